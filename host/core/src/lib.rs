@@ -1,1 +1,13 @@
+//! What hive decides: who runs in a pane, what state it is in and what was said.
+//!
+//! Everything here is pure. It does no I/O, reads no clock and knows no agent.
 
+pub mod event;
+pub mod grants;
+pub mod process;
+pub mod screen;
+mod status;
+mod time;
+
+pub use status::{Outcome, Status, WaitKind};
+pub use time::Millis;

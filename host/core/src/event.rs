@@ -1,0 +1,92 @@
+//! What providers report. `wit/agent.wit` says what each event means.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Millis, Outcome, WaitKind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The time at its source, if the source has one.
+    pub at: Option<Millis>,
+    /// Whose event it is, if not the session's own.
+    pub subagent: Option<String>,
+    /// Copied from another session, as in a fork.
+    pub inherited: bool,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EventKind {
+    Cwd(String),
+    Title(String),
+    Model(String),
+    Release(String),
+    ForkedFrom(String),
+    TurnStarted { id: String },
+    TurnEnded { outcome: Outcome, detail: Option<String> },
+    PromptQueued { text: String },
+    Message { id: String, role: Role, text: String },
+    MessageCut { id: String },
+    Remove { id: String },
+    Rewind { id: String },
+    Compacted,
+    ToolStarted { id: String, name: String, summary: String, input: String },
+    ToolEnded { id: String, outcome: Outcome, output: String },
+    WaitStarted { id: String, kind: WaitKind, text: String, choices: Vec<String> },
+    WaitEnded { id: String },
+    Usage { request: String, model: Option<String>, tokens: Tokens, cost: Option<f64> },
+    SubagentStarted { id: String, title: String },
+    SubagentEnded { id: String, outcome: Outcome },
+    Background { tasks: u32 },
+    Idle,
+    Working,
+    Blocked { kind: WaitKind, text: String },
+    Unreadable { reason: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+    Reasoning,
+    Notice,
+}
+
+/// `input` leaves out `cached` and `cache_write`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub input: u64,
+    pub cached: u64,
+    pub cache_write: u64,
+    pub output: u64,
+}
+
+/// How a running agent is tied to a session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bond {
+    Exact(Tie),
+    Guess(Tie),
+    NotBound { reason: String },
+    Unavailable { obstacle: Obstacle, reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tie {
+    pub session: String,
+    /// What proves it, for a person.
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Obstacle {
+    CapabilityMissing,
+    ProcessNotRecognized,
+    SessionNotFound,
+    SessionNotBound,
+    UnsupportedVersion,
+    Malformed,
+    LimitExceeded,
+    Cancelled,
+}
