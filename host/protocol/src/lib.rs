@@ -1,1 +1,14 @@
+//! UHP, the one way into the daemon: frames, the method registry and a blocking client.
+//!
+//! This crate knows the wire and nothing of how a method is served.
 
+pub mod client;
+mod error;
+pub mod frame;
+mod ids;
+pub mod methods;
+pub mod registry;
+
+pub use error::{Code, Error};
+pub use ids::{PaneId, PaneRef};
+pub use registry::Method;

@@ -1,0 +1,129 @@
+//! A blocking client: one connection for each call.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::methods::Ping;
+use crate::{Code, Error, Method, frame};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ClientError {
+    /// Nothing was sent.
+    #[error("no daemon answers at {}: {source}", socket.display())]
+    NotRunning { socket: PathBuf, source: io::Error },
+    /// The request may or may not have run.
+    #[error("the connection to the daemon was lost: {0}")]
+    Lost(#[from] io::Error),
+    #[error("the daemon's reply cannot be read: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error(
+        "the running daemon is hive {daemon} and lacks `{method}`, which this hive {client} needs; \
+         `hive server stop` replaces it, and every pane keeps running"
+    )]
+    OlderDaemon { method: &'static str, daemon: String, client: &'static str },
+    #[error(transparent)]
+    Refused(#[from] Error),
+}
+
+#[derive(Clone, Debug)]
+pub struct Client {
+    socket: PathBuf,
+}
+
+/// A connection after its reply, for the methods that go on as a stream.
+pub struct Stream {
+    reader: BufReader<UnixStream>,
+}
+
+impl Client {
+    pub fn new(socket: impl Into<PathBuf>) -> Client {
+        Client { socket: socket.into() }
+    }
+
+    pub fn socket(&self) -> &Path {
+        &self.socket
+    }
+
+    pub fn call<M: Method>(&self, params: &M) -> Result<M::Reply, ClientError> {
+        self.open(params).map(|(reply, _)| reply)
+    }
+
+    pub fn open<M: Method>(&self, params: &M) -> Result<(M::Reply, Stream), ClientError> {
+        match self.request(M::CONTRACT.method, params) {
+            Err(ClientError::Refused(error)) if error.details.contains_key("unknown_method") => {
+                let (pong, _) = self.request::<<Ping as Method>::Reply>(Ping::CONTRACT.method, &Ping {})?;
+                let client = env!("CARGO_PKG_VERSION");
+                Err(ClientError::OlderDaemon { method: M::CONTRACT.method, daemon: pong.version, client })
+            }
+            other => other,
+        }
+    }
+
+    /// Calls a method by its name.
+    pub fn request<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: &impl Serialize,
+    ) -> Result<(R, Stream), ClientError> {
+        #[derive(Deserialize)]
+        struct Reply<R> {
+            result: Option<R>,
+            error: Option<Error>,
+        }
+        let request = frame::encode(&serde_json::json!({"id": "1", "method": method, "params": params}));
+        if request.len() > frame::MAX_BYTES {
+            return Err(Code::FrameTooLarge.error("the request is over 1 MiB").into());
+        }
+        let mut stream = self.connect()?;
+        // A refusal can arrive before the whole request is written, and says more than the broken pipe.
+        let written = stream.send_frame(&request);
+        let reply: Option<Reply<R>> = stream.receive()?;
+        match reply {
+            Some(Reply { result: Some(result), .. }) => Ok((result, stream)),
+            Some(Reply { error: Some(error), .. }) => Err(error.into()),
+            _ => Err(written.err().unwrap_or_else(|| io::ErrorKind::UnexpectedEof.into()).into()),
+        }
+    }
+
+    /// A connection on which nothing has been sent yet.
+    pub fn connect(&self) -> Result<Stream, ClientError> {
+        match UnixStream::connect(&self.socket) {
+            Ok(socket) => Ok(Stream { reader: BufReader::new(socket) }),
+            Err(source) => Err(ClientError::NotRunning { socket: self.socket.clone(), source }),
+        }
+    }
+}
+
+impl Stream {
+    /// The next whole frame with its line feed, or None at the end of the stream.
+    pub fn receive_frame(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        self.reader.by_ref().take(frame::MAX_BYTES as u64).read_until(b'\n', &mut line)?;
+        Ok(line.ends_with(b"\n").then_some(line))
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<Option<T>, ClientError> {
+        Ok(self.receive_frame()?.map(|line| serde_json::from_slice(&line)).transpose()?)
+    }
+
+    pub fn send_frame(&mut self, frame: &[u8]) -> io::Result<()> {
+        self.reader.get_mut().write_all(frame)
+    }
+
+    pub fn send(&mut self, value: &impl Serialize) -> io::Result<()> {
+        self.send_frame(&frame::encode(value))
+    }
+
+    /// Whether bytes were read ahead, which polling the socket would not show.
+    pub fn has_buffered(&self) -> bool {
+        !self.reader.buffer().is_empty()
+    }
+
+    pub fn socket(&self) -> &UnixStream {
+        self.reader.get_ref()
+    }
+}

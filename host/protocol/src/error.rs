@@ -1,0 +1,62 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// The `error` of a reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Error {
+        Error { code, message: message.into(), details: Map::new() }
+    }
+
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Error {
+        self.details.insert(key.to_owned(), value.into());
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidRequest,
+    InvalidParams,
+    NotFound,
+    Forbidden,
+    RevisionConflict,
+    LimitExceeded,
+    Unavailable,
+    Timeout,
+    Internal,
+    FrameTooLarge,
+    ServerBusy,
+    ResyncRequired,
+    SpawnFailed,
+    SendFailed,
+    AmbiguousTarget,
+    AgentNotReady,
+    AgentNotRunning,
+    NameInUse,
+    UnsupportedAgent,
+    UnsupportedCapability,
+    SessionUnknown,
+    InputTooLarge,
+    PersistenceFailed,
+    /// A code from a newer daemon.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Code {
+    pub fn error(self, message: impl Into<String>) -> Error {
+        Error::new(self, message)
+    }
+}

@@ -1,0 +1,186 @@
+use hive_core::Outcome;
+
+use super::{Exit, Origin};
+use crate::{PaneId, PaneRef};
+
+wire! {
+    /// `done` is `idle` after a turn that no person has seen yet.
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "lowercase")]
+    pub enum AgentStatus {
+        Idle,
+        Working,
+        Blocked,
+        Done,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "lowercase")]
+    pub enum TurnOutcome {
+        Finished,
+        Interrupted,
+        Failed,
+    }
+
+    /// Starts an agent in a new pane. The prompt is typed once the agent is ready for it.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct AgentSpawn {
+        /// Without it, the default agent.
+        pub agent: Option<String>,
+        pub name: Option<String>,
+        pub prompt: Option<String>,
+        /// More arguments for the agent's program.
+        #[serde(default)]
+        pub args: Vec<String>,
+        pub origin: Origin,
+    }
+
+    /// Gives an agent a prompt, and answers once its turn starts or it is queued behind a running one.
+    /// Nothing is typed into a dialog or a draft. A pane without an agent gets the text and Enter.
+    #[serde(deny_unknown_fields)]
+    pub struct AgentDeliver {
+        pub pane: PaneRef,
+        pub text: String,
+        /// How long to wait for the agent to be ready, and again for its turn to start.
+        pub timeout_ms: Option<u64>,
+        /// A request that repeats a key gets the first one's receipt and types nothing.
+        pub idempotency_key: Option<String>,
+    }
+
+    pub struct Receipt {
+        pub pane: PaneId,
+        pub delivery: Delivery,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Delivery {
+        /// The turn was seen to start.
+        Started,
+        /// It is stored, and goes when the running turn has ended.
+        Queued,
+        /// It was entered, but no turn is expected: a slash command, or a pane that shows no turns.
+        Entered,
+    }
+
+    /// Waits for the turn that follows the latest prompt, and gives its reply from the agent's journal.
+    #[serde(deny_unknown_fields)]
+    pub struct AgentReply {
+        pub pane: PaneRef,
+        pub timeout_ms: u64,
+    }
+
+    pub struct TurnReply {
+        pub pane: PaneId,
+        /// Null if the time ran out first.
+        pub outcome: Option<TurnOutcome>,
+        pub text: Option<String>,
+        pub truncated: bool,
+        /// Why the turn failed, or what it still waits for.
+        pub note: Option<String>,
+        pub status: Option<AgentStatus>,
+        pub question: Option<String>,
+    }
+
+    /// Waits for a status. `idle` matches `done` too; neither matches while a prompt has yet to start.
+    #[serde(deny_unknown_fields)]
+    pub struct AgentUntil {
+        pub pane: PaneRef,
+        pub statuses: Vec<AgentStatus>,
+        pub timeout_ms: u64,
+    }
+
+    pub struct Waited {
+        pub matched: bool,
+        pub pane: PaneId,
+        pub status: Option<AgentStatus>,
+    }
+
+    /// Says which agent runs in a pane, in what state, and on what evidence.
+    #[serde(deny_unknown_fields)]
+    pub struct AgentExplain {
+        pub target: Option<PaneRef>,
+        pub pane: Option<PaneRef>,
+    }
+
+    pub struct Explanation {
+        pub pane: PaneId,
+        pub available: bool,
+        pub agent: Option<String>,
+        pub status: Option<AgentStatus>,
+        /// No evidence speaks for the status.
+        pub guess: bool,
+        pub identity: Option<IdentityEvidence>,
+        pub session: Option<SessionRef>,
+        /// How the session is known, or why it is not.
+        pub binding: Option<String>,
+        pub pid: Option<u32>,
+        pub question: Option<Question>,
+        /// How the last turn ended.
+        pub outcome: Option<TurnOutcome>,
+        pub background: u32,
+        /// Prompts that have yet to start.
+        pub queued: usize,
+        pub provider_fault: Option<String>,
+        pub exit: Option<Exit>,
+        pub evidence: Vec<Evidence>,
+    }
+
+    pub struct IdentityEvidence {
+        pub source: String,
+        pub confidence: String,
+        pub why: String,
+    }
+
+    pub struct SessionRef {
+        pub agent: String,
+        pub id: String,
+    }
+
+    pub struct Question {
+        /// `permission`, `question` or `other`.
+        pub kind: String,
+        pub text: String,
+        pub choices: Vec<String>,
+    }
+
+    pub struct Evidence {
+        pub source: String,
+        pub says: String,
+        pub won: bool,
+    }
+}
+
+impl AgentStatus {
+    pub const ALL: [AgentStatus; 4] = [Self::Idle, Self::Working, Self::Blocked, Self::Done];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            AgentStatus::Idle => "idle",
+            AgentStatus::Working => "working",
+            AgentStatus::Blocked => "blocked",
+            AgentStatus::Done => "done",
+        }
+    }
+}
+
+impl TurnOutcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            TurnOutcome::Finished => "finished",
+            TurnOutcome::Interrupted => "interrupted",
+            TurnOutcome::Failed => "failed",
+        }
+    }
+}
+
+impl From<Outcome> for TurnOutcome {
+    fn from(outcome: Outcome) -> TurnOutcome {
+        match outcome {
+            Outcome::Finished => TurnOutcome::Finished,
+            Outcome::Interrupted => TurnOutcome::Interrupted,
+            Outcome::Failed => TurnOutcome::Failed,
+        }
+    }
+}

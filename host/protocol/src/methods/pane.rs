@@ -1,0 +1,119 @@
+use std::collections::BTreeMap;
+
+use super::AgentStatus;
+use crate::{PaneId, PaneRef};
+
+wire! {
+    /// Where and as whom a new pane starts.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct Origin {
+        /// An absolute path.
+        pub cwd: String,
+        /// The whole environment. Without it, the pane gets the daemon's.
+        pub env: Option<BTreeMap<String, String>>,
+        pub size: Option<TerminalSize>,
+        /// The pane from which the request comes.
+        pub parent: Option<PaneId>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub struct TerminalSize {
+        pub columns: u16,
+        pub rows: u16,
+    }
+
+    /// Starts a command, or a shell, in a new pane.
+    #[serde(deny_unknown_fields)]
+    pub struct PaneLaunch {
+        #[serde(default)]
+        pub argv: Vec<String>,
+        pub name: Option<String>,
+        /// The agent to take this pane for, when a sandbox or another terminal hides its process.
+        pub agent: Option<String>,
+        pub origin: Origin,
+    }
+
+    pub struct Launched {
+        pub pane: PaneId,
+    }
+
+    /// Lists every pane of every workspace.
+    pub struct PaneOverview {}
+
+    pub struct Overview {
+        pub workspaces: Vec<WorkspaceOverview>,
+    }
+
+    pub struct WorkspaceOverview {
+        pub workspace_id: String,
+        pub name: String,
+        pub cwd: String,
+        pub repo: Option<String>,
+        pub branch: Option<String>,
+        pub panes: Vec<PaneSummary>,
+    }
+
+    pub struct PaneSummary {
+        pub pane: PaneId,
+        pub name: Option<String>,
+        /// The name, else the agent's task or label, else the command.
+        pub label: String,
+        pub agent: Option<String>,
+        /// Null for a pane without a running agent.
+        pub status: Option<AgentStatus>,
+        /// When the status began, in Unix milliseconds.
+        pub since_ms: Option<u64>,
+        /// What a blocked agent asks.
+        pub question: Option<String>,
+        pub session: Option<String>,
+        /// The agent's process, else the pane's first.
+        pub pid: Option<u32>,
+        pub cwd: String,
+        pub parent: Option<PaneId>,
+        pub exit: Option<Exit>,
+    }
+
+    /// How a pane's process ended. Both are null if its holder was lost.
+    #[derive(Copy, Default)]
+    pub struct Exit {
+        pub code: Option<i32>,
+        pub signal: Option<i32>,
+    }
+
+    /// Reads the bottom rows of the live screen.
+    pub struct PaneRead {
+        pub pane: Option<PaneRef>,
+        pub lines: Option<usize>,
+    }
+
+    pub struct ScreenText {
+        pub text: String,
+    }
+
+    /// Presses keys, 40 ms apart. Whatever names no key is typed as text.
+    #[serde(deny_unknown_fields)]
+    pub struct PaneKeys {
+        pub pane: PaneRef,
+        pub keys: Vec<String>,
+    }
+
+    pub struct KeysSent {
+        pub keys: usize,
+    }
+
+    /// Ends a pane and every process in it.
+    pub struct PaneClose {
+        pub pane: Option<PaneRef>,
+    }
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.code, self.signal) {
+            (_, Some(signal)) => write!(formatter, "was ended by signal {signal}"),
+            (Some(code), None) => write!(formatter, "exited with status {code}"),
+            (None, None) => formatter.write_str("was lost with its holder"),
+        }
+    }
+}

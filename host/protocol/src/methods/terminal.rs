@@ -1,0 +1,31 @@
+use super::{Exit, TerminalSize};
+use crate::{PaneId, PaneRef};
+
+wire! {
+    /// Turns the connection into a raw terminal: the daemon sends `AttachOutput` frames, first those that
+    /// restore the screen and its modes, and takes `AttachInput` frames.
+    #[serde(deny_unknown_fields)]
+    pub struct TerminalAttach {
+        pub pane: PaneRef,
+        pub size: Option<TerminalSize>,
+    }
+
+    pub struct Attached {
+        pub pane: PaneId,
+    }
+
+    #[serde(rename_all = "snake_case")]
+    pub enum AttachOutput {
+        /// Bytes for the terminal, in base64.
+        Output(String),
+        Exited(Exit),
+        Closed {},
+    }
+
+    #[serde(rename_all = "snake_case")]
+    pub enum AttachInput {
+        /// Bytes for the program, in base64.
+        Input(String),
+        Resize(TerminalSize),
+    }
+}
