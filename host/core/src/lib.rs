@@ -5,6 +5,7 @@
 pub mod event;
 pub mod grants;
 pub mod process;
+pub mod rules;
 pub mod screen;
 mod status;
 mod time;
