@@ -4,6 +4,7 @@
 
 pub mod event;
 pub mod grants;
+pub mod identity;
 pub mod process;
 pub mod rules;
 pub mod screen;
