@@ -1,0 +1,19 @@
+//! The project's chores: `cargo xtask --help`.
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The project's chores")]
+enum Chore {
+    /// Build providers into plugins/<id>/provider.wasm
+    Components {
+        /// The plugins to build; all of them by default
+        ids: Vec<String>,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
+    }
+}

@@ -1,0 +1,95 @@
+//! The provider of `acme`, the stand-in agent of `hive demo`. It is also the SDK's example.
+
+use hive_sdk::{Agent, Binding, Bond, Files, History, Journal, Place, Result, Sink, Source, Stored, Summary};
+use hive_sdk::{Outcome, Role, Tokens, jsonl, one_line, plain_id};
+use serde::{Deserialize, Serialize};
+
+hive_sdk::export!(Acme: Binding, Journal, History);
+
+/// What is remembered from one record to the next.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Acme {
+    model: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Running {
+    session: String,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    at: Option<u64>,
+    #[serde(flatten)]
+    event: Event,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Event {
+    Session { id: String, cwd: String, model: String },
+    Prompt { id: String, text: String },
+    Reply { id: String, text: String, input_tokens: u64, output_tokens: u64 },
+    Tool { id: String, command: String },
+    Result { id: String, ok: bool, output: String },
+    End { outcome: Outcome },
+}
+
+impl Binding for Acme {
+    fn bind(agent: &dyn Agent, files: &dyn Files, _: &mut dyn Sink) -> Result<Bond> {
+        let pid = agent.processes().first().ok_or("the agent has exited")?.pid;
+        let place = Place::new("acme", format!("running/{pid}.json"));
+        files.watch("acme", &place.path)?;
+        Ok(match files.json(&place)? {
+            Some(Running { session }) => {
+                Bond::Exact { session, evidence: format!("the pid file {}", place.path) }
+            }
+            None => Bond::NotBound(format!("there is no {} yet", place.path)),
+        })
+    }
+}
+
+impl Journal for Acme {
+    fn sources(files: &dyn Files, session: &str, _: Option<&str>) -> Result<Vec<Source>> {
+        let journals = files.follow("acme", &format!("sessions/{}.jsonl", plain_id(session)?))?;
+        Ok(journals.into_iter().map(|entry| Source::lines(session, entry.place)).collect())
+    }
+
+    fn record(&mut self, line: &str, _: &Source, sink: &mut dyn Sink) -> Result<()> {
+        let Record { at, event } = jsonl::parse(line)?;
+        sink.at(at);
+        match event {
+            Event::Session { cwd, model, .. } => {
+                sink.cwd(&cwd);
+                sink.model(self.model.insert(model));
+            }
+            Event::Prompt { id, text } => {
+                sink.turn_started(&id);
+                sink.message(&id, Role::User, &text);
+            }
+            Event::Reply { id, text, input_tokens: input, output_tokens: output } => {
+                sink.message(&id, Role::Assistant, &text);
+                sink.usage(&id, self.model.as_deref(), Tokens { input, output, ..Tokens::default() }, None);
+            }
+            Event::Tool { id, command } => {
+                sink.tool_started(&id, "shell", &one_line(&command), &jsonl::quote(&command))
+            }
+            Event::Result { id, ok: true, output } => sink.tool_ended(&id, Outcome::Finished, &output),
+            Event::Result { id, ok: false, output } => sink.tool_ended(&id, Outcome::Failed, &output),
+            Event::End { outcome } => sink.turn_ended(outcome, None),
+        }
+        Ok(())
+    }
+}
+
+impl History for Acme {
+    fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
+        Ok(files.list("acme", "sessions/*.jsonl")?.into_iter().map(Stored::from).collect())
+    }
+
+    fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
+        let header = files.first_line(&Place::new("acme", key))?.unwrap_or_default();
+        let Ok(Event::Session { id, cwd, .. }) = jsonl::parse(&header) else { return Ok(None) };
+        Ok(Some(Summary { id, cwd: Some(cwd), ..Summary::default() }))
+    }
+}

@@ -1,0 +1,191 @@
+//! What a provider may see.
+
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+
+use crate::{Millis, Result, jsonl};
+
+const MAX_DOCUMENT: u32 = 1 << 20;
+const MAX_FIRST_LINE: usize = 4 << 20;
+const FIRST_LINE_STEP: u32 = 32 << 10;
+
+/// A place beneath a granted root. Naming a place grants nothing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// The root's name in the manifest.
+    pub root: String,
+    /// Relative to the root, with `/` between folders.
+    pub path: String,
+}
+
+impl Place {
+    /// The place `path` beneath `root`.
+    pub fn new(root: &str, path: impl Into<String>) -> Self {
+        Self { root: root.to_owned(), path: path.into() }
+    }
+
+    /// The file's name without its folders and its last extension.
+    pub fn stem(&self) -> &str {
+        let name = self.path.rsplit_once('/').map_or(&*self.path, |(_, name)| name);
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+}
+
+/// A regular file that the grants cover.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Where it is.
+    pub place: Place,
+    /// Its length in bytes.
+    pub size: u64,
+    /// When it was last written.
+    pub modified: Millis,
+}
+
+/// Why the broker gave nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Denial {
+    /// It does not exist, or not yet.
+    Missing,
+    /// The grants do not cover it.
+    NotGranted(String),
+    /// It is past a limit on depth, count or size.
+    Limit(String),
+    /// The system failed to read it.
+    Failed(String),
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => formatter.write_str("no such file"),
+            Self::NotGranted(what) => write!(formatter, "not granted: {what}"),
+            Self::Limit(what) => write!(formatter, "past a limit: {what}"),
+            Self::Failed(why) => write!(formatter, "cannot read: {why}"),
+        }
+    }
+}
+
+impl std::error::Error for Denial {}
+
+/// A value in a database.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// `NULL`
+    Null,
+    /// `INTEGER`
+    Integer(i64),
+    /// `REAL`
+    Real(f64),
+    /// `TEXT`
+    Text(String),
+    /// `BLOB`
+    Blob(Vec<u8>),
+}
+
+/// A process of the agent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Process {
+    /// Its id.
+    pub pid: u32,
+    /// Its parent's id.
+    pub parent: u32,
+    /// Its command line.
+    pub argv: Vec<String>,
+    /// Its working folder, if the system tells.
+    pub cwd: Option<String>,
+    /// When it started.
+    pub started: Millis,
+    /// The system's own start time, such as clock ticks since boot on Linux.
+    pub start_marker: String,
+}
+
+/// The granted roots, as the agent's environment resolves them. The host implements this.
+pub trait Files {
+    /// Files that match `pattern` beneath `root`, in name order. `*` stays within a folder.
+    fn find(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial>;
+    /// The size and time of one file.
+    fn stat(&self, place: &Place) -> Result<Entry, Denial>;
+    /// At most `length` bytes from `offset`.
+    fn read(&self, place: &Place, offset: u64, length: u32) -> Result<Vec<u8>, Denial>;
+    /// The place of an absolute path, such as one found in a record, if the grants cover it.
+    fn locate(&self, absolute_path: &str) -> Option<Place>;
+    /// The rows of one read-only statement on the granted tables of a SQLite file.
+    fn query(&self, place: &Place, sql: &str, parameters: &[Value]) -> Result<Vec<Vec<Value>>, Denial>;
+    /// Repeats the current call when a file that matches `pattern` appears, changes or goes.
+    /// The watches of one call replace those of the same function's previous call.
+    fn watch(&self, root: &str, pattern: &str) -> Result<(), Denial>;
+}
+
+impl dyn Files + '_ {
+    /// As [`Files::find`], but a root that does not exist yet is empty.
+    pub fn list(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
+        Ok(present(self.find(root, pattern))?.unwrap_or_default())
+    }
+
+    /// Watches `pattern` and then lists it, so that no change falls between the two.
+    pub fn follow(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
+        self.watch(root, pattern)?;
+        self.list(root, pattern)
+    }
+
+    /// As [`Files::stat`], with `None` for a missing file.
+    pub fn entry(&self, place: &Place) -> Result<Option<Entry>, Denial> {
+        present(self.stat(place))
+    }
+
+    /// A JSON document of up to 1 MiB, or `None` if the file is missing.
+    pub fn json<T: DeserializeOwned>(&self, place: &Place) -> Result<Option<T>> {
+        let Some(bytes) = present(self.read(place, 0, MAX_DOCUMENT))? else { return Ok(None) };
+        Ok(Some(jsonl::parse(&jsonl::repair(&bytes)).map_err(|error| format!("{}: {error}", place.path))?))
+    }
+
+    /// The first line that is not blank, repaired. `None` if the file is missing or the line is unfinished.
+    pub fn first_line(&self, place: &Place) -> Result<Option<String>, Denial> {
+        let mut head = Vec::new();
+        while head.len() < MAX_FIRST_LINE {
+            let step = FIRST_LINE_STEP.max(head.len() as u32);
+            let more = present(self.read(place, head.len() as u64, step))?.unwrap_or_default();
+            if more.is_empty() {
+                return Ok(None);
+            }
+            head.extend(more);
+            let whole = memchr::memrchr(b'\n', &head).unwrap_or(0);
+            if let Some(line) = jsonl::lines(&head[..whole]).next() {
+                return Ok(Some(line.into_owned()));
+            }
+        }
+        Err(Denial::Limit(format!("the first line of {} is longer than 4 MiB", place.path)))
+    }
+}
+
+fn present<T>(result: Result<T, Denial>) -> Result<Option<T>, Denial> {
+    match result {
+        Err(Denial::Missing) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// One running agent. The host implements this.
+pub trait Agent {
+    /// The agent's process, then the processes beneath it, parents first.
+    fn processes(&self) -> Vec<Process>;
+    /// The granted files that one of those processes holds open.
+    fn open_files(&self, pid: u32) -> Result<Vec<Entry>, Denial>;
+    /// A granted variable of the agent's environment.
+    fn variable(&self, name: &str) -> Result<Option<String>, Denial>;
+    /// The session id that hive passed at launch. It goes stale when the agent changes session.
+    fn launch_session(&self) -> Option<String>;
+    /// The session id that the agent last announced through a hook.
+    fn announced_session(&self) -> Option<String>;
+}
+
+/// Adds a line to the provider's log, or to standard error in a native test.
+pub fn log(message: &str) {
+    if cfg!(target_family = "wasm") {
+        crate::component::imports::hive::agent::broker::log(message);
+    } else {
+        eprintln!("{message}");
+    }
+}

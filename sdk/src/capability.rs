@@ -1,0 +1,159 @@
+//! The three things that a provider can do.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Agent, Entry, Files, Millis, Place, Result, Sink};
+
+/// Ties a running agent to its session.
+pub trait Binding {
+    /// Called when the agent is met, when a watched file changes and when its terminal hints at a change.
+    /// What a state file says about the agent goes to `sink`.
+    fn bind(agent: &dyn Agent, files: &dyn Files, sink: &mut dyn Sink) -> Result<Bond>;
+}
+
+/// Reads a session, live or stored.
+///
+/// The implementing type is what is remembered about one source. It starts as its default and is
+/// serialized between batches, so keep it small: it must not grow with the journal.
+pub trait Journal: Default + Serialize + DeserializeOwned {
+    /// The session's sources in reading order, sub-agents included. Empty while it has none.
+    /// `hint` is the key under which [`History`] lists the session, when the host knows it.
+    fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>>;
+
+    /// Maps one line of a [`Format::Lines`] source, already repaired as by [`crate::jsonl::lines`].
+    ///
+    /// An error skips the record. A source with several records that are all skipped is reported as
+    /// [unreadable](Sink::unreadable).
+    fn record(&mut self, _line: &str, _source: &Source, _sink: &mut dyn Sink) -> Result<()> {
+        Err("this provider reads no lines".into())
+    }
+
+    /// Called after each batch of records, to emit what was held back in case more followed.
+    fn flush(&mut self, _source: &Source, _sink: &mut dyn Sink) {}
+
+    /// Maps what is new in a [`Format::Database`] source. `true` asks for another call at once.
+    fn database(&mut self, _source: &Source, _files: &dyn Files, _sink: &mut dyn Sink) -> Result<bool> {
+        Err("this provider reads no database".into())
+    }
+}
+
+/// Finds stored sessions.
+pub trait History {
+    /// Lists them without reading them.
+    fn scan(files: &dyn Files) -> Result<Vec<Stored>>;
+
+    /// Reads just enough of one to list it. `None` if the key turns out to be no session.
+    fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>>;
+}
+
+/// How a running agent is tied to a session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bond {
+    /// Evidence ties this very process to the session.
+    Exact {
+        /// The agent's own id of the session.
+        session: String,
+        /// What proves it, for a person: "the pid file sessions/41.json".
+        evidence: String,
+    },
+    /// A likely session. It is labelled as a guess and never drives a resume.
+    Guess {
+        /// The agent's own id of the session.
+        session: String,
+        /// What suggests it, for a person.
+        evidence: String,
+    },
+    /// There is no session yet, and why.
+    NotBound(String),
+    /// This agent cannot be observed, and why.
+    Unavailable(Obstacle, String),
+}
+
+/// What keeps an agent from being observed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The system or the agent does not offer what is needed.
+    CapabilityMissing,
+    /// The process is not one that this provider knows.
+    ProcessNotRecognized,
+    /// The session that the process names does not exist.
+    SessionNotFound,
+    /// Nothing ties the process to a session.
+    SessionNotBound,
+    /// The agent's release is one that this provider cannot read.
+    UnsupportedVersion,
+    /// The agent's files are not as expected.
+    Malformed,
+    /// A limit of the broker was reached.
+    LimitExceeded,
+    /// The attempt was given up.
+    Cancelled,
+}
+
+/// How the host follows a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Records that end with a line feed, each handed to [`Journal::record`].
+    Lines,
+    /// A SQLite file. [`Journal::database`] is called whenever it changes.
+    Database,
+}
+
+/// One file of a session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The session that [`Journal::sources`] was asked for.
+    pub session: String,
+    /// Whose records these are, if not the session's own.
+    pub subagent: Option<String>,
+    /// Where it is.
+    pub place: Place,
+    /// How it is read.
+    pub format: Format,
+    /// Whether this is another session's journal, from which a fork starts.
+    pub inherited: bool,
+    /// The provider's own note, handed back with each record.
+    pub note: String,
+}
+
+impl Source {
+    /// The session's own journal of lines.
+    pub fn lines(session: &str, place: Place) -> Self {
+        let (session, note) = (session.to_owned(), String::new());
+        Self { session, subagent: None, place, format: Format::Lines, inherited: false, note }
+    }
+
+    /// A database that holds the session.
+    pub fn database(session: &str, place: Place) -> Self {
+        Self { format: Format::Database, ..Self::lines(session, place) }
+    }
+}
+
+/// A stored session, found without reading it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stored {
+    /// Whatever finds it again, such as its path.
+    pub key: String,
+    /// When it last changed. The host keeps its [`Summary`] until then.
+    pub updated: Millis,
+}
+
+/// A session kept in one file, whose path is the key.
+impl From<Entry> for Stored {
+    fn from(entry: Entry) -> Self {
+        Self { key: entry.place.path, updated: entry.modified }
+    }
+}
+
+/// What a list of sessions shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// The agent's own id of the session.
+    pub id: String,
+    /// The folder that it started in.
+    pub cwd: Option<String>,
+    /// One line that names it.
+    pub title: Option<String>,
+    /// The session that started this one, if it is a sub-agent's.
+    pub parent: Option<String>,
+}

@@ -1,0 +1,77 @@
+//! The SDK's traits, behind the exported interfaces.
+
+use std::marker::PhantomData;
+
+use super::{
+    binding::exports::hive::agent::binding,
+    handles::{Lent, alike, convert},
+    history::exports::hive::agent::history,
+    imports::hive::agent::{
+        broker::{Agent, Files},
+        events::Sink,
+    },
+    journal::exports::hive::agent::journal,
+};
+use crate::{Binding, Bond, Error, Format, History, Journal, Obstacle, Source, Stored, Summary, mapping};
+
+pub struct Component<P>(PhantomData<P>);
+
+fn reason(error: Error) -> String {
+    error.to_string()
+}
+
+impl<P: Binding> binding::Guest for Component<P> {
+    fn bind(agent: &Agent, files: &Files, sink: &Sink) -> Result<binding::Bond, String> {
+        Ok(match P::bind(&Lent(agent), &Lent(files), &mut Lent(sink)).map_err(reason)? {
+            Bond::Exact { session, evidence } => binding::Bond::Exact(binding::Tie { session, evidence }),
+            Bond::Guess { session, evidence } => binding::Bond::Guess(binding::Tie { session, evidence }),
+            Bond::NotBound(why) => binding::Bond::NotBound(why),
+            Bond::Unavailable(obstacle, why) => binding::Bond::Unavailable((obstacle.into(), why)),
+        })
+    }
+}
+
+impl<P: Journal> journal::Guest for Component<P> {
+    fn sources(files: &Files, session: String, hint: Option<String>) -> Result<Vec<journal::Source>, String> {
+        P::sources(&Lent(files), &session, hint.as_deref()).map(convert).map_err(reason)
+    }
+
+    fn map_lines(
+        source: journal::Source,
+        state: Vec<u8>,
+        lines: Vec<u8>,
+        sink: &Sink,
+    ) -> Result<Vec<u8>, String> {
+        mapping::lines::<P>(&source.into(), &state, &lines, &mut Lent(sink)).map_err(reason)
+    }
+
+    fn map_database(
+        source: journal::Source,
+        state: Vec<u8>,
+        files: &Files,
+        sink: &Sink,
+    ) -> Result<journal::Progress, String> {
+        let (state, more) =
+            mapping::database::<P>(&source.into(), &state, &Lent(files), &mut Lent(sink)).map_err(reason)?;
+        Ok(journal::Progress { state, more })
+    }
+}
+
+impl<P: History> history::Guest for Component<P> {
+    fn scan(files: &Files) -> Result<Vec<history::Stored>, String> {
+        P::scan(&Lent(files)).map(convert).map_err(reason)
+    }
+
+    fn describe(files: &Files, key: String) -> Result<Option<history::Summary>, String> {
+        Ok(P::describe(&Lent(files), &key).map_err(reason)?.map(Into::into))
+    }
+}
+
+alike!(enum Obstacle => binding::Obstacle: CapabilityMissing, ProcessNotRecognized, SessionNotFound,
+    SessionNotBound, UnsupportedVersion, Malformed, LimitExceeded, Cancelled);
+alike!(enum Format => journal::Format: Lines, Database);
+alike!(enum journal::Format => Format: Lines, Database);
+alike!(struct Source => journal::Source: session, subagent, place, format, inherited, note);
+alike!(struct journal::Source => Source: session, subagent, place, format, inherited, note);
+alike!(struct Stored => history::Stored: key, updated);
+alike!(struct Summary => history::Summary: id, cwd, title, parent);
