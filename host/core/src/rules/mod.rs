@@ -3,8 +3,14 @@
 //! The types are plain data, and their comments name the manifest key that each stands for. There are no
 //! regular expressions: every test takes time linear in the text that it reads.
 
+mod classify;
+mod dialog;
 mod expr;
+mod input;
+mod matcher;
 mod reading;
+mod seq;
+mod view;
 
 pub use expr::{CharSet, Comparison, Expr, Folded, Glyph, Helper, LineTest, Phrase, Seq, Term};
 pub use reading::{Dialog, Input, Reading};

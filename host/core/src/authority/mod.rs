@@ -1,0 +1,223 @@
+//! Which evidence decides an agent's status. `docs/status.md` gives the rules.
+//!
+//! Evidence is ordered by the time at its source, so it may arrive late, out of order or twice.
+
+mod decide;
+mod evidence;
+mod track;
+mod turns;
+mod verdict;
+
+use std::collections::BTreeMap;
+
+pub use evidence::{Channel, Evidence, Lease, Reported, Signal, TerminalReport};
+use serde::{Deserialize, Serialize};
+pub use verdict::{Source, Verdict, Weighed};
+
+use self::decide::{Clock, Winner, screen_claim};
+use self::track::{Claim, Sight, Track};
+use self::turns::Turns;
+use crate::rules::Dialog;
+use crate::{Millis, Outcome, Status, WaitKind};
+
+/// All that is remembered of one pane. Whoever stores it adds the format's version.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    pid: Option<u32>,
+    started: Millis,
+    gone: Option<Millis>,
+    lease: Option<(Lease, Millis)>,
+    tracks: BTreeMap<Source, Track>,
+    sight: Option<Sight>,
+    /// The screen has overruled all exact evidence up to this time.
+    overruled: Option<Millis>,
+    turns: Turns,
+    status: Status,
+    since: Option<Millis>,
+}
+
+impl Default for State {
+    fn default() -> State {
+        State {
+            pid: None,
+            started: Millis(0),
+            gone: None,
+            lease: None,
+            tracks: BTreeMap::new(),
+            sight: None,
+            overruled: None,
+            turns: Turns::default(),
+            status: Status::Idle,
+            since: None,
+        }
+    }
+}
+
+/// Takes in one piece of evidence. Gives the new state, the verdict, and when to come back with
+/// [`Evidence::Tick`]: always after `now`, and `None` while nothing is pending.
+pub fn weigh(mut state: State, evidence: Evidence, now: Millis) -> (State, Verdict, Option<Millis>) {
+    state.take_in(evidence, now);
+    let mut clock = Clock { now, deadline: None };
+    let winner = state.decide(&mut clock);
+    let verdict = state.publish(winner, now);
+    (state, verdict, clock.deadline)
+}
+
+impl State {
+    /// The UHP report that holds the pane.
+    pub fn lease(&self) -> Option<&Lease> {
+        self.lease.as_ref().map(|(lease, _)| lease)
+    }
+
+    fn take_in(&mut self, evidence: Evidence, now: Millis) {
+        match evidence {
+            Evidence::ProcessAppeared { pid, started } => self.appear(pid, started.min(now), now),
+            Evidence::ProcessGone => {
+                self.gone.get_or_insert(now);
+                self.lease = None;
+                self.sight = None;
+                self.cut_turn_short(now);
+            }
+            Evidence::Screen(reading) => match &mut self.sight {
+                _ if self.gone.is_some() => {}
+                Some(sight) => sight.see(reading, now),
+                None => self.sight = Some(Sight::new(reading, now)),
+            },
+            // A source whose clock runs ahead must not outrank everything that follows.
+            Evidence::Terminal { at, report } => {
+                self.hear(Source::Terminal, at.min(now), |track, at, turns| {
+                    track.hear_report(at, report, turns)
+                });
+            }
+            Evidence::Provider { channel, at, signal } => {
+                let (source, at) = (channel.into(), at.map_or(now, |at| at.min(now)));
+                self.hear(source, at, |track, at, turns| track.hear_signal(source, at, signal, turns));
+            }
+            Evidence::Report(lease) => self.lease = Some((lease, now)),
+            Evidence::Release => self.lease = None,
+            Evidence::Seen => self.turns.unseen = false,
+            Evidence::Tick => {}
+        }
+    }
+
+    fn hear(&mut self, source: Source, at: Millis, tell: impl FnOnce(&mut Track, Millis, &mut Turns)) {
+        if at < self.started {
+            return;
+        }
+        let track = self.tracks.entry(source).or_default();
+        if self.lease.is_some() || self.gone.is_some() {
+            // Detection counts no turns now, but keeps up for later and may still learn an outcome.
+            tell(track, at, &mut self.turns.clone());
+            track.told = track.told.min(self.turns.started);
+        } else {
+            tell(track, at, &mut self.turns);
+        }
+    }
+
+    fn appear(&mut self, pid: u32, started: Millis, now: Millis) {
+        if self.pid == Some(pid) && self.gone.is_none() {
+            return;
+        }
+        if self.pid.is_some() || self.gone.is_some() {
+            self.cut_turn_short(started);
+            *self = State {
+                turns: self.turns.clone(),
+                status: self.status,
+                since: self.since,
+                ..State::default()
+            };
+            self.turns.ended_at = None;
+        }
+        self.tracks.values_mut().for_each(|track| track.forget_before(started));
+        if self.turns.started_at < started {
+            self.cut_turn_short(started.min(now));
+        }
+        self.pid = Some(pid);
+        self.started = started;
+    }
+
+    fn cut_turn_short(&mut self, at: Millis) {
+        if self.turns.is_open() {
+            self.turns.close(at);
+            self.turns.outcome = Some(Outcome::Interrupted);
+        }
+    }
+
+    fn publish(&mut self, Winner { claim, guess }: Winner, now: Millis) -> Verdict {
+        let since = match self.since {
+            Some(since) if self.status == claim.status => since,
+            last => claim.at.min(now).max(last.unwrap_or_default()),
+        };
+        (self.status, self.since) = (claim.status, Some(since));
+        if !self.turns.is_open() {
+            // Sources are in the order of how well they know an outcome.
+            let mut endings = self.tracks.values().filter_map(|track| track.ending);
+            let ending = endings.find(|(at, _)| *at >= self.turns.started_at);
+            self.turns.outcome = ending.map(|(_, outcome)| outcome).or(self.turns.outcome);
+        }
+        let waits_in_menu = claim.status == Status::Idle
+            && self
+                .live_tracks()
+                .any(|(source, track)| !source.misses_dialogs() && track.vague_wait.is_some());
+        Verdict {
+            status: claim.status,
+            dialog: self.dialog(&claim),
+            guess,
+            menu: waits_in_menu || self.sight.as_ref().is_some_and(|sight| sight.reading.menu),
+            outcome: self.turns.outcome,
+            unseen: self.turns.unseen,
+            background: self.live_tracks().map(|(_, track)| track.background()).max().unwrap_or(0),
+            since,
+            turns_started: self.turns.started,
+            turns_ended: self.turns.ended,
+            evidence: self.explain(&claim, guess),
+        }
+    }
+
+    fn live_tracks(&self) -> impl DoubleEndedIterator<Item = (&Source, &Track)> {
+        self.tracks.iter().filter(|_| self.gone.is_none())
+    }
+
+    /// The winner's word on the dialog, filled in from the screen, which alone shows the choices.
+    fn dialog(&self, winner: &Claim) -> Option<Dialog> {
+        let told = winner.dialog.clone()?;
+        let seen = self.sight.as_ref().and_then(|sight| sight.reading.dialog.clone());
+        let Some(seen) = seen.filter(|_| winner.source != Source::Report) else { return Some(told) };
+        Some(Dialog {
+            kind: if told.kind == WaitKind::Other { seen.kind } else { told.kind },
+            text: if seen.text.is_empty() { told.text } else { seen.text },
+            choices: if told.choices.is_empty() { seen.choices } else { told.choices },
+        })
+    }
+
+    fn explain(&self, winner: &Claim, guess: bool) -> Vec<Weighed> {
+        let weighed = |claim: &Claim, won, note: &str| Weighed {
+            source: claim.source,
+            says: format!("{} ({}{note})", claim.status.as_str(), claim.what),
+            won,
+        };
+        let mut evidence = vec![weighed(winner, true, if guess { ", so this is a guess" } else { "" })];
+        let exact = self
+            .live_tracks()
+            .rev()
+            .filter_map(|(_, track)| track.vague_wait.as_ref().or(track.claim.as_ref()));
+        let seen = self.sight.as_ref().map(|sight| screen_claim(&sight.reading, sight.since));
+        for claim in exact.chain(&seen) {
+            if (claim.source, claim.status) == (winner.source, winner.status) {
+                continue;
+            }
+            let note = match claim.source {
+                _ if claim.status == winner.status => "",
+                Source::Default => "; a default contradicts nothing",
+                _ if winner.source == Source::Report => "; a report overrides it",
+                Source::Screen | Source::Title => "; not enough to overrule",
+                _ if winner.source <= Source::Title => "; the screen overrules it",
+                _ if claim.at < winner.at => "; older",
+                _ => "; not borne out",
+            };
+            evidence.push(weighed(claim, false, note));
+        }
+        evidence
+    }
+}

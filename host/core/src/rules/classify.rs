@@ -1,0 +1,62 @@
+//! Choosing the rule that decides.
+
+use super::view::{Lines, Page};
+use super::{Dialog, Input, Reading, Rule, RuleSet, Rules, Scope, State, dialog};
+use crate::Status;
+use crate::screen::Screen;
+
+impl Rules {
+    pub fn read(&self, screen: &Screen) -> Reading {
+        let lines = Lines::of(screen);
+        let page = Page::new(&lines);
+        let matches = self.sets.iter().filter_map(|set| set.first_match(&page));
+        let winner = matches.reduce(|best, next| if next.1.priority > best.1.priority { next } else { best });
+        let state = winner.map_or(self.default, |(_, rule)| rule.then);
+        let mut rules = self.sets.iter().flat_map(|set| &set.rules);
+        Reading {
+            status: state.status(),
+            rule: winner.map(|(index, rule)| rule.name.clone().unwrap_or_else(|| format!("#{}", index + 1))),
+            title: winner.is_some_and(|(_, rule)| rule.scope == Scope::Title),
+            menu: state == State::Menu,
+            idle_by_absence: !rules.any(Rule::says_idle),
+            dialog: state.wait().map(|kind| {
+                let rows = winner.and_then(|(_, rule)| {
+                    rule.dialog.iter().chain([&rule.scope]).find_map(|scope| page.rows(scope))
+                });
+                match rows {
+                    Some(rows) => dialog::read(kind, screen.rows[rows].iter().map(|row| row.text.as_str())),
+                    None => Dialog { kind, text: String::new(), choices: Vec::new() },
+                }
+            }),
+        }
+    }
+
+    /// The input box of a screen, given what [`Rules::read`] made of that screen.
+    pub fn input(&self, screen: &Screen, reading: &Reading) -> Input {
+        if reading.menu || reading.status == Status::Blocked {
+            return Input::Absent;
+        }
+        let lines = Lines::of(screen);
+        self.input.as_ref().map_or(Input::Unknown, |rule| rule.read(screen, &Page::new(&lines)))
+    }
+}
+
+impl RuleSet {
+    fn first_match(&self, page: &Page) -> Option<(usize, &Rule)> {
+        let mut matches = self.rules.iter().enumerate().filter(|(_, rule)| {
+            page.view(&rule.scope).is_some_and(|view| rule.when.holds(&view, Some(page)))
+        });
+        let first = matches.next()?;
+        // A plain title is no proof of idle, so unless it was given a priority it yields to later rules.
+        let yields = |rule: &Rule| {
+            rule.says_idle() && rule.scope == Scope::Title && rule.priority == rule.then.priority()
+        };
+        if yields(first.1) { matches.find(|(_, rule)| !yields(rule)).or(Some(first)) } else { Some(first) }
+    }
+}
+
+impl Rule {
+    fn says_idle(&self) -> bool {
+        matches!(self.then, State::Idle | State::Done)
+    }
+}
