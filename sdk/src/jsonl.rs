@@ -16,6 +16,11 @@ pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     Ok(serde_json::from_str(json)?)
 }
 
+/// Parses the JSON value at the start of `text`, whatever follows it.
+pub fn parse_start<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    Ok(T::deserialize(&mut serde_json::Deserializer::from_str(text))?)
+}
+
 /// `text` as a JSON string, with its quotes.
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()

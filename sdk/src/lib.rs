@@ -43,6 +43,8 @@ pub mod jsonl;
 mod mapping;
 mod release;
 mod sink;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
 mod text;
 mod time;
 

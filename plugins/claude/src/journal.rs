@@ -1,0 +1,363 @@
+//! Maps journal records to events.
+
+use hive_sdk::{
+    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind, jsonl, one_line, rfc3339,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    record::{Attachment, Block, Launch, Message, Record, Speech, ToolInput, blocks, tagged, text_of},
+    store,
+};
+
+/// How many open questions and running sub-agents are remembered.
+const MAX_OPEN: usize = 64;
+
+/// What is remembered about one journal.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Claude {
+    cwd_known: bool,
+    release: String,
+    model: String,
+    named_by_user: bool,
+    /// A prompt of this very session was seen, so a fork's copies are over.
+    past_copies: bool,
+    copying: bool,
+    parent_known: bool,
+    in_turn: bool,
+    reply: Reply,
+    questions: Vec<String>,
+    subagents: Vec<String>,
+    background: u32,
+}
+
+/// The latest response. Each of its blocks is a record, and each of those has the final stop reason.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Reply {
+    id: String,
+    texts: u32,
+    /// How its latest text starts, to tell that text written again from the next one.
+    opening: String,
+    /// It ends the turn, once all of its blocks are in.
+    closes_turn: bool,
+    at: Option<Millis>,
+}
+
+impl Journal for Claude {
+    fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
+        store::sources(files, session, hint)
+    }
+
+    fn record(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
+        let record: Record = jsonl::parse(line)?;
+        match (&*record.kind, &*record.subtype) {
+            // Older releases put sub-agents into their parent's journal.
+            ("user" | "assistant", _)
+                if record.is_sidechain && !source.place.stem().starts_with("agent-") =>
+            {
+                sink.at(rfc3339(&record.timestamp));
+                sink.about(record.agent_id.filled().or(Some("sidechain")));
+                let counted = record.message().map(|message| usage(&message, &record, sink));
+                sink.about(None);
+                counted?;
+            }
+            ("user", _) => self.user(&record, sink)?,
+            ("assistant", _) => self.assistant(&record, sink)?,
+            ("system", "turn_duration") => {
+                self.enter(&record, sink);
+                self.set_background(record.pending_background_agent_count, sink);
+                self.end_turn(Outcome::Finished, None, sink);
+            }
+            ("system", "compact_boundary") => {
+                self.enter(&record, sink);
+                sink.compacted();
+            }
+            ("queue-operation", _) if &*record.operation == "enqueue" => {
+                let text = text_of(&blocks(record.content)?);
+                if !text.is_empty() && !text.starts_with("<task-notification>") {
+                    self.enter(&record, sink);
+                    sink.prompt_queued(&text);
+                }
+            }
+            ("attachment", _) => self.attachment(&record, sink)?,
+            ("ai-title" | "custom-title", _) => {
+                let generated = record.ai_title.filled().filter(|_| !self.named_by_user);
+                self.named_by_user |= !record.custom_title.is_empty();
+                if let Some(title) = record.custom_title.filled().or(generated) {
+                    sink.inherited(false);
+                    sink.title(title);
+                }
+            }
+            ("file-history-snapshot" | "file-history-delta" | "summary", _) => {}
+            (kind, _) if kind.is_empty() || record.session_id.is_empty() => {
+                return Err("its records name no type or no session".into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, _: &Source, sink: &mut dyn Sink) {
+        self.close_reply(sink);
+    }
+}
+
+impl Claude {
+    /// Dates the record's events, and reports what it says about the session.
+    fn enter(&mut self, record: &Record, sink: &mut dyn Sink) {
+        sink.at(rfc3339(&record.timestamp));
+        let cwd = record.cwd.filled().filter(|_| !self.cwd_known);
+        let release = record.version.filled().filter(|version| **version != self.release);
+        if cwd.is_some() || release.is_some() {
+            sink.inherited(false);
+        }
+        if let Some(cwd) = cwd {
+            self.cwd_known = true;
+            sink.cwd(cwd);
+        }
+        if let Some(release) = release {
+            release.clone_into(&mut self.release);
+            sink.release(release);
+        }
+        sink.inherited(self.copying);
+    }
+
+    fn close_reply(&mut self, sink: &mut dyn Sink) {
+        if std::mem::take(&mut self.reply.closes_turn) {
+            sink.at(self.reply.at);
+            sink.inherited(self.copying);
+            self.end_turn(Outcome::Finished, None, sink);
+        }
+    }
+
+    fn user(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
+        let blocks = blocks(record.message()?.content)?;
+        self.close_reply(sink);
+        if let (Some(prompt), Some(turn)) = (record.prompt_id.filled(), record.turn_prompt_id.filled()) {
+            // A fork stamps its copies with the id of its own first prompt, but keeps their turn's.
+            self.past_copies |= prompt == turn;
+            self.copying = !self.past_copies && !record.is_sidechain;
+        }
+        self.enter(record, sink);
+
+        let mut results = blocks.iter().filter(|block| &*block.kind == "tool_result").peekable();
+        if results.peek().is_some() {
+            results.for_each(|result| self.tool_result(result, record, sink));
+            return Ok(());
+        }
+        let text = text_of(&blocks);
+        let id = record.uuid.filled().unwrap_or(&record.prompt_id);
+        match record.speech(&text) {
+            Speech::Prompt => {
+                // Without the stamp above, only a reply can show that it is a copy.
+                self.copying &= !record.turn_prompt_id.is_empty();
+                sink.inherited(self.copying);
+                self.start_turn(id, sink);
+                sink.message(id, Role::User, &text);
+            }
+            Speech::Notification => {
+                self.start_turn(id, sink);
+                self.notification(id, &text, sink);
+            }
+            Speech::Interruption => self.end_turn(Outcome::Interrupted, None, sink),
+            Speech::Injected => {}
+        }
+        Ok(())
+    }
+
+    /// What was queued during a tool call joins the running turn.
+    fn attachment(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
+        let Some(json) = record.attachment.filter(|json| json.get().contains("\"queued_command\"")) else {
+            return Ok(());
+        };
+        let attachment: Attachment = jsonl::parse(json.get())?;
+        if &*attachment.kind == "queued_command" {
+            let text = text_of(&blocks(attachment.prompt)?);
+            self.enter(record, sink);
+            match record.speech(&text) {
+                Speech::Prompt => sink.message(&record.uuid, Role::User, &text),
+                Speech::Notification => self.notification(&record.uuid, &text, sink),
+                Speech::Interruption | Speech::Injected => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn assistant(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
+        let parsed = record.message().and_then(|message| Ok((blocks(message.content)?, message)));
+        let (blocks, message) = parsed.inspect_err(|error| {
+            if self.model.is_empty() {
+                sink.unreadable(&format!("a reply is in an unknown format: {error}"));
+            }
+        })?;
+        let id = message.id.filled().unwrap_or(&record.uuid);
+        let first_block = id != self.reply.id;
+        if first_block {
+            self.close_reply(sink);
+            self.reply = Reply { id: id.to_owned(), ..Reply::default() };
+        }
+        self.note_author(record, sink);
+        self.enter(record, sink);
+
+        if record.is_api_error_message {
+            let text = text_of(&blocks);
+            sink.message(id, Role::Notice, &text);
+            self.end_turn(Outcome::Failed, Some(&text), sink);
+            return Ok(());
+        }
+        if &*message.model == "<synthetic>" {
+            return Ok(());
+        }
+        // A skill or a hook can make the model go on without a prompt.
+        if first_block && !self.in_turn {
+            self.start_turn(id, sink);
+        }
+        if let Some(model) = message.model.filled().filter(|model| **model != self.model) {
+            model.clone_into(&mut self.model);
+            sink.model(model);
+        }
+        usage(&message, record, sink);
+        for block in &blocks {
+            if let Some(text) = block.text.filled() {
+                let id = self.reply.text_id(text);
+                sink.message(&id, Role::Assistant, text);
+                if record.is_aborted_mid_stream {
+                    sink.message_cut(&id);
+                }
+            } else if let Some(thinking) = block.thinking.filled() {
+                sink.message(
+                    &format!("{}:thinking", record.uuid.filled().unwrap_or(id)),
+                    Role::Reasoning,
+                    thinking,
+                );
+            } else if &*block.kind == "tool_use" {
+                self.tool_use(block, sink);
+            }
+        }
+        // One-shot runs and sub-agents write no `turn_duration`, so the reply itself ends the turn.
+        if self.reply.texts > 0 && matches!(&*message.stop_reason, "end_turn" | "stop_sequence" | "refusal") {
+            self.reply.closes_turn = true;
+            self.reply.at = rfc3339(&record.timestamp);
+        }
+        Ok(())
+    }
+
+    fn note_author(&mut self, record: &Record, sink: &mut dyn Sink) {
+        let early = record.author.filled().filter(|_| !self.past_copies);
+        let Some(author) = record.request_session_id.filled().or(early) else {
+            self.copying &= !self.past_copies;
+            return;
+        };
+        self.copying = author != &*record.session_id && !record.is_sidechain;
+        if self.copying && !std::mem::replace(&mut self.parent_known, true) {
+            sink.inherited(false);
+            sink.forked_from(author);
+        }
+    }
+
+    fn tool_use(&mut self, block: &Block, sink: &mut dyn Sink) {
+        let json = block.input.map_or("{}", |input| input.get());
+        let input: ToolInput = jsonl::parse(json).unwrap_or_default();
+        sink.tool_started(&block.id, &block.name, &one_line(input.subject()), json);
+        if let ("AskUserQuestion", Some(first)) = (&*block.name, input.questions.first()) {
+            let choices: Vec<_> = first.options.iter().map(|option| option.label.clone()).collect();
+            sink.wait_started(&block.id, WaitKind::Question, &first.question, &choices);
+            remember(&mut self.questions, &block.id);
+        }
+    }
+
+    fn tool_result(&mut self, block: &Block, record: &Record, sink: &mut dyn Sink) {
+        if forget(&mut self.questions, &block.tool_use_id) {
+            sink.wait_ended(&block.tool_use_id);
+        }
+        let outcome = match (block.is_error, &*record.tool_denial_kind) {
+            (Some(true), "user-rejected") => Outcome::Interrupted,
+            (Some(true), _) => Outcome::Failed,
+            _ => Outcome::Finished,
+        };
+        sink.tool_ended(&block.tool_use_id, outcome, &text_of(&blocks(block.content).unwrap_or_default()));
+
+        let result =
+            record.tool_use_result.map(|json| json.get()).filter(|json| json.contains("\"agentId\""));
+        let launch: Launch = result.and_then(|json| jsonl::parse(json).ok()).unwrap_or_default();
+        if let Some(id) = launch.agent_id.filled() {
+            sink.subagent_started(id, &one_line(launch.description.filled().unwrap_or(&launch.prompt)));
+            if launch.is_async {
+                remember(&mut self.subagents, id);
+                self.set_background(self.background.saturating_add(1), sink);
+            } else {
+                sink.subagent_ended(id, outcome);
+            }
+        }
+    }
+
+    fn notification(&mut self, id: &str, text: &str, sink: &mut dyn Sink) {
+        if let Some(summary) = tagged(text, "summary") {
+            sink.message(id, Role::Notice, summary);
+        }
+        if let Some(task) = tagged(text, "task-id").filter(|task| forget(&mut self.subagents, task)) {
+            let outcome = match tagged(text, "status") {
+                Some("completed") => Outcome::Finished,
+                Some("failed") => Outcome::Failed,
+                _ => Outcome::Interrupted,
+            };
+            sink.subagent_ended(task, outcome);
+            self.set_background(self.background.saturating_sub(1), sink);
+        }
+    }
+
+    fn set_background(&mut self, tasks: u32, sink: &mut dyn Sink) {
+        if !self.copying && std::mem::replace(&mut self.background, tasks) != tasks {
+            sink.background(tasks);
+        }
+    }
+
+    fn start_turn(&mut self, id: &str, sink: &mut dyn Sink) {
+        self.questions.drain(..).for_each(|question| sink.wait_ended(&question));
+        self.in_turn = true;
+        sink.turn_started(id);
+    }
+
+    fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
+        self.questions.drain(..).for_each(|question| sink.wait_ended(&question));
+        self.reply.closes_turn = false;
+        if std::mem::take(&mut self.in_turn) {
+            sink.turn_ended(outcome, detail);
+        }
+    }
+}
+
+impl Reply {
+    fn text_id(&mut self, text: &str) -> String {
+        if self.texts == 0 || !text.starts_with(&self.opening) {
+            self.texts += 1;
+        }
+        self.opening = text.chars().take(64).collect();
+        if self.texts == 1 { self.id.clone() } else { format!("{}:{}", self.id, self.texts) }
+    }
+}
+
+/// Each block repeats its response's usage, so the response's id is the key.
+fn usage(message: &Message, record: &Record, sink: &mut dyn Sink) {
+    let Some(usage) = &message.usage else { return };
+    let tokens = Tokens {
+        input: usage.input_tokens.unwrap_or(0),
+        cached: usage.cache_read_input_tokens.unwrap_or(0),
+        cache_write: usage.cache_creation_input_tokens.unwrap_or(0),
+        output: usage.output_tokens,
+    };
+    sink.usage(message.id.filled().unwrap_or(&record.uuid), message.model.filled(), tokens, None);
+}
+
+fn remember(ids: &mut Vec<String>, id: &str) {
+    if !forget(ids, id) && ids.len() == MAX_OPEN {
+        ids.remove(0);
+    }
+    ids.push(id.to_owned());
+}
+
+fn forget(ids: &mut Vec<String>, id: &str) -> bool {
+    ids.iter().position(|known| known == id).map(|index| ids.remove(index)).is_some()
+}

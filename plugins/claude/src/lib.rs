@@ -1,0 +1,12 @@
+//! The provider of Claude Code. It reads pid files and journals, never settings, keys or credentials.
+
+mod binding;
+mod journal;
+mod record;
+mod store;
+
+pub use journal::Claude;
+
+const ROOT: &str = "claude";
+
+hive_sdk::export!(Claude: Binding, Journal, History);

@@ -1,0 +1,174 @@
+//! The parts of a journal record that matter, borrowed from its line.
+
+use hive_sdk::{
+    Result,
+    jsonl::{self, Raw, Text},
+};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Record<'a> {
+    #[serde(rename = "type")]
+    pub kind: Text<'a>,
+    pub subtype: Text<'a>,
+    pub operation: Text<'a>,
+    pub uuid: Text<'a>,
+    pub timestamp: Text<'a>,
+    pub cwd: Text<'a>,
+    pub version: Text<'a>,
+    pub session_id: Text<'a>,
+    /// The session that first wrote a reply. A fork rewrites `sessionId` but not this.
+    #[serde(rename = "session_id")]
+    pub author: Text<'a>,
+    pub request_session_id: Text<'a>,
+    pub prompt_id: Text<'a>,
+    pub turn_prompt_id: Text<'a>,
+    pub prompt_source: Text<'a>,
+    pub agent_id: Text<'a>,
+    pub ai_title: Text<'a>,
+    pub custom_title: Text<'a>,
+    pub tool_denial_kind: Text<'a>,
+    pub is_sidechain: bool,
+    pub is_meta: bool,
+    pub is_compact_summary: bool,
+    pub is_api_error_message: bool,
+    pub is_aborted_mid_stream: bool,
+    pub pending_background_agent_count: u32,
+    pub message: Option<&'a Raw>,
+    pub content: Option<&'a Raw>,
+    pub attachment: Option<&'a Raw>,
+    pub tool_use_result: Option<&'a Raw>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Message<'a> {
+    pub id: Text<'a>,
+    pub model: Text<'a>,
+    pub stop_reason: Text<'a>,
+    pub content: Option<&'a Raw>,
+    pub usage: Option<Usage>,
+}
+
+#[derive(Deserialize)]
+pub struct Usage {
+    pub input_tokens: Option<u64>,
+    pub cache_read_input_tokens: Option<u64>,
+    pub cache_creation_input_tokens: Option<u64>,
+    pub output_tokens: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Block<'a> {
+    #[serde(rename = "type")]
+    pub kind: Text<'a>,
+    pub text: Text<'a>,
+    pub thinking: Text<'a>,
+    pub id: Text<'a>,
+    pub name: Text<'a>,
+    pub input: Option<&'a Raw>,
+    pub tool_use_id: Text<'a>,
+    pub content: Option<&'a Raw>,
+    pub is_error: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct ToolInput<'a> {
+    command: Text<'a>,
+    file_path: Text<'a>,
+    pattern: Text<'a>,
+    url: Text<'a>,
+    query: Text<'a>,
+    description: Text<'a>,
+    pub questions: Vec<Question>,
+}
+
+#[derive(Deserialize)]
+pub struct Question {
+    pub question: String,
+    #[serde(default)]
+    pub options: Vec<Choice>,
+}
+
+#[derive(Deserialize)]
+pub struct Choice {
+    pub label: String,
+}
+
+/// What the tool that starts a sub-agent returns.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Launch<'a> {
+    pub agent_id: Text<'a>,
+    pub description: Text<'a>,
+    pub prompt: Text<'a>,
+    pub is_async: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Attachment<'a> {
+    #[serde(rename = "type")]
+    pub kind: Text<'a>,
+    pub prompt: Option<&'a Raw>,
+}
+
+/// What the text of a `user` record is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Speech {
+    Prompt,
+    Interruption,
+    Notification,
+    Injected,
+}
+
+impl<'a> Record<'a> {
+    pub fn message(&self) -> Result<Message<'a>> {
+        jsonl::parse(self.message.ok_or("it has no message")?.get())
+    }
+
+    pub fn speech(&self, text: &str) -> Speech {
+        const LOCAL: [&str; 4] = ["<command-", "<local-command-", "<bash-", "<system-reminder>"];
+        match &*self.prompt_source {
+            _ if self.is_meta || self.is_compact_summary => Speech::Injected,
+            "typed" | "queued" | "sdk" => Speech::Prompt,
+            _ if text.starts_with("[Request interrupted by user") => Speech::Interruption,
+            _ if text.starts_with("<task-notification>") => Speech::Notification,
+            "system" => Speech::Injected,
+            _ if text.is_empty() || LOCAL.iter().any(|tag| text.starts_with(tag)) => Speech::Injected,
+            _ => Speech::Prompt,
+        }
+    }
+}
+
+impl ToolInput<'_> {
+    pub fn subject(&self) -> &str {
+        let fields =
+            [&self.command, &self.file_path, &self.pattern, &self.url, &self.query, &self.description];
+        let question = self.questions.first().map(|first| &*first.question);
+        fields.into_iter().find_map(Text::filled).or(question).unwrap_or_default()
+    }
+}
+
+/// Content is a list of blocks, or a string that stands for one block of text.
+pub fn blocks(content: Option<&Raw>) -> Result<Vec<Block<'_>>> {
+    match content.map(Raw::get) {
+        None => Ok(Vec::new()),
+        Some(json) if json.starts_with('"') => {
+            Ok(vec![Block { text: jsonl::parse(json)?, ..Block::default() }])
+        }
+        Some(json) => jsonl::parse(json),
+    }
+}
+
+pub fn text_of(blocks: &[Block]) -> String {
+    blocks.iter().filter_map(|block| block.text.filled()).collect::<Vec<_>>().join("\n")
+}
+
+/// The text between `<name>` and `</name>`.
+pub fn tagged<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
+}

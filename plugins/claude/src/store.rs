@@ -1,0 +1,90 @@
+//! Where journals are. A project folder's name is a lossy form of its path, so sessions are found by id
+//! and their folder is read from the records.
+
+use hive_sdk::{Entry, Files, History, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id};
+
+use crate::{
+    Claude, ROOT,
+    record::{Record, Speech, blocks, text_of},
+};
+
+const HEAD_STEPS: [u32; 3] = [64 << 10, 512 << 10, 4 << 20];
+
+pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
+    let Some(journal) = journal(files, plain_id(session)?, hint)? else { return Ok(Vec::new()) };
+    let mut sources = vec![Source::lines(session, journal.place.clone())];
+    if let (None, Some(folder)) = (parent_of(&journal.place), journal.place.path.strip_suffix(".jsonl")) {
+        for child in files.follow(ROOT, &format!("{folder}/subagents/agent-*.jsonl"))? {
+            let subagent = Some(id_of(&child.place).to_owned());
+            sources.push(Source { subagent, ..Source::lines(session, child.place) });
+        }
+    }
+    Ok(sources)
+}
+
+fn journal(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Option<Entry>> {
+    if let Some(place) = hint.map(|path| Place::new(ROOT, path)).filter(|place| id_of(place) == session)
+        && let Some(entry) = files.entry(&place)?
+    {
+        return Ok(Some(entry));
+    }
+    let pattern = format!("projects/*/{session}.jsonl");
+    let mut found = files.list(ROOT, &pattern)?;
+    if found.is_empty() {
+        found = files.follow(ROOT, &pattern)?;
+    }
+    // Sessions have UUIDs. Sub-agents do not.
+    if found.is_empty() && session.matches('-').count() != 4 {
+        found = files.list(ROOT, &format!("projects/*/*/subagents/agent-{session}.jsonl"))?;
+    }
+    Ok(found.into_iter().max_by_key(|entry| entry.modified))
+}
+
+fn id_of(place: &Place) -> &str {
+    place.stem().strip_prefix("agent-").unwrap_or(place.stem())
+}
+
+fn parent_of(place: &Place) -> Option<&str> {
+    place.path.rsplit_once("/subagents/")?.0.rsplit('/').next()
+}
+
+impl History for Claude {
+    fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
+        let mut journals = files.list(ROOT, "projects/*/*.jsonl")?;
+        journals.extend(files.list(ROOT, "projects/*/*/subagents/agent-*.jsonl")?);
+        Ok(journals.into_iter().map(Stored::from).collect())
+    }
+
+    fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
+        let place = Place::new(ROOT, key);
+        let Some(Entry { size, .. }) = files.entry(&place)? else { return Ok(None) };
+        let mut summary = Summary { id: id_of(&place).to_owned(), ..Summary::default() };
+        summary.parent = parent_of(&place).map(str::to_owned);
+        let (mut named, mut bookkeeping) = (None, false);
+        for length in HEAD_STEPS {
+            for line in jsonl::lines(&files.read(&place, 0, length)?) {
+                let Ok(record) = jsonl::parse::<Record>(&line) else { continue };
+                bookkeeping |= !record.session_id.is_empty() || &*record.kind == "summary";
+                named = record.custom_title.filled().or(record.ai_title.filled()).map(one_line).or(named);
+                summary.cwd = summary.cwd.or_else(|| record.cwd.filled().map(str::to_owned));
+                if record.is_sidechain && summary.parent.is_none() && place.stem().starts_with("agent-") {
+                    summary.parent = record.session_id.filled().map(str::to_owned);
+                }
+                summary.title = summary.title.or_else(|| prompt(&record));
+            }
+            if summary.title.is_some() || size <= length.into() {
+                break;
+            }
+        }
+        summary.title = named.or(summary.title);
+        // A file in an unknown format is listed, so that showing it can say what is wrong.
+        let empty = summary.cwd.is_none() && summary.title.is_none() && (bookkeeping || size == 0);
+        Ok((!empty).then_some(summary))
+    }
+}
+
+fn prompt(record: &Record) -> Option<String> {
+    let message = (&*record.kind == "user").then(|| record.message().ok())??;
+    let text = text_of(&blocks(message.content).ok()?);
+    (record.speech(&text) == Speech::Prompt).then(|| one_line(&text))
+}

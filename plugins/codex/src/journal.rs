@@ -1,0 +1,300 @@
+//! Maps rollout records to events.
+
+use hive_sdk::{
+    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, WaitKind, jsonl, one_line, rfc3339,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    record::{Arguments, Choice, Header, Item, Payload, Record, command_line, error_text, text_of},
+    store,
+    usage::Meter,
+};
+
+const MAX_SUBAGENTS: usize = 64;
+/// Copies are stamped with the time of the fork, give or take this.
+const COPYING_TIME: Millis = 1000;
+
+/// What is remembered about one rollout.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Codex {
+    /// Counts records, to name those that have no id.
+    position: u64,
+    header_seen: bool,
+    created: Option<Millis>,
+    subagent: bool,
+    /// A sub-agent's records before this ordinal are its parent's.
+    first_own: u64,
+    /// Older releases copy the parent's history, after a second header, and do not mark its end.
+    copying: bool,
+    model: Option<String>,
+    meter: Meter,
+    in_turn: bool,
+    failure: Option<String>,
+    wait: Option<String>,
+    last_call: String,
+    subagents: Vec<String>,
+}
+
+impl Journal for Codex {
+    fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
+        store::sources(files, session, hint)
+    }
+
+    fn record(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
+        let record: Record = jsonl::parse(line)?;
+        self.position += 1;
+        // The note of an inherited source is the ordinal at which the fork left it.
+        let wanted = self.first_own..source.note.parse().unwrap_or(u64::MAX);
+        if record.ordinal.is_some_and(|ordinal| !wanted.contains(&ordinal)) {
+            return Ok(());
+        }
+        let at = rfc3339(&record.timestamp);
+        let payload: Payload = match &*record.kind {
+            "event_msg" | "response_item" | "turn_context" | "token_usage_record" => record.payload()?,
+            "compacted" => Payload::default(),
+            "session_meta" => {
+                self.header(&record.payload()?, at, source, sink);
+                return Ok(());
+            }
+            other => return Err(format!("the record type \"{}\" is not known", one_line(other)).into()),
+        };
+        if self.copying && matches!(&*payload.kind, "task_started" | "user_message") {
+            self.copying = self.predates_session(&payload, at);
+        }
+        sink.at(at);
+        sink.inherited(source.inherited || self.copying);
+        match &*record.kind {
+            "event_msg" => self.event(&payload, source, sink),
+            "response_item" => self.response(&payload, source, sink),
+            "compacted" => sink.compacted(),
+            "turn_context" => {
+                if let Some(model) =
+                    payload.model.filled().filter(|&model| Some(model) != self.model.as_deref())
+                {
+                    sink.model(self.model.insert(model.to_owned()));
+                }
+            }
+            _ => {
+                let Some(usage) = payload.usage else {
+                    sink.unreadable("a usage record is in an unknown format");
+                    return Ok(());
+                };
+                self.meter.itemized = true;
+                let model = payload.model.filled().or(self.model.as_deref());
+                sink.usage(&self.id(&payload.response_id, source), model, usage.tokens(), None);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Codex {
+    fn id(&self, own: &str, source: &Source) -> String {
+        if own.is_empty() {
+            format!("{}:{}", store::id_of(&source.place), self.position)
+        } else {
+            own.to_owned()
+        }
+    }
+
+    fn header(&mut self, header: &Header, at: Option<Millis>, source: &Source, sink: &mut dyn Sink) {
+        if std::mem::replace(&mut self.header_seen, true) {
+            self.copying |= header.id != store::id_of(&source.place);
+            return;
+        }
+        self.created = store::created(&header.id).or(at);
+        self.subagent = header.is_subagent();
+        self.first_own = header.subagent_history_start_ordinal.unwrap_or(0);
+        self.meter = Meter::new(header.cli_version.as_deref(), header.forked_from_id.is_some());
+        if source.inherited {
+            return;
+        }
+        sink.at(at);
+        sink.inherited(false);
+        header.cwd.iter().for_each(|cwd| sink.cwd(cwd));
+        header.cli_version.iter().for_each(|version| sink.release(version));
+        if let Some(parent) = header.forked_from_id.as_ref().filter(|_| !self.subagent) {
+            sink.forked_from(parent);
+        }
+    }
+
+    fn predates_session(&self, start: &Payload, at: Option<Millis>) -> bool {
+        match store::created(&start.turn_id) {
+            Some(turn) => Some(turn) < self.created,
+            None => at <= self.created.map(|time| time + COPYING_TIME),
+        }
+    }
+
+    fn event(&mut self, event: &Payload, source: &Source, sink: &mut dyn Sink) {
+        match &*event.kind {
+            "task_started" | "turn_started" => {
+                self.end_wait(sink);
+                (self.in_turn, self.failure) = (true, None);
+                sink.turn_started(&self.id(&event.turn_id, source));
+            }
+            "task_complete" | "turn_complete" => {
+                let failure = event.error.map(|error| error_text(error.get())).or(self.failure.take());
+                let outcome = if failure.is_some() { Outcome::Failed } else { Outcome::Finished };
+                self.end_turn(outcome, failure.as_deref(), sink);
+            }
+            "turn_aborted" => self.end_turn(Outcome::Interrupted, None, sink),
+            "item_completed" => event.item.iter().for_each(|item| self.item(item, source, sink)),
+
+            // The rest is what older releases write.
+            "user_message" => sink.message(&self.id("", source), Role::User, &event.message),
+            "agent_message" => sink.message(&self.id("", source), Role::Assistant, &event.message),
+            "error" => self.failure = Some(one_line(&error_text(&event.message))),
+            "token_count" => {
+                if let Some(tokens) = event.info.as_ref().and_then(|totals| self.meter.advance(totals)) {
+                    sink.usage(&self.id("", source), self.model.as_deref(), tokens, None);
+                }
+            }
+            "exec_command_begin" => {
+                self.end_wait(sink);
+                if *event.call_id != self.last_call {
+                    let command = command_line(event.command);
+                    sink.tool_started(
+                        &event.call_id,
+                        "exec_command",
+                        &one_line(&command),
+                        &jsonl::quote(&command),
+                    );
+                }
+            }
+            "exec_command_end" if *event.call_id != self.last_call => {
+                let outcome =
+                    if event.exit_code.unwrap_or(0) == 0 { Outcome::Finished } else { Outcome::Failed };
+                sink.tool_ended(&event.call_id, outcome, "");
+            }
+            "exec_approval_request" | "apply_patch_approval_request" => {
+                let id = self.id(&event.call_id, source);
+                self.start_wait(id, WaitKind::Permission, &command_line(event.command), &[], sink);
+            }
+            "request_user_input" if self.wait.is_none() => {
+                self.start_wait(self.id(&event.call_id, source), WaitKind::Question, "", &[], sink);
+            }
+            _ => {}
+        }
+    }
+
+    fn item(&mut self, item: &Item, source: &Source, sink: &mut dyn Sink) {
+        let id = self.id(&item.id, source);
+        match &*item.kind {
+            "UserMessage" => sink.message(&id, Role::User, &text_of(item.content)),
+            // One that is delivered apart only shows a question that a tool call asked.
+            "AgentMessage" if &*item.delivery != "async" => {
+                sink.message(&id, Role::Assistant, &text_of(item.content))
+            }
+            "Reasoning" if !item.summary_text.is_empty() => {
+                let parts: Vec<&str> = item.summary_text.iter().map(|part| &**part).collect();
+                sink.message(&id, Role::Reasoning, &parts.join("\n"));
+            }
+            "SubAgentActivity" => self.subagent_activity(item, source, sink),
+            _ => {}
+        }
+    }
+
+    fn subagent_activity(&mut self, item: &Item, source: &Source, sink: &mut dyn Sink) {
+        let id = &*item.agent_thread_id;
+        let outcome = match &*item.activity {
+            "started" => None,
+            "completed" => Some(Outcome::Finished),
+            "interrupted" => Some(Outcome::Interrupted),
+            "failed" | "errored" => Some(Outcome::Failed),
+            _ => return,
+        };
+        self.subagents.retain(|running| running != id);
+        if let Some(outcome) = outcome {
+            sink.subagent_ended(id, outcome);
+        } else {
+            sink.subagent_started(id, item.agent_path.rsplit('/').next().unwrap_or_default());
+            self.subagents.truncate(MAX_SUBAGENTS - 1);
+            self.subagents.insert(0, id.to_owned());
+        }
+        if !source.inherited && !self.copying {
+            sink.background(self.subagents.len() as u32);
+        }
+    }
+
+    /// Messages are left out here: they repeat the events, mixed with injected ones.
+    fn response(&mut self, item: &Payload, source: &Source, sink: &mut dyn Sink) {
+        match &*item.kind {
+            "function_call" => {
+                let json = text_of(item.arguments);
+                let arguments: Arguments = jsonl::parse(&json).unwrap_or_default();
+                let input =
+                    if jsonl::parse::<&jsonl::Raw>(&json).is_ok() { &json } else { &jsonl::quote(&json) };
+                self.start_tool(item, &arguments.subject(), input, sink);
+                if let ("request_user_input", Some(first)) = (&*item.name, arguments.questions.first()) {
+                    let label = |(Choice::Described { label } | Choice::Plain(label)): &Choice| label.clone();
+                    let choices: Vec<_> = first.options.iter().map(label).collect();
+                    self.start_wait(
+                        item.call_id.to_string(),
+                        WaitKind::Question,
+                        &first.question,
+                        &choices,
+                        sink,
+                    );
+                }
+            }
+            "custom_tool_call" => {
+                let subject = Arguments::in_script(&item.input).map(|arguments| arguments.subject());
+                let subject = subject.as_deref().filter(|subject| !subject.is_empty()).unwrap_or(&item.input);
+                self.start_tool(item, subject, &jsonl::quote(&item.input), sink);
+            }
+            "function_call_output" | "custom_tool_call_output" => {
+                if self.wait.as_deref() == Some(&*item.call_id) {
+                    self.end_wait(sink);
+                }
+                let output = text_of(item.output);
+                let outcome = match output.lines().take(2).collect::<Vec<_>>()[..] {
+                    [.., last] if last.starts_with("aborted by user") => Outcome::Interrupted,
+                    ["Script failed", ..] => Outcome::Failed,
+                    _ => Outcome::Finished,
+                };
+                sink.tool_ended(&item.call_id, outcome, &output);
+            }
+            "agent_message" if self.subagent => {
+                let text = text_of(item.content);
+                if let Some((envelope, task)) = text.split_once("Payload:\n")
+                    && envelope.starts_with("Message Type: NEW_TASK")
+                {
+                    sink.message(&self.id(&item.id, source), Role::User, task);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn start_tool(&mut self, call: &Payload, subject: &str, input: &str, sink: &mut dyn Sink) {
+        (*call.call_id).clone_into(&mut self.last_call);
+        sink.tool_started(&call.call_id, &call.name, &one_line(subject), input);
+    }
+
+    fn start_wait(
+        &mut self,
+        id: String,
+        kind: WaitKind,
+        text: &str,
+        choices: &[String],
+        sink: &mut dyn Sink,
+    ) {
+        self.end_wait(sink);
+        sink.wait_started(self.wait.insert(id), kind, text, choices);
+    }
+
+    fn end_wait(&mut self, sink: &mut dyn Sink) {
+        if let Some(id) = self.wait.take() {
+            sink.wait_ended(&id);
+        }
+    }
+
+    fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
+        self.end_wait(sink);
+        if std::mem::take(&mut self.in_turn) {
+            sink.turn_ended(outcome, detail);
+        }
+    }
+}
