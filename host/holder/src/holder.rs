@@ -1,0 +1,318 @@
+//! The loop: it sleeps until the PTY, a client, the child's exit or a pending deadline needs it.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::Child;
+use std::time::{Duration, Instant, SystemTime};
+
+use hive_term::{Size, Terminal};
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::io::Errno;
+
+use crate::child::Pty;
+use crate::connection::{Connection, Watch};
+use crate::launch::{Launch, LaunchError, Started};
+use crate::queue::Queue;
+use crate::state::State;
+use crate::wire::{self, Event, Exit, Hello, InputOutcome, Report, Request};
+
+/// Floods are fed in large batches, which is what lets the emulator skip lines.
+const BATCH_BYTES: usize = 64 * 1024;
+/// More than a PTY can hold, so all that the child wrote; a grandchild may go on for ever.
+const BATCHES_AFTER_EXIT: usize = 4;
+const MAX_CONNECTIONS: usize = 64;
+const FRAME_START: &[u8] = b"\x1b[?2026h";
+
+pub struct Holder {
+    listener: UnixListener,
+    socket: PathBuf,
+    label: String,
+    /// `None` once it can no longer be read.
+    pty: Option<Pty>,
+    child: Child,
+    child_signals: UnixStream,
+    input: Queue,
+    input_tokens: VecDeque<String>,
+    connections: Vec<Connection>,
+    state: State,
+    batch: Vec<u8>,
+    started: Instant,
+    closing: bool,
+}
+
+fn wall_clock_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
+}
+
+fn child_signals() -> io::Result<UnixStream> {
+    let (receiver, sender) = UnixStream::pair()?;
+    receiver.set_nonblocking(true)?;
+    signal_hook::low_level::pipe::register(libc::SIGCHLD, sender)?;
+    Ok(receiver)
+}
+
+impl Holder {
+    pub fn new(listener: UnixListener, launch: Launch) -> Result<Self, LaunchError> {
+        let size = launch.size.clamped_or(Size::default());
+        let child_signals = child_signals().map_err(LaunchError::holder)?;
+        let pty = Pty::open(size).map_err(LaunchError::holder)?;
+        let child = pty.spawn(&launch)?;
+        Ok(Self {
+            listener,
+            socket: launch.socket,
+            label: launch.label,
+            state: State::new(Terminal::new(size), pty.foreground(), wall_clock_ms()),
+            pty: Some(pty),
+            child,
+            child_signals,
+            input: Queue::default(),
+            input_tokens: VecDeque::new(),
+            connections: Vec::new(),
+            batch: Vec::with_capacity(BATCH_BYTES),
+            started: Instant::now(),
+            closing: false,
+        })
+    }
+
+    pub fn started(&self) -> Started {
+        Started { holder_pid: std::process::id(), child_pid: self.child.id() }
+    }
+
+    pub fn serve(mut self) -> io::Result<()> {
+        while !self.closing {
+            self.turn()?;
+        }
+        crate::session::end(&mut self.child, || self.pty = None);
+        self.check_exit();
+        let removed = std::fs::remove_file(&self.socket);
+        self.publish();
+        removed
+    }
+
+    fn now(&self) -> u64 {
+        self.started.elapsed().as_millis() as u64
+    }
+
+    fn turn(&mut self) -> io::Result<()> {
+        let ready = self.wait()?;
+        let [listener, child, connections @ .., pty] = &ready[..] else { return Ok(()) };
+        if *pty {
+            self.read_output();
+        }
+        if *child {
+            let _ = self.child_signals.read(&mut [0; 64]);
+            self.check_exit();
+        }
+        for (index, ready) in connections.iter().enumerate() {
+            if *ready {
+                self.connections[index].read();
+            }
+            self.serve_requests(index);
+        }
+        self.connections.retain(|connection| !connection.ended);
+        if *listener {
+            self.accept();
+        }
+        self.flush_input();
+        self.publish();
+        Ok(())
+    }
+
+    /// Whether each is ready: the listener, the child's signal, every connection, and last the PTY.
+    fn wait(&self) -> io::Result<Vec<bool>> {
+        let mut sources =
+            vec![PollFd::new(&self.listener, PollFlags::IN), PollFd::new(&self.child_signals, PollFlags::IN)];
+        sources.extend(self.connections.iter().map(|client| PollFd::new(&client.stream, client.interest())));
+        let writable = if self.input.is_empty() { PollFlags::empty() } else { PollFlags::OUT };
+        sources.extend(self.pty.iter().map(|pty| PollFd::new(&pty.master, PollFlags::IN | writable)));
+
+        let deadline = self.screen_due().into_iter().chain(self.state.hint_due()).min();
+        let timeout = deadline.map(|due| Duration::from_millis(due).saturating_sub(self.started.elapsed()));
+        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+        match rustix::event::poll(&mut sources, timeout.as_ref()) {
+            Ok(_) | Err(Errno::INTR | Errno::NOMEM) => {}
+            Err(error) => return Err(error.into()),
+        }
+        let ready = sources.iter().map(|source| !source.revents().is_empty());
+        Ok(ready.chain(self.pty.is_none().then_some(false)).collect())
+    }
+
+    /// Screens are taken only while somebody wants them.
+    fn screen_due(&self) -> Option<u64> {
+        self.state.screen_due().filter(|_| self.connections.iter().any(|client| client.wants_screens))
+    }
+
+    fn take_due_screen(&mut self) {
+        let now = self.now();
+        if self.screen_due().is_some_and(|due| due <= now) {
+            self.state.take_screen(now);
+        }
+    }
+
+    fn publish(&mut self) {
+        self.take_due_screen();
+        let now = self.now();
+        if self.state.hint_due().is_some_and(|due| due <= now) {
+            self.state.take_hint(now);
+            self.check_foreground();
+        }
+        self.connections.iter_mut().for_each(|connection| connection.catch_up(&self.state));
+    }
+
+    fn check_foreground(&mut self) {
+        self.state.note_foreground(self.pty.as_ref().and_then(Pty::foreground), self.now());
+    }
+
+    /// Reads one batch. False if the PTY had no more.
+    fn read_output(&mut self) -> bool {
+        let mut batch = std::mem::take(&mut self.batch);
+        batch.clear();
+        while let Some(pty) = self.pty.as_ref().filter(|_| batch.len() < batch.capacity()) {
+            match rustix::io::read(&pty.master, rustix::buffer::spare_capacity(&mut batch)) {
+                Ok(1..) | Err(Errno::INTR) => {}
+                Err(Errno::AGAIN) => break,
+                _ => self.pty = None,
+            }
+        }
+        if !batch.is_empty() {
+            self.check_foreground();
+            let (frames, rest) = hive_term::split_after_last_frame(&batch);
+            if !frames.is_empty() && !rest.is_empty() {
+                self.feed(frames);
+                // If the rest opens another frame, this is the only moment when the screen is whole.
+                if rest.windows(FRAME_START.len()).any(|window| window == FRAME_START) {
+                    self.take_due_screen();
+                }
+                self.feed(rest);
+            } else {
+                self.feed(&batch);
+            }
+        }
+        self.batch = batch;
+        self.batch.len() == self.batch.capacity()
+    }
+
+    fn feed(&mut self, bytes: &[u8]) {
+        let (now, at_ms) = (self.now(), wall_clock_ms());
+        let terminal = &mut self.state.terminal;
+        terminal.set_pass_through(self.connections.iter().any(|client| client.watch == Watch::Live));
+        terminal.feed(bytes, now);
+        let (replies, output, reports) =
+            (terminal.take_replies(), terminal.take_pass_through(), terminal.take_reports());
+        self.state.note_change(bytes.len(), at_ms);
+        if self.input.len() < wire::MAX_QUEUED_INPUT {
+            self.input.push(&replies);
+        }
+        self.connections.iter_mut().for_each(|connection| connection.send_output(&output));
+        for report in reports {
+            self.state.add_report(Report { report, at_ms, foreground: self.state.foreground });
+            self.connections.iter_mut().for_each(|connection| connection.send_reports(&self.state));
+        }
+    }
+
+    fn flush_input(&mut self) {
+        if let Some(pty) = &self.pty {
+            self.input.flush(&pty.master);
+        }
+    }
+
+    fn check_exit(&mut self) {
+        if self.state.exit.is_none()
+            && let Ok(Some(status)) = self.child.try_wait()
+        {
+            let _drained = (0..BATCHES_AFTER_EXIT).any(|_| !self.read_output());
+            self.input = Queue::default();
+            self.state.take_screen(self.now());
+            self.state.exit =
+                Some(Exit { code: status.code(), signal: status.signal(), at_ms: wall_clock_ms() });
+        }
+    }
+
+    fn accept(&mut self) {
+        let Ok((stream, _)) = self.listener.accept() else { return };
+        if self.connections.len() >= MAX_CONNECTIONS || stream.set_nonblocking(true).is_err() {
+            return;
+        }
+        self.check_foreground();
+        self.refresh_screen();
+        let Started { holder_pid, child_pid } = self.started();
+        let hello = Event::Hello(Hello {
+            version: wire::VERSION,
+            holder_pid,
+            child_pid,
+            label: self.label.clone(),
+            size: self.state.terminal.size(),
+            input_tokens: self.input_tokens.iter().cloned().collect(),
+        });
+        self.connections.push(Connection::new(stream, &hello, &self.state));
+    }
+
+    /// Brings the screen up to date ahead of its time, unless that would show half a frame.
+    fn refresh_screen(&mut self) {
+        if !self.state.terminal.is_mid_frame(self.now()) {
+            self.state.take_screen(self.now());
+        }
+    }
+
+    fn serve_requests(&mut self, index: usize) {
+        while let Some(request) = self.connections[index].next_request() {
+            match request {
+                Request::Input { token, bytes } => {
+                    let outcome = self.accept_input(token.as_ref(), &bytes);
+                    self.connections[index].send(&Event::InputAck { token, outcome });
+                }
+                Request::Resize(size) => self.resize(size),
+                Request::Watch(on) => {
+                    self.connections[index].watch = if on { Watch::NeedsRestore } else { Watch::Off }
+                }
+                Request::Screens(on) => self.connections[index].wants_screens = on,
+                Request::Capture { id, request } => {
+                    self.refresh_screen();
+                    let (revision, capture) = (self.state.revision, self.state.terminal.capture(request));
+                    self.connections[index].send(&Event::Captured { id, revision, capture });
+                }
+                Request::Palette(palette) => self.state.terminal.set_palette(palette),
+                Request::Close => self.closing = true,
+                Request::Unknown => {}
+            }
+        }
+    }
+
+    fn accept_input(&mut self, token: Option<&String>, bytes: &[u8]) -> InputOutcome {
+        if token.is_some_and(|token| self.input_tokens.contains(token)) {
+            return InputOutcome::Repeated;
+        }
+        if self.state.exit.is_some() || self.pty.is_none() {
+            return InputOutcome::Exited;
+        }
+        if self.input.len() + bytes.len() > wire::MAX_QUEUED_INPUT {
+            return InputOutcome::QueueFull;
+        }
+        self.input.push(bytes);
+        self.flush_input();
+        self.input_tokens.extend(token.cloned());
+        if self.input_tokens.len() > wire::REMEMBERED_TOKENS {
+            self.input_tokens.pop_front();
+        }
+        if bytes.iter().any(|byte| matches!(byte, b'\r' | b'\n')) {
+            self.state.restart_hints(self.now());
+        }
+        InputOutcome::Accepted
+    }
+
+    fn resize(&mut self, size: Size) {
+        let before = self.state.terminal.size();
+        let size = self.state.terminal.resize(size);
+        if size != before {
+            self.pty.iter().for_each(|pty| pty.resize(size));
+            self.state.note_change(0, wall_clock_ms());
+            // Terminals differ in how they move text when resized.
+            for watcher in self.connections.iter_mut().filter(|client| client.watch == Watch::Live) {
+                watcher.watch = Watch::NeedsRestore;
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The start of a holder process: detaching, binding and answering whoever launched it.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::holder::Holder;
+use crate::launch::{Launch, LaunchError, read_message};
+use crate::wire;
+
+/// The shortest limit among the Unix systems.
+const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
+
+/// The whole life of a holder process. It forks and closes descriptors, so call it first thing in `main`.
+pub fn run() -> ExitCode {
+    close_inherited_descriptors();
+    let streams = (io::stdin().as_fd().try_clone_to_owned(), io::stdout().as_fd().try_clone_to_owned());
+    let (Ok(input), Ok(output)) = streams else { return ExitCode::FAILURE };
+    let holder = start(File::from(input));
+    let answer = holder.as_ref().map(Holder::started).map_err(LaunchError::clone);
+    // A launcher that died leaves a holder for the next daemon to adopt.
+    let _ = File::from(output).write_all(&wire::encode(&answer).unwrap_or_default());
+    match holder.map(Holder::serve) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn start(mut input: File) -> Result<Holder, LaunchError> {
+    let (_version, mut launch): (u32, Launch) = read_message(&mut input).map_err(LaunchError::holder)?;
+    drop(input);
+    detach().map_err(LaunchError::holder)?;
+    let refused =
+        |error: io::Error| LaunchError::Socket { path: launch.socket.clone(), reason: error.to_string() };
+    let listener = bind(&launch.socket).map_err(refused)?;
+    let socket = std::path::absolute(&launch.socket).map_err(refused)?;
+    launch.socket.clone_from(&socket);
+    let holder = Holder::new(listener, launch).inspect_err(|_| drop(fs::remove_file(socket)))?;
+    // Staying in the launcher's folder would keep its file system busy.
+    let _ = std::env::set_current_dir("/");
+    Ok(holder)
+}
+
+fn close_inherited_descriptors() {
+    let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
+        // SAFETY: nothing in this process owns a descriptor yet.
+        unsafe { libc::close(descriptor) };
+    }
+}
+
+/// Goes on in a process with its own session and no parent to wait for it.
+fn detach() -> io::Result<()> {
+    // SAFETY: the process has one thread, and the parent does nothing but exit.
+    unsafe {
+        match libc::fork() {
+            -1 => return Err(io::Error::last_os_error()),
+            0 => {}
+            _ => libc::_exit(0),
+        }
+    }
+    rustix::process::setsid()?;
+    crate::child::reset_signals();
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    let null = File::options().read(true).write(true).open("/dev/null")?;
+    rustix::stdio::dup2_stdin(&null)?;
+    rustix::stdio::dup2_stdout(&null)?;
+    Ok(rustix::stdio::dup2_stderr(&null)?)
+}
+
+fn bind(path: &Path) -> io::Result<UnixListener> {
+    if path.as_os_str().len() > MAX_SOCKET_PATH {
+        return Err(io::Error::other(format!("its path is over the limit of {MAX_SOCKET_PATH} bytes")));
+    }
+    let stale = fs::symlink_metadata(path).is_ok_and(|found| found.file_type().is_socket())
+        && UnixStream::connect(path).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused);
+    if stale {
+        fs::remove_file(path)?;
+    }
+    let listener = UnixListener::bind(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o600))?;
+    listener.set_nonblocking(true)?;
+    Ok(listener)
+}
