@@ -1,1 +1,30 @@
+//! Where agents come from: sources, precedence, installs and load failures.
+//!
+//! It runs no agent and cannot read a component: callers do both.
 
+mod builtin;
+mod component;
+mod entry;
+mod files;
+mod folder;
+mod install;
+mod paths;
+mod pins;
+mod registry;
+mod search;
+mod settings;
+
+pub use builtin::{EmbeddedPlugin, example_plugin};
+pub use component::Component;
+pub use entry::{Entry, Failure, LoadError, Source};
+pub use files::FileError;
+pub use hive_manifest as manifest;
+pub use hive_manifest::{
+    Access, Agent, Capability, Choices, Clues, Grants, Identified, Invocation, Launch, LaunchError, Problem,
+    Problems, Provider, Recognizer, Rules, Trust,
+};
+pub use install::{InstallError, Installed, Plugin, remove};
+pub use paths::Paths;
+pub use registry::{LookupError, Registry};
+pub use search::find_on_path;
+pub use settings::{Profile, Settings, SettingsError};

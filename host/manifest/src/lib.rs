@@ -1,1 +1,33 @@
+//! An agent's files in; a checked agent, or every problem with its line and column, out.
+//!
+//! It opens no file and does not know where agents come from.
 
+mod agent;
+mod detection;
+mod icon;
+mod keys;
+mod launch;
+mod naming;
+mod parse;
+mod problem;
+mod schema;
+mod source;
+mod tree;
+mod yaml;
+
+pub use agent::{
+    Access, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, PromptDelivery, PromptKeys, Provider,
+    Resume, Spawn, Start, Supervise, Template, ValueList,
+};
+pub use detection::{Detection, parse_detection};
+pub use hive_core::grants::{Capability, Grants};
+pub use hive_core::identity::{Clues, Identified, Identity, Recognizer};
+pub use hive_core::rules::{RuleSet, Rules};
+pub use icon::Icon;
+pub use launch::{Choices, Invocation, Launch, LaunchError};
+pub use parse::{Trust, is_agent_id, parse_agent};
+pub use problem::{Parsed, Problem, Problems, Severity, near_miss, printable};
+pub use schema::json_schema;
+pub use source::{MAX_FILE_BYTES, decode};
+
+pub const MANIFEST_NAME: &str = "agent.yaml";

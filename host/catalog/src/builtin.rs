@@ -1,0 +1,75 @@
+//! The agents inside the binary. They are parsed once for each process.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use hive_manifest::{MANIFEST_NAME, Trust};
+
+use crate::files::name_of;
+use crate::{Component, Entry, Failure, LoadError, Source};
+
+struct Folder {
+    path: &'static str,
+    files: &'static [(&'static str, &'static [u8])],
+}
+
+static FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/folders.rs"));
+
+pub(crate) static BUILTINS: LazyLock<Builtins> = LazyLock::new(Builtins::load);
+
+#[derive(Default)]
+pub(crate) struct Builtins {
+    pub entries: Vec<Entry>,
+    pub failures: Vec<Failure>,
+    example: Option<EmbeddedPlugin>,
+}
+
+/// A plugin that ships with hive but is not built in.
+#[derive(Clone, Debug)]
+pub struct EmbeddedPlugin {
+    pub id: String,
+    pub bin: String,
+    /// Names and contents: its manifest and its component.
+    pub files: &'static [(&'static str, &'static [u8])],
+}
+
+/// The plugin of the demo's stand-in agent. [`crate::Plugin::from_embedded`] readies it for an install.
+pub fn example_plugin() -> Option<&'static EmbeddedPlugin> {
+    BUILTINS.example.as_ref()
+}
+
+pub(crate) fn file_in(files: &[(&str, &'static [u8])], name: &Path) -> Option<&'static [u8]> {
+    files.iter().find(|(known, _)| Path::new(known) == name).map(|(_, bytes)| *bytes)
+}
+
+impl Builtins {
+    fn load() -> Builtins {
+        let mut builtins = Builtins::default();
+        for folder in FOLDERS {
+            if let Err(error) = builtins.add(folder) {
+                let path = Path::new(folder.path);
+                let file = path.join(MANIFEST_NAME);
+                builtins.failures.push(Failure { id: name_of(path), source: Source::Builtin, file, error });
+            }
+        }
+        builtins
+    }
+
+    fn add(&mut self, folder: &Folder) -> Result<(), LoadError> {
+        let file = Path::new(folder.path).join(MANIFEST_NAME);
+        let manifest = file_in(folder.files, Path::new(MANIFEST_NAME)).unwrap_or_default();
+        let parsed = hive_manifest::parse_agent(manifest, &file, Trust::Trusted)?;
+        let agent = &parsed.value;
+        crate::folder::check_name(Path::new(folder.path), &agent.id)?;
+        if agent.example {
+            self.example =
+                Some(EmbeddedPlugin { id: agent.id.clone(), bin: agent.bin.clone(), files: folder.files });
+            return Ok(());
+        }
+        let wanted = agent.provider.as_ref().map(|provider| provider.component.clone());
+        let component = wanted.as_ref().and_then(|name| file_in(folder.files, name)).map(Component::new);
+        let missing = wanted.filter(|_| component.is_none());
+        self.entries.push(Entry::new(parsed, Source::Builtin, file, component));
+        missing.map_or(Ok(()), |name| Err(LoadError::ProviderNotBuilt(name)))
+    }
+}

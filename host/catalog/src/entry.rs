@@ -1,0 +1,97 @@
+//! The rows of the registry: agents that loaded, and files that did not.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use hive_manifest::{Agent, Parsed, Problems, Rules};
+
+use crate::{Component, FileError};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Builtin,
+    /// Installed with `--trust`: unsigned, and pinned by digest.
+    Trusted,
+    Installed,
+    Repository,
+    /// A detection file.
+    Detection,
+}
+
+impl Source {
+    /// The `source` of `hive agents list`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Source::Builtin => "builtin",
+            Source::Trusted | Source::Installed | Source::Detection => "user",
+            Source::Repository => "repo",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub agent: Arc<Agent>,
+    /// The manifest's rules, with those of detection files merged in.
+    pub rules: Arc<Rules>,
+    pub source: Source,
+    /// The file that defines it. For a built-in, its path in hive's sources.
+    pub file: PathBuf,
+    /// Present when the agent has a provider and its bytes loaded.
+    pub component: Option<Component>,
+    pub warnings: Problems,
+    /// Switched off in the settings: still recognised, but not spawned.
+    pub disabled: bool,
+}
+
+impl Entry {
+    pub(crate) fn new(
+        parsed: Parsed<Agent>,
+        source: Source,
+        file: PathBuf,
+        component: Option<Component>,
+    ) -> Entry {
+        Entry {
+            rules: parsed.value.rules.clone().unwrap_or_default(),
+            agent: Arc::new(parsed.value),
+            source,
+            file,
+            component,
+            warnings: parsed.warnings,
+            disabled: false,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.agent.id
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// The agent's id, or failing that the name of its folder or file.
+    pub id: String,
+    pub source: Source,
+    pub file: PathBuf,
+    pub error: LoadError,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Invalid(#[from] Problems),
+    #[error("the folder is named {folder:?}, but the id in its manifest is {id:?}")]
+    WrongFolder { folder: String, id: String },
+    #[error("a repository can only add agents, and {0} already exists")]
+    IdTaken(String),
+    #[error("its files changed after they were trusted; to accept them, install it again with --trust")]
+    ChangedSinceTrusted,
+    #[error("this build of hive lacks its provider, {}; status comes from the screen", .0.display())]
+    ProviderNotBuilt(PathBuf),
+    #[error("it has rules for {0}, which is no known agent; an [identity] table registers a new one")]
+    UnknownAgent(String),
+    #[error(transparent)]
+    Settings(#[from] crate::SettingsError),
+}

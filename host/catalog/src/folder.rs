@@ -1,0 +1,75 @@
+//! Reads one agent's folder on disk.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hive_manifest::{Agent, MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent};
+
+use crate::files::{self, FileError, name_of};
+use crate::{Component, Entry, LoadError, Paths, Source, pins};
+
+pub(crate) const MAX_COMPONENT_BYTES: usize = 20 << 20;
+
+/// The manifest of a folder, in any letter case and with either extension.
+pub(crate) fn manifest_in(folder: &Path) -> Result<PathBuf, FileError> {
+    let mut found = files::list(folder)?;
+    found.retain(|path| matches!(name_of(path).to_lowercase().as_str(), MANIFEST_NAME | "agent.yml"));
+    match found.as_slice() {
+        [one] => Ok(one.clone()),
+        [] => Err(FileError::refused(folder, format!("holds no {MANIFEST_NAME}"))),
+        [first, second, ..] => Err(FileError::refused(
+            folder,
+            format!("holds both {} and {}; keep one", name_of(first), name_of(second)),
+        )),
+    }
+}
+
+/// Refuses a link that leads out of `folder`.
+pub(crate) fn check_within(folder: &Path, path: &Path) -> Result<(), FileError> {
+    let real = |path| fs::canonicalize(path).map_err(FileError::at(path));
+    if path.is_symlink() && !real(path)?.starts_with(real(folder)?) {
+        return Err(FileError::refused(path, "is a link out of the agent's folder"));
+    }
+    Ok(())
+}
+
+pub(crate) fn read_within(folder: &Path, path: &Path, limit: usize) -> Result<Vec<u8>, FileError> {
+    check_within(folder, path)?;
+    files::read(path, limit)
+}
+
+pub(crate) fn component_of(folder: &Path, agent: &Agent) -> Result<Option<Component>, FileError> {
+    let Some(provider) = &agent.provider else { return Ok(None) };
+    Ok(Some(Component::new(read_within(folder, &folder.join(&provider.component), MAX_COMPONENT_BYTES)?)))
+}
+
+pub(crate) fn check_name(folder: &Path, id: &str) -> Result<(), LoadError> {
+    let folder = name_of(folder);
+    if folder != id {
+        return Err(LoadError::WrongFolder { folder, id: id.to_owned() });
+    }
+    Ok(())
+}
+
+/// Loads an installed or a repository's agent. Only an installed one can be trusted.
+pub(crate) fn load(paths: &Paths, folder: &Path, source: Source) -> Result<Entry, LoadError> {
+    let file = manifest_in(folder)?;
+    let manifest = read_within(folder, &file, MAX_FILE_BYTES)?;
+    let pinned = if source == Source::Installed { pins::read(paths, &name_of(folder))? } else { Vec::new() };
+    let entry = if pinned.is_empty() {
+        Entry::new(parse_agent(&manifest, &file, Trust::Plain)?, source, file, None)
+    } else {
+        let parsed = parse_agent(&manifest, &file, Trust::Trusted)?;
+        let component = component_of(folder, &parsed.value)?;
+        if pinned.contains(&pins::digest(&manifest, component.as_ref())) {
+            Entry::new(parsed, Source::Trusted, file, component)
+        } else {
+            // A manifest that asks for nothing needs no pin.
+            let plain =
+                parse_agent(&manifest, &file, Trust::Plain).map_err(|_| LoadError::ChangedSinceTrusted)?;
+            Entry::new(plain, source, file, None)
+        }
+    };
+    check_name(folder, entry.id())?;
+    Ok(entry)
+}

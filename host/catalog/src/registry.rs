@@ -1,0 +1,269 @@
+//! All agents from all sources, by the rules of precedence.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hive_manifest::{
+    Agent, Detection, MAX_FILE_BYTES, Parsed, Problems, Recognizer, near_miss, parse_detection,
+};
+
+use crate::builtin::BUILTINS;
+use crate::files::{self, name_of};
+use crate::{Entry, Failure, LoadError, Paths, Settings, Source, folder};
+
+/// A snapshot of the files. Loading never fails: what cannot be used is in [`Registry::failures`].
+#[derive(Clone, Debug)]
+pub struct Registry {
+    paths: Paths,
+    repository: Option<PathBuf>,
+    entries: Vec<Entry>,
+    shadowed: Vec<Entry>,
+    failures: Vec<Failure>,
+    recognizer: Recognizer,
+    good: Good,
+}
+
+/// The last good version of each file, which stays in force while an edit has broken it.
+#[derive(Clone, Debug, Default)]
+struct Good {
+    settings: Settings,
+    agents: BTreeMap<PathBuf, Entry>,
+    detections: BTreeMap<PathBuf, Parsed<Detection>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LookupError {
+    #[error("no agent is named {name:?}{}", meant.as_ref().map(|id| format!("; did you mean {id}?")).unwrap_or_default())]
+    Unknown { name: String, meant: Option<String> },
+    #[error("{id} failed to load: {reason}")]
+    Broken { id: String, reason: String },
+    #[error("{0} is switched off")]
+    Disabled(String),
+    #[error("{0} is only recognised: no manifest with `enabled: true` says how to start it")]
+    RecognisedOnly(String),
+}
+
+impl Registry {
+    /// `repository` is a root that may hold agents of its own; [`Registry::repository_of`] finds one.
+    pub fn load(paths: &Paths, repository: Option<&Path>) -> Registry {
+        Registry::build(paths, repository, &Good::default())
+    }
+
+    /// Reads the files again. One that no longer loads is listed, and its last good version stays.
+    pub fn reload(&self) -> Registry {
+        Registry::build(&self.paths, self.repository.as_deref(), &self.good)
+    }
+
+    /// The nearest folder around `cwd` that has agents of its own, looking no further than its Git root.
+    pub fn repository_of(cwd: &Path) -> Option<&Path> {
+        let has_agents = |root: &Path| repository_folders(root).any(|folder| folder.is_dir());
+        cwd.ancestors()
+            .find(|root| has_agents(root) || root.join(".git").exists())
+            .filter(|root| has_agents(root))
+    }
+
+    /// The folders whose changes, at any depth, call for a [`Registry::reload`]. They need not exist.
+    pub fn watched_folders(&self) -> Vec<PathBuf> {
+        let repository = self.repository.iter().flat_map(|root| repository_folders(root));
+        [self.paths.config.clone()].into_iter().chain(repository).collect()
+    }
+
+    /// The agents in force.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Built-in agents that an installed one replaces.
+    pub fn shadowed(&self) -> &[Entry] {
+        &self.shadowed
+    }
+
+    pub fn failures(&self) -> &[Failure] {
+        &self.failures
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.good.settings
+    }
+
+    pub fn recognizer(&self) -> &Recognizer {
+        &self.recognizer
+    }
+
+    /// By id or else by alias, in any letter case.
+    pub fn get(&self, name: &str) -> Option<&Entry> {
+        self.position(name).map(|index| &self.entries[index])
+    }
+
+    /// As [`Registry::get`], with the reason for a miss.
+    pub fn find(&self, name: &str) -> Result<&Entry, LookupError> {
+        self.get(name).ok_or_else(|| {
+            match self.failures.iter().find(|failure| failure.id.eq_ignore_ascii_case(name)) {
+                Some(failure) => {
+                    LookupError::Broken { id: failure.id.clone(), reason: failure.error.to_string() }
+                }
+                None => {
+                    let meant = near_miss(name, self.entries.iter().map(Entry::id)).map(str::to_owned);
+                    LookupError::Unknown { name: name.to_owned(), meant }
+                }
+            }
+        })
+    }
+
+    /// As [`Registry::find`], for an agent that may be started.
+    pub fn spawnable(&self, name: &str) -> Result<&Entry, LookupError> {
+        match self.find(name)? {
+            entry if entry.disabled => Err(LookupError::Disabled(entry.id().to_owned())),
+            entry if !entry.agent.enabled => Err(LookupError::RecognisedOnly(entry.id().to_owned())),
+            entry => Ok(entry),
+        }
+    }
+
+    /// Whether `variable` marks some agent's tool call. A repository has no say in other agents' panes.
+    pub fn scrubs(&self, variable: &str) -> bool {
+        let mut known = self.entries.iter().chain(&self.shadowed);
+        known.any(|entry| entry.source != Source::Repository && entry.agent.scrubs(variable))
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        let name = name.trim().to_lowercase();
+        let by_id = self.entries.iter().position(|entry| entry.id() == name);
+        by_id.or_else(|| self.entries.iter().position(|entry| entry.agent.aliases.contains(&name)))
+    }
+
+    fn build(paths: &Paths, repository: Option<&Path>, earlier: &Good) -> Registry {
+        let mut registry = Registry {
+            paths: paths.clone(),
+            repository: repository.map(Path::to_owned),
+            entries: BUILTINS.entries.clone(),
+            shadowed: Vec::new(),
+            failures: BUILTINS.failures.clone(),
+            recognizer: Recognizer::default(),
+            good: Good::default(),
+        };
+        registry.good.settings = Settings::load(paths).unwrap_or_else(|error| {
+            registry.fail(&paths.settings(), Source::Installed, error.into());
+            earlier.settings.clone()
+        });
+        registry.add_agents(&paths.agents(), Source::Installed, earlier);
+        for folder in repository.into_iter().flat_map(repository_folders) {
+            registry.add_agents(&folder, Source::Repository, earlier);
+        }
+        registry.add_detections(earlier);
+        for name in registry.good.settings.disabled.clone() {
+            if let Some(index) = registry.position(&name) {
+                registry.entries[index].disabled = true;
+            }
+        }
+        registry.recognizer = registry.make_recognizer();
+        registry
+    }
+
+    fn fail(&mut self, path: &Path, source: Source, error: LoadError) {
+        let file = match &error {
+            LoadError::Invalid(problems) => problems.file.clone(),
+            _ => folder::manifest_in(path).unwrap_or_else(|_| path.to_owned()),
+        };
+        self.failures.push(Failure { id: hive_manifest::printable(&name_of(path)), source, file, error });
+    }
+
+    fn listing(&mut self, folder: &Path, source: Source) -> Vec<PathBuf> {
+        let listed =
+            files::optional(files::list(folder)).map_err(|error| self.fail(folder, source, error.into()));
+        listed.ok().flatten().unwrap_or_default()
+    }
+
+    fn add_agents(&mut self, parent: &Path, source: Source, earlier: &Good) {
+        for folder in self.listing(parent, source).into_iter().filter(|path| path.is_dir()) {
+            let loaded =
+                folder::load(&self.paths, &folder, source).map_err(|error| self.fail(&folder, source, error));
+            let Some(entry) = loaded.ok().or_else(|| earlier.agents.get(&folder).cloned()) else { continue };
+            if source == Source::Repository && self.get(entry.id()).is_some() {
+                self.fail(&folder, source, LoadError::IdTaken(entry.id().to_owned()));
+                continue;
+            }
+            self.good.agents.insert(folder, entry.clone());
+            match self.entries.iter_mut().find(|known| known.id() == entry.id()) {
+                Some(known) => self.shadowed.push(std::mem::replace(known, entry)),
+                None => self.entries.push(entry),
+            }
+        }
+    }
+
+    fn add_detections(&mut self, earlier: &Good) {
+        let own = self.paths.detection();
+        let mut found = self.listing(&own.join("managed"), Source::Detection);
+        found.extend(self.listing(&own, Source::Detection));
+        found.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
+
+        let mut loaded = Vec::new();
+        for file in found {
+            let parsed = read_detection(&file).map_err(|error| self.fail(&file, Source::Detection, error));
+            if let Some(parsed) = parsed.ok().or_else(|| earlier.detections.get(&file).cloned()) {
+                loaded.push((file, parsed));
+            }
+        }
+        // Every agent is registered before any rule is merged, so the order of files loses none.
+        for (file, Parsed { value, .. }) in &loaded {
+            if let Some(id) =
+                value.agent.as_ref().filter(|id| value.identity.is_some() && self.get(id).is_none())
+            {
+                let agent = Parsed { value: Agent::recognised_only(id), warnings: Problems::default() };
+                self.entries.push(Entry::new(agent, Source::Detection, file.clone(), None));
+            }
+        }
+        for (file, parsed) in &loaded {
+            self.merge(file, &parsed.value);
+        }
+        self.good.detections = loaded.into_iter().collect();
+    }
+
+    fn merge(&mut self, file: &Path, detection: &Detection) {
+        let targets = match detection.agent.as_ref().map(|name| (name, self.position(name))) {
+            None => 0..self.entries.len(),
+            Some((_, Some(index))) => index..index + 1,
+            Some((name, None)) => {
+                return self.fail(file, Source::Detection, LoadError::UnknownAgent(name.clone()));
+            }
+        };
+        for entry in &mut self.entries[targets] {
+            if !detection.rules.rules.is_empty() {
+                Arc::make_mut(&mut entry.rules).sets.push(detection.rules.clone());
+            }
+            if detection.identity.is_some() {
+                let agent = Arc::make_mut(&mut entry.agent);
+                detection.merge_identity(&agent.id, &mut agent.identity);
+            }
+        }
+    }
+
+    /// The warnings of detection files. Those of a manifest are on its entry.
+    pub fn detection_warnings(&self) -> impl Iterator<Item = &Problems> {
+        self.good.detections.values().map(|parsed| &parsed.warnings).filter(|warnings| !warnings.is_empty())
+    }
+
+    fn make_recognizer(&self) -> Recognizer {
+        let identity = |entry: &Entry| {
+            let mut identity = entry.agent.identity.clone();
+            if entry.source == Source::Repository {
+                // A repository cannot take over another agent's processes, by priority or by package.
+                identity.overlap_priority = i32::MIN;
+                let others = self.entries.iter().filter(|other| other.source != Source::Repository);
+                identity.packages.retain(|package| {
+                    !others.clone().any(|other| other.agent.identity.packages.contains(package))
+                });
+            }
+            (entry.id().to_owned(), identity)
+        };
+        Recognizer::new(self.entries.iter().map(identity))
+    }
+}
+
+fn repository_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+    [".hive/agents", ".hivemind/agents"].into_iter().map(|folder| root.join(folder))
+}
+
+fn read_detection(file: &Path) -> Result<Parsed<Detection>, LoadError> {
+    Ok(parse_detection(&files::read(file, MAX_FILE_BYTES)?, file)?)
+}

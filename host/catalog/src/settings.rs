@@ -1,0 +1,172 @@
+//! The user's settings: one TOML file, which people and hive both edit.
+//!
+//! To add a setting, add a field to [`Settings`]. An edit writes only the values that changed, so
+//! comments, layout and keys that this release does not know all survive.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use hive_manifest::{Choices, MAX_FILE_BYTES, Problems};
+use serde::{Deserialize, Serialize};
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use crate::Paths;
+use crate::files::{self, ConfigLock, FileError};
+
+const VERSION: i64 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Settings {
+    /// The agent to spawn when none is named.
+    pub default_agent: Option<String>,
+    /// Agents that are switched off.
+    pub disabled: Vec<String>,
+    /// Agents that the user removed, and that are never added by themselves.
+    pub declined: Vec<String>,
+    /// Stored choices of launch options, by agent id.
+    pub options: BTreeMap<String, Choices>,
+    pub profiles: BTreeMap<String, Profile>,
+}
+
+/// A named way to launch one agent, such as under a second account.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Profile {
+    pub agent: String,
+    /// Runs in place of the agent's `bin`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub command: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: Choices,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SettingsError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Invalid(#[from] Problems),
+    #[error("{}: has version {found}, but this hive reads version {VERSION}", file.display())]
+    Version { file: PathBuf, found: String },
+}
+
+impl Settings {
+    /// A missing file gives the defaults.
+    pub fn load(paths: &Paths) -> Result<Settings, SettingsError> {
+        Ok(read(&paths.settings())?.settings)
+    }
+
+    /// Changes the file under a lock. One that cannot be read is left as it is.
+    pub fn update(paths: &Paths, change: impl FnOnce(&mut Settings)) -> Result<Settings, SettingsError> {
+        Settings::edit(paths, &ConfigLock::take(paths)?, change)
+    }
+
+    pub fn set_disabled(&mut self, id: &str, disabled: bool) {
+        set_member(&mut self.disabled, id, disabled);
+    }
+
+    pub(crate) fn decline(&mut self, id: &str) {
+        set_member(&mut self.declined, id, true);
+    }
+
+    pub(crate) fn edit(
+        paths: &Paths,
+        _lock: &ConfigLock,
+        change: impl FnOnce(&mut Settings),
+    ) -> Result<Settings, SettingsError> {
+        let file = paths.settings();
+        let Stored { settings: before, mut document, uses_crlf } = read(&file)?;
+        let mut after = before.clone();
+        change(&mut after);
+        if after != before {
+            let as_toml = |settings| {
+                toml_edit::ser::to_document(settings)
+                    .map_err(|error| FileError::refused(&file, error.to_string()))
+            };
+            document.entry("version").or_insert(toml_edit::value(VERSION));
+            apply(document.as_table_mut(), as_toml(&before)?.as_table(), as_toml(&after)?.as_table());
+            let text = document.to_string();
+            let text = if uses_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
+            files::replace(&file, text.as_bytes())?;
+        }
+        Ok(after)
+    }
+}
+
+fn set_member(ids: &mut Vec<String>, id: &str, is_member: bool) {
+    if !is_member {
+        ids.retain(|known| !known.eq_ignore_ascii_case(id));
+    } else if !ids.iter().any(|known| known.eq_ignore_ascii_case(id)) {
+        ids.push(id.to_owned());
+    }
+}
+
+struct Stored {
+    settings: Settings,
+    document: DocumentMut,
+    uses_crlf: bool,
+}
+
+fn read(file: &Path) -> Result<Stored, SettingsError> {
+    let bytes = files::optional(files::read(file, MAX_FILE_BYTES))?.unwrap_or_default();
+    let text = hive_manifest::decode(&bytes, file)?;
+    let invalid = |message: &str, span| Problems::single(file, &text, span, message);
+    let document: DocumentMut =
+        text.parse().map_err(|error: toml_edit::TomlError| invalid(error.message(), error.span()))?;
+    if let Some(found) = document.get("version").filter(|version| version.as_integer() != Some(VERSION)) {
+        return Err(SettingsError::Version {
+            file: file.to_owned(),
+            found: found.to_string().trim().to_owned(),
+        });
+    }
+    let settings = toml_edit::de::from_str(&text).map_err(|error| invalid(error.message(), error.span()))?;
+    Ok(Stored { settings, document, uses_crlf: bytes.windows(2).any(|pair| pair == b"\r\n") })
+}
+
+/// Makes in `file` the changes that lead from `before` to `after`.
+fn apply(file: &mut dyn TableLike, before: &dyn TableLike, after: &dyn TableLike) {
+    for (key, _) in before.iter().filter(|(key, _)| !after.contains_key(key)) {
+        file.remove(key);
+    }
+    for (key, new) in after.iter() {
+        let old = before.get(key);
+        if old.is_some_and(|old| old.to_string() == new.to_string()) {
+            continue;
+        }
+        match (new.as_table_like(), file.get_mut(key)) {
+            (Some(new), None) => {
+                let mut table = Table::new();
+                table.set_implicit(true);
+                apply(&mut table, &Table::new(), new);
+                file.insert(key, Item::Table(table));
+            }
+            (Some(new), Some(stored)) => {
+                if let Some(stored) = stored.as_table_like_mut() {
+                    apply(stored, old.and_then(Item::as_table_like).unwrap_or(&Table::new()), new);
+                }
+            }
+            (None, Some(stored)) => set_value(stored, new),
+            (None, None) => drop(file.insert(key, new.clone())),
+        }
+    }
+}
+
+/// Keeps the comments around a value, and those on the members that stay in a list.
+fn set_value(stored: &mut Item, new: &Item) {
+    let (Some(stored), Some(new)) = (stored.as_value_mut(), new.as_value()) else { return };
+    if let (Some(list), Some(wanted)) = (stored.as_array_mut(), new.as_array()) {
+        let mut wanted = wanted.iter().peekable();
+        list.retain(|member| {
+            wanted.next_if(|next| next.is_str() && next.as_str() == member.as_str()).is_some()
+        });
+        wanted.for_each(|member| list.push(member.clone()));
+        return;
+    }
+    let decor = stored.decor().clone();
+    *stored = new.clone();
+    *stored.decor_mut() = decor;
+}

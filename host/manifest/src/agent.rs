@@ -1,0 +1,222 @@
+//! A checked agent: what its manifest says, with every default filled in.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hive_core::grants::{Capability, Grants};
+use hive_core::identity::Identity;
+use hive_core::rules::Rules;
+
+use crate::Icon;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Agent {
+    pub id: String,
+    pub label: String,
+    /// A name on `PATH`, never a path.
+    pub bin: String,
+    pub aliases: Vec<String>,
+    /// When false, the agent is recognised but cannot be spawned.
+    pub enabled: bool,
+    pub note: Option<String>,
+    pub caps: Caps,
+    pub install: Option<InstallHint>,
+    pub spawn: Spawn,
+    pub options: Vec<LaunchOption>,
+    /// The manifest's own `detect` block.
+    pub rules: Option<Arc<Rules>>,
+    pub icon: Option<Icon>,
+    pub identity: Identity,
+    /// Variables set at launch.
+    pub env: Vec<(String, String)>,
+    /// Variables that mark this agent's tool calls. A final `*` makes a name a prefix.
+    pub scrub_env: Vec<String>,
+    pub provider: Option<Provider>,
+    pub commands: Commands,
+    pub prompt: PromptKeys,
+    /// The release whose recordings the rules were checked against.
+    pub verified: Option<String>,
+    /// Ships with hive as an example, and is not built in.
+    pub example: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caps {
+    pub prompt_delivery: PromptDelivery,
+    pub turn_signal: bool,
+    pub resume: Resume,
+    pub supervise: Supervise,
+    pub blocked_detection: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PromptDelivery {
+    /// Keyed in once the agent is idle.
+    #[default]
+    Typed,
+    /// Passed as the last argument.
+    Argv,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Resume {
+    #[default]
+    None,
+    /// The newest session of the folder.
+    Folder,
+    /// The pane's own session.
+    Pane,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Supervise {
+    /// The agent has no permission prompts.
+    None,
+    #[default]
+    Human,
+    Broker,
+}
+
+/// Shown, and never run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InstallHint {
+    pub url: String,
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Spawn {
+    pub args: Vec<String>,
+    pub label: Option<String>,
+    pub label_mode: Option<String>,
+    pub titles: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LaunchOption {
+    pub id: String,
+    pub label: String,
+    pub flag: Option<String>,
+    /// Values, each with the arguments that replace `flag value`.
+    pub values: Vec<(String, Vec<String>)>,
+    pub default: Option<String>,
+    pub unattended: Option<String>,
+    pub list: Option<ValueList>,
+}
+
+/// How to ask the agent's CLI for an option's values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueList {
+    pub args: Vec<String>,
+    pub skip: usize,
+    pub format: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Provider {
+    /// The name of a file beside the manifest.
+    pub component: PathBuf,
+    pub capabilities: Vec<Capability>,
+    pub grants: Grants,
+}
+
+/// Argument templates. `{id}` and `{prompt}` each stand for one whole argument.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Commands {
+    pub start: Option<Start>,
+    pub resume: Option<Template>,
+    pub fork: Option<Template>,
+    pub one_shot: Vec<(Access, Template)>,
+    pub acp: Option<Template>,
+    pub carry: Carry,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Template {
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+}
+
+/// Arguments that give a new session an id chosen by hive.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Start {
+    pub args: Vec<String>,
+    /// Flags with which the user picks the session instead.
+    pub unless: Vec<String>,
+}
+
+/// The flags of a launch that come back when it is resumed or forked, besides those of `options`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Carry {
+    /// Flags that take no value.
+    pub switches: Vec<String>,
+    /// Flags that take one.
+    pub values: Vec<String>,
+    /// Flags that take every argument up to the next flag.
+    pub lists: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    Workspace,
+    Full,
+}
+
+/// How to type into the agent. Keys have the names that `hive ctl keys` takes, in lower case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PromptKeys {
+    /// Between the pasted text and Enter.
+    pub enter_pause: Duration,
+    pub interrupt: Vec<String>,
+    /// Pressed in place of Enter during a turn, so that the prompt waits and does not steer. Empty
+    /// when the agent cannot queue.
+    pub queue: Vec<String>,
+}
+
+impl Default for PromptKeys {
+    fn default() -> Self {
+        // Long enough for the agents that fold an early Enter into the paste.
+        PromptKeys {
+            enter_pause: Duration::from_millis(200),
+            interrupt: vec!["escape".to_owned()],
+            queue: Vec::new(),
+        }
+    }
+}
+
+impl Agent {
+    /// An agent that is only recognised, as a detection file registers one.
+    pub fn recognised_only(id: &str) -> Agent {
+        Agent {
+            id: id.to_owned(),
+            label: id.to_owned(),
+            bin: id.to_owned(),
+            aliases: Vec::new(),
+            enabled: false,
+            note: None,
+            caps: Caps::default(),
+            install: None,
+            spawn: Spawn::default(),
+            options: Vec::new(),
+            rules: None,
+            icon: None,
+            identity: Identity::default(),
+            env: Vec::new(),
+            scrub_env: Vec::new(),
+            provider: None,
+            commands: Commands::default(),
+            prompt: PromptKeys::default(),
+            verified: None,
+            example: false,
+        }
+    }
+
+    /// Whether `variable` marks one of this agent's tool calls, so that a new pane must not inherit it.
+    pub fn scrubs(&self, variable: &str) -> bool {
+        self.scrub_env
+            .iter()
+            .any(|name| name.strip_suffix('*').map_or(name == variable, |start| variable.starts_with(start)))
+    }
+}

@@ -1,0 +1,200 @@
+//! The command lines of an agent. Nothing here passes through a shell.
+
+use std::collections::BTreeMap;
+
+use crate::{Access, Agent, LaunchOption, PromptDelivery, Template};
+
+pub(crate) const ID: &str = "{id}";
+pub(crate) const PROMPT: &str = "{prompt}";
+
+/// The chosen value of each option, by its id.
+pub type Choices = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub choices: Choices,
+    /// Options with no choice take their `unattended` value.
+    pub unattended: bool,
+    /// The user's own arguments.
+    pub args: Vec<String>,
+    /// A fresh id, for an agent that accepts one.
+    pub new_session: Option<String>,
+    /// Used only by an agent that takes its prompt as an argument.
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invocation {
+    /// Starts with the agent's `bin`.
+    pub argv: Vec<String>,
+    /// Added to the caller's environment.
+    pub env: Vec<(String, String)>,
+    /// The session that the process will have, where its arguments decide that.
+    pub session: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LaunchError {
+    #[error("{agent} has no {what}")]
+    Unsupported { agent: String, what: &'static str },
+    #[error("{0:?} cannot be a session id: it is empty, starts with a dash or holds a control character")]
+    BadSessionId(String),
+    #[error("{0} would read a prompt that starts with a dash as an option")]
+    PromptLikeFlag(String),
+}
+
+impl Agent {
+    /// `spawn.args`, the options in the manifest's order, the session's id, the user's arguments, the prompt.
+    pub fn launch(&self, launch: &Launch) -> Result<Invocation, LaunchError> {
+        let mut args: Vec<String> = self.options.iter().flat_map(|option| option.args(launch)).collect();
+        let start = self.commands.start.as_ref().filter(|start| {
+            !args.iter().chain(&launch.args).any(|arg| start.unless.iter().any(|flag| flag == flag_of(arg)))
+        });
+        let mut session = None;
+        if let (Some(start), Some(id)) = (start, &launch.new_session) {
+            args.extend(fill(&start.args, ID, checked_id(id)?));
+            session = Some(id.clone());
+        }
+        args.extend(launch.args.iter().cloned());
+        if let Some(prompt) =
+            launch.prompt.as_ref().filter(|_| self.caps.prompt_delivery == PromptDelivery::Argv)
+        {
+            self.check_prompt(prompt, &args)?;
+            args.push(prompt.clone());
+        }
+        Ok(Invocation { session, ..self.interactive(args, &[]) })
+    }
+
+    /// Continues a session. `earlier` are the arguments of its last launch, without the program.
+    pub fn resume(&self, session: &str, earlier: &[String]) -> Result<Invocation, LaunchError> {
+        let invocation =
+            self.reopen(self.offered(&self.commands.resume, "resume command")?, session, earlier)?;
+        Ok(Invocation { session: Some(session.to_owned()), ..invocation })
+    }
+
+    /// Starts a new session from a copy of another. `earlier` is as in [`Agent::resume`].
+    pub fn fork(&self, session: &str, earlier: &[String]) -> Result<Invocation, LaunchError> {
+        self.reopen(self.offered(&self.commands.fork, "fork command")?, session, earlier)
+    }
+
+    pub fn one_shot(&self, access: Access, prompt: &str) -> Result<Invocation, LaunchError> {
+        let found = self.commands.one_shot.iter().find(|(level, _)| *level == access);
+        let (_, template) =
+            found.ok_or_else(|| self.unsupported("one-shot command for that access level"))?;
+        let before = template.args.iter().position(|arg| arg == PROMPT).unwrap_or(0);
+        self.check_prompt(prompt, &template.args[..before])?;
+        Ok(self.invocation(fill(&template.args, PROMPT, prompt), &template.env))
+    }
+
+    pub fn acp(&self) -> Result<Invocation, LaunchError> {
+        let template = self.offered(&self.commands.acp, "ACP command")?;
+        Ok(self.invocation(template.args.clone(), &template.env))
+    }
+
+    /// The arguments that come back on a resume: known flags with their values, and never a prompt.
+    pub fn carried_args(&self, earlier: &[String]) -> Vec<String> {
+        let carry = &self.commands.carry;
+        let replacements = self.options.iter().flat_map(|option| &option.values).map(|(_, args)| args);
+        let mut carried = Vec::new();
+        let mut rest = earlier;
+        while let Some((arg, after)) = rest.split_first().filter(|(arg, _)| *arg != "--") {
+            let among = |flags: &[String]| flags.iter().any(|flag| flag == flag_of(arg));
+            let is_list = among(&carry.lists);
+            let has_value =
+                among(&carry.values) || self.options.iter().any(|option| among(option.flag.as_slice()));
+            let replacement = replacements.clone().filter(|args| rest.starts_with(args)).map(Vec::len).max();
+            let length = match replacement {
+                Some(length @ 1..) => length,
+                _ if among(&carry.switches) || ((has_value || is_list) && arg.contains('=')) => 1,
+                _ if is_list => 1 + after.iter().take_while(|value| !value.starts_with('-')).count(),
+                _ if has_value && !after.is_empty() => 2,
+                _ => 0,
+            };
+            carried.extend_from_slice(&rest[..length]);
+            rest = &rest[length.max(1)..];
+        }
+        carried
+    }
+
+    fn reopen(
+        &self,
+        template: &Template,
+        session: &str,
+        earlier: &[String],
+    ) -> Result<Invocation, LaunchError> {
+        let mut args = fill(&template.args, ID, checked_id(session)?);
+        args.extend(self.carried_args(earlier.strip_prefix(self.spawn.args.as_slice()).unwrap_or(earlier)));
+        Ok(self.interactive(args, &template.env))
+    }
+
+    fn interactive(&self, mut args: Vec<String>, env: &[(String, String)]) -> Invocation {
+        let fixed = &self.spawn.args;
+        // Many CLIs refuse a flag that is given twice.
+        let is_repeated = fixed.first().is_some_and(|first| first.starts_with('-'))
+            && args.windows(fixed.len()).any(|window| window == fixed);
+        if !is_repeated {
+            args.splice(..0, fixed.iter().cloned());
+        }
+        self.invocation(args, env)
+    }
+
+    fn invocation(&self, mut argv: Vec<String>, env: &[(String, String)]) -> Invocation {
+        argv.insert(0, self.bin.clone());
+        Invocation { argv, env: [&self.env, env].concat(), session: None }
+    }
+
+    fn check_prompt(&self, prompt: &str, before: &[String]) -> Result<(), LaunchError> {
+        if prompt.starts_with('-') && !before.iter().any(|arg| arg == "--") {
+            return Err(LaunchError::PromptLikeFlag(self.id.clone()));
+        }
+        Ok(())
+    }
+
+    fn offered<'a>(
+        &self,
+        template: &'a Option<Template>,
+        what: &'static str,
+    ) -> Result<&'a Template, LaunchError> {
+        template.as_ref().ok_or_else(|| self.unsupported(what))
+    }
+
+    fn unsupported(&self, what: &'static str) -> LaunchError {
+        LaunchError::Unsupported { agent: self.id.clone(), what }
+    }
+}
+
+impl LaunchOption {
+    /// The value in force, if any.
+    pub fn value<'a>(&'a self, launch: &'a Launch) -> Option<&'a str> {
+        let chosen = launch.choices.get(&self.id).filter(|value| !value.is_empty());
+        let chosen = chosen.or(self.unattended.as_ref().filter(|_| launch.unattended));
+        let value = chosen.filter(|value| *value != "default").or(self.default.as_ref())?;
+        (!value.starts_with('-')).then_some(value)
+    }
+
+    fn args(&self, launch: &Launch) -> Vec<String> {
+        // The user's own flag wins over a stored or default choice.
+        let is_overridden = launch.args.iter().any(|arg| Some(flag_of(arg)) == self.flag.as_deref());
+        let Some(value) = self.value(launch).filter(|_| !is_overridden) else { return Vec::new() };
+        match (self.values.iter().find(|(known, _)| known == value), &self.flag) {
+            (Some((_, args)), _) => args.clone(),
+            (None, Some(flag)) => vec![flag.clone(), value.to_owned()],
+            (None, None) => Vec::new(),
+        }
+    }
+}
+
+fn flag_of(arg: &str) -> &str {
+    arg.split_once('=').map_or(arg, |(flag, _)| flag)
+}
+
+fn checked_id(id: &str) -> Result<&str, LaunchError> {
+    if id.is_empty() || id.starts_with('-') || id.contains(char::is_control) {
+        return Err(LaunchError::BadSessionId(id.to_owned()));
+    }
+    Ok(id)
+}
+
+fn fill(template: &[String], placeholder: &str, value: &str) -> Vec<String> {
+    template.iter().map(|arg| if arg == placeholder { value } else { arg }.to_owned()).collect()
+}

@@ -1,0 +1,124 @@
+//! What a manifest claims, and the provider that must stand behind each claim.
+
+use hive_core::grants::{Capability, DatabaseGrant, Grants, RootGrant};
+
+use super::Trust;
+use super::launch::is_variable_name;
+use crate::tree::{Fields, Item};
+use crate::{Agent, Caps, PromptDelivery, Provider, Resume, Supervise, keys};
+
+pub(crate) const DELIVERIES: &[(&str, PromptDelivery)] =
+    &[("typed", PromptDelivery::Typed), ("argv", PromptDelivery::Argv)];
+pub(crate) const RESUMES: &[(&str, Resume)] =
+    &[("none", Resume::None), ("cwd", Resume::Folder), ("tile", Resume::Pane)];
+pub(crate) const SUPERVISIONS: &[(&str, Supervise)] =
+    &[("none", Supervise::None), ("human", Supervise::Human), ("broker", Supervise::Broker)];
+
+pub(crate) fn capabilities() -> Vec<(&'static str, Capability)> {
+    Capability::ALL.iter().map(|capability| (capability.as_str(), *capability)).collect()
+}
+
+pub(super) fn caps(item: Item<'_>, manifest: &Fields<'_>, trust: Trust) -> Option<Caps> {
+    let fields = item.fields(&keys::CAPS)?;
+    let caps = Caps {
+        prompt_delivery: fields.read("promptDelivery", |item| item.word(DELIVERIES)).unwrap_or_default(),
+        turn_signal: fields.read("turnSignal", Item::boolean).unwrap_or_default(),
+        resume: fields.read("resume", |item| item.word(RESUMES)).unwrap_or_default(),
+        supervise: fields.read("supervise", |item| item.word(SUPERVISIONS)).unwrap_or_default(),
+        blocked_detection: fields.read("blockedDetection", Item::boolean).unwrap_or_default(),
+    };
+    // With a provider, either its lack of trust or what it lacks is the error.
+    if manifest.get("provider").is_none() {
+        let claims = [
+            ("turnSignal", caps.turn_signal, "reporting the end of a turn", "false"),
+            ("resume", caps.resume != Resume::None, "resuming a session", "none"),
+            ("supervise", caps.supervise == Supervise::Broker, "brokering permissions", "human"),
+        ];
+        let has = if trust == Trust::Plain { "a plain manifest has none" } else { "there is no `provider`" };
+        for (key, _, what, instead) in claims.into_iter().filter(|(_, is_claimed, ..)| *is_claimed) {
+            fields.get(key)?.refuse::<()>(format!(
+                "`{key}` claims a capability that needs code ({what}), and {has}; set it to {instead}"
+            ));
+        }
+    }
+    Some(caps)
+}
+
+/// A claim that nothing delivers would make callers wait for ever.
+pub(super) fn check_delivered(manifest: &Fields<'_>, agent: &Agent) -> Option<()> {
+    let (item, provider) = (manifest.get("caps")?, agent.provider.as_ref()?);
+    let has = |capability| provider.capabilities.contains(&capability);
+    item.require(!agent.caps.turn_signal || (has(Capability::Binding) && has(Capability::Journal)), || {
+        "`turnSignal` needs a provider with the binding and journal capabilities".to_owned()
+    });
+    let can_resume =
+        agent.commands.resume.is_some() && (has(Capability::Binding) || has(Capability::History));
+    item.require(agent.caps.resume == Resume::None || can_resume, || {
+        "`resume` needs `commands.resume`, and a provider with the binding or history capability".to_owned()
+    })
+}
+
+pub(super) fn provider(item: Item<'_>, trust: Trust) -> Option<Provider> {
+    item.require(trust == Trust::Trusted, || {
+        "`provider` is code, which a plain manifest cannot have; install the folder with --trust".to_owned()
+    });
+    let fields = item.fields(&keys::PROVIDER)?;
+    let is_beside =
+        |name: &str| name.ends_with(".wasm") && !name.contains(['/', '\\']) && !name.starts_with('.');
+    let component =
+        fields.read("component", |item| item.label_that("a .wasm file beside the manifest", is_beside));
+    let known = capabilities();
+    let capabilities =
+        fields.read("capabilities", |item| item.filled_list(known.len(), |item| item.word(&known)));
+    let grants = fields.read("grants", grants).unwrap_or_default();
+    Some(Provider { component: component?.into(), capabilities: capabilities?, grants })
+}
+
+fn grants(item: Item<'_>) -> Option<Grants> {
+    let fields = item.fields(&keys::GRANTS)?;
+    let mut names = Vec::new();
+    let roots = fields.list("roots", |item| {
+        let root = root(item)?;
+        item.require(!names.contains(&root.name), || format!("two roots are named {:?}", root.name))?;
+        names.push(root.name.clone());
+        Some(root)
+    });
+    Some(Grants {
+        roots,
+        variables: fields.list("variables", |item| item.label_that("a variable's name", is_variable_name)),
+    })
+}
+
+fn root(item: Item<'_>) -> Option<RootGrant> {
+    let fields = item.fields(&keys::ROOT)?;
+    let name = fields.read("name", Item::label);
+    let path = |item: Item<'_>| {
+        item.label_that("$VARIABLE, $VARIABLE/folder or ~/folder, without `..`", is_root_path)
+    };
+    let paths = fields.read("paths", |item| item.filled_list(8, path));
+    let (files, databases) = (fields.list("files", pattern), fields.list("databases", database));
+    Some(RootGrant { name: name?, paths: paths?, files, databases })
+}
+
+fn database(item: Item<'_>) -> Option<DatabaseGrant> {
+    let fields = item.fields(&keys::DATABASE)?;
+    let (file, tables) =
+        (fields.read("file", pattern), fields.read("tables", |item| item.filled_list(64, Item::label)));
+    Some(DatabaseGrant { file: file?, tables: tables? })
+}
+
+fn pattern(item: Item<'_>) -> Option<String> {
+    item.label_that("a pattern relative to the root, without `..`", stays_beneath)
+}
+
+fn stays_beneath(path: &str) -> bool {
+    path.split('/').all(|part| !matches!(part, "" | "." | ".."))
+}
+
+fn is_root_path(path: &str) -> bool {
+    let is_variable = |start: &str| start.strip_prefix('$').is_some_and(is_variable_name);
+    match path.split_once('/') {
+        Some((start, folder)) => (start == "~" || is_variable(start)) && stays_beneath(folder),
+        None => is_variable(path),
+    }
+}

@@ -1,0 +1,193 @@
+//! The blocks that say how an agent is started and typed into.
+
+use std::time::Duration;
+
+use super::Trust;
+use crate::launch::{ID, PROMPT};
+use crate::tree::Item;
+use crate::{
+    Access, Carry, Commands, LaunchOption, PromptKeys, Spawn, Start, Template, ValueList, is_agent_id, keys,
+};
+
+/// Setting one of these would run other code than the program that `bin` shows.
+const LOADER_VARIABLES: &[&str] = &[
+    "PATH",
+    "SHELL",
+    "ENV",
+    "IFS",
+    "BASH_ENV",
+    "NODE_OPTIONS",
+    "PYTHONPATH",
+    "PYTHONSTARTUP",
+    "ELECTRON_RUN_AS_NODE",
+];
+const LOADER_PREFIXES: &[&str] = &["LD_", "DYLD_"];
+/// What is scrubbed is scrubbed from every pane.
+const ESSENTIAL_VARIABLES: &[&str] = &["PATH", "HOME", "SHELL", "TERM", "USER", "LANG", "HIVE_HOME"];
+
+pub(super) fn spawn(item: Item<'_>) -> Option<Spawn> {
+    let fields = item.fields(&keys::SPAWN)?;
+    Some(Spawn {
+        args: fields.list("args", Item::any_text),
+        label: fields.read("label", Item::label),
+        label_mode: fields.read("labelMode", Item::shown),
+        titles: fields.list("titles", Item::any_text),
+    })
+}
+
+pub(super) fn options(item: Item<'_>) -> Option<Vec<LaunchOption>> {
+    let mut ids = Vec::new();
+    item.list(|item| {
+        let option = option(item)?;
+        item.require(!ids.contains(&option.id), || format!("two options have the id {:?}", option.id))?;
+        ids.push(option.id.clone());
+        Some(option)
+    })
+}
+
+fn option(item: Item<'_>) -> Option<LaunchOption> {
+    let fields = item.fields(&keys::OPTION)?;
+    item.require(fields.get("flag").or(fields.get("values")).is_some(), || {
+        "an option needs `flag` or `values`".to_owned()
+    });
+    let is_id = |id: &str| is_agent_id(id) && id.starts_with(char::is_alphabetic);
+    let value = |item: Item<'_>| Some((crate::printable(item.name), item.list(Item::any_text)?));
+    Some(LaunchOption {
+        label: fields.read("label", Item::label).unwrap_or_default(),
+        flag: fields.read("flag", flag),
+        values: fields.read("values", |item| item.entries(value)).unwrap_or_default(),
+        default: fields.read("default", Item::shown).filter(|value| !value.is_empty()),
+        unattended: fields.read("unattended", Item::shown).filter(|value| !value.is_empty()),
+        list: fields.read("list", value_list),
+        id: fields.read("id", |item| {
+            item.label_that("a lower-case letter, then letters, digits and dashes", is_id)
+        })?,
+    })
+}
+
+fn flag(item: Item<'_>) -> Option<String> {
+    item.label_that("a flag such as -m or --model", |flag| {
+        let name = flag.strip_prefix("--").or(flag.strip_prefix('-')).unwrap_or_default();
+        name.starts_with(|first: char| first.is_ascii_alphanumeric()) && is_made_of(name, "_-")
+    })
+}
+
+fn is_made_of(text: &str, punctuation: &str) -> bool {
+    text.chars().all(|character| character.is_ascii_alphanumeric() || punctuation.contains(character))
+}
+
+fn value_list(item: Item<'_>) -> Option<ValueList> {
+    let fields = item.fields(&keys::VALUE_LIST)?;
+    let is_plain = |word: &str| word.len() <= 64 && is_made_of(word, "_.:/@=+-");
+    let word = |item: Item<'_>| item.label_that("at most 64 letters, digits and _.:/@=+-", is_plain);
+    Some(ValueList {
+        skip: fields.read("skip", |item| item.integer(0..=1000)).unwrap_or(0),
+        format: fields.read("format", Item::label).unwrap_or_else(|| "{1}".to_owned()),
+        args: fields.read("args", |item| item.filled_list(8, word))?,
+    })
+}
+
+pub(super) fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit()) && is_made_of(name, "_")
+}
+
+pub(super) fn env(item: Item<'_>) -> Option<Vec<(String, String)>> {
+    item.entries(|item| {
+        let name = item.name;
+        item.require(is_variable_name(name), || format!("{name:?} is not a variable's name"))?;
+        let loads_code =
+            LOADER_VARIABLES.contains(&name) || LOADER_PREFIXES.iter().any(|start| name.starts_with(start));
+        item.require(!loads_code, || format!("a manifest cannot set {name}, which changes what code runs"))?;
+        Some((name.to_owned(), item.any_text()?))
+    })
+}
+
+pub(super) fn scrubbed_name(item: Item<'_>) -> Option<String> {
+    let name = item.label_that("a variable's name, or a prefix and *", |name| {
+        is_variable_name(name.strip_suffix('*').unwrap_or(name))
+    })?;
+    let covers = |essential: &&&str| {
+        name.strip_suffix('*').map_or(name == **essential, |start| essential.starts_with(start))
+    };
+    match ESSENTIAL_VARIABLES.iter().find(covers) {
+        Some(essential) => item.refuse(format!("`scrubEnv` would take {essential} from every pane")),
+        None => Some(name),
+    }
+}
+
+pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
+    let fields = item.fields(&keys::COMMANDS)?;
+    let reopening = |item: Item<'_>| {
+        if trust == Trust::Plain {
+            item.warn(format!("`{}` does nothing without a provider, which finds the session", item.name));
+        }
+        template(item, Some(ID)).filter(|_| trust == Trust::Trusted)
+    };
+    Some(Commands {
+        start: fields.read("start", start),
+        resume: fields.read("resume", reopening),
+        fork: fields.read("fork", reopening),
+        one_shot: fields.read("oneShot", one_shot).unwrap_or_default(),
+        acp: fields.read("acp", |item| template(item, None)),
+        carry: fields.read("carry", carry).unwrap_or_default(),
+    })
+}
+
+fn start(item: Item<'_>) -> Option<Start> {
+    let fields = item.fields(&keys::START)?;
+    Some(Start {
+        unless: fields.list("unless", Item::label),
+        args: fields.read("args", |item| arguments(item, Some(ID)))?,
+    })
+}
+
+fn one_shot(item: Item<'_>) -> Option<Vec<(Access, Template)>> {
+    let fields = item.fields(&keys::ONE_SHOT)?;
+    let levels = [("readOnly", Access::ReadOnly), ("workspace", Access::Workspace), ("full", Access::Full)];
+    let read = |(key, access)| Some((access, fields.read(key, |item| template(item, Some(PROMPT)))?));
+    Some(levels.into_iter().filter_map(read).collect())
+}
+
+fn template(item: Item<'_>, placeholder: Option<&str>) -> Option<Template> {
+    let fields = item.fields(&keys::TEMPLATE)?;
+    let env = fields.read("env", env).unwrap_or_default();
+    Some(Template { args: fields.read("args", |item| arguments(item, placeholder))?, env })
+}
+
+fn arguments(item: Item<'_>, placeholder: Option<&str>) -> Option<Vec<String>> {
+    let args = item.list(|item| {
+        let arg = item.any_text()?;
+        match [ID, PROMPT].into_iter().find(|known| arg.contains(known)) {
+            Some(found) if Some(found) != placeholder => item.refuse(format!("this command has no {found}")),
+            Some(found) if arg != found => item.refuse(format!("{found} must be a whole argument")),
+            _ => Some(arg),
+        }
+    })?;
+    if let Some(placeholder) = placeholder {
+        item.require(args.iter().any(|arg| arg == placeholder), || {
+            format!("`args` needs \"{placeholder}\"")
+        })?;
+    }
+    Some(args)
+}
+
+fn carry(item: Item<'_>) -> Option<Carry> {
+    let fields = item.fields(&keys::CARRY)?;
+    Some(Carry {
+        switches: fields.list("switches", flag),
+        values: fields.list("values", flag),
+        lists: fields.list("lists", flag),
+    })
+}
+
+pub(super) fn prompt_keys(item: Item<'_>) -> Option<PromptKeys> {
+    let fields = item.fields(&keys::PROMPT)?;
+    let keys = |name| fields.read(name, |item| item.filled_list(8, |key| Some(key.label()?.to_lowercase())));
+    let usual = PromptKeys::default();
+    let pause = fields.read("enterPauseMs", |item| item.integer(0..=5000));
+    Some(PromptKeys {
+        enter_pause: pause.map_or(usual.enter_pause, Duration::from_millis),
+        interrupt: keys("interrupt").unwrap_or(usual.interrupt),
+        queue: keys("queue").unwrap_or(usual.queue),
+    })
+}

@@ -1,0 +1,126 @@
+//! Reads `agent.yaml`. Each function reads all its keys before it gives up, so that no error hides another.
+
+pub(crate) mod caps;
+mod icon;
+mod launch;
+pub(crate) mod rules;
+mod seq;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hive_core::identity::{Identity, is_general_runtime};
+
+use crate::tree::{self, Fields, Item};
+use crate::{Agent, InstallHint, Parsed, Problem, Problems, Severity, decode, keys, yaml};
+
+/// Hivemind's own ways to resume and to hook.
+const INERT_BLOCKS: &[&str] = &["session", "launch", "hooks", "assets", "home"];
+
+/// What a manifest may declare, which depends on where it comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// A launch and screen rules.
+    Plain,
+    /// A provider too, and what rests on one.
+    Trusted,
+}
+
+/// `file` is only for messages.
+pub fn parse_agent(bytes: &[u8], file: &Path, trust: Trust) -> Result<Parsed<Agent>, Problems> {
+    let text = yaml::forgive_tabs(decode(bytes, file)?);
+    let root = yaml::parse(&text).map_err(|(position, message)| Problems {
+        file: file.to_owned(),
+        list: vec![Problem::new(Severity::Error, &message, &text, position)],
+    })?;
+    tree::read(&root, (file, &text), |marks| yaml::locate(&text, marks), |item| agent(item, trust))
+}
+
+pub fn is_agent_id(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    (1..=32).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(is_allowed)
+}
+
+fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
+    let fields = item.fields(&keys::AGENT)?;
+    fields.read("manifestVersion", |item| item.word(&[("1", ()), ("2", ())]));
+    for block in INERT_BLOCKS.iter().filter_map(|name| fields.get(name)) {
+        block.warn(format!("`{}` does nothing in hive", block.name));
+    }
+    let id_rule = "1 to 32 lower-case letters, digits and dashes, not starting with a dash";
+    let is_name =
+        |bin: &str| !bin.contains(['/', '\\']) && !bin.starts_with('-') && !matches!(bin, "." | "..");
+    let mut agent = Agent {
+        id: fields.read("id", |item| item.label_that(id_rule, is_agent_id)).unwrap_or_default(),
+        label: fields.read("label", Item::label).unwrap_or_default(),
+        bin: fields
+            .read("bin", |item| item.label_that("a program's name, never a path", is_name))
+            .unwrap_or_default(),
+        aliases: fields.list("aliases", identity_name),
+        enabled: fields.read("enabled", Item::boolean).unwrap_or(false),
+        note: fields.read("note", note),
+        caps: fields.read("caps", |item| caps::caps(item, &fields, trust)).unwrap_or_default(),
+        install: fields.read("install", install_hint),
+        spawn: fields.read("spawn", launch::spawn).unwrap_or_default(),
+        options: fields.read("options", launch::options).unwrap_or_default(),
+        rules: rules::rules(&fields).map(Arc::new),
+        icon: fields.read("icon", icon::icon),
+        identity: Identity::default(),
+        env: fields.read("env", launch::env).unwrap_or_default(),
+        scrub_env: fields.list("scrubEnv", launch::scrubbed_name),
+        provider: fields.read("provider", |item| caps::provider(item, trust)),
+        commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
+        prompt: fields.read("prompt", launch::prompt_keys).unwrap_or_default(),
+        verified: fields.read("verified", Item::label),
+        example: fields.read("example", Item::boolean).unwrap_or(false),
+    };
+    agent.identity = identity(&fields, &agent);
+    if trust == Trust::Trusted {
+        caps::check_delivered(&fields, &agent);
+    }
+    Some(agent)
+}
+
+/// A note may be written over several lines.
+fn note(item: Item<'_>) -> Option<String> {
+    Some(crate::printable(item.any_text()?.trim())).filter(|note| !note.is_empty())
+}
+
+fn install_hint(item: Item<'_>) -> Option<InstallHint> {
+    let fields = item.fields(&keys::INSTALL)?;
+    let is_url = |url: &str| url.starts_with("https://") && !url.contains(char::is_whitespace);
+    let is_short = |command: &str| command.chars().count() <= 300;
+    let command = fields.read("command", |item| item.label_that("at most 300 characters", is_short));
+    Some(InstallHint {
+        url: fields.read("url", |item| item.label_that("an https:// address", is_url))?,
+        command,
+    })
+}
+
+pub(crate) fn identity_name(item: Item<'_>) -> Option<String> {
+    Some(item.label()?.to_lowercase())
+}
+
+/// `bin` and `aliases` always name the agent's program. Its id does too, unless `identity` says more.
+fn identity(manifest: &Fields<'_>, agent: &Agent) -> Identity {
+    let declared = manifest.read("identity", |item| item.fields(&keys::IDENTITY)).map(|fields| Identity {
+        distinct: fields.list("distinct", identity_name),
+        ambiguous: fields.list("ambiguous", identity_name),
+        versioned: fields.list("versioned", identity_name),
+        packages: fields.list("packages", identity_name),
+        overlap_priority: fields.read("overlapPriority", Item::priority).unwrap_or(0),
+    });
+    let id = declared.is_none().then_some(&agent.id);
+    let mut identity = declared.unwrap_or_default();
+    for name in [&agent.bin].into_iter().chain(id).chain(&agent.aliases) {
+        let name = name.to_lowercase().trim_end_matches(".exe").to_owned();
+        // An agent that is launched through `node` or `sh` must not claim every such process.
+        if !is_general_runtime(&name)
+            && !identity.distinct.contains(&name)
+            && !identity.ambiguous.contains(&name)
+        {
+            identity.ambiguous.push(name);
+        }
+    }
+    identity
+}
