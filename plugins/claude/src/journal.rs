@@ -6,6 +6,7 @@ use hive_sdk::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    fork::Fork,
     record::{Attachment, Block, Launch, Message, Record, Speech, ToolInput, blocks, tagged, text_of},
     store,
 };
@@ -21,10 +22,7 @@ pub struct Claude {
     release: String,
     model: String,
     named_by_user: bool,
-    /// A prompt of this very session was seen, so a fork's copies are over.
-    past_copies: bool,
-    copying: bool,
-    parent_known: bool,
+    fork: Fork,
     in_turn: bool,
     reply: Reply,
     questions: Vec<String>,
@@ -108,6 +106,7 @@ impl Claude {
     /// Dates the record's events, and reports what it says about the session.
     fn enter(&mut self, record: &Record, sink: &mut dyn Sink) {
         sink.at(rfc3339(&record.timestamp));
+        self.fork.note(record, sink);
         let cwd = record.cwd.filled().filter(|_| !self.cwd_known);
         let release = record.version.filled().filter(|version| **version != self.release);
         if cwd.is_some() || release.is_some() {
@@ -121,13 +120,13 @@ impl Claude {
             release.clone_into(&mut self.release);
             sink.release(release);
         }
-        sink.inherited(self.copying);
+        sink.inherited(self.fork.copying);
     }
 
     fn close_reply(&mut self, sink: &mut dyn Sink) {
         if std::mem::take(&mut self.reply.closes_turn) {
             sink.at(self.reply.at);
-            sink.inherited(self.copying);
+            sink.inherited(self.fork.copying);
             self.end_turn(Outcome::Finished, None, sink);
         }
     }
@@ -135,11 +134,6 @@ impl Claude {
     fn user(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
         let blocks = blocks(record.message()?.content)?;
         self.close_reply(sink);
-        if let (Some(prompt), Some(turn)) = (record.prompt_id.filled(), record.turn_prompt_id.filled()) {
-            // A fork stamps its copies with the id of its own first prompt, but keeps their turn's.
-            self.past_copies |= prompt == turn;
-            self.copying = !self.past_copies && !record.is_sidechain;
-        }
         self.enter(record, sink);
 
         let mut results = blocks.iter().filter(|block| &*block.kind == "tool_result").peekable();
@@ -151,9 +145,6 @@ impl Claude {
         let id = record.uuid.filled().unwrap_or(&record.prompt_id);
         match record.speech(&text) {
             Speech::Prompt => {
-                // Without the stamp above, only a reply can show that it is a copy.
-                self.copying &= !record.turn_prompt_id.is_empty();
-                sink.inherited(self.copying);
                 self.start_turn(id, sink);
                 sink.message(id, Role::User, &text);
             }
@@ -198,7 +189,6 @@ impl Claude {
             self.close_reply(sink);
             self.reply = Reply { id: id.to_owned(), ..Reply::default() };
         }
-        self.note_author(record, sink);
         self.enter(record, sink);
 
         if record.is_api_error_message {
@@ -214,7 +204,9 @@ impl Claude {
         if first_block && !self.in_turn {
             self.start_turn(id, sink);
         }
-        if let Some(model) = message.model.filled().filter(|model| **model != self.model) {
+        if let Some(model) =
+            message.model.filled().filter(|model| !self.fork.copying && **model != self.model)
+        {
             model.clone_into(&mut self.model);
             sink.model(model);
         }
@@ -242,19 +234,6 @@ impl Claude {
             self.reply.at = rfc3339(&record.timestamp);
         }
         Ok(())
-    }
-
-    fn note_author(&mut self, record: &Record, sink: &mut dyn Sink) {
-        let early = record.author.filled().filter(|_| !self.past_copies);
-        let Some(author) = record.request_session_id.filled().or(early) else {
-            self.copying &= !self.past_copies;
-            return;
-        };
-        self.copying = author != &*record.session_id && !record.is_sidechain;
-        if self.copying && !std::mem::replace(&mut self.parent_known, true) {
-            sink.inherited(false);
-            sink.forked_from(author);
-        }
     }
 
     fn tool_use(&mut self, block: &Block, sink: &mut dyn Sink) {
@@ -309,7 +288,7 @@ impl Claude {
     }
 
     fn set_background(&mut self, tasks: u32, sink: &mut dyn Sink) {
-        if !self.copying && std::mem::replace(&mut self.background, tasks) != tasks {
+        if !self.fork.copying && std::mem::replace(&mut self.background, tasks) != tasks {
             sink.background(tasks);
         }
     }

@@ -1,6 +1,7 @@
 //! The provider of Claude Code. It reads pid files and journals, never settings, keys or credentials.
 
 mod binding;
+mod fork;
 mod journal;
 mod record;
 mod store;

@@ -18,10 +18,11 @@ pub struct Record<'a> {
     pub cwd: Text<'a>,
     pub version: Text<'a>,
     pub session_id: Text<'a>,
-    /// The session that first wrote a reply. A fork rewrites `sessionId` but not this.
+    /// The session that the writing process had. A fork rewrites `sessionId` but not this.
     #[serde(rename = "session_id")]
     pub author: Text<'a>,
-    pub request_session_id: Text<'a>,
+    request_session_id: Text<'a>,
+    forked_from: Option<Origin<'a>>,
     pub prompt_id: Text<'a>,
     pub turn_prompt_id: Text<'a>,
     pub prompt_source: Text<'a>,
@@ -39,6 +40,12 @@ pub struct Record<'a> {
     pub content: Option<&'a Raw>,
     pub attachment: Option<&'a Raw>,
     pub tool_use_result: Option<&'a Raw>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Origin<'a> {
+    session_id: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -128,6 +135,23 @@ pub enum Speech {
 impl<'a> Record<'a> {
     pub fn message(&self) -> Result<Message<'a>> {
         jsonl::parse(self.message.ok_or("it has no message")?.get())
+    }
+
+    /// The session that it was copied from, where it says so itself.
+    pub fn copied_from(&self) -> Option<&str> {
+        let origin = self.forked_from.as_ref().map_or(&self.request_session_id, |origin| &origin.session_id);
+        origin.filled().filter(|&session| session != &*self.session_id)
+    }
+
+    /// Older releases give a prompt no turn, so only its reply can show that it is a copy.
+    pub fn is_unstamped_prompt(&self) -> bool {
+        self.turn_prompt_id.is_empty() && self.prompt().is_some()
+    }
+
+    /// What was typed, if this is a prompt.
+    pub fn prompt(&self) -> Option<String> {
+        let message = (&*self.kind == "user").then(|| self.message().ok())??;
+        Some(text_of(&blocks(message.content).ok()?)).filter(|text| self.speech(text) == Speech::Prompt)
     }
 
     pub fn speech(&self, text: &str) -> Speech {

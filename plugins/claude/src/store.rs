@@ -3,11 +3,9 @@
 
 use hive_sdk::{Entry, Files, History, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id};
 
-use crate::{
-    Claude, ROOT,
-    record::{Record, Speech, blocks, text_of},
-};
+use crate::{Claude, ROOT, record::Record};
 
+const TAIL: u32 = 32 << 10;
 const HEAD_STEPS: [u32; 3] = [64 << 10, 512 << 10, 4 << 20];
 
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
@@ -60,31 +58,43 @@ impl History for Claude {
         let Some(Entry { size, .. }) = files.entry(&place)? else { return Ok(None) };
         let mut summary = Summary { id: id_of(&place).to_owned(), ..Summary::default() };
         summary.parent = parent_of(&place).map(str::to_owned);
-        let (mut named, mut bookkeeping) = (None, false);
+        let (mut names, mut bookkeeping) = (Names::default(), false);
         for length in HEAD_STEPS {
             for line in jsonl::lines(&files.read(&place, 0, length)?) {
                 let Ok(record) = jsonl::parse::<Record>(&line) else { continue };
                 bookkeeping |= !record.session_id.is_empty() || &*record.kind == "summary";
-                named = record.custom_title.filled().or(record.ai_title.filled()).map(one_line).or(named);
+                names.note(&record);
                 summary.cwd = summary.cwd.or_else(|| record.cwd.filled().map(str::to_owned));
                 if record.is_sidechain && summary.parent.is_none() && place.stem().starts_with("agent-") {
                     summary.parent = record.session_id.filled().map(str::to_owned);
                 }
-                summary.title = summary.title.or_else(|| prompt(&record));
+                summary.title = summary.title.or_else(|| record.prompt().as_deref().map(one_line));
             }
             if summary.title.is_some() || size <= length.into() {
                 break;
             }
         }
-        summary.title = named.or(summary.title);
+        // A later name is written again at the end.
+        let tail = files.read(&place, size.saturating_sub(TAIL.into()), TAIL)?;
+        for line in jsonl::lines(&tail).filter(|line| line.contains("-title\"")) {
+            names.note(&jsonl::parse(&line).unwrap_or_default());
+        }
+        summary.title = names.chosen.or(names.generated).or(summary.title);
         // A file in an unknown format is listed, so that showing it can say what is wrong.
         let empty = summary.cwd.is_none() && summary.title.is_none() && (bookkeeping || size == 0);
         Ok((!empty).then_some(summary))
     }
 }
 
-fn prompt(record: &Record) -> Option<String> {
-    let message = (&*record.kind == "user").then(|| record.message().ok())??;
-    let text = text_of(&blocks(message.content).ok()?);
-    (record.speech(&text) == Speech::Prompt).then(|| one_line(&text))
+#[derive(Default)]
+struct Names {
+    chosen: Option<String>,
+    generated: Option<String>,
+}
+
+impl Names {
+    fn note(&mut self, record: &Record) {
+        self.chosen = record.custom_title.filled().map(one_line).or(self.chosen.take());
+        self.generated = record.ai_title.filled().map(one_line).or(self.generated.take());
+    }
 }

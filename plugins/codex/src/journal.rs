@@ -70,9 +70,7 @@ impl Journal for Codex {
             "response_item" => self.response(&payload, source, sink),
             "compacted" => sink.compacted(),
             "turn_context" => {
-                if let Some(model) =
-                    payload.model.filled().filter(|&model| Some(model) != self.model.as_deref())
-                {
+                if let Some(model) = payload.model.filled() {
                     sink.model(self.model.insert(model.to_owned()));
                 }
             }

@@ -32,9 +32,15 @@ struct Manifest {
     provider: Provider,
 }
 
+#[derive(Deserialize)]
+struct Provider {
+    #[serde(default)]
+    grants: Grants,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Provider {
+struct Grants {
     roots: Vec<RootGrant>,
     variables: Vec<String>,
 }
@@ -55,9 +61,10 @@ struct DatabaseGrant {
 impl Home {
     /// An empty home with the grants of an `agent.yaml`, given as text.
     pub fn from_manifest(yaml: &str) -> Self {
-        let Manifest { provider } = serde_yaml::from_str(yaml).expect("a manifest with a provider");
-        let mut home = Self { variables: provider.variables, ..Self::default() };
-        for grant in provider.roots {
+        let Manifest { provider: Provider { grants } } =
+            serde_yaml::from_str(yaml).expect("a manifest with a provider");
+        let mut home = Self { variables: grants.variables, ..Self::default() };
+        for grant in grants.roots {
             let root = home.roots.entry(grant.name).or_default();
             root.files = grant.files.iter().map(|pattern| granted(pattern)).collect();
             root.databases = grant.databases.iter().map(|database| granted(&database.file)).collect();
