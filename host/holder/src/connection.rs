@@ -131,9 +131,6 @@ impl Connection {
     }
 
     fn queue_news(&mut self, state: &State) {
-        if std::mem::replace(&mut self.seen_hints, state.hints) != state.hints && state.exit.is_none() {
-            self.send(&Event::Foreground { pgid: state.foreground });
-        }
         self.send_reports(state);
         if self.watch == Watch::NeedsRestore && self.outbox.len() <= LAGGING_BYTES {
             self.watch = Watch::Live;
@@ -142,6 +139,10 @@ impl Connection {
         if self.wants_screens && self.seen_revision != state.revision {
             self.seen_revision = state.revision;
             self.outbox.push(&state.screen_frame);
+        }
+        // After the screen, whose own foreground group may be older.
+        if std::mem::replace(&mut self.seen_hints, state.hints) != state.hints && state.exit.is_none() {
+            self.send(&Event::Foreground { pgid: state.foreground });
         }
         if let Some(exit) = state.exit.filter(|_| !self.seen_exit) {
             self.seen_exit = true;

@@ -88,6 +88,7 @@ pub struct Screen {
     pub revision: u64,
     /// When the holder read the output that drew it, in milliseconds since the epoch.
     pub at_ms: u64,
+    /// The foreground process group at that time. A later change comes as [`Event::Foreground`].
     pub foreground: Option<u32>,
 }
 

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::Terminal;
 use crate::grid::Grid;
 use crate::modes::{self, ORIGIN, ScreenModes};
+use crate::pen::Pen;
 
 impl Terminal {
     /// Redraws both screens and sets every mode on a terminal of the same size, fresh or not.
@@ -13,7 +14,12 @@ impl Terminal {
     pub fn restore_bytes(&self) -> Vec<u8> {
         let mut out = String::from("\x1b[?2026h");
         modes::write_defaults(&mut out);
-        out.push_str("\x1b[?6l");
+        // The alternate screen keeps its keyboard flags while it is hidden.
+        out.push_str("\x1b[?6l\x1b[?1049h\x1b[<99u");
+        if !self.modes.alternate_screen {
+            self.modes.alternate.write(&mut out);
+        }
+        out.push_str("\x1b[r\x1b[?1049l");
         let mut main = self.grid.duplicate();
         main.write(b"\x1b[?47l");
         paint(main, &self.modes.main, &mut out);
@@ -23,20 +29,8 @@ impl Terminal {
         }
 
         let screen = self.grid.screen();
-        let (row, column) = self.grid.cursor();
         out.push_str(if self.modes.is_set(ORIGIN) { "\x1b[?6h" } else { "" });
-        let row_shown = row.saturating_sub(self.modes.origin_row()) + 1;
-        let _ = write!(out, "\x1b[{row_shown};{}H", column + 1);
-        if screen.cursor_position().1 > column {
-            // Only printing in the last column leaves a cursor waiting to wrap.
-            let wide = screen.cell(row, column).is_some_and(vt100::Cell::is_wide_continuation);
-            if let Some(cell) = screen.cell(row, column - u16::from(wide)) {
-                out.push_str(if wide { "\x08" } else { "" });
-                crate::pen::Pen::of_cell(cell).write(&mut out);
-                out.push_str(if cell.has_contents() { cell.contents() } else { " " });
-            }
-        }
-        out.push_str(&screen.attributes_formatted());
+        out.push_str(&place_cursor(&self.grid, self.modes.origin_row()));
         out.push_str(if screen.application_keypad() { "\x1b=" } else { "" });
         self.modes.write(&mut out);
         let _ = write!(out, "\x1b]0;{}\x07\x1b[?2026l", self.title);
@@ -47,11 +41,27 @@ impl Terminal {
 /// Writes one screen's cells, modes and saved cursor, and leaves the cursor at the saved one.
 fn paint(mut grid: Grid, modes: &ScreenModes, out: &mut String) {
     grid.write(b"\x1b8");
-    let (row, column) = grid.cursor();
-    let pen = grid.screen().attributes_formatted();
+    let saved = place_cursor(&grid, 0);
     grid.write(b"\x1b[?25h\x1b[H");
     let cells = catch_unwind(AssertUnwindSafe(|| grid.screen().contents_formatted()));
     out.push_str(cells.as_deref().unwrap_or("\x1b[m\x1b[H\x1b[J"));
     modes.write(out);
-    let _ = write!(out, "\x1b[{};{}H{pen}\x1b7", row + 1, column + 1);
+    out.extend([&saved, "\x1b7"]);
+}
+
+/// Moves the cursor to where the grid's is, and selects its pen.
+fn place_cursor(grid: &Grid, origin_row: u16) -> String {
+    let screen = grid.screen();
+    let (row, column) = grid.cursor();
+    let mut out = format!("\x1b[{};{}H", row.saturating_sub(origin_row) + 1, column + 1);
+    if screen.cursor_position().1 > column {
+        // Only printing in the last column leaves a cursor waiting to wrap.
+        let wide = screen.cell(row, column).is_some_and(vt100::Cell::is_wide_continuation);
+        if let Some(cell) = screen.cell(row, column - u16::from(wide)) {
+            out.push_str(if wide { "\x08" } else { "" });
+            Pen::of_cell(cell).write(&mut out);
+            out.push_str(if cell.has_contents() { cell.contents() } else { " " });
+        }
+    }
+    out + &screen.attributes_formatted()
 }
