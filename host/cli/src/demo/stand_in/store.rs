@@ -1,0 +1,142 @@
+//! The files under `$ACME_HOME`: a journal for each session, and which session each process has open.
+
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::options::Options;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Finished,
+    Interrupted,
+    Failed,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Record {
+    Session { id: String, cwd: String, model: String },
+    Prompt { id: String, text: String },
+    Reply { id: String, text: String, input_tokens: usize, output_tokens: usize },
+    Tool { id: String, command: String },
+    Result { id: String, ok: bool, output: String },
+    End { outcome: Outcome },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(flatten)]
+    pub record: Record,
+    at: u64,
+}
+
+impl Entry {
+    fn now(record: Record) -> Self {
+        Self { record, at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64) }
+    }
+}
+
+/// Shaped like a random UUID.
+pub fn new_id() -> String {
+    let [high, low] = [0, 1].map(|half| RandomState::new().hash_one(half));
+    let hex = format!("{high:016x}{low:016x}");
+    format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+}
+
+pub struct Store {
+    home: PathBuf,
+    session: String,
+    pub cwd: String,
+    pub model: String,
+    /// The conversation so far, without the `session` record.
+    pub entries: Vec<Entry>,
+}
+
+impl Store {
+    pub fn open(home: PathBuf, options: &Options) -> Result<Self> {
+        for id in options.resume.iter().chain(&options.session_id) {
+            let plain = !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+            ensure!(plain, "the session id {id:?} may hold only letters, digits, - and _");
+        }
+        let mut store = Self {
+            home,
+            session: String::new(),
+            cwd: std::env::current_dir()?.to_string_lossy().into_owned(),
+            model: "acme-1".into(),
+            entries: Vec::new(),
+        };
+        if let Some(id) = &options.resume {
+            let text = fs::read_to_string(store.journal(id)).with_context(|| format!("no session {id}"))?;
+            for entry in text.lines().filter_map(|line| serde_json::from_str::<Entry>(line).ok()) {
+                match entry.record {
+                    Record::Session { model, .. } => store.model = model,
+                    _ => store.entries.push(entry),
+                }
+            }
+        }
+        if let Some(id) = &options.session_id {
+            ensure!(!store.journal(id).exists(), "the session {id} exists; use --resume");
+        }
+        if let Some(model) = &options.model {
+            store.model.clone_from(model);
+        }
+        let resumed = options.resume.clone().filter(|_| !options.fork);
+        store.switch_to(resumed.or_else(|| options.session_id.clone()).unwrap_or_else(new_id))?;
+        Ok(store)
+    }
+
+    fn journal(&self, session: &str) -> PathBuf {
+        self.home.join(format!("sessions/{session}.jsonl"))
+    }
+
+    fn running(&self) -> PathBuf {
+        self.home.join(format!("running/{}.json", std::process::id()))
+    }
+
+    fn switch_to(&mut self, session: String) -> Result<()> {
+        self.session = session;
+        for folder in ["running", "sessions"].map(|name| self.home.join(name)) {
+            fs::create_dir_all(&folder).with_context(|| format!("creating {}", folder.display()))?;
+        }
+        let draft = self.running().with_extension("tmp");
+        fs::write(
+            &draft,
+            serde_json::json!({ "pid": std::process::id(), "session": self.session }).to_string(),
+        )?;
+        Ok(fs::rename(draft, self.running())?)
+    }
+
+    pub fn clear(&mut self) -> Result<()> {
+        self.entries.clear();
+        self.switch_to(new_id())
+    }
+
+    pub fn append(&mut self, record: Record) -> Result<()> {
+        let path = self.journal(&self.session);
+        let (id, cwd, model) = (self.session.clone(), self.cwd.clone(), self.model.clone());
+        let header = (!path.exists()).then(|| Entry::now(Record::Session { id, cwd, model }));
+        // The journal of a fork starts with the history that it inherited.
+        let unwritten = if header.is_some() { 0 } else { self.entries.len() };
+        self.entries.push(Entry::now(record));
+        let mut lines = String::new();
+        for entry in header.iter().chain(&self.entries[unwritten..]) {
+            lines.extend([&serde_json::to_string(entry)?, "\n"]);
+        }
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(lines.as_bytes()))
+            .with_context(|| format!("writing {}", path.display()))
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(self.running());
+    }
+}
