@@ -139,7 +139,8 @@ impl Plugin {
         }
         let lock = ConfigLock::take(paths)?;
         let old_pins = pins::read(paths, id)?;
-        Settings::edit(paths, &lock, |settings| settings.declined.retain(|declined| declined != id))?;
+        // Settings that cannot be read are listed among the load failures, and need not stop an install.
+        let _ = Settings::edit(paths, &lock, |settings| settings.declined.retain(|declined| declined != id));
         let (staging, target) = (fresh_staging(paths, &lock)?, paths.agents().join(id));
         let copy = staging.join("new");
         self.write_into(&copy).map_err(FileError::at(&copy))?;

@@ -82,7 +82,8 @@ fn too_many_open_brackets(text: &str) -> Option<usize> {
             b']' | b'}' if depth > 0 => (depth, starts_value) = (depth - 1, true),
             b'"' | b'\'' if starts_value => {
                 at += 1;
-                while bytes.get(at).is_some_and(|next| *next != byte) {
+                // Outside brackets, this may be prose in a block of text, whose quote never closes.
+                while bytes.get(at).is_some_and(|next| *next != byte && (depth > 0 || *next != b'\n')) {
                     at += if byte == b'"' && bytes[at] == b'\\' { 2 } else { 1 };
                 }
             }
