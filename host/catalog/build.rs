@@ -9,10 +9,6 @@ fn main() -> io::Result<()> {
     let root = variable("CARGO_MANIFEST_DIR")?.join("../..");
     let mut table = String::from("&[\n");
     for group in ["plugins", "manifests"] {
-        // Cargo reruns a script on every build while a path that it watches is missing.
-        if !root.join(group).is_dir() {
-            continue;
-        }
         println!("cargo::rerun-if-changed=../../{group}");
         for name in names_in(&root.join(group))? {
             let folder = format!("{group}/{name}");
