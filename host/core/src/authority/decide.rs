@@ -90,8 +90,9 @@ impl State {
         let mut claims: Vec<&Claim> =
             self.tracks.values().filter_map(|track| track.claim.as_ref()).filter(stands).collect();
         claims.sort_by_key(|claim| std::cmp::Reverse((claim.at, claim.source)));
-        let first =
-            claims.iter().position(|claim| claim.not_before.is_none_or(|moment| clock.has_reached(moment)));
+        let first = claims
+            .iter()
+            .position(|claim| self.doubted_until(claim).is_none_or(|moment| clock.has_reached(moment)));
         // With the only claim in doubt as an echo, the turn stays as it was counted.
         let Some(first) = first else {
             let (status, what) = if self.turns.is_open() {
@@ -116,6 +117,13 @@ impl State {
             Status::Working | Status::Blocked => None,
         };
         Some(self.unless_answered(claim.unwrap_or(latest)))
+    }
+
+    fn doubted_until(&self, claim: &Claim) -> Option<Millis> {
+        match claim.status {
+            Status::Idle => self.turns.doubts_end(self.tracks[&claim.source].told),
+            Status::Working | Status::Blocked => claim.not_before,
+        }
     }
 
     /// No journal or hook tells of an approval, but a closed dialog or a finished tool does.

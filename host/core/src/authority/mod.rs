@@ -152,9 +152,8 @@ impl State {
         (self.status, self.since) = (claim.status, Some(since));
         if !self.turns.is_open() {
             // Sources are in the order of how well they know an outcome.
-            let mut endings = self.tracks.values().filter_map(|track| track.ending);
-            let ending = endings.find(|(at, _)| *at >= self.turns.started_at);
-            self.turns.outcome = ending.map(|(_, outcome)| outcome).or(self.turns.outcome);
+            let told = self.tracks.values().find_map(|track| track.outcome(&self.turns));
+            self.turns.outcome = told.or(self.turns.outcome);
         }
         let waits_in_menu = claim.status == Status::Idle
             && self

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::turns::Turns;
+use super::turns::{ECHO, Turns};
 use super::{Reported, Signal, Source, TerminalReport};
 use crate::rules::{Dialog, Reading};
 use crate::{Millis, Outcome, Status, WaitKind};
@@ -54,7 +54,7 @@ pub(super) struct Track {
     pub claim: Option<Claim>,
     /// A wait of no known kind. Agents say that of a reminder or of a menu as well as of a dialog.
     pub vague_wait: Option<Claim>,
-    pub ending: Option<(Millis, Outcome)>,
+    ending: Option<(Millis, Outcome)>,
     pub tool_ended: Option<Millis>,
     pub children: BTreeMap<String, Child>,
     tasks: (Millis, u32),
@@ -72,6 +72,13 @@ impl Track {
 
     pub fn background(&self) -> u32 {
         self.running_children().max(self.tasks.1)
+    }
+
+    /// How this source says that the last turn ended. A source that trails may have dated its start later.
+    pub fn outcome(&self, turns: &Turns) -> Option<Outcome> {
+        let (at, outcome) = self.ending?;
+        let told_of_it = self.told == turns.started && self.status() == Some(Status::Idle);
+        (at >= turns.started_at || (told_of_it && at + ECHO >= turns.started_at)).then_some(outcome)
     }
 
     fn status(&self) -> Option<Status> {
@@ -171,7 +178,10 @@ impl Track {
         let in_turn = self.status().is_some_and(|status| status != Status::Idle);
         claim.not_before = match claim.status {
             Status::Working if !in_turn => turns.hear_start(&mut self.told, claim.at),
-            Status::Idle => turns.hear_end(&mut self.told, claim.at),
+            Status::Idle => {
+                turns.hear_end(&mut self.told, claim.at);
+                None
+            }
             Status::Working | Status::Blocked => {
                 self.claim.as_ref().filter(|_| in_turn).and_then(|last| last.not_before)
             }

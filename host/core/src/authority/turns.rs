@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Millis, Outcome};
 
 /// How long one source may trail another in telling of the same start or end.
-const ECHO: Duration = Duration::from_millis(500);
+pub(super) const ECHO: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Turns {
@@ -49,16 +49,9 @@ impl Turns {
         match self.ended_at {
             Some(ended_at) if at < ended_at => {
                 *told += 1;
-                if *told > self.ended {
-                    // The turn came and went before any other source noticed it.
-                    self.started += 1;
-                    self.ended += 1;
-                    self.started_at = self.started_at.max(at);
-                    self.unseen = !self.is_open();
-                }
                 None
             }
-            Some(ended_at) if !self.is_open() && *told < self.started && at < ended_at + ECHO => {
+            Some(ended_at) if *told < self.ended && at < ended_at + ECHO => {
                 *told += 1;
                 Some(ended_at + ECHO)
             }
@@ -70,12 +63,24 @@ impl Turns {
         }
     }
 
-    /// The same for an end, which may be that of the turn before the one that has just started.
-    pub fn hear_end(&self, told: &mut u64, at: Millis) -> Option<Millis> {
-        let settled = self.started_at + ECHO;
-        if at >= settled {
+    pub fn hear_end(&mut self, told: &mut u64, at: Millis) {
+        if *told > self.started {
+            // The turn came and went before any other source noticed it.
+            self.started += 1;
+            self.ended += 1;
+            if !self.is_open() {
+                (self.started_at, self.ended_at) = (self.started_at.max(at), self.ended_at.max(Some(at)));
+                self.unseen = true;
+            }
+        }
+        if at >= self.started_at + ECHO {
             *told = self.started;
         }
-        (self.is_open() && *told < self.started).then_some(settled)
+    }
+
+    /// A source that has not told of the open turn may be telling of the end of the one before. Gives the
+    /// time until which its `idle` must not be believed.
+    pub fn doubts_end(&self, told: u64) -> Option<Millis> {
+        (self.is_open() && told < self.started).then(|| self.started_at + ECHO)
     }
 }
