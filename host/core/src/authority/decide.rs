@@ -56,8 +56,10 @@ impl State {
                 if claim.source <= Source::Title
                     && self.turns.ended_at.is_some_and(|end| claim.at <= end + LAG) => {}
             Status::Working => {
+                let before = self.turns.started;
                 self.turns.open(claim.at);
-                if let Some(track) = self.tracks.get_mut(&claim.source).filter(|_| claim.not_before.is_some())
+                if self.turns.started > before
+                    && let Some(track) = self.tracks.get_mut(&claim.source)
                 {
                     track.told = self.turns.started;
                 }

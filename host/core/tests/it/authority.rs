@@ -137,6 +137,13 @@ fn a_turn_with_no_stop_hook_ends_on_the_screen_or_in_the_journal() {
 }
 
 #[test]
+fn a_short_turn_after_a_dropped_stop_hook_ends_at_once() {
+    let steps =
+        [start(0, Hook), screen(50, "spinner"), screen(1000, "prompt"), start(9000, Hook), end(9100, Hook)];
+    check(&steps, "working@0 idle@2500 working@9000 idle@9100", 2);
+}
+
+#[test]
 fn a_screen_that_is_slow_to_show_a_turn_does_not_end_it() {
     let steps = [screen(0, "prompt"), start(1000, Hook), screen(7000, "spinner")];
     assert_eq!(check(&steps, "idle@0 working@1000 idle@3000 working@7000", 0).turns_started, 1);
