@@ -14,12 +14,15 @@ impl Expr {
             Expr::Any(any) => any.iter().any(|expr| expr.holds(view, page)),
             Expr::Not(expr) => !expr.holds(view, page),
             Expr::Contains(text) => has(view.folded(), text.as_str()),
-            Expr::ContainsExact(text) => has(view.text(), text),
+            Expr::ContainsExact(text) if text.contains('\n') => has(view.text(), text),
+            Expr::ContainsExact(text) => view.lines.iter().any(|line| line.contains(text.as_str())),
             Expr::Phrase(phrase) => has(view.squeezed(), phrase.as_str()),
             Expr::Line(tests) => indices.any(|index| tests.iter().all(|test| test.passes(view, index))),
             Expr::Helper(helper) => helper.holds(view),
-            Expr::Seq(seq) if seq.ignore_case => indices.any(|index| seq.matches(view.folded_line(index))),
-            Expr::Seq(seq) => view.lines.iter().any(|line| seq.matches(line)),
+            Expr::Seq(seq) if seq.ignore_case => {
+                seq.matches_any(indices.map(|index| view.folded_line(index)))
+            }
+            Expr::Seq(seq) => seq.matches_any(view.lines.iter().copied()),
             Expr::Within { scope, when } => {
                 page.and_then(|page| page.view(scope)).is_some_and(|view| when.holds(&view, page))
             }

@@ -2,25 +2,53 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Seq, Term};
+use super::{CharSet, Seq, Term};
 
 /// The stretch that a term last scanned: from anywhere inside, its scan stops at the stretch's end. Keeping
 /// it makes the tries from every column linear in the line.
 type Scanned = Option<RangeInclusive<usize>>;
 
 impl Seq {
-    pub(super) fn matches(&self, line: &str) -> bool {
+    pub(super) fn matches_any<'a>(&self, mut lines: impl Iterator<Item = &'a str>) -> bool {
         if self.at_start {
-            return self.terms.iter().try_fold(0, |at, term| term.advance(line, at, &mut None)).is_some();
+            return lines.any(|line| {
+                self.terms.iter().try_fold(0, |at, term| term.advance(line, at, &mut None)).is_some()
+            });
         }
-        if !self.terms.iter().all(|term| term.may_match(line)) {
-            return false;
-        }
+        let openers = self.openers();
         let mut scanned = vec![None; self.terms.len()];
-        line.char_indices().map(|(column, _)| column).chain([line.len()]).any(|column| {
-            let mut terms = self.terms.iter().zip(&mut scanned);
-            terms.try_fold(column, |at, (term, scanned)| term.advance(line, at, scanned)).is_some()
+        lines.filter(|line| self.terms.iter().all(|term| term.may_match(line))).any(|line| {
+            scanned.fill(None);
+            let opens =
+                |&(column, byte): &(usize, u8)| openers[usize::from(byte)] && line.is_char_boundary(column);
+            line.bytes().enumerate().filter(opens).map(|(column, _)| column).chain([line.len()]).any(
+                |column| {
+                    let mut terms = self.terms.iter().zip(&mut scanned);
+                    terms.try_fold(column, |at, (term, scanned)| term.advance(line, at, scanned)).is_some()
+                },
+            )
         })
+    }
+
+    /// The bytes with which a match may start, so that most columns are never tried.
+    fn openers(&self) -> [bool; 256] {
+        let mut openers = [false; 256];
+        let mut allow = |text: &str| match text.bytes().next() {
+            Some(byte) => openers[usize::from(byte)] = true,
+            None => openers = [true; 256],
+        };
+        match self.terms.first() {
+            Some(Term::Lit(text)) => allow(text),
+            Some(Term::Any(texts)) => texts.iter().for_each(|text| allow(text)),
+            Some(Term::Run { set: CharSet::Listed(listed), min: 1.., .. }) => {
+                listed.char_indices().for_each(|(index, _)| allow(&listed[index..]));
+            }
+            Some(Term::Run { set, min: 1.., .. }) => {
+                return std::array::from_fn(|byte| byte >= 0x80 || set.contains(char::from(byte as u8)));
+            }
+            _ => allow(""),
+        }
+        openers
     }
 }
 
