@@ -3,13 +3,16 @@
 //! For speed, parse into a struct that names only the fields you need, with [`Text`] for strings and
 //! [`Raw`] for parts whose shape depends on the record's type.
 
-use std::{borrow::Cow, fmt, ops::Deref};
+use std::{borrow::Cow, fmt, ops::Deref, sync::LazyLock};
 
+use memchr::memmem::Finder;
 use serde::{Deserialize, Deserializer, de};
 /// A piece of JSON that is not parsed yet. Pass its `get()` to [`parse`].
 pub use serde_json::value::RawValue as Raw;
 
 use crate::Result;
+
+static UNICODE_ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
 
 /// Parses one record, borrowing from it where it can.
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
@@ -39,8 +42,9 @@ pub fn lines(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
 /// surrogates, which JavaScript writes when it cuts a string inside an emoji.
 pub fn repair(bytes: &[u8]) -> Cow<'_, str> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii();
-    let mut text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    let mut next = 0;
+    let mut text =
+        simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let mut next = if UNICODE_ESCAPE.find(bytes).is_some() { 0 } else { text.len() };
     while let Some(found) = text.as_bytes().get(next..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         let escape = next + found;
         next = match escaped_unit(&text, escape) {

@@ -49,6 +49,10 @@ impl Journal for Claude {
     }
 
     fn record(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
+        // These logs of each request are the bulk of a journal.
+        if line.starts_with(r#"{"type":"api-request"#) {
+            return Ok(());
+        }
         let record: Record = jsonl::parse(line)?;
         match (&*record.kind, &*record.subtype) {
             // Older releases put sub-agents into their parent's journal.

@@ -5,11 +5,7 @@
 
 use hive_sdk::{Agent, Binding, Bond, Entry, Files, Process, Result, Sink, jsonl};
 
-use crate::{
-    Codex, ROOT,
-    record::{Payload, Record},
-    store,
-};
+use crate::{Codex, ROOT, record::Record, store};
 
 const LOCKS: &str = "thread-writer-locks/";
 const TAIL: u32 = 64 << 10;
@@ -76,7 +72,7 @@ fn any_in_turn(files: &dyn Files, rollouts: &[Entry]) -> Result<bool> {
         let start = rollout.size.saturating_sub(TAIL.into());
         let tail = files.read(&rollout.place, start, TAIL)?;
         let last_mark = jsonl::lines(&tail).filter_map(|line| {
-            let payload: Payload = jsonl::parse::<Record>(&line).ok()?.payload().ok()?;
+            let payload = jsonl::parse::<Record>(&line).ok()?.payload;
             match &*payload.kind {
                 "task_started" | "function_call" | "custom_tool_call" => Some(true),
                 "task_complete" | "turn_aborted" => Some(false),

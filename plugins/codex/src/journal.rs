@@ -51,23 +51,24 @@ impl Journal for Codex {
             return Ok(());
         }
         let at = rfc3339(&record.timestamp);
-        let payload: Payload = match &*record.kind {
-            "event_msg" | "response_item" | "turn_context" | "token_usage_record" => record.payload()?,
-            "compacted" => Payload::default(),
+        let payload = match &*record.kind {
+            "event_msg" | "response_item" | "turn_context" | "token_usage_record" | "compacted" => {
+                &record.payload
+            }
             "session_meta" => {
-                self.header(&record.payload()?, at, source, sink);
+                self.header(&jsonl::parse::<Record<Header>>(line)?.payload, at, source, sink);
                 return Ok(());
             }
             other => return Err(format!("the record type \"{}\" is not known", one_line(other)).into()),
         };
         if self.copying && matches!(&*payload.kind, "task_started" | "user_message") {
-            self.copying = self.predates_session(&payload, at);
+            self.copying = self.predates_session(payload, at);
         }
         sink.at(at);
         sink.inherited(source.inherited || self.copying);
         match &*record.kind {
-            "event_msg" => self.event(&payload, source, sink),
-            "response_item" => self.response(&payload, source, sink),
+            "event_msg" => self.event(payload, source, sink),
+            "response_item" => self.response(payload, source, sink),
             "compacted" => sink.compacted(),
             "turn_context" => {
                 if let Some(model) = payload.model.filled() {

@@ -1,27 +1,18 @@
 //! The parts of a rollout record that matter, borrowed from its line.
 
-use hive_sdk::{
-    Result,
-    jsonl::{self, Raw, Text},
-};
+use hive_sdk::jsonl::{self, Raw, Text};
 use serde::Deserialize;
 
 use crate::usage::Counters;
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Record<'a> {
-    #[serde(rename = "type")]
+#[derive(Deserialize)]
+pub struct Record<'a, P = Payload<'a>> {
+    #[serde(borrow, rename = "type")]
     pub kind: Text<'a>,
+    #[serde(borrow, default)]
     pub timestamp: Text<'a>,
     pub ordinal: Option<u64>,
-    payload: Option<&'a Raw>,
-}
-
-impl<'a> Record<'a> {
-    pub fn payload<T: Deserialize<'a>>(&self) -> Result<T> {
-        jsonl::parse(self.payload.ok_or("its records have no payload")?.get())
-    }
+    pub payload: P,
 }
 
 /// The payload of `session_meta`.

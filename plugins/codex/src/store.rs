@@ -41,8 +41,8 @@ pub fn created(id: &str) -> Option<Millis> {
 
 pub fn header(files: &dyn Files, place: &Place) -> Result<Option<Header>> {
     let line = files.first_line(place)?.unwrap_or_default();
-    let record = jsonl::parse::<Record>(&line).ok().filter(|record| &*record.kind == "session_meta");
-    Ok(record.and_then(|record| record.payload().ok()))
+    let record = jsonl::parse::<Record<Header>>(&line).ok().filter(|record| &*record.kind == "session_meta");
+    Ok(record.map(|record| record.payload))
 }
 
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
