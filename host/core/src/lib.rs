@@ -3,6 +3,7 @@
 //! Everything here is pure. It does no I/O, reads no clock and knows no agent.
 
 pub mod authority;
+pub mod conversation;
 pub mod event;
 pub mod grants;
 pub mod identity;

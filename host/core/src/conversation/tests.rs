@@ -1,0 +1,74 @@
+use super::*;
+use crate::event::Role;
+
+fn fold(kinds: impl IntoIterator<Item = EventKind>) -> Conversation {
+    let mut conversation = Conversation::default();
+    for kind in kinds {
+        conversation.apply(Event { at: None, subagent: None, inherited: false, kind }, Millis(1));
+    }
+    conversation
+}
+
+fn said(id: &str, text: &str) -> EventKind {
+    EventKind::Message { id: id.into(), role: Role::Assistant, text: text.into() }
+}
+
+fn started(id: &str) -> EventKind {
+    EventKind::TurnStarted { id: id.into() }
+}
+
+fn ids(conversation: &Conversation) -> Vec<&str> {
+    conversation.main.items().map(|item| item.id.as_str()).collect()
+}
+
+#[test]
+fn messages_are_replaced_in_place_removed_and_rewound() {
+    let edits =
+        [said("a", "new"), EventKind::Remove { id: "b".into() }, EventKind::Rewind { id: "d".into() }];
+    let conversation = fold(["a", "b", "c", "d", "e"].map(|id| said(id, "old")).into_iter().chain(edits));
+    assert_eq!(ids(&conversation), ["a", "c"]);
+    assert!(
+        matches!(&conversation.main.items().next().unwrap().body, Body::Message { text, .. } if text == "new")
+    );
+}
+
+#[test]
+fn a_turn_has_its_own_last_reply_or_none() {
+    let conversation = fold([
+        started("1"),
+        said("a", "first"),
+        said("b", "last"),
+        started("2"),
+        started("3"),
+        said("c", "third"),
+    ]);
+    let replies: Vec<_> = conversation.main.turns().map(|turn| conversation.main.reply_in(turn)).collect();
+    assert_eq!(replies, [Some("last"), None, Some("third")]);
+}
+
+#[test]
+fn a_repeated_request_counts_once_and_what_is_not_its_own_not_at_all() {
+    let usage = |request: &str, output| EventKind::Usage {
+        request: request.into(),
+        model: None,
+        tokens: Tokens { output, ..Tokens::default() },
+        cost: None,
+    };
+    let mut conversation = fold([usage("r", 1), usage("r", 1), usage("r", 384)]);
+    conversation
+        .apply(Event { at: None, subagent: None, inherited: true, kind: usage("copied", 9) }, Millis(1));
+    conversation.apply(
+        Event { at: None, subagent: Some("s".into()), inherited: false, kind: usage("child", 9) },
+        Millis(1),
+    );
+    assert_eq!(conversation.own_requests().map(|request| request.tokens.output).sum::<u64>(), 384);
+}
+
+#[test]
+fn trimming_drops_the_oldest_but_never_the_last_reply() {
+    let mut conversation = fold((0..100).map(|n| said(&n.to_string(), &"x".repeat(744))));
+    conversation.keep_recent(3000);
+    assert_eq!(ids(&conversation), ["97", "98", "99"]);
+    conversation.keep_recent(0);
+    assert_eq!(ids(&conversation), ["99"]);
+}
