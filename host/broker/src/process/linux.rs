@@ -1,0 +1,103 @@
+//! Straight from `/proc`, which answers for one process without a scan of all.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{Process, portable};
+
+const MOST_OPEN_FILES: usize = 4096;
+
+struct Stat {
+    name: String,
+    parent: u32,
+    group: u32,
+    start_ticks: u64,
+}
+
+fn stat(pid: u32) -> Option<Stat> {
+    let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    // The name may itself hold spaces and parentheses.
+    let (name, rest) = text.split_once('(')?.1.rsplit_once(')')?;
+    let fields: Vec<&str> = rest.split_whitespace().collect();
+    let is_alive = !matches!(*fields.first()?, "Z" | "X");
+    is_alive.then_some(Stat {
+        name: name.to_owned(),
+        parent: fields.get(1)?.parse().ok()?,
+        group: fields.get(2)?.parse().ok()?,
+        start_ticks: fields.get(19)?.parse().ok()?,
+    })
+}
+
+pub(super) fn facts(pid: u32) -> Option<Process> {
+    let stat = stat(pid)?;
+    let mut argv = words(pid, "cmdline");
+    // A program that renames itself blanks the rest.
+    while argv.pop_if(|word| word.is_empty()).is_some() {}
+    Some(Process {
+        pid,
+        parent: stat.parent,
+        group: stat.group,
+        name: stat.name,
+        executable: link(format!("/proc/{pid}/exe")),
+        argv,
+        script_target: None,
+        cwd: link(format!("/proc/{pid}/cwd")),
+        started: start_time(stat.start_ticks).into(),
+        start_marker: stat.start_ticks.to_string(),
+    })
+}
+
+pub(super) fn group_of(pid: u32) -> Option<u32> {
+    stat(pid).map(|stat| stat.group)
+}
+
+pub(super) fn children(pid: u32) -> Vec<u32> {
+    // Some kernels are built without these lists.
+    if !Path::new("/proc/thread-self/children").exists() {
+        return portable::children(pid);
+    }
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: String =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
+}
+
+/// The environment that the process started with.
+pub fn environment(pid: u32) -> BTreeMap<String, String> {
+    portable::variables(words(pid, "environ"))
+}
+
+pub fn open_paths(pid: u32) -> Vec<PathBuf> {
+    let descriptors =
+        fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten().take(MOST_OPEN_FILES);
+    descriptors
+        .filter_map(|descriptor| fs::read_link(descriptor.path()).ok())
+        .filter(|path| path.is_absolute())
+        .collect()
+}
+
+fn words(pid: u32, file: &str) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
+}
+
+/// An agent that updates itself runs on from a file that is gone.
+fn link(path: String) -> Option<PathBuf> {
+    let target = fs::read_link(path).ok()?;
+    Some(
+        target.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(target),
+    )
+}
+
+/// From the two clocks, since the boot time in `/proc/stat` is only exact to a second.
+fn start_time(ticks: u64) -> SystemTime {
+    let now = SystemTime::now();
+    let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
+    let since_boot = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    now - uptime.saturating_sub(since_boot)
+}
