@@ -1,1 +1,14 @@
+//! Shows a provider the files, databases and processes that its grants cover, and nothing else.
+//! It knows no agent, no record format and nothing of Wasm.
+
+mod database;
+mod files;
+pub mod follow;
+mod pattern;
 pub mod process;
+mod root;
+mod types;
+pub mod watch;
+
+pub use files::Files;
+pub use types::{Denial, Entry, Place, Value};

@@ -1,0 +1,137 @@
+//! The granted roots, as one agent's environment resolves them.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use cap_std::fs::Metadata;
+use hive_core::grants::Grants;
+
+use crate::pattern::Pattern;
+use crate::root::{Access, Root, Visitor};
+use crate::{Denial, Entry, Place, Value, database};
+
+const MAX_FOUND: usize = 250_000;
+const MAX_READ: usize = 16 << 20;
+
+/// All that one provider may see for one agent. It holds nothing open, and clones are cheap.
+#[derive(Clone)]
+pub struct Files {
+    roots: Arc<[Arc<Root>]>,
+    variables: Arc<BTreeMap<String, Option<String>>>,
+}
+
+impl Files {
+    pub fn new(grants: &Grants, env: &BTreeMap<String, String>) -> Files {
+        let variables = grants.variables.iter().map(|name| (name.clone(), env.get(name).cloned()));
+        Files {
+            roots: grants.roots.iter().map(|grant| Arc::new(Root::new(grant, env))).collect(),
+            variables: Arc::new(variables.collect()),
+        }
+    }
+
+    /// The granted files and databases that match, in name order. A root that does not exist has none.
+    pub fn find(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
+        let mut found = Found { root, entries: Vec::new() };
+        match self.root(root)?.walk(&Pattern::parse(pattern)?, &mut found) {
+            Ok(()) | Err(Denial::Missing) => {}
+            Err(denial) => return Err(denial),
+        }
+        found.entries.sort_unstable_by(|a, b| a.place.path.cmp(&b.place.path));
+        Ok(found.entries)
+    }
+
+    pub fn stat(&self, place: &Place) -> Result<Entry, Denial> {
+        let file = self.root(&place.root)?.resolve(&place.path, Access::Facts)?;
+        Ok(entry(place.clone(), &file.metadata))
+    }
+
+    /// At most `length` bytes from `offset`. Fewer means that the file ends there.
+    pub fn read(&self, place: &Place, offset: u64, length: u32) -> Result<Vec<u8>, Denial> {
+        let file = self.open(place)?;
+        let length = file.metadata()?.len().saturating_sub(offset).min(length.into()) as usize;
+        if length > MAX_READ {
+            return Err(Denial::Limit(format!("one read gives at most {MAX_READ} bytes")));
+        }
+        read_range(&file, offset, length)
+    }
+
+    /// The place of an absolute path if the grants cover it. The file need not exist yet.
+    pub fn locate(&self, path: &Path) -> Option<Place> {
+        self.roots.iter().find_map(|root| {
+            let beneath = |location: &Path| path.strip_prefix(location).ok()?.to_str();
+            let relative = beneath(root.location.as_ref()?).or_else(|| beneath(&root.real_location()?))?;
+            root.check(relative, Access::Facts).ok().map(|()| Place::new(&root.name, relative))
+        })
+    }
+
+    /// The rows of one read-only statement on the granted tables of a SQLite file.
+    pub fn query(
+        &self,
+        place: &Place,
+        sql: &str,
+        parameters: &[Value],
+        deadline: Instant,
+    ) -> Result<Vec<Vec<Value>>, Denial> {
+        let root = self.root(&place.root)?;
+        let real = root.resolve(&place.path, Access::Query)?.path;
+        let path = root.real_location().ok_or(Denial::Missing)?.join(&real);
+        database::Query { tables: &root.tables(&real), sql, parameters, deadline }.run(&path)
+    }
+
+    /// A granted variable of the agent's environment.
+    pub fn variable(&self, name: &str) -> Result<Option<String>, Denial> {
+        self.variables.get(name).cloned().ok_or_else(|| Denial::NotGranted(format!("the variable {name}")))
+    }
+
+    /// Whether [`Watch::set`](crate::watch::Watch::set) accepts this pattern.
+    pub fn check_watch(&self, root: &str, pattern: &str) -> Result<(), Denial> {
+        self.root(root)?;
+        Pattern::parse(pattern).map(drop)
+    }
+
+    pub(crate) fn open(&self, place: &Place) -> Result<File, Denial> {
+        self.root(&place.root)?.resolve(&place.path, Access::Bytes)?.open()
+    }
+
+    pub(crate) fn root(&self, name: &str) -> Result<&Arc<Root>, Denial> {
+        let root = self.roots.iter().find(|root| root.name == name);
+        root.ok_or_else(|| Denial::NotGranted(format!("the root {name}")))
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Files) -> bool {
+        Arc::ptr_eq(&self.roots, &other.roots)
+    }
+}
+
+pub(crate) fn read_range(mut file: &File, offset: u64, length: usize) -> Result<Vec<u8>, Denial> {
+    let mut bytes = Vec::with_capacity(length);
+    if length > 0 {
+        file.seek(SeekFrom::Start(offset))?;
+        file.take(length as u64).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+fn entry(place: Place, metadata: &Metadata) -> Entry {
+    let modified = metadata.modified().map(|time| time.into_std().into()).unwrap_or_default();
+    Entry { place, size: metadata.len(), modified }
+}
+
+struct Found<'a> {
+    root: &'a str,
+    entries: Vec<Entry>,
+}
+
+impl Visitor for Found<'_> {
+    fn file(&mut self, path: String, metadata: &Metadata) -> Result<(), Denial> {
+        if self.entries.len() == MAX_FOUND {
+            return Err(Denial::Limit(format!("more than {MAX_FOUND} files match")));
+        }
+        self.entries.push(entry(Place::new(self.root, path), metadata));
+        Ok(())
+    }
+}

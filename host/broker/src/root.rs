@@ -1,0 +1,233 @@
+//! One granted root: where it is, what it shows, and how to get beneath it without leaving it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use cap_std::fs::{Dir, Metadata};
+use hive_core::grants::RootGrant;
+use rustix::fs::{Mode, OFlags, openat};
+
+use crate::Denial;
+use crate::pattern::{MAX_DEPTH, Pattern, check_relative};
+
+const MAX_VISITED: usize = 2_000_000;
+const MAX_LINKS: usize = 16;
+
+/// The files in which SQLite keeps parts of a database.
+pub(crate) const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Facts,
+    Bytes,
+    Query,
+}
+
+pub(crate) struct Root {
+    pub name: String,
+    /// `None` if the environment sets none of the grant's variables.
+    pub location: Option<PathBuf>,
+    files: Vec<Pattern>,
+    databases: Vec<(Pattern, Vec<String>)>,
+}
+
+impl Root {
+    /// A malformed pattern grants nothing.
+    pub fn new(grant: &RootGrant, env: &BTreeMap<String, String>) -> Root {
+        let databases = grant.databases.iter();
+        Root {
+            name: grant.name.clone(),
+            location: grant.paths.iter().find_map(|path| expand(path, env)).filter(|path| path.is_absolute()),
+            files: grant.files.iter().filter_map(|file| Pattern::parse(file).ok()).collect(),
+            databases: databases
+                .filter_map(|database| Some((Pattern::parse(&database.file).ok()?, database.tables.clone())))
+                .collect(),
+        }
+    }
+
+    pub fn allows(&self, path: &str, access: Access) -> bool {
+        match access {
+            Access::Facts => self.allows(path, Access::Query) || self.allows(path, Access::Bytes),
+            Access::Query => self.databases.iter().any(|(pattern, _)| pattern.matches(path)),
+            Access::Bytes => {
+                let mut owners =
+                    SIDE_FILES.iter().filter_map(|suffix| path.strip_suffix(suffix)).chain([path]);
+                self.files.iter().any(|pattern| pattern.matches(path))
+                    && !owners.any(|owner| self.allows(owner, Access::Query))
+            }
+        }
+    }
+
+    /// Whether anything beneath `folder` is granted.
+    pub fn reaches(&self, folder: &str) -> bool {
+        let databases = self.databases.iter().map(|(pattern, _)| pattern);
+        self.files.iter().chain(databases).any(|pattern| pattern.reaches(folder))
+    }
+
+    pub fn tables(&self, path: &str) -> Vec<String> {
+        let grants = self.databases.iter().filter(|(pattern, _)| pattern.matches(path));
+        grants.flat_map(|(_, tables)| tables).cloned().collect()
+    }
+
+    /// Where the root is or will be, with links resolved.
+    pub fn real_location(&self) -> Option<PathBuf> {
+        self.location.as_deref().map(|location| without_links(location, MAX_LINKS))
+    }
+
+    pub fn check(&self, path: &str, access: Access) -> Result<(), Denial> {
+        check_relative(path)?;
+        if !self.allows(path, access) {
+            return Err(Denial::NotGranted(format!("{path} in {}", self.name)));
+        }
+        Ok(())
+    }
+
+    /// Follows links to a regular file. Both the name and the file that it leads to must be granted.
+    pub fn resolve(&self, path: &str, access: Access) -> Result<Resolved, Denial> {
+        self.check(path, access)?;
+        let root = self.open()?;
+        let real = root.canonicalize(path)?;
+        let real = real.to_str().filter(|real| self.allows(real, access)).ok_or_else(|| {
+            Denial::NotGranted(format!("{path} in {} is a link to something that is not granted", self.name))
+        })?;
+        let metadata = root.symlink_metadata(real)?;
+        if !metadata.is_file() {
+            return Err(not_regular(path));
+        }
+        Ok(Resolved { root, path: real.to_owned(), metadata })
+    }
+
+    /// Shows `visitor` what both `pattern` and the grants can match. Links to folders are not entered.
+    pub fn walk(&self, pattern: &Pattern, visitor: &mut dyn Visitor) -> Result<(), Denial> {
+        Walk { root: self, pattern, visitor, visited: 0 }.folder(&self.open()?, "")
+    }
+
+    fn open(&self) -> Result<Dir, Denial> {
+        let location = self.location.as_ref().ok_or(Denial::Missing)?;
+        Ok(Dir::open_ambient_dir(location, cap_std::ambient_authority())?)
+    }
+}
+
+/// A granted regular file, by a path that holds no links.
+pub(crate) struct Resolved {
+    root: Dir,
+    pub path: String,
+    pub metadata: Metadata,
+}
+
+impl Resolved {
+    /// Neither follows a link nor blocks on a FIFO that has taken the place of any part since.
+    pub fn open(self) -> Result<File, Denial> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let mut file = self.root.into_std_file();
+        for name in self.path.split('/') {
+            file = openat(&file, name, flags, Mode::empty()).map_err(io::Error::from)?.into();
+        }
+        if file.metadata()?.is_file() { Ok(file) } else { Err(not_regular(&self.path)) }
+    }
+}
+
+pub(crate) trait Visitor {
+    /// Comes before the folder is listed. Returns whether to list it.
+    fn folder(&mut self, _path: &str) -> Result<bool, Denial> {
+        Ok(true)
+    }
+
+    fn file(&mut self, _path: String, _metadata: &Metadata) -> Result<(), Denial> {
+        Ok(())
+    }
+}
+
+struct Walk<'a> {
+    root: &'a Root,
+    pattern: &'a Pattern,
+    visitor: &'a mut dyn Visitor,
+    visited: usize,
+}
+
+impl Walk<'_> {
+    fn folder(&mut self, dir: &Dir, path: &str) -> Result<(), Denial> {
+        if path.split('/').count() >= MAX_DEPTH {
+            return Err(Denial::Limit(format!("folders nest more than {MAX_DEPTH} deep")));
+        }
+        if !self.visitor.folder(path)? {
+            return Ok(());
+        }
+        if let Some(name) = self.pattern.only_name_in(path) {
+            return self.child(dir, path, name);
+        }
+        for entry in dir.entries()? {
+            if let Some(name) = entry?.file_name().to_str() {
+                self.child(dir, path, name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn child(&mut self, dir: &Dir, parent: &str, name: &str) -> Result<(), Denial> {
+        self.visited += 1;
+        if self.visited > MAX_VISITED {
+            return Err(Denial::Limit(format!("the pattern passes more than {MAX_VISITED} files")));
+        }
+        let path = if parent.is_empty() { name.to_owned() } else { format!("{parent}/{name}") };
+        let wanted_file = self.pattern.matches(&path) && self.root.allows(&path, Access::Facts);
+        let wanted_folder = self.pattern.reaches(&path) && self.root.reaches(&path);
+        if !wanted_file && !wanted_folder {
+            return Ok(());
+        }
+        let Some(metadata) = if_readable(dir.symlink_metadata(name))? else { return Ok(()) };
+        if wanted_folder && metadata.is_dir() {
+            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            if let Some(folder) = if_readable(openat(dir, name, flags, Mode::empty()).map_err(Into::into))? {
+                return match self.folder(&Dir::from_std_file(folder.into()), &path) {
+                    Err(Denial::Missing) => Ok(()),
+                    other => other,
+                };
+            }
+        } else if wanted_file && metadata.is_file() {
+            self.visitor.file(path, &metadata)?;
+        } else if wanted_file && let Ok(target) = self.root.resolve(&path, Access::Facts) {
+            self.visitor.file(path, &target.metadata)?;
+        }
+        Ok(())
+    }
+}
+
+/// One entry that has just gone, or that belongs to another user, must not hide the rest.
+fn if_readable<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    match result {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub(crate) fn not_regular(path: &str) -> Denial {
+    Denial::NotGranted(format!("{path} is not a regular file"))
+}
+
+fn expand(path: &str, env: &BTreeMap<String, String>) -> Option<PathBuf> {
+    let value = |name: &str| env.get(name).filter(|value| !value.is_empty());
+    let (head, folder) = path.split_once('/').unwrap_or((path, ""));
+    let base = value(if head == "~" { "HOME" } else { head.strip_prefix('$')? })?;
+    let base = match base.strip_prefix("~/") {
+        Some(rest) => Path::new(value("HOME")?).join(rest),
+        // An agent reads a relative path from the folder that it was started in.
+        None => Path::new(value("PWD").map_or("", String::as_str)).join(base),
+    };
+    Some(base.join(folder.trim_start_matches('/')).components().collect())
+}
+
+/// Like `canonicalize`, for a path whose end need not exist.
+fn without_links(path: &Path, links_left: usize) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
+    match path.read_link() {
+        Ok(target) if links_left > 0 => without_links(&parent.join(target), links_left - 1),
+        _ => without_links(parent, links_left).join(name),
+    }
+}
