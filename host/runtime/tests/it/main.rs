@@ -1,0 +1,4 @@
+mod calls;
+mod containment;
+mod loading;
+mod support;
