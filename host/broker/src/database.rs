@@ -20,6 +20,7 @@ const MAX_VALUE_BYTES: i32 = 16 << 20;
 const MAX_SQL_BYTES: usize = 64 << 10;
 /// For all of the process's queries together.
 const MAX_HEAP_BYTES: i64 = 256 << 20;
+const MAX_FAILURES: usize = 4;
 const STEPS_BETWEEN_DEADLINE_CHECKS: i32 = 100;
 const JSON_TABLES: [&str; 4] = ["json_each", "json_tree", "jsonb_each", "jsonb_tree"];
 
@@ -35,12 +36,17 @@ impl Query<'_> {
         if self.sql.len() > MAX_SQL_BYTES {
             return Err(Denial::Limit(format!("a statement has at most {MAX_SQL_BYTES} bytes")));
         }
+        let mut failures = 0;
         while Instant::now() < self.deadline {
             let before = OnDisk::look(path)?;
             let mode = before.mode();
             let rows = self.connect(path, mode).and_then(|connection| self.rows(&connection));
-            // Without locks, an answer holds only if no writer came meanwhile.
-            if (mode == Mode::Shared && rows.is_ok()) || OnDisk::look(path)?.stands_for(&before) {
+            // Without locks, an answer holds only if no writer came meanwhile. With them, a writer that
+            // leaves can take the side files away before they are opened.
+            let failed = matches!(rows, Err(Denial::Failed(_)));
+            failures += usize::from(failed);
+            let is_final = mode == Mode::Shared && (!failed || failures >= MAX_FAILURES);
+            if is_final || OnDisk::look(path)? == before {
                 return rows;
             }
         }
@@ -164,6 +170,7 @@ enum Mode {
 }
 
 /// The inode, size and time of change of a database, then of each of its [`SIDE_FILES`].
+#[derive(PartialEq)]
 struct OnDisk([Option<(u64, u64, i64, i64)>; 4]);
 
 impl OnDisk {
@@ -190,10 +197,6 @@ impl OnDisk {
             [_, Some(_), None, _] => Mode::LogWithoutIndex,
             _ => Mode::Shared,
         }
-    }
-
-    fn stands_for(&self, earlier: &OnDisk) -> bool {
-        self.0 == earlier.0 || (self.mode(), earlier.mode()) == (Mode::Shared, Mode::Shared)
     }
 }
 

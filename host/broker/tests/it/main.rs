@@ -1,0 +1,5 @@
+mod database;
+mod files;
+mod follow;
+mod home;
+mod watch;
