@@ -10,10 +10,13 @@ enum Chore {
         /// The plugins to build; all of them by default
         ids: Vec<String>,
     },
+    /// Test with the real agent CLIs, offline; installs them first (2 GB)
+    Lab(xtask::lab::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
+        Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
     }
 }

@@ -1,6 +1,7 @@
 //! The project's chores. No part of the product depends on this crate.
 
 pub mod components;
+pub mod lab;
 
 use std::{
     fs,

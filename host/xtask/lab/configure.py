@@ -1,0 +1,168 @@
+#!/usr/bin/env python3
+"""Points one agent at the scripted model: `export $(configure.py ID)`.
+
+Writes the agent's settings into HOME, with only ~/project trusted, and prints its variables as NAME=value.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from script import PORT, Json
+
+HOME = Path.home()
+PROJECT = HOME / "project"
+ORIGIN = f"http://127.0.0.1:{PORT}"
+BASE_URL = f"{ORIGIN}/v1"
+API_KEY = "made-up-key"
+ASK_FIRST = """\
+// pi never asks before it uses a tool; this extension makes it ask.
+export default function (pi) {
+  pi.on("tool_call", async (event, ctx) => {
+    if (!ctx.hasUI || !["bash", "write", "edit"].includes(event.toolName)) return;
+    const allowed = await ctx.ui.confirm(`Allow ${event.toolName}?`, event.input.command ?? event.input.path);
+    if (!allowed) return { block: true, reason: "Denied by the user" };
+  });
+}
+"""
+
+
+def put(path: Path, content: str | Json) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+
+def claude() -> dict[str, str]:
+    put(
+        HOME / ".claude.json",
+        {
+            "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
+            "customApiKeyResponses": {"approved": [API_KEY], "rejected": []},
+            "projects": {str(PROJECT): {"hasTrustDialogAccepted": True}},
+        },
+    )
+    put(HOME / ".claude/settings.json", {"permissions": {"defaultMode": "default"}})
+    return {"ANTHROPIC_BASE_URL": ORIGIN, "ANTHROPIC_API_KEY": API_KEY, "DISABLE_AUTOUPDATER": "1"}
+
+
+def codex() -> dict[str, str]:
+    put(
+        HOME / ".codex/config.toml",
+        f"""\
+model_provider = "lab"
+approval_policy = "on-request"
+sandbox_mode = "read-only"
+check_for_update_on_startup = false
+
+[model_providers.lab]
+name = "Lab"
+base_url = "{BASE_URL}"
+env_key = "LAB_API_KEY"
+wire_api = "responses"
+
+[projects.{json.dumps(str(PROJECT))}]
+trust_level = "trusted"
+""",
+    )
+    return {"LAB_API_KEY": API_KEY}
+
+
+def gemini() -> dict[str, str]:
+    settings = {
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "privacy": {"usageStatisticsEnabled": False},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+    }
+    put(HOME / ".gemini/settings.json", settings)
+    put(HOME / ".gemini/trustedFolders.json", {str(PROJECT): "TRUST_FOLDER"})
+    return {"GEMINI_API_KEY": API_KEY, "GOOGLE_GEMINI_BASE_URL": ORIGIN}
+
+
+def qwen() -> dict[str, str]:
+    settings = {
+        "$version": 4,
+        "general": {"enableAutoUpdate": False},
+        "privacy": {"usageStatisticsEnabled": False},
+        # Folder trust is off by default. It is on here so that its dialog can be tested.
+        "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}},
+        # The default mode, `auto`, lets a model decide which calls need a dialog.
+        "tools": {"approvalMode": "default", "useRipgrep": False},
+        # These background agents would read the transcript and obey its directives.
+        "memory": {
+            "enableManagedAutoMemory": False,
+            "enableManagedAutoDream": False,
+            "enableAutoSkill": False,
+        },
+    }
+    put(HOME / ".qwen/settings.json", settings)
+    put(HOME / ".qwen/trustedFolders.json", {str(PROJECT): "TRUST_FOLDER"})
+    return {"OPENAI_API_KEY": API_KEY, "OPENAI_BASE_URL": BASE_URL, "OPENAI_MODEL": "scripted"}
+
+
+def copilot() -> dict[str, str]:
+    put(HOME / ".copilot/config.json", {"trustedFolders": [str(PROJECT)], "appTipShown": True})
+    put(HOME / ".copilot/settings.json", {"autoUpdate": False, "banner": "never", "showTipsOnStartup": False})
+    return {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_MODEL": "scripted",
+        "COPILOT_PROVIDER_BASE_URL": BASE_URL,
+        "COPILOT_PROVIDER_API_KEY": API_KEY,
+        "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "128000",
+        "COPILOT_PROVIDER_MAX_OUTPUT_TOKENS": "16000",
+    }
+
+
+def opencode() -> dict[str, str]:
+    models = {"scripted": {"name": "Scripted"}, "scripted-mini": {"name": "Scripted Mini"}}
+    options = {"baseURL": BASE_URL, "apiKey": API_KEY}
+    put(
+        HOME / ".config/opencode/opencode.json",
+        {
+            "autoupdate": False,
+            "share": "disabled",
+            "model": "lab/scripted",
+            "enabled_providers": ["lab"],
+            "provider": {
+                "lab": {
+                    "npm": "@ai-sdk/openai-compatible",
+                    "name": "Lab",
+                    "options": options,
+                    "models": models,
+                }
+            },
+            "permission": {"bash": "ask", "edit": "ask"},
+        },
+    )
+    # Without these two, opencode tries to install its plugin package, and any plugin makes it wait for that.
+    (HOME / ".config/opencode/node_modules").mkdir(exist_ok=True)
+    put(
+        HOME / ".config/opencode/package-lock.json",
+        {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}},
+    )
+    return {f"OPENCODE_DISABLE_{feature}": "1" for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")}
+
+
+def pi() -> dict[str, str]:
+    models = [{"id": "scripted"}, {"id": "scripted-mini"}]
+    provider = {"baseUrl": BASE_URL, "api": "openai-completions", "apiKey": API_KEY, "models": models}
+    put(HOME / ".pi/agent/models.json", {"providers": {"lab": provider}})
+    put(
+        HOME / ".pi/agent/settings.json",
+        {"defaultProvider": "lab", "defaultModel": "scripted", "compaction": {"keepRecentTokens": 1}},
+    )  # lets /compact work on short sessions
+    put(HOME / ".pi/agent/extensions/ask-first.ts", ASK_FIRST)
+    return {"PI_OFFLINE": "1"}
+
+
+AGENTS = {agent.__name__: agent for agent in (claude, codex, gemini, qwen, copilot, opencode, pi)}
+
+if __name__ == "__main__":
+    if "HIVE_LAB" not in os.environ:
+        sys.exit("this overwrites an agent's settings, so it runs only inside ./isolate")
+    if len(sys.argv) != 2 or sys.argv[1] not in AGENTS:
+        sys.exit(f"usage: configure.py {'|'.join(AGENTS)}")
+    for name, value in AGENTS[sys.argv[1]]().items():
+        print(f"{name}={value}")

@@ -1,0 +1,1 @@
+"""One module for each model API. Each offers `handles(path)` and `serve(exchange)`."""
