@@ -1,1 +1,9 @@
+//! Agents at work, with or without a daemon: their providers, and the sessions that those read.
+//!
+//! It knows no pane and no terminal, and decides no status.
 
+pub mod observe;
+mod providers;
+mod reader;
+
+pub use providers::{ProviderError, Providers};

@@ -1,0 +1,75 @@
+//! Following one running agent: which session it is in, and what that session's journal says.
+//!
+//! Each agent has a thread of its own, so a provider that hangs holds up no other. The thread sleeps until
+//! a watched file changes or it is nudged.
+
+mod signals;
+mod worker;
+
+use std::sync::Arc;
+
+use hive_catalog::Entry;
+pub use hive_runtime::Subject;
+use hive_runtime::event::{Bond, Event};
+use signals::{Due, Signals};
+use worker::Worker;
+
+use crate::Providers;
+
+#[derive(Debug)]
+pub enum Observation {
+    /// The first answer, and each that differs from the one before.
+    Bond(Bond),
+    /// What the agent says of its own state, outside its journal.
+    State(Vec<Event>),
+    /// A journal is read from its start: another session's, or one that was replaced.
+    Opened,
+    Journal(Vec<Event>),
+    /// All that the opened journal held has been delivered.
+    CaughtUp,
+    /// Why precision is lost. None when the provider works again.
+    Fault(Option<String>),
+    /// The provider will not be tried again for this agent.
+    SwitchedOff(String),
+    Log(String),
+}
+
+/// Stops when dropped.
+pub struct Observer(Arc<Signals>);
+
+impl Observer {
+    /// `tell` runs on the observer's thread, and may block to slow the reading down.
+    pub fn start(
+        providers: &Providers,
+        entry: &Entry,
+        subject: Subject,
+        tell: impl Fn(Observation) + Send + 'static,
+    ) -> std::io::Result<Observer> {
+        let signals = Arc::new(Signals::default());
+        let (providers, entry, shared) = (providers.clone(), entry.clone(), signals.clone());
+        std::thread::Builder::new().name(format!("observe {}", entry.id())).spawn(move || {
+            let env = hive_broker::process::environment(subject.pid);
+            match providers.sandbox(&entry, &env) {
+                Ok((sandbox, files)) => Worker::new(sandbox, files, subject, shared, Box::new(tell)).run(),
+                Err(error) => tell(Observation::SwitchedOff(error.to_string())),
+            }
+        })?;
+        Ok(Observer(signals))
+    }
+
+    /// Something happened in the agent's terminal, which files may reflect in ways that no watch sees.
+    pub fn nudge(&self) {
+        self.0.raise(|due| *due = Due { nudged: true, bond: true, sources: true, journal: true, ..*due });
+    }
+
+    /// The agent has ended: reads what it last wrote, and stops.
+    pub fn finish(&self) {
+        self.0.raise(|due| *due = Due { finish: true, sources: true, journal: true, ..*due });
+    }
+}
+
+impl Drop for Observer {
+    fn drop(&mut self) {
+        self.0.raise(|due| due.stop = true);
+    }
+}

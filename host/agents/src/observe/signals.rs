@@ -1,0 +1,49 @@
+//! What an observer's thread is asked to do. Requests merge, so a burst of them costs one round.
+
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Instant;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Due {
+    pub bond: bool,
+    pub sources: bool,
+    pub journal: bool,
+    pub nudged: bool,
+    pub finish: bool,
+    pub stop: bool,
+}
+
+impl Due {
+    pub const EVERYTHING: Due =
+        Due { bond: true, sources: true, journal: true, nudged: false, finish: false, stop: false };
+}
+
+#[derive(Default)]
+pub struct Signals {
+    due: Mutex<Due>,
+    raised: Condvar,
+}
+
+impl Signals {
+    pub fn raise(&self, change: impl FnOnce(&mut Due)) {
+        change(&mut self.due.lock().unwrap_or_else(PoisonError::into_inner));
+        self.raised.notify_one();
+    }
+
+    /// Sleeps until `is_wanted` or the deadline, and takes whatever is due by then.
+    pub fn take(&self, deadline: Option<Instant>, is_wanted: impl Fn(&Due) -> bool) -> Due {
+        let due = self.due.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut due = match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+            Some(left) => {
+                self.raised
+                    .wait_timeout_while(due, left, |due| !is_wanted(due))
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .0
+            }
+            None => {
+                self.raised.wait_while(due, |due| !is_wanted(due)).unwrap_or_else(PoisonError::into_inner)
+            }
+        };
+        std::mem::take(&mut *due)
+    }
+}

@@ -1,0 +1,216 @@
+//! The rounds of an observer's thread: bind, find the sources, read them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use hive_broker::watch::Watch;
+use hive_broker::{Files, Place};
+use hive_runtime::event::{Bond, Event};
+use hive_runtime::{Fault, Sandbox, Subject};
+
+use super::Observation;
+use super::signals::{Due, Signals};
+use crate::reader::{ReadError, SessionReader, Step};
+
+/// Opening a file notifies nobody, so an unbound agent is asked again a few times.
+const BIND_RETRIES_MS: [u64; 5] = [50, 150, 400, 1000, 2500];
+/// After these, a provider that keeps failing is switched off.
+const FAULT_RETRIES_MS: [u64; 5] = [250, 1000, 4000, 15_000, 60_000];
+const POLL_WITHOUT_WATCHES: Duration = Duration::from_secs(1);
+
+pub struct Worker {
+    sandbox: Sandbox,
+    files: Files,
+    subject: Subject,
+    signals: Arc<Signals>,
+    tell: Box<dyn Fn(Observation)>,
+    bond: Option<Bond>,
+    state: Vec<Event>,
+    reader: Option<SessionReader>,
+    is_catching_up: bool,
+    bond_watch: Watched,
+    sources_watch: Watched,
+    journal_watch: Watched,
+}
+
+/// A watch that asks for its part of the work again.
+struct Watched {
+    watch: Watch,
+    patterns: Vec<(String, String)>,
+    places: Vec<Place>,
+    failure: Option<String>,
+}
+
+impl Watched {
+    fn new(signals: &Arc<Signals>, ask: fn(&mut Due)) -> Watched {
+        let signals = signals.clone();
+        Watched {
+            watch: Watch::new(move || signals.raise(ask)),
+            patterns: Vec::new(),
+            places: Vec::new(),
+            failure: None,
+        }
+    }
+
+    /// Done before each look, since a change that comes before its watch would be missed.
+    fn arm(&mut self, files: &Files) {
+        self.failure = self.watch.set(files, &self.patterns, &self.places).err();
+    }
+
+    /// Whether these are new, so that the look has to be repeated under them.
+    fn moves_to(&mut self, patterns: Vec<(String, String)>) -> bool {
+        std::mem::replace(&mut self.patterns, patterns) != self.patterns
+    }
+}
+
+impl Worker {
+    pub fn new(
+        sandbox: Sandbox,
+        files: Files,
+        subject: Subject,
+        signals: Arc<Signals>,
+        tell: Box<dyn Fn(Observation)>,
+    ) -> Worker {
+        Worker {
+            bond_watch: Watched::new(&signals, |due| due.bond = true),
+            sources_watch: Watched::new(&signals, |due| due.sources = true),
+            journal_watch: Watched::new(&signals, |due| due.journal = true),
+            sandbox,
+            files,
+            subject,
+            signals,
+            tell,
+            bond: None,
+            state: Vec::new(),
+            reader: None,
+            is_catching_up: false,
+        }
+    }
+
+    pub fn run(mut self) {
+        let (mut due, mut bind_retries, mut faults, mut told_fault) = (Due::EVERYTHING, 0, 0, None);
+        while !due.stop {
+            let round = self.round(due);
+            self.sandbox.take_log().into_iter().for_each(|line| (self.tell)(Observation::Log(line)));
+            let fault = round.as_ref().err().map(ToString::to_string).or_else(|| self.watch_failure());
+            if std::mem::replace(&mut told_fault, fault.clone()) != fault {
+                (self.tell)(Observation::Fault(fault.clone()));
+            }
+            let after = |milliseconds: &u64| Instant::now() + Duration::from_millis(*milliseconds);
+            let finish = due.finish;
+            due = match round {
+                Ok(true) => {
+                    let due = self.signals.take(Some(Instant::now()), |_| true);
+                    Due { finish: finish || due.finish, ..due }
+                }
+                _ if finish => return,
+                Ok(false) => {
+                    faults = 0;
+                    bind_retries = if due.nudged { 0 } else { bind_retries };
+                    let is_bound = matches!(self.bond, Some(Bond::Exact(_)));
+                    let retry = BIND_RETRIES_MS.get(bind_retries).filter(|_| !is_bound).map(after);
+                    let poll = fault.map(|_| Instant::now() + POLL_WITHOUT_WATCHES);
+                    let due = self.signals.take(retry.or(poll), |due| *due != Due::default());
+                    bind_retries += usize::from(due == Due::default());
+                    if due == Due::default() { Due::EVERYTHING } else { due }
+                }
+                Err(error) => {
+                    let Some(pause) = FAULT_RETRIES_MS.get(faults) else {
+                        return (self.tell)(Observation::SwitchedOff(format!(
+                            "switched off after repeated faults: {error}"
+                        )));
+                    };
+                    faults += 1;
+                    let Due { stop, finish, .. } =
+                        self.signals.take(Some(after(pause)), |due| due.stop || due.finish);
+                    Due { stop, finish, ..Due::EVERYTHING }
+                }
+            };
+        }
+    }
+
+    /// Whether there is more to read.
+    fn round(&mut self, due: Due) -> Result<bool, ReadError> {
+        let is_new_session = due.bond && self.bind()?;
+        let Some(reader) = &mut self.reader else { return Ok(false) };
+        let needs_sources = due.sources || is_new_session;
+        if needs_sources {
+            for _ in 0..2 {
+                self.sources_watch.arm(&self.files);
+                let patterns = match reader.find_sources(&mut self.sandbox, None) {
+                    Err(Fault::Unsupported(_)) => Vec::new(),
+                    patterns => patterns?,
+                };
+                if !self.sources_watch.moves_to(patterns) {
+                    break;
+                }
+            }
+            self.journal_watch.places = reader.places();
+            self.journal_watch.arm(&self.files);
+        }
+        if due.journal || needs_sources {
+            reader.expect_more();
+        }
+        for step in reader.step(&mut self.sandbox, &self.files)? {
+            match step {
+                Step::Events(events) if events.is_empty() => {}
+                Step::Events(events) => (self.tell)(Observation::Journal(events)),
+                Step::StartedOver => {
+                    self.is_catching_up = true;
+                    (self.tell)(Observation::Opened);
+                }
+                Step::Skipped(fault) => {
+                    (self.tell)(Observation::Log(format!("a record was skipped: {fault}")))
+                }
+                Step::CaughtUp => {
+                    if std::mem::take(&mut self.is_catching_up) {
+                        (self.tell)(Observation::CaughtUp);
+                    }
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the agent is in another session than before.
+    fn bind(&mut self) -> Result<bool, Fault> {
+        self.bond_watch.arm(&self.files);
+        let mut answer = self.sandbox.bind(&self.subject)?;
+        if self.bond_watch.moves_to(answer.watches) {
+            self.bond_watch.arm(&self.files);
+            answer = self.sandbox.bind(&self.subject)?;
+        }
+        let (bond, state) = (answer.value, answer.events);
+        // An agent unbinds as it leaves, and its last records are still to be read.
+        let session = match &bond {
+            Bond::Exact(tie) | Bond::Guess(tie) => Some(&tie.session),
+            Bond::NotBound { .. } | Bond::Unavailable { .. } => None,
+        };
+        let new_session =
+            session.filter(|session| self.reader.as_ref().is_none_or(|it| it.session != **session)).cloned();
+        if let Some(session) = &new_session {
+            (self.reader, self.is_catching_up) = (Some(SessionReader::new(session.clone())), true);
+            (self.tell)(Observation::Opened);
+        }
+        if self.bond.as_ref() != Some(&bond) {
+            self.bond = Some(bond.clone());
+            (self.tell)(Observation::Bond(bond));
+        }
+        // Told again, an undated state would count as news.
+        if self.state != state {
+            self.state = state.clone();
+            (self.tell)(Observation::State(state));
+        }
+        Ok(new_session.is_some())
+    }
+
+    fn watch_failure(&self) -> Option<String> {
+        let failure = [&self.bond_watch, &self.sources_watch, &self.journal_watch]
+            .into_iter()
+            .find_map(|it| it.failure.as_ref());
+        failure.map(|reason| {
+            format!("its files are checked once a second, since they cannot be watched: {reason}")
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! Reading one session's sources through its provider, each from where it was left.
+
+use hive_broker::follow::{self, Cursor};
+use hive_broker::{Denial, Files, Place};
+use hive_runtime::event::Event;
+use hive_runtime::{Fault, Format, Sandbox, Source};
+
+/// A provider that traps on more records than this in one session is broken, not unlucky.
+const MOST_TRAPS: u32 = 5;
+
+pub struct SessionReader {
+    pub session: String,
+    tracks: Vec<Track>,
+    traps: u32,
+}
+
+struct Track {
+    source: Source,
+    cursor: Cursor,
+    state: Vec<u8>,
+    /// There may be more to read.
+    is_due: bool,
+}
+
+pub enum Step {
+    Events(Vec<Event>),
+    /// A journal was cut or replaced, so everything is read again.
+    StartedOver,
+    /// A record made the provider trap, and is left out.
+    Skipped(Fault),
+    CaughtUp,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Provider(#[from] Fault),
+    #[error("the journal cannot be read: {0}")]
+    Journal(#[from] Denial),
+}
+
+impl Track {
+    fn new(source: Source) -> Track {
+        Track { source, cursor: Cursor::default(), state: Vec::new(), is_due: true }
+    }
+}
+
+impl SessionReader {
+    pub fn new(session: String) -> SessionReader {
+        SessionReader { session, tracks: Vec::new(), traps: 0 }
+    }
+
+    /// Takes in sources that have appeared, and gives the patterns under which more may appear.
+    pub fn find_sources(
+        &mut self,
+        sandbox: &mut Sandbox,
+        hint: Option<&str>,
+    ) -> Result<Vec<(String, String)>, Fault> {
+        let answer = sandbox.sources(&self.session, hint)?;
+        for source in answer.value {
+            let is_same = |track: &&mut Track| {
+                track.source.place == source.place && track.source.subagent == source.subagent
+            };
+            match self.tracks.iter_mut().find(is_same) {
+                Some(track) => track.source = source,
+                None => self.tracks.push(Track::new(source)),
+            }
+        }
+        Ok(answer.watches)
+    }
+
+    pub fn places(&self) -> Vec<Place> {
+        self.tracks.iter().map(|track| track.source.place.clone()).collect()
+    }
+
+    /// Makes the next steps look at every source again.
+    pub fn expect_more(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.is_due = true);
+    }
+
+    /// Reads one bounded batch.
+    pub fn step(&mut self, sandbox: &mut Sandbox, files: &Files) -> Result<Vec<Step>, ReadError> {
+        let Some(track) = self.tracks.iter_mut().find(|track| track.is_due) else {
+            return Ok(vec![Step::CaughtUp]);
+        };
+        if track.source.format == Format::Database {
+            let answer = sandbox.map_database(&track.source, &track.state)?;
+            (track.state, track.is_due) = (answer.value.state, answer.value.more);
+            return Ok(vec![Step::Events(answer.events)]);
+        }
+        let mut cursor = track.cursor.clone();
+        let batch = match follow::next_batch(files, &track.source.place, &mut cursor) {
+            Err(Denial::Missing) => {
+                track.is_due = false;
+                return Ok(Vec::new());
+            }
+            batch => batch?,
+        };
+        if batch.restarted {
+            self.tracks = self.tracks.drain(..).map(|track| Track::new(track.source)).collect();
+            return Ok(vec![Step::StartedOver]);
+        }
+        let mut mapping = Mapping {
+            sandbox,
+            source: &track.source,
+            state: track.state.clone(),
+            steps: Vec::new(),
+            traps: &mut self.traps,
+        };
+        mapping.map(&batch.lines)?;
+        // Only a batch that was mapped counts as read.
+        let Mapping { state, steps, .. } = mapping;
+        (track.cursor, track.state, track.is_due) = (cursor, state, batch.more);
+        Ok(steps)
+    }
+}
+
+struct Mapping<'a> {
+    sandbox: &'a mut Sandbox,
+    source: &'a Source,
+    state: Vec<u8>,
+    steps: Vec<Step>,
+    traps: &'a mut u32,
+}
+
+impl Mapping<'_> {
+    /// A batch that fails is halved until the record at fault stands alone.
+    fn map(&mut self, lines: &[u8]) -> Result<(), Fault> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        match self.sandbox.map_lines(self.source, &self.state, lines) {
+            Ok(answer) => {
+                self.state = answer.value;
+                self.steps.push(Step::Events(answer.events));
+                Ok(())
+            }
+            // Each try would take the whole time again.
+            Err(fault @ (Fault::OutOfTime | Fault::Unsupported(_))) => Err(fault),
+            Err(fault) => match halves(lines) {
+                Some((first, second)) => self.map(first).and_then(|()| self.map(second)),
+                None if *self.traps < MOST_TRAPS => {
+                    *self.traps += 1;
+                    self.steps.push(Step::Skipped(fault));
+                    Ok(())
+                }
+                None => Err(fault),
+            },
+        }
+    }
+}
+
+/// Splits between lines near the middle. None for a single line.
+fn halves(lines: &[u8]) -> Option<(&[u8], &[u8])> {
+    let ends = lines[..lines.len() - 1].iter().enumerate().filter(|(_, byte)| **byte == b'\n');
+    ends.map(|(end, _)| end + 1)
+        .min_by_key(|split| split.abs_diff(lines.len() / 2))
+        .map(|split| lines.split_at(split))
+}
