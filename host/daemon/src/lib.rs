@@ -1,2 +1,30 @@
+//! The daemon: panes, methods, events and storage.
+//!
+//! It owns no terminal and no process. Holders do, so everything here can be rebuilt from them and from
+//! the state file. All of it runs on one thread; whatever can block runs beside it.
+
+mod connection;
+mod daemon;
 pub mod detector;
+mod events;
+mod launch;
+mod layout;
+mod listener;
+mod methods;
+mod pane;
+mod places;
+mod program;
+mod prompts;
+pub mod random;
 pub mod replay;
+mod repository;
+mod serve;
+mod store;
+
+pub use places::Places;
+pub use program::{HOLDER_ARGUMENT, own_program};
+pub use serve::{Manner, serve};
+
+fn now() -> hive_core::Millis {
+    std::time::SystemTime::now().into()
+}

@@ -14,4 +14,4 @@ pub mod wire;
 
 pub use hive_term::{Capture, CaptureRange, CaptureRequest, Palette, Size, Snapshot, StatusReport};
 pub use launch::{Launch, LaunchError, Started, launch};
-pub use process::run;
+pub use process::{close_inherited_descriptors, run};

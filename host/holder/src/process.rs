@@ -17,7 +17,8 @@ const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 }
 
 /// The whole life of a holder process. It forks and closes descriptors, so call it first thing in `main`.
 pub fn run() -> ExitCode {
-    close_inherited_descriptors();
+    // SAFETY: a holder starts here, and has opened nothing.
+    unsafe { close_inherited_descriptors() };
     let streams = (io::stdin().as_fd().try_clone_to_owned(), io::stdout().as_fd().try_clone_to_owned());
     let (Ok(input), Ok(output)) = streams else { return ExitCode::FAILURE };
     let holder = start(File::from(input));
@@ -45,7 +46,12 @@ fn start(mut input: File) -> Result<Holder, LaunchError> {
     Ok(holder)
 }
 
-fn close_inherited_descriptors() {
+/// Closes all but the three standard descriptors.
+///
+/// # Safety
+///
+/// Nothing in this process may own another descriptor yet.
+pub unsafe fn close_inherited_descriptors() {
     let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {

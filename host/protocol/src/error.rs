@@ -9,12 +9,12 @@ pub struct Error {
     pub code: Code,
     pub message: String,
     #[serde(flatten)]
-    pub details: Map<String, Value>,
+    pub details: Box<Map<String, Value>>,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Error {
-        Error { code, message: message.into(), details: Map::new() }
+        Error { code, message: message.into(), details: Box::default() }
     }
 
     #[must_use]

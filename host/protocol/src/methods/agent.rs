@@ -95,6 +95,8 @@ wire! {
         pub matched: bool,
         pub pane: PaneId,
         pub status: Option<AgentStatus>,
+        /// What stood in the way, if the time ran out.
+        pub note: Option<String>,
     }
 
     /// Says which agent runs in a pane, in what state, and on what evidence.

@@ -27,5 +27,7 @@ wire! {
         /// Bytes for the program, in base64.
         Input(String),
         Resize(TerminalSize),
+        /// The client's colours as red, green and blue, by which programs choose a light or a dark theme.
+        Palette { foreground: [u8; 3], background: [u8; 3], ansi: [[u8; 3]; 16] },
     }
 }

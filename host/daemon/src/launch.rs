@@ -1,0 +1,172 @@
+//! Starting the holder of a new pane.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use hive_holder::{Launch, LaunchError};
+use hive_protocol::methods::Origin;
+use hive_protocol::{Code, Error, PaneId};
+use hive_term::Size;
+
+use crate::daemon::Daemon;
+use crate::pane::{Pane, PaneRecord, name};
+use crate::prompts::Prompt;
+use crate::{now, random};
+
+const DEFAULT_SIZE: Size = Size::new(120, 40);
+
+/// What the caller's own terminal says about itself, which is untrue in a pane.
+const OUTER_TERMINAL: [&str; 14] = [
+    "COLUMNS",
+    "ITERM_SESSION_ID",
+    "KITTY_WINDOW_ID",
+    "LC_TERMINAL",
+    "LINES",
+    "LUVUS_SESSION",
+    "STY",
+    "TERM_PROGRAM_VERSION",
+    "TERM_SESSION_ID",
+    "TMUX",
+    "TMUX_PANE",
+    "VTE_VERSION",
+    "WEZTERM_PANE",
+    "ZELLIJ",
+];
+
+#[derive(Default)]
+pub struct NewPane {
+    /// Empty for the user's shell.
+    pub argv: Vec<String>,
+    /// Set on top of the caller's environment.
+    pub env: Vec<(String, String)>,
+    pub name: Option<String>,
+    pub label: Option<String>,
+    pub agent: Option<String>,
+    pub launch_session: Option<String>,
+    /// Typed once the agent is ready.
+    pub prompt: Option<String>,
+    pub origin: Origin,
+}
+
+impl NewPane {
+    pub async fn launch(mut self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
+        let cwd = self.origin.cwd.clone();
+        if !Path::new(&cwd).is_absolute() || !Path::new(&cwd).is_dir() {
+            return Err(Code::InvalidRequest.error(format!("{cwd:?} is not the absolute path of a folder")));
+        }
+        let name = self.name.as_deref().map(name::checked).transpose()?;
+        let _reservation = name.clone().map(|name| Reservation::make(daemon, name)).transpose()?;
+        let id = daemon.next_pane_id()?;
+        let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
+        let env = self.environment(daemon, id);
+        let is_shell = self.argv.is_empty();
+        if is_shell {
+            self.argv.push(
+                env.get("SHELL")
+                    .filter(|shell| !shell.is_empty())
+                    .map_or("/bin/sh", |shell| shell)
+                    .to_owned(),
+            );
+        }
+        let record = PaneRecord {
+            id,
+            terminal_id: random::hex(),
+            name,
+            label: self
+                .label
+                .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
+            argv: self.argv,
+            cwd,
+            created: now(),
+            parent: self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()),
+            agent: self.agent,
+            launch_session: self.launch_session,
+            is_shell,
+        };
+        let launch = Launch {
+            socket: daemon.places.holder_socket(id),
+            argv: record.argv.clone(),
+            cwd: record.cwd.clone().into(),
+            env: env.into_iter().collect(),
+            size: self
+                .origin
+                .size
+                .map_or(DEFAULT_SIZE, |size| Size::new(size.columns, size.rows).clamped_or(DEFAULT_SIZE)),
+            label: serde_json::to_string(&record).expect("a record has string keys"),
+        };
+        // If the daemon dies from here on, the next one finds the holder, and the prompt for it.
+        if let Some(prompt) = &prompt {
+            daemon.store.put(prompt)?;
+        }
+        if let Err(error) = start_holder(daemon, launch).await {
+            prompt.iter().for_each(|prompt| daemon.store.forget(prompt));
+            return Err(error);
+        }
+        daemon.store.note(&record);
+        tracing::info!("opened pane {id}");
+        let pane = daemon.open(record, None, prompt.into_iter().collect());
+        pane.until_greeted().await;
+        Ok(pane)
+    }
+
+    fn environment(&mut self, daemon: &Daemon, id: PaneId) -> BTreeMap<String, String> {
+        let own = || {
+            std::env::vars_os()
+                .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        };
+        let mut env = self.origin.env.take().unwrap_or_else(|| own().collect());
+        let registry = daemon.registry();
+        // An agent that takes itself for another's tool call keeps no journal.
+        env.retain(|name, _| !OUTER_TERMINAL.contains(&name.as_str()) && !registry.scrubs(name));
+        let ours = [
+            ("TERM", "xterm-256color".to_owned()),
+            ("COLORTERM", "truecolor".to_owned()),
+            ("TERM_PROGRAM", "hive".to_owned()),
+            ("PWD", self.origin.cwd.clone()),
+            ("HIVE_PANE_ID", id.to_string()),
+            ("HIVE_SOCKET_PATH", daemon.places.socket.display().to_string()),
+            ("HIVE_BIN_PATH", daemon.program.path.display().to_string()),
+        ];
+        env.extend(std::mem::take(&mut self.env));
+        env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
+        env
+    }
+}
+
+async fn start_holder(daemon: &Daemon, launch: Launch) -> Result<(), Error> {
+    let failed = |error: &dyn std::fmt::Display| Code::SpawnFailed.error(error.to_string());
+    daemon.places.create().map_err(|error| failed(&error))?;
+    let command = daemon.program.holder().map_err(|error| failed(&error))?;
+    match tokio::task::spawn_blocking(move || hive_holder::launch(command, &launch)).await {
+        Ok(Ok(_)) => Ok(()),
+        Ok(Err(error @ LaunchError::MissingCommand(_))) => {
+            Err(Code::UnsupportedCapability.error(error.to_string()))
+        }
+        Ok(Err(error)) => Err(failed(&error)),
+        Err(error) => Err(failed(&error)),
+    }
+}
+
+/// Keeps a name from a second launch while the first is under way.
+struct Reservation<'a> {
+    daemon: &'a Daemon,
+    name: String,
+}
+
+impl<'a> Reservation<'a> {
+    fn make(daemon: &'a Daemon, name: String) -> Result<Reservation<'a>, Error> {
+        if daemon.pane_named(&name).is_some() || !daemon.reserved_names.borrow_mut().insert(name.clone()) {
+            return Err(
+                Code::NameInUse.error(format!("the name {name:?} is in use; `hive ctl close` frees it"))
+            );
+        }
+        Ok(Reservation { daemon, name })
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.daemon.reserved_names.borrow_mut().remove(&self.name);
+    }
+}

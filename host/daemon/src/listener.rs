@@ -1,0 +1,122 @@
+//! The owner-only socket, and the lock that lets one daemon at a time have it.
+
+use std::cell::Cell;
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use tokio::net::UnixListener;
+use tokio::task::spawn_local;
+
+use crate::connection;
+use crate::daemon::Daemon;
+
+pub const MAX_CONNECTIONS: usize = 80;
+/// What fits in a socket address on every Unix.
+const LONGEST_PATH: usize = 103;
+/// Accepting fails when descriptors run out, and would fail again at once.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
+
+pub enum Lock {
+    /// Held until the file is closed, as it is when the process dies.
+    Ours(File),
+    Taken {
+        by: String,
+    },
+}
+
+impl Lock {
+    pub fn take(path: &Path) -> io::Result<Lock> {
+        let mut file = File::options().create(true).truncate(false).write(true).open(path)?;
+        match file.try_lock() {
+            Ok(()) => {
+                // The pid only serves a message, so a full disk need not stop the daemon here.
+                let _ = file.set_len(0).and_then(|()| write!(file, "{}", std::process::id()));
+                Ok(Lock::Ours(file))
+            }
+            Err(TryLockError::WouldBlock) => Ok(Lock::Taken { by: fs::read_to_string(path)? }),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+}
+
+/// Removes its socket when dropped, which tells clients that the daemon stopped on purpose.
+pub struct Listener {
+    socket: UnixListener,
+    path: PathBuf,
+}
+
+impl Listener {
+    pub fn bind(path: &Path) -> anyhow::Result<Listener> {
+        let name = path.display();
+        if path.as_os_str().len() > LONGEST_PATH {
+            bail!("the socket path {name} is over the limit of {LONGEST_PATH} bytes");
+        }
+        if let Ok(found) = fs::symlink_metadata(path) {
+            if !found.file_type().is_socket() {
+                bail!("{name} exists and is not a socket");
+            }
+            if UnixStream::connect(path).is_ok() {
+                bail!("another program listens at {name}");
+            }
+            fs::remove_file(path).with_context(|| format!("removing the stale socket {name}"))?;
+        }
+        let socket = UnixListener::bind(path).with_context(|| format!("listening at {name}"))?;
+        fs::set_permissions(path, Permissions::from_mode(0o600))?;
+        Ok(Listener { socket, path: path.to_owned() })
+    }
+
+    pub async fn accept_forever(&self, daemon: &Rc<Daemon>) {
+        let owner = rustix::process::geteuid().as_raw();
+        let active = Rc::new(Cell::new(0));
+        loop {
+            let socket = match self.socket.accept().await {
+                Ok((socket, _)) => socket,
+                Err(error) => {
+                    tracing::warn!("accepting a client: {error}");
+                    tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+                    continue;
+                }
+            };
+            if !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
+                continue;
+            }
+            if active.get() >= MAX_CONNECTIONS {
+                spawn_local(connection::refuse_as_busy(socket));
+                continue;
+            }
+            let (daemon, place) = (daemon.clone(), Place::take(&active));
+            spawn_local(async move {
+                connection::serve(&daemon, socket).await;
+                drop(place);
+            });
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Counts one connection for as long as it lives, even if its task panics.
+struct Place(Rc<Cell<usize>>);
+
+impl Place {
+    fn take(active: &Rc<Cell<usize>>) -> Place {
+        active.set(active.get() + 1);
+        Place(active.clone())
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - 1);
+    }
+}

@@ -1,0 +1,114 @@
+//! A pane in the words of the wire.
+
+use hive_core::identity::Source;
+use hive_protocol::methods::{Evidence, Explanation, IdentityEvidence, PaneSummary, Question};
+use hive_protocol::{Code, Error};
+
+use super::{PaneState, Resident};
+use crate::prompts::Obstacle;
+
+const LAST_WORDS_LINES: usize = 8;
+
+impl PaneState {
+    pub fn summary(&self) -> PaneSummary {
+        let running = self.running();
+        let task = running.and_then(|resident| resident.entry.agent.task_in_title(&self.screen.title));
+        PaneSummary {
+            pane: self.record.id,
+            name: self.record.name.clone(),
+            label: self.record.name.as_deref().or(task).unwrap_or(&self.record.label).to_owned(),
+            agent: self.agent_id().map(str::to_owned),
+            status: self.status(),
+            since_ms: running.map(|resident| resident.verdict().since.0),
+            question: self.question().map(|question| question.text),
+            session: self.resident.as_ref().and_then(Resident::session).map(|session| session.id),
+            pid: self.pid(),
+            cwd: self.record.cwd.clone(),
+            parent: self.record.parent,
+            exit: self.exit,
+        }
+    }
+
+    pub fn explanation(&self) -> Explanation {
+        let resident = self.resident.as_ref();
+        let verdict = self.running().map(Resident::verdict);
+        let evidence = verdict.iter().flat_map(|verdict| &verdict.evidence).map(|weighed| Evidence {
+            source: weighed.source.as_str().to_owned(),
+            says: weighed.says.clone(),
+            won: weighed.won,
+        });
+        Explanation {
+            pane: self.record.id,
+            available: true,
+            agent: self.agent_id().map(str::to_owned),
+            status: self.status(),
+            guess: verdict.is_some_and(|verdict| verdict.guess),
+            identity: resident.map(|Resident { identity, .. }| IdentityEvidence {
+                source: identity.source.as_str().to_owned(),
+                confidence: confidence(identity.source).to_owned(),
+                why: identity.why.clone(),
+            }),
+            session: resident.and_then(Resident::session),
+            binding: resident.map(Resident::binding),
+            pid: self.pid(),
+            question: self.question(),
+            outcome: resident.and_then(|resident| resident.verdict().outcome).map(Into::into),
+            background: verdict.map_or(0, |verdict| verdict.background),
+            queued: self.prompts.pending().count(),
+            provider_fault: resident.and_then(|resident| resident.observed.fault.clone()),
+            exit: self.exit,
+            evidence: evidence.collect(),
+        }
+    }
+
+    pub fn question(&self) -> Option<Question> {
+        let dialog = self.running()?.verdict().dialog.clone()?;
+        Some(Question { kind: dialog.kind.as_str().to_owned(), text: dialog.text, choices: dialog.choices })
+    }
+
+    /// What a wait that ran out was still waiting on.
+    pub fn situation(&self) -> String {
+        let Some(resident) = self.running() else { return "no agent runs in the pane".to_owned() };
+        let is_pending = self.prompts.pending().next().is_some();
+        match Obstacle::in_pane(self, resident) {
+            Some(obstacle) if is_pending => format!("a prompt has yet to start: {obstacle}"),
+            None if is_pending => "a prompt has yet to start".to_owned(),
+            Some(obstacle @ (Obstacle::Working | Obstacle::Dialog(_) | Obstacle::Starting)) => {
+                obstacle.to_string()
+            }
+            _ => format!("the agent is {}", resident.status().as_str()),
+        }
+    }
+
+    /// Why nothing can be typed or awaited here, with the pane's last output.
+    pub fn not_running(&self) -> Error {
+        let (id, what) = (self.record.id, self.agent_id().unwrap_or(&self.record.label));
+        let Some(exit) = self.exit else {
+            return Code::AgentNotRunning.error(format!("no agent runs in pane {id} any more"));
+        };
+        let output = self.bottom_lines(LAST_WORDS_LINES);
+        let last_words =
+            if output.is_empty() { String::new() } else { format!("; its last output:\n{output}") };
+        Code::AgentNotRunning.error(format!("{what} in pane {id} {exit}{last_words}"))
+    }
+
+    /// The last rows of the screen that hold anything.
+    pub fn bottom_lines(&self, count: usize) -> String {
+        let text = self.screen.text();
+        let lines: Vec<&str> = text.lines().collect();
+        lines[lines.len().saturating_sub(count)..].join("\n")
+    }
+
+    fn pid(&self) -> Option<u32> {
+        let own = self.resident.as_ref().and_then(|resident| resident.pid);
+        own.or(self.hello.as_ref().map(|hello| hello.child_pid)).filter(|_| self.exit.is_none())
+    }
+}
+
+fn confidence(source: Source) -> &'static str {
+    match source {
+        Source::ProcessTree => "authoritative",
+        Source::Given | Source::LaunchCommand | Source::OscTitle => "high",
+        Source::ScreenText | Source::PriorIdentity => "heuristic",
+    }
+}

@@ -1,0 +1,144 @@
+//! The task that listens to a pane's holder and keeps its deadlines.
+
+use std::io::ErrorKind;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_core::Millis;
+use hive_holder::wire::{Event, Request};
+use hive_protocol::methods::Exit;
+use hive_term::{CaptureRange, CaptureRequest};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::spawn_local;
+use tokio::time::sleep;
+
+use super::link::{self, HolderEvents, HolderRequests};
+use super::{Pane, PaneState};
+use crate::now;
+
+const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
+/// A holder answers in order, so the answer to this marks the end of its greeting.
+const END_OF_GREETING: Request = Request::Capture {
+    id: 0,
+    request: CaptureRequest { range: CaptureRange::Visible, lines: 0, styled: false },
+};
+
+pub async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
+    let socket = pane.daemon.places.holder_socket(pane.id);
+    loop {
+        match link::connect(&socket).await {
+            Ok((events, requests)) => tokio::select! {
+                () = listen(&pane, events) => {}
+                () = forward(&mut outbox, requests) => {}
+            },
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => break,
+            // Such as a want of descriptors, which says nothing about the holder.
+            Err(error) => tracing::warn!("connecting to the holder of pane {}: {error}", pane.id),
+        }
+        pane.update(|state| state.acknowledgements.clear());
+        if pane.state().closed {
+            break;
+        }
+        sleep(RECONNECT_PAUSE).await;
+    }
+    let _ = std::fs::remove_file(socket);
+    pane.update(|state| {
+        (state.connected, state.greeted) = (false, true);
+        state.acknowledgements.clear();
+        state.end(Exit::default());
+    });
+}
+
+/// Never returns: a failed write ends the listening too, after the holder's last words are read.
+async fn forward(outbox: &mut UnboundedReceiver<Request>, mut requests: HolderRequests) {
+    let mut next = Some(END_OF_GREETING);
+    while let Some(request) = next {
+        next = if requests.send(&request).await.is_ok() { outbox.recv().await } else { None };
+    }
+    std::future::pending().await
+}
+
+async fn listen(pane: &Rc<Pane>, mut events: HolderEvents) {
+    loop {
+        let deadline = pane.state().deadline;
+        tokio::select! {
+            event = events.next() => match event {
+                Some(event) => pane.update(|state| state.hear(pane, event)),
+                None => return,
+            },
+            () = sleep_until(deadline) => pane.update(|state| state.tick(pane)),
+            () = pane.rescheduled.notified() => {}
+        }
+    }
+}
+
+async fn sleep_until(deadline: Option<Millis>) {
+    match deadline {
+        Some(deadline) => sleep(deadline.since(now())).await,
+        None => std::future::pending().await,
+    }
+}
+
+impl PaneState {
+    fn hear(&mut self, pane: &Rc<Pane>, event: Event) {
+        match event {
+            Event::Hello(hello) => self.hello = Some(hello),
+            Event::Screen(screen) => {
+                (self.screen, self.screen_revision) = (screen.snapshot, screen.revision);
+                self.screen_at = Millis(screen.at_ms);
+                self.after_output(pane, screen.foreground);
+                if let Some(resident) = &mut self.resident {
+                    resident.detector.screen(&self.screen, now());
+                }
+            }
+            Event::Report(report) => {
+                self.after_output(pane, report.foreground);
+                if let Some(resident) = &mut self.resident {
+                    resident.hear_report(&report);
+                }
+                self.keep_report(report);
+            }
+            Event::Foreground { pgid } => {
+                self.foreground = pgid;
+                self.recognise(pane);
+            }
+            Event::Exited(exit) => {
+                self.end(Exit { code: exit.code, signal: exit.signal });
+                // A shell that a signal ended, as at a shutdown, was not left by its user.
+                if self.record.is_shell && exit.code.is_some_and(|code| code < 128) {
+                    let pane = pane.clone();
+                    spawn_local(async move { pane.close().await });
+                }
+            }
+            Event::InputAck { outcome, .. } => {
+                if let Some(acknowledge) = self.acknowledgements.pop_front() {
+                    let _ = acknowledge.send(outcome);
+                }
+            }
+            Event::Captured { .. } => {
+                self.greeted = true;
+                self.recognise(pane);
+            }
+            Event::Output(_) | Event::Unknown => {}
+        }
+    }
+
+    fn tick(&mut self, pane: &Rc<Pane>) {
+        let now = now();
+        if self.scan.due().is_some_and(|due| due <= now) {
+            self.recognise(pane);
+        }
+        if let Some(resident) = &mut self.resident {
+            resident.detector.tick(now);
+        }
+    }
+
+    fn end(&mut self, exit: Exit) {
+        if self.exit.is_none() {
+            self.exit = Some(exit);
+            if let Some(resident) = &mut self.resident {
+                resident.end();
+            }
+        }
+    }
+}

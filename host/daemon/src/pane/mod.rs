@@ -1,0 +1,283 @@
+//! One pane: its holder's latest word, and the agent that lives in it.
+
+mod describe;
+mod keeper;
+pub mod link;
+pub mod name;
+mod observe;
+mod recognise;
+mod record;
+mod resident;
+mod typing;
+
+use std::cell::{Ref, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_core::Millis;
+use hive_core::authority::Evidence;
+use hive_holder::wire::{Hello, InputOutcome, Report, Request};
+use hive_protocol::methods::{AgentStatus, Exit};
+use hive_protocol::{Code, Error, PaneId};
+use hive_term::Snapshot;
+pub use record::{Memory, PaneRecord};
+pub use resident::Resident;
+use serde_json::json;
+use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::task::spawn_local;
+use tokio::time::{Instant, timeout, timeout_at};
+use typing::Typing;
+
+use crate::daemon::Daemon;
+use crate::prompts::{Prompt, Prompts};
+use crate::repository::Repository;
+use crate::store::Record;
+use crate::{now, prompts};
+
+/// A holder gives its processes a moment to leave before it kills them.
+const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Pane {
+    pub id: PaneId,
+    pub daemon: Rc<Daemon>,
+    state: RefCell<PaneState>,
+    changed: watch::Sender<()>,
+    /// Tells the keeper that its next deadline has moved.
+    rescheduled: Notify,
+    requests: mpsc::UnboundedSender<Request>,
+}
+
+pub struct PaneState {
+    pub record: PaneRecord,
+    pub hello: Option<Hello>,
+    /// The holder has told all that it had to tell on connecting, or is gone.
+    pub greeted: bool,
+    pub screen: Snapshot,
+    pub screen_revision: u64,
+    pub screen_at: Millis,
+    pub exit: Option<Exit>,
+    pub closed: bool,
+    pub resident: Option<Resident>,
+    pub prompts: Prompts,
+    pub typing: Typing,
+    /// How many people look at it.
+    pub watchers: usize,
+    connected: bool,
+    foreground: Option<u32>,
+    /// The latest of each id, since an agent may report before it is recognised.
+    reports: Vec<Report>,
+    scan: recognise::Schedule,
+    acknowledgements: VecDeque<oneshot::Sender<InputOutcome>>,
+    /// The last stored memory. Until the holder has greeted, that of the last daemon.
+    memory: Option<Memory>,
+    published: Option<(String, AgentStatus)>,
+    deadline: Option<Millis>,
+}
+
+impl Pane {
+    pub fn open(
+        daemon: &Rc<Daemon>,
+        record: PaneRecord,
+        memory: Option<Memory>,
+        prompts: Vec<Prompt>,
+    ) -> Rc<Pane> {
+        let (requests, outbox) = mpsc::unbounded_channel();
+        let pane = Rc::new(Pane {
+            id: record.id,
+            daemon: daemon.clone(),
+            changed: watch::Sender::new(()),
+            rescheduled: Notify::new(),
+            requests,
+            state: RefCell::new(PaneState {
+                screen_at: record.created,
+                record,
+                hello: None,
+                greeted: false,
+                screen: Snapshot::default(),
+                screen_revision: 0,
+                exit: None,
+                closed: false,
+                resident: None,
+                prompts: Prompts::new(prompts),
+                typing: Typing::default(),
+                watchers: 0,
+                connected: true,
+                foreground: None,
+                reports: Vec::new(),
+                scan: recognise::Schedule::default(),
+                acknowledgements: VecDeque::new(),
+                memory,
+                published: None,
+                deadline: None,
+            }),
+        });
+        spawn_local(keeper::keep(pane.clone(), outbox));
+        pane
+    }
+
+    pub fn state(&self) -> Ref<'_, PaneState> {
+        self.state.borrow()
+    }
+
+    /// The only way to change a pane, so that every change is published, stored and waited on.
+    pub fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut PaneState) -> T) -> T {
+        let mut state = self.state.borrow_mut();
+        let result = change(&mut state);
+        if state.greeted && !state.closed {
+            state.settle(now());
+            self.publish(&mut state);
+            self.remember(&mut state);
+            prompts::attend(self, &mut state);
+        }
+        let deadline = state.next_deadline();
+        if std::mem::replace(&mut state.deadline, deadline) != deadline {
+            self.rescheduled.notify_one();
+        }
+        self.changed.send_replace(());
+        result
+    }
+
+    /// Waits until `test` gives something, or None at the deadline. Fails when the pane is closed.
+    pub async fn until<T>(
+        &self,
+        deadline: Option<Instant>,
+        mut test: impl FnMut(&PaneState) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
+        let mut changes = self.changed.subscribe();
+        let wait = async {
+            loop {
+                if self.state().closed {
+                    return Err(Code::NotFound
+                        .error(format!("pane {} was closed", self.id))
+                        .with("pane", json!(self.id)));
+                }
+                if let Some(found) =
+                    Some(self.state()).filter(|state| state.greeted).and_then(|state| test(&state))
+                {
+                    return Ok(Some(found));
+                }
+                let _ = changes.changed().await;
+            }
+        };
+        match deadline {
+            Some(deadline) => timeout_at(deadline, wait).await.unwrap_or(Ok(None)),
+            None => wait.await,
+        }
+    }
+
+    /// Whether `test` came to hold within `patience`.
+    pub async fn within(
+        &self,
+        patience: Duration,
+        mut test: impl FnMut(&PaneState) -> bool,
+    ) -> Result<bool, Error> {
+        Ok(self.until(Some(Instant::now() + patience), |state| test(state).then_some(())).await?.is_some())
+    }
+
+    pub async fn until_greeted(&self) {
+        let _ = self.until(None, |_| Some(())).await;
+    }
+
+    /// Writes to the terminal. Input that repeats a token is not written again.
+    pub async fn write(&self, token: Option<String>, bytes: Vec<u8>) -> Result<(), Error> {
+        let (acknowledge, acknowledgement) = oneshot::channel();
+        if self.state().connected && self.requests.send(Request::Input { token, bytes }).is_ok() {
+            self.state.borrow_mut().acknowledgements.push_back(acknowledge);
+        } else {
+            drop(acknowledge);
+        }
+        match timeout(CLOSE_PATIENCE, acknowledgement).await {
+            Ok(Ok(InputOutcome::Accepted | InputOutcome::Repeated)) => Ok(()),
+            Ok(Ok(InputOutcome::QueueFull)) => {
+                Err(Code::SendFailed.error("the program is not reading its input"))
+            }
+            Ok(Ok(InputOutcome::Exited) | Err(_)) => Err(self.state().not_running()),
+            Err(_) => Err(Code::SendFailed.error("the pane's holder does not answer")),
+        }
+    }
+
+    /// Ends every process in the pane and forgets it.
+    pub async fn close(self: &Rc<Self>) {
+        let _ = self.requests.send(Request::Close);
+        if !self.update(|state| std::mem::replace(&mut state.closed, true)) {
+            self.update(|state| state.forget(&self.daemon));
+            self.daemon.unlist(self.id);
+        }
+        let mut changes = self.changed.subscribe();
+        let _ = timeout(CLOSE_PATIENCE, changes.wait_for(|()| !self.state().connected)).await;
+    }
+
+    fn publish(&self, state: &mut PaneState) {
+        let current = state.agent_id().zip(state.status());
+        if current == state.published.as_ref().map(|(agent, status)| (agent.as_str(), *status)) {
+            return;
+        }
+        let layout = self.daemon.layout.borrow();
+        let data = json!({
+            "pane": self.id,
+            "status": state.status().map_or("unknown", AgentStatus::as_str),
+            "agent": state.agent_id(),
+            "cwd": state.record.cwd,
+            "project": layout.workspace_of(self.id).map(|workspace| &workspace.name),
+            "branch": Repository::around(state.record.cwd.as_ref()).and_then(|repository| repository.branch),
+            "authority": state.resident.as_ref().map(|resident| resident.identity.source.as_str()),
+        });
+        self.daemon.events.publish("pane.agent_status_changed", data);
+        state.published = current.map(|(agent, status)| (agent.to_owned(), status));
+        // Whatever moved the status has usually been written down too.
+        if let Some(resident) = &state.resident {
+            resident.nudge();
+        }
+    }
+
+    fn remember(&self, state: &mut PaneState) {
+        match &mut state.resident {
+            Some(resident) => {
+                if let Some(memory) = resident.memory_if_changed(self.id) {
+                    self.daemon.store.note(&memory);
+                    state.memory = Some(memory);
+                }
+            }
+            None => state.memory.take().iter().for_each(|memory| self.daemon.store.forget(memory)),
+        }
+    }
+}
+
+impl PaneState {
+    /// The agent, while its process runs.
+    pub fn running(&self) -> Option<&Resident> {
+        self.resident.as_ref().filter(|_| self.exit.is_none())
+    }
+
+    pub fn agent_id(&self) -> Option<&str> {
+        self.resident.as_ref().map(|resident| resident.entry.id()).or(self.record.agent.as_deref())
+    }
+
+    pub fn status(&self) -> Option<AgentStatus> {
+        self.running().map(Resident::status)
+    }
+
+    fn settle(&mut self, now: Millis) {
+        let Some(resident) = &mut self.resident else { return };
+        resident.note_readiness(&self.screen, self.screen_at, now);
+        if self.watchers > 0 && resident.verdict().unseen {
+            resident.detector.evidence(Evidence::Seen, now);
+        }
+        self.typing.forget_before(resident.verdict().since);
+    }
+
+    fn next_deadline(&self) -> Option<Millis> {
+        let resident =
+            self.running().and_then(|resident| resident.next_deadline(&self.screen, self.screen_at));
+        [resident, self.scan.due()].into_iter().flatten().min().filter(|_| self.exit.is_none())
+    }
+
+    fn forget(&mut self, daemon: &Daemon) {
+        tracing::info!("closed pane {}", self.record.key());
+        self.resident = None;
+        self.prompts.forget(&daemon.store);
+        self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
+        daemon.store.forget(&self.record);
+    }
+}

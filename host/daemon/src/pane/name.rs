@@ -1,0 +1,25 @@
+//! The names that people give panes.
+
+use hive_protocol::{Code, Error};
+
+const LONGEST: usize = 40;
+
+/// A long name is cut, the same way wherever it is given.
+pub fn shortened(name: &str) -> &str {
+    let name = name.trim();
+    name.char_indices().nth(LONGEST).map_or(name, |(end, _)| name[..end].trim_end())
+}
+
+pub fn checked(name: &str) -> Result<String, Error> {
+    let name = shortened(name);
+    let fault = if name.is_empty() {
+        "is empty"
+    } else if name.contains(char::is_control) {
+        "holds a control character"
+    } else if name.bytes().all(|byte| byte.is_ascii_digit()) {
+        "is a number, which would read as a pane's id"
+    } else {
+        return Ok(name.to_owned());
+    };
+    Err(Code::InvalidRequest.error(format!("the name {name:?} {fault}")))
+}

@@ -1,0 +1,148 @@
+//! What a pane learns from its agent's provider.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use hive_agents::observe::{Observation, Observer, Subject};
+use hive_catalog::Entry;
+use hive_core::authority::{Channel, Evidence};
+use hive_core::conversation::Conversation;
+use hive_core::event::{Bond, Event};
+use tokio::sync::mpsc;
+use tokio::task::{AbortHandle, spawn_local};
+
+use super::{Pane, Resident};
+use crate::now;
+
+/// A long journal is read no faster than it is taken in.
+const QUEUED_OBSERVATIONS: usize = 4;
+const KEPT_CONVERSATION_BYTES: usize = 256 * 1024;
+/// Only the end of a journal bears on the status now.
+const KEPT_BACKLOG: usize = 256;
+
+#[derive(Default)]
+pub struct Observed {
+    pub bond: Option<Bond>,
+    pub conversation: Conversation,
+    pub fault: Option<String>,
+    /// It outlasts the bond, since agents unbind as they leave.
+    exact_session: Option<String>,
+    /// Evidence from a journal's past. It is weighed at once at the end, so the past is never published.
+    backlog: Option<VecDeque<Evidence>>,
+}
+
+/// Stops when dropped.
+pub struct Observing {
+    pub observer: Observer,
+    listener: AbortHandle,
+}
+
+impl Observed {
+    pub fn new(exact_session: Option<String>) -> Observed {
+        Observed { exact_session, ..Observed::default() }
+    }
+
+    pub fn exact_session(&self) -> Option<&str> {
+        self.exact_session.as_deref()
+    }
+
+    /// The provider has answered, and its journal has been read to the end.
+    pub fn is_current(&self) -> bool {
+        (self.bond.is_some() && self.backlog.is_none()) || self.fault.is_some()
+    }
+}
+
+impl Observing {
+    pub fn start(pane: &Rc<Pane>, entry: &Entry, subject: Subject) -> std::io::Result<Observing> {
+        let (sender, mut observations) = mpsc::channel(QUEUED_OBSERVATIONS);
+        let tell = move |observation| drop(sender.blocking_send(observation));
+        let observer = Observer::start(&pane.daemon.providers, entry, subject, tell)?;
+        let pane = pane.clone();
+        let listener = spawn_local(async move {
+            while let Some(observation) = observations.recv().await {
+                pane.update(|state| state.resident.as_mut().map(|resident| resident.take_in(observation)));
+                // This lets other panes have their turn, and an abort take effect.
+                tokio::task::yield_now().await;
+            }
+        });
+        Ok(Observing { observer, listener: listener.abort_handle() })
+    }
+}
+
+impl Drop for Observing {
+    fn drop(&mut self) {
+        self.listener.abort();
+    }
+}
+
+impl Resident {
+    /// How its session is known, or why it is not.
+    pub fn binding(&self) -> String {
+        match &self.observed.bond {
+            Some(Bond::Exact(tie)) => format!("known from {}", tie.evidence),
+            Some(Bond::Guess(tie)) => format!("not bound; {} is a guess, from {}", tie.session, tie.evidence),
+            Some(Bond::NotBound { reason } | Bond::Unavailable { reason, .. }) => {
+                format!("not bound: {reason}")
+            }
+            None if self.entry.component.is_none() => {
+                format!("not bound: {} has no provider", self.entry.id())
+            }
+            None if self.observed.fault.is_some() => "not bound: its provider failed".to_owned(),
+            None => "not bound yet: its provider is starting".to_owned(),
+        }
+    }
+
+    fn take_in(&mut self, observation: Observation) {
+        let observed = &mut self.observed;
+        match observation {
+            Observation::Bond(bond) => {
+                if let Bond::Exact(tie) = &bond {
+                    observed.exact_session = Some(tie.session.clone());
+                }
+                observed.bond = Some(bond);
+            }
+            Observation::State(events) => {
+                events.iter().for_each(|event| self.detector.event(Channel::StateFile, event, now()))
+            }
+            Observation::Opened => {
+                (observed.conversation, observed.backlog) = (Conversation::default(), Some(VecDeque::new()))
+            }
+            Observation::Journal(events) => self.take_in_journal(events),
+            Observation::CaughtUp => {
+                observed
+                    .backlog
+                    .take()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|evidence| self.detector.evidence(evidence, now()));
+            }
+            Observation::Fault(fault) => observed.fault = fault,
+            Observation::SwitchedOff(reason) => {
+                tracing::warn!("the provider of {}: {reason}", self.entry.id());
+                observed.fault = Some(reason);
+                self.observing = None;
+            }
+            Observation::Log(line) => tracing::info!("the provider of {}: {line:?}", self.entry.id()),
+        }
+    }
+
+    fn take_in_journal(&mut self, events: Vec<Event>) {
+        let (observed, now) = (&mut self.observed, now());
+        // A guessed journal may be another pane's, so it has no say in this one's status or replies.
+        if matches!(observed.bond, Some(Bond::Guess(_))) {
+            return;
+        }
+        for event in events {
+            match (Evidence::from_event(Channel::Journal, &event), &mut observed.backlog) {
+                (Some(evidence), Some(backlog)) => {
+                    backlog.drain(..(backlog.len() + 1).saturating_sub(KEPT_BACKLOG));
+                    backlog.push_back(evidence);
+                }
+                (Some(evidence), None) => self.detector.evidence(evidence, now),
+                (None, _) => {}
+            }
+            observed.conversation.apply(event, now);
+        }
+        observed.conversation.keep_recent(KEPT_CONVERSATION_BYTES);
+    }
+}

@@ -1,0 +1,107 @@
+//! Keeping track of which agent, if any, is in a pane's foreground.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_broker::process;
+use hive_core::Millis;
+use hive_core::identity::Clues;
+use hive_core::process::Process;
+use hive_holder::wire::Report;
+
+use super::{Pane, PaneState, Resident};
+use crate::{detector, now};
+
+/// While output flows, processes are looked at again this often: quickly while the pane has no agent or its
+/// launcher may still start the real one, and slowly afterwards.
+const EAGER: Duration = Duration::from_millis(50);
+const RELAXED: Duration = Duration::from_secs(1);
+const KEPT_REPORTS: usize = 64;
+
+#[derive(Default)]
+pub struct Schedule {
+    last: Millis,
+    due: Option<Millis>,
+}
+
+impl Schedule {
+    pub fn due(&self) -> Option<Millis> {
+        self.due
+    }
+}
+
+impl PaneState {
+    /// A new program can take over without a new process group, but hardly without output.
+    pub(super) fn after_output(&mut self, pane: &Rc<Pane>, foreground: Option<u32>) {
+        let is_settled = self.resident.as_ref().is_some_and(|resident| !resident.starting);
+        let due = self.scan.last + if is_settled { RELAXED } else { EAGER };
+        let now = now();
+        if std::mem::replace(&mut self.foreground, foreground) != foreground
+            || due <= now
+            || now < self.scan.last
+        {
+            self.recognise(pane);
+        } else {
+            self.scan.due = Some(due);
+        }
+    }
+
+    pub(super) fn keep_report(&mut self, report: Report) {
+        self.reports.retain(|kept| kept.report.id != report.report.id);
+        if self.reports.len() == KEPT_REPORTS {
+            self.reports.remove(0);
+        }
+        self.reports.push(report);
+    }
+
+    /// Looks at the foreground processes now.
+    pub fn recognise(&mut self, pane: &Rc<Pane>) {
+        self.scan = Schedule { last: now(), due: None };
+        let is_live = self.greeted && self.exit.is_none() && !self.closed;
+        let Some(root) = self.hello.as_ref().map(|hello| hello.child_pid).filter(|_| is_live) else { return };
+        let mut processes = process::foreground(root, self.foreground.unwrap_or(root));
+        if processes.is_empty() {
+            // The job has just ended, and the shell has yet to take the terminal back.
+            processes.extend(process::facts(root));
+        }
+        let registry = pane.daemon.registry();
+        let screen = processes.is_empty().then(|| detector::to_screen(&self.screen));
+        let found = registry.recognizer().identify(Clues {
+            given: self.record.agent.as_deref(),
+            processes: &processes,
+            command: &self.record.argv,
+            screen: screen.as_ref(),
+            previous: self.resident.as_ref().map(|resident| resident.entry.id()),
+        });
+        let Some((identity, entry)) =
+            found.and_then(|found| registry.get(&found.agent).map(|entry| (found, entry)))
+        else {
+            self.resident = None;
+            return;
+        };
+        // An agent that the pane was launched as stays the same one whichever job is in front.
+        let group = self.foreground.filter(|_| self.record.agent.is_none());
+        // Where the agent's process is hidden, the pane's first process stands for it.
+        let pid = identity.pid.unwrap_or(root);
+        let process = processes.into_iter().find(|process| process.pid == pid);
+        let process = process.unwrap_or(Process { pid, started: self.record.created, ..Process::default() });
+        let is_same =
+            |resident: &&mut Resident| resident.entry.id() == identity.agent && resident.group == group;
+        if let Some(resident) = self.resident.as_mut().filter(is_same) {
+            if identity.pid.is_some() {
+                resident.move_to(pane, identity, &process, self.record.launch_session.clone());
+            }
+            return;
+        }
+        if self.resident.take().is_some() {
+            self.prompts.abandon(&pane.daemon.store, "the agent that it was meant for has left");
+        }
+        let memory =
+            self.memory.take().filter(|memory| memory.agent == identity.agent && memory.group == group);
+        let mut resident = Resident::new(entry.clone(), identity.clone(), group, memory);
+        resident.move_to(pane, identity, &process, self.record.launch_session.clone());
+        self.reports.iter().for_each(|report| resident.hear_report(report));
+        resident.detector.screen(&self.screen, now());
+        self.resident = Some(resident);
+    }
+}

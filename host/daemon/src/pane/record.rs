@@ -1,0 +1,72 @@
+//! What is stored of a pane.
+
+use std::path::PathBuf;
+
+use hive_core::{Millis, authority};
+use hive_holder::wire::Event;
+use hive_protocol::PaneId;
+use hive_protocol::methods::SessionRef;
+use serde::{Deserialize, Serialize};
+
+use super::link;
+use crate::store::Record;
+
+/// A pane as it was launched. Its holder keeps a copy, as its label.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PaneRecord {
+    pub id: PaneId,
+    pub terminal_id: String,
+    pub name: Option<String>,
+    /// What to call it when it has neither a name nor a task.
+    pub label: String,
+    pub argv: Vec<String>,
+    pub cwd: String,
+    pub created: Millis,
+    pub parent: Option<PaneId>,
+    /// The agent that it was launched as.
+    pub agent: Option<String>,
+    /// The session id that the launch passed to that agent.
+    pub launch_session: Option<String>,
+    /// It runs the user's shell, and closes when that is left.
+    pub is_shell: bool,
+}
+
+/// What was known of a pane's agent, for the next daemon to go on from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Memory {
+    pub pane: PaneId,
+    pub agent: String,
+    /// The foreground process group that it ran in.
+    pub group: Option<u32>,
+    pub authority: authority::State,
+    pub starting: bool,
+    /// Only a session that was known exactly.
+    pub session: Option<SessionRef>,
+}
+
+impl Record for PaneRecord {
+    const KIND: &'static str = "pane";
+
+    fn key(&self) -> String {
+        self.id.to_string()
+    }
+}
+
+impl Record for Memory {
+    const KIND: &'static str = "memory";
+
+    fn key(&self) -> String {
+        self.pane.to_string()
+    }
+}
+
+impl PaneRecord {
+    /// The copy that the holder at `socket` keeps.
+    pub async fn ask(socket: PathBuf) -> Option<PaneRecord> {
+        let (mut events, _requests) = link::connect(&socket).await.ok()?;
+        match events.next().await? {
+            Event::Hello(hello) => serde_json::from_str(&hello.label).ok(),
+            _ => None,
+        }
+    }
+}

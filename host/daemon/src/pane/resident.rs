@@ -1,0 +1,192 @@
+//! The agent that runs in a pane.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_agents::observe::Subject;
+use hive_catalog::Entry;
+use hive_core::authority::{Evidence, Verdict};
+use hive_core::identity::Identified;
+use hive_core::process::Process;
+use hive_core::rules::Input;
+use hive_core::{Millis, Status};
+use hive_holder::wire::Report;
+use hive_protocol::PaneId;
+use hive_protocol::methods::{AgentStatus, SessionRef};
+use hive_term::Snapshot;
+
+use super::observe::{Observed, Observing};
+use super::{Memory, Pane};
+use crate::detector::Detector;
+use crate::now;
+
+/// Where rules cannot see the input box, a still screen stands for it: soon if the agent has asked for
+/// pastes, as line editors do, and otherwise only after the time that a splash screen may take.
+const STILL_WITH_EDITOR: Duration = Duration::from_millis(700);
+const STILL: Duration = Duration::from_secs(4);
+const LONGEST_START: Duration = Duration::from_secs(30);
+
+pub struct Resident {
+    pub entry: Entry,
+    pub identity: Identified,
+    pub pid: Option<u32>,
+    /// When its process started.
+    pub started: Millis,
+    /// The foreground process group that it is tied to, if it was started by hand.
+    pub group: Option<u32>,
+    pub detector: Detector,
+    /// It has yet to show that it is up.
+    pub starting: bool,
+    pub observed: Observed,
+    pub(super) observing: Option<Observing>,
+    remembered: Option<Summary>,
+}
+
+/// The changes that are worth a write to the state file.
+#[derive(PartialEq)]
+struct Summary {
+    status: AgentStatus,
+    turns: (u64, u64),
+    pid: Option<u32>,
+    starting: bool,
+    session: Option<String>,
+}
+
+impl Resident {
+    pub(super) fn new(
+        entry: Entry,
+        identity: Identified,
+        group: Option<u32>,
+        memory: Option<Memory>,
+    ) -> Resident {
+        let starting = memory.as_ref().is_none_or(|memory| memory.starting);
+        let (authority, session) =
+            memory.map(|memory| (memory.authority, memory.session)).unwrap_or_default();
+        Resident {
+            detector: Detector::restore(entry.rules.clone(), authority, now()),
+            observed: Observed::new(session.map(|session| session.id)),
+            entry,
+            identity,
+            pid: None,
+            started: now(),
+            group,
+            starting,
+            observing: None,
+            remembered: None,
+        }
+    }
+
+    /// Follows the agent to its process, which changes when a launcher starts the real program.
+    pub(super) fn move_to(
+        &mut self,
+        pane: &Rc<Pane>,
+        identity: Identified,
+        process: &Process,
+        launch_session: Option<String>,
+    ) {
+        self.identity = identity;
+        if self.pid.replace(process.pid) != Some(process.pid) {
+            self.started = process.started;
+            self.detector
+                .evidence(Evidence::ProcessAppeared { pid: process.pid, started: process.started }, now());
+            self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
+            if self.entry.component.is_some() {
+                let subject = Subject { pid: process.pid, launch_session, announced_session: None };
+                let started = Observing::start(pane, &self.entry, subject);
+                self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
+            }
+        }
+    }
+
+    pub(super) fn hear_report(&mut self, report: &Report) {
+        if self.group.is_none_or(|group| report.foreground == Some(group)) {
+            self.detector.report(&report.report, Millis(report.at_ms), now());
+        }
+    }
+
+    pub(super) fn end(&mut self) {
+        self.detector.evidence(Evidence::ProcessGone, now());
+        if let Some(observing) = &self.observing {
+            observing.observer.finish();
+        }
+    }
+
+    pub fn verdict(&self) -> &Verdict {
+        self.detector.verdict()
+    }
+
+    pub fn status(&self) -> AgentStatus {
+        match self.verdict().status {
+            Status::Idle if self.verdict().unseen => AgentStatus::Done,
+            Status::Idle => AgentStatus::Idle,
+            Status::Working => AgentStatus::Working,
+            Status::Blocked => AgentStatus::Blocked,
+        }
+    }
+
+    /// Whether a provider follows it.
+    pub fn is_observed(&self) -> bool {
+        self.observing.is_some()
+    }
+
+    pub fn nudge(&self) {
+        if let Some(observing) = &self.observing {
+            observing.observer.nudge();
+        }
+    }
+
+    pub fn session(&self) -> Option<SessionRef> {
+        Some(SessionRef { agent: self.entry.id().to_owned(), id: self.observed.exact_session()?.to_owned() })
+    }
+
+    pub(super) fn note_readiness(&mut self, screen: &Snapshot, screen_at: Millis, now: Millis) {
+        if self.starting {
+            let verdict = self.verdict();
+            let shows_itself = match self.detector.input() {
+                Input::Ready | Input::Draft(_) => true,
+                Input::Unknown => !verdict.guess,
+                Input::Absent => false,
+            };
+            let is_up = shows_itself || verdict.menu || verdict.status == Status::Working;
+            self.starting = !is_up && now < self.taken_as_up(screen, screen_at);
+        }
+    }
+
+    fn taken_as_up(&self, screen: &Snapshot, screen_at: Millis) -> Millis {
+        let latest = self.started + LONGEST_START;
+        if self.entry.rules.input.is_some() || screen.rows.iter().all(|row| row.text.is_empty()) {
+            return latest;
+        }
+        latest.min(
+            screen_at.max(self.started)
+                + if screen.modes.bracketed_paste { STILL_WITH_EDITOR } else { STILL },
+        )
+    }
+
+    pub(super) fn next_deadline(&self, screen: &Snapshot, screen_at: Millis) -> Option<Millis> {
+        let up = self.starting.then(|| self.taken_as_up(screen, screen_at));
+        [self.detector.deadline(), up].into_iter().flatten().min()
+    }
+
+    pub(super) fn memory_if_changed(&mut self, pane: PaneId) -> Option<Memory> {
+        let summary = Summary {
+            status: self.status(),
+            turns: (self.verdict().turns_started, self.verdict().turns_ended),
+            pid: self.pid,
+            starting: self.starting,
+            session: self.observed.exact_session().map(str::to_owned),
+        };
+        if self.remembered.as_ref() == Some(&summary) {
+            return None;
+        }
+        self.remembered = Some(summary);
+        Some(Memory {
+            pane,
+            agent: self.entry.id().to_owned(),
+            group: self.group,
+            authority: self.detector.state().clone(),
+            starting: self.starting,
+            session: self.session(),
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! What people type into a pane, as far as it bears on typing a prompt there.
+
+use std::time::Duration;
+
+use hive_core::Millis;
+
+/// How long a key may take to show on the screen.
+const ECHO: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Typing {
+    last_key: Millis,
+    /// Text went in and no Enter followed. This stands in for rules that cannot see an input box.
+    unsent: bool,
+}
+
+impl Typing {
+    pub fn note(&mut self, bytes: &[u8], now: Millis) {
+        // Focus, mouse and cursor keys write no text.
+        if bytes.starts_with(b"\x1b") && !bytes.starts_with(b"\x1b[200~") {
+            return;
+        }
+        self.last_key = now;
+        for byte in bytes {
+            match byte {
+                // Enter, Ctrl+C and Ctrl+U.
+                b'\r' | 0x03 | 0x15 => self.unsent = false,
+                b' '..=b'~' | 0x80.. => self.unsent = true,
+                _ => {}
+            }
+        }
+    }
+
+    /// Keys before a change of status answered a dialog or became a prompt.
+    pub fn forget_before(&mut self, change: Millis) {
+        self.unsent &= self.last_key > change;
+    }
+
+    pub fn is_unsent(&self) -> bool {
+        self.unsent
+    }
+
+    /// Until then, the screen may not show all that was typed.
+    pub fn echoed_by(&self) -> Millis {
+        self.last_key + ECHO
+    }
+}

@@ -1,0 +1,46 @@
+//! Starting this same binary again, as a daemon or a holder.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+/// The first argument that makes the binary a holder.
+pub const HOLDER_ARGUMENT: &str = "holder";
+
+/// This very binary, even after an upgrade has replaced its file.
+pub fn own_program() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
+}
+
+pub(crate) struct Program {
+    /// Where the binary was when the daemon started, for panes to call.
+    pub path: PathBuf,
+    open_files: Rlimit,
+}
+
+impl Program {
+    /// Also lifts the daemon's limit on open files, since each pane takes some.
+    pub fn prepare() -> io::Result<Program> {
+        let open_files = getrlimit(Resource::Nofile);
+        // Some systems refuse an unlimited soft limit.
+        let wanted = open_files.maximum.unwrap_or(u64::MAX).min(65_536);
+        if open_files.current.is_some_and(|current| current < wanted) {
+            let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..open_files });
+        }
+        Ok(Program { path: std::env::current_exe()?, open_files })
+    }
+
+    pub fn holder(&self) -> io::Result<Command> {
+        let mut command = Command::new(own_program()?);
+        command.arg0("hive").arg(HOLDER_ARGUMENT).env_clear();
+        // Programs that use `select` break under a high limit, so panes get the user's own.
+        let open_files = self.open_files;
+        // SAFETY: `setrlimit` is one system call, which neither allocates nor takes a lock.
+        unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, open_files)?)) };
+        Ok(command)
+    }
+}

@@ -1,0 +1,67 @@
+//! Whether a prompt can be typed into an agent right now.
+
+use std::fmt;
+
+use hive_core::Status;
+use hive_core::rules::Input;
+
+use crate::pane::{PaneState, Resident};
+
+const QUOTED_CHARS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    Working,
+    Dialog(String),
+    Menu,
+    Draft(String),
+    /// Keys were pressed, and these rules cannot see what became of them.
+    Keys,
+    Starting,
+    NoInputBox,
+}
+
+impl Obstacle {
+    pub fn in_pane(state: &PaneState, resident: &Resident) -> Option<Obstacle> {
+        let verdict = resident.verdict();
+        match (verdict.status, resident.detector.input()) {
+            (Status::Blocked, _) => Some(Obstacle::Dialog(
+                verdict.dialog.as_ref().map(|it| excerpt(&it.text)).unwrap_or_default(),
+            )),
+            (Status::Working, _) => Some(Obstacle::Working),
+            _ if verdict.menu => Some(Obstacle::Menu),
+            _ if resident.starting => Some(Obstacle::Starting),
+            (_, Input::Draft(draft)) => Some(Obstacle::Draft(excerpt(&draft))),
+            (_, Input::Absent) => Some(Obstacle::NoInputBox),
+            (_, Input::Unknown) if state.typing.is_unsent() => Some(Obstacle::Keys),
+            (_, Input::Unknown | Input::Ready) => None,
+        }
+    }
+
+    /// Waiting will not clear it.
+    pub fn needs_a_person(&self) -> bool {
+        matches!(self, Obstacle::Dialog(_) | Obstacle::Menu | Obstacle::Draft(_) | Obstacle::Keys)
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Obstacle::Working => write!(formatter, "the agent is still working"),
+            Obstacle::Dialog(text) if text.is_empty() => {
+                write!(formatter, "the agent is blocked on a dialog")
+            }
+            Obstacle::Dialog(text) => write!(formatter, "the agent is blocked on a dialog: {text}"),
+            Obstacle::Menu => write!(formatter, "a menu is open"),
+            Obstacle::Draft(text) => write!(formatter, "the input box holds a draft: {text:?}"),
+            Obstacle::Keys => write!(formatter, "text was typed and not entered (Ctrl+U clears it)"),
+            Obstacle::Starting => write!(formatter, "the agent is still starting"),
+            Obstacle::NoInputBox => write!(formatter, "the agent shows no input box"),
+        }
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.char_indices().nth(QUOTED_CHARS).map_or(line.clone(), |(end, _)| format!("{}…", &line[..end]))
+}

@@ -1,0 +1,172 @@
+//! Waiting for the reply to a pane's latest prompt.
+
+use std::time::Duration;
+
+use hive_core::{Millis, Outcome, Status};
+use hive_protocol::methods::{Delivery, TurnReply};
+use hive_protocol::{Code, Error};
+use tokio::time::Instant;
+
+use super::Prompt;
+use crate::pane::{Pane, PaneState, Resident};
+
+/// How long the journal may trail the terminal before its silence is believed.
+const JOURNAL_LAG: Duration = Duration::from_secs(3);
+/// After a crash of the daemon, even a reader that does not want to wait gives the provider this long.
+const CATCH_UP: Duration = Duration::from_secs(2);
+/// In bytes of JSON, so that the reply fits in a frame.
+const LONGEST_TEXT: usize = 900 * 1024;
+
+struct Ending {
+    outcome: Outcome,
+    text: Option<String>,
+    detail: Option<String>,
+}
+
+pub async fn await_reply(pane: &Pane, deadline: Instant) -> Result<TurnReply, Error> {
+    pane.within(CATCH_UP, |state| !is_catching_up(state)).await?;
+    loop {
+        let settled = |state: &PaneState| journalled(state).or_else(|| is_over(state).then_some(Ok(None)));
+        match pane.until(Some(deadline), settled).await?.transpose()? {
+            None => return Ok(reply(&pane.state(), None)),
+            Some(Some(ending)) => return Ok(reply(&pane.state(), Some(ending))),
+            Some(None) => {}
+        }
+        let lag_end = Instant::now() + JOURNAL_LAG;
+        let moves_on = |state: &PaneState| (journalled(state).is_some() || !is_over(state)).then_some(());
+        if pane.until(Some(lag_end.min(deadline)), moves_on).await?.is_none() {
+            let state = pane.state();
+            let has_waited = lag_end <= deadline
+                || state.running().is_none_or(|it| crate::now().since(it.verdict().since) > JOURNAL_LAG);
+            return Ok(reply(&state, if has_waited { Some(unjournalled(&state)?) } else { None }));
+        }
+    }
+}
+
+/// The answer, if the journal or the fate of the prompt gives one.
+fn journalled(state: &PaneState) -> Option<Result<Option<Ending>, Error>> {
+    let Some(resident) = &state.resident else {
+        let error = Code::UnsupportedCapability
+            .error("no agent runs in this pane; `hive ctl screen` prints what it shows");
+        return Some(Err(if state.exit.is_some() { state.not_running() } else { error }));
+    };
+    if !resident.is_observed() {
+        let why = resident.observed.fault.clone().or(resident.entry.agent.note.clone());
+        let why = why.unwrap_or_else(|| "it has no provider that reads its journal".to_owned());
+        return Some(Err(
+            Code::UnsupportedCapability.error(format!("{} gives no replies: {why}", resident.entry.id()))
+        ));
+    }
+    match latest_prompt(state, resident).map(|prompt| &prompt.result) {
+        Some(None) => return None,
+        Some(Some(Err(error))) if ended_turn(state, resident).is_none() => return Some(Err(error.clone())),
+        _ => {}
+    }
+    ended_turn(state, resident).filter(|_| !is_catching_up(state)).map(|ending| Ok(Some(ending)))
+}
+
+/// The last turn since the prompt, once it has ended.
+fn ended_turn(state: &PaneState, resident: &Resident) -> Option<Ending> {
+    let thread = &resident.observed.conversation.main;
+    let turn = thread.turns().next_back().filter(|turn| turn.started >= asked_at(state, resident))?;
+    // A turn that the terminal has shown to start may not be in the journal yet.
+    let is_overtaken = resident.verdict().status != Status::Idle && latest_prompt(state, resident).is_none();
+    let outcome = turn.outcome.filter(|_| !is_overtaken)?;
+    Some(Ending { outcome, text: thread.reply_in(turn).map(str::to_owned), detail: turn.detail.clone() })
+}
+
+/// By all other evidence, no reply is still to come.
+fn is_over(state: &PaneState) -> bool {
+    let Some(resident) = state.running() else { return true };
+    let verdict = resident.verdict();
+    let has_run = match latest_prompt(state, resident) {
+        Some(prompt) => prompt.result.is_some(),
+        None => verdict.turns_ended > 0,
+    };
+    has_run && verdict.status == Status::Idle && !is_catching_up(state)
+}
+
+/// For a turn that ended without the journal saying so, as some do when they are interrupted.
+fn unjournalled(state: &PaneState) -> Result<Ending, Error> {
+    let resident = state.running().ok_or_else(|| state.not_running())?;
+    let thread = &resident.observed.conversation.main;
+    let turn = thread.turns().next_back().filter(|turn| turn.started >= asked_at(state, resident));
+    let text = turn.and_then(|turn| thread.reply_in(turn)).map(str::to_owned);
+    let was_command =
+        latest_prompt(state, resident).is_some_and(|prompt| prompt.result == Some(Ok(Delivery::Entered)));
+    let (outcome, detail) = match resident.verdict().outcome {
+        _ if was_command && turn.is_none() => {
+            (Outcome::Finished, Some("the command started no turn".to_owned()))
+        }
+        Some(outcome @ (Outcome::Interrupted | Outcome::Failed)) => (outcome, None),
+        _ if resident.session().is_none() => {
+            return Err(Code::SessionUnknown
+                .error(format!("the turn has ended, but the pane is {}", resident.binding())));
+        }
+        Some(Outcome::Finished) if text.is_some() => (Outcome::Finished, None),
+        _ if turn.is_some() => {
+            (Outcome::Interrupted, Some("the journal does not say how it ended".to_owned()))
+        }
+        _ => {
+            let why =
+                resident.observed.fault.as_deref().or(resident.observed.conversation.unreadable.as_deref());
+            return Err(Code::SessionUnknown.error(format!(
+                "the turn has ended, but {}",
+                why.unwrap_or("its journal does not have it")
+            )));
+        }
+    };
+    Ok(Ending { outcome, text, detail })
+}
+
+fn reply(state: &PaneState, ending: Option<Ending>) -> TurnReply {
+    let note = match &ending {
+        None => Some(format!("the turn has not ended: {}", state.situation())),
+        Some(Ending { outcome, detail, .. }) => {
+            let how = match outcome {
+                Outcome::Finished => None,
+                Outcome::Interrupted => Some("the turn was interrupted"),
+                Outcome::Failed => Some("the turn failed"),
+            };
+            Some([how, detail.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(": "))
+                .filter(|note| !note.is_empty())
+        }
+    };
+    let outcome = ending.as_ref().map(|ending| ending.outcome.into());
+    let mut text = ending.and_then(|ending| ending.text);
+    let truncated = text.as_mut().is_some_and(fit_in_frame);
+    let question = state.question().map(|question| question.text);
+    TurnReply { pane: state.record.id, outcome, text, truncated, note, status: state.status(), question }
+}
+
+/// Whether it had to be cut.
+fn fit_in_frame(text: &mut String) -> bool {
+    let mut encoded = 0;
+    let end = text.char_indices().find(|(_, character)| {
+        encoded += match character {
+            '"' | '\\' | '\n' | '\r' | '\t' => 2,
+            '\0'..' ' => 6,
+            other => other.len_utf8(),
+        };
+        encoded > LONGEST_TEXT
+    });
+    end.map(|(end, _)| end).is_some_and(|end| {
+        text.truncate(end);
+        true
+    })
+}
+
+/// Prompts for an earlier agent in this pane do not count.
+fn latest_prompt<'a>(state: &'a PaneState, resident: &Resident) -> Option<&'a Prompt> {
+    let is_for_it = |prompt: &&Prompt| resident.group.is_none() || prompt.accepted >= resident.started;
+    state.prompts.latest().filter(is_for_it)
+}
+
+fn asked_at(state: &PaneState, resident: &Resident) -> Millis {
+    latest_prompt(state, resident)
+        .map_or(resident.started, |prompt| prompt.typed.map_or(prompt.accepted, |typed| typed.at))
+}
+
+fn is_catching_up(state: &PaneState) -> bool {
+    state.running().is_some_and(|resident| resident.is_observed() && !resident.observed.is_current())
+}

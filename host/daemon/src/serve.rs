@@ -1,0 +1,85 @@
+//! The life of the daemon's process.
+
+use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
+use std::rc::Rc;
+
+use anyhow::{Context, bail};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::LocalSet;
+
+use crate::Places;
+use crate::daemon::Daemon;
+use crate::listener::{Listener, Lock};
+use crate::store::Store;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Foreground,
+    /// Started for a client, which reads standard error until the daemon listens and lets go of it.
+    Detached,
+}
+
+/// Serves until told to stop.
+pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
+    if manner == Manner::Detached {
+        leave_the_caller()?;
+    }
+    places.create()?;
+    let lock_file = places.lock_file();
+    let lock = match Lock::take(&lock_file).with_context(|| format!("locking {}", lock_file.display()))? {
+        Lock::Ours(lock) => lock,
+        Lock::Taken { .. } if manner == Manner::Detached => return Ok(()),
+        Lock::Taken { by } => bail!("the daemon already runs, as process {by}"),
+    };
+    let state_file = places.state_file();
+    let (store, warning) = Store::open(&state_file)
+        .with_context(|| format!("opening the state file {}", state_file.display()))?;
+    if let Some(warning) = warning {
+        eprintln!("warning: {warning}");
+    }
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let tasks = LocalSet::new();
+    let served = tasks.block_on(&runtime, run(places, store, manner));
+    // The lock goes before the connections, so that whoever waits for a stop can start the next daemon.
+    drop(lock);
+    drop(tasks);
+    runtime.shutdown_background();
+    served
+}
+
+async fn run(places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let listener = Listener::bind(&places.socket)?;
+    let daemon = Rc::new(Daemon::new(places, store)?);
+    if manner == Manner::Detached {
+        let log = File::options().create(true).append(true).mode(0o600).open(daemon.places.log_file());
+        rustix::stdio::dup2_stderr(log.or_else(|_| File::create("/dev/null"))?)?;
+    }
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
+
+    daemon.find_panes_again().await?;
+    tokio::select! {
+        () = listener.accept_forever(&daemon) => {}
+        () = daemon.stop.notified() => {}
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+    daemon.store.checkpoint();
+    Ok(())
+}
+
+/// Lets go of the caller's terminal, folder and descriptors, any of which could keep the caller waiting.
+fn leave_the_caller() -> anyhow::Result<()> {
+    rustix::process::setsid()?;
+    std::env::set_current_dir("/")?;
+    // SAFETY: a detached daemon starts here, and has opened nothing.
+    unsafe { hive_holder::close_inherited_descriptors() };
+    Ok(())
+}

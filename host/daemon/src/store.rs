@@ -1,0 +1,168 @@
+//! What a session keeps across a crash: JSON records by kind and key, in one SQLite file.
+
+use std::fs;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use hive_protocol::{Code, Error};
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// The format of the file, kept as its `user_version`.
+const VERSION: u32 = 1;
+
+/// A kind of record. New fields need defaults, so that older records still load.
+pub trait Record: Serialize + DeserializeOwned {
+    const KIND: &'static str;
+    fn key(&self) -> String;
+}
+
+pub struct Store {
+    connection: Connection,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("it has format {0}, from a newer hive; this one reads format {VERSION}")]
+    Newer(u32),
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    #[error(transparent)]
+    Sqlite(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Error {
+        Code::PersistenceFailed.error(format!("the state file cannot be written: {error}"))
+    }
+}
+
+impl Store {
+    /// A damaged file is moved aside, and the warning says where. One from a newer hive is left alone.
+    pub fn open(path: &Path) -> Result<(Store, Option<String>), StoreError> {
+        match Store::open_checked(path) {
+            Err(StoreError::Damaged(reason)) => {
+                let kept = set_aside(path)?;
+                let warning =
+                    format!("the state file was damaged ({reason}) and is kept as {}", kept.display());
+                Ok((Store::open_checked(path)?, Some(warning)))
+            }
+            opened => Ok((opened?, None)),
+        }
+    }
+
+    fn open_checked(path: &Path) -> Result<Store, StoreError> {
+        // Prompts wait in here, so the file is private from its first byte.
+        fs::OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
+        let connection = Connection::open(path)?;
+        let version: u32 =
+            connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(damage)?;
+        if version > VERSION {
+            return Err(StoreError::Newer(version));
+        }
+        let check: String =
+            connection.pragma_query_value(None, "quick_check", |row| row.get(0)).map_err(damage)?;
+        if check != "ok" {
+            return Err(StoreError::Damaged(check));
+        }
+        if version == 0 {
+            // An empty file has nothing to lose, and the first command waits for this.
+            connection.execute_batch(&format!(
+                "PRAGMA synchronous = OFF;
+                 PRAGMA journal_mode = WAL;
+                 BEGIN;
+                 CREATE TABLE records (kind TEXT, key TEXT, json TEXT NOT NULL, PRIMARY KEY (kind, key));
+                 CREATE TABLE counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL);
+                 PRAGMA user_version = {VERSION};
+                 COMMIT;"
+            ))?;
+        }
+        // With a write-ahead log this survives the death of the process without a sync for each write.
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
+        Ok(Store { connection })
+    }
+
+    pub fn put<R: Record>(&self, record: &R) -> Result<(), StoreError> {
+        let json = serde_json::to_string(record).map_err(std::io::Error::from)?;
+        let sql = "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET json = ?3";
+        self.connection.prepare_cached(sql)?.execute(params![R::KIND, record.key(), json])?;
+        Ok(())
+    }
+
+    /// For a change that has already happened, and that nobody could be refused.
+    pub fn note<R: Record>(&self, record: &R) {
+        if let Err(error) = self.put(record) {
+            tracing::error!("storing {} {}: {error}", R::KIND, record.key());
+        }
+    }
+
+    pub fn forget<R: Record>(&self, record: &R) {
+        let sql = "DELETE FROM records WHERE kind = ?1 AND key = ?2";
+        if let Err(error) = self.connection.execute(sql, params![R::KIND, record.key()]) {
+            tracing::error!("removing {} {}: {error}", R::KIND, record.key());
+        }
+    }
+
+    /// Every record of a kind, oldest first. One that cannot be read stays in the file and is logged.
+    pub fn all<R: Record>(&self) -> Result<Vec<R>, StoreError> {
+        let mut select =
+            self.connection.prepare("SELECT key, json FROM records WHERE kind = ?1 ORDER BY rowid")?;
+        let mut records = Vec::new();
+        for row in
+            select.query_map([R::KIND], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?
+        {
+            let (key, json) = row?;
+            match serde_json::from_str(&json) {
+                Ok(record) => records.push(record),
+                Err(error) => {
+                    tracing::error!("the stored {} {key} cannot be read: {:?}", R::KIND, error.classify())
+                }
+            }
+        }
+        Ok(records)
+    }
+
+    /// Moves the write-ahead log into the file, so that the file alone is a whole backup.
+    pub fn checkpoint(&self) {
+        if let Err(error) = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
+            tracing::error!("completing the state file: {error}");
+        }
+    }
+
+    /// A number above `floor` that this counter has never given.
+    pub fn next(&self, counter: &str, floor: u32) -> Result<u32, StoreError> {
+        let select = "SELECT last FROM counters WHERE name = ?1";
+        let last: Option<u32> = self.connection.query_row(select, [counter], |row| row.get(0)).optional()?;
+        let next = last.unwrap_or(0).max(floor) + 1;
+        self.connection.execute("INSERT OR REPLACE INTO counters VALUES (?1, ?2)", params![counter, next])?;
+        Ok(next)
+    }
+}
+
+fn damage(error: rusqlite::Error) -> StoreError {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    match error.sqlite_error_code() {
+        Some(DatabaseCorrupt | NotADatabase) => StoreError::Damaged(error.to_string()),
+        _ => error.into(),
+    }
+}
+
+fn set_aside(path: &Path) -> std::io::Result<PathBuf> {
+    let with_suffix = |path: &Path, suffix: &str| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(suffix);
+        PathBuf::from(name)
+    };
+    let kept = (1..).map(|n| with_suffix(path, &format!(".damaged-{n}"))).find(|kept| !kept.exists());
+    let kept = kept.expect("some number is free");
+    fs::rename(path, &kept)?;
+    for suffix in ["-wal", "-shm"] {
+        if with_suffix(path, suffix).exists() {
+            fs::rename(with_suffix(path, suffix), with_suffix(&kept, suffix))?;
+        }
+    }
+    Ok(kept)
+}
