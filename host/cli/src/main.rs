@@ -1,8 +1,83 @@
+//! The `hive` binary: every command, the daemon and the holders.
+
+mod agents;
+mod attach;
+mod ctl;
 mod demo;
+mod failure;
+mod host;
+mod output;
+mod server;
 
 use std::process::ExitCode;
 
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::failure::Failure;
+use crate::output::Output;
+
+/// Runs coding agents in terminals that outlive it, and knows which one waits for you.
+#[derive(Parser)]
+#[command(name = "hive", version)]
+struct Cli {
+    /// Print the result as one line of JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start, drive and inspect agents
+    #[command(subcommand)]
+    Ctl(ctl::Verb),
+    /// Use a pane as your terminal
+    Attach(attach::Arguments),
+    /// List the agents that hive knows, and try their rules
+    #[command(subcommand)]
+    Agents(agents::Verb),
+    /// Run the daemon in the foreground, ask about it or stop it
+    Server(server::Arguments),
+    /// See hive at work with a stand-in agent; needs no agent and no API key
+    Demo(demo::Arguments),
+}
+
 fn main() -> ExitCode {
-    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    if program.ends_with(demo::stand_in::NAME) { demo::stand_in::run() } else { ExitCode::SUCCESS }
+    // A holder stays small by never building the command line's parser.
+    if std::env::args_os().nth(1).is_some_and(|first| first == hive_daemon::HOLDER_ARGUMENT) {
+        return hive_holder::run();
+    }
+    if demo::is_stand_in() {
+        return demo::stand_in::run();
+    }
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return refuse_usage(&error),
+    };
+    let output = Output { json: cli.json };
+    match cli.command {
+        None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
+        Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
+        Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
+        Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
+        Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
+        Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
+    }
+}
+
+/// A script that asked for JSON gets JSON, even when its command line is wrong.
+fn refuse_usage(error: &clap::Error) -> ExitCode {
+    let words: Vec<_> = std::env::args_os().skip(1).take_while(|word| word != "--").collect();
+    if !error.use_stderr() || !words.iter().any(|word| word == "--json") {
+        error.exit();
+    }
+    let text = error.render().to_string();
+    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let failure = Err(Failure::new("USAGE", message.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let output = Output { json: true };
+    match words.iter().find(|word| *word != "--json") {
+        Some(command) if command == "ctl" => output.finish(failure),
+        _ => output.finish_enveloped(failure),
+    }
 }

@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use hive_catalog::Registry;
+use hive_daemon::replay::replay;
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::output::{Outcome, Output, table};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The agent whose rules to apply
+    id: String,
+    /// An asciicast v2 recording
+    cast: PathBuf,
+}
+
+impl Arguments {
+    pub fn run(self, registry: &Registry, output: Output) -> Outcome {
+        let entry = registry.find(&self.id).map_err(|error| Failure::new("NOT_FOUND", error))?;
+        let failed = |error: &dyn std::error::Error| {
+            Failure::new("REPLAY_FAILED", format!("{}: {error}", self.cast.display()))
+        };
+        let cast = std::fs::read_to_string(&self.cast).map_err(|error| failed(&error))?;
+        let changes = replay(entry.rules.clone(), &cast).map_err(|error| failed(&error))?;
+        output.data(json!({"changes": changes}), || {
+            table(
+                changes
+                    .iter()
+                    .map(|it| [format!("{:8.3}", it.t), it.status.as_str().to_owned(), it.why.clone()]),
+            )
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! `hive ctl`: the verbs that scripts and agents use.
+
+mod inspect;
+mod start;
+mod talk;
+
+use clap::{Args, Subcommand};
+use hive_protocol::PaneRef;
+use hive_protocol::methods::{PaneClose, PaneKeys};
+use serde_json::json;
+
+use crate::host::Host;
+use crate::output::{Outcome, Output};
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Start an agent in a new pane
+    Spawn(start::Spawn),
+    /// Start any command, or a shell, in a new pane
+    Run(start::Run),
+    /// Give an agent a prompt; succeeds once its turn starts or the prompt is queued
+    Send(talk::Send),
+    /// Press keys in a pane
+    Keys {
+        #[command(flatten)]
+        tile: Tile,
+        /// Such as Down,Enter or ctrl+c; whatever names no key is typed as text
+        #[arg(required = true, value_delimiter = ',')]
+        keys: Vec<String>,
+    },
+    /// Wait for the reply to the latest prompt, and print it
+    Read(talk::Read),
+    /// Wait until an agent has one of these statuses
+    Wait(talk::Wait),
+    /// Print what a pane shows
+    Screen(Tile),
+    /// Say why a pane has its status
+    Explain(Tile),
+    /// List the panes
+    List {
+        /// Only this workspace: its id, its name or a part of its name
+        #[arg(long)]
+        frame: Option<String>,
+    },
+    /// End a pane and every process in it
+    Close(Tile),
+}
+
+#[derive(Args)]
+pub struct Tile {
+    /// A pane's id or name
+    tile: String,
+}
+
+impl Tile {
+    pub fn pane(&self) -> PaneRef {
+        PaneRef(self.tile.clone())
+    }
+}
+
+pub fn run(verb: Verb, output: Output) -> Outcome {
+    let host = &Host::find()?;
+    match verb {
+        Verb::Spawn(spawn) => spawn.run(host, output),
+        Verb::Run(run) => run.run(host, output),
+        Verb::Send(send) => send.run(host, output),
+        Verb::Keys { tile, keys } => {
+            let sent = host.call(&PaneKeys { pane: tile.pane(), keys })?;
+            output.result(json!({"ok": true, "keys": sent.keys}), String::new)
+        }
+        Verb::Read(read) => read.run(host, output),
+        Verb::Wait(wait) => wait.run(host, output),
+        Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
+        Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),
+        Verb::List { frame } => inspect::list(host, frame.as_deref(), output),
+        Verb::Close(tile) => {
+            host.call(&PaneClose { pane: Some(tile.pane()) })?;
+            output.result(json!({"ok": true}), || format!("closed {}", tile.tile))
+        }
+    }
+}

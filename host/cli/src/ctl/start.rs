@@ -1,0 +1,100 @@
+//! The verbs that open a pane.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use hive_protocol::methods::{AgentSpawn, Launched, Origin, PaneLaunch, TerminalSize};
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::output::{Outcome, Output};
+
+#[derive(Args)]
+pub struct Spawn {
+    /// An id from `hive agents list`; without it, the default agent
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    /// Typed once the agent is ready for it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    #[command(flatten)]
+    pane: NewPane,
+    /// More arguments for the agent
+    #[arg(last = true)]
+    args: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The agent to take this pane for, when a sandbox hides its process
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    #[command(flatten)]
+    pane: NewPane,
+    /// The command; without one, your shell
+    #[arg(trailing_var_arg = true)]
+    argv: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct NewPane {
+    /// A name to use in place of the pane's id
+    #[arg(long)]
+    name: Option<String>,
+    /// The folder to start in [default: this one]
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// The terminal's size until someone attaches [default: 120x40]
+    #[arg(long, value_name = "COLUMNSxROWS", value_parser = parse_size)]
+    size: Option<TerminalSize>,
+}
+
+impl Spawn {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let origin = self.pane.origin(host)?;
+        let request = AgentSpawn {
+            agent: self.agent,
+            name: self.pane.name,
+            prompt: self.prompt,
+            args: self.args,
+            origin,
+        };
+        announce(&host.call(&request)?, output)
+    }
+}
+
+impl Run {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let origin = self.pane.origin(host)?;
+        announce(
+            &host.call(&PaneLaunch { argv: self.argv, name: self.pane.name, agent: self.agent, origin })?,
+            output,
+        )
+    }
+}
+
+impl NewPane {
+    fn origin(&self, host: &Host) -> Result<Origin, Failure> {
+        let folder = self.cwd.clone().unwrap_or_else(|| ".".into());
+        let refuse =
+            |cause: String| Failure::new("BAD_REQUEST", format!("the folder {}: {cause}", folder.display()));
+        let cwd = folder.canonicalize().map_err(|error| refuse(error.to_string()))?;
+        let cwd = cwd.into_os_string().into_string().map_err(|_| refuse("its name is not UTF-8".into()))?;
+        let env = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .collect();
+        Ok(Origin { cwd, env: Some(env), size: self.size, parent: host.own_pane() })
+    }
+}
+
+fn announce(launched: &Launched, output: Output) -> Outcome {
+    output.result(json!({"tileId": launched.pane}), || format!("started pane {}", launched.pane))
+}
+
+fn parse_size(text: &str) -> Result<TerminalSize, String> {
+    let parse = |(columns, rows): (&str, &str)| {
+        Some(TerminalSize { columns: columns.trim().parse().ok()?, rows: rows.trim().parse().ok()? })
+    };
+    text.split_once(['x', 'X']).and_then(parse).ok_or_else(|| "a size looks like 120x40".into())
+}

@@ -1,0 +1,138 @@
+//! The verbs that prompt an agent and wait for it.
+
+use std::io::Read as _;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use hive_protocol::frame;
+use hive_protocol::methods::{
+    AgentDeliver, AgentReply, AgentStatus, AgentUntil, Delivery, TurnOutcome, TurnReply,
+};
+use serde_json::json;
+
+use super::Tile;
+use crate::failure::{Failure, TIMEOUT_EXIT};
+use crate::host::Host;
+use crate::output::{Outcome, Output};
+
+#[derive(Args)]
+pub struct Send {
+    #[command(flatten)]
+    tile: Tile,
+    /// The prompt, or - to read it from standard input
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// How long to wait for the agent to be ready, and again for its turn to start [default: 60000]
+    #[arg(long, value_name = "MS")]
+    timeout: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Read {
+    #[command(flatten)]
+    tile: Tile,
+    #[arg(long, value_name = "MS", default_value_t = 100_000)]
+    timeout: u64,
+    /// Answer at once, and exit 0 if the turn has not ended
+    #[arg(long)]
+    poll: bool,
+}
+
+#[derive(Args)]
+pub struct Wait {
+    #[command(flatten)]
+    tile: Tile,
+    /// Any of idle, working, blocked and done; idle matches done too
+    #[arg(long, value_name = "STATUSES", value_delimiter = ',', value_parser = parse_status, default_value = "idle,blocked")]
+    until: Vec<AgentStatus>,
+    /// Exit 4 after this long [default: never]
+    #[arg(long, value_name = "MS")]
+    timeout: Option<u64>,
+}
+
+impl Send {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let text = if self.text == "-" { read_prompt()? } else { self.text };
+        let request = AgentDeliver {
+            pane: self.tile.pane(),
+            text,
+            timeout_ms: self.timeout,
+            idempotency_key: Some(hive_daemon::random::hex()),
+        };
+        let delivery = host.call_across_crashes(|| request.clone())?.delivery;
+        output.result(json!({"ok": true, "delivery": delivery}), || {
+            match delivery {
+                Delivery::Started => "the turn has started",
+                Delivery::Queued => "queued behind the running turn",
+                Delivery::Entered => "entered",
+            }
+            .into()
+        })
+    }
+}
+
+fn read_prompt() -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(frame::MAX_BYTES as u64).read_to_end(&mut bytes)?;
+    let text =
+        String::from_utf8(bytes).map_err(|_| Failure::new("BAD_REQUEST", "the prompt is not UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
+}
+
+impl Read {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let left = countdown(if self.poll { 0 } else { self.timeout });
+        let reply = host.call_across_crashes(|| AgentReply { pane: self.tile.pane(), timeout_ms: left() })?;
+        let TurnReply { outcome, text, truncated, note, status, question, .. } = reply;
+        let mut result = json!({
+            "text": text,
+            "finalStatus": if outcome.is_some() { "turn" } else { "timeout" },
+            "truncated": truncated,
+            "outcome": outcome,
+            "status": status,
+        });
+        for (key, value) in [("note", &note), ("question", &question)] {
+            if let Some(value) = value {
+                result[key] = value.as_str().into();
+            }
+        }
+        output.result(result, || text.unwrap_or_default())?;
+        if let Some(note) = note {
+            output.remark(&note);
+        }
+        Ok(match outcome {
+            Some(TurnOutcome::Finished) => ExitCode::SUCCESS,
+            Some(TurnOutcome::Interrupted | TurnOutcome::Failed) => ExitCode::FAILURE,
+            None if self.poll => ExitCode::SUCCESS,
+            None => ExitCode::from(TIMEOUT_EXIT),
+        })
+    }
+}
+
+impl Wait {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let left = countdown(self.timeout.unwrap_or(u64::MAX));
+        let request =
+            || AgentUntil { pane: self.tile.pane(), statuses: self.until.clone(), timeout_ms: left() };
+        let waited = host.call_across_crashes(request)?;
+        let status = waited.status.map_or("without an agent", AgentStatus::as_str);
+        if !waited.matched {
+            let why = waited.note.unwrap_or_else(|| format!("it is {status}"));
+            return Err(Failure::new("TIMEOUT", format!("gave up waiting for {}: {why}", self.tile.tile)));
+        }
+        output.result(json!({"status": waited.status}), || status.into())
+    }
+}
+
+/// The milliseconds that are left of `timeout`, counted from now.
+fn countdown(timeout: u64) -> impl Fn() -> u64 {
+    let began = Instant::now();
+    move || Duration::from_millis(timeout).saturating_sub(began.elapsed()).as_millis() as u64
+}
+
+fn parse_status(text: &str) -> Result<AgentStatus, String> {
+    let status =
+        AgentStatus::ALL.into_iter().find(|status| status.as_str().eq_ignore_ascii_case(text.trim()));
+    status.ok_or_else(|| "a status is idle, working, blocked or done".into())
+}

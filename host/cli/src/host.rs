@@ -1,0 +1,110 @@
+//! Reaching the daemon, and starting it when a command needs it.
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use hive_catalog::Paths;
+use hive_daemon::Places;
+use hive_protocol::client::{Client, ClientError, Stream};
+use hive_protocol::{Code, Method, PaneId};
+
+use crate::failure::Failure;
+
+/// How long a daemon that another command started may take to listen, or a busy one to make room.
+const PATIENCE: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_millis(5);
+
+pub struct Host {
+    pub client: Client,
+    pub places: Places,
+}
+
+pub fn paths() -> Result<Paths, Failure> {
+    Paths::from_env().map_err(|error| Failure::new("USAGE", error))
+}
+
+impl Host {
+    pub fn find() -> Result<Host, Failure> {
+        let places = Places::new(paths()?);
+        let named = std::env::var_os("HIVE_SOCKET_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
+        Ok(Host { client: Client::new(named.unwrap_or_else(|| places.socket.clone())), places })
+    }
+
+    /// The pane that this command runs in, if it belongs to the same daemon.
+    pub fn own_pane(&self) -> Option<PaneId> {
+        std::env::var_os("HIVE_SOCKET_PATH").filter(|socket| socket == self.client.socket())?;
+        PaneId::parse(&std::env::var("HIVE_PANE_ID").ok()?)
+    }
+
+    pub fn call<M: Method>(&self, params: &M) -> Result<M::Reply, Failure> {
+        Ok(self.open(params)?.0)
+    }
+
+    /// For a request that is safe to repeat: it outlasts a crash of the daemon.
+    pub fn call_across_crashes<M: Method>(&self, params: impl Fn() -> M) -> Result<M::Reply, Failure> {
+        let mut losses = 0;
+        loop {
+            let began = Instant::now();
+            match self.open(&params()) {
+                Err(ClientError::Lost(_)) if losses < 5 && self.crashed() => {
+                    losses = if began.elapsed() > Duration::from_secs(1) { 0 } else { losses + 1 };
+                }
+                result => return Ok(result?.0),
+            }
+        }
+    }
+
+    /// After a lost connection: a daemon that was told to stop takes its socket with it.
+    pub fn crashed(&self) -> bool {
+        self.client.socket().exists()
+    }
+
+    pub fn open<M: Method>(&self, params: &M) -> Result<(M::Reply, Stream), ClientError> {
+        let deadline = Instant::now() + PATIENCE;
+        let is_ours = self.client.socket() == self.places.socket;
+        loop {
+            match self.client.open(params) {
+                Err(ClientError::NotRunning { socket, .. }) if is_ours && Instant::now() < deadline => {
+                    start_daemon().map_err(|source| ClientError::NotRunning { socket, source })?;
+                }
+                Err(ClientError::Refused(error))
+                    if error.code == Code::ServerBusy && Instant::now() < deadline =>
+                {
+                    std::thread::sleep(RETRY_PAUSE);
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+/// Returns when the new daemon listens, or has found that another one is ahead of it.
+fn start_daemon() -> io::Result<()> {
+    let mut daemon = Command::new(hive_daemon::own_program()?)
+        .args(["server", "--detached"])
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let mut said = String::new();
+    daemon.stderr.take().expect("it is piped").read_to_string(&mut said)?;
+    let mut refusal = Vec::new();
+    for line in said.lines() {
+        match line.starts_with("warning: ") {
+            true => eprintln!("{line}"),
+            false => refusal.push(line.split_once("] ").map_or(line, |(_, message)| message)),
+        }
+    }
+    if !refusal.is_empty() {
+        daemon.wait()?;
+        return Err(io::Error::other(refusal.join(" ")));
+    }
+    match daemon.try_wait()? {
+        Some(_) => std::thread::sleep(RETRY_PAUSE),
+        // A long-lived client must not keep a zombie of a daemon that dies before it.
+        None => drop(std::thread::spawn(move || daemon.wait())),
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! Results for scripts, as JSON, or for people, as text that cannot steer their terminal.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use crate::failure::Failure;
+
+pub type Outcome = Result<ExitCode, Failure>;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints the bare result, or the text that stands for it.
+    pub fn result(self, json: Value, text: impl FnOnce() -> String) -> Outcome {
+        print(&if self.json { json.to_string() } else { printable(&text()) });
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Prints the result of a command that needs no daemon.
+    pub fn data(self, data: Value, text: impl FnOnce() -> String) -> Outcome {
+        self.result(json!({"ok": true, "data": data}), text)
+    }
+
+    /// A remark for a person, beside the result.
+    pub fn remark(self, text: &str) {
+        if !self.json {
+            let _ = writeln!(io::stderr(), "{}", printable(text));
+        }
+    }
+
+    pub fn finish(self, outcome: Outcome) -> ExitCode {
+        outcome.unwrap_or_else(|failure| {
+            if self.json {
+                print(&json!({"ok": false, "code": failure.code, "message": failure.message}).to_string());
+            }
+            self.remark(&format!("error [{}] {}", failure.code, failure.message));
+            ExitCode::from(failure.exit_code())
+        })
+    }
+
+    /// The counterpart of [`Output::data`]: every failure exits 1.
+    pub fn finish_enveloped(self, outcome: Outcome) -> ExitCode {
+        outcome.unwrap_or_else(|failure| {
+            if self.json {
+                let code = failure.code.to_lowercase();
+                print(&json!({"ok": false, "error": failure.message, "code": code}).to_string());
+            }
+            self.remark(&format!("error: {}", failure.message));
+            ExitCode::FAILURE
+        })
+    }
+}
+
+/// A reader that has left, as `head` does, is no fault of the command.
+fn print(text: &str) {
+    if !text.is_empty() {
+        let _ = writeln!(io::stdout(), "{text}");
+    }
+}
+
+/// Keeps lines and tabs, and shows every other control character as `�`.
+pub fn printable(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+/// Aligns columns. Each cell is put on one line.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let one_line = |cell: String| if cell.contains(['\n', '\t']) { join_words(&cell) } else { cell };
+    let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(one_line)).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width())));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn join_words(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

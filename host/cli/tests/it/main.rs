@@ -1,0 +1,10 @@
+//! The real binary, each test in a home of its own.
+
+mod attach;
+mod daemon;
+mod demo;
+mod identity;
+mod panes;
+mod prompts;
+mod status;
+mod support;
