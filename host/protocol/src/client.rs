@@ -12,7 +12,7 @@ use crate::{Code, Error, Method, frame};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
-    /// Nothing was sent.
+    /// Nothing ran.
     #[error("no daemon answers at {}: {source}", socket.display())]
     NotRunning { socket: PathBuf, source: io::Error },
     /// The request may or may not have run.
@@ -81,12 +81,20 @@ impl Client {
         let mut stream = self.connect()?;
         // A refusal can arrive before the whole request is written, and says more than the broken pipe.
         let written = stream.send_frame(&request);
-        let reply: Option<Reply<R>> = stream.receive()?;
-        match reply {
-            Some(Reply { result: Some(result), .. }) => Ok((result, stream)),
-            Some(Reply { error: Some(error), .. }) => Err(error.into()),
-            _ => Err(written.err().unwrap_or_else(|| io::ErrorKind::UnexpectedEof.into()).into()),
-        }
+        let source = match stream.receive::<Reply<R>>() {
+            Ok(Some(Reply { result: Some(result), .. })) => return Ok((result, stream)),
+            Ok(Some(Reply { error: Some(error), .. })) => return Err(error.into()),
+            Ok(_) => written.err().unwrap_or_else(|| io::ErrorKind::UnexpectedEof.into()),
+            Err(ClientError::Lost(source)) => source,
+            Err(other) => return Err(other),
+        };
+        Err(match source.kind() {
+            // The daemon died with the request unread, so it is as if none had been there.
+            io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => {
+                ClientError::NotRunning { socket: self.socket.clone(), source }
+            }
+            _ => ClientError::Lost(source),
+        })
     }
 
     /// A connection on which nothing has been sent yet.
