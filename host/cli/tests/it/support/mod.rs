@@ -264,8 +264,7 @@ pub fn signal(pid: u64, signal: Signal) {
 }
 
 pub fn is_alive(pid: u64) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap().stdout;
-    state.trim_ascii().first().is_some_and(|state| *state != b'Z')
+    hive_broker::process::facts(pid as u32).is_some()
 }
 
 #[track_caller]
@@ -274,6 +273,5 @@ pub fn wait_until_gone(pid: u64) {
 }
 
 pub fn parent_of(pid: u64) -> u64 {
-    let parent = Command::new("ps").args(["-o", "ppid=", "-p", &pid.to_string()]).output().unwrap().stdout;
-    String::from_utf8(parent).unwrap().trim().parse().unwrap()
+    hive_broker::process::facts(pid as u32).unwrap().parent.into()
 }
