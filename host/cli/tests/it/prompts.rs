@@ -94,6 +94,20 @@ fn a_prompt_never_merges_with_a_draft() {
 }
 
 #[test]
+fn a_draft_that_is_slow_to_show_still_refuses_a_prompt() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    let pid = hive.explain("rev")["pid"].as_u64().unwrap();
+    crate::support::signal(pid, rustix::process::Signal::STOP);
+    hive.keys("rev", "unfinished");
+    let send = hive.start(&["ctl", "send", "rev", "say: mine"]);
+    // This is the agent's lag, not a wait for anything.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    crate::support::signal(pid, rustix::process::Signal::CONT);
+    assert_eq!(finish(send).json["code"], "AGENT_NOT_READY");
+}
+
+#[test]
 fn a_prompt_never_answers_a_dialog() {
     let hive = Hive::new();
     hive.agent("rev");

@@ -6,6 +6,8 @@ use hive_core::Millis;
 
 /// How long a key may take to show on the screen.
 const ECHO: Duration = Duration::from_millis(300);
+/// Text is given longer, since a prompt would merge with it.
+const TEXT_ECHO: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Typing {
@@ -42,6 +44,6 @@ impl Typing {
 
     /// Until then, the screen may not show all that was typed.
     pub fn echoed_by(&self) -> Millis {
-        self.last_key + ECHO
+        self.last_key + if self.unsent { TEXT_ECHO } else { ECHO }
     }
 }

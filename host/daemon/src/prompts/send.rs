@@ -31,7 +31,11 @@ pub async fn accept(pane: &Rc<Pane>, prompt: Prompt) -> Result<(), Error> {
                 .map_or("an earlier prompt has yet to start".to_owned(), |it| it.to_string());
             return Err(Code::AgentNotReady.error(format!("nothing was sent: {why}")));
         }
-        if is_acceptable(&pane.state()) {
+        // Keys that have yet to show may be a draft.
+        let unechoed = pane.state().typing.echoed_by().since(crate::now());
+        if !unechoed.is_zero() && hindrance(&pane.state()).is_none() && Instant::now() < deadline {
+            pane.within(unechoed.min(GRACE), is_stuck).await?;
+        } else if is_acceptable(&pane.state()) {
             return pane.update(|state| match state.running() {
                 Some(_) if state.prompts.get(&prompt.key).is_some() => Ok(()),
                 Some(_) => state.prompts.push(&pane.daemon.store, prompt),
