@@ -15,6 +15,8 @@ const LAG: Duration = Duration::from_millis(300);
 const STEADY: Duration = Duration::from_millis(1500);
 /// How long a screen that has not changed since exact evidence must outlast it.
 const OUTLAST: Duration = Duration::from_secs(2);
+/// Agents ignore keys on a dialog that has just been drawn, lest someone who is typing answers it.
+const FRESH_DIALOG: Duration = Duration::from_millis(600);
 
 /// The time, and the soonest moment at which a question put to it would get another answer.
 pub(super) struct Clock {
@@ -201,6 +203,24 @@ impl State {
         let screen_differs =
             self.sight.as_ref().is_some_and(|sight| sight.reading.menu || is_firm(&sight.reading));
         waits.find(|wait| winner.status == Status::Working && wait.at >= winner.at && !screen_differs)
+    }
+
+    /// When an interface that trails the winner is taken to have caught up, if it has not shown that by then.
+    pub(super) fn settles_at(&self, winner: &Claim, since: Millis) -> Option<Millis> {
+        let shows =
+            |status| self.sight.as_ref().filter(|it| is_firm(&it.reading) && it.reading.status == status);
+        let reported = self.tracks.get(&Source::Terminal).and_then(|track| track.claim.as_ref());
+        match winner.status {
+            _ if matches!(winner.source, Source::Report | Source::Process) => None,
+            Status::Working => None,
+            Status::Blocked => {
+                Some(shows(Status::Blocked).map_or(since + OUTLAST, |it| it.since + FRESH_DIALOG))
+            }
+            Status::Idle => {
+                let is_busy = reported.is_some_and(|claim| claim.status != Status::Idle);
+                (is_busy || shows(Status::Working).is_some()).then(|| since + OUTLAST)
+            }
+        }
     }
 
     pub(super) fn lease_claim(&self) -> Option<Claim> {

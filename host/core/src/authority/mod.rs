@@ -60,7 +60,7 @@ pub fn weigh(mut state: State, evidence: Evidence, now: Millis) -> (State, Verdi
     state.take_in(evidence, now);
     let mut clock = Clock { now, deadline: None };
     let winner = state.decide(&mut clock);
-    let verdict = state.publish(winner, now);
+    let verdict = state.publish(winner, &mut clock);
     (state, verdict, clock.deadline)
 }
 
@@ -144,7 +144,8 @@ impl State {
         }
     }
 
-    fn publish(&mut self, Winner { claim, guess }: Winner, now: Millis) -> Verdict {
+    fn publish(&mut self, Winner { claim, guess }: Winner, clock: &mut Clock) -> Verdict {
+        let now = clock.now;
         let since = match self.since {
             Some(since) if self.status == claim.status => since,
             last => claim.at.min(now).max(last.unwrap_or_default()),
@@ -164,6 +165,7 @@ impl State {
             dialog: self.dialog(&claim),
             guess,
             menu: waits_in_menu || self.sight.as_ref().is_some_and(|sight| sight.reading.menu),
+            settling: self.settles_at(&claim, since).is_some_and(|moment| !clock.has_reached(moment)),
             outcome: self.turns.outcome,
             unseen: self.turns.unseen,
             background: self.live_tracks().map(|(_, track)| track.background()).max().unwrap_or(0),
@@ -182,6 +184,9 @@ impl State {
     fn dialog(&self, winner: &Claim) -> Option<Dialog> {
         let told = winner.dialog.clone()?;
         let seen = self.sight.as_ref().and_then(|sight| sight.reading.dialog.clone());
+        // Until the dialog is drawn, the terminal's report says more than a state file does.
+        let reported = || self.tracks.get(&Source::Terminal)?.claim.as_ref()?.dialog.clone();
+        let seen = seen.or_else(|| reported().filter(|_| winner.source == Source::StateFile));
         let Some(seen) = seen.filter(|_| winner.source != Source::Report) else { return Some(told) };
         Some(Dialog {
             kind: if told.kind == WaitKind::Other { seen.kind } else { told.kind },

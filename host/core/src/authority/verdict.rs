@@ -15,6 +15,8 @@ pub struct Verdict {
     pub guess: bool,
     /// A menu that the user opened would take whatever is typed.
     pub menu: bool,
+    /// The agent's interface has yet to catch up with the status, and would lose or misread keys.
+    pub settling: bool,
     /// How the last turn ended, if any source has said. It can arrive after the end itself.
     pub outcome: Option<Outcome>,
     /// The last turn has ended and no person has looked since.

@@ -111,6 +111,40 @@ fn an_open_turn_is_working_though_no_rule_knows_the_spinner() {
     assert_eq!((verdict.why().as_str(), &verdict.evidence[1]), ("journal: working (a turn started)", &lost));
 }
 
+/// The times at which `settling` turns on and off.
+fn settling(steps: &[Step]) -> Vec<u64> {
+    let mut verdicts = run(steps);
+    verdicts.dedup_by_key(|(_, verdict)| verdict.settling);
+    verdicts.iter().skip_while(|(_, verdict)| !verdict.settling).map(|(now, _)| *now).collect()
+}
+
+#[test]
+fn a_turn_that_ends_in_the_journal_first_settles_when_the_interface_agrees() {
+    let steps =
+        [terminal(0, Reported::Working), start(5, Journal), end(900, Journal), terminal(980, Reported::Done)];
+    check(&steps, "working@0 idle@900", 1);
+    assert_eq!(settling(&steps), [900, 980]);
+    assert_eq!(settling(&steps[..3]), [900, 2900]);
+    let on_screen = [start(0, Journal), screen(5, "spinner"), end(900, Journal), screen(950, "prompt")];
+    assert_eq!(settling(&on_screen), [900, 950]);
+}
+
+#[test]
+fn a_dialog_settles_a_moment_after_it_is_drawn() {
+    let steps = [terminal(100, Reported::Blocked(WaitKind::Permission)), screen(400, "dialog")];
+    assert_eq!(settling(&steps), [100, 1000]);
+    assert_eq!(settling(&steps[..1]), [100, 2100]);
+}
+
+#[test]
+fn a_state_file_does_not_hide_the_question_that_the_terminal_reported() {
+    let state = Reported::Blocked(WaitKind::Permission);
+    let report = TerminalReport { state, id: None, message: "touch a.txt".into() };
+    let steps =
+        [(0, Evidence::Terminal { at: Millis(0), report }), waits(9, StateFile, WaitKind::Permission)];
+    assert_eq!(last(&steps).dialog.unwrap().text, "touch a.txt");
+}
+
 #[test]
 fn a_guess_says_so_and_ends_no_turn() {
     assert!(check(&[screen(0, "nothing")], "idle@0", 0).guess);

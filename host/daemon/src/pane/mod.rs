@@ -181,6 +181,11 @@ impl Pane {
 
     /// Writes to the terminal. Input that repeats a token is not written again.
     pub async fn write(&self, token: Option<String>, bytes: Vec<u8>) -> Result<(), Error> {
+        // A script can answer a dialog sooner than the agent listens.
+        let is_too_soon = |it: &Resident| it.verdict().dialog.is_some() && it.verdict().settling;
+        if self.state().running().is_some_and(is_too_soon) {
+            self.until(None, |state| (!state.running().is_some_and(is_too_soon)).then_some(())).await?;
+        }
         let (acknowledge, acknowledgement) = oneshot::channel();
         if self.state().connected && self.requests.send(Request::Input { token, bytes }).is_ok() {
             self.state.borrow_mut().acknowledgements.push_back(acknowledge);

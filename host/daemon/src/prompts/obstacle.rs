@@ -12,6 +12,7 @@ const QUOTED_CHARS: usize = 200;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     Working,
+    Settling,
     Dialog(String),
     Menu,
     Draft(String),
@@ -29,6 +30,7 @@ impl Obstacle {
                 verdict.dialog.as_ref().map(|it| excerpt(&it.text)).unwrap_or_default(),
             )),
             (Status::Working, _) => Some(Obstacle::Working),
+            _ if verdict.settling => Some(Obstacle::Settling),
             _ if verdict.menu => Some(Obstacle::Menu),
             _ if resident.starting => Some(Obstacle::Starting),
             (_, Input::Draft(draft)) => Some(Obstacle::Draft(excerpt(&draft))),
@@ -52,6 +54,7 @@ impl fmt::Display for Obstacle {
                 write!(formatter, "the agent is blocked on a dialog")
             }
             Obstacle::Dialog(text) => write!(formatter, "the agent is blocked on a dialog: {text}"),
+            Obstacle::Settling => write!(formatter, "the agent is still ending its turn"),
             Obstacle::Menu => write!(formatter, "a menu is open"),
             Obstacle::Draft(text) => write!(formatter, "the input box holds a draft: {text:?}"),
             Obstacle::Keys => write!(formatter, "text was typed and not entered (Ctrl+U clears it)"),
