@@ -4,6 +4,7 @@ mod attach;
 mod daemon;
 mod demo;
 mod identity;
+mod lab;
 mod panes;
 mod prompts;
 mod status;

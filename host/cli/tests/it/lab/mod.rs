@@ -1,0 +1,64 @@
+//! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/testing.md.
+
+mod harness;
+mod prompts;
+mod sessions;
+mod turns;
+
+use harness::{Agent, Lab};
+
+/// Makes a test of each scenario for one agent, given where it differs from [`Agent::USUAL`].
+macro_rules! agent {
+    ($id:ident $(, $field:ident: $value:expr)*) => {
+        mod $id {
+            const AGENT: super::Agent =
+                super::Agent { id: stringify!($id), $($field: $value,)* ..super::Agent::USUAL };
+
+            scenarios! {
+                turns::a_dialog_outlives_the_daemon_and_a_person_answers_it,
+                turns::a_quoted_dialog_reads_idle,
+                turns::escape_interrupts_a_reply,
+                turns::escape_interrupts_a_command,
+                turns::a_denial_ends_the_turn,
+                turns::an_api_error_fails_the_turn,
+                prompts::instant_replies_in_a_row_are_all_collected,
+                prompts::a_first_prompt_waits_behind_a_trust_dialog,
+                prompts::prompts_queue_behind_a_slow_turn,
+                prompts::long_prompts_arrive_whole,
+                prompts::a_draft_is_never_merged,
+                sessions::two_spawned_in_one_folder_keep_their_sessions,
+                sessions::two_typed_in_one_folder_keep_their_sessions,
+                sessions::a_new_conversation_rebinds,
+            }
+        }
+    };
+}
+
+macro_rules! scenarios {
+    ($($module:ident::$name:ident,)*) => {$(
+        #[test]
+        #[ignore = "needs the real CLI: cargo xtask lab"]
+        fn $name() {
+            super::$module::$name(&super::Lab::new(AGENT));
+        }
+    )*};
+}
+
+agent!(claude, new_conversation: "/clear", trust: &["Down", "Enter"]);
+agent!(codex, by_hand: "--no-daemon");
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn codex_on_its_shared_server_has_a_status_and_says_why_it_is_unbound() {
+    let lab = Lab::new(Agent { id: "codex", ..Agent::USUAL });
+    lab.type_into_shell("sh");
+    lab.send("sh", "run: touch a.txt");
+    lab.wait("sh", "blocked");
+    lab.keys("sh", "Enter");
+    lab.wait("sh", "idle");
+    assert!(lab.path("project/a.txt").exists());
+    let explanation = lab.explain("sh");
+    assert!(explanation["session"].is_null(), "{explanation:#}");
+    assert!(explanation["binding"].as_str().unwrap().contains("--no-daemon"), "{explanation:#}");
+    assert!(lab.run(&["ctl", "read", "sh"]).json["message"].as_str().unwrap().contains("--no-daemon"));
+}
