@@ -5,6 +5,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "The project's chores")]
 enum Chore {
+    /// Build hive in release and measure it against its goals
+    Bench(xtask::bench::Arguments),
     /// Build providers into plugins/<id>/provider.wasm
     Components {
         /// The plugins to build; all of them by default
@@ -16,6 +18,7 @@ enum Chore {
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::Bench(arguments) => xtask::bench::run(&arguments),
         Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
     }

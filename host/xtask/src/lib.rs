@@ -1,5 +1,6 @@
 //! The project's chores. No part of the product depends on this crate.
 
+pub mod bench;
 pub mod components;
 pub mod lab;
 

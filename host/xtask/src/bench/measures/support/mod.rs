@@ -1,0 +1,8 @@
+//! What the benchmarks share.
+
+pub mod events;
+pub mod hive;
+pub mod processes;
+pub mod samples;
+pub mod table;
+pub mod wait;
