@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use tokio::signal::unix::{SignalKind, signal};
@@ -12,6 +13,9 @@ use crate::Places;
 use crate::daemon::Daemon;
 use crate::listener::{Listener, Lock};
 use crate::store::Store;
+
+/// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
+const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manner {
@@ -39,7 +43,10 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
         eprintln!("warning: {warning}");
     }
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_keep_alive(SPARE_THREAD_LIFE)
+        .build()?;
     let tasks = LocalSet::new();
     let served = tasks.block_on(&runtime, run(places, store, manner));
     // The lock goes before the connections, so that whoever waits for a stop can start the next daemon.
