@@ -14,7 +14,8 @@ use crate::failure::Failure;
 
 /// How long a daemon that another command started may take to listen, or a busy one to make room.
 const PATIENCE: Duration = Duration::from_secs(10);
-const RETRY_PAUSE: Duration = Duration::from_millis(5);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Host {
     pub client: Client,
@@ -28,7 +29,11 @@ pub fn paths() -> Result<Paths, Failure> {
 impl Host {
     pub fn find() -> Result<Host, Failure> {
         let places = Places::new(paths()?);
-        let named = std::env::var_os("HIVE_SOCKET_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
+        // Inside a pane, whoever sets another HIVE_HOME means another daemon than the pane's own.
+        let home = std::env::var_os("HIVE_HOME");
+        let has_moved = home.zip(std::env::var_os("HIVE_PANE_HOME")).is_some_and(|(home, pane)| home != pane);
+        let named = std::env::var_os("HIVE_SOCKET_PATH").filter(|path| !path.is_empty() && !has_moved);
+        let named = named.map(PathBuf::from);
         Ok(Host { client: Client::new(named.unwrap_or_else(|| places.socket.clone())), places })
     }
 
@@ -64,24 +69,26 @@ impl Host {
     pub fn open<M: Method>(&self, params: &M) -> Result<(M::Reply, Stream), ClientError> {
         let deadline = Instant::now() + PATIENCE;
         let is_ours = self.client.socket() == self.places.socket;
+        let mut pause = Duration::ZERO;
         loop {
+            std::thread::sleep(pause);
             match self.client.open(params) {
                 Err(ClientError::NotRunning { socket, .. }) if is_ours && Instant::now() < deadline => {
-                    start_daemon().map_err(|source| ClientError::NotRunning { socket, source })?;
+                    if start_daemon().map_err(|source| ClientError::NotRunning { socket, source })? {
+                        continue;
+                    }
                 }
                 Err(ClientError::Refused(error))
-                    if error.code == Code::ServerBusy && Instant::now() < deadline =>
-                {
-                    std::thread::sleep(RETRY_PAUSE);
-                }
+                    if error.code == Code::ServerBusy && Instant::now() < deadline => {}
                 result => return result,
             }
+            pause = (2 * pause).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         }
     }
 }
 
-/// Returns when the new daemon listens, or has found that another one is ahead of it.
-fn start_daemon() -> io::Result<()> {
+/// True once the new daemon listens; false if it found another one ahead of it.
+fn start_daemon() -> io::Result<bool> {
     let mut daemon = Command::new(hive_daemon::own_program()?)
         .args(["server", "--detached"])
         .stdin(Stdio::null())
@@ -101,10 +108,8 @@ fn start_daemon() -> io::Result<()> {
         daemon.wait()?;
         return Err(io::Error::other(refusal.join(" ")));
     }
-    match daemon.try_wait()? {
-        Some(_) => std::thread::sleep(RETRY_PAUSE),
-        // A long-lived client must not keep a zombie of a daemon that dies before it.
-        None => drop(std::thread::spawn(move || daemon.wait())),
-    }
-    Ok(())
+    let is_running = daemon.try_wait()?.is_none();
+    // A long-lived client must not keep a zombie of a daemon that dies before it.
+    std::thread::spawn(move || daemon.wait());
+    Ok(is_running)
 }

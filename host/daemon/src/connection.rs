@@ -18,6 +18,7 @@ use tokio::time::timeout;
 
 use crate::daemon::Daemon;
 use crate::methods;
+use crate::seats::Seat;
 
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(5);
 /// A client that does not read its reply gives up its place after this long.
@@ -45,6 +46,7 @@ type Sequel = Box<dyn FnOnce(Connection) -> Pin<Box<dyn Future<Output = ()>>>>;
 pub struct Call<'a> {
     pub daemon: &'a Rc<Daemon>,
     connection: &'a Connection,
+    seat: &'a RefCell<Seat>,
     sequel: RefCell<Option<Sequel>>,
 }
 
@@ -54,7 +56,15 @@ impl Call<'_> {
         &self,
         sequel: impl FnOnce(Connection) -> F + 'static,
     ) {
+        self.move_among_waits();
         self.sequel.replace(Some(Box::new(|connection| Box::pin(sequel(connection)))));
+    }
+
+    /// When those seats are all taken, it stays where it is.
+    fn move_among_waits(&self) {
+        if let Some(seat) = self.daemon.seats.waits.take() {
+            self.seat.replace(seat);
+        }
     }
 
     /// Waits for something that may be given up when the client disconnects.
@@ -62,6 +72,7 @@ impl Call<'_> {
         &self,
         wait: impl Future<Output = Result<T, hive_protocol::Error>>,
     ) -> Result<T, hive_protocol::Error> {
+        self.move_among_waits();
         tokio::select! {
             biased;
             result = wait => result,
@@ -109,14 +120,15 @@ impl FrameReader {
     }
 }
 
-pub async fn serve(daemon: &Rc<Daemon>, socket: UnixStream) {
+pub async fn serve(daemon: &Rc<Daemon>, socket: UnixStream, seat: Seat) {
+    let seat = &RefCell::new(seat);
     let (reader, writer) = socket.into_split();
     let reader = FrameReader { socket: BufReader::new(reader), partial: Vec::new() };
     let mut connection = Connection { reader, writer };
     let (reply, sequel) = match timeout(FIRST_FRAME_TIMEOUT, connection.reader.next()).await {
         Ok(Incoming::Frame(line)) => match Request::parse(&line) {
             Ok(request) => {
-                let call = Call { daemon, connection: &connection, sequel: RefCell::default() };
+                let call = Call { daemon, connection: &connection, seat, sequel: RefCell::default() };
                 (methods::dispatch(&call, request).await, call.sequel.take())
             }
             Err((id, error)) => (frame::encode_error(&id, &error), None),

@@ -19,6 +19,7 @@ use crate::layout::Layout;
 use crate::pane::{Memory, Pane, PaneRecord, name};
 use crate::program::Program;
 use crate::prompts::Prompt;
+use crate::seats::Seats;
 use crate::store::Store;
 
 /// A frozen holder delays the daemon's start by this much, and joins when it thaws.
@@ -29,6 +30,7 @@ pub struct Daemon {
     pub program: Program,
     pub store: Store,
     pub events: Events,
+    pub seats: Seats,
     pub providers: Providers,
     pub layout: RefCell<Layout>,
     pub stop: Notify,
@@ -43,6 +45,7 @@ impl Daemon {
         Ok(Daemon {
             program: Program::prepare()?,
             events: Events::default(),
+            seats: Seats::default(),
             providers: Providers::new(places.paths.cache.clone()),
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),

@@ -18,6 +18,7 @@ mod prompts;
 pub mod random;
 pub mod replay;
 mod repository;
+mod seats;
 mod serve;
 mod store;
 

@@ -1,6 +1,5 @@
 //! The owner-only socket, and the lock that lets one daemon at a time have it.
 
-use std::cell::Cell;
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
@@ -16,7 +15,6 @@ use tokio::task::spawn_local;
 use crate::connection;
 use crate::daemon::Daemon;
 
-pub const MAX_CONNECTIONS: usize = 80;
 /// What fits in a socket address on every Unix.
 const LONGEST_PATH: usize = 103;
 /// Accepting fails when descriptors run out, and would fail again at once.
@@ -73,7 +71,6 @@ impl Listener {
 
     pub async fn accept_forever(&self, daemon: &Rc<Daemon>) {
         let owner = rustix::process::geteuid().as_raw();
-        let active = Rc::new(Cell::new(0));
         loop {
             let socket = match self.socket.accept().await {
                 Ok((socket, _)) => socket,
@@ -86,15 +83,11 @@ impl Listener {
             if !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
                 continue;
             }
-            if active.get() >= MAX_CONNECTIONS {
-                spawn_local(connection::refuse_as_busy(socket));
-                continue;
-            }
-            let (daemon, place) = (daemon.clone(), Place::take(&active));
-            spawn_local(async move {
-                connection::serve(&daemon, socket).await;
-                drop(place);
-            });
+            let daemon = daemon.clone();
+            match daemon.seats.requests.take() {
+                Some(seat) => spawn_local(async move { connection::serve(&daemon, socket, seat).await }),
+                None => spawn_local(connection::refuse_as_busy(socket)),
+            };
         }
     }
 }
@@ -102,21 +95,5 @@ impl Listener {
 impl Drop for Listener {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
-    }
-}
-
-/// Counts one connection for as long as it lives, even if its task panics.
-struct Place(Rc<Cell<usize>>);
-
-impl Place {
-    fn take(active: &Rc<Cell<usize>>) -> Place {
-        active.set(active.get() + 1);
-        Place(active.clone())
-    }
-}
-
-impl Drop for Place {
-    fn drop(&mut self) {
-        self.0.set(self.0.get() - 1);
     }
 }

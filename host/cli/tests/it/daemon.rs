@@ -303,3 +303,23 @@ fn a_state_file_from_a_newer_hive_is_left_alone() {
     assert!(hive.refused(&["ctl", "list"], "UNAVAILABLE").contains("format 99"));
     assert_eq!(fs::read(&path).unwrap(), bytes);
 }
+
+#[test]
+fn many_waits_and_streams_shut_nobody_out() {
+    let hive = Hive::empty();
+    let names = ["a", "b", "c", "d"];
+    names.iter().for_each(|name| hive.shell(name));
+    let client = hive.client();
+    let attach =
+        |name: &&str| client.open(&TerminalAttach { pane: PaneRef((*name).into()), size: None }).unwrap();
+    let _streams: Vec<_> = names.iter().cycle().take(100).map(attach).collect();
+    assert_eq!(hive.ok(&["server", "status"])["running"], true);
+}
+
+#[test]
+fn another_home_inside_a_pane_is_another_daemon() {
+    let hive = Hive::empty();
+    let ask = r#"for home in "$HIVE_HOME" "$HOME/other"; do HIVE_HOME=$home "$HIVE_BIN_PATH" server status; done; exec cat"#;
+    hive.ok(&["ctl", "run", "--name", "inside", "--", "sh", "-c", ask]);
+    assert!(hive.see("inside", "not running").contains("runs as process"));
+}

@@ -140,3 +140,15 @@ fn a_wrong_command_line_is_json_too() {
     assert_eq!((answer.code, &answer.json["code"]), (2, &json!("USAGE")));
     assert!(answer.json["message"].as_str().unwrap().contains("sleeping"));
 }
+
+#[test]
+fn closing_ends_a_pane_whose_holder_is_frozen() {
+    let hive = Hive::empty();
+    hive.shell("sh");
+    let shell = hive.explain("sh")["pid"].as_u64().unwrap();
+    let holder = parent_of(shell);
+    signal(holder, Signal::STOP);
+    hive.ok(&["ctl", "close", "sh"]);
+    wait_until_gone(shell);
+    wait_until_gone(holder);
+}

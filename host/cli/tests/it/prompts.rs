@@ -1,6 +1,7 @@
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Hive, finish};
+use crate::support::{Hive, finish, signal};
 
 #[test]
 fn instant_replies_in_a_row_are_all_collected() {
@@ -44,11 +45,11 @@ fn an_enter_that_is_folded_into_the_paste_is_no_success() {
     let mut hive = Hive::new();
     hive.set("ACME_FOLD_ENTER_MS", 600_000);
     hive.agent("rev");
-    let message =
-        hive.refused(&["ctl", "send", "rev", &"line\n".repeat(120), "--timeout", "3000"], "SEND_FAILED");
-    assert!(message.contains("typed but unsent"), "{message}");
+    let answer = hive.run(&["ctl", "send", "rev", &"line\n".repeat(120), "--timeout", "3000"]);
+    assert_ne!(answer.code, 0);
+    assert!(answer.json["message"].as_str().unwrap().contains("typed but unsent"), "{answer:?}");
     assert_eq!(hive.prompts().len(), 0);
-    assert!(hive.refused(&["ctl", "read", "rev"], "SEND_FAILED").contains("typed but unsent"));
+    assert_eq!(hive.run(&["ctl", "read", "rev"]).json, answer.json);
 }
 
 #[test]
@@ -98,12 +99,12 @@ fn a_draft_that_is_slow_to_show_still_refuses_a_prompt() {
     let hive = Hive::new();
     hive.agent("rev");
     let pid = hive.explain("rev")["pid"].as_u64().unwrap();
-    crate::support::signal(pid, rustix::process::Signal::STOP);
+    signal(pid, Signal::STOP);
     hive.keys("rev", "unfinished");
     let send = hive.start(&["ctl", "send", "rev", "say: mine"]);
     // This is the agent's lag, not a wait for anything.
     std::thread::sleep(std::time::Duration::from_millis(500));
-    crate::support::signal(pid, rustix::process::Signal::CONT);
+    signal(pid, Signal::CONT);
     assert_eq!(finish(send).json["code"], "AGENT_NOT_READY");
 }
 
@@ -179,7 +180,7 @@ fn read_fails_when_the_agent_dies_mid_turn() {
     let hive = Hive::new();
     hive.agent("rev");
     hive.send("rev", "hang:");
-    crate::support::signal(hive.explain("rev")["pid"].as_u64().unwrap(), rustix::process::Signal::KILL);
+    signal(hive.explain("rev")["pid"].as_u64().unwrap(), Signal::KILL);
     assert!(hive.refused(&["ctl", "read", "rev"], "AGENT_NOT_RUNNING").contains("signal 9"));
 }
 
@@ -199,4 +200,62 @@ fn an_empty_or_huge_prompt_is_refused() {
     let output =
         hive.program(crate::support::PROGRAM).args(["ctl", "send", "rev", "-"]).stdin(huge).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("256 KiB"), "{output:?}");
+}
+
+#[test]
+fn a_prompt_that_was_never_typed_does_not_get_the_reply_of_another() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    hive.send("rev", "hang:");
+    for prompt in ["say: earlier", "/exit", "say: never"] {
+        hive.send("rev", prompt);
+    }
+    hive.keys("rev", "Escape");
+    hive.refused(&["ctl", "read", "rev"], "AGENT_NOT_RUNNING");
+    let session = hive.explain("rev")["session"].clone();
+    assert!(session.is_string());
+    for _ in 0..2 {
+        hive.kill_daemon();
+        assert_eq!(hive.explain("rev")["session"], session);
+    }
+}
+
+#[test]
+fn a_prompt_for_an_agent_that_died_never_reaches_the_shell() {
+    let hive = Hive::new();
+    hive.shell("sh");
+    hive.send("sh", "acme");
+    hive.wait("sh", "idle");
+    hive.send("sh", "say: first");
+    hive.read("sh");
+    signal(hive.explain("sh")["pid"].as_u64().unwrap(), Signal::KILL);
+    hive.explained("sh", |explanation| explanation["agent"].is_null());
+    hive.refused(&["ctl", "send", "sh", "explain `touch oops`"], "AGENT_NOT_RUNNING");
+    assert!(!hive.screen("sh").contains("oops"));
+}
+
+#[test]
+fn keys_pressed_while_a_prompt_is_typed_come_after_its_enter() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    let agent = hive.explain("rev")["pid"].as_u64().unwrap();
+    signal(agent, Signal::STOP);
+    let send = hive.start(&["ctl", "send", "rev", "say: script"]);
+    hive.explained("rev", |explanation| explanation["queued"] == 1);
+    hive.keys("rev", " person");
+    signal(agent, Signal::CONT);
+    assert_eq!(finish(send).code, 0);
+    assert_eq!(hive.prompts(), ["say: script"]);
+}
+
+#[test]
+fn a_send_that_runs_out_of_time_says_that_the_prompt_may_yet_start() {
+    let mut hive = Hive::new();
+    hive.set("ACME_LAG_MS", 6000);
+    hive.agent("rev");
+    assert!(
+        hive.refused(&["ctl", "send", "rev", "say: late", "--timeout", "0"], "TIMEOUT").contains("may yet")
+    );
+    hive.wait("rev", "done");
+    assert_eq!(hive.read("rev"), "late");
 }

@@ -88,6 +88,13 @@ impl Serve for AgentDeliver {
         let is_repeat =
             self.idempotency_key.as_ref().is_some_and(|key| pane.state().prompts.get(key).is_some());
         if !is_repeat && pane.state().agent_id().is_none() {
+            if pane.state().prompts.expects_agent {
+                let id = pane.id;
+                return Err(Code::AgentNotRunning.error(format!(
+                    "nothing was sent: the agent in pane {id} has left, and a shell would run the text; \
+                     `hive ctl keys` types there"
+                )));
+            }
             send::enter_line(&pane, &self.text, self.idempotency_key).await?;
             return Ok(Receipt { pane: pane.id, delivery: Delivery::Entered });
         }

@@ -7,14 +7,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hive_holder::wire::{Event, Request};
 use hive_protocol::methods::{AttachInput, AttachOutput, Attached, Exit, TerminalAttach, TerminalSize};
-use hive_protocol::{Error, frame};
+use hive_protocol::{Code, Error, frame};
 use hive_term::{Palette, Size};
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::OwnedWriteHalf;
 
 use super::Serve;
 use crate::connection::{Call, Connection, FrameReader, Incoming};
-use crate::now;
 use crate::pane::Pane;
 use crate::pane::link::{self, HolderEvents, HolderRequests};
 
@@ -34,12 +33,15 @@ impl Serve for TerminalAttach {
             }
             std::io::Result::Ok((events, requests))
         };
-        let (events, requests) = connect.await.map_err(|_| pane.state().not_running())?;
+        let (events, requests) = connect.await.map_err(|error| match pane.state().exit {
+            Some(_) => pane.state().not_running(),
+            None => Code::Unavailable.error(format!("the pane's holder takes no more clients: {error}")),
+        })?;
         let attached = Attached { pane: pane.id };
         call.after_reply(|Connection { reader, writer }| async move {
             pane.update(|state| state.watchers += 1);
             tokio::select! {
-                _ = show(events, writer) => {}
+                _ = show(&pane, events, writer) => {}
                 _ = take_input(&pane, reader, requests) => {}
             }
             pane.update(|state| state.watchers -= 1);
@@ -48,7 +50,7 @@ impl Serve for TerminalAttach {
     }
 }
 
-async fn show(mut events: HolderEvents, mut client: OwnedWriteHalf) -> std::io::Result<()> {
+async fn show(pane: &Pane, mut events: HolderEvents, mut client: OwnedWriteHalf) -> std::io::Result<()> {
     let (mut has_shown, mut ending) = (false, None);
     // The holder of a program that has already ended says so before it sends the last screen.
     while !(has_shown && ending.is_some()) {
@@ -66,6 +68,7 @@ async fn show(mut events: HolderEvents, mut client: OwnedWriteHalf) -> std::io::
             None => break,
         }
     }
+    let ending = ending.filter(|_| !pane.state().closed);
     client.write_all(&frame::encode(&ending.unwrap_or(AttachOutput::Closed {}))).await
 }
 
@@ -74,7 +77,7 @@ async fn take_input(pane: &Rc<Pane>, mut client: FrameReader, mut holder: Holder
         let request = match serde_json::from_slice(&line).ok()? {
             AttachInput::Input(text) => {
                 let bytes = STANDARD.decode(text).ok()?;
-                pane.update(|state| state.typing.note(&bytes, now()));
+                pane.admit_keys(&bytes).await;
                 Request::Input { token: None, bytes }
             }
             AttachInput::Resize(size) => resize(size),

@@ -10,7 +10,6 @@ use hive_term::keys::{self, Key};
 use super::Serve;
 use crate::connection::Call;
 use crate::launch::NewPane;
-use crate::now;
 use crate::repository::Repository;
 
 /// Programs take keys that arrive together for a paste, or Escape and a letter for Alt.
@@ -67,6 +66,8 @@ impl Serve for PaneKeys {
         if self.keys.len() > MAX_KEYS {
             return Err(Code::InputTooLarge.error(format!("a request has {MAX_KEYS} keys at most")));
         }
+        // Whoever presses keys knows what is in the pane.
+        pane.update(|state| state.prompts.expects_agent = false);
         for (index, word) in self.keys.iter().enumerate() {
             if index > 0 {
                 tokio::time::sleep(BETWEEN_KEYS).await;
@@ -75,7 +76,7 @@ impl Serve for PaneKeys {
             let bytes = key
                 .filter(|_| word.trim().chars().count() > 1)
                 .unwrap_or_else(|| keys::clean(word).into_bytes());
-            pane.update(|state| state.typing.note(&bytes, now()));
+            pane.admit_keys(&bytes).await;
             pane.write(None, bytes).await?;
         }
         Ok(KeysSent { keys: self.keys.len() })

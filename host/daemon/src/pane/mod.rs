@@ -18,11 +18,12 @@ use std::time::Duration;
 use hive_core::Millis;
 use hive_core::authority::Evidence;
 use hive_holder::wire::{Hello, InputOutcome, Report, Request};
-use hive_protocol::methods::{AgentStatus, Exit};
+use hive_protocol::methods::{AgentStatus, Exit, SessionRef};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
 pub use record::{Memory, PaneRecord};
 pub use resident::Resident;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use tokio::task::spawn_local;
@@ -35,8 +36,8 @@ use crate::repository::Repository;
 use crate::store::Record;
 use crate::{now, prompts};
 
-/// A holder gives its processes a moment to leave before it kills them.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+/// Longer than a holder takes even to close, when it gives its processes a moment to leave.
+const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Pane {
     pub id: PaneId,
@@ -192,7 +193,7 @@ impl Pane {
         } else {
             drop(acknowledge);
         }
-        match timeout(CLOSE_PATIENCE, acknowledgement).await {
+        match timeout(HOLDER_PATIENCE, acknowledgement).await {
             Ok(Ok(InputOutcome::Accepted | InputOutcome::Repeated)) => Ok(()),
             Ok(Ok(InputOutcome::QueueFull)) => {
                 Err(Code::SendFailed.error("the program is not reading its input"))
@@ -200,6 +201,12 @@ impl Pane {
             Ok(Ok(InputOutcome::Exited) | Err(_)) => Err(self.state().not_running()),
             Err(_) => Err(Code::SendFailed.error("the pane's holder does not answer")),
         }
+    }
+
+    /// Comes before a person's keys are written: holds them while a prompt is being typed, and notes them.
+    pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) {
+        let _ = self.within(HOLDER_PATIENCE, |state| !state.prompts.is_typing).await;
+        self.update(|state| state.typing.note(bytes, now()));
     }
 
     /// Ends every process in the pane and forgets it.
@@ -210,7 +217,13 @@ impl Pane {
             self.daemon.unlist(self.id);
         }
         let mut changes = self.changed.subscribe();
-        let _ = timeout(CLOSE_PATIENCE, changes.wait_for(|()| !self.state().connected)).await;
+        if timeout(HOLDER_PATIENCE, changes.wait_for(|()| !self.state().connected)).await.is_err() {
+            // Its connection is still open, so the pid is still the holder's.
+            let holder = self.state().hello.as_ref().map(|hello| hello.holder_pid);
+            for process in holder.into_iter().flat_map(hive_broker::process::family) {
+                let _ = Pid::from_raw(process.pid.cast_signed()).map(|pid| kill_process(pid, Signal::KILL));
+            }
+        }
     }
 
     fn publish(&self, state: &mut PaneState) {
@@ -244,6 +257,8 @@ impl Pane {
                     state.memory = Some(memory);
                 }
             }
+            // The session of an agent that has ended is still worth knowing.
+            None if state.exit.is_some() => {}
             None => state.memory.take().iter().for_each(|memory| self.daemon.store.forget(memory)),
         }
     }
@@ -257,6 +272,10 @@ impl PaneState {
 
     pub fn agent_id(&self) -> Option<&str> {
         self.resident.as_ref().map(|resident| resident.entry.id()).or(self.record.agent.as_deref())
+    }
+
+    pub fn session(&self) -> Option<SessionRef> {
+        self.resident.as_ref().map_or_else(|| self.memory.as_ref()?.session.clone(), Resident::session)
     }
 
     pub fn status(&self) -> Option<AgentStatus> {

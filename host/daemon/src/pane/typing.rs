@@ -38,6 +38,10 @@ impl Typing {
         self.unsent &= self.last_key > change;
     }
 
+    pub fn has_key_since(&self, moment: Millis) -> bool {
+        self.last_key >= moment
+    }
+
     pub fn is_unsent(&self) -> bool {
         self.unsent
     }

@@ -27,7 +27,10 @@ pub async fn deliver_pending(pane: Rc<Pane>) {
     loop {
         let Some(prompt) = pane.state().prompts.pending().next().cloned() else { break };
         let result = Courier { pane: &pane, prompt: &prompt }.deliver().await;
-        pane.update(|state| state.prompts.conclude(&pane.daemon.store, &prompt.key, result));
+        pane.update(|state| {
+            state.prompts.is_typing = false;
+            state.prompts.conclude(&pane.daemon.store, &prompt.key, result);
+        });
     }
     pane.update(|state| state.prompts.has_courier = false);
 }
@@ -43,7 +46,7 @@ impl Courier<'_> {
             Some(typed) => typed,
             None => self.paste().await?,
         };
-        let deadline = Instant::now() + self.prompt.patience;
+        let deadline = Instant::now() + self.prompt.patience.max(2 * ENTER_EFFECT);
         let mut presses =
             (0..ENTERS).filter(|press| self.was_written(&format!("enter{press}"))).count() as u32;
         if presses == 0 {
@@ -54,10 +57,11 @@ impl Courier<'_> {
         loop {
             if is_swallowed {
                 if presses == ENTERS {
-                    return Err(self.unconfirmed());
+                    return Err(Code::SendFailed.error("the text is typed but unsent: Enter had no effect"));
                 }
                 screen_at_enter = self.pane.state().screen_revision;
                 self.press_enter(presses).await?;
+                self.pane.update(|state| state.prompts.is_typing = false);
                 presses += 1;
             }
             let next_look = deadline.min(Instant::now() + ENTER_EFFECT);
@@ -75,7 +79,9 @@ impl Courier<'_> {
             // Only an agent that has redrawn since is known to have read the Enter. One that merely lags would
             // take a second Enter as the answer to whatever it asks next.
             let state = self.pane.state();
-            is_swallowed = state.screen_revision != screen_at_enter && state.running().is_some_and(has_draft);
+            let is_still_ours =
+                state.running().is_some_and(has_draft) && !state.typing.has_key_since(typed.at);
+            is_swallowed = is_still_ours && state.screen_revision != screen_at_enter;
         }
     }
 
@@ -143,10 +149,11 @@ impl Courier<'_> {
     }
 
     fn unconfirmed(&self) -> Error {
-        Code::SendFailed.error(match self.pane.state().running().is_some_and(has_draft) {
-            true => "the text is typed but unsent: it is still in the agent's input box",
-            false => "the text was typed and entered, but no turn was seen to start",
-        })
+        let seen = match self.pane.state().running().is_some_and(has_draft) {
+            true => "the text is typed but unsent so far: it is still in the agent's input box",
+            false => "the text was entered, but no turn was seen to start",
+        };
+        Code::Timeout.error(format!("{seen}; it may yet start, so look before you send it again"))
     }
 
     /// As [`Pane::until`], for as long as the agent that the prompt is meant for runs.

@@ -50,6 +50,10 @@ pub struct Typed {
 pub struct Prompts {
     all: Vec<Prompt>,
     has_courier: bool,
+    /// A prompt is between its paste and its Enter, so any other key would become part of it.
+    pub is_typing: bool,
+    /// The last text was meant for an agent, and so is the next: a shell in its place must not get it.
+    pub expects_agent: bool,
 }
 
 impl Record for Prompt {
@@ -91,7 +95,8 @@ pub fn check_text(text: &str) -> Result<(), Error> {
 
 impl Prompts {
     pub fn new(all: Vec<Prompt>) -> Prompts {
-        Prompts { all, has_courier: false }
+        let expects_agent = all.last().is_some_and(|prompt| prompt.result != Some(Ok(Delivery::Entered)));
+        Prompts { all, has_courier: false, is_typing: false, expects_agent }
     }
 
     /// Those whose turn has yet to start.
@@ -112,6 +117,7 @@ impl Prompts {
             return Err(Code::LimitExceeded.error(format!("{MAX_PENDING} prompts wait in this pane already")));
         }
         store.put(&prompt)?;
+        self.expects_agent = !prompt.is_command();
         self.all.push(prompt);
         Ok(())
     }
@@ -121,6 +127,7 @@ impl Prompts {
         let prompt = self.all.iter_mut().find(|prompt| prompt.key == key && prompt.result.is_none());
         let prompt = prompt.ok_or_else(|| Code::SendFailed.error("the prompt was withdrawn"))?;
         prompt.typed = Some(typed);
+        self.is_typing = true;
         Ok(store.put(prompt)?)
     }
 
@@ -147,6 +154,7 @@ impl Prompts {
     }
 
     pub fn forget(&mut self, store: &Store) {
+        self.is_typing = false;
         self.all.drain(..).for_each(|prompt| store.forget(&prompt));
     }
 }

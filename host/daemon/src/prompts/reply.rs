@@ -59,10 +59,16 @@ fn journalled(state: &PaneState) -> Option<Result<Option<Ending>, Error>> {
     }
     match latest_prompt(state, resident).map(|prompt| &prompt.result) {
         Some(None) => return None,
-        Some(Some(Err(error))) if ended_turn(state, resident).is_none() => return Some(Err(error.clone())),
+        Some(Some(Err(error))) if !has_started_after_all(state, resident) => return Some(Err(error.clone())),
         _ => {}
     }
     ended_turn(state, resident).filter(|_| !is_catching_up(state)).map(|ending| Ok(Some(ending)))
+}
+
+/// A prompt that was given up on can still start, if the agent only lagged or a person pressed Enter.
+fn has_started_after_all(state: &PaneState, resident: &Resident) -> bool {
+    let typed = latest_prompt(state, resident).and_then(|prompt| prompt.typed);
+    typed.is_some_and(|typed| resident.verdict().turns_started > typed.turns_before)
 }
 
 /// The last turn since the prompt, once it has ended.
