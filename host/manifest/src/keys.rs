@@ -241,6 +241,8 @@ blocks! {
     }
     INPUT "input" Ignored {
         "scope"! Map(&SCOPE), "The lines of the input box.";
+        "skipFirst"? Integer, "How many of the scope's first lines are the box's frame.";
+        "skipLast"? Integer, "How many of its last lines are.";
         "when"? Map(&EXPRESSION), "The box is absent unless this holds on the whole screen.";
         "prompt"? TEXTS, "Texts that may open the box and are not part of a draft.";
         "placeholders"? TEXTS, "The starts of texts that are not drafts.";

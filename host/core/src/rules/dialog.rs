@@ -32,11 +32,30 @@ impl<'a> Line<'a> {
 
 pub(super) fn read<'a>(kind: WaitKind, rows: impl Iterator<Item = &'a str>) -> Dialog {
     let lines: Vec<Line> = rows.map(Line::of).collect();
-    let (first_choice, choices) =
-        numbered(&lines).or_else(|| pointed(&lines)).unwrap_or((lines.len(), Vec::new()));
+    let (first_choice, choices) = numbered(&lines)
+        .or_else(|| pointed(&lines))
+        .or_else(|| buttons(&lines))
+        .unwrap_or((lines.len(), Vec::new()));
     let above: Vec<&str> =
         lines[..first_choice].iter().map(|line| line.text).filter(|text| !text.is_empty()).collect();
     Dialog { kind, text: above[above.len().saturating_sub(MOST_LINES)..].join("\n"), choices }
+}
+
+/// A row of buttons at the dialog's end, and where it is: short capitalised labels, exactly three spaces apart.
+/// Key hints may follow, after a wider gap or on the next line.
+fn buttons(lines: &[Line]) -> Option<(usize, Vec<String>)> {
+    let is_label = |label: &&str| {
+        label.starts_with(char::is_uppercase)
+            && label.split(' ').count() <= 3
+            && label.chars().all(|character| character.is_alphabetic() || character == ' ')
+    };
+    lines.iter().enumerate().rev().filter(|(_, line)| !line.text.is_empty()).take(2).find_map(
+        |(index, line)| {
+            let labels: Vec<String> =
+                line.text.split("   ").take_while(is_label).map(str::to_owned).collect();
+            (labels.len() > 1).then_some((index, labels))
+        },
+    )
 }
 
 /// The last list that counts up from 1, and where it starts. A choice takes in the lines indented under it.

@@ -155,6 +155,10 @@ pub struct Region {
 pub struct InputRule {
     /// `scope`, required: the lines of the box. Where a live scope is not found, the box is absent.
     pub scope: Scope,
+    /// `skipFirst`: how many of the scope's first lines are the box's frame, and never part of a draft.
+    pub skip_first: usize,
+    /// `skipLast`: likewise for its last lines.
+    pub skip_last: usize,
     /// `when`: the box is absent unless this holds, on the whole screen.
     pub when: Option<Expr>,
     /// `prompt`: texts, one of which may open the box's first line and is not part of a draft.

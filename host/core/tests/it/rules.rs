@@ -202,6 +202,10 @@ fn a_dialog_gives_its_question_and_choices() {
     let boxed = "╭───╮\n│ Go on? │\n│ ❯ 1. Yes, and │\n│      more │\n│   2. No │\n│ esc │\n╰───╯";
     assert_eq!(read(boxed), expected(["Yes, and more", "No"]));
     assert_eq!(read("Go on?\n\n  No\n❯ Yes\n\nesc"), expected(["No", "Yes"]));
+    assert_eq!(
+        read("┃ Go on?\n┃  Allow once   Reject      enter confirm\n┃"),
+        expected(["Allow once", "Reject"])
+    );
 }
 
 #[test]
@@ -214,7 +218,7 @@ fn the_input_box_is_ready_or_holds_a_draft_or_is_absent() {
         placeholders: vec!["Type here".into()],
         ignore: vec![Glyph::Braille],
         cursor: true,
-        when: None,
+        ..InputRule::default()
     });
     let read = |text, faint: Option<std::ops::Range<usize>>, visible| {
         let mut screen = Screen { cursor: Cursor { visible, ..Cursor::default() }, ..screen(text) };
@@ -259,4 +263,22 @@ fn every_capital_is_found_by_its_lower_case() {
     for capital in (char::MIN..=char::MAX).filter(|character| character.is_uppercase()) {
         check(contains(&capital.to_lowercase().to_string()), &[&format!("─{capital}")], &[]);
     }
+}
+
+#[test]
+fn a_frame_a_sidebar_and_a_suggestion_under_the_cursor_are_no_draft() {
+    let mut rules = rules(Vec::new());
+    let scope = live(&["top"], Some("╹"), None);
+    rules.input = Some(InputRule { scope, skip_first: 1, skip_last: 1, ..InputRule::default() });
+    let read = |line: &str, faint: Option<std::ops::Range<usize>>, column| {
+        let mut screen = screen(&format!("top\n{line}\n┃ model\n╹▀▀▀▀▀▀▀   version"));
+        screen.cursor = Cursor { row: 1, column, visible: true };
+        screen.rows[1].faint.extend(faint);
+        rules.input(&screen, &rules.read(&screen))
+    };
+    assert_eq!(read("┃          sidebar", None, 2), Input::Ready);
+    assert_eq!(read("┃ go on    sidebar", None, 2), Input::Draft("go on".into()));
+    assert_eq!(read("┃ go on", Some(5..9), 2), Input::Ready);
+    assert_eq!(read("┃ go on", Some(5..9), 3), Input::Draft("g".into()));
+    assert_eq!(read("┃ g", None, 2), Input::Draft("g".into()));
 }

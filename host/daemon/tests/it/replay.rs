@@ -11,7 +11,7 @@ use hive_daemon::replay::{check, play, replay};
 use hive_term::{Size, Terminal};
 use serde_json::{Value, json};
 
-const AGENTS: [&str; 2] = ["claude", "codex"];
+const AGENTS: [&str; 7] = ["claude", "codex", "copilot", "gemini", "opencode", "pi", "qwen"];
 const REPORTS: &[&str] = &["7501"];
 const REPORTS_AND_TITLES: &[&str] = &["7501", "0", "2"];
 
@@ -94,6 +94,43 @@ fn the_status_changes_only_when_the_agent_does() {
         ("codex", "write", "i wbwi wbwi wi"),
         ("codex", "subagent", "i wi wi"),
         ("codex", "queue", "i wi wi wi w"),
+        ("copilot", "dialogs", "i wbwi wbwi wbwi"),
+        ("copilot", "dialogs-60x20", "i wbwi wbwi wbwi"),
+        ("copilot", "interrupt", "i wi wi wi wbwi"),
+        ("copilot", "queue", "i wi wi w"),
+        ("copilot", "resume-and-fork", "i wi wi wi"),
+        ("copilot", "trust", "ibi wi"),
+        ("copilot", "turn", "i wi wi wi wi"),
+        ("gemini", "commands", "i wi wi"),
+        ("gemini", "interrupt", "i wi wi wi"),
+        ("gemini", "long-tool", "i wbwi"),
+        ("gemini", "mixed-60x20", "i wi wbwi wbi wbwi wi wi"),
+        ("gemini", "permission", "i wbwi wbi"),
+        ("gemini", "question", "i wbwi"),
+        ("gemini", "quote", "i wi wi"),
+        ("gemini", "subagent", "i wi"),
+        ("gemini", "trust", "ibi"),
+        ("gemini", "turn", "i wi wi"),
+        ("opencode", "dialogs", "i wbwi wbwi wbwi"),
+        ("opencode", "interrupt", "i wi wi wi wbwi"),
+        ("opencode", "queue", "i wi wi wi w"),
+        ("opencode", "turn", "i wi wi wi wi"),
+        ("pi", "dialogs", "i wbwi wbwi wbwi"),
+        ("pi", "interrupt", "i wi wi wi wbwi"),
+        ("pi", "queue", "i wi wi w"),
+        ("pi", "regular-mode", "i wi wbwi wi"),
+        ("pi", "status-reports", "i wi wi wi wi wbwi"),
+        ("pi", "trust", "ibi wi"),
+        ("pi", "turn", "i wi wi wi wi"),
+        ("qwen", "interrupt", "i wi wi wi"),
+        ("qwen", "long-tool", "i wbwi"),
+        ("qwen", "mixed-60x20", "i wi wbwi wbi wbwi wi wi"),
+        ("qwen", "permission", "i wbwi wbi"),
+        ("qwen", "question", "i wbwi"),
+        ("qwen", "quote", "i wi wi"),
+        ("qwen", "subagent", "i wbwi wi"),
+        ("qwen", "trust", "ibi"),
+        ("qwen", "turn", "i wi wi"),
     ];
     for (agent, name, expected) in scripts {
         for removed in [&[], REPORTS, REPORTS_AND_TITLES] {
@@ -129,7 +166,12 @@ fn the_input_box_and_the_dialog_are_read_at_every_marker() {
                     "{place}"
                 );
                 assert_eq!(input, Input::Absent, "{place}");
-            } else if marker.contains("typed") || marker.contains("pasted but") {
+            } else if marker.contains("picker open") {
+                assert!(verdict.menu && input == Input::Absent, "{place}");
+            } else if ["typed", "pasted but", "slash-command"].iter().any(|words| marker.contains(words))
+                // It puts an interrupted prompt back into the box.
+                || (agent, marker.as_str()) == ("qwen", "idle: interrupted")
+            {
                 assert!(matches!(input, Input::Draft(_)), "{place}");
             } else {
                 assert_eq!(input, Input::Ready, "{place}");
@@ -140,7 +182,7 @@ fn the_input_box_and_the_dialog_are_read_at_every_marker() {
 
 #[test]
 fn a_draft_is_given_whole() {
-    for agent in AGENTS {
+    for agent in ["claude", "codex", "copilot", "pi"] {
         let draft = "First line of a pasted prompt.\nSecond line.\nsay: All three lines arrived.";
         assert!(
             at_markers(agent, &recording(agent, "turn"))
@@ -172,7 +214,11 @@ fn a_picker_is_idle_and_takes_no_prompt() {
 
 #[test]
 fn the_input_box_is_never_ready_before_a_start_up_dialog_is_answered() {
-    for (agent, name) in [("claude", "trust"), ("codex", "trust"), ("codex", "hook-review")] {
+    for (agent, name) in ["claude", "codex", "copilot", "gemini", "pi", "qwen"]
+        .map(|agent| (agent, "trust"))
+        .into_iter()
+        .chain([("codex", "hook-review")])
+    {
         let mut answered = false;
         play(rules(agent), &without(REPORTS, &recording(agent, name)), |moment| {
             answered |= moment.marker.is_some();

@@ -83,6 +83,8 @@ fn input(item: Item<'_>) -> Option<InputRule> {
     let fields = item.fields(&keys::INPUT)?;
     Some(InputRule {
         when: fields.read("when", |item| expression(item, Place::Rule)),
+        skip_first: fields.read("skipFirst", line_count).unwrap_or(0),
+        skip_last: fields.read("skipLast", line_count).unwrap_or(0),
         prompt: fields.list("prompt", Item::text),
         placeholders: fields.list("placeholders", phrase),
         ignore: fields.list("ignore", glyph),
