@@ -12,6 +12,8 @@ enum Chore {
         /// The plugins to build; all of them by default
         ids: Vec<String>,
     },
+    /// Generate docs/supported-agents.md from the manifests
+    Docs,
     /// Test with the real agent CLIs, offline; installs them first (2 GB)
     Lab(xtask::lab::Options),
 }
@@ -20,6 +22,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Bench(arguments) => xtask::bench::run(&arguments),
         Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
+        Chore::Docs => xtask::docs::write(&xtask::workspace()),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
     }
 }

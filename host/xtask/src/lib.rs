@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod components;
+pub mod docs;
 pub mod lab;
 
 use std::{

@@ -1,3 +1,5 @@
 mod components;
+mod docs;
 mod layout;
+mod manifests;
 mod names;

@@ -1,0 +1,68 @@
+//! The pages that are generated from the manifests.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use hive_manifest::{Agent, MANIFEST_NAME, Parsed, Trust, parse_agent};
+
+use crate::children;
+
+pub const SUPPORTED_AGENTS: &str = "docs/supported-agents.md";
+
+pub fn write(workspace: &Path) -> Result<()> {
+    fs::write(workspace.join(SUPPORTED_AGENTS), supported_agents(workspace)?).context(SUPPORTED_AGENTS)
+}
+
+/// The built-in agents, in order of id.
+pub fn builtins(workspace: &Path) -> Result<Vec<Parsed<Agent>>> {
+    let folders = [children(&workspace.join("plugins"))?, children(&workspace.join("manifests"))?].concat();
+    let mut agents = Vec::new();
+    for file in folders.iter().map(|folder| folder.join(MANIFEST_NAME)).filter(|file| file.is_file()) {
+        agents.push(parse_agent(&fs::read(&file)?, &file, Trust::Trusted)?);
+    }
+    agents.retain(|agent| !agent.value.example);
+    agents.sort_by(|left, right| left.value.id.cmp(&right.value.id));
+    Ok(agents)
+}
+
+pub fn supported_agents(workspace: &Path) -> Result<String> {
+    let mut agents: Vec<Agent> = builtins(workspace)?.into_iter().map(|parsed| parsed.value).collect();
+    agents.sort_by_key(|agent| (agent.verified.is_none(), agent.rules.is_none()));
+    let checked = agents.iter().filter(|agent| agent.verified.is_some()).count();
+    let without_rules = agents.iter().filter(|agent| agent.rules.is_none()).count();
+    let (total, unchecked) = (agents.len(), agents.len() - checked - without_rules);
+    let mut page = format!(
+        "<!-- Generated from the manifests by `cargo xtask docs`. -->
+# Supported agents
+
+hive recognises and launches {total} agents.
+
+- {checked} have rules that were checked against recordings of the release in the table.
+- {unchecked} have unchecked rules. They rest on the phrases that other terminal hosts look for, and were tried
+  only on model-written screens.
+- {without_rules} have no rules, and always read as idle unless they report their own status.
+
+Replies, history and resuming need a provider. To check or correct an agent's rules, see
+[Add an agent](add-an-agent.md).
+
+| Agent | Id | Program | Rules checked against a recording | Sees dialogs | Provider | Note |
+|---|---|---|---|---|---|---|
+"
+    );
+    let yes_or_no = |is_so| if is_so { "yes" } else { "no" };
+    for agent in &agents {
+        let rules = match (&agent.verified, &agent.rules) {
+            (Some(release), _) => format!("yes, {release}"),
+            (None, Some(_)) => "no".to_owned(),
+            (None, None) => "no rules".to_owned(),
+        };
+        let (dialogs, provider) =
+            (yes_or_no(agent.caps.blocked_detection), yes_or_no(agent.provider.is_some()));
+        let note = agent.note.as_deref().unwrap_or_default().replace('|', "\\|").replace('\n', " ");
+        let Agent { label, id, bin, .. } = agent;
+        writeln!(page, "| {label} | `{id}` | `{bin}` | {rules} | {dialogs} | {provider} | {note} |")?;
+    }
+    Ok(page)
+}
