@@ -1,6 +1,6 @@
 //! `hive attach`: the user's terminal becomes a pane's, and is put back afterwards.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -10,15 +10,15 @@ use base64::engine::general_purpose::STANDARD;
 use clap::Args;
 use hive_protocol::PaneRef;
 use hive_protocol::client::Stream;
-use hive_protocol::methods::{AgentExplain, AttachInput, AttachOutput, Exit, TerminalAttach, TerminalSize};
+use hive_protocol::methods::{AgentExplain, AttachInput, AttachOutput, Exit, TerminalAttach};
 use hive_term::attach::{self, DetachKey, InputFilter};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::termios::{self, OptionalActions, Termios};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
+use crate::raw::{RawTerminal, show, signal_pipe, terminal_size};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let mut relay = Relay::new(arguments.detach_key)?;
     let (attached, mut stream) = host.open(&request(pane))?;
-    let raw = RawTerminal::enter()?;
+    let raw = RawTerminal::enter(&attach::enter())?;
     let ending = loop {
         match relay.run(&mut stream)? {
             Ending::DaemonLost if host.crashed() => stream = host.open(&request(attached.pane.into()))?.1,
@@ -70,29 +70,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Ending::DaemonLost => format!("the daemon was stopped; `hive attach {pane}` returns to the pane"),
     });
     Ok(ExitCode::SUCCESS)
-}
-
-/// Puts the terminal back when dropped, so also after an error or a panic.
-struct RawTerminal(Termios);
-
-impl RawTerminal {
-    fn enter() -> io::Result<RawTerminal> {
-        let before = termios::tcgetattr(io::stdin())?;
-        let mut raw = before.clone();
-        raw.make_raw();
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
-        let terminal = RawTerminal(before);
-        show(&attach::enter())?;
-        Ok(terminal)
-    }
-}
-
-impl Drop for RawTerminal {
-    fn drop(&mut self) {
-        let _ = show(&attach::leave());
-        // Unread input is dropped, or a late reply from the terminal would land at the shell's prompt.
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &self.0);
-    }
 }
 
 struct Relay {
@@ -191,24 +168,4 @@ fn show_next(stream: &mut Stream) -> io::Result<Option<Ending>> {
         // From a newer daemon.
         Err(_) => Ok(None),
     }
-}
-
-fn show(bytes: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes)?;
-    stdout.flush()
-}
-
-fn terminal_size() -> Option<TerminalSize> {
-    termios::tcgetwinsize(io::stdout())
-        .ok()
-        .map(|size| TerminalSize { columns: size.ws_col, rows: size.ws_row })
-}
-
-fn signal_pipe(signals: &[i32]) -> io::Result<UnixStream> {
-    let (reader, writer) = UnixStream::pair()?;
-    for signal in signals {
-        signal_hook::low_level::pipe::register(*signal, writer.try_clone()?)?;
-    }
-    Ok(reader)
 }

@@ -7,6 +7,7 @@ mod demo;
 mod failure;
 mod host;
 mod output;
+mod raw;
 mod server;
 
 use std::process::ExitCode;

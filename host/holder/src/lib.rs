@@ -12,6 +12,7 @@ mod session;
 mod state;
 pub mod wire;
 
+pub use child::Pty;
 pub use hive_term::{Capture, CaptureRange, CaptureRequest, Palette, Size, Snapshot, StatusReport};
 pub use launch::{Launch, LaunchError, Started, launch};
 pub use process::{close_inherited_descriptors, run};

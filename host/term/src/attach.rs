@@ -58,7 +58,7 @@ impl fmt::Display for DetachKey {
 }
 
 impl DetachKey {
-    fn is_pressed_in(self, csi: Csi<'_>) -> bool {
+    pub(crate) fn is_pressed_in(self, csi: Csi<'_>) -> bool {
         const SHIFT: u32 = 1;
         const CTRL: u32 = 4;
         const LOCKS: u32 = 64 | 128;

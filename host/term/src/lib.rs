@@ -9,6 +9,7 @@ mod flood;
 mod grid;
 pub mod keys;
 mod lexer;
+pub mod marks;
 mod modes;
 mod palette;
 mod pen;

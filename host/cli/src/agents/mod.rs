@@ -2,7 +2,10 @@
 
 mod install;
 mod list;
+mod new;
+mod record;
 mod replay;
+mod test;
 
 use clap::Subcommand;
 use hive_catalog::{Paths, Registry};
@@ -18,6 +21,12 @@ pub enum Verb {
     Install(install::Arguments),
     /// Print the statuses that a recorded terminal would have had
     Replay(replay::Arguments),
+    /// Make a folder with a commented manifest for a new agent
+    New(new::Arguments),
+    /// Record a program's terminal; Ctrl+] then i, w or b marks it as idle, working or blocked
+    Record(record::Arguments),
+    /// Check a folder's manifest against the marks in its recordings
+    Test(test::Arguments),
 }
 
 pub fn run(verb: Verb, output: Output) -> Outcome {
@@ -26,6 +35,9 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::List(arguments) => arguments.run(&registry(&paths), output),
         Verb::Install(arguments) => arguments.run(&paths, output),
         Verb::Replay(arguments) => arguments.run(&registry(&paths), output),
+        Verb::New(arguments) => arguments.run(output),
+        Verb::Record(arguments) => arguments.run(output),
+        Verb::Test(arguments) => arguments.run(output),
     }
 }
 

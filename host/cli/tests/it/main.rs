@@ -1,6 +1,7 @@
 //! The real binary, each test in a home of its own.
 
 mod attach;
+mod authoring;
 mod daemon;
 mod demo;
 mod identity;
