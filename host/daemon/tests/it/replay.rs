@@ -112,10 +112,12 @@ fn the_status_changes_only_when_the_agent_does() {
         ("gemini", "trust", "ibi"),
         ("gemini", "turn", "i wi wi"),
         ("opencode", "dialogs", "i wbwi wbwi wbwi"),
+        ("opencode", "dialogs-60x20", "i wbwi wbwi wbwi"),
         ("opencode", "interrupt", "i wi wi wi wbwi"),
         ("opencode", "queue", "i wi wi wi w"),
         ("opencode", "turn", "i wi wi wi wi"),
         ("pi", "dialogs", "i wbwi wbwi wbwi"),
+        ("pi", "dialogs-60x20", "i wbwi wbwi wbwi"),
         ("pi", "interrupt", "i wi wi wi wbwi"),
         ("pi", "queue", "i wi wi w"),
         ("pi", "regular-mode", "i wi wbwi wi"),
@@ -321,5 +323,42 @@ fn only_the_live_part_of_a_narrow_screen_counts() {
         let mut detector = Detector::new(rules(agent), Millis(0));
         detector.screen(&terminal.snapshot(), Millis(0));
         assert_eq!(detector.verdict().status, expected, "{text}");
+    }
+}
+
+/// An agent may well show a screen of its own, when it reads a log or explains itself.
+#[test]
+fn an_agents_own_dialogs_and_spinners_are_idle_when_quoted_in_its_transcript() {
+    for (agent, name, indent) in [
+        ("copilot", "dialogs-60x20", "   "),
+        ("gemini", "mixed-60x20", "  "),
+        ("opencode", "dialogs-60x20", "     "),
+        ("pi", "dialogs-60x20", " "),
+        ("qwen", "mixed-60x20", "    "),
+    ] {
+        let (mut idle, mut busy) = (String::new(), Vec::new());
+        play(rules(agent), &recording(agent, name), |moment| match moment.marker {
+            Some((_, marker)) if marker.starts_with("idle") => idle = moment.screen.text(),
+            Some(_) => busy.push(moment.screen.text()),
+            None => {}
+        })
+        .unwrap();
+        let box_height = match agent {
+            "copilot" | "pi" => 5,
+            "qwen" => 6,
+            _ => 8,
+        };
+        let lines: Vec<_> = idle.trim_end().lines().collect();
+        let input_box = lines[lines.len() - box_height..].join("\n");
+        assert!(busy.len() > 2);
+        for screen in busy {
+            let quote: String = screen.trim_end().lines().map(|line| format!("{indent}{line}\n")).collect();
+            let text = format!("{quote}\n{input_box}");
+            let mut terminal = Terminal::new(Size::new(70, 40));
+            terminal.feed(text.replace('\n', "\r\n").as_bytes(), 0);
+            let mut detector = Detector::new(rules(agent), Millis(0));
+            detector.screen(&terminal.snapshot(), Millis(0));
+            assert_eq!((detector.verdict().status, detector.verdict().menu), (Status::Idle, false), "{text}");
+        }
     }
 }
