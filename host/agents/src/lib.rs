@@ -3,6 +3,7 @@
 //! It knows no pane and no terminal, and decides no status.
 
 pub mod observe;
+pub mod probe;
 mod providers;
 mod reader;
 

@@ -29,6 +29,12 @@ impl Component {
     }
 }
 
+impl PartialEq for Component {
+    fn eq(&self, other: &Component) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.bytes() == other.bytes()
+    }
+}
+
 impl fmt::Debug for Component {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Component({} bytes)", self.bytes().len())

@@ -65,6 +65,13 @@ impl Entry {
     pub fn id(&self) -> &str {
         &self.agent.id
     }
+
+    /// Whether a running agent would notice no difference between the two.
+    pub fn acts_like(&self, other: &Entry) -> bool {
+        (Arc::ptr_eq(&self.agent, &other.agent) || self.agent == other.agent)
+            && (Arc::ptr_eq(&self.rules, &other.rules) || self.rules == other.rules)
+            && self.component == other.component
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -94,4 +101,16 @@ pub enum LoadError {
     UnknownAgent(String),
     #[error(transparent)]
     Settings(#[from] crate::SettingsError),
+}
+
+impl LoadError {
+    /// The problems with their lines and columns, where the error has them.
+    pub fn problems(&self) -> Option<&Problems> {
+        match self {
+            LoadError::Invalid(problems) | LoadError::Settings(crate::SettingsError::Invalid(problems)) => {
+                Some(problems)
+            }
+            _ => None,
+        }
+    }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use hive_manifest::{Agent, MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent};
 
 use crate::files::{self, FileError, name_of};
+use crate::last_good::LastGood;
 use crate::{Component, Entry, LoadError, Paths, Source, pins};
 
 pub(crate) const MAX_COMPONENT_BYTES: usize = 20 << 20;
@@ -51,8 +52,30 @@ pub(crate) fn check_name(folder: &Path, id: &str) -> Result<(), LoadError> {
     Ok(())
 }
 
-/// Loads an installed or a repository's agent. Only an installed one can be trusted.
-pub(crate) fn load(paths: &Paths, folder: &Path, source: Source) -> Result<Entry, LoadError> {
+/// Loads an installed or a repository's agent, and keeps a copy of what loaded.
+pub(crate) fn load(
+    paths: &Paths,
+    folder: &Path,
+    source: Source,
+    copies: &LastGood,
+) -> Result<Entry, LoadError> {
+    let (entry, manifest) = read(paths, folder, source)?;
+    let copy = Path::new(entry.id());
+    if let (Some(provider), Some(component)) = (&entry.agent.provider, &entry.component) {
+        copies.keep(copy.join(&provider.component), component.bytes());
+    }
+    copies.keep(copy.join(MANIFEST_NAME), &manifest);
+    Ok(entry)
+}
+
+/// The agent as it was when `folder` last loaded.
+pub(crate) fn recall(paths: &Paths, folder: &Path, source: Source, copies: &LastGood) -> Option<Entry> {
+    let (entry, _) = read(paths, &copies.path(name_of(folder)), source).ok()?;
+    Some(Entry { file: manifest_in(folder).unwrap_or_else(|_| folder.join(MANIFEST_NAME)), ..entry })
+}
+
+/// Only an installed agent can be trusted.
+fn read(paths: &Paths, folder: &Path, source: Source) -> Result<(Entry, Vec<u8>), LoadError> {
     let file = manifest_in(folder)?;
     let manifest = read_within(folder, &file, MAX_FILE_BYTES)?;
     let pinned = if source == Source::Installed { pins::read(paths, &name_of(folder))? } else { Vec::new() };
@@ -71,5 +94,5 @@ pub(crate) fn load(paths: &Paths, folder: &Path, source: Source) -> Result<Entry
         }
     };
     check_name(folder, entry.id())?;
-    Ok(entry)
+    Ok((entry, manifest))
 }

@@ -125,6 +125,15 @@ impl Plugin {
         is_builtin(&self.agent.id)
     }
 
+    /// Whether the installed copy has the same files. None if there is no such copy.
+    pub fn equals_installed(&self, paths: &Paths) -> Option<bool> {
+        let folder = Some(paths.agents().join(&self.agent.id)).filter(|it| it.symlink_metadata().is_ok())?;
+        let is_there = |(name, bytes): &(PathBuf, Vec<u8>)| {
+            files::read(&folder.join(name), bytes.len()).is_ok_and(|found| found == *bytes)
+        };
+        Some(self.files.iter().all(is_there))
+    }
+
     /// Installs it over any earlier copy. `check_exports` is asked first whether the component, if there
     /// is one, has the capabilities that the manifest claims.
     pub fn install(

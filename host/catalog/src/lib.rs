@@ -3,11 +3,15 @@
 //! It runs no agent and cannot read a component: callers do both.
 
 mod builtin;
+mod choose;
 mod component;
+mod detection;
 mod entry;
 mod files;
 mod folder;
+mod import;
 mod install;
+mod last_good;
 mod paths;
 mod pins;
 mod registry;
@@ -15,7 +19,9 @@ mod search;
 mod settings;
 
 pub use builtin::{EmbeddedPlugin, example_plugin};
+pub use choose::{ChooseError, Chosen, Wish};
 pub use component::Component;
+pub use detection::DetectionFile;
 pub use entry::{Entry, Failure, LoadError, Source};
 pub use files::FileError;
 pub use hive_manifest as manifest;
@@ -23,6 +29,7 @@ pub use hive_manifest::{
     Access, Agent, Capability, Choices, Clues, Grants, Identified, Invocation, Launch, LaunchError, Problem,
     Problems, Provider, Recognizer, Rules, Trust,
 };
+pub use import::{Imported, Peers, Verdict};
 pub use install::{InstallError, Installed, Plugin, remove};
 pub use paths::Paths;
 pub use registry::{LookupError, Registry};

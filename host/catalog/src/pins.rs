@@ -53,6 +53,10 @@ pub(crate) fn write(
     files::replace(&path, &bytes.map_err(|error| FileError::refused(&path, error.to_string()))?)
 }
 
+pub(crate) fn folder(paths: &Paths) -> PathBuf {
+    paths.config.join("trusted")
+}
+
 fn path(paths: &Paths, id: &str) -> PathBuf {
-    paths.config.join("trusted").join(format!("{id}.json"))
+    folder(paths).join(format!("{id}.json"))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hive_manifest::{
-    Agent, Detection, MAX_FILE_BYTES, Parsed, Problems, Recognizer, near_miss, parse_detection,
-};
+use hive_manifest::{Agent, Detection, Parsed, Problems, Recognizer, near_miss};
 
 use crate::builtin::BUILTINS;
+use crate::detection::MANAGED;
 use crate::files::{self, name_of};
-use crate::{Entry, Failure, LoadError, Paths, Settings, Source, folder};
+use crate::last_good::LastGood;
+use crate::{DetectionFile, Entry, Failure, LoadError, Paths, Settings, Source, folder, pins};
 
 /// A snapshot of the files. Loading never fails: what cannot be used is in [`Registry::failures`].
 #[derive(Clone, Debug)]
@@ -24,7 +24,8 @@ pub struct Registry {
     good: Good,
 }
 
-/// The last good version of each file, which stays in force while an edit has broken it.
+/// The last good version of each file, which stays in force while an edit has broken it. It is
+/// also on disk, for other processes; this one serves where that cannot be written.
 #[derive(Clone, Debug, Default)]
 struct Good {
     settings: Settings,
@@ -63,10 +64,28 @@ impl Registry {
             .filter(|root| has_agents(root))
     }
 
-    /// The folders whose changes, at any depth, call for a [`Registry::reload`]. They need not exist.
-    pub fn watched_folders(&self) -> Vec<PathBuf> {
-        let repository = self.repository.iter().flat_map(|root| repository_folders(root));
-        [self.paths.config.clone()].into_iter().chain(repository).collect()
+    /// As [`Registry::repository_of`], or else the Git root, which may get agents later.
+    pub fn root_around(cwd: &Path) -> Option<&Path> {
+        Registry::repository_of(cwd).or_else(|| cwd.ancestors().find(|root| root.join(".git").exists()))
+    }
+
+    /// The files and folders whose changes, or those of their direct children, call for a
+    /// [`Registry::reload`]. They need not exist, and any may be a link.
+    pub fn watched_paths(&self) -> Vec<PathBuf> {
+        let paths = &self.paths;
+        let children = |folder: &PathBuf| files::list(folder).unwrap_or_default();
+        let mut parents = vec![paths.agents()];
+        parents.extend(self.repository.iter().flat_map(|root| repository_folders(root)));
+        let mut folders: Vec<PathBuf> = parents.iter().flat_map(children).collect();
+        folders.extend([paths.detection(), paths.detection().join(MANAGED)]);
+        let links: Vec<PathBuf> = folders.iter().flat_map(children).filter(|it| it.is_symlink()).collect();
+        [vec![paths.settings(), pins::folder(paths)], parents, folders, links].concat()
+    }
+
+    /// Whether running agents would notice no difference between the two.
+    pub fn acts_like(&self, other: &Registry) -> bool {
+        self.entries.len() == other.entries.len()
+            && self.entries.iter().zip(&other.entries).all(|(ours, theirs)| ours.acts_like(theirs))
     }
 
     /// The agents in force.
@@ -142,9 +161,9 @@ impl Registry {
             recognizer: Recognizer::default(),
             good: Good::default(),
         };
-        registry.good.settings = Settings::load(paths).unwrap_or_else(|error| {
+        registry.good.settings = Settings::load_and_keep(paths).unwrap_or_else(|error| {
             registry.fail(&paths.settings(), Source::Installed, error.into());
-            earlier.settings.clone()
+            Settings::recall(paths).unwrap_or_else(|| earlier.settings.clone())
         });
         registry.add_agents(&paths.agents(), Source::Installed, earlier);
         for folder in repository.into_iter().flat_map(repository_folders) {
@@ -175,10 +194,14 @@ impl Registry {
     }
 
     fn add_agents(&mut self, parent: &Path, source: Source, earlier: &Good) {
+        let copies = LastGood::of(&self.paths, parent);
+        copies.prune(parent);
         for folder in self.listing(parent, source).into_iter().filter(|path| path.is_dir()) {
-            let loaded =
-                folder::load(&self.paths, &folder, source).map_err(|error| self.fail(&folder, source, error));
-            let Some(entry) = loaded.ok().or_else(|| earlier.agents.get(&folder).cloned()) else { continue };
+            let loaded = folder::load(&self.paths, &folder, source, &copies)
+                .map_err(|error| self.fail(&folder, source, error))
+                .ok()
+                .or_else(|| folder::recall(&self.paths, &folder, source, &copies));
+            let Some(entry) = loaded.or_else(|| earlier.agents.get(&folder).cloned()) else { continue };
             if source == Source::Repository && self.get(entry.id()).is_some() {
                 self.fail(&folder, source, LoadError::IdTaken(entry.id().to_owned()));
                 continue;
@@ -191,19 +214,27 @@ impl Registry {
         }
     }
 
+    fn read_detections(&mut self, folder: &Path, earlier: &Good) -> Vec<(PathBuf, Parsed<Detection>)> {
+        let copies = LastGood::of(&self.paths, folder);
+        copies.prune(folder);
+        let mut found = self.listing(folder, Source::Detection);
+        found.retain(|file| DetectionFile::is_named_like_one(file));
+        let read = |file: PathBuf| {
+            let loaded = DetectionFile::read(&file)
+                .inspect(|loaded| copies.keep(&loaded.name, &loaded.bytes))
+                .map_err(|error| self.fail(&file, Source::Detection, error))
+                .or_else(|()| DetectionFile::read(&copies.path(name_of(&file))));
+            let parsed =
+                loaded.ok().map(|it| it.parsed).or_else(|| earlier.detections.get(&file).cloned())?;
+            Some((file, parsed))
+        };
+        found.into_iter().filter_map(read).collect()
+    }
+
     fn add_detections(&mut self, earlier: &Good) {
         let own = self.paths.detection();
-        let mut found = self.listing(&own.join("managed"), Source::Detection);
-        found.extend(self.listing(&own, Source::Detection));
-        found.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")));
-
-        let mut loaded = Vec::new();
-        for file in found {
-            let parsed = read_detection(&file).map_err(|error| self.fail(&file, Source::Detection, error));
-            if let Some(parsed) = parsed.ok().or_else(|| earlier.detections.get(&file).cloned()) {
-                loaded.push((file, parsed));
-            }
-        }
+        let mut loaded = self.read_detections(&own.join(MANAGED), earlier);
+        loaded.extend(self.read_detections(&own, earlier));
         // Every agent is registered before any rule is merged, so the order of files loses none.
         for (file, Parsed { value, .. }) in &loaded {
             if let Some(id) =
@@ -238,6 +269,15 @@ impl Registry {
         }
     }
 
+    /// The detection files whose names or rules apply to `entry`, in the order of their paths.
+    pub fn detection_files(&self, entry: &Entry) -> Vec<&Path> {
+        let applies = |detection: &Detection| {
+            detection.agent.as_ref().is_none_or(|name| self.get(name).is_some_and(|it| it.id() == entry.id()))
+        };
+        let files = self.good.detections.iter().filter(|(_, parsed)| applies(&parsed.value));
+        files.map(|(file, _)| file.as_path()).collect()
+    }
+
     /// The warnings of detection files. Those of a manifest are on its entry.
     pub fn detection_warnings(&self) -> impl Iterator<Item = &Problems> {
         self.good.detections.values().map(|parsed| &parsed.warnings).filter(|warnings| !warnings.is_empty())
@@ -262,8 +302,4 @@ impl Registry {
 
 fn repository_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
     [".hive/agents", ".hivemind/agents"].into_iter().map(|folder| root.join(folder))
-}
-
-fn read_detection(file: &Path) -> Result<Parsed<Detection>, LoadError> {
-    Ok(parse_detection(&files::read(file, MAX_FILE_BYTES)?, file)?)
 }

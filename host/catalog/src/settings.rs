@@ -12,6 +12,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use crate::Paths;
 use crate::files::{self, ConfigLock, FileError};
+use crate::last_good::LastGood;
 
 const VERSION: i64 = 1;
 
@@ -58,6 +59,23 @@ impl Settings {
     /// A missing file gives the defaults.
     pub fn load(paths: &Paths) -> Result<Settings, SettingsError> {
         Ok(read(&paths.settings())?.settings)
+    }
+
+    /// As [`Settings::load`], and keeps a copy of what loaded.
+    pub(crate) fn load_and_keep(paths: &Paths) -> Result<Settings, SettingsError> {
+        let (file, copies) = (paths.settings(), LastGood::of(paths, &paths.config));
+        let Stored { settings, document, .. } = read(&file)?;
+        match file.exists() {
+            true => copies.keep(files::name_of(&file), document.to_string().as_bytes()),
+            false => copies.prune(&paths.config),
+        }
+        Ok(settings)
+    }
+
+    /// The settings as they were when they last loaded.
+    pub(crate) fn recall(paths: &Paths) -> Option<Settings> {
+        let copy = LastGood::of(paths, &paths.config).path(files::name_of(&paths.settings()));
+        Some(read(&copy).ok().filter(|_| copy.exists())?.settings)
     }
 
     /// Changes the file under a lock. One that cannot be read is left as it is.

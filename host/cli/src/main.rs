@@ -35,7 +35,7 @@ enum Command {
     Ctl(ctl::Verb),
     /// Use a pane as your terminal
     Attach(attach::Arguments),
-    /// List the agents that hive knows, and try their rules
+    /// List, install and configure agents, and try their rules
     #[command(subcommand)]
     Agents(agents::Verb),
     /// Run the daemon in the foreground, ask about it or stop it

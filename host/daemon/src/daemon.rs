@@ -6,7 +6,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_agents::Providers;
-use hive_catalog::Registry;
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde_json::json;
 use tokio::sync::Notify;
@@ -19,6 +18,7 @@ use crate::layout::Layout;
 use crate::pane::{Memory, Pane, PaneRecord, name};
 use crate::program::Program;
 use crate::prompts::Prompt;
+use crate::registries::Registries;
 use crate::seats::Seats;
 use crate::store::Store;
 
@@ -36,7 +36,7 @@ pub struct Daemon {
     pub stop: Notify,
     /// The names of panes that are still starting.
     pub reserved_names: RefCell<HashSet<String>>,
-    registry: RefCell<Rc<Registry>>,
+    pub registries: Registries,
     panes: RefCell<BTreeMap<PaneId, Rc<Pane>>>,
 }
 
@@ -50,21 +50,11 @@ impl Daemon {
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),
             reserved_names: RefCell::default(),
-            registry: RefCell::new(Rc::new(Registry::load(&places.paths, None))),
+            registries: Registries::new(&places.paths),
             panes: RefCell::default(),
             places,
             store,
         })
-    }
-
-    pub fn registry(&self) -> Rc<Registry> {
-        self.registry.borrow().clone()
-    }
-
-    /// Takes in what was installed or edited since the last look.
-    pub fn reload_registry(&self) -> Rc<Registry> {
-        self.registry.replace(Rc::new(self.registry().reload()));
-        self.registry()
     }
 
     pub fn panes(&self) -> Vec<Rc<Pane>> {
@@ -127,6 +117,7 @@ impl Daemon {
     /// Takes a closed pane off every list.
     pub fn unlist(&self, id: PaneId) {
         self.panes.borrow_mut().remove(&id);
+        self.release_repositories();
         let mut layout = self.layout.borrow_mut();
         layout.remove(id);
         self.store.note(&*layout);

@@ -43,6 +43,7 @@ pub struct NewPane {
     pub name: Option<String>,
     pub label: Option<String>,
     pub agent: Option<String>,
+    pub profile: Option<String>,
     pub launch_session: Option<String>,
     /// Typed once the agent is ready.
     pub prompt: Option<String>,
@@ -81,6 +82,7 @@ impl NewPane {
             created: now(),
             parent: self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()),
             agent: self.agent,
+            profile: self.profile,
             launch_session: self.launch_session,
             is_shell,
         };

@@ -16,6 +16,7 @@ mod places;
 mod program;
 mod prompts;
 pub mod random;
+mod registries;
 pub mod replay;
 mod repository;
 mod seats;

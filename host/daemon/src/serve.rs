@@ -72,6 +72,7 @@ async fn run(places: Places, store: Store, manner: Manner) -> anyhow::Result<()>
     tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
 
     daemon.find_panes_again().await?;
+    tokio::task::spawn_local(crate::registries::follow_files(daemon.clone()));
     tokio::select! {
         () = listener.accept_forever(&daemon) => {}
         () = daemon.stop.notified() => {}

@@ -13,6 +13,7 @@ mod problem;
 mod schema;
 mod source;
 mod tree;
+mod values;
 mod yaml;
 
 pub use agent::{
@@ -29,5 +30,6 @@ pub use parse::{Trust, is_agent_id, parse_agent};
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss, printable};
 pub use schema::json_schema;
 pub use source::{MAX_FILE_BYTES, decode};
+pub use values::{ChoiceError, values_in_help, without_escapes};
 
 pub const MANIFEST_NAME: &str = "agent.yaml";

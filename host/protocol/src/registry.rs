@@ -73,6 +73,8 @@ macro_rules! for_all_methods {
             "agent.until" AgentUntil => "agent_wait" Waited, Read, Agent;
             "agent.explain" AgentExplain => "agent_explanation" Explanation, Read, Agent;
 
+            "manifest.reload" ManifestReload => "agent_manifests_reloaded" ManifestsReloaded, Write, Admin;
+
             "terminal.attach" TerminalAttach => "terminal_attached" Attached, Write, Terminal;
         }
     };

@@ -59,7 +59,7 @@ fn a_provider_loads_only_with_trust_and_only_as_it_was_approved() {
     assert_eq!(loaded.get("wren").unwrap().source, Source::Trusted);
 
     home.write("config/agents/wren/provider.wasm", "Onf");
-    assert!(home.load().get("wren").is_none());
+    assert_eq!(home.load().get("wren").unwrap().component.as_ref().unwrap().bytes(), b"One");
     assert_fails(&home.load(), "wren", "changed after they were trusted");
     assert_eq!(loaded.reload().get("wren").unwrap().component.as_ref().unwrap().bytes(), b"One");
 

@@ -1,41 +1,112 @@
-use std::path::PathBuf;
+//! `install` and `remove`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hive_agents::Providers;
-use hive_catalog::{Paths, Plugin, Trust};
+use hive_catalog::{DetectionFile, InstallError, Paths, Plugin, Problems, Registry, Source, Trust};
 use serde_json::json;
 
+use super::{rescan, show, validate};
 use crate::failure::Failure;
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, printable, table};
+
+const FAILED: &str = "INSTALL_FAILED";
+const REFUSED: &str = "INSTALL_REFUSED";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A folder with an agent.yaml
+    /// An agent's folder, its agent.yaml, or a detection file (.toml)
     path: PathBuf,
     /// Let its provider run, with the grants that its manifest lists
     #[arg(long)]
     trust: bool,
     /// Replace a built-in agent of the same id
-    #[arg(long, visible_alias = "yes")]
+    #[arg(long)]
     replace: bool,
+    /// Ask nothing; implies --replace
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Args)]
+pub struct Removal {
+    /// An installed agent's id, or the name of a detection file
+    id: String,
 }
 
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
-        let failed = |error: &dyn std::error::Error| Failure::new("INSTALL_FAILED", error);
+        if validate::is_detection_file(&self.path) {
+            let file = DetectionFile::read(&self.path).map_err(|error| validate::refusal(FAILED, &error))?;
+            let copy =
+                file.install(paths, &paths.detection()).map_err(|error| Failure::new(FAILED, error))?;
+            let registry = Registry::load(paths, None);
+            if let Some(failure) = registry.failures().iter().find(|failure| failure.file == copy) {
+                output.remark(&format!("warning: {}", failure.error));
+            }
+            return announce(file.id(), &paths.detection(), &file.parsed.warnings, paths, output);
+        }
         let trust = if self.trust { Trust::Trusted } else { Trust::Plain };
-        let plugin = Plugin::read(&self.path, trust).map_err(|error| failed(&error))?;
-        if plugin.replaces_builtin() && !self.replace {
+        let plugin = Plugin::read(&self.path, trust).map_err(|error| validate::refusal(FAILED, &error))?;
+        if plugin.replaces_builtin() && !self.replace && !self.yes {
             let message =
                 format!("{} is built in; give --replace to use this one in its place", plugin.agent.id);
-            return Err(Failure::new("INSTALL_REFUSED", message));
+            return Err(Failure::new(REFUSED, message));
+        }
+        if self.trust {
+            self.get_consent(&plugin, output)?;
         }
         let providers = Providers::new(paths.cache.clone());
         let installed = plugin.install(paths, |provider, component| providers.check(provider, component));
-        let installed = installed.map_err(|error| failed(&error))?;
-        let folder = installed.folder.display().to_string();
-        output.data(json!({"id": installed.id, "dir": folder}), || {
-            format!("installed {} in {folder}", installed.id)
+        let installed = installed.map_err(|error| Failure::new(FAILED, error))?;
+        announce(&installed.id, &installed.folder, &plugin.warnings, paths, output)
+    }
+
+    fn get_consent(&self, plugin: &Plugin, output: Output) -> Result<(), Failure> {
+        let powers = table(show::powers(&plugin.agent, plugin.component.as_ref()));
+        let summary = format!("{} is not signed. With your trust:\n{powers}", plugin.agent.id);
+        if self.yes || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            output.remark(&summary);
+            return Ok(());
+        }
+        write!(io::stderr(), "{}\nInstall it? [y/N] ", printable(&summary))?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        match answer.trim().to_lowercase().as_str() {
+            "y" | "yes" => Ok(()),
+            _ => Err(Failure::new(REFUSED, "nothing was installed")),
+        }
+    }
+}
+
+fn announce(id: &str, folder: &Path, warnings: &Problems, paths: &Paths, output: Output) -> Outcome {
+    validate::warn(warnings, output);
+    let folder = folder.display().to_string();
+    let data =
+        json!({"id": id, "dir": folder, "rescanned": rescan(paths), "warnings": validate::lines(warnings)});
+    output.data(data, || format!("installed {id} in {folder}"))
+}
+
+impl Removal {
+    pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        let place = self.remove(paths).map_err(|error| Failure::new("REMOVE_FAILED", error))?;
+        let place = place.display().to_string();
+        output.data(json!({"id": self.id, "dir": place, "rescanned": rescan(paths)}), || {
+            format!("removed {place}")
         })
+    }
+
+    fn remove(&self, paths: &Paths) -> Result<PathBuf, InstallError> {
+        match hive_catalog::remove(paths, &self.id) {
+            Err(error @ InstallError::NotInstalled(_)) => {
+                let registry = Registry::load(paths, None);
+                let registered = registry.get(&self.id).filter(|entry| entry.source == Source::Detection);
+                let file = registered.and_then(|entry| entry.file.file_name()?.to_str());
+                DetectionFile::remove(paths, file.unwrap_or(&self.id))?.ok_or(error)
+            }
+            result => Ok(result?.folder),
+        }
     }
 }

@@ -1,7 +1,7 @@
-use std::path::PathBuf;
+use std::path::Path;
 
 use clap::Args;
-use hive_catalog::{Entry, Failure, Registry, find_on_path};
+use hive_catalog::{Entry, Failure, Registry, Source, find_on_path};
 use serde::Serialize;
 use serde_json::json;
 
@@ -14,58 +14,96 @@ pub struct Arguments {
     found: bool,
 }
 
-#[derive(Serialize)]
-struct Row {
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
     id: String,
+    label: Option<String>,
     source: &'static str,
-    error: Option<String>,
+    pub error: Option<String>,
+    line: Option<usize>,
+    column: Option<usize>,
     disabled: bool,
+    spawnable: bool,
+    shadowed: bool,
+    /// It was installed with `--trust`.
+    unsigned: bool,
+    /// Its file is broken, and the version before stays in force.
+    last_good: bool,
     file: String,
-    found: Option<String>,
+    pub found: Option<String>,
 }
 
 impl Arguments {
     pub fn run(self, registry: &Registry, output: Output) -> Outcome {
-        let loaded = registry.entries().iter().map(Row::loaded);
-        let mut rows: Vec<Row> = loaded.chain(registry.failures().iter().map(Row::failed)).collect();
+        let loaded = registry.entries().iter().map(|entry| Row::loaded(entry, registry));
+        let shadowed = registry.shadowed().iter().map(Row::shadowed);
+        let mut rows: Vec<Row> =
+            loaded.chain(shadowed).chain(registry.failures().iter().map(Row::failed)).collect();
         rows.retain(|row| !self.found || (row.found.is_some() && !row.disabled));
         output.data(json!(rows), || table(rows.iter().map(Row::cells)))
     }
 }
 
+/// The failure of the very file that `entry` came from.
+pub fn failure_of<'a>(entry: &Entry, registry: &'a Registry) -> Option<&'a Failure> {
+    let is_its = |file: &Path| file == entry.file || Some(file) == entry.file.parent();
+    registry.failures().iter().find(|failure| is_its(&failure.file))
+}
+
 impl Row {
-    fn loaded(entry: &Entry) -> Row {
+    pub fn loaded(entry: &Entry, registry: &Registry) -> Row {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let found: Option<PathBuf> =
-            entry.agent.enabled.then(|| find_on_path(&entry.agent.bin, &path)).flatten();
+        let found = entry.agent.enabled.then(|| find_on_path(&entry.agent.bin, &path)).flatten();
+        Row {
+            disabled: entry.disabled,
+            spawnable: entry.agent.enabled && !entry.disabled,
+            last_good: entry.source != Source::Builtin && failure_of(entry, registry).is_some(),
+            found: found.map(|path| path.display().to_string()),
+            ..Row::of(entry)
+        }
+    }
+
+    fn shadowed(entry: &Entry) -> Row {
+        Row { shadowed: true, error: Some("shadowed by an installed agent".to_owned()), ..Row::of(entry) }
+    }
+
+    fn of(entry: &Entry) -> Row {
         Row {
             id: entry.id().to_owned(),
+            label: Some(entry.agent.label.clone()),
             source: entry.source.as_str(),
-            error: None,
-            disabled: entry.disabled,
+            unsigned: entry.source == Source::Trusted,
             file: entry.file.display().to_string(),
-            found: found.map(|path| path.display().to_string()),
+            ..Row::default()
         }
     }
 
     fn failed(failure: &Failure) -> Row {
+        let first = failure.error.problems().and_then(|problems| problems.list.first());
         Row {
             id: failure.id.clone(),
             source: failure.source.as_str(),
             error: Some(failure.error.to_string()),
-            disabled: false,
+            line: first.map(|problem| problem.line),
+            column: first.map(|problem| problem.column),
             file: failure.file.display().to_string(),
-            found: None,
+            ..Row::default()
         }
     }
 
     fn cells(&self) -> [String; 4] {
-        let (state, detail) = match (&self.error, self.disabled) {
-            (Some(error), _) => ("UNAVAILABLE:", error.as_str()),
-            (None, disabled) => {
-                (if disabled { "off" } else { "on" }, self.found.as_deref().unwrap_or("not found"))
+        let (state, detail) = match (&self.error, &self.found) {
+            (Some(error), _) if error.contains(&self.file) || self.shadowed => {
+                ("UNAVAILABLE:", error.clone())
             }
+            (Some(error), _) => ("UNAVAILABLE:", format!("{}: {error}", self.file)),
+            (None, found) if self.disabled => ("off", found.clone().unwrap_or_default()),
+            (None, _) if !self.spawnable => ("on", "recognised only".to_owned()),
+            (None, found) => ("on", found.as_deref().unwrap_or("not found").to_owned()),
         };
-        [self.id.as_str(), self.source, state, detail].map(String::from)
+        let marks = [(self.unsigned, " (unsigned)"), (self.last_good, " (last good version)")];
+        let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
+        [self.id.clone(), self.source.to_owned(), state.to_owned(), detail + &marks]
     }
 }

@@ -1,24 +1,60 @@
 //! `hive agents`: the agents that hive knows. None of it needs a daemon.
 
+mod choices;
+mod import;
 mod install;
 mod list;
 mod new;
+mod profile;
 mod record;
 mod replay;
+mod settings;
+mod show;
 mod test;
+mod validate;
 
+use std::sync::mpsc;
+use std::time::Duration;
+
+pub use choices::Choices;
 use clap::Subcommand;
-use hive_catalog::{Paths, Registry};
+use hive_catalog::{Entry, Paths, Registry, manifest};
+use hive_protocol::methods::ManifestReload;
 
-use crate::host;
+use crate::failure::Failure;
+use crate::host::{self, Host};
 use crate::output::{Outcome, Output};
+
+/// A frozen daemon holds a command up for no longer.
+const RESCAN_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
 pub enum Verb {
     /// List every agent, where it comes from and where its program is
     List(list::Arguments),
-    /// Install an agent from its folder
+    /// Show all about one agent, with the values of its options
+    Show(show::Arguments),
+    /// Install an agent from its folder, or a detection file
     Install(install::Arguments),
+    /// Remove an installed agent or detection file
+    Remove(install::Removal),
+    /// Let an agent be spawned again
+    Enable(settings::Switch),
+    /// Keep an agent from being spawned; it is still recognised
+    Disable(settings::Switch),
+    /// Show or set the agent that is spawned when none is named
+    Default(settings::DefaultAgent),
+    /// Store choices for an agent's options
+    Set(settings::Set),
+    /// Named ways to launch an agent, such as under a second account
+    #[command(subcommand)]
+    Profile(profile::Verb),
+    /// Check a manifest or a detection file without installing it
+    Validate(validate::Arguments),
+    /// Copy agents from this machine's Hivemind and Luvus folders
+    Import(import::Arguments),
+    /// Print the JSON Schema of agent.yaml, for editors
+    Schema,
     /// Print the statuses that a recorded terminal would have had
     Replay(replay::Arguments),
     /// Make a folder with a commented manifest for a new agent
@@ -33,7 +69,17 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
     let paths = host::paths()?;
     match verb {
         Verb::List(arguments) => arguments.run(&registry(&paths), output),
+        Verb::Show(arguments) => arguments.run(&paths, output),
         Verb::Install(arguments) => arguments.run(&paths, output),
+        Verb::Remove(arguments) => arguments.run(&paths, output),
+        Verb::Enable(arguments) => arguments.run(&paths, false, output),
+        Verb::Disable(arguments) => arguments.run(&paths, true, output),
+        Verb::Default(arguments) => arguments.run(&paths, output),
+        Verb::Set(arguments) => arguments.run(&paths, output),
+        Verb::Profile(verb) => profile::run(verb, &paths, output),
+        Verb::Validate(arguments) => arguments.run(&paths, output),
+        Verb::Import(arguments) => arguments.run(&paths, output),
+        Verb::Schema => output.data(manifest::json_schema(), || format!("{:#}", manifest::json_schema())),
         Verb::Replay(arguments) => arguments.run(&registry(&paths), output),
         Verb::New(arguments) => arguments.run(output),
         Verb::Record(arguments) => arguments.run(output),
@@ -41,6 +87,22 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
     }
 }
 
+/// With the agents of the repository around this folder.
 fn registry(paths: &Paths) -> Registry {
-    Registry::load(paths, None)
+    let here = std::env::current_dir().ok();
+    Registry::load(paths, here.as_deref().and_then(Registry::repository_of))
+}
+
+fn find<'a>(registry: &'a Registry, name: &str) -> Result<&'a Entry, Failure> {
+    registry.find(name).map_err(|error| Failure::new("NOT_FOUND", error))
+}
+
+/// Called after each change. Says whether a running daemon has taken it, and starts none.
+fn rescan(paths: &Paths) -> bool {
+    // Loading keeps the copies that stay in force if the next edit is broken.
+    Registry::load(paths, None);
+    let Ok(host) = Host::find() else { return false };
+    let (sender, answer) = mpsc::channel();
+    std::thread::spawn(move || sender.send(host.client.call(&ManifestReload {}).is_ok()));
+    answer.recv_timeout(RESCAN_PATIENCE).unwrap_or(false)
 }

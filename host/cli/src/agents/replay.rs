@@ -18,7 +18,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, registry: &Registry, output: Output) -> Outcome {
-        let entry = registry.find(&self.id).map_err(|error| Failure::new("NOT_FOUND", error))?;
+        let entry = super::find(registry, &self.id)?;
         let failed = |error: &dyn std::error::Error| {
             Failure::new("REPLAY_FAILED", format!("{}: {error}", self.cast.display()))
         };

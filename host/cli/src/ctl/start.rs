@@ -6,18 +6,27 @@ use clap::Args;
 use hive_protocol::methods::{AgentSpawn, Launched, Origin, PaneLaunch, TerminalSize};
 use serde_json::json;
 
+use crate::agents::Choices;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
 
 #[derive(Args)]
 pub struct Spawn {
-    /// An id from `hive agents list`; without it, the default agent
+    /// An id from `hive agents list`; without it, the default agent, or else the first one on PATH
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
     /// Typed once the agent is ready for it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
+    #[command(flatten)]
+    choices: Choices,
+    /// Give options their unattended values, which may lift the agent's permission prompts
+    #[arg(long)]
+    unattended: bool,
+    /// A name from `hive agents profile list`
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     #[command(flatten)]
     pane: NewPane,
     /// More arguments for the agent
@@ -58,6 +67,9 @@ impl Spawn {
             name: self.pane.name,
             prompt: self.prompt,
             args: self.args,
+            options: self.choices.by_id()?,
+            unattended: self.unattended,
+            profile: self.profile,
             origin,
         };
         announce(&host.call(&request)?, output)

@@ -1,5 +1,6 @@
 //! The real binary, each test in a home of its own.
 
+mod agents;
 mod attach;
 mod authoring;
 mod daemon;

@@ -1,23 +1,17 @@
 use std::time::Duration;
 
-use hive_catalog::{Launch, manifest::PromptDelivery};
 use hive_protocol::methods::{
-    AgentDeliver, AgentExplain, AgentReply, AgentSpawn, AgentStatus, AgentUntil, Delivery, Explanation,
-    Launched, Receipt, TurnReply, Waited,
+    AgentDeliver, AgentExplain, AgentReply, AgentStatus, AgentUntil, Delivery, Explanation, Receipt,
+    TurnReply, Waited,
 };
 use hive_protocol::{Code, Error};
-use serde_json::json;
 use tokio::time::Instant;
 
 use super::Serve;
 use crate::connection::Call;
-use crate::launch::NewPane;
 use crate::pane::PaneState;
-use crate::prompts::{self, Prompt, reply, send};
-use crate::random;
+use crate::prompts::{Prompt, reply, send};
 
-/// An agent that dies this soon fails its launch.
-const STILLBIRTH: Duration = Duration::from_millis(1000);
 /// How long an explanation waits for a provider's first word.
 const FIRST_BOND: Duration = Duration::from_secs(2);
 /// Far beyond any real wait, and within what a timer takes.
@@ -25,60 +19,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 fn patience(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds).min(LONGEST_WAIT)
-}
-
-impl Serve for AgentSpawn {
-    async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
-        let registry = call.daemon.reload_registry();
-        let wanted = self.agent.as_ref().or(registry.settings().default_agent.as_ref());
-        let wanted =
-            wanted.ok_or_else(|| Code::UnsupportedAgent.error("name an agent; no default is set"))?;
-        let entry =
-            registry.spawnable(wanted).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
-        let agent = &entry.agent;
-        self.prompt.as_deref().map(prompts::check_text).transpose()?;
-        let choices = registry.settings().options.get(&agent.id).cloned().unwrap_or_default();
-        let ordinal =
-            1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
-        let label = agent.pane_label(ordinal, choices.get("mode").map(String::as_str));
-        let launch = Launch {
-            choices,
-            args: self.args,
-            new_session: Some(random::uuid()),
-            prompt: self.prompt,
-            ..Launch::default()
-        };
-        let invocation =
-            agent.launch(&launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
-        let pane = NewPane {
-            argv: invocation.argv,
-            env: invocation.env,
-            name: self.name,
-            label: Some(label),
-            agent: Some(agent.id.clone()),
-            launch_session: invocation.session,
-            prompt: launch.prompt.filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed),
-            origin: self.origin,
-        };
-        let pane = pane.launch(call.daemon).await.map_err(|mut error| {
-            let hint = agent.install.as_ref().filter(|_| error.code == Code::UnsupportedCapability);
-            error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
-            error
-        })?;
-
-        let is_up = |state: &PaneState| {
-            state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)
-        };
-        pane.within(STILLBIRTH, |state| state.exit.is_some() || is_up(state)).await?;
-        let state = pane.state();
-        match state.exit {
-            Some(exit) if exit.code != Some(0) => Err(Code::SpawnFailed
-                .error(state.not_running().message)
-                .with("pane", json!(pane.id))
-                .with("exit", json!(exit))),
-            _ => Ok(Launched { pane: pane.id }),
-        }
-    }
 }
 
 impl Serve for AgentDeliver {

@@ -3,8 +3,10 @@
 mod agent;
 mod attach;
 mod events;
+mod manifest;
 mod pane;
 mod server;
+mod spawn;
 
 use hive_protocol::frame::{self, Request};
 use hive_protocol::{Code, Error, Method, methods};

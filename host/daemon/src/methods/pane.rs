@@ -19,7 +19,7 @@ const DEFAULT_LINES: usize = 200;
 
 impl Serve for PaneLaunch {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
-        let registry = call.daemon.reload_registry();
+        let registry = call.daemon.fresh_registry_in(&self.origin.cwd);
         let known = |id: String| match registry.find(&id) {
             Ok(entry) => Ok(entry.id().to_owned()),
             Err(error) => Err(Code::UnsupportedAgent.error(error.to_string())),

@@ -1,5 +1,6 @@
 //! One pane: its holder's latest word, and the agent that lives in it.
 
+mod adopt;
 mod describe;
 mod keeper;
 pub mod link;

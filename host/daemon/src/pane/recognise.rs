@@ -64,7 +64,7 @@ impl PaneState {
             // The job has just ended, and the shell has yet to take the terminal back.
             processes.extend(process::facts(root));
         }
-        let registry = pane.daemon.registry();
+        let registry = pane.daemon.registry_in(&self.record.cwd);
         let screen = processes.is_empty().then(|| detector::to_screen(&self.screen));
         let found = registry.recognizer().identify(Clues {
             given: self.record.agent.as_deref(),

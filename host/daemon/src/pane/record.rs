@@ -25,6 +25,8 @@ pub struct PaneRecord {
     pub parent: Option<PaneId>,
     /// The agent that it was launched as.
     pub agent: Option<String>,
+    /// The profile that it was launched with.
+    pub profile: Option<String>,
     /// The session id that the launch passed to that agent.
     pub launch_session: Option<String>,
     /// It runs the user's shell, and closes when that is left.

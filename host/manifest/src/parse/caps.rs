@@ -108,7 +108,17 @@ fn database(item: Item<'_>) -> Option<DatabaseGrant> {
 }
 
 fn pattern(item: Item<'_>) -> Option<String> {
-    item.label_that("a pattern relative to the root, without `..`", stays_beneath)
+    let pattern = item.label_that("a pattern relative to the root, without `..`", stays_beneath)?;
+    // The broker's limits. Past them it would grant nothing, and globset panics on deep nesting.
+    let is_small =
+        pattern.len() <= 1024 && pattern.split('/').count() <= 24 && pattern.matches('{').count() <= 16;
+    item.require(is_small, || {
+        "a pattern has at most 1024 bytes, 24 parts and 16 pairs of braces".to_owned()
+    })?;
+    match pattern.split('/').find_map(|part| globset::Glob::new(part).err()) {
+        Some(error) => item.refuse(format!("the pattern {pattern:?} is malformed: {}", error.kind())),
+        None => Some(pattern),
+    }
 }
 
 fn stays_beneath(path: &str) -> bool {

@@ -3,6 +3,7 @@ mod detection;
 mod example;
 mod launch;
 mod rules;
+mod values;
 
 use std::path::Path;
 

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use hive_core::Outcome;
 
 use super::{Exit, Origin};
@@ -26,14 +28,29 @@ wire! {
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct AgentSpawn {
-        /// Without it, the default agent.
+        /// Without it, the profile's agent, the default one, or the first one on the caller's `PATH`.
         pub agent: Option<String>,
         pub name: Option<String>,
         pub prompt: Option<String>,
         /// More arguments for the agent's program.
         #[serde(default)]
         pub args: Vec<String>,
+        /// Values of the agent's options, by id. They win over the profile's and the stored ones.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub options: BTreeMap<String, String>,
+        /// Options that are not given take their `unattended` value, which may lift permission prompts.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub unattended: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub profile: Option<String>,
         pub origin: Origin,
+    }
+
+    /// Reads agents and settings again, and answers when running panes have them.
+    pub struct ManifestReload {}
+
+    pub struct ManifestsReloaded {
+        pub rules: usize,
     }
 
     /// Gives an agent a prompt, and answers once its turn starts or it is queued behind a running one.

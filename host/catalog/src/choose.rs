@@ -1,0 +1,112 @@
+//! From what a user asks for, and their settings, to one agent and its command line.
+
+use std::ffi::OsStr;
+
+use hive_manifest::{ChoiceError, Choices, Invocation, Launch, LaunchError};
+
+use crate::{Entry, LookupError, Profile, Registry, Source, find_on_path};
+
+/// What a spawn asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Wish<'a> {
+    pub agent: Option<&'a str>,
+    pub profile: Option<&'a str>,
+    /// The caller's `PATH`.
+    pub path: &'a OsStr,
+}
+
+pub struct Chosen<'a> {
+    pub entry: &'a Entry,
+    profile: Option<&'a Profile>,
+    stored: Option<&'a Choices>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ChooseError {
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    #[error("the default agent cannot start: {0}")]
+    Default(LookupError),
+    #[error("no profile is named {0:?}; `hive agents profile list` shows them")]
+    UnknownProfile(String),
+    #[error("the profile {profile:?} is for {its}, not for {asked}")]
+    OtherAgent { profile: String, its: String, asked: String },
+    #[error("no agent's program is on PATH; `hive agents list` shows those that hive knows")]
+    NoneFound,
+}
+
+impl Registry {
+    /// The agent named, else the profile's, else the default, else the first one on `PATH`.
+    pub fn choose(&self, wish: &Wish<'_>) -> Result<Chosen<'_>, ChooseError> {
+        let settings = self.settings();
+        let profile_named = |name: &str| {
+            settings.profiles.get(name).ok_or_else(|| ChooseError::UnknownProfile(name.to_owned()))
+        };
+        let profile = wish.profile.map(profile_named).transpose()?;
+        let named = wish.agent.or(profile.map(|profile| profile.agent.as_str()));
+        let entry = match (named, &settings.default_agent) {
+            (Some(name), _) => self.spawnable(name)?,
+            (None, Some(name)) => self.spawnable(name).map_err(ChooseError::Default)?,
+            (None, None) => self.first_found(wish.path).ok_or(ChooseError::NoneFound)?,
+        };
+        if let Some(other) = profile.filter(|it| self.get(&it.agent).map(Entry::id) != Some(entry.id())) {
+            return Err(ChooseError::OtherAgent {
+                profile: wish.profile.unwrap_or_default().to_owned(),
+                its: other.agent.clone(),
+                asked: entry.id().to_owned(),
+            });
+        }
+        Ok(Chosen { entry, profile, stored: self.stored_choices(entry) })
+    }
+
+    /// Never a repository's agent, which runs only when someone names it.
+    pub fn first_found(&self, path: &OsStr) -> Option<&Entry> {
+        self.entries().iter().find(|entry| {
+            let may_start = entry.source != Source::Repository && entry.agent.enabled && !entry.disabled;
+            may_start && find_on_path(&entry.agent.bin, path).is_some()
+        })
+    }
+
+    pub fn stored_choices(&self, entry: &Entry) -> Option<&Choices> {
+        let options = &self.settings().options;
+        let by_alias =
+            || options.iter().find(|(name, _)| self.get(name).is_some_and(|it| it.id() == entry.id()));
+        options.get(entry.id()).or_else(|| by_alias().map(|(_, choices)| choices))
+    }
+}
+
+impl Chosen<'_> {
+    /// Puts the profile's choices and the stored ones beneath those of `launch`, and the profile's
+    /// arguments before its own.
+    pub fn complete(&self, mut launch: Launch) -> Result<Launch, ChoiceError> {
+        let agent = &self.entry.agent;
+        let saved = self.profile.map(|profile| &profile.options).into_iter().chain(self.stored).flatten();
+        for (id, value) in saved {
+            // A choice for an option that an update took away must not stop every launch.
+            if agent.option(id).is_ok_and(|option| !(launch.unattended && option.unattended.is_some())) {
+                launch.choices.entry(id.clone()).or_insert_with(|| value.clone());
+            }
+        }
+        launch.choices.iter().try_for_each(|(id, value)| agent.check_choice(id, value))?;
+        launch.args.splice(..0, self.profile.into_iter().flat_map(|profile| profile.args.clone()));
+        Ok(launch)
+    }
+
+    pub fn invocation(&self, launch: &Launch) -> Result<Invocation, LaunchError> {
+        let mut invocation = self.entry.agent.launch(launch)?;
+        if let Some(profile) = self.profile {
+            profile.wrap(&mut invocation);
+        }
+        Ok(invocation)
+    }
+}
+
+impl Profile {
+    /// Gives any of the agent's command lines this profile's command and environment.
+    pub fn wrap(&self, invocation: &mut Invocation) {
+        if !self.command.is_empty() {
+            invocation.argv.splice(..1, self.command.iter().cloned());
+        }
+        invocation.env.extend(self.env.clone());
+    }
+}

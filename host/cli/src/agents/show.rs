@@ -1,0 +1,198 @@
+use clap::Args;
+use hive_agents::probe::Probe;
+use hive_catalog::manifest::{LaunchOption, PromptDelivery, Resume, Supervise, Template};
+use hive_catalog::{Access, Agent, Component, Entry, Paths, Registry};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::list::{Row, failure_of};
+use super::validate;
+use crate::output::{Outcome, Output, table};
+
+#[derive(Args)]
+pub struct Arguments {
+    id: String,
+}
+
+#[derive(Serialize)]
+struct ShownOption<'a> {
+    id: &'a str,
+    label: &'a str,
+    flag: Option<&'a str>,
+    /// Empty for free text.
+    values: Vec<String>,
+    default: Option<&'a str>,
+    unattended: Option<&'a str>,
+    stored: Option<&'a String>,
+}
+
+impl Arguments {
+    pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        let registry = super::registry(paths);
+        let entry = super::find(&registry, &self.id)?;
+        let mut probe = Probe::start(entry, &std::env::var_os("PATH").unwrap_or_default(), &paths.cache);
+        let stored = registry.stored_choices(entry);
+        let mut options = Vec::new();
+        for option in &entry.agent.options {
+            let found = probe.as_mut().map(|probe| probe.values(option)).unwrap_or_default();
+            options.push(ShownOption::new(option, found, stored.and_then(|stored| stored.get(&option.id))));
+        }
+        let mut data = facts(entry, &registry);
+        data["options"] = json!(options);
+        data["version"] = json!(probe.as_ref().ok().map(|probe| &probe.version));
+        data["probeError"] =
+            json!(probe.as_ref().map_or_else(Some, |it| it.faults.first()).map(ToString::to_string));
+        output.data(data.clone(), || {
+            let mut rows = plain_rows(&data);
+            rows.extend(powers(&entry.agent, entry.component.as_ref()));
+            rows.extend(options.iter().map(ShownOption::cells));
+            table(rows)
+        })
+    }
+}
+
+fn facts(entry: &Entry, registry: &Registry) -> Value {
+    let (agent, settings) = (&entry.agent, registry.settings());
+    let is_it = |name: &str| registry.get(name).is_some_and(|found| found.id() == entry.id());
+    let mut row = Row::loaded(entry, registry);
+    row.error = failure_of(entry, registry).map(|failure| failure.error.to_string());
+    let command = |(name, template): (&str, &Template)| (name.to_owned(), json!(template.args));
+    let more = json!({
+        "bin": agent.bin,
+        "aliases": agent.aliases,
+        "note": agent.note,
+        "verified": agent.verified,
+        "default": settings.default_agent.as_deref().is_some_and(is_it),
+        "install": agent.install.as_ref().map(|hint| json!({"url": hint.url, "command": hint.command})),
+        "caps": caps(agent),
+        "args": agent.spawn.args,
+        "env": agent.env.iter().cloned().collect::<Value>(),
+        "commands": templates(agent).map(command).collect::<Value>(),
+        "identity": {
+            "distinct": agent.identity.distinct,
+            "ambiguous": agent.identity.ambiguous,
+            "versioned": agent.identity.versioned,
+            "packages": agent.identity.packages,
+        },
+        "rules": entry.rules.sets.iter().map(|set| set.rules.len()).sum::<usize>(),
+        "detectionFiles": registry.detection_files(entry).iter().map(|it| it.display().to_string()).collect::<Value>(),
+        "provider": agent.provider.as_ref().map(|provider| json!({
+            "digest": entry.component.as_ref().map(Component::digest),
+            "capabilities": provider.capabilities,
+            "grants": provider.grants,
+        })),
+        "profiles": settings.profiles.iter().filter(|(_, it)| is_it(&it.agent)).map(|(name, _)| name.as_str()).collect::<Value>(),
+        "warnings": validate::lines(&entry.warnings),
+    });
+    let fields = |value: Value| value.as_object().cloned().unwrap_or_default();
+    fields(json!(row)).into_iter().chain(fields(more)).collect()
+}
+
+fn caps(agent: &Agent) -> Value {
+    let caps = agent.caps;
+    json!({
+        "promptDelivery": if caps.prompt_delivery == PromptDelivery::Argv { "argv" } else { "typed" },
+        "turnSignal": caps.turn_signal,
+        "resume": match caps.resume { Resume::None => "none", Resume::Folder => "cwd", Resume::Pane => "tile" },
+        "supervise": match caps.supervise { Supervise::None => "none", Supervise::Human => "human", Supervise::Broker => "broker" },
+        "blockedDetection": caps.blocked_detection,
+    })
+}
+
+/// The fields that say something, less those that have rows of their own.
+fn plain_rows(data: &Value) -> Vec<[String; 2]> {
+    const APART: [&str; 6] = ["bin", "args", "env", "commands", "provider", "options"];
+    let fields = data.as_object().into_iter().flatten().filter(|(key, _)| !APART.contains(&key.as_str()));
+    fields
+        .filter(|(_, value)| **value != false)
+        .filter_map(|(key, value)| Some([key.clone(), words(value)?]))
+        .collect()
+}
+
+fn words(value: &Value) -> Option<String> {
+    let text = match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().filter_map(words).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            let field = |(key, value): (&String, &Value)| Some(format!("{key}: {}", words(value)?));
+            fields.iter().filter_map(field).collect::<Vec<_>>().join("; ")
+        }
+        other => other.to_string(),
+    };
+    (!text.is_empty()).then_some(text)
+}
+
+fn templates(agent: &Agent) -> impl Iterator<Item = (&'static str, &Template)> {
+    let commands = &agent.commands;
+    let named = [("resume", &commands.resume), ("fork", &commands.fork), ("acp", &commands.acp)];
+    let one_shots = commands.one_shot.iter().map(|(access, template)| match access {
+        Access::ReadOnly => ("one-shot read-only", template),
+        Access::Workspace => ("one-shot workspace", template),
+        Access::Full => ("one-shot full", template),
+    });
+    named.into_iter().filter_map(|(name, template)| Some((name, template.as_ref()?))).chain(one_shots)
+}
+
+/// What an agent runs, and what its provider may read.
+pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> {
+    let line = |args: &[String], env: &[(String, String)]| {
+        let env = agent.env.iter().chain(env).map(|(name, value)| format!("{name}={value}"));
+        command_line(env.chain([agent.bin.clone()]).chain(args.iter().cloned()))
+    };
+    let start = agent.commands.start.iter().flat_map(|start| start.args.clone());
+    let launch = agent.launch(&Default::default()).map(|it| it.argv[1..].to_vec()).unwrap_or_default();
+    let mut rows = vec![("runs", line(&launch.into_iter().chain(start).collect::<Vec<_>>(), &[]))];
+    rows.extend(templates(agent).map(|(name, template)| (name, line(&template.args, &template.env))));
+    let lists = agent.options.iter().filter_map(|option| option.list.as_ref());
+    rows.extend(lists.map(|list| {
+        ("lists values", command_line([agent.bin.clone()].into_iter().chain(list.args.clone())))
+    }));
+    if let Some(provider) = &agent.provider {
+        let capabilities: Vec<&str> = provider.capabilities.iter().map(|it| it.as_str()).collect();
+        let digest = component.map_or("missing", Component::digest);
+        rows.push(("provider", format!("{} (sha256 {digest})", capabilities.join(", "))));
+        for root in &provider.grants.roots {
+            let place = root.paths.join(" or ");
+            rows.extend(root.files.iter().map(|pattern| ("may read", format!("{pattern} in {place}"))));
+            let tables =
+                root.databases.iter().map(|it| format!("{} of {} in {place}", it.tables.join(", "), it.file));
+            rows.extend(tables.map(|tables| ("may query", tables)));
+        }
+        rows.extend(
+            provider.grants.variables.iter().map(|name| ("may read", format!("the variable {name}"))),
+        );
+    }
+    rows.into_iter().map(|(name, text)| [name.to_owned(), text]).collect()
+}
+
+/// Quoted where the bounds of a word would otherwise be unclear.
+pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && !word.contains(|it: char| it.is_whitespace() || it == '"');
+    let quoted = words.into_iter().map(|word| if is_plain(&word) { word } else { format!("{word:?}") });
+    quoted.collect::<Vec<_>>().join(" ")
+}
+
+impl<'a> ShownOption<'a> {
+    fn new(option: &'a LaunchOption, found: Vec<String>, stored: Option<&'a String>) -> ShownOption<'a> {
+        ShownOption {
+            id: &option.id,
+            label: &option.label,
+            flag: option.flag.as_deref(),
+            values: option.offered(found),
+            default: option.default.as_deref(),
+            unattended: option.unattended.as_deref(),
+            stored,
+        }
+    }
+
+    fn cells(&self) -> [String; 2] {
+        let values = if self.values.is_empty() { "any text".to_owned() } else { self.values.join(", ") };
+        let notes = json!({"flag": self.flag, "stored": self.stored, "default": self.default, "unattended": self.unattended});
+        [
+            format!("option {}", self.id),
+            words(&notes).map_or(values.clone(), |notes| format!("{values} ({notes})")),
+        ]
+    }
+}

@@ -1,0 +1,89 @@
+//! Starting an agent in a new pane.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use hive_catalog::manifest::PromptDelivery;
+use hive_catalog::{ChooseError, Launch, Wish};
+use hive_protocol::methods::{AgentSpawn, Launched};
+use hive_protocol::{Code, Error};
+use serde_json::json;
+
+use super::Serve;
+use crate::connection::Call;
+use crate::launch::NewPane;
+use crate::pane::PaneState;
+use crate::{prompts, random};
+
+/// An agent that dies this soon fails its launch.
+const STILLBIRTH: Duration = Duration::from_millis(1000);
+
+impl Serve for AgentSpawn {
+    async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
+        let registry = call.daemon.fresh_registry_in(&self.origin.cwd);
+        let path = match &self.origin.env {
+            Some(env) => env.get("PATH").map(OsString::from),
+            None => std::env::var_os("PATH"),
+        };
+        let wish = Wish {
+            agent: self.agent.as_deref(),
+            profile: self.profile.as_deref(),
+            path: &path.unwrap_or_default(),
+        };
+        let chosen = registry.choose(&wish).map_err(refusal)?;
+        let agent = &chosen.entry.agent;
+        self.prompt.as_deref().map(prompts::check_text).transpose()?;
+        let launch = Launch {
+            choices: self.options,
+            unattended: self.unattended,
+            args: self.args,
+            new_session: Some(random::uuid()),
+            prompt: self.prompt,
+        };
+        let launch =
+            chosen.complete(launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+        let invocation =
+            chosen.invocation(&launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+        let ordinal =
+            1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
+        let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
+        let pane = NewPane {
+            argv: invocation.argv,
+            env: invocation.env,
+            name: self.name,
+            label: Some(label),
+            agent: Some(agent.id.clone()),
+            profile: self.profile,
+            launch_session: invocation.session,
+            prompt: launch.prompt.filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed),
+            origin: self.origin,
+        };
+        let pane = pane.launch(call.daemon).await.map_err(|mut error| {
+            let hint = agent.install.as_ref().filter(|_| error.code == Code::UnsupportedCapability);
+            error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
+            error
+        })?;
+
+        let is_up = |state: &PaneState| {
+            state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)
+        };
+        pane.within(STILLBIRTH, |state| state.exit.is_some() || is_up(state)).await?;
+        let state = pane.state();
+        match state.exit {
+            Some(exit) if exit.code != Some(0) => Err(Code::SpawnFailed
+                .error(state.not_running().message)
+                .with("pane", json!(pane.id))
+                .with("exit", json!(exit))),
+            _ => Ok(Launched { pane: pane.id }),
+        }
+    }
+}
+
+fn refusal(error: ChooseError) -> Error {
+    let code = match error {
+        ChooseError::Lookup(_) | ChooseError::Default(_) => Code::UnsupportedAgent,
+        ChooseError::UnknownProfile(_) | ChooseError::OtherAgent { .. } => Code::InvalidRequest,
+        ChooseError::NoneFound => Code::UnsupportedCapability,
+    };
+    code.error(error.to_string())
+}

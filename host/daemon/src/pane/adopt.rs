@@ -1,0 +1,43 @@
+//! Giving a running pane its agent's new manifest, without touching its process.
+
+use std::rc::Rc;
+
+use hive_agents::observe::Subject;
+use hive_catalog::{Entry, Registry};
+
+use super::observe::{Observed, Observing};
+use super::{Pane, Resident};
+use crate::now;
+
+impl Pane {
+    pub fn adopt(self: &Rc<Self>, registry: &Registry) {
+        self.update(|state| {
+            if state.exit.is_none()
+                && let Some(resident) = &mut state.resident
+                && let Some(entry) = registry.get(resident.entry.id())
+            {
+                resident.adopt(self, entry, state.record.launch_session.clone());
+            }
+            state.recognise(self);
+        });
+    }
+}
+
+impl Resident {
+    fn adopt(&mut self, pane: &Rc<Pane>, entry: &Entry, launch_session: Option<String>) {
+        let old = std::mem::replace(&mut self.entry, entry.clone());
+        if old.rules != entry.rules {
+            self.detector.set_rules(entry.rules.clone(), now());
+        }
+        if old.component == entry.component && old.agent.provider == entry.agent.provider {
+            return;
+        }
+        self.observing = None;
+        self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
+        if let Some(pid) = self.pid.filter(|_| entry.component.is_some()) {
+            let started =
+                Observing::start(pane, entry, Subject { pid, launch_session, announced_session: None });
+            self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
+        }
+    }
+}

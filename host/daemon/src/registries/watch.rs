@@ -1,0 +1,102 @@
+//! Hears of changes to agents and settings, without polling.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::Notify;
+
+use crate::daemon::Daemon;
+
+/// An editor saves in several steps, and the states in between mean nothing.
+const SAVE_TIME: Duration = Duration::from_millis(50);
+
+/// Runs for as long as the daemon does.
+pub async fn follow_files(daemon: Rc<Daemon>) {
+    let registries = &daemon.registries;
+    // Otherwise its parent would be watched, which other programs write to.
+    let _ = std::fs::create_dir_all(&daemon.places.paths.config);
+    let mut watch = match Watch::new(registries.stale.clone()) {
+        Ok(watch) => watch,
+        Err(error) => return tracing::warn!("edits to agents are seen only at the next launch: {error}"),
+    };
+    loop {
+        // Watched before it is read, so that no change falls in between.
+        let watched = real_paths(registries.watched_paths());
+        watch.set(watched.clone());
+        daemon.reload_registries();
+        if real_paths(registries.watched_paths()) == watched {
+            registries.stale.notified().await;
+        }
+        tokio::time::sleep(SAVE_TIME).await;
+    }
+}
+
+struct Watch {
+    watcher: RecommendedWatcher,
+    wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Watch {
+    fn new(stale: Arc<Notify>) -> notify::Result<Watch> {
+        let wanted: Arc<Mutex<BTreeSet<PathBuf>>> = Arc::default();
+        let shared = wanted.clone();
+        let hear = move |event: notify::Result<Event>| {
+            let wanted = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let matters = |path: &PathBuf| {
+                wanted.iter().any(|wanted| wanted.starts_with(path) || path.parent() == Some(wanted))
+            };
+            if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(matters)) {
+                stale.notify_one();
+            }
+        };
+        // Not accesses, which every reload would cause.
+        let watcher = RecommendedWatcher::new(hear, Config::default().with_event_kinds(EventKindMask::CORE))?;
+        Ok(Watch { watcher, wanted, folders: BTreeSet::new() })
+    }
+
+    fn set(&mut self, wanted: BTreeSet<PathBuf>) {
+        let is_folder = |path: &&Path| path.symlink_metadata().is_ok_and(|found| found.is_dir());
+        let nearest_folders = |wanted: &BTreeSet<PathBuf>| -> BTreeSet<PathBuf> {
+            wanted.iter().filter_map(|path| path.ancestors().find(is_folder)).map(Path::to_owned).collect()
+        };
+        self.wanted.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&wanted);
+        loop {
+            let folders = nearest_folders(&wanted);
+            for folder in self.folders.difference(&folders) {
+                // The watch of a removed folder is gone already.
+                let _ = self.watcher.unwatch(folder);
+            }
+            // Also those that are watched already: this may be a new folder of the same name.
+            for folder in &folders {
+                if let Err(error) = self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+                    tracing::warn!("edits in {} are seen only at the next launch: {error}", folder.display());
+                }
+            }
+            self.folders = folders;
+            if nearest_folders(&wanted) == self.folders {
+                return;
+            }
+        }
+    }
+}
+
+/// For each path, the name in its real folder and, if that is a link, where it leads.
+fn real_paths(paths: Vec<PathBuf>) -> BTreeSet<PathBuf> {
+    let name = |path: &Path| Some(resolved(path.parent()?).join(path.file_name()?));
+    paths.iter().flat_map(|path| [name(path), Some(resolved(path))]).flatten().collect()
+}
+
+/// Follows the links in as much of `path` as exists.
+fn resolved(path: &Path) -> PathBuf {
+    let real = |start: &Path| {
+        let mut real = start.canonicalize().ok()?;
+        real.extend(path.strip_prefix(start).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(real).unwrap_or_else(|| path.to_owned())
+}
