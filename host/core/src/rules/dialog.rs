@@ -7,6 +7,8 @@ use crate::WaitKind;
 const POINTERS: [char; 7] = ['❯', '›', '>', '●', '▶', '→', '▸'];
 /// A scope may be the whole screen, of which only the end is the question.
 const MOST_LINES: usize = 12;
+/// Text further to the right of a choice belongs to another panel.
+const DEEPEST_INDENT: usize = 40;
 
 /// A line without its borders and pointer.
 struct Line<'a> {
@@ -69,7 +71,10 @@ fn numbered(lines: &[Line]) -> Option<(usize, Vec<String>)> {
                 choices.push(single_spaced(label));
                 continues = true;
             }
-            (_, _, Some(choice)) if continues && line.column > lines[first].column => {
+            (_, _, Some(choice))
+                if continues
+                    && (1..=DEEPEST_INDENT).contains(&line.column.saturating_sub(lines[first].column)) =>
+            {
                 choice.push(' ');
                 choice.push_str(&single_spaced(line.text));
             }

@@ -191,6 +191,7 @@ fn a_file_keeps_its_order_and_files_merge_by_priority() {
 
 #[test]
 fn a_dialog_gives_its_question_and_choices() {
+    let beside_a_sidebar = format!("Go on?\n1. Yes\n2. No\n{:>90}", "sidebar");
     let read = |text| rules(vec![Rule::new(contains("?"), State::Question)]).read(&screen(text)).dialog;
     let expected = |choices: [&str; 2]| {
         Some(Dialog {
@@ -201,6 +202,7 @@ fn a_dialog_gives_its_question_and_choices() {
     };
     let boxed = "╭───╮\n│ Go on? │\n│ ❯ 1. Yes, and │\n│      more │\n│   2. No │\n│ esc │\n╰───╯";
     assert_eq!(read(boxed), expected(["Yes, and more", "No"]));
+    assert_eq!(read(&beside_a_sidebar), expected(["Yes", "No"]));
     assert_eq!(read("Go on?\n\n  No\n❯ Yes\n\nesc"), expected(["No", "Yes"]));
     assert_eq!(
         read("┃ Go on?\n┃  Allow once   Reject      enter confirm\n┃"),

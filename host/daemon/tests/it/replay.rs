@@ -112,6 +112,7 @@ fn the_status_changes_only_when_the_agent_does() {
         ("gemini", "trust", "ibi"),
         ("gemini", "turn", "i wi wi"),
         ("opencode", "dialogs", "i wbwi wbwi wbwi"),
+        ("opencode", "dialogs-200x50", "i wbwi wbwi wbwi"),
         ("opencode", "dialogs-60x20", "i wbwi wbwi wbwi"),
         ("opencode", "interrupt", "i wi wi wi wbwi"),
         ("opencode", "queue", "i wi wi wi w"),
