@@ -107,8 +107,7 @@ impl Hive {
     /// Starts the stand-in. It is idle on return, and bound to its session if it has a provider.
     pub fn agent(&self) -> Result<PaneId> {
         let (agent, origin) = (Some(AGENT.to_owned()), self.origin());
-        let pane =
-            self.client.call(&AgentSpawn { agent, name: None, prompt: None, args: Vec::new(), origin })?.pane;
+        let pane = self.client.call(&AgentSpawn { agent, origin, ..AgentSpawn::default() })?.pane;
         self.until_shown(pane, "ready")?;
         let is_ready = |summary: &PaneSummary| {
             let has_session = self.provider == Provider::With;
