@@ -1,0 +1,211 @@
+#[path = "../../../fixtures/homes/expected.rs"]
+mod expected;
+
+use std::rc::Rc;
+
+use hive_plugin_opencode::OpenCode;
+use hive_sdk::{
+    Bond, Denial, Journal, Outcome, Place, Source, Value,
+    testing::{FakeAgent, Home, Transcript},
+};
+use rusqlite::{Connection, params, params_from_iter, types::Value as Sql};
+use serde_json::{Value as Json, json};
+
+/// A copy of the recorded database, and a session `s` in it that is read as it grows.
+struct Store {
+    database: Rc<Connection>,
+    home: Home,
+    reader: OpenCode,
+    read: Transcript,
+}
+
+fn answer(database: &Connection, sql: &str, parameters: &[Value]) -> rusqlite::Result<Vec<Vec<Value>>> {
+    let parameters = parameters.iter().map(|value| match value {
+        Value::Integer(number) => Sql::Integer(*number),
+        Value::Text(text) => Sql::Text(text.clone()),
+        other => panic!("{other:?}"),
+    });
+    let value = |value| match value {
+        Sql::Integer(number) => Value::Integer(number),
+        Sql::Text(text) => Value::Text(text),
+        _ => Value::Null,
+    };
+    let mut statement = database.prepare(sql)?;
+    let columns = statement.column_count();
+    statement
+        .query_map(params_from_iter(parameters), |row| {
+            (0..columns).map(|at| row.get(at).map(value)).collect()
+        })?
+        .collect()
+}
+
+impl Store {
+    fn recorded() -> Self {
+        let database = Rc::new(Connection::open_in_memory().unwrap());
+        let file = "../../fixtures/homes/opencode/home/.local/share/opencode/opencode.db";
+        database.execute("ATTACH ? AS recorded", [format!("file:{file}?immutable=1")]).unwrap();
+        for table in ["session", "message", "part"] {
+            let copy = format!(
+                "CREATE TABLE main.{table} AS SELECT * FROM recorded.{table};
+                CREATE UNIQUE INDEX main.{table}_id ON {table}(id)"
+            );
+            database.execute_batch(&copy).unwrap();
+        }
+        database.execute_batch("DETACH recorded").unwrap();
+        let shared = database.clone();
+        let mut home =
+            Home::from_manifest(include_str!("../agent.yaml")).answering(move |_, sql, parameters| {
+                answer(&shared, sql, parameters).map_err(|error| Denial::Failed(error.to_string()))
+            });
+        home.write("opencode", "opencode.db", "");
+        Self { database, home, reader: OpenCode::default(), read: Transcript::default() }
+    }
+
+    fn new() -> Self {
+        let store = Self::recorded();
+        store.run("INSERT INTO session (id, directory, time_created, time_updated) VALUES ('s', '/p', 1, 1)");
+        store
+    }
+
+    fn run(&self, sql: &str) {
+        self.database.execute_batch(sql).unwrap();
+    }
+
+    fn put(&self, time: i64, message: Json, part: Json) {
+        for (sql, data) in [
+            (
+                "REPLACE INTO message (id, session_id, time_created, data) VALUES ('m' || ?1, 's', ?1, ?2)",
+                message,
+            ),
+            ("REPLACE INTO part (id, message_id, data) VALUES ('p' || ?1, 'm' || ?1, ?2)", part),
+        ] {
+            self.database.execute(sql, params![time, data.to_string()]).unwrap();
+        }
+    }
+
+    fn prompt(&self, time: i64, prompt: &str) {
+        self.put(time, json!({"role": "user"}), text(prompt));
+    }
+
+    fn read(&mut self) -> &Transcript {
+        let source = Source::database("s", Place::new("opencode", "opencode.db"));
+        while self.reader.database(&source, &self.home, &mut self.read).unwrap() {}
+        &self.read
+    }
+}
+
+fn text(text: &str) -> Json {
+    json!({"type": "text", "text": text})
+}
+
+fn running() -> Json {
+    json!({"role": "assistant"})
+}
+
+fn done(finish: &str) -> Json {
+    let tokens = json!({"input": 8, "output": 3, "reasoning": 2});
+    json!({"role": "assistant", "time": {"completed": 9}, "finish": finish, "tokens": tokens, "cost": 0.25})
+}
+
+#[test]
+fn every_recorded_session_reads_as_it_was_served() {
+    let mut expected: Json =
+        serde_json::from_str(include_str!("../../../fixtures/homes/opencode/expected.json")).unwrap();
+    for session in expected["sessions"].as_array_mut().unwrap() {
+        session["subagents"] =
+            session["subagents"].as_array().into_iter().flatten().map(|it| it["id"].clone()).collect();
+        let is_fork = session["inherited"].is_object();
+        session["unfinished"] = session["unfinished"].as_array().cloned().unwrap_or_default().into();
+        session["forked_from"] = if is_fork { session["parent"].clone() } else { Json::Null };
+    }
+    expected::check_every_session::<OpenCode>(&Store::recorded().home, &expected.to_string());
+}
+
+#[test]
+fn rows_that_change_in_place_are_told_once_and_a_queued_prompt_waits_its_turn() {
+    let mut store = Store::new();
+    store.prompt(1, "one");
+    store.put(2, running(), text(""));
+    store.prompt(3, "two");
+    store.read();
+    assert_eq!((store.read().outcomes(), &store.read.queued), (vec![None], &vec!["two".to_owned()]));
+    store.put(2, done("stop"), text("first"));
+    assert_eq!(store.read().outcomes(), [Some(Outcome::Finished)]);
+    store.put(4, done("stop"), text("second"));
+    store.read();
+    let read = store.read();
+    assert_eq!((read.prompts(), read.replies()), (vec!["one", "two"], vec!["first", "second"]));
+    assert_eq!((read.turns.len(), read.stray_ends, read.tokens().output), (2, 0, 10));
+    assert_eq!(read.costs.values().sum::<f64>(), 0.5);
+}
+
+#[test]
+fn a_sub_agent_is_found_while_it_runs_and_its_killed_turn_has_no_end() {
+    let mut store = Store::new();
+    let state = json!({"status": "running", "metadata": {"sessionId": "child"}});
+    store.prompt(1, "one");
+    store.put(2, running(), json!({"type": "tool", "tool": "task", "callID": "c", "state": state}));
+    store.run("INSERT INTO session (id, parent_id, time_created) VALUES ('child', 's', 2)");
+    assert_eq!(store.read().subagents["child"], None);
+    assert!(store.home.session::<OpenCode>("s").unwrap().children.contains_key("child"));
+    store.prompt(3, "again");
+    store.put(4, done("stop"), text("done"));
+    assert_eq!(store.read().outcomes(), [None, Some(Outcome::Finished)]);
+}
+
+#[test]
+fn what_was_undone_leaves_the_conversation_and_stays_in_the_usage() {
+    let mut store = Store::new();
+    store.prompt(1, "wrong");
+    store.put(2, done("stop"), text("oh"));
+    store.read();
+    store.run("DELETE FROM message WHERE session_id = 's'");
+    store.prompt(3, "right");
+    store.put(4, done("stop"), text("ah"));
+    let read = store.read();
+    assert_eq!((read.prompts(), read.replies(), read.requests.len()), (vec!["right"], vec!["ah"], 2));
+}
+
+#[test]
+fn a_long_session_is_read_in_pages_with_a_small_state() {
+    let store = Store::new();
+    for turn in 1..=200 {
+        store.prompt(turn * 2, "go");
+        store.put(turn * 2 + 1, done("stop"), text("gone"));
+    }
+    let read = store.home.session::<OpenCode>("s").unwrap();
+    assert_eq!((read.replies().len(), read.outcomes()), (200, vec![Some(Outcome::Finished); 200]));
+    assert!(read.state_size < 1024, "{}", read.state_size);
+}
+
+#[test]
+fn an_unknown_format_is_unreadable_and_not_zero() {
+    for change in ["DROP TABLE part", "DROP TABLE session", "UPDATE session SET tokens_output = 5"] {
+        let store = Store::new();
+        store.run(change);
+        assert!(store.home.session::<OpenCode>("s").unwrap().unreadable.is_some(), "{change}");
+    }
+}
+
+#[test]
+fn only_a_hook_or_a_resume_binds_exactly() {
+    let store = Store::new();
+    let bind = |argv: &[&str], announced: Option<&str>| {
+        let mut agent = FakeAgent::new(7, argv);
+        agent.processes[0].cwd = Some("/p".into());
+        agent.announced_session = announced.map(Into::into);
+        store.home.bind::<OpenCode>(&agent).unwrap().0
+    };
+    assert!(
+        matches!(bind(&["opencode", "-s", "a"], Some("b")), Bond::Exact { session, .. } if session == "b")
+    );
+    assert!(
+        matches!(bind(&["opencode", "--session=a"], None), Bond::Exact { session, .. } if session == "a")
+    );
+    assert!(
+        matches!(bind(&["opencode", "-s", "a", "--fork"], None), Bond::Guess { session, .. } if session == "s")
+    );
+    assert!(matches!(bind(&["opencode", "-s", "../a"], None), Bond::Unavailable(..)));
+    store.run("INSERT INTO session (id, directory, time_updated) VALUES ('t', '/p', 1)");
+    assert!(matches!(bind(&["opencode"], None), Bond::NotBound(_)));
+}
