@@ -2,6 +2,7 @@
 //!
 //! It knows no pane and no terminal, and decides no status.
 
+pub mod history;
 pub mod observe;
 pub mod probe;
 mod providers;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -31,6 +31,11 @@ impl Files {
             roots: grants.roots.iter().map(|grant| Arc::new(Root::new(grant, env))).collect(),
             variables: Arc::new(variables.collect()),
         }
+    }
+
+    /// Where the roots are, with links resolved, whether they exist or not.
+    pub fn locations(&self) -> Vec<PathBuf> {
+        self.roots.iter().filter_map(|root| root.real_location()).collect()
     }
 
     /// The granted files and databases that match, in name order. A root that does not exist has none.

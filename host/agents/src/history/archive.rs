@@ -1,0 +1,134 @@
+//! One agent's stored sessions, seen through its provider.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, SystemTime};
+
+use hive_broker::Files;
+use hive_catalog::{Capability, Entry};
+use hive_runtime::{Fault, Millis, Sandbox, Stored, Summary};
+use rusqlite::{Connection, params};
+
+use super::cache::Cache;
+use super::{History, HistoryError, Progress, Session};
+
+const SCHEMA: &str = "CREATE TABLE summaries
+    (key TEXT PRIMARY KEY, updated INTEGER, id TEXT, cwd TEXT, title TEXT, parent TEXT) WITHOUT ROWID;";
+/// A file this young can change again without getting another time.
+const SETTLING: Duration = Duration::from_secs(2);
+/// Each costs the provider's whole time limit.
+const MOST_TIMEOUTS: u32 = 3;
+
+pub(crate) struct Archive<'a> {
+    pub history: &'a History,
+    pub agent: String,
+    pub sandbox: Sandbox,
+    /// Newest first, with sub-agents.
+    pub sessions: Vec<Session>,
+    /// The keys that the provider failed to describe, each with the reason.
+    pub unreadable: Vec<(String, String)>,
+    ids: HashSet<String>,
+}
+
+impl<'a> Archive<'a> {
+    /// None if the agent has stored nothing here, in which case its provider is not even loaded.
+    pub fn open(history: &'a History, entry: &Entry) -> Result<Option<(Archive<'a>, Cache)>, HistoryError> {
+        let agent = entry.id().to_owned();
+        let provider =
+            entry.agent.provider.as_ref().filter(|it| it.capabilities.contains(&Capability::History));
+        let Some((provider, component)) = provider.zip(entry.component.as_ref()) else {
+            return Err(HistoryError::Unsupported { agent });
+        };
+        let roots = Files::new(&provider.grants, &history.env).locations();
+        if !roots.iter().any(|root| root.exists()) {
+            return Ok(None);
+        }
+        let failed = |error: &dyn std::error::Error| HistoryError::unreadable(entry.id(), error);
+        history.tell(Progress { agent: &agent, done: 0, total: 0 });
+        let (mut sandbox, _) = history.providers.sandbox(entry, &history.env).map_err(|it| failed(&it))?;
+        let stored = sandbox.scan().map_err(|it| failed(&it))?.value;
+
+        let cache = Cache::new(&history.cache_folder, &agent, &roots, component.digest());
+        let (sessions, unreadable, ids) = Default::default();
+        let mut archive = Archive { history, agent, sandbox, sessions, unreadable, ids };
+        cache.with("sessions", SCHEMA, |it| archive.describe(it, &stored)).map_err(|it| failed(&it))?;
+        archive.sessions.sort_by(Session::newest_first);
+        // A session that is stored in several files is listed by the newest.
+        archive.sessions.retain(|session| archive.ids.insert(session.id.clone()));
+        Ok(Some((archive, cache)))
+    }
+
+    /// The id is only ever compared, so it can hold anything.
+    pub fn find(&self, id: &str) -> Result<Session, HistoryError> {
+        let exact = self.sessions.iter().find(|session| session.id == id);
+        let alike: Vec<_> =
+            self.sessions.iter().filter(|it| !id.is_empty() && it.id.starts_with(id)).collect();
+        match (exact, &alike[..]) {
+            (Some(session), _) | (None, &[session]) => Ok(session.clone()),
+            (None, []) => Err(HistoryError::not_found(&self.agent, id)),
+            (None, _) => Err(HistoryError::Ambiguous {
+                prefix: id.to_owned(),
+                count: alike.len(),
+                examples: alike.iter().take(3).map(|session| session.id.clone()).collect(),
+            }),
+        }
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let (key, reason) = self.unreadable.first()?;
+        let more = match self.unreadable.len() - 1 {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        Some(format!("{}: left out {key}{more}: {reason}", self.agent))
+    }
+
+    fn describe(&mut self, database: &Connection, stored: &[Stored]) -> rusqlite::Result<()> {
+        (self.sessions, self.unreadable) = Default::default();
+        let mut known = remembered(database)?;
+        let mut remember = database.prepare("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?)")?;
+        let (now, mut timeouts) = (Millis::from(SystemTime::now()), 0);
+        for (done, Stored { key, updated }) in stored.iter().enumerate() {
+            self.history.tell(Progress { agent: &self.agent, done, total: stored.len() });
+            let stamp = updated.0.cast_signed();
+            let answer = match known.remove(key) {
+                Some((then, summary)) if then == stamp => Ok(summary),
+                _ if timeouts == MOST_TIMEOUTS => Err(Fault::OutOfTime),
+                _ => {
+                    let answer = self.sandbox.describe(key).map(|answer| answer.value);
+                    timeouts += u32::from(answer == Err(Fault::OutOfTime));
+                    match &answer {
+                        Ok(_) if now.since(*updated) < SETTLING => 0,
+                        Ok(Some(it)) => {
+                            remember.execute(params![key, stamp, it.id, it.cwd, it.title, it.parent])?
+                        }
+                        Ok(None) => remember.execute(params![key, stamp, NONE, NONE, NONE, NONE])?,
+                        Err(_) => 0,
+                    };
+                    answer
+                }
+            };
+            match answer {
+                Ok(Some(Summary { id, cwd, title, parent })) => {
+                    let (agent, key, updated) = (self.agent.clone(), key.clone(), *updated);
+                    self.sessions.push(Session { agent, id, cwd, title, parent, updated, key });
+                }
+                Ok(None) => {}
+                Err(fault) => self.unreadable.push((key.clone(), fault.to_string())),
+            }
+        }
+        let mut forget = database.prepare("DELETE FROM summaries WHERE key = ?")?;
+        known.keys().try_for_each(|key| forget.execute([key]).map(drop))
+    }
+}
+
+const NONE: Option<&str> = None;
+
+fn remembered(database: &Connection) -> rusqlite::Result<HashMap<String, (i64, Option<Summary>)>> {
+    let mut all = database.prepare("SELECT key, updated, id, cwd, title, parent FROM summaries")?;
+    let rows = all.query_map([], |row| {
+        let (cwd, title, parent) = (row.get(3)?, row.get(4)?, row.get(5)?);
+        let summary = row.get::<_, Option<String>>(2)?.map(|id| Summary { id, cwd, title, parent });
+        Ok((row.get(0)?, (row.get(1)?, summary)))
+    })?;
+    rows.collect()
+}

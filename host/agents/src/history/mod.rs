@@ -1,0 +1,161 @@
+//! The sessions that agents have stored. Every call blocks, and none may be made in an async task.
+
+mod archive;
+mod cache;
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use hive_catalog::Entry;
+pub use hive_runtime::Millis;
+
+pub(crate) use self::archive::Archive;
+pub(crate) use self::cache::Cache;
+use crate::Providers;
+
+/// What is stored where one environment points.
+pub struct History {
+    providers: Providers,
+    cache_folder: PathBuf,
+    env: BTreeMap<String, String>,
+    progress: Box<dyn Fn(Progress<'_>) + Send>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Session {
+    pub agent: String,
+    pub id: String,
+    /// As the records give it. The folder may be gone.
+    pub cwd: Option<String>,
+    pub title: Option<String>,
+    /// The session that started this one, if it is a sub-agent's.
+    pub parent: Option<String>,
+    pub updated: Millis,
+    /// The provider's own name for where it is stored.
+    pub(crate) key: String,
+}
+
+/// How many of one agent's sessions a step has dealt with. `total` is 0 until they are counted.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    pub agent: &'a str,
+    pub done: usize,
+    pub total: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listing<T> {
+    /// Newest first.
+    pub items: Vec<T>,
+    /// Whether the limit left any out.
+    pub is_cut: bool,
+    /// What could not be read.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HistoryError {
+    #[error("{agent} has no provider that reads stored sessions")]
+    Unsupported { agent: String },
+    #[error("{agent} has no stored session {id:?}")]
+    NotFound { agent: String, id: String },
+    #[error("{count} sessions begin with {prefix:?}, such as {}", examples.join(", "))]
+    Ambiguous { prefix: String, count: usize, examples: Vec<String> },
+    #[error("{agent}: {reason}")]
+    Unreadable { agent: String, reason: String },
+}
+
+impl History {
+    /// Each agent's roots are resolved from `env`.
+    pub fn new(providers: Providers, cache_folder: PathBuf, env: BTreeMap<String, String>) -> History {
+        History { providers, cache_folder, env, progress: Box::new(|_| {}) }
+    }
+
+    pub fn on_progress(self, progress: impl Fn(Progress<'_>) + Send + 'static) -> History {
+        History { progress: Box::new(progress), ..self }
+    }
+
+    /// The session, or sub-agent's session, with this id, or the only one whose id begins so.
+    pub fn find(&self, agent: &Entry, id: &str) -> Result<Session, HistoryError> {
+        self.archive_with(agent, id)?.find(id)
+    }
+
+    /// The sessions of these agents without their sub-agents: all, or those that ran in `folder`.
+    pub fn list(&self, agents: &[&Entry], folder: Option<&Path>, limit: usize) -> Listing<Session> {
+        let (archives, warnings) = self.archives(agents);
+        let mut folder = Folder::new(folder);
+        let sessions = archives.into_iter().flat_map(|(archive, _)| archive.sessions);
+        let mut items: Vec<_> = sessions.filter(|it| it.parent.is_none() && folder.holds(it)).collect();
+        items.sort_by(Session::newest_first);
+        let is_cut = items.len() > limit;
+        items.truncate(limit);
+        Listing { items, is_cut, warnings }
+    }
+
+    pub(crate) fn tell(&self, progress: Progress<'_>) {
+        (self.progress)(progress);
+    }
+
+    fn archive_with(&self, agent: &Entry, id: &str) -> Result<Archive<'_>, HistoryError> {
+        let opened = Archive::open(self, agent)?;
+        opened.map(|(archive, _)| archive).ok_or_else(|| HistoryError::not_found(agent.id(), id))
+    }
+
+    /// Those that open, and warnings about the rest.
+    fn archives(&self, agents: &[&Entry]) -> (Vec<(Archive<'_>, Cache)>, Vec<String>) {
+        let (mut archives, mut warnings) = (Vec::new(), Vec::new());
+        for agent in agents {
+            match Archive::open(self, agent) {
+                Ok(Some((archive, cache))) => {
+                    warnings.extend(archive.warning());
+                    archives.push((archive, cache));
+                }
+                Ok(None) | Err(HistoryError::Unsupported { .. }) => {}
+                Err(error) => warnings.push(error.to_string()),
+            }
+        }
+        (archives, warnings)
+    }
+}
+
+impl Session {
+    fn newest_first(&self, other: &Session) -> Ordering {
+        (other.updated, &self.agent, &other.key).cmp(&(self.updated, &other.agent, &self.key))
+    }
+}
+
+impl HistoryError {
+    fn not_found(agent: &str, id: &str) -> HistoryError {
+        let shown = &id[..id.floor_char_boundary(100)];
+        let id = if shown == id { id.to_owned() } else { format!("{shown}…") };
+        HistoryError::NotFound { agent: agent.to_owned(), id }
+    }
+
+    fn unreadable(agent: &str, reason: impl ToString) -> HistoryError {
+        HistoryError::Unreadable { agent: agent.to_owned(), reason: reason.to_string() }
+    }
+}
+
+/// Tells the sessions of one folder, under whichever name they recorded it.
+struct Folder {
+    wanted: Option<PathBuf>,
+    known: HashMap<String, bool>,
+}
+
+impl Folder {
+    fn new(wanted: Option<&Path>) -> Folder {
+        Folder { wanted: wanted.map(canonical), known: HashMap::new() }
+    }
+
+    fn holds(&mut self, session: &Session) -> bool {
+        let Some(wanted) = &self.wanted else { return true };
+        let Some(cwd) = session.cwd.as_ref().filter(|cwd| Path::new(cwd).is_absolute()) else { return false };
+        *self.known.entry(cwd.clone()).or_insert_with(|| canonical(Path::new(cwd)) == *wanted)
+    }
+}
+
+/// A folder that is gone keeps the name it had.
+pub(crate) fn canonical(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.components().collect())
+}
