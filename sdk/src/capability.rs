@@ -1,4 +1,4 @@
-//! The three things that a provider can do.
+//! What a provider can do with an agent's processes and files.
 
 use serde::{Serialize, de::DeserializeOwned};
 

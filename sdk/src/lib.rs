@@ -1,8 +1,9 @@
 //! Write a provider: the part of a hive plugin that reads one agent's sessions.
 //!
 //! A provider knows no pane, screen or rule. It sees only what its manifest grants, starts nothing and
-//! writes nothing. Implement any of [`Binding`], [`Journal`] and [`History`], name them in [`export!`], and
-//! build for `wasm32-wasip2`. The `testing` module runs the same code under plain `cargo test`.
+//! writes nothing. Implement any of [`Binding`], [`Journal`], [`History`] and [`Hooks`], name them in
+//! [`export!`], and build for `wasm32-wasip2`. The `testing` module runs the same code under plain
+//! `cargo test`.
 //!
 //! ```
 //! use hive_sdk::{Files, Journal, Result, Role, Sink, Source, jsonl, plain_id};
@@ -39,6 +40,7 @@ mod broker;
 mod capability;
 #[doc(hidden)]
 pub mod component;
+mod hooks;
 pub mod jsonl;
 mod mapping;
 mod release;
@@ -50,6 +52,7 @@ mod time;
 
 pub use broker::{Agent, Denial, Entry, Files, Place, Process, Value, log};
 pub use capability::{Binding, Bond, Format, History, Journal, Obstacle, Source, Stored, Summary};
+pub use hooks::{Answer, Heard, Hook, Hooks, Moment};
 pub use release::{Release, by_release};
 pub use sink::{Outcome, Role, Sink, Tokens, WaitKind};
 pub use text::{one_line, plain_id};
@@ -79,6 +82,9 @@ macro_rules! export {
     };
     (@Journal $exported:ident) => {
         $crate::component::journal::export!($exported with_types_in $crate::component::journal);
+    };
+    (@Hooks $exported:ident) => {
+        $crate::component::hooks::export!($exported with_types_in $crate::component::hooks);
     };
     (@History $exported:ident) => {
         $crate::component::history::export!($exported with_types_in $crate::component::history);

@@ -83,6 +83,8 @@ pub trait Sink {
     fn turn_ended(&mut self, outcome: Outcome, detail: Option<&str>);
     /// A prompt waits in the agent's own queue.
     fn prompt_queued(&mut self, text: &str);
+    /// The oldest queued prompt with this text left the queue: it was taken up or withdrawn.
+    fn prompt_dequeued(&mut self, text: &str);
 
     /// Adds or replaces a message.
     fn message(&mut self, id: &str, role: Role, text: &str);

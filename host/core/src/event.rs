@@ -25,6 +25,7 @@ pub enum EventKind {
     TurnStarted { id: String },
     TurnEnded { outcome: Outcome, detail: Option<String> },
     PromptQueued { text: String },
+    PromptDequeued { text: String },
     Message { id: String, role: Role, text: String },
     MessageCut { id: String },
     Remove { id: String },

@@ -36,16 +36,19 @@ pub enum Capability {
     Binding,
     Journal,
     History,
+    Hooks,
 }
 
 impl Capability {
-    pub const ALL: &[Capability] = &[Capability::Binding, Capability::Journal, Capability::History];
+    pub const ALL: &[Capability] =
+        &[Capability::Binding, Capability::Journal, Capability::History, Capability::Hooks];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Capability::Binding => "binding",
             Capability::Journal => "journal",
             Capability::History => "history",
+            Capability::Hooks => "hooks",
         }
     }
 }

@@ -20,4 +20,6 @@ pub use hive_core::{Millis, Outcome, Status, WaitKind, authority, conversation, 
 pub use limits::Limits;
 pub use load::{INTERFACE_VERSION, LoadError, Provider, Runtime};
 pub use sandbox::Sandbox;
-pub use types::{Answer, Fault, Format, Progress, Source, Stored, Subject, Summary};
+pub use types::{
+    Answer, Fault, Format, Heard, Hook, HookAnswer, Moment, Progress, Source, Stored, Subject, Summary,
+};

@@ -13,7 +13,7 @@ use wasmtime::{Config, Engine};
 use crate::cache::CacheEntry;
 use crate::host::Host;
 use crate::ticker::Ticker;
-use crate::wit::{binding, broker, events, history, journal};
+use crate::wit::{binding, broker, events, history, hooks, journal};
 use crate::{Capability, Limits};
 
 /// The version of `wit/agent.wit` that this host implements.
@@ -74,6 +74,7 @@ pub(crate) struct Linked {
     pub binding: Option<binding::GuestIndices>,
     pub journal: Option<journal::GuestIndices>,
     pub history: Option<history::GuestIndices>,
+    pub hooks: Option<hooks::GuestIndices>,
     exports: Vec<Capability>,
 }
 
@@ -152,6 +153,7 @@ impl Machine {
             binding: has(Capability::Binding).then(|| binding::GuestIndices::new(&pre)).transpose()?,
             journal: has(Capability::Journal).then(|| journal::GuestIndices::new(&pre)).transpose()?,
             history: has(Capability::History).then(|| history::GuestIndices::new(&pre)).transpose()?,
+            hooks: has(Capability::Hooks).then(|| hooks::GuestIndices::new(&pre)).transpose()?,
             ticker: Arc::clone(&self.ticker),
             pre,
             exports,

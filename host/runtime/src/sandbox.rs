@@ -11,8 +11,11 @@ use crate::host::{Call, Host};
 use crate::limits::at_most;
 use crate::log::{Log, one_line};
 use crate::sink::Sink;
-use crate::wit::{binding, history, journal};
-use crate::{Answer, Capability, Fault, Limits, Progress, Provider, Source, Stored, Subject, Summary};
+use crate::wit::{binding, history, hooks, journal};
+use crate::{
+    Answer, Capability, Fault, Heard, Hook, HookAnswer, Limits, Progress, Provider, Source, Stored, Subject,
+    Summary,
+};
 
 /// Instantiates its provider at the first call, and afresh after a trap.
 ///
@@ -34,6 +37,7 @@ struct Guest {
     binding: Option<binding::Guest>,
     journal: Option<journal::Guest>,
     history: Option<history::Guest>,
+    hooks: Option<hooks::Guest>,
 }
 
 impl Sandbox {
@@ -105,6 +109,23 @@ impl Sandbox {
             self.prepare(Capability::History, self.limits.time, None)?,
             async |store, guest| guest.history()?.call_describe(store, lend(), key).await,
             |summary, limits| summary.map(|summary| summary.checked(limits)).transpose(),
+        )
+    }
+
+    pub fn hear(&mut self, hook: &Hook, state: &[u8]) -> Result<Answer<Heard>, Fault> {
+        self.run(
+            self.prepare(Capability::Hooks, self.limits.time, None)?,
+            async |store, guest| guest.hooks()?.call_hear(store, &hook.into(), state, lend()).await,
+            hooks::Heard::checked,
+        )
+    }
+
+    /// What the hook must print to give this answer, if the agent can take it there.
+    pub fn encode(&mut self, hook: &Hook, answer: HookAnswer) -> Result<Answer<Option<String>>, Fault> {
+        self.run(
+            self.prepare(Capability::Hooks, self.limits.time, None)?,
+            async |store, guest| guest.hooks()?.call_encode(store, &hook.into(), &answer.into()).await,
+            |output, _| Ok(output),
         )
     }
 
@@ -235,6 +256,7 @@ impl Instance {
                 .as_ref()
                 .map(|indices| indices.load(&mut store, &instance))
                 .transpose()?,
+            hooks: linked.hooks.as_ref().map(|indices| indices.load(&mut store, &instance)).transpose()?,
         };
         Ok(Instance { store, guest })
     }
@@ -247,6 +269,10 @@ impl Guest {
 
     fn journal(&self) -> Result<&journal::Guest, Fault> {
         self.journal.as_ref().ok_or(Fault::Unsupported(Capability::Journal))
+    }
+
+    fn hooks(&self) -> Result<&hooks::Guest, Fault> {
+        self.hooks.as_ref().ok_or(Fault::Unsupported(Capability::Hooks))
     }
 
     fn history(&self) -> Result<&history::Guest, Fault> {

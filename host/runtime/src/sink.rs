@@ -57,6 +57,7 @@ fn text_bytes(kind: &EventKind) -> usize {
     match kind {
         Cwd(text) | Title(text) | Model(text) | Release(text) | ForkedFrom(text) => text.len(),
         PromptQueued { text } | Blocked { text, .. } | Unreadable { reason: text } => text.len(),
+        PromptDequeued { text } => text.len(),
         TurnStarted { id } | MessageCut { id } | Remove { id } | Rewind { id } => id.len(),
         WaitEnded { id } | SubagentEnded { id, .. } => id.len(),
         TurnEnded { detail, .. } => detail.as_ref().map_or(0, String::len),
@@ -123,6 +124,10 @@ impl events::HostSink for Sink {
 
     fn prompt_queued(&mut self, _: Handle, text: String) -> Result<()> {
         self.emit(EventKind::PromptQueued { text: self.limits.text(text) })
+    }
+
+    fn prompt_dequeued(&mut self, _: Handle, text: String) -> Result<()> {
+        self.emit(EventKind::PromptDequeued { text: self.limits.text(text) })
     }
 
     fn message(&mut self, _: Handle, id: String, role: Role, text: String) -> Result<()> {

@@ -76,3 +76,35 @@ pub struct Summary {
     pub title: Option<String>,
     pub parent: Option<String>,
 }
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hook {
+    pub event: String,
+    pub payload: Vec<u8>,
+    pub session: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heard {
+    pub session: Option<String>,
+    pub moment: Moment,
+    pub state: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Moment {
+    FreshContext,
+    Prompt,
+    Asking { wait: String, holds_dialog: bool },
+    Stopping,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HookAnswer {
+    Context(String),
+    ContinueWith(String),
+    Allow,
+    Deny(String),
+    Choose(Vec<String>),
+}

@@ -4,7 +4,10 @@ use hive_broker::{Denial, Entry, Place, Value};
 use hive_core::event::{Bond, Obstacle, Role, Tie, Tokens};
 use hive_core::process::Process;
 
-use crate::{Fault, Format, Limits, Millis, Outcome, Source, Stored, Summary, WaitKind};
+use crate::{
+    Fault, Format, Heard, Hook, HookAnswer, Limits, Millis, Moment, Outcome, Source, Stored, Summary,
+    WaitKind,
+};
 
 mod generated {
     wasmtime::component::bindgen!({
@@ -15,7 +18,7 @@ mod generated {
     });
 }
 
-pub(crate) use generated::exports::hive::agent::{binding, history, journal};
+pub(crate) use generated::exports::hive::agent::{binding, history, hooks, journal};
 pub(crate) use generated::hive::agent::{broker, events};
 
 /// Converts between two enums whose cases have the same names.
@@ -40,6 +43,7 @@ same_cases!(Format => journal::Format: Lines, Database);
 same_cases!(Denial => broker::Denial: Missing, NotGranted(why), Limit(why), Failed(why));
 same_cases!(Value => broker::Value: Null, Integer(value), Real(value), Text(value), Blob(value));
 same_cases!(broker::Value => Value: Null, Integer(value), Real(value), Text(value), Blob(value));
+same_cases!(HookAnswer => hooks::Answer: Context(text), ContinueWith(text), Allow, Deny(text), Choose(texts));
 same_cases!(binding::Obstacle => Obstacle: CapabilityMissing, ProcessNotRecognized, SessionNotFound,
     SessionNotBound, UnsupportedVersion, Malformed, LimitExceeded, Cancelled);
 
@@ -131,5 +135,27 @@ impl history::Summary {
             title: self.title.map(|title| limits.label(title)),
             parent: limits.optional_id(self.parent)?,
         })
+    }
+}
+
+impl From<&Hook> for hooks::Hook {
+    fn from(hook: &Hook) -> Self {
+        let Hook { event, payload, session } = hook.clone();
+        Self { event, payload, session }
+    }
+}
+
+impl hooks::Heard {
+    pub(crate) fn checked(self, limits: &Limits) -> Result<Heard, Fault> {
+        let moment = match self.moment {
+            hooks::Moment::FreshContext => Moment::FreshContext,
+            hooks::Moment::Prompt => Moment::Prompt,
+            hooks::Moment::Asking(hooks::Request { wait, holds_dialog }) => {
+                Moment::Asking { wait: limits.id(wait)?, holds_dialog }
+            }
+            hooks::Moment::Stopping => Moment::Stopping,
+            hooks::Moment::Other => Moment::Other,
+        };
+        Ok(Heard { session: limits.optional_id(self.session)?, moment, state: limits.state(self.state)? })
     }
 }

@@ -6,13 +6,17 @@ use super::{
     binding::exports::hive::agent::binding,
     handles::{Lent, alike, convert},
     history::exports::hive::agent::history,
+    hooks::exports::hive::agent::hooks,
     imports::hive::agent::{
         broker::{Agent, Files},
         events::Sink,
     },
     journal::exports::hive::agent::journal,
 };
-use crate::{Binding, Bond, Error, Format, History, Journal, Obstacle, Source, Stored, Summary, mapping};
+use crate::{
+    Answer, Binding, Bond, Error, Format, History, Hook, Hooks, Journal, Moment, Obstacle, Source, Stored,
+    Summary, mapping,
+};
 
 pub struct Component<P>(PhantomData<P>);
 
@@ -67,6 +71,35 @@ impl<P: History> history::Guest for Component<P> {
     }
 }
 
+impl<P: Hooks> hooks::Guest for Component<P> {
+    fn hear(hook: hooks::Hook, state: Vec<u8>, sink: &Sink) -> Result<hooks::Heard, String> {
+        let (heard, state) =
+            crate::hooks::hear::<P>(&hook.into(), &state, &mut Lent(sink)).map_err(reason)?;
+        let moment = match heard.moment {
+            Moment::FreshContext => hooks::Moment::FreshContext,
+            Moment::Prompt => hooks::Moment::Prompt,
+            Moment::Asking { wait, holds_dialog } => {
+                hooks::Moment::Asking(hooks::Request { wait, holds_dialog })
+            }
+            Moment::Stopping => hooks::Moment::Stopping,
+            Moment::Other => hooks::Moment::Other,
+        };
+        Ok(hooks::Heard { session: heard.session, moment, state })
+    }
+
+    fn encode(hook: hooks::Hook, answer: hooks::Answer) -> Result<Option<String>, String> {
+        let answer = match answer {
+            hooks::Answer::Context(text) => Answer::Context(text),
+            hooks::Answer::ContinueWith(prompt) => Answer::ContinueWith(prompt),
+            hooks::Answer::Allow => Answer::Allow,
+            hooks::Answer::Deny(why) => Answer::Deny(why),
+            hooks::Answer::Choose(choices) => Answer::Choose(choices),
+        };
+        P::encode(&hook.into(), &answer).map_err(reason)
+    }
+}
+
+alike!(struct hooks::Hook => Hook: event, payload, session);
 alike!(enum Obstacle => binding::Obstacle: CapabilityMissing, ProcessNotRecognized, SessionNotFound,
     SessionNotBound, UnsupportedVersion, Malformed, LimitExceeded, Cancelled);
 alike!(enum Format => journal::Format: Lines, Database);

@@ -102,6 +102,10 @@ impl Sink for Lent<'_, events::Sink> {
         self.0.prompt_queued(text);
     }
 
+    fn prompt_dequeued(&mut self, text: &str) {
+        self.0.prompt_dequeued(text);
+    }
+
     fn message(&mut self, id: &str, role: Role, text: &str) {
         self.0.message(id, role.into(), text);
     }

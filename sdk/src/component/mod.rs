@@ -47,3 +47,14 @@ pub mod history {
         pub_export_macro: true,
     });
 }
+
+pub mod hooks {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package hive:sdk-hooks; world only-hooks { export hive:agent/hooks@1.0.0; }",
+        with: {
+            "hive:agent/events@1.0.0": crate::component::imports::hive::agent::events,
+        },
+        pub_export_macro: true,
+    });
+}

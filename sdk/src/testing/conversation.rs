@@ -21,6 +21,8 @@ pub struct Conversation {
     pub items: Vec<Item>,
     /// The prompts that were ever queued.
     pub queued: Vec<String>,
+    /// The prompts that left the agent's own queue.
+    pub dequeued: Vec<String>,
     /// The waits for a person, ended or not.
     pub waits: Vec<Wait>,
     /// The tokens of each request.

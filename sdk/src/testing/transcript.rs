@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, ops::Deref};
 
 use super::{Conversation, Item, Message, Tool, Turn, Wait};
-use crate::{Millis, Outcome, Role, Sink, Source, Tokens, WaitKind};
+use crate::{Heard, Hook, Hooks, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind};
 
 /// A provider's events, folded. It dereferences to the session's own [`Conversation`].
 #[derive(Debug, Default)]
@@ -21,6 +21,7 @@ pub struct Transcript {
     at: Option<Millis>,
     /// What sub-agents copied from their parents.
     discarded: Conversation,
+    hook_state: Vec<u8>,
 }
 
 impl Deref for Transcript {
@@ -32,6 +33,15 @@ impl Deref for Transcript {
 }
 
 impl Transcript {
+    /// Hands a provider one hook, with what it remembered from those before.
+    pub fn hear<P: Hooks>(&mut self, hook: &Hook) -> Result<Heard> {
+        (self.owner, self.source_inherited) = (None, false);
+        (self.about, self.copied, self.at) = (None, false, None);
+        let (heard, state) = crate::hooks::hear::<P>(hook, &self.hook_state.clone(), self)?;
+        self.hook_state = state;
+        Ok(heard)
+    }
+
     pub(super) fn start_batch(&mut self, source: &Source) {
         (self.owner, self.source_inherited) = (source.subagent.clone(), source.inherited);
         (self.about, self.copied, self.at) = (None, false, None);
@@ -99,6 +109,10 @@ impl Sink for Transcript {
 
     fn prompt_queued(&mut self, text: &str) {
         self.current().queued.push(text.into());
+    }
+
+    fn prompt_dequeued(&mut self, text: &str) {
+        self.current().dequeued.push(text.into());
     }
 
     fn message(&mut self, id: &str, role: Role, text: &str) {
