@@ -1,0 +1,12 @@
+//! The provider of GitHub Copilot CLI. It reads sessions' folders, never settings or tokens.
+
+mod binding;
+mod journal;
+mod record;
+mod store;
+
+pub use journal::Copilot;
+
+const ROOT: &str = "copilot";
+
+hive_sdk::export!(Copilot: Binding, Journal, History);
