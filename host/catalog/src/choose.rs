@@ -93,11 +93,43 @@ impl Chosen<'_> {
     }
 
     pub fn invocation(&self, launch: &Launch) -> Result<Invocation, LaunchError> {
-        let mut invocation = self.entry.agent.launch(launch)?;
+        Ok(self.wrapped(self.entry.agent.launch(launch)?))
+    }
+
+    /// Continues a session with the flags of `earlier`, the whole command line of its last launch.
+    pub fn resume(&self, session: &str, earlier: &[String]) -> Result<Invocation, LaunchError> {
+        Ok(self.wrapped(self.entry.agent.resume(session, self.own_args(earlier))?))
+    }
+
+    /// Continues a session with exactly these further arguments.
+    pub fn resume_with(&self, session: &str, args: &[String]) -> Result<Invocation, LaunchError> {
+        Ok(self.extended(self.entry.agent.resume(session, &[])?, args))
+    }
+
+    pub fn fork_with(&self, session: &str, args: &[String]) -> Result<Invocation, LaunchError> {
+        Ok(self.extended(self.entry.agent.fork(session, &[])?, args))
+    }
+
+    /// The flags of the whole command line `earlier` that belong in another launch.
+    pub fn carried_args(&self, earlier: &[String]) -> Vec<String> {
+        self.entry.agent.carried_args(self.own_args(earlier))
+    }
+
+    fn own_args<'a>(&self, argv: &'a [String]) -> &'a [String] {
+        let wrapper = self.profile.map(|profile| profile.command.as_slice()).filter(|it| !it.is_empty());
+        wrapper.and_then(|wrapper| argv.strip_prefix(wrapper)).or(argv.get(1..)).unwrap_or_default()
+    }
+
+    fn extended(&self, mut invocation: Invocation, args: &[String]) -> Invocation {
+        invocation.argv.extend_from_slice(args);
+        self.wrapped(invocation)
+    }
+
+    fn wrapped(&self, mut invocation: Invocation) -> Invocation {
         if let Some(profile) = self.profile {
             profile.wrap(&mut invocation);
         }
-        Ok(invocation)
+        invocation
     }
 }
 

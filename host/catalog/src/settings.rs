@@ -25,6 +25,8 @@ pub struct Settings {
     pub disabled: Vec<String>,
     /// Agents that the user removed, and that are never added by themselves.
     pub declined: Vec<String>,
+    /// Whether panes come back after a reboot. They do unless this is false.
+    pub restore: Option<bool>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     pub profiles: BTreeMap<String, Profile>,

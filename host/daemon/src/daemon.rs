@@ -1,29 +1,22 @@
 //! What all connections share, and the table of panes.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
-use std::time::Duration;
 
 use hive_agents::Providers;
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde_json::json;
 use tokio::sync::Notify;
-use tokio::task::JoinSet;
-use tokio::time::timeout;
 
 use crate::Places;
 use crate::events::Events;
 use crate::layout::Layout;
-use crate::pane::{Memory, Pane, PaneRecord, name};
+use crate::pane::{Pane, Stored, name};
 use crate::program::Program;
-use crate::prompts::Prompt;
 use crate::registries::Registries;
 use crate::seats::Seats;
 use crate::store::Store;
-
-/// A frozen holder delays the daemon's start by this much, and joins when it thaws.
-const HOLDER_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Daemon {
     pub places: Places,
@@ -95,12 +88,8 @@ impl Daemon {
     }
 
     /// Lists a pane and connects to its holder.
-    pub fn open(
-        self: &Rc<Self>,
-        record: PaneRecord,
-        memory: Option<Memory>,
-        prompts: Vec<Prompt>,
-    ) -> Rc<Pane> {
+    pub fn open(self: &Rc<Self>, stored: Stored) -> Rc<Pane> {
+        let record = &stored.record;
         let mut layout = self.layout.borrow_mut();
         if layout.workspace_of(record.id).is_none() {
             layout.add(record.id, &record.cwd);
@@ -109,7 +98,7 @@ impl Daemon {
                 .publish("pane.created", json!({"pane": record.id, "terminal_id": record.terminal_id}));
         }
         drop(layout);
-        let pane = Pane::open(self, record, memory, prompts);
+        let pane = Pane::open(self, stored);
         self.panes.borrow_mut().insert(pane.id, pane.clone());
         pane
     }
@@ -122,41 +111,5 @@ impl Daemon {
         layout.remove(id);
         self.store.note(&*layout);
         self.events.publish("pane.closed", json!({"pane": id}));
-    }
-
-    /// Reconnects to the holders of the last daemon, and returns once their panes have a status again.
-    pub async fn find_panes_again(self: &Rc<Self>) -> anyhow::Result<()> {
-        let mut records: BTreeMap<_, _> =
-            self.store.all::<PaneRecord>()?.into_iter().map(|it| (it.id, it)).collect();
-        for id in self.places.holders().into_iter().filter(|id| !records.contains_key(id)).collect::<Vec<_>>()
-        {
-            // The state file lost it, but its holder still knows who it is.
-            if let Ok(Some(record)) =
-                timeout(HOLDER_PATIENCE, PaneRecord::ask(self.places.holder_socket(id))).await
-            {
-                self.store.note(&record);
-                records.insert(id, record);
-            }
-        }
-        let placed: Vec<PaneId> = self.layout.borrow().workspaces.iter().flat_map(|it| it.panes()).collect();
-        placed
-            .into_iter()
-            .filter(|id| !records.contains_key(id))
-            .for_each(|id| self.layout.borrow_mut().remove(id));
-
-        let mut memories: HashMap<_, _> =
-            self.store.all::<Memory>()?.into_iter().map(|it| (it.pane, it)).collect();
-        let mut prompts: HashMap<PaneId, Vec<Prompt>> = HashMap::new();
-        self.store
-            .all::<Prompt>()?
-            .into_iter()
-            .for_each(|prompt| prompts.entry(prompt.pane).or_default().push(prompt));
-        let mut greetings = JoinSet::new();
-        for (id, record) in records {
-            let pane = self.open(record, memories.remove(&id), prompts.remove(&id).unwrap_or_default());
-            greetings.spawn_local(async move { pane.until_greeted().await });
-        }
-        let _ = timeout(HOLDER_PATIENCE, greetings.join_all()).await;
-        Ok(())
     }
 }

@@ -10,7 +10,7 @@ use hive_protocol::{Code, Error, PaneId};
 use hive_term::Size;
 
 use crate::daemon::Daemon;
-use crate::pane::{Pane, PaneRecord, name};
+use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::prompts::Prompt;
 use crate::{now, random};
 
@@ -51,14 +51,30 @@ pub struct NewPane {
 }
 
 impl NewPane {
-    pub async fn launch(mut self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
+    pub async fn launch(self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
+        let name = self.name.as_deref().map(name::checked).transpose()?;
+        let _reservation = name.clone().map(|name| Reservation::make(daemon, name)).transpose()?;
+        NewPane { name, ..self }.start(daemon, daemon.next_pane_id()?, None).await
+    }
+
+    /// In the place of a pane whose holder is gone, with its id and name.
+    pub async fn launch_as(mut self, daemon: &Rc<Daemon>, earlier: Stored) -> Result<Rc<Pane>, Error> {
+        let record = &earlier.record;
+        (self.name, self.label) = (record.name.clone(), Some(record.label.clone()));
+        let _ = std::fs::remove_file(daemon.places.holder_socket(record.id));
+        self.start(daemon, record.id, Some(earlier)).await
+    }
+
+    async fn start(
+        mut self,
+        daemon: &Rc<Daemon>,
+        id: PaneId,
+        earlier: Option<Stored>,
+    ) -> Result<Rc<Pane>, Error> {
         let cwd = self.origin.cwd.clone();
         if !Path::new(&cwd).is_absolute() || !Path::new(&cwd).is_dir() {
             return Err(Code::InvalidRequest.error(format!("{cwd:?} is not the absolute path of a folder")));
         }
-        let name = self.name.as_deref().map(name::checked).transpose()?;
-        let _reservation = name.clone().map(|name| Reservation::make(daemon, name)).transpose()?;
-        let id = daemon.next_pane_id()?;
         let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
         let env = self.environment(daemon, id);
         let is_shell = self.argv.is_empty();
@@ -70,21 +86,24 @@ impl NewPane {
                     .to_owned(),
             );
         }
+        let before = earlier.as_ref().map(|earlier| &earlier.record);
         let record = PaneRecord {
             id,
             terminal_id: random::hex(),
-            name,
+            name: self.name,
             label: self
                 .label
                 .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
             argv: self.argv,
             cwd,
             created: now(),
-            parent: self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()),
+            parent: before
+                .map_or(self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()), |it| it.parent),
             agent: self.agent,
             profile: self.profile,
             launch_session: self.launch_session,
-            is_shell,
+            is_shell: before.map_or(is_shell, |it| it.is_shell),
+            note: before.and_then(|it| it.note.clone()),
         };
         let launch = Launch {
             socket: daemon.places.holder_socket(id),
@@ -107,17 +126,16 @@ impl NewPane {
         }
         daemon.store.note(&record);
         tracing::info!("opened pane {id}");
-        let pane = daemon.open(record, None, prompt.into_iter().collect());
+        let pane = daemon.open(match earlier {
+            Some(earlier) => Stored { record, ..earlier },
+            None => Stored { prompts: prompt.into_iter().collect(), ..Stored::new(record) },
+        });
         pane.until_greeted().await;
         Ok(pane)
     }
 
     fn environment(&mut self, daemon: &Daemon, id: PaneId) -> BTreeMap<String, String> {
-        let own = || {
-            std::env::vars_os()
-                .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-        };
-        let mut env = self.origin.env.take().unwrap_or_else(|| own().collect());
+        let mut env = self.origin.env.take().unwrap_or_else(own_environment);
         let registry = daemon.registry();
         // An agent that takes itself for another's tool call keeps no journal.
         env.retain(|name, _| !OUTER_TERMINAL.contains(&name.as_str()) && !registry.scrubs(name));
@@ -135,6 +153,13 @@ impl NewPane {
         env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
         env
     }
+}
+
+/// This process's variables, less any that is not UTF-8.
+pub fn own_environment() -> BTreeMap<String, String> {
+    std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .collect()
 }
 
 async fn start_holder(daemon: &Daemon, launch: Launch) -> Result<(), Error> {

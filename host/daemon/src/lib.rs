@@ -16,13 +16,16 @@ mod places;
 mod program;
 mod prompts;
 pub mod random;
+mod recovery;
 mod registries;
 pub mod replay;
 mod repository;
+mod restore;
 mod seats;
 mod serve;
 mod store;
 
+pub use launch::own_environment;
 pub use places::Places;
 pub use program::{HOLDER_ARGUMENT, own_program};
 pub use serve::{Manner, serve};

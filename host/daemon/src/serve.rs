@@ -79,6 +79,7 @@ async fn run(places: Places, store: Store, manner: Manner) -> anyhow::Result<()>
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
+    daemon.note_stop();
     daemon.store.checkpoint();
     Ok(())
 }

@@ -45,6 +45,7 @@ pub enum Code {
     AgentNotReady,
     AgentNotRunning,
     NameInUse,
+    Conflict,
     UnsupportedAgent,
     UnsupportedCapability,
     SessionUnknown,

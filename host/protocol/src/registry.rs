@@ -65,6 +65,7 @@ macro_rules! for_all_methods {
             "pane.overview" PaneOverview => "pane_overview" Overview, Read, Workspace;
             "pane.read" PaneRead => "pane_read" ScreenText, Read, Workspace;
             "pane.keys" PaneKeys => "pane_keys" KeysSent, Write, Workspace;
+            "pane.restart" PaneRestart => "pane_launched" Launched, Write, Workspace;
             "pane.close" PaneClose => "ok" Done, Write, Workspace;
 
             "agent.spawn" AgentSpawn => "pane_launched" Launched, Write, Agent;

@@ -76,20 +76,18 @@ fn tile(pane: &PaneSummary) -> Value {
         "session": pane.session,
         "question": pane.question,
         "exit": pane.exit,
+        "note": pane.note,
     })
 }
 
 fn row(workspace: &WorkspaceOverview, pane: &PaneSummary) -> [String; 7] {
-    let remark = pane
-        .question
-        .as_deref()
-        .map(join_words)
-        .or(pane.exit.map(|exit| exit.to_string()))
-        .unwrap_or_default();
-    let remark = match remark.char_indices().nth(QUESTION_COLUMNS) {
-        Some((end, _)) => format!("{}…", &remark[..end]),
-        None => remark,
+    let shortened = |question: String| match question.char_indices().nth(QUESTION_COLUMNS) {
+        Some((end, _)) => format!("{}…", &question[..end]),
+        None => question,
     };
+    let question = pane.question.as_deref().map(join_words).map(shortened);
+    let remark =
+        question.or(pane.note.clone()).or(pane.exit.map(|exit| exit.to_string())).unwrap_or_default();
     [
         pane.pane.to_string(),
         pane.label.clone(),
@@ -134,6 +132,7 @@ fn describe(explanation: &Explanation) -> String {
         ("choices", question.map(|question| question.choices.join(" / "))),
         ("identity", explanation.identity.as_ref().map(|identity| identity.why.clone())),
         ("session", session),
+        ("note", explanation.note.clone()),
         ("provider", explanation.provider_fault.clone()),
         ("last turn", explanation.outcome.map(|outcome| outcome.as_str().into())),
         ("background", count(explanation.background as usize)),

@@ -1,12 +1,12 @@
 //! `hive ctl`: the verbs that scripts and agents use.
 
 mod inspect;
-mod start;
+pub mod start;
 mod talk;
 
 use clap::{Args, Subcommand};
 use hive_protocol::PaneRef;
-use hive_protocol::methods::{PaneClose, PaneKeys};
+use hive_protocol::methods::{PaneClose, PaneKeys, PaneRestart};
 use serde_json::json;
 
 use crate::host::Host;
@@ -42,6 +42,14 @@ pub enum Verb {
         #[arg(long)]
         frame: Option<String>,
     },
+    /// Start an ended pane again: its agent in the same session, or else its command
+    Restart {
+        #[command(flatten)]
+        tile: Tile,
+        /// Start a new session, with the same flags
+        #[arg(long)]
+        fresh: bool,
+    },
     /// End a pane and every process in it
     Close(Tile),
 }
@@ -73,6 +81,10 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
         Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),
         Verb::List { frame } => inspect::list(host, frame.as_deref(), output),
+        Verb::Restart { tile, fresh } => {
+            let env = Some(hive_daemon::own_environment());
+            start::announce(&host.call(&PaneRestart { pane: tile.pane(), fresh, env })?, output)
+        }
         Verb::Close(tile) => {
             host.call(&PaneClose { pane: Some(tile.pane()) })?;
             output.result(json!({"ok": true}), || format!("closed {}", tile.tile))

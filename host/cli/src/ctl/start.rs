@@ -50,10 +50,10 @@ pub struct Run {
 pub struct NewPane {
     /// A name to use in place of the pane's id
     #[arg(long)]
-    name: Option<String>,
+    pub name: Option<String>,
     /// The folder to start in [default: this one]
     #[arg(long, value_name = "DIR")]
-    cwd: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
     /// The terminal's size until someone attaches [default: 120x40]
     #[arg(long, value_name = "COLUMNSxROWS", value_parser = parse_size)]
     size: Option<TerminalSize>,
@@ -70,6 +70,7 @@ impl Spawn {
             options: self.choices.by_id()?,
             unattended: self.unattended,
             profile: self.profile,
+            continues: None,
             origin,
         };
         announce(&host.call(&request)?, output)
@@ -87,20 +88,18 @@ impl Run {
 }
 
 impl NewPane {
-    fn origin(&self, host: &Host) -> Result<Origin, Failure> {
+    pub fn origin(&self, host: &Host) -> Result<Origin, Failure> {
         let folder = self.cwd.clone().unwrap_or_else(|| ".".into());
         let refuse =
             |cause: String| Failure::new("BAD_REQUEST", format!("the folder {}: {cause}", folder.display()));
         let cwd = folder.canonicalize().map_err(|error| refuse(error.to_string()))?;
         let cwd = cwd.into_os_string().into_string().map_err(|_| refuse("its name is not UTF-8".into()))?;
-        let env = std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-            .collect();
+        let env = hive_daemon::own_environment();
         Ok(Origin { cwd, env: Some(env), size: self.size, parent: host.own_pane() })
     }
 }
 
-fn announce(launched: &Launched, output: Output) -> Outcome {
+pub fn announce(launched: &Launched, output: Output) -> Outcome {
     output.result(json!({"tileId": launched.pane}), || format!("started pane {}", launched.pane))
 }
 

@@ -9,5 +9,6 @@ mod identity;
 mod lab;
 mod panes;
 mod prompts;
+mod restore;
 mod status;
 mod support;

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use hive_protocol::methods::{
-    Done, KeysSent, Launched, Overview, PaneClose, PaneKeys, PaneLaunch, PaneOverview, PaneRead, ScreenText,
-    WorkspaceOverview,
+    Done, KeysSent, Launched, Overview, PaneClose, PaneKeys, PaneLaunch, PaneOverview, PaneRead, PaneRestart,
+    ScreenText, WorkspaceOverview,
 };
 use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
@@ -11,6 +11,7 @@ use super::Serve;
 use crate::connection::Call;
 use crate::launch::NewPane;
 use crate::repository::Repository;
+use crate::restore;
 
 /// Programs take keys that arrive together for a paste, or Escape and a letter for Alt.
 const BETWEEN_KEYS: Duration = Duration::from_millis(40);
@@ -80,6 +81,14 @@ impl Serve for PaneKeys {
             pane.write(None, bytes).await?;
         }
         Ok(KeysSent { keys: self.keys.len() })
+    }
+}
+
+impl Serve for PaneRestart {
+    async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
+        let pane = call.daemon.find(&self.pane)?;
+        restore::restart(&pane, self.env, self.fresh).await?;
+        Ok(Launched { pane: pane.id })
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hive_catalog::manifest::PromptDelivery;
 use hive_catalog::{ChooseError, Launch, Wish};
-use hive_protocol::methods::{AgentSpawn, Launched};
+use hive_protocol::methods::{AgentSpawn, Continuation, Launched};
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
@@ -42,8 +42,15 @@ impl Serve for AgentSpawn {
         };
         let launch =
             chosen.complete(launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
-        let invocation =
-            chosen.invocation(&launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+        let invocation = match &self.continues {
+            None => chosen.invocation(&launch),
+            Some(Continuation { session, fork: true }) => chosen.fork_with(session, &launch.args),
+            Some(Continuation { session, fork: false }) => {
+                check_is_free(call, &agent.id, session)?;
+                chosen.resume_with(session, &launch.args)
+            }
+        };
+        let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
         let ordinal =
             1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
         let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
@@ -55,7 +62,9 @@ impl Serve for AgentSpawn {
             agent: Some(agent.id.clone()),
             profile: self.profile,
             launch_session: invocation.session,
-            prompt: launch.prompt.filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed),
+            prompt: launch
+                .prompt
+                .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || self.continues.is_some()),
             origin: self.origin,
         };
         let pane = pane.launch(call.daemon).await.map_err(|mut error| {
@@ -76,6 +85,18 @@ impl Serve for AgentSpawn {
                 .with("exit", json!(exit))),
             _ => Ok(Launched { pane: pane.id }),
         }
+    }
+}
+
+/// Two processes in one session would write over each other's turns.
+fn check_is_free(call: &Call<'_>, agent: &str, session: &str) -> Result<(), Error> {
+    let holds_it = |state: &PaneState| {
+        let held = state.session().map(|it| it.id).or(state.record.launch_session.clone());
+        state.running().is_some_and(|it| it.entry.id() == agent) && held.as_deref() == Some(session)
+    };
+    match call.daemon.panes().iter().find(|pane| holds_it(&pane.state())) {
+        Some(pane) => Err(Code::Conflict.error(format!("that session is open in pane {}", pane.id))),
+        None => Ok(()),
     }
 }
 

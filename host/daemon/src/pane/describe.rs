@@ -25,6 +25,7 @@ impl PaneState {
             pid: self.pid(),
             cwd: self.record.cwd.clone(),
             parent: self.record.parent,
+            note: self.record.note.clone(),
             exit: self.exit,
         }
     }
@@ -57,6 +58,7 @@ impl PaneState {
             queued: self.prompts.pending().count(),
             provider_fault: resident.and_then(|resident| resident.observed.fault.clone()),
             exit: self.exit,
+            note: self.record.note.clone(),
             evidence: evidence.collect(),
         }
     }
@@ -86,6 +88,9 @@ impl PaneState {
         let Some(exit) = self.exit else {
             return Code::AgentNotRunning.error(format!("no agent runs in pane {id} any more"));
         };
+        if let Some(note) = self.record.note.as_ref().filter(|_| self.hello.is_none()) {
+            return Code::AgentNotRunning.error(format!("{what} in pane {id} was {note}"));
+        }
         let output = self.bottom_lines(LAST_WORDS_LINES);
         let last_words =
             if output.is_empty() { String::new() } else { format!("; its last output:\n{output}") };

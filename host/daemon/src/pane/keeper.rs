@@ -104,8 +104,11 @@ impl PaneState {
             }
             Event::Exited(exit) => {
                 self.end(Exit { code: exit.code, signal: exit.signal });
-                // A shell that a signal ended, as at a shutdown, was not left by its user.
-                if self.record.is_shell && exit.code.is_some_and(|code| code < 128) {
+                // A shell that ends by itself, as at a shutdown, was not left by its user.
+                if self.record.is_shell
+                    && self.was_asked_to_quit()
+                    && exit.code.is_some_and(|code| code < 128)
+                {
                     let pane = pane.clone();
                     spawn_local(async move { pane.close().await });
                 }

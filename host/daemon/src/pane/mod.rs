@@ -9,6 +9,7 @@ mod observe;
 mod recognise;
 mod record;
 mod resident;
+mod revival;
 mod typing;
 
 use std::cell::{Ref, RefCell};
@@ -22,8 +23,9 @@ use hive_holder::wire::{Hello, InputOutcome, Report, Request};
 use hive_protocol::methods::{AgentStatus, Exit, SessionRef};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
-pub use record::{Memory, PaneRecord};
+pub use record::{Memory, PaneRecord, Stored};
 pub use resident::Resident;
+pub use revival::Revival;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
@@ -32,7 +34,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use typing::Typing;
 
 use crate::daemon::Daemon;
-use crate::prompts::{Prompt, Prompts};
+use crate::prompts::Prompts;
 use crate::repository::Repository;
 use crate::store::Record;
 use crate::{now, prompts};
@@ -73,17 +75,15 @@ pub struct PaneState {
     acknowledgements: VecDeque<oneshot::Sender<InputOutcome>>,
     /// The last stored memory. Until the holder has greeted, that of the last daemon.
     memory: Option<Memory>,
+    revival: Option<Revival>,
+    /// When keys or a slash command last went in.
+    pub last_request: Millis,
     published: Option<(String, AgentStatus)>,
     deadline: Option<Millis>,
 }
 
 impl Pane {
-    pub fn open(
-        daemon: &Rc<Daemon>,
-        record: PaneRecord,
-        memory: Option<Memory>,
-        prompts: Vec<Prompt>,
-    ) -> Rc<Pane> {
+    pub fn open(daemon: &Rc<Daemon>, Stored { record, memory, revival, prompts }: Stored) -> Rc<Pane> {
         let (requests, outbox) = mpsc::unbounded_channel();
         let pane = Rc::new(Pane {
             id: record.id,
@@ -110,6 +110,8 @@ impl Pane {
                 scan: recognise::Schedule::default(),
                 acknowledgements: VecDeque::new(),
                 memory,
+                revival,
+                last_request: Millis::default(),
                 published: None,
                 deadline: None,
             }),
@@ -125,11 +127,13 @@ impl Pane {
     /// The only way to change a pane, so that every change is published, stored and waited on.
     pub fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut PaneState) -> T) -> T {
         let mut state = self.state.borrow_mut();
+        let is_news = state.greeted;
         let result = change(&mut state);
         if state.greeted && !state.closed {
             state.settle(now());
             self.publish(&mut state);
             self.remember(&mut state);
+            self.track_revival(&mut state, is_news);
             prompts::attend(self, &mut state);
         }
         let deadline = state.next_deadline();
@@ -207,16 +211,25 @@ impl Pane {
     /// Comes before a person's keys are written: holds them while a prompt is being typed, and notes them.
     pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) {
         let _ = self.within(HOLDER_PATIENCE, |state| !state.prompts.is_typing).await;
-        self.update(|state| state.typing.note(bytes, now()));
+        self.update(|state| {
+            state.last_request = now();
+            state.typing.note(bytes, now());
+        });
     }
 
     /// Ends every process in the pane and forgets it.
     pub async fn close(self: &Rc<Self>) {
-        let _ = self.requests.send(Request::Close);
         if !self.update(|state| std::mem::replace(&mut state.closed, true)) {
             self.update(|state| state.forget(&self.daemon));
             self.daemon.unlist(self.id);
         }
+        self.retire().await;
+    }
+
+    /// Ends every process in the pane. Its place and records stay, for a successor.
+    pub async fn retire(self: &Rc<Self>) {
+        let _ = self.requests.send(Request::Close);
+        self.update(|state| (state.closed, state.resident) = (true, None));
         let mut changes = self.changed.subscribe();
         if timeout(HOLDER_PATIENCE, changes.wait_for(|()| !self.state().connected)).await.is_err() {
             // Its connection is still open, so the pid is still the holder's.
@@ -279,6 +292,11 @@ impl PaneState {
         self.resident.as_ref().map_or_else(|| self.memory.as_ref()?.session.clone(), Resident::session)
     }
 
+    pub fn stored(&self) -> Stored {
+        let (memory, revival) = (self.memory.clone(), self.revival.clone());
+        Stored { record: self.record.clone(), memory, revival, prompts: self.prompts.all().to_vec() }
+    }
+
     pub fn status(&self) -> Option<AgentStatus> {
         self.running().map(Resident::status)
     }
@@ -303,6 +321,7 @@ impl PaneState {
         self.resident = None;
         self.prompts.forget(&daemon.store);
         self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
+        self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
         daemon.store.forget(&self.record);
     }
 }

@@ -8,7 +8,8 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::SessionRef;
 use serde::{Deserialize, Serialize};
 
-use super::link;
+use super::{Revival, link};
+use crate::prompts::Prompt;
 use crate::store::Record;
 
 /// A pane as it was launched. Its holder keeps a copy, as its label.
@@ -31,6 +32,17 @@ pub struct PaneRecord {
     pub launch_session: Option<String>,
     /// It runs the user's shell, and closes when that is left.
     pub is_shell: bool,
+    /// Why it, or its agent, did not come back after a reboot.
+    pub note: Option<String>,
+}
+
+/// All that the state file holds of one pane.
+#[derive(Clone)]
+pub struct Stored {
+    pub record: PaneRecord,
+    pub memory: Option<Memory>,
+    pub revival: Option<Revival>,
+    pub prompts: Vec<Prompt>,
 }
 
 /// What was known of a pane's agent, for the next daemon to go on from.
@@ -59,6 +71,26 @@ impl Record for Memory {
 
     fn key(&self) -> String {
         self.pane.to_string()
+    }
+}
+
+impl Stored {
+    pub fn new(record: PaneRecord) -> Stored {
+        Stored { record, memory: None, revival: None, prompts: Vec::new() }
+    }
+}
+
+impl Memory {
+    /// For an agent that is about to resume `session`.
+    pub fn of_session(pane: PaneId, agent: &str, session: &str) -> Memory {
+        Memory {
+            pane,
+            agent: agent.to_owned(),
+            group: None,
+            authority: authority::State::default(),
+            starting: true,
+            session: Some(SessionRef { agent: agent.to_owned(), id: session.to_owned() }),
+        }
     }
 }
 

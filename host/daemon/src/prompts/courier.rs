@@ -136,6 +136,9 @@ impl Courier<'_> {
             return Err(Code::SendFailed.error("the text is typed but unsent: a dialog opened before Enter"));
         }
         let enter = Key::Enter.encode(&self.pane.state().screen.modes);
+        if self.prompt.is_command() {
+            self.pane.update(|state| state.last_request = now());
+        }
         self.pane.write(Some(self.token(&format!("enter{press}"))), enter).await
     }
 

@@ -99,6 +99,10 @@ impl Prompts {
         Prompts { all, has_courier: false, is_typing: false, expects_agent }
     }
 
+    pub fn all(&self) -> &[Prompt] {
+        &self.all
+    }
+
     /// Those whose turn has yet to start.
     pub fn pending(&self) -> impl Iterator<Item = &Prompt> {
         self.all.iter().filter(|prompt| prompt.result.is_none())

@@ -9,6 +9,7 @@ use hive_term::keys::{self, Key};
 use tokio::time::Instant;
 
 use super::{Obstacle, Prompt};
+use crate::now;
 use crate::pane::{Pane, PaneState};
 
 /// A dialog that was just answered, or a draft that was just entered, gets this long to go.
@@ -57,7 +58,8 @@ pub async fn receipt(pane: &Pane, key: &str) -> Result<Delivery, Error> {
 }
 
 /// For a pane without an agent: the text and Enter, as one write.
-pub async fn enter_line(pane: &Pane, text: &str, key: Option<String>) -> Result<(), Error> {
+pub async fn enter_line(pane: &Rc<Pane>, text: &str, key: Option<String>) -> Result<(), Error> {
+    pane.update(|state| state.last_request = now());
     let modes = pane.state().screen.modes;
     let paste = if text.is_empty() { Vec::new() } else { keys::paste(text, &modes) };
     pane.write(key, [paste, Key::Enter.encode(&modes)].concat()).await

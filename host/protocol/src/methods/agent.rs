@@ -43,7 +43,18 @@ wire! {
         pub unattended: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub profile: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub continues: Option<Continuation>,
         pub origin: Origin,
+    }
+
+    /// A stored session to go on with.
+    #[serde(deny_unknown_fields)]
+    pub struct Continuation {
+        pub session: String,
+        /// Starts a new session from a copy of it.
+        #[serde(default)]
+        pub fork: bool,
     }
 
     /// Reads agents and settings again, and answers when running panes have them.
@@ -143,6 +154,8 @@ wire! {
         pub queued: usize,
         pub provider_fault: Option<String>,
         pub exit: Option<Exit>,
+        /// Why it, or its agent, did not come back after a reboot.
+        pub note: Option<String>,
         pub evidence: Vec<Evidence>,
     }
 

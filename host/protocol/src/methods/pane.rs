@@ -72,6 +72,8 @@ wire! {
         pub cwd: String,
         pub parent: Option<PaneId>,
         pub exit: Option<Exit>,
+        /// Why it, or its agent, did not come back after a reboot.
+        pub note: Option<String>,
     }
 
     /// How a pane's process ended. Both are null if its holder was lost.
@@ -100,6 +102,17 @@ wire! {
 
     pub struct KeysSent {
         pub keys: usize,
+    }
+
+    /// Starts an ended pane again under its id: its agent in the same session, or else its command.
+    #[serde(deny_unknown_fields)]
+    pub struct PaneRestart {
+        pub pane: PaneRef,
+        /// The agent starts a new session, with the same flags.
+        #[serde(default)]
+        pub fresh: bool,
+        /// The whole environment. Without it, the pane gets the daemon's.
+        pub env: Option<BTreeMap<String, String>>,
     }
 
     /// Ends a pane and every process in it.

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 pub use terminal::UserTerminal;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_hive");
-const DEADLINE: Duration = Duration::from_secs(90);
+const DEADLINE: Duration = Duration::from_secs(60);
 
 /// A home with the stand-in agent installed. Dropping it ends everything that was started there.
 pub struct Hive {
