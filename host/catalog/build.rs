@@ -15,9 +15,11 @@ fn main() -> io::Result<()> {
             if !root.join(&folder).join("agent.yaml").is_file() {
                 continue;
             }
+            let manifest = fs::read_to_string(root.join(&folder).join("agent.yaml"))?;
             let _ = write!(table, "Folder {{ path: {folder:?}, files: &[");
             for file in names_in(&root.join(&folder))? {
-                if file == "agent.yaml" || file.ends_with(".wasm") {
+                let is_pinned = file.contains('.') && manifest.contains(&format!(" {file}:"));
+                if file == "agent.yaml" || file.ends_with(".wasm") || is_pinned {
                     let path = format!("/../../{folder}/{file}");
                     let _ = write!(
                         table,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use hive_manifest::{MANIFEST_NAME, Trust};
 
 use crate::files::name_of;
-use crate::{Component, Entry, Failure, LoadError, Source};
+use crate::{Component, Entry, Failure, FileError, LoadError, Source};
 
 struct Folder {
     path: &'static str,
@@ -40,6 +40,19 @@ pub fn example_plugin() -> Option<&'static EmbeddedPlugin> {
 
 pub(crate) fn file_in(files: &[(&str, &'static [u8])], name: &Path) -> Option<&'static [u8]> {
     files.iter().find(|(known, _)| Path::new(known) == name).map(|(_, bytes)| *bytes)
+}
+
+impl Entry {
+    /// A file in the agent's folder. The caller checks it against its pin.
+    pub fn file_beside(&self, name: &str) -> Result<Vec<u8>, FileError> {
+        let (folder, path) = (self.file.with_file_name(""), self.file.with_file_name(name));
+        if self.source != Source::Builtin {
+            return crate::folder::read_within(&folder, &path, hive_manifest::MAX_FILE_BYTES);
+        }
+        let embedded = FOLDERS.iter().find(|embedded| Path::new(embedded.path) == folder);
+        let bytes = embedded.and_then(|embedded| file_in(embedded.files, Path::new(name)));
+        bytes.map(Vec::from).ok_or_else(|| FileError::refused(&path, "is not in this build of hive"))
+    }
 }
 
 impl Builtins {

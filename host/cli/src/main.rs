@@ -5,6 +5,7 @@ mod attach;
 mod ctl;
 mod demo;
 mod failure;
+mod hook;
 mod host;
 mod output;
 mod raw;
@@ -48,6 +49,10 @@ fn main() -> ExitCode {
     // A holder stays small by never building the command line's parser.
     if std::env::args_os().nth(1).is_some_and(|first| first == hive_daemon::HOLDER_ARGUMENT) {
         return hive_holder::run();
+    }
+    // The parser would answer an unknown flag with exit code 2, which agents take for a refusal.
+    if std::env::args_os().nth(1).is_some_and(|first| first == hook::ARGUMENT) {
+        return hook::run();
     }
     if demo::is_stand_in() {
         return demo::stand_in::run();

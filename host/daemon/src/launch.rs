@@ -12,7 +12,7 @@ use hive_term::Size;
 use crate::daemon::Daemon;
 use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::prompts::Prompt;
-use crate::{now, random};
+use crate::{integration, now, random};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
 
@@ -76,7 +76,7 @@ impl NewPane {
             return Err(Code::InvalidRequest.error(format!("{cwd:?} is not the absolute path of a folder")));
         }
         let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
-        let env = self.environment(daemon, id);
+        let mut env = self.environment(daemon, id);
         let is_shell = self.argv.is_empty();
         if is_shell {
             self.argv.push(
@@ -87,7 +87,7 @@ impl NewPane {
             );
         }
         let before = earlier.as_ref().map(|earlier| &earlier.record);
-        let record = PaneRecord {
+        let mut record = PaneRecord {
             id,
             terminal_id: random::hex(),
             name: self.name,
@@ -104,10 +104,12 @@ impl NewPane {
             launch_session: self.launch_session,
             is_shell: before.map_or(is_shell, |it| it.is_shell),
             note: before.and_then(|it| it.note.clone()),
+            unhooked: BTreeMap::new(),
         };
+        let argv = integration::hook_up(daemon, &mut record, &mut env)?;
         let launch = Launch {
             socket: daemon.places.holder_socket(id),
-            argv: record.argv.clone(),
+            argv,
             cwd: record.cwd.clone().into(),
             env: env.into_iter().collect(),
             size: self

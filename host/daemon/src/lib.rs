@@ -7,6 +7,7 @@ mod connection;
 mod daemon;
 pub mod detector;
 mod events;
+mod integration;
 mod launch;
 mod layout;
 mod listener;

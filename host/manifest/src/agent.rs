@@ -8,7 +8,7 @@ use hive_core::grants::{Capability, Grants};
 use hive_core::identity::Identity;
 use hive_core::rules::Rules;
 
-use crate::Icon;
+use crate::{Icon, Integration};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Agent {
@@ -33,6 +33,7 @@ pub struct Agent {
     /// Variables that mark this agent's tool calls. A final `*` makes a name a prefix.
     pub scrub_env: Vec<String>,
     pub provider: Option<Provider>,
+    pub integration: Option<Integration>,
     pub commands: Commands,
     pub prompt: PromptKeys,
     /// The release whose recordings the rules were checked against.
@@ -206,6 +207,7 @@ impl Agent {
             env: Vec::new(),
             scrub_env: Vec::new(),
             provider: None,
+            integration: None,
             commands: Commands::default(),
             prompt: PromptKeys::default(),
             verified: None,

@@ -2,7 +2,7 @@
 
 use Shape::{Boolean, Dictionary, Integer, List, Map, Text, Words};
 
-use crate::parse::{caps, rules};
+use crate::parse::{caps, integration, rules};
 
 pub(crate) struct Block {
     pub name: &'static str,
@@ -79,6 +79,7 @@ blocks! {
         "env"? Dictionary(&Text), "Variables set at launch.";
         "scrubEnv"? TEXTS, "Variables that mark its tool calls, which new panes must not inherit. A final * makes a prefix.";
         "provider"? Map(&PROVIDER), "The Wasm component that reads its sessions. Needs trust.";
+        "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
         "commands"? Map(&COMMANDS), "Argument templates.";
         "prompt"? Map(&PROMPT), "How to type into the agent.";
         "verified"? Text, "The release whose recordings the rules were checked against.";

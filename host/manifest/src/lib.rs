@@ -5,6 +5,7 @@
 mod agent;
 mod detection;
 mod icon;
+mod integration;
 mod keys;
 mod launch;
 mod naming;
@@ -25,6 +26,7 @@ pub use hive_core::grants::{Capability, Grants};
 pub use hive_core::identity::{Clues, Identified, Identity, Recognizer};
 pub use hive_core::rules::{RuleSet, Rules};
 pub use icon::Icon;
+pub use integration::{Filling, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError};
 pub use parse::{Trust, is_agent_id, parse_agent};
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss, printable};

@@ -72,6 +72,7 @@ macro_rules! for_all_methods {
             "agent.deliver" AgentDeliver => "agent_delivery" Receipt, Write, Agent;
             "agent.reply" AgentReply => "agent_reply" TurnReply, Read, Agent;
             "agent.until" AgentUntil => "agent_wait" Waited, Read, Agent;
+            "agent.hook" AgentHook => "agent_hook" HookReply, Write, Agent;
             "agent.explain" AgentExplain => "agent_explanation" Explanation, Read, Agent;
 
             "manifest.reload" ManifestReload => "agent_manifests_reloaded" ManifestsReloaded, Write, Admin;

@@ -1,10 +1,12 @@
 //! The provider of `acme`, the stand-in agent of `hive demo`. It is also the SDK's example.
 
+mod hooks;
+
 use hive_sdk::{Agent, Binding, Bond, Files, History, Journal, Place, Result, Sink, Source, Stored, Summary};
 use hive_sdk::{Outcome, Role, Tokens, jsonl, one_line, plain_id};
 use serde::{Deserialize, Serialize};
 
-hive_sdk::export!(Acme: Binding, Journal, History);
+hive_sdk::export!(Acme: Binding, Journal, History, Hooks);
 
 /// What is remembered from one record to the next.
 #[derive(Default, Serialize, Deserialize)]
@@ -37,6 +39,9 @@ enum Event {
 
 impl Binding for Acme {
     fn bind(agent: &dyn Agent, files: &dyn Files, _: &mut dyn Sink) -> Result<Bond> {
+        if let Some(session) = agent.announced_session() {
+            return Ok(Bond::Exact { session, evidence: "its hook".into() });
+        }
         let pid = agent.processes().first().ok_or("the agent has exited")?.pid;
         let place = Place::new("acme", format!("running/{pid}.json"));
         files.watch("acme", &place.path)?;

@@ -1,10 +1,11 @@
 //! The provider of OpenCode. It reads three tables of its database, never accounts or keys.
 
 mod binding;
+mod hooks;
 mod journal;
 mod record;
 mod store;
 
 pub use journal::OpenCode;
 
-hive_sdk::export!(OpenCode: Binding, Journal, History);
+hive_sdk::export!(OpenCode: Binding, Journal, History, Hooks);

@@ -2,6 +2,7 @@
 
 mod binding;
 mod branch;
+mod hooks;
 mod journal;
 mod record;
 mod store;
@@ -10,4 +11,4 @@ pub use journal::Pi;
 
 const ROOT: &str = "pi";
 
-hive_sdk::export!(Pi: Binding, Journal, History);
+hive_sdk::export!(Pi: Binding, Journal, History, Hooks);

@@ -3,6 +3,7 @@
 //! Each agent has a thread of its own, so a provider that hangs holds up no other. The thread sleeps until
 //! a watched file changes or it is nudged.
 
+mod hooks;
 mod signals;
 mod worker;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use hive_catalog::Entry;
 pub use hive_runtime::Subject;
 use hive_runtime::event::{Bond, Event};
+pub use hooks::Hooked;
 use signals::{Due, Signals};
 use worker::Worker;
 
@@ -22,6 +24,10 @@ pub enum Observation {
     Bond(Bond),
     /// What the agent says of its own state, outside its journal.
     State(Vec<Event>),
+    /// A hook named another session than the last one did.
+    Announced(String),
+    /// What a hook said, dated.
+    Hook(Vec<Event>),
     /// A journal is read from its start: another session's, or one that was replaced.
     Opened,
     Journal(Vec<Event>),
@@ -60,6 +66,11 @@ impl Observer {
     /// Something happened in the agent's terminal, which files may reflect in ways that no watch sees.
     pub fn nudge(&self) {
         self.0.raise(|due| *due = Due { nudged: true, bond: true, sources: true, journal: true, ..*due });
+    }
+
+    /// One of the agent's own hooks ran.
+    pub fn hear(&self, hook: Hooked) {
+        self.0.post(hook);
     }
 
     /// The agent has ended: reads what it last wrote, and stops.

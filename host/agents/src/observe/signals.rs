@@ -1,7 +1,13 @@
 //! What an observer's thread is asked to do. Requests merge, so a burst of them costs one round.
 
+use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
+
+use super::Hooked;
+
+/// While a provider is stuck, the oldest hooks give way.
+const MOST_WAITING_HOOKS: usize = 64;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Due {
@@ -22,9 +28,25 @@ impl Due {
 pub struct Signals {
     due: Mutex<Due>,
     raised: Condvar,
+    hooks: Mutex<VecDeque<Hooked>>,
 }
 
 impl Signals {
+    /// Hooks do not merge. Each also asks for the journal, which has usually grown.
+    pub fn post(&self, hook: Hooked) {
+        let mut hooks = self.hooks.lock().unwrap_or_else(PoisonError::into_inner);
+        if hooks.len() == MOST_WAITING_HOOKS {
+            hooks.pop_front();
+        }
+        hooks.push_back(hook);
+        drop(hooks);
+        self.raise(|due| due.journal = true);
+    }
+
+    pub fn next_hook(&self) -> Option<Hooked> {
+        self.hooks.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
+    }
+
     pub fn raise(&self, change: impl FnOnce(&mut Due)) {
         change(&mut self.due.lock().unwrap_or_else(PoisonError::into_inner));
         self.raised.notify_one();

@@ -9,6 +9,7 @@ use hive_runtime::event::{Bond, Event};
 use hive_runtime::{Fault, Sandbox, Subject};
 
 use super::Observation;
+use super::hooks::Listener;
 use super::signals::{Due, Signals};
 use crate::reader::{ReadError, SessionReader, Step};
 
@@ -26,6 +27,7 @@ pub struct Worker {
     tell: Box<dyn Fn(Observation)>,
     bond: Option<Bond>,
     state: Vec<Event>,
+    listener: Listener,
     reader: Option<SessionReader>,
     is_catching_up: bool,
     bond_watch: Watched,
@@ -82,6 +84,7 @@ impl Worker {
             tell,
             bond: None,
             state: Vec::new(),
+            listener: Listener::default(),
             reader: None,
             is_catching_up: false,
         }
@@ -131,7 +134,7 @@ impl Worker {
 
     /// Whether there is more to read.
     fn round(&mut self, due: Due) -> Result<bool, ReadError> {
-        let is_new_session = due.bond && self.bind()?;
+        let is_new_session = self.hear_hooks()? | (due.bond && self.bind()?);
         let Some(reader) = &mut self.reader else { return Ok(false) };
         let needs_sources = due.sources || is_new_session;
         if needs_sources {
@@ -171,6 +174,33 @@ impl Worker {
             }
         }
         Ok(true)
+    }
+
+    /// Whether one of them moved the agent to another session.
+    fn hear_hooks(&mut self) -> Result<bool, Fault> {
+        let mut is_new_session = false;
+        while let Some(hook) = self.signals.next_hook() {
+            let bound =
+                if let Some(Bond::Exact(tie)) = &self.bond { Some(tie.session.clone()) } else { None };
+            let (events, announced) = match self.listener.hear(&mut self.sandbox, hook, bound) {
+                // A payload that makes no sense is no reason to stop reading the journal.
+                Err(fault @ (Fault::Declined(_) | Fault::Unsupported(_))) => {
+                    (self.tell)(Observation::Log(format!("a hook was skipped: {fault}")));
+                    continue;
+                }
+                heard => heard?,
+            };
+            if let Some(session) = announced.filter(|it| self.subject.announced_session.as_ref() != Some(it))
+            {
+                self.subject.announced_session = Some(session.clone());
+                (self.tell)(Observation::Announced(session));
+                is_new_session |= self.bind()?;
+            }
+            if !events.is_empty() {
+                (self.tell)(Observation::Hook(events));
+            }
+        }
+        Ok(is_new_session)
     }
 
     /// Whether the agent is in another session than before.

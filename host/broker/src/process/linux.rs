@@ -52,6 +52,10 @@ pub(super) fn facts(pid: u32) -> Option<Process> {
     })
 }
 
+pub(super) fn parent_of(pid: u32) -> Option<u32> {
+    stat(pid).map(|stat| stat.parent)
+}
+
 pub(super) fn group_of(pid: u32) -> Option<u32> {
     stat(pid).map(|stat| stat.group)
 }

@@ -24,6 +24,12 @@ pub fn facts(pid: u32) -> Option<Process> {
     Some(process)
 }
 
+/// A process's parent, then that one's, and so on.
+pub fn ancestors(pid: u32) -> Vec<u32> {
+    let line = std::iter::successors(Some(pid), |pid| system::parent_of(*pid).filter(|parent| *parent != 0));
+    line.skip(1).take(LARGEST_FAMILY).collect()
+}
+
 /// A process and those beneath it, parents first.
 pub fn family(pid: u32) -> Vec<Process> {
     descendants(&[pid]).into_iter().filter_map(facts).collect()

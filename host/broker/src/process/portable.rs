@@ -87,3 +87,8 @@ mod single {
         Vec::new()
     }
 }
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn parent_of(pid: u32) -> Option<u32> {
+    facts(pid).map(|process| process.parent)
+}

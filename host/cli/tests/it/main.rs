@@ -5,6 +5,7 @@ mod attach;
 mod authoring;
 mod daemon;
 mod demo;
+mod hooks;
 mod identity;
 mod lab;
 mod panes;

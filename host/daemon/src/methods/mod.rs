@@ -3,6 +3,7 @@
 mod agent;
 mod attach;
 mod events;
+mod hook;
 mod manifest;
 mod pane;
 mod server;

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use hive_agents::observe::Subject;
 use hive_catalog::{Entry, Registry};
 
 use super::observe::{Observed, Observing};
@@ -35,8 +34,7 @@ impl Resident {
         self.observing = None;
         self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
         if let Some(pid) = self.pid.filter(|_| entry.component.is_some()) {
-            let started =
-                Observing::start(pane, entry, Subject { pid, launch_session, announced_session: None });
+            let started = Observing::start(pane, entry, self.subject(pid, launch_session));
             self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
         }
     }

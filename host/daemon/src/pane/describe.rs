@@ -50,7 +50,10 @@ impl PaneState {
                 why: identity.why.clone(),
             }),
             session: self.session(),
-            binding: resident.map(Resident::binding),
+            binding: resident.map(|resident| match self.record.unhooked.get(resident.entry.id()) {
+                Some(why) => format!("{}; it runs without hive's hooks, since {why}", resident.binding()),
+                None => resident.binding(),
+            }),
             pid: self.pid(),
             question: self.question(),
             outcome: resident.and_then(|resident| resident.verdict().outcome).map(Into::into),

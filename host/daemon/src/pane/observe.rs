@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use hive_agents::observe::{Observation, Observer, Subject};
+use hive_agents::observe::{Hooked, Observation, Observer, Subject};
 use hive_catalog::Entry;
 use hive_core::authority::{Channel, Evidence};
 use hive_core::conversation::Conversation;
@@ -11,6 +11,7 @@ use hive_core::event::{Bond, Event};
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, spawn_local};
 
+use super::record::Announced;
 use super::{Pane, Resident};
 use crate::now;
 
@@ -76,6 +77,17 @@ impl Drop for Observing {
 }
 
 impl Resident {
+    pub(super) fn subject(&self, pid: u32, launch_session: Option<String>) -> Subject {
+        let announced = self.announced.clone().filter(|announced| announced.pid == pid);
+        Subject { pid, launch_session, announced_session: announced.map(|announced| announced.session) }
+    }
+
+    pub fn hear_hook(&self, hook: Hooked) {
+        if let Some(observing) = &self.observing {
+            observing.observer.hear(hook);
+        }
+    }
+
     /// How its session is known, or why it is not.
     pub fn binding(&self) -> String {
         match &self.observed.bond {
@@ -103,6 +115,12 @@ impl Resident {
             }
             Observation::State(events) => {
                 events.iter().for_each(|event| self.detector.event(Channel::StateFile, event, now()))
+            }
+            Observation::Announced(session) => {
+                self.announced = self.pid.map(|pid| Announced { pid, session })
+            }
+            Observation::Hook(events) => {
+                events.iter().for_each(|event| self.detector.event(Channel::Hook, event, now()))
             }
             Observation::Opened => {
                 (observed.conversation, observed.backlog) = (Conversation::default(), Some(VecDeque::new()))

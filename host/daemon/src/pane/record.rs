@@ -1,5 +1,6 @@
 //! What is stored of a pane.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hive_core::{Millis, authority};
@@ -32,6 +33,9 @@ pub struct PaneRecord {
     pub launch_session: Option<String>,
     /// It runs the user's shell, and closes when that is left.
     pub is_shell: bool,
+    /// The agents whose hooks could not be set up in it, and why.
+    #[serde(default)]
+    pub unhooked: BTreeMap<String, String>,
     /// Why it, or its agent, did not come back after a reboot.
     pub note: Option<String>,
 }
@@ -56,6 +60,14 @@ pub struct Memory {
     pub starting: bool,
     /// Only a session that was known exactly.
     pub session: Option<SessionRef>,
+    pub announced: Option<Announced>,
+}
+
+/// The session that a process last named through a hook.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Announced {
+    pub pid: u32,
+    pub session: String,
 }
 
 impl Record for PaneRecord {
@@ -89,6 +101,7 @@ impl Memory {
             group: None,
             authority: authority::State::default(),
             starting: true,
+            announced: None,
             session: Some(SessionRef { agent: agent.to_owned(), id: session.to_owned() }),
         }
     }

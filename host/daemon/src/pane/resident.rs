@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_agents::observe::Subject;
 use hive_catalog::Entry;
 use hive_core::authority::{Evidence, Verdict};
 use hive_core::identity::Identified;
@@ -16,6 +15,7 @@ use hive_protocol::methods::{AgentStatus, SessionRef};
 use hive_term::Snapshot;
 
 use super::observe::{Observed, Observing};
+use super::record::Announced;
 use super::{Memory, Pane};
 use crate::detector::Detector;
 use crate::now;
@@ -39,6 +39,7 @@ pub struct Resident {
     pub starting: bool,
     pub observed: Observed,
     pub(super) observing: Option<Observing>,
+    pub(super) announced: Option<Announced>,
     remembered: Option<Summary>,
 }
 
@@ -50,6 +51,7 @@ struct Summary {
     pid: Option<u32>,
     starting: bool,
     session: Option<String>,
+    announced: Option<Announced>,
 }
 
 impl Resident {
@@ -60,6 +62,7 @@ impl Resident {
         memory: Option<Memory>,
     ) -> Resident {
         let starting = memory.as_ref().is_none_or(|memory| memory.starting);
+        let announced = memory.as_ref().and_then(|memory| memory.announced.clone());
         let (authority, session) =
             memory.map(|memory| (memory.authority, memory.session)).unwrap_or_default();
         Resident {
@@ -72,6 +75,7 @@ impl Resident {
             group,
             starting,
             observing: None,
+            announced,
             remembered: None,
         }
     }
@@ -91,7 +95,7 @@ impl Resident {
                 .evidence(Evidence::ProcessAppeared { pid: process.pid, started: process.started }, now());
             self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
             if self.entry.component.is_some() {
-                let subject = Subject { pid: process.pid, launch_session, announced_session: None };
+                let subject = self.subject(process.pid, launch_session);
                 let started = Observing::start(pane, &self.entry, subject);
                 self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
             }
@@ -175,6 +179,7 @@ impl Resident {
             pid: self.pid,
             starting: self.starting,
             session: self.observed.exact_session().map(str::to_owned),
+            announced: self.announced.clone(),
         };
         if self.remembered.as_ref() == Some(&summary) {
             return None;
@@ -187,6 +192,7 @@ impl Resident {
             authority: self.detector.state().clone(),
             starting: self.starting,
             session: self.session(),
+            announced: self.announced.clone(),
         })
     }
 }

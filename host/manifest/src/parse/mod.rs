@@ -2,6 +2,7 @@
 
 pub(crate) mod caps;
 mod icon;
+pub(crate) mod integration;
 mod launch;
 pub(crate) mod rules;
 mod seq;
@@ -69,12 +70,15 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         env: fields.read("env", launch::env).unwrap_or_default(),
         scrub_env: fields.list("scrubEnv", launch::scrubbed_name),
         provider: fields.read("provider", |item| caps::provider(item, trust)),
+        integration: None,
         commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
         prompt: fields.read("prompt", launch::prompt_keys).unwrap_or_default(),
         verified: fields.read("verified", Item::label),
         example: fields.read("example", Item::boolean).unwrap_or(false),
     };
     agent.identity = identity(&fields, &agent);
+    agent.integration =
+        fields.read("integration", |item| integration::integration(item, trust, agent.provider.as_ref()));
     if trust == Trust::Trusted {
         caps::check_delivered(&fields, &agent);
     }

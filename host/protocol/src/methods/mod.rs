@@ -10,12 +10,14 @@ macro_rules! wire {
 
 mod agent;
 mod events;
+mod hook;
 mod pane;
 mod server;
 mod terminal;
 
 pub use agent::*;
 pub use events::*;
+pub use hook::*;
 pub use pane::*;
 pub use server::*;
 pub use terminal::*;

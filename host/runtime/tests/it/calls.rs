@@ -51,7 +51,11 @@ fn every_built_in_provider_loads_and_scans() {
     let home = tempfile::tempdir().unwrap();
     for agent in ["acme", "claude", "codex"] {
         let provider = load(&component(agent)).unwrap();
-        assert_eq!(provider.exports(), [Capability::Binding, Capability::Journal, Capability::History]);
+        assert!(provider.exports().starts_with(&[
+            Capability::Binding,
+            Capability::Journal,
+            Capability::History
+        ]));
         assert_eq!(Sandbox::new(provider, files(agent, home.path(), &["**"])).scan().unwrap().value, []);
     }
 }

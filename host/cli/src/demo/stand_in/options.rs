@@ -15,6 +15,7 @@ Options:
   --resume <ID>      Continue a session
   --fork             With --resume, continue in a copy
   --session-id <ID>  The id of the new session
+  --hook <COMMAND>   Run COMMAND EVENT, with JSON on its input, as things happen
   --version          Print the version
   --help             Print this help
 
@@ -39,6 +40,7 @@ pub struct Options {
     pub resume: Option<String>,
     pub fork: bool,
     pub session_id: Option<String>,
+    pub hook: Option<String>,
     pub prompt: Option<String>,
 }
 
@@ -57,6 +59,7 @@ impl Invocation {
                 "--model" => options.model = value()?,
                 "--resume" => options.resume = value()?,
                 "--session-id" => options.session_id = value()?,
+                "--hook" => options.hook = value()?,
                 "--fork" => options.fork = true,
                 "--" => options.prompt = arguments.next(),
                 _ if flag.starts_with('-') => bail!("unknown option {flag:?}; see --help"),

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
@@ -52,6 +53,7 @@ pub fn new_id() -> String {
 
 pub struct Store {
     home: PathBuf,
+    hook: Option<String>,
     session: String,
     pub cwd: String,
     pub model: String,
@@ -67,6 +69,7 @@ impl Store {
         }
         let mut store = Self {
             home,
+            hook: options.hook.clone(),
             session: String::new(),
             cwd: std::env::current_dir()?.to_string_lossy().into_owned(),
             model: "acme-1".into(),
@@ -110,7 +113,21 @@ impl Store {
             &draft,
             serde_json::json!({ "pid": std::process::id(), "session": self.session }).to_string(),
         )?;
-        Ok(fs::rename(draft, self.running())?)
+        fs::rename(draft, self.running())?;
+        self.fire(serde_json::json!({ "type": "session" }))
+    }
+
+    /// Runs the hook, named after the payload's type, and waits for it.
+    fn fire(&self, mut payload: serde_json::Value) -> Result<()> {
+        let (Some(hook), Some(event)) = (&self.hook, payload["type"].as_str()) else { return Ok(()) };
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!("{hook} {event}")]).stdin(Stdio::piped()).stdout(Stdio::null());
+        let mut child = shell.spawn()?;
+        payload["session"] = self.session.as_str().into();
+        // A hook need not read its input.
+        let _ = child.stdin.take().map(|mut input| input.write_all(payload.to_string().as_bytes()));
+        child.wait()?;
+        Ok(())
     }
 
     pub fn clear(&mut self) -> Result<()> {
@@ -124,6 +141,9 @@ impl Store {
         let header = (!path.exists()).then(|| Entry::now(Record::Session { id, cwd, model }));
         // The journal of a fork starts with the history that it inherited.
         let unwritten = if header.is_some() { 0 } else { self.entries.len() };
+        // Like real agents, it fires no hook when a turn is cut short.
+        let is_silent = matches!(record, Record::End { outcome: Outcome::Interrupted | Outcome::Failed });
+        let payload = serde_json::to_value(&record)?;
         self.entries.push(Entry::now(record));
         let mut lines = String::new();
         for entry in header.iter().chain(&self.entries[unwritten..]) {
@@ -131,7 +151,8 @@ impl Store {
         }
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|mut file| file.write_all(lines.as_bytes()))
-            .with_context(|| format!("writing {}", path.display()))
+            .with_context(|| format!("writing {}", path.display()))?;
+        if is_silent { Ok(()) } else { self.fire(payload) }
     }
 }
 

@@ -13,8 +13,10 @@ pub struct Agent {
     /// Arguments without which it cannot be bound when a person starts it.
     pub by_hand: &'static str,
     pub new_conversation: &'static str,
-    /// Each of these but the last changes the screen.
+    /// Each of these but the last changes the screen. None if it has no trust dialog.
     pub trust: &'static [&'static str],
+    /// The first choice of its permission dialog.
+    pub approval: &'static str,
     pub interrupt: &'static str,
     pub deny: &'static str,
 }
@@ -25,6 +27,7 @@ impl Agent {
         by_hand: "",
         new_conversation: "/new",
         trust: &["Enter"],
+        approval: "1. Yes",
         interrupt: "Escape",
         deny: "Escape",
     };

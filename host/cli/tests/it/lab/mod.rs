@@ -46,6 +46,7 @@ macro_rules! scenarios {
 
 agent!(claude, new_conversation: "/clear", trust: &["Down", "Enter"]);
 agent!(codex, by_hand: "--no-daemon");
+agent!(opencode, trust: &[], approval: "Allow once", interrupt: "Escape,Escape");
 
 #[test]
 #[ignore = "needs the real CLI: cargo xtask lab"]
@@ -61,4 +62,10 @@ fn codex_on_its_shared_server_has_a_status_and_says_why_it_is_unbound() {
     assert!(explanation["session"].is_null(), "{explanation:#}");
     assert!(explanation["binding"].as_str().unwrap().contains("--no-daemon"), "{explanation:#}");
     assert!(lab.run(&["ctl", "read", "sh"]).json["message"].as_str().unwrap().contains("--no-daemon"));
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn pi_follows_a_new_conversation() {
+    sessions::a_new_conversation_rebinds(&Lab::new(Agent { id: "pi", ..Agent::USUAL }));
 }

@@ -15,6 +15,14 @@ pub fn a_first_prompt_waits_behind_a_trust_dialog(lab: &Lab) {
     let folder = lab.path("my.work dir_2");
     assert!(lab.program("git").args(["init", "--quiet"]).arg(&folder).status().unwrap().success());
     lab.spawn("rev", &["--cwd", folder.to_str().unwrap(), "--prompt", "say: 1 2 yes"]);
+    if !lab.cli.trust.is_empty() {
+        trust_folder(lab);
+    }
+    assert_eq!(lab.read("rev"), "1 2 yes");
+    assert_eq!(lab.heard(), ["say: 1 2 yes"]);
+}
+
+fn trust_folder(lab: &Lab) {
     assert_eq!(lab.wait("rev", "idle,blocked"), "blocked");
     let answer = lab.run(&["ctl", "read", "rev", "--timeout", "2000"]);
     assert_eq!((answer.code, answer.json["status"].as_str()), (4, Some("blocked")), "{answer:?}");
@@ -25,8 +33,6 @@ pub fn a_first_prompt_waits_behind_a_trust_dialog(lab: &Lab) {
         lab.keys("rev", key);
         eventually(|| if lab.screen("rev") == before { Err(before.clone()) } else { Ok(()) });
     }
-    assert_eq!(lab.read("rev"), "1 2 yes");
-    assert_eq!(lab.heard(), ["say: 1 2 yes"]);
 }
 
 pub fn prompts_queue_behind_a_slow_turn(lab: &Lab) {

@@ -23,7 +23,7 @@ pub fn a_dialog_outlives_the_daemon_and_a_person_answers_it(lab: &Lab) {
     assert_eq!(lab.session("rev"), before["session"]);
 
     let mut terminal = UserTerminal::run(lab, &["attach", "rev"]);
-    terminal.see("1. Yes");
+    terminal.see(lab.cli.approval);
     assert!(!lab.path("project/a.txt").exists());
     // Like a person, it presses again when a dialog that is too fresh takes no notice.
     eventually(|| {

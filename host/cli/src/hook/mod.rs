@@ -1,0 +1,49 @@
+//! `hive hook EVENT`: what an agent's hook runs.
+//!
+//! Agents wait for it and read meaning into its output and exit code, so it fails in silence.
+
+mod shrink;
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::time::{Duration, SystemTime};
+use std::{env, thread};
+
+use hive_protocol::client::Client;
+use hive_protocol::methods::AgentHook;
+use hive_protocol::{PaneId, frame};
+
+/// The first argument that makes the binary a hook.
+pub const ARGUMENT: &str = "hook";
+
+const PATIENCE: Duration = Duration::from_millis(800);
+const MOST_READ: u64 = 256 << 20;
+/// Leaves room in a frame for the rest of the request.
+const MOST_SENT: usize = frame::MAX_BYTES - (16 << 10);
+
+pub fn run() -> ExitCode {
+    let at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
+    let (sender, outcome) = mpsc::channel();
+    // Both the agent's input and the daemon can stall, and the thread ends with the process.
+    let _ = thread::Builder::new().spawn(move || sender.send(forward(at)));
+    if let Ok(Some(output)) = outcome.recv_timeout(PATIENCE) {
+        let _ = io::stdout().write_all(output.as_bytes());
+    }
+    ExitCode::SUCCESS
+}
+
+fn forward(at: u64) -> Option<String> {
+    // Read even outside a pane, or the agent would write to a closed pipe.
+    let mut input = Vec::new();
+    if !io::stdin().is_terminal() {
+        io::stdin().take(MOST_READ).read_to_end(&mut input).ok()?;
+    }
+    let pane = PaneId::parse(&env::var("HIVE_PANE_ID").ok()?)?;
+    let client = Client::new(env::var_os("HIVE_SOCKET_PATH")?);
+    let mut words = env::args_os().skip(2).filter_map(|word| word.into_string().ok());
+    let event = words.find(|word| !word.starts_with('-'))?;
+    let payload = shrink::to_fit(String::from_utf8_lossy(&input).into_owned(), MOST_SENT);
+    let ancestry = hive_broker::process::ancestors(std::process::id());
+    client.call(&AgentHook { pane, event, payload, at, ancestry }).ok()?.output
+}
