@@ -47,6 +47,8 @@ macro_rules! scenarios {
 agent!(claude, new_conversation: "/clear", trust: &["Down", "Enter"]);
 agent!(codex, by_hand: "--no-daemon");
 agent!(opencode, trust: &[], approval: "Allow once", interrupt: "Escape,Escape");
+agent!(gemini, by_hand: "--session-id $(cat /proc/sys/kernel/random/uuid)", new_conversation: "/clear");
+agent!(qwen, new_conversation: "/clear");
 
 #[test]
 #[ignore = "needs the real CLI: cargo xtask lab"]
