@@ -45,6 +45,31 @@ const VALUE_OPTIONS: &[&str] = &[
     "--rcfile",
     "--init-file",
 ];
+/// PowerShell's options may be cut short, down to the second word of each pair.
+const POWERSHELL_INLINE: &[(&str, &str)] = &[
+    ("command", "c"),
+    ("commandwithargs", "commandw"),
+    ("cwa", "cwa"),
+    ("encodedcommand", "e"),
+    ("ec", "ec"),
+];
+const POWERSHELL_VALUES: &[(&str, &str)] = &[
+    ("configurationfile", "config"),
+    ("configurationname", "config"),
+    ("custompipename", "cus"),
+    ("ep", "ep"),
+    ("executionpolicy", "ex"),
+    ("if", "if"),
+    ("inputformat", "inp"),
+    ("of", "of"),
+    ("outputformat", "o"),
+    ("psconsolefile", "psc"),
+    ("settingsfile", "settings"),
+    ("version", "v"),
+    ("wd", "wd"),
+    ("windowstyle", "w"),
+    ("workingdirectory", "wo"),
+];
 const PLATFORMS: &[&str] =
     &["x86_64", "x64", "amd64", "aarch64", "arm64", "linux", "darwin", "macos", "windows"];
 
@@ -74,8 +99,10 @@ pub(super) struct Program {
 
 impl Program {
     pub fn of(process: &Process) -> Program {
-        let first = process.argv.first().unwrap_or(&process.name);
-        let rest = process.argv.get(1..).unwrap_or_default();
+        let retitled = process.argv.first().and_then(|first| words_of_title(first));
+        let argv = retitled.as_ref().unwrap_or(&process.argv);
+        let first = argv.first().unwrap_or(&process.name);
+        let rest = argv.get(1..).unwrap_or_default();
         let interpreter = base_name(first);
         let host = host_of(&interpreter);
         if host == Host::Native {
@@ -117,6 +144,12 @@ impl Program {
     }
 }
 
+/// npm replaces all its arguments with one title, such as `npm exec @scope/name`, which is no path.
+fn words_of_title(first: &str) -> Option<Vec<String>> {
+    let (program, _) = first.split_once(' ')?;
+    RUNNERS.contains(&program).then(|| first.split_whitespace().map(str::to_owned).collect())
+}
+
 fn host_of(name: &str) -> Host {
     let name = without_version(name);
     [(SHELLS, Host::Shell), (LANGUAGES, Host::Language), (RUNNERS, Host::Runner)]
@@ -132,17 +165,25 @@ fn without_version(name: &str) -> &str {
 /// Where the script is among an interpreter's arguments. Code given inline has none.
 fn script_position(host: Host, interpreter: &str, arguments: &[String]) -> Option<usize> {
     let takes_verbs = host == Host::Runner || matches!(interpreter, "bun" | "deno");
+    let is_powershell = matches!(without_version(interpreter), "powershell" | "pwsh");
     let mut words = arguments.iter().map(String::as_str).enumerate();
     while let Some((at, word)) = words.next() {
+        let is_short = word.starts_with('-') && !word.starts_with("--");
         let is_inline = match host {
-            Host::Shell => word.starts_with('-') && !word.starts_with("--") && word.contains('c'),
+            Host::Shell if is_powershell => is_powershell_option(word, POWERSHELL_INLINE),
+            Host::Shell => is_short && word.contains('c'),
             Host::Language => matches!(word, "-c" | "-e" | "-p" | "--eval" | "--print"),
             Host::Runner | Host::Native => false,
         };
         if is_inline {
             return None;
         }
-        if VALUE_OPTIONS.contains(&word) || (interpreter == "env" && matches!(word, "-u" | "-C")) {
+        let takes_value = match host {
+            Host::Shell if is_powershell => is_powershell_option(word, POWERSHELL_VALUES),
+            Host::Shell if is_short => word.ends_with(['o', 'O']),
+            _ => VALUE_OPTIONS.contains(&word) || (interpreter == "env" && matches!(word, "-u" | "-C")),
+        };
+        if takes_value {
             words.next();
             continue;
         }
@@ -155,6 +196,12 @@ fn script_position(host: Host, interpreter: &str, arguments: &[String]) -> Optio
         }
     }
     None
+}
+
+fn is_powershell_option(word: &str, options: &[(&str, &str)]) -> bool {
+    let typed = word.trim_start_matches('-').to_lowercase();
+    word.starts_with('-')
+        && options.iter().any(|(whole, shortest)| whole.starts_with(&typed) && typed.starts_with(shortest))
 }
 
 fn normal(path: &str) -> String {

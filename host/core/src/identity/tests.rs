@@ -113,6 +113,30 @@ fn windows_paths_and_shims_are_recognised() {
 }
 
 #[test]
+fn a_shells_options_are_told_from_its_script() {
+    for options in ["-NonInteractive", "-ExecutionPolicy Bypass -File", "-nologo -ep bypass -w hidden -f"] {
+        check(&[&format!(r"powershell.exe {options} C:\npm\codex.ps1")], "codex@10");
+    }
+    for options in ["-Command", "-NoProfile -c", "-enc", "-WorkingDirectory"] {
+        check(&[&format!("pwsh {options} codex")], "none");
+    }
+    check(&["bash -euo pipefail /home/dev/bin/claude"], "claude@10");
+    check(&["bash -lc claude"], "none");
+}
+
+#[test]
+fn the_title_that_npm_gives_itself_is_read_as_a_command() {
+    let under = |title: &str, children: &[&str]| {
+        let mut group = chain(&[&["npm"], children].concat());
+        group[0].argv = vec![title.to_owned(), String::new()];
+        seen(&group)
+    };
+    assert_eq!(under("npm exec @openai/codex", &["sh -c codex", "node %/.bin/codex"]), "codex@12");
+    assert_eq!(under("npm exec @google/gemini-cli@latest", &[]), "gemini@10");
+    assert_eq!(under("npm install @openai/codex", &[]), "none");
+}
+
+#[test]
 fn links_and_versioned_binaries_are_recognised() {
     let linked = |command: &str, executable: &str, target: Option<&str>| {
         let mut group = chain(&[command]);

@@ -131,8 +131,7 @@ fn wrappers_lead_to_the_agent_that_they_run() {
         assert_innermost_is(id, &[&format!("sh|/home/dev/bin/{id}"), &node]);
         assert_innermost_is(id, &[&format!("timeout|1h|{id}"), id]);
         // npm gives its own process this title.
-        let through_npm = chain(&[&format!("npm exec {package}"), &format!("sh|-c|{id}"), &node]);
-        assert_eq!(found(&through_npm).unwrap().0, id);
+        assert_innermost_is(id, &[&format!("npm exec {package}"), &format!("sh|-c|{id}"), &node]);
         assert_innermost_is(id, &[&format!("env|A=b|{id}")]);
     }
 }
