@@ -33,13 +33,22 @@ pub(crate) fn parse(text: &str) -> Result<Node, (Position, String)> {
     if let Some(offset) = too_many_open_brackets(text) {
         return Err((position_of(text, offset), too_deep()));
     }
+    if let Some((offset, message)) = stray_character(text) {
+        return Err((position_of(text, offset), message));
+    }
     Walk::default().run(text).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
         let message = error.to_string();
         let at_fault = text.lines().nth(line - 1).and_then(|source| source.chars().nth(column - 1));
-        let message = if at_fault == Some('\t') {
+        let is_fence =
+            text.lines().nth(line - 1).is_some_and(|source| source.trim_start().starts_with("```"));
+        let message = if is_fence {
+            "this is a Markdown code fence, which is not YAML; delete the line".to_owned()
+        } else if message.contains("more than one document") {
+            "the file holds more than one YAML document; a line of `---` starts another".to_owned()
+        } else if at_fault == Some('\t') {
             "YAML is indented with spaces, and this is a tab".to_owned()
-        } else if message.contains("repetition limit") {
+        } else if message.contains("repetition limit") || message.contains(&too_big()) {
             too_big()
         } else if message.contains(&too_deep()) {
             too_deep()
@@ -47,6 +56,39 @@ pub(crate) fn parse(text: &str) -> Result<Node, (Position, String)> {
             message.replacen(&format!(" at line {line} column {column}"), "", 1)
         };
         ((line, column), message)
+    })
+}
+
+/// YAML refuses these without saying where they are.
+fn stray_character(text: &str) -> Option<(usize, String)> {
+    let is_stray = |next: char| next.is_control() && !matches!(next, '\t' | '\n' | '\u{85}');
+    let (offset, found) = text.char_indices().find(|(_, next)| is_stray(*next))?;
+    let before = text[..offset].rsplit('\n').next().unwrap_or_default();
+    let key = before.split_once(": ").map(|(key, _)| key.trim_start_matches([' ', '-']));
+    let holder = key.filter(|key| key.len() <= 32 && key.chars().all(char::is_alphanumeric));
+    let holder = holder.map_or("this line".to_owned(), |key| format!("`{key}`"));
+    Some((offset, format!("{holder} holds the control character U+{:04X}", found as u32)))
+}
+
+/// The first no-break space, as pasted from a web page, where YAML needs a plain one: in an indent, or
+/// after a dash, a colon or a comma. YAML takes it for a letter, so any error may come of it, on any line.
+pub(crate) fn misplaced_space(text: &str) -> Option<(Position, String)> {
+    let mut start = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        let line_start = start;
+        start += line.len();
+        let unquoted = line.split(['"', '\'', '#']).next()?;
+        let (at, found) =
+            unquoted.char_indices().find(|(_, next)| !next.is_ascii() && next.is_whitespace())?;
+        let before = unquoted[..at].trim_end();
+        let ends_line = unquoted[at..].trim().is_empty();
+        (before.is_empty() || before.ends_with(['-', ':', ',', '{', '[']) || ends_line).then(|| {
+            let message = format!(
+                "this is a no-break or other special space (U+{:04X}); YAML needs plain spaces",
+                found as u32
+            );
+            (position_of(text, line_start + at), message)
+        })
     })
 }
 

@@ -30,11 +30,19 @@ pub enum Trust {
 /// `file` is only for messages.
 pub fn parse_agent(bytes: &[u8], file: &Path, trust: Trust) -> Result<Parsed<Agent>, Problems> {
     let text = yaml::forgive_tabs(decode(bytes, file)?);
-    let root = yaml::parse(&text).map_err(|(position, message)| Problems {
-        file: file.to_owned(),
-        list: vec![Problem::new(Severity::Error, &message, &text, position)],
-    })?;
-    tree::read(&root, (file, &text), |marks| yaml::locate(&text, marks), |item| agent(item, trust))
+    let problem = |severity, (at, message): (_, String)| Problem::new(severity, &message, &text, at);
+    let mut outcome = yaml::parse(&text)
+        .map_err(|fault| Problems { file: file.to_owned(), list: vec![problem(Severity::Error, fault)] })
+        .and_then(|root| {
+            tree::read(&root, (file, &text), |marks| yaml::locate(&text, marks), |item| agent(item, trust))
+        });
+    let problems = outcome.as_mut().map_or_else(|problems| problems, |parsed| &mut parsed.warnings);
+    if let Some(severity) = problems.list.first().map(|first| first.severity)
+        && let Some(cause) = yaml::misplaced_space(&text)
+    {
+        problems.list.insert(0, problem(severity, cause));
+    }
+    outcome
 }
 
 pub fn is_agent_id(text: &str) -> bool {

@@ -171,3 +171,32 @@ fn the_schema_defines_all_that_it_refers_to() {
         assert_eq!(schema["$defs"][name]["type"], "object", "{name}");
     }
 }
+
+#[test]
+fn what_pasting_leaves_behind_is_named_at_its_place() {
+    for (text, expected) in [
+        (format!("```yaml\n{PLAIN}```\n"), "1:1: this is a Markdown code fence"),
+        (format!("{PLAIN}```\n"), "12:1: this is a Markdown code fence"),
+        (PLAIN.replace("  ", "\u{a0}\u{a0}"), "7:1: this is a no-break"),
+        (PLAIN.replace("  resume", " \u{202f}resume"), "9:2: this is a no-break"),
+        (PLAIN.replace("label: ", "label:\u{a0}"), "3:7: this is a no-break"),
+        (PLAIN.replace("enabled: true", "enabled: true\u{a0}"), "5:14: this is a no-break"),
+        (PLAIN.replace("Wren ", "Wren\x1b[31m"), "3:12: `label` holds the control character U+001B"),
+        (format!("{PLAIN}---\n{PLAIN}"), "1:1: the file holds more than one YAML document"),
+    ] {
+        let first = parse(&text, Trust::Plain).unwrap_err().list[0].to_string();
+        assert!(first.starts_with(expected), "wanted {expected:?}, got {first:?}");
+    }
+}
+
+#[test]
+fn a_no_break_space_inside_text_is_kept_and_not_blamed() {
+    assert_eq!(agent("spawn: { args: [\"a:\u{a0}b\"] }\n").spawn.args.len(), 1);
+    refused_with("note: \">\u{a0}\"\nlabel: Again\n", "duplicate key `label`");
+}
+
+#[test]
+fn a_no_break_indent_that_only_hides_a_key_is_named_in_a_warning() {
+    let parsed = parse(&format!("{PLAIN}spawn:\n\u{a0}\u{a0}args: [-v]\n"), Trust::Plain).unwrap();
+    assert!(parsed.warnings.list[0].to_string().starts_with("13:1: this is a no-break"));
+}
