@@ -19,7 +19,7 @@ const COLUMNS: u16 = 200;
 const ROWS: usize = 50;
 const GOAL: Duration = Duration::from_micros(50);
 const GROWTH_GOAL: f64 = 12.0;
-const BATCH: u32 = 10;
+const BATCH: Duration = Duration::from_micros(500);
 const PROSE: &str = "The parser now keeps each token's span, so `Error::Unexpected` can point at it — see \
                      src/parse/mod.rs:142. All 318 tests pass (4.2s). ";
 
@@ -33,18 +33,26 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     let mut screens = recorded(largest)?;
     // Nothing on this one matches, so every rule is tried.
     screens.push(Screen { columns: COLUMNS, ..Screen::default() });
-    let batches = run.full_or_quick(101, 21);
-    let times: Vec<[Duration; 3]> = (screens.into_iter().map(filled))
-        .map(|screen| time(&largest.rules, [taller(&screen), wider(&screen), screen], batches))
-        .collect();
+    let screens: Vec<Screen> = screens.into_iter().map(filled).collect();
+    let costliest = costliest(registry.entries(), &screens).unwrap_or(largest);
+    eprintln!("  the costliest is that of {}, with {} rules", costliest.id(), size(&costliest));
 
-    let slowest = times.iter().map(|[.., plain]| *plain).max().unwrap_or_default();
-    let result = format!("{}, the slowest of {}", show(slowest), times.len());
+    let batches = run.full_or_quick(101, 21);
+    let times = [largest, costliest].map(|entry| {
+        let shapes = |screen| time(&entry.rules, [&taller(screen), &wider(screen), screen], batches);
+        screens.iter().map(shapes).collect::<Vec<_>>()
+    });
+
+    let slowest = times.iter().flatten().map(|[.., plain]| *plain).max().unwrap_or_default();
+    let result = format!("{}, the slowest of {}", show(slowest), screens.len());
     let row = Row::new(format!("Classifying a full {COLUMNS}x{ROWS} screen"), result);
     let mut rows = vec![row.goal(format!("under {}", show(GOAL)), slowest < GOAL)];
-    let total = |shape: usize| times.iter().map(|times| times[shape]).sum::<Duration>();
     for (shape, name) in ["rows", "columns"].into_iter().enumerate() {
-        let growth = total(shape).div_duration_f64(total(2));
+        let growths = times.iter().map(|times| {
+            let total = |shape: usize| times.iter().map(|times| times[shape]).sum::<Duration>();
+            total(shape).div_duration_f64(total(2))
+        });
+        let growth = growths.fold(0.0, f64::max);
         let row = Row::new(format!("Classifying ten times the {name}"), format!("{growth:.1} times as long"));
         rows.push(row.goal(format!("at most {GROWTH_GOAL}"), growth <= GROWTH_GOAL));
     }
@@ -84,14 +92,23 @@ fn wider(screen: &Screen) -> Screen {
     Screen { rows: rows.collect(), columns: COLUMNS * 10, ..screen.clone() }
 }
 
-/// The median time of each screen. They take turns, so that a disturbance hits them alike.
-fn time<const N: usize>(rules: &Rules, screens: [Screen; N], batches: usize) -> [Duration; N] {
+/// The agent whose rules take longest on any of the screens. Few rules can hold many tests.
+fn costliest<'a>(entries: &'a [Entry], screens: &[Screen]) -> Option<&'a Entry> {
+    entries.iter().max_by_key(|entry| screens.iter().map(|screen| time(&entry.rules, [screen], 5)).max())
+}
+
+/// The median time of each screen. They take turns in batches of equal duration, so that a disturbance is
+/// as likely to hit a small screen as a large one.
+fn time<const N: usize>(rules: &Rules, screens: [&Screen; N], batches: usize) -> [Duration; N] {
     let mut samples = [(); N].map(|()| Samples::default());
     for _ in 0..batches {
         for (screen, samples) in screens.iter().zip(&mut samples) {
-            let began = Instant::now();
-            (0..BATCH).for_each(|_| drop(black_box(rules.read(black_box(screen)))));
-            samples.push(began.elapsed() / BATCH);
+            let (began, mut reads) = (Instant::now(), 0);
+            while reads == 0 || began.elapsed() < BATCH {
+                black_box(rules.read(black_box(screen)));
+                reads += 1;
+            }
+            samples.push(began.elapsed() / reads);
         }
     }
     samples.map(|samples| samples.percentile(50))
