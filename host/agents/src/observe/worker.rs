@@ -30,6 +30,7 @@ pub struct Worker {
     listener: Listener,
     reader: Option<SessionReader>,
     is_catching_up: bool,
+    is_guessed: bool,
     bond_watch: Watched,
     sources_watch: Watched,
     journal_watch: Watched,
@@ -87,6 +88,7 @@ impl Worker {
             listener: Listener::default(),
             reader: None,
             is_catching_up: false,
+            is_guessed: false,
         }
     }
 
@@ -217,8 +219,14 @@ impl Worker {
             Bond::Exact(tie) | Bond::Guess(tie) => Some(&tie.session),
             Bond::NotBound { .. } | Bond::Unavailable { .. } => None,
         };
-        let new_session =
-            session.filter(|session| self.reader.as_ref().is_none_or(|it| it.session != **session)).cloned();
+        // What was read on a guess was not believed, so it is read again once the guess is proved.
+        let is_proved = self.is_guessed && matches!(bond, Bond::Exact(_));
+        let is_new =
+            |session: &&String| is_proved || self.reader.as_ref().is_none_or(|it| it.session != **session);
+        let new_session = session.filter(is_new).cloned();
+        if session.is_some() {
+            self.is_guessed = matches!(bond, Bond::Guess(_));
+        }
         if let Some(session) = &new_session {
             (self.reader, self.is_catching_up) = (Some(SessionReader::new(session.clone())), true);
             (self.tell)(Observation::Opened);

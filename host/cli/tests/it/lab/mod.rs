@@ -69,5 +69,15 @@ fn codex_on_its_shared_server_has_a_status_and_says_why_it_is_unbound() {
 #[test]
 #[ignore = "needs the real CLI: cargo xtask lab"]
 fn pi_follows_a_new_conversation() {
-    sessions::a_new_conversation_rebinds(&Lab::new(Agent { id: "pi", ..Agent::USUAL }));
+    let lab = Lab::new(Agent { id: "pi", ..Agent::USUAL });
+    lab.spawn("rev", &["--prompt", "say: old"]);
+    assert_eq!(lab.read("rev"), "old");
+    let old = lab.session("rev");
+    lab.send("rev", "/new");
+    let new = lab.explained("rev", |explanation| explanation["session"] != old)["session"].clone();
+    lab.see("rev", "New session started");
+    lab.converse("rev", "new");
+    lab.kill_daemon();
+    assert_eq!(lab.read("rev"), "new");
+    assert_eq!(lab.session("rev"), new);
 }
