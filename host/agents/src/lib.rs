@@ -3,9 +3,11 @@
 //! It knows no pane and no terminal, and decides no status.
 
 pub mod history;
+pub mod log;
 pub mod observe;
 pub mod probe;
 mod providers;
 mod reader;
+pub mod trial;
 
 pub use providers::{ProviderError, Providers};

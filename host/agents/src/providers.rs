@@ -43,7 +43,12 @@ impl Providers {
         Ok((Sandbox::new(self.load(provider, component)?, files.clone()), files))
     }
 
-    fn load(&self, provider: &Provider, component: &Component) -> Result<hive_runtime::Provider, LoadError> {
+    /// Compiles the component, unless that was done before. None of its code runs.
+    pub fn load(
+        &self,
+        provider: &Provider,
+        component: &Component,
+    ) -> Result<hive_runtime::Provider, LoadError> {
         self.0.load(component.bytes(), component.digest(), &provider.capabilities)
     }
 }

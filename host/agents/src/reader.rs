@@ -69,6 +69,11 @@ impl SessionReader {
         Ok(answer.watches)
     }
 
+    /// Another try would trap on the same record again.
+    pub fn is_spent(&self) -> bool {
+        self.traps > MOST_TRAPS
+    }
+
     pub fn places(&self) -> Vec<Place> {
         self.tracks.iter().map(|track| track.source.place.clone()).collect()
     }
@@ -144,7 +149,10 @@ impl Mapping<'_> {
                     self.steps.push(Step::Skipped(fault));
                     Ok(())
                 }
-                None => Err(fault),
+                None => {
+                    *self.traps += 1;
+                    Err(fault)
+                }
             },
         }
     }

@@ -15,7 +15,7 @@ struct Contents {
 }
 
 impl Component {
-    pub(crate) fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Component {
+    pub fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Component {
         Component(Arc::new(Contents { bytes: bytes.into(), digest: OnceLock::new() }))
     }
 

@@ -8,6 +8,7 @@ mod failure;
 mod hook;
 mod host;
 mod output;
+mod plugin;
 mod raw;
 mod server;
 
@@ -39,6 +40,9 @@ enum Command {
     /// List, install and configure agents, and try their rules
     #[command(subcommand)]
     Agents(agents::Verb),
+    /// Write, build and test a provider, which reads an agent's sessions
+    #[command(subcommand)]
+    Plugin(plugin::Verb),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// See hive at work with a stand-in agent; needs no agent and no API key
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
         Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
+        Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
         Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
     }

@@ -9,6 +9,7 @@ mod limits;
 mod load;
 mod log;
 mod sandbox;
+mod signatures;
 mod sink;
 mod ticker;
 mod types;

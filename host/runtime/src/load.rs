@@ -148,6 +148,7 @@ impl Machine {
 
     fn link(&self, component: &Component, exports: Vec<Capability>) -> wasmtime::Result<Provider> {
         let pre = self.linker.instantiate_pre(component)?;
+        exports.iter().try_for_each(|capability| crate::signatures::check(&pre, *capability))?;
         let has = |capability| exports.contains(&capability);
         Ok(Provider(Arc::new(Linked {
             binding: has(Capability::Binding).then(|| binding::GuestIndices::new(&pre)).transpose()?,
@@ -186,6 +187,13 @@ fn interface(full_name: &str) -> Option<(&str, Version)> {
 impl Provider {
     pub fn exports(&self) -> &[Capability] {
         &self.0.exports
+    }
+
+    /// The newest version of the contract that it names.
+    pub fn built_for(&self) -> Option<Version> {
+        let (engine, shape) = (self.0.pre.engine(), self.0.pre.component().component_type());
+        let names = shape.exports(engine).chain(shape.imports(engine));
+        names.filter_map(|(name, _)| Some(interface(name)?.1)).max()
     }
 }
 

@@ -4,13 +4,7 @@ use hive_sdk::{
     testing::{FakeAgent, Home},
 };
 
-const JOURNAL: &str = r#"{"at":1,"type":"session","id":"s1","cwd":"/project","model":"small"}
-{"at":2,"type":"prompt","id":"p1","text":"list the files"}
-{"at":3,"type":"tool","id":"t1","command":"ls"}
-{"at":4,"type":"result","id":"t1","ok":false,"output":"denied"}
-{"at":5,"type":"reply","id":"r1","text":"I could not.","input_tokens":12,"output_tokens":4}
-{"at":6,"type":"end","outcome":"finished"}
-"#;
+const JOURNAL: &str = include_str!("../fixtures/home/.acme/sessions/s1.jsonl");
 
 fn home() -> Home {
     Home::from_manifest(include_str!("../agent.yaml"))

@@ -120,7 +120,8 @@ impl Worker {
                     if due == Due::default() { Due::EVERYTHING } else { due }
                 }
                 Err(error) => {
-                    let Some(pause) = FAULT_RETRIES_MS.get(faults) else {
+                    let is_spent = self.reader.as_ref().is_some_and(SessionReader::is_spent);
+                    let Some(pause) = FAULT_RETRIES_MS.get(faults).filter(|_| !is_spent) else {
                         return (self.tell)(Observation::SwitchedOff(format!(
                             "switched off after repeated faults: {error}"
                         )));

@@ -10,7 +10,7 @@ mod record;
 mod replay;
 mod settings;
 mod show;
-mod test;
+pub mod test;
 mod validate;
 
 use std::sync::mpsc;

@@ -19,7 +19,7 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report {
+pub struct Report {
     file: String,
     markers: usize,
     misses: Vec<Miss>,
@@ -43,7 +43,7 @@ impl Arguments {
         let reports: Vec<Report> = files.iter().map(|file| Report::of(file, &rules)).collect();
         let data = json!({"recordings": reports});
         let text = || reports.iter().map(Report::text).collect::<Vec<_>>().join("\n");
-        let failed = reports.iter().filter(|it| it.error.is_some() || !it.misses.is_empty()).count();
+        let failed = reports.iter().filter(|it| it.has_failed()).count();
         if failed == 0 {
             return output.data(data, text);
         }
@@ -59,7 +59,7 @@ fn failure(message: impl ToString) -> Failure {
 }
 
 /// At any depth, in name order. Links to folders are not followed.
-fn recordings_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+pub fn recordings_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -78,7 +78,7 @@ fn recordings_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 impl Report {
-    fn of(file: &Path, rules: &Arc<Rules>) -> Report {
+    pub fn of(file: &Path, rules: &Arc<Rules>) -> Report {
         let cast = fs::read_to_string(file).map_err(|error| error.to_string());
         let checked = cast.and_then(|cast| check(rules.clone(), &cast).map_err(|error| error.to_string()));
         let (markers, misses, error) = match checked {
@@ -89,7 +89,11 @@ impl Report {
         Report { file: file.display().to_string(), markers, misses, error }
     }
 
-    fn text(&self) -> String {
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some() || !self.misses.is_empty()
+    }
+
+    pub fn text(&self) -> String {
         let Report { file, markers, misses, error } = self;
         if let Some(error) = error {
             return format!("{file}: {error}");

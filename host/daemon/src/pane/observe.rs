@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use hive_agents::log::ProviderLog;
 use hive_agents::observe::{Hooked, Observation, Observer, Subject};
 use hive_catalog::Entry;
 use hive_core::authority::{Channel, Evidence};
@@ -56,7 +57,13 @@ impl Observed {
 impl Observing {
     pub fn start(pane: &Rc<Pane>, entry: &Entry, subject: Subject) -> std::io::Result<Observing> {
         let (sender, mut observations) = mpsc::channel(QUEUED_OBSERVATIONS);
-        let tell = move |observation| drop(sender.blocking_send(observation));
+        let (log, id) = (ProviderLog::of(&pane.daemon.places.paths, entry.id()), pane.id.to_string());
+        let tell = move |observation| {
+            log.keep(&id, &observation);
+            if !matches!(observation, Observation::Log(_)) {
+                drop(sender.blocking_send(observation));
+            }
+        };
         let observer = Observer::start(&pane.daemon.providers, entry, subject, tell)?;
         let pane = pane.clone();
         let listener = spawn_local(async move {
@@ -140,7 +147,7 @@ impl Resident {
                 observed.fault = Some(reason);
                 self.observing = None;
             }
-            Observation::Log(line) => tracing::info!("the provider of {}: {line:?}", self.entry.id()),
+            Observation::Log(_) => {}
         }
     }
 

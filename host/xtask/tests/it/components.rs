@@ -36,7 +36,7 @@ fn code_makes_a_component_stale_but_tests_and_manifests_do_not() {
 #[test]
 fn no_component_holds_a_path_of_its_builder() {
     for id in components::ids(&workspace()).unwrap() {
-        let bytes = fs::read(workspace().join(format!("plugins/{id}/provider.wasm"))).unwrap();
+        let bytes = fs::read(components::folder(&workspace(), &id).join("provider.wasm")).unwrap();
         let text = String::from_utf8_lossy(&bytes);
         for trace in ["/.cargo/", "/.rustup/", "/registry/src/", "/home/", "/Users/"] {
             assert!(!text.contains(trace), "{id} holds {trace}; build it with `cargo xtask components {id}`");

@@ -20,7 +20,7 @@ fn allowed(folder: &str) -> Option<&'static [&'static str]> {
         "host/daemon" => SERVER,
         "host/tui" | "host/web" => &["protocol", "term"],
         "host/cli" | "host/xtask" => return None,
-        plugin if plugin.starts_with("plugins/") => &["sdk"],
+        plugin if plugin.starts_with("plugins/") || plugin.starts_with("fixtures/guests/") => &["sdk"],
         other => panic!("{other} has no place in the layout; give it one here and in docs/architecture.md"),
     })
 }

@@ -5,6 +5,7 @@ mod recognition;
 mod status;
 mod support;
 mod wakeups;
+mod wasm;
 
 use std::path::Path;
 
@@ -19,6 +20,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("recognition", recognition::measure),
     ("wakeups", wakeups::measure),
     ("classify", classify::measure),
+    ("wasm", wasm::measure),
 ];
 
 struct Run<'a> {

@@ -13,7 +13,7 @@ use super::support::samples::Samples;
 use super::support::table::Row;
 use super::support::wait;
 
-const AT_ONCE: Duration = Duration::from_millis(25);
+pub const AT_ONCE: Duration = Duration::from_millis(25);
 const ONCE_STEADY: Duration = Duration::from_millis(500);
 
 struct Evidence {
@@ -79,7 +79,7 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
 }
 
 /// When the agent first changed to `status` after `since`.
-fn stamp(file: &Path, status: &str, since: SystemTime) -> Result<Option<SystemTime>> {
+pub fn stamp(file: &Path, status: &str, since: SystemTime) -> Result<Option<SystemTime>> {
     let stamps = fs::read_to_string(file)?;
     let times = stamps.lines().filter_map(|line| line.strip_suffix(status)?.trim().parse().ok());
     Ok(times.map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros)).find(|time| *time >= since))
