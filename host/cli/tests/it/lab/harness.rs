@@ -13,6 +13,8 @@ pub struct Agent {
     /// Arguments without which it cannot be bound when a person starts it.
     pub by_hand: &'static str,
     pub new_conversation: &'static str,
+    /// A prompt goes astray until that command has cleared the screen.
+    pub clears_slowly: bool,
     /// Each of these but the last changes the screen. None if it has no trust dialog.
     pub trust: &'static [&'static str],
     /// The first choice of its permission dialog.
@@ -26,6 +28,7 @@ impl Agent {
         id: "",
         by_hand: "",
         new_conversation: "/new",
+        clears_slowly: false,
         trust: &["Enter"],
         approval: "1. Yes",
         interrupt: "Escape",
@@ -99,7 +102,9 @@ impl Lab {
     /// The prompts that reached the model.
     pub fn heard(&self) -> Vec<String> {
         let log = fs::read_to_string(self.path("prompts")).unwrap_or_default();
-        log.lines().map(|line| serde_json::from_str::<String>(line).unwrap().trim().to_owned()).collect()
+        let prompts = log.lines().map(|line| serde_json::from_str::<String>(line).unwrap());
+        // An agent may put the time before each one.
+        prompts.map(|text| text.rsplit("</current_datetime>").next().unwrap().trim().to_owned()).collect()
     }
 
     #[track_caller]

@@ -49,6 +49,7 @@ agent!(codex, by_hand: "--no-daemon");
 agent!(opencode, trust: &[], approval: "Allow once", interrupt: "Escape,Escape");
 agent!(gemini, by_hand: "--session-id $(cat /proc/sys/kernel/random/uuid)", new_conversation: "/clear");
 agent!(qwen, new_conversation: "/clear");
+agent!(copilot, clears_slowly: true, interrupt: "Escape,Escape");
 
 #[test]
 #[ignore = "needs the real CLI: cargo xtask lab"]
@@ -80,4 +81,26 @@ fn pi_follows_a_new_conversation() {
     lab.kill_daemon();
     assert_eq!(lab.read("rev"), "new");
     assert_eq!(lab.session("rev"), new);
+}
+
+/// Three scenarios do not apply. pi asks no permission by itself, and goes on when the lab's extension denies
+/// a tool. It asks for trust only in a folder with pi settings. And nothing names the session of a pi that a
+/// person started.
+mod pi {
+    const AGENT: super::Agent =
+        super::Agent { id: "pi", approval: "Yes", clears_slowly: true, ..super::Agent::USUAL };
+
+    scenarios! {
+        turns::a_dialog_outlives_the_daemon_and_a_person_answers_it,
+        turns::a_quoted_dialog_reads_idle,
+        turns::escape_interrupts_a_reply,
+        turns::escape_interrupts_a_command,
+        turns::an_api_error_fails_the_turn,
+        prompts::instant_replies_in_a_row_are_all_collected,
+        prompts::prompts_queue_behind_a_slow_turn,
+        prompts::long_prompts_arrive_whole,
+        prompts::a_draft_is_never_merged,
+        sessions::two_spawned_in_one_folder_keep_their_sessions,
+        sessions::a_new_conversation_rebinds,
+    }
 }

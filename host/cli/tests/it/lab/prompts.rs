@@ -70,6 +70,12 @@ pub fn long_prompts_arrive_whole(lab: &Lab) {
 pub fn a_draft_is_never_merged(lab: &Lab) {
     lab.spawn("rev", &[]);
     lab.converse("rev", "first");
+    // The screen can lag behind the journal, and while it shows work a prompt is queued, not refused.
+    eventually(|| {
+        let screen = lab.screen("rev");
+        let is_drawn = screen.matches("first").count() > 1 && !screen.contains("Working");
+        if is_drawn { Ok(()) } else { Err(screen) }
+    });
     for draft in ["unfinished", "/hel"] {
         lab.keys("rev", draft);
         let why = lab.refused(&["ctl", "send", "rev", "say: mine"], "AGENT_NOT_READY");

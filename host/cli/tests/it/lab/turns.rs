@@ -66,7 +66,10 @@ pub fn escape_interrupts_a_reply(lab: &Lab) {
         lab.send("rev", "say: recovered");
     }
     assert_eq!(lab.read("rev"), "recovered");
-    assert_eq!(lab.heard(), ["hang: pondering", "say: recovered"]);
+    // Where the cut reply is left out of the context, the model hears both prompts in a row.
+    let heard = lab.heard();
+    let last_lines: Vec<_> = heard.iter().filter_map(|prompt| prompt.lines().last()).collect();
+    assert_eq!(last_lines, ["hang: pondering", "say: recovered"]);
 }
 
 pub fn escape_interrupts_a_command(lab: &Lab) {
