@@ -8,6 +8,8 @@ pub mod observe;
 pub mod probe;
 mod providers;
 mod reader;
+pub mod running;
 pub mod trial;
+pub mod usage;
 
 pub use providers::{ProviderError, Providers};

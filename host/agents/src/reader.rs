@@ -4,6 +4,7 @@ use hive_broker::follow::{self, Cursor};
 use hive_broker::{Denial, Files, Place};
 use hive_runtime::event::Event;
 use hive_runtime::{Fault, Format, Sandbox, Source};
+use serde::{Deserialize, Serialize};
 
 /// A provider that traps on more records than this in one session is broken, not unlucky.
 const MOST_TRAPS: u32 = 5;
@@ -14,11 +15,17 @@ pub struct SessionReader {
     traps: u32,
 }
 
+/// How far each source has been read, for a later run to go on from.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark(Vec<Track>);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Track {
     source: Source,
     cursor: Cursor,
     state: Vec<u8>,
     /// There may be more to read.
+    #[serde(skip)]
     is_due: bool,
 }
 
@@ -39,6 +46,12 @@ pub enum ReadError {
     Journal(#[from] Denial),
 }
 
+impl Bookmark {
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.0.iter().map(|track| &track.source)
+    }
+}
+
 impl Track {
     fn new(source: Source) -> Track {
         Track { source, cursor: Cursor::default(), state: Vec::new(), is_due: true }
@@ -48,6 +61,24 @@ impl Track {
 impl SessionReader {
     pub fn new(session: String) -> SessionReader {
         SessionReader { session, tracks: Vec::new(), traps: 0 }
+    }
+
+    pub fn over(session: String, sources: impl IntoIterator<Item = Source>) -> SessionReader {
+        SessionReader { tracks: sources.into_iter().map(Track::new).collect(), ..SessionReader::new(session) }
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark(self.tracks.clone())
+    }
+
+    /// Goes on from a bookmark. False, with nothing changed, if one of its sources is no longer a source.
+    pub fn skip_to(&mut self, bookmark: &Bookmark) -> bool {
+        let index = |old: &Track| self.tracks.iter().position(|track| track.source == old.source);
+        let Some(indices) = bookmark.0.iter().map(index).collect::<Option<Vec<_>>>() else { return false };
+        for (index, old) in indices.into_iter().zip(&bookmark.0) {
+            self.tracks[index] = Track { is_due: true, ..old.clone() };
+        }
+        true
     }
 
     /// Takes in sources that have appeared, and gives the patterns under which more may appear.

@@ -5,12 +5,15 @@ mod attach;
 mod ctl;
 mod demo;
 mod failure;
+mod history;
 mod hook;
 mod host;
 mod output;
 mod plugin;
+mod ps;
 mod raw;
 mod server;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -43,6 +46,13 @@ enum Command {
     /// Write, build and test a provider, which reads an agent's sessions
     #[command(subcommand)]
     Plugin(plugin::Verb),
+    /// List, read and search the sessions that agents have stored
+    #[command(subcommand)]
+    History(history::Verb),
+    /// Add up the tokens and cost that agents have stored
+    Usage(usage::Arguments),
+    /// List the agents that run under this user, in any terminal
+    Ps,
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// See hive at work with a stand-in agent; needs no agent and no API key
@@ -72,6 +82,9 @@ fn main() -> ExitCode {
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
+        Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
+        Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
+        Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
         Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
     }

@@ -2,6 +2,7 @@
 
 use hive_broker::Place;
 use hive_core::event::Event;
+use serde::{Deserialize, Serialize};
 
 use crate::{Capability, Millis};
 
@@ -40,7 +41,7 @@ pub struct Subject {
     pub announced_session: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Source {
     pub session: String,
     pub subagent: Option<String>,
@@ -50,7 +51,7 @@ pub struct Source {
     pub note: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Format {
     Lines,
     Database,

@@ -5,23 +5,34 @@ use std::time::{Duration, SystemTime};
 
 use hive_broker::Files;
 use hive_catalog::{Capability, Entry};
-use hive_runtime::{Fault, Millis, Sandbox, Stored, Summary};
+use hive_runtime::event::Event;
+use hive_runtime::{Fault, Millis, Sandbox, Source, Stored, Summary};
 use rusqlite::{Connection, params};
 
 use super::cache::Cache;
 use super::{History, HistoryError, Progress, Session};
+use crate::reader::{ReadError, SessionReader, Step};
 
 const SCHEMA: &str = "CREATE TABLE summaries
     (key TEXT PRIMARY KEY, updated INTEGER, id TEXT, cwd TEXT, title TEXT, parent TEXT) WITHOUT ROWID;";
 /// A file this young can change again without getting another time.
-const SETTLING: Duration = Duration::from_secs(2);
+pub(crate) const SETTLING: Duration = Duration::from_secs(2);
 /// Each costs the provider's whole time limit.
 const MOST_TIMEOUTS: u32 = 3;
+
+pub(crate) enum Reading {
+    Event(Event),
+    /// All that came before is void.
+    StartedOver,
+    /// Why something is left out.
+    Gap(String),
+}
 
 pub(crate) struct Archive<'a> {
     pub history: &'a History,
     pub agent: String,
     pub sandbox: Sandbox,
+    pub files: Files,
     /// Newest first, with sub-agents.
     pub sessions: Vec<Session>,
     /// The keys that the provider failed to describe, each with the reason.
@@ -44,17 +55,61 @@ impl<'a> Archive<'a> {
         }
         let failed = |error: &dyn std::error::Error| HistoryError::unreadable(entry.id(), error);
         history.tell(Progress { agent: &agent, done: 0, total: 0 });
-        let (mut sandbox, _) = history.providers.sandbox(entry, &history.env).map_err(|it| failed(&it))?;
+        let (mut sandbox, files) =
+            history.providers.sandbox(entry, &history.env).map_err(|it| failed(&it))?;
         let stored = sandbox.scan().map_err(|it| failed(&it))?.value;
 
         let cache = Cache::new(&history.cache_folder, &agent, &roots, component.digest());
         let (sessions, unreadable, ids) = Default::default();
-        let mut archive = Archive { history, agent, sandbox, sessions, unreadable, ids };
+        let mut archive = Archive { history, agent, sandbox, files, sessions, unreadable, ids };
         cache.with("sessions", SCHEMA, |it| archive.describe(it, &stored)).map_err(|it| failed(&it))?;
         archive.sessions.sort_by(Session::newest_first);
         // A session that is stored in several files is listed by the newest.
         archive.sessions.retain(|session| archive.ids.insert(session.id.clone()));
         Ok(Some((archive, cache)))
+    }
+
+    /// Whether this is a sub-agent with a session of its own, so that it is no part of its parent's.
+    pub fn is_apart(&self, subagent: Option<&str>) -> bool {
+        subagent.is_some_and(|id| self.has(id))
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.ids.contains(id)
+    }
+
+    /// The sources of a session, without those of sub-agents that are apart.
+    pub fn sources(&mut self, session: &Session) -> Result<Vec<Source>, Fault> {
+        let mut sources = self.sandbox.sources(&session.id, Some(&session.key))?.value;
+        sources.retain(|source| !self.is_apart(source.subagent.as_deref()));
+        match sources.is_empty() {
+            true => Err(Fault::Declined("it finds no records of this session".into())),
+            false => Ok(sources),
+        }
+    }
+
+    /// Reads to the end, a bounded batch at a time.
+    pub fn read(
+        &mut self,
+        reader: &mut SessionReader,
+        progress: Progress<'_>,
+        mut take: impl FnMut(&Self, Reading),
+    ) -> Result<(), ReadError> {
+        loop {
+            self.history.tell(progress);
+            for step in reader.step(&mut self.sandbox, &self.files)? {
+                match step {
+                    Step::Events(events) => {
+                        events.into_iter().for_each(|event| take(self, Reading::Event(event)))
+                    }
+                    Step::StartedOver => take(self, Reading::StartedOver),
+                    Step::Skipped(fault) => {
+                        take(self, Reading::Gap(format!("a record was skipped: {fault}")))
+                    }
+                    Step::CaughtUp => return Ok(()),
+                }
+            }
+        }
     }
 
     /// The id is only ever compared, so it can hold anything.

@@ -2,6 +2,8 @@
 
 mod archive;
 mod cache;
+mod search;
+mod transcript;
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
@@ -9,9 +11,13 @@ use std::path::{Path, PathBuf};
 
 use hive_catalog::Entry;
 pub use hive_runtime::Millis;
+pub use hive_runtime::conversation::{Body, Item};
+pub use hive_runtime::event::Role;
 
-pub(crate) use self::archive::Archive;
+pub(crate) use self::archive::{Archive, Reading, SETTLING};
 pub(crate) use self::cache::Cache;
+pub use self::search::{Hit, LONGEST_QUERY};
+pub use self::transcript::Transcript;
 use crate::Providers;
 
 /// What is stored where one environment points.
@@ -103,7 +109,7 @@ impl History {
     }
 
     /// Those that open, and warnings about the rest.
-    fn archives(&self, agents: &[&Entry]) -> (Vec<(Archive<'_>, Cache)>, Vec<String>) {
+    pub(crate) fn archives(&self, agents: &[&Entry]) -> (Vec<(Archive<'_>, Cache)>, Vec<String>) {
         let (mut archives, mut warnings) = (Vec::new(), Vec::new());
         for agent in agents {
             match Archive::open(self, agent) {

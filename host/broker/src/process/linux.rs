@@ -15,6 +15,7 @@ struct Stat {
     name: String,
     parent: u32,
     group: u32,
+    terminal: i64,
     start_ticks: u64,
 }
 
@@ -29,6 +30,7 @@ fn stat(pid: u32) -> Option<Stat> {
         name: name.to_owned(),
         parent: fields.get(1)?.parse().ok()?,
         group: fields.get(2)?.parse().ok()?,
+        terminal: fields.get(4)?.parse().ok()?,
         start_ticks: fields.get(19)?.parse().ok()?,
     })
 }
@@ -58,6 +60,11 @@ pub(super) fn parent_of(pid: u32) -> Option<u32> {
 
 pub(super) fn group_of(pid: u32) -> Option<u32> {
     stat(pid).map(|stat| stat.group)
+}
+
+/// The device number of the terminal that controls a process.
+pub fn terminal(pid: u32) -> Option<i64> {
+    stat(pid).map(|stat| stat.terminal).filter(|device| *device != 0)
 }
 
 pub(super) fn children(pid: u32) -> Vec<u32> {

@@ -13,7 +13,7 @@ use linux as system;
 #[cfg(not(target_os = "linux"))]
 use portable as system;
 pub use portable::own_pids;
-pub use system::{environment, open_paths};
+pub use system::{environment, open_paths, terminal};
 
 /// A build can have thousands of processes, and none of them is the agent.
 const LARGEST_FAMILY: usize = 256;

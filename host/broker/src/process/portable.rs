@@ -82,6 +82,10 @@ mod single {
         with(pid, |process| variables(text(process.environ()))).unwrap_or_default()
     }
 
+    pub fn terminal(_: u32) -> Option<i64> {
+        None
+    }
+
     /// `sysinfo` does not name open files, so providers that bind by them stay unbound here.
     pub fn open_paths(_: u32) -> Vec<PathBuf> {
         Vec::new()

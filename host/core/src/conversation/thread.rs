@@ -69,6 +69,15 @@ impl Thread {
         self.items.values()
     }
 
+    pub fn into_items(self) -> impl Iterator<Item = Item> {
+        self.items.into_values()
+    }
+
+    /// About how much memory its items take.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// The latest of its own turns, oldest first.
     pub fn turns(&self) -> impl DoubleEndedIterator<Item = &Turn> {
         self.turns.iter()
@@ -127,7 +136,7 @@ impl Thread {
     }
 
     /// The last reply stays whatever its size, since it is what a reader waits for.
-    pub(super) fn keep_recent(&mut self, bytes: usize) {
+    pub fn keep_recent(&mut self, bytes: usize) {
         let is_reply = |item: &Item| matches!(item.body, Body::Message { role: Role::Assistant, .. });
         let reply = self.items.iter().rev().find(|(_, item)| is_reply(item)).map(|(position, _)| *position);
         while self.bytes > bytes {

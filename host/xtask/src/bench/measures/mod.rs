@@ -1,6 +1,7 @@
 //! The benchmarks. A new one is a module with a `measure` function, and a line in [`BENCHMARKS`].
 
 mod classify;
+mod history;
 mod recognition;
 mod status;
 mod support;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("wakeups", wakeups::measure),
     ("classify", classify::measure),
     ("wasm", wasm::measure),
+    ("history", history::measure),
 ];
 
 struct Run<'a> {

@@ -1,0 +1,110 @@
+//! One stored session, read whole.
+
+use hive_catalog::Entry;
+use hive_runtime::conversation::{Body, Conversation, Item};
+use hive_runtime::event::{Event, EventKind, Role};
+
+use super::{History, HistoryError, Progress, Reading, Session};
+use crate::reader::SessionReader;
+use crate::usage::{NO_COUNTERS, Tally};
+
+const KEPT_BYTES: usize = 32 << 20;
+/// Agents repeat a request soon after it, so older ones can be added up and forgotten.
+const KEPT_REQUESTS: usize = 50_000;
+
+pub struct Transcript {
+    pub session: Session,
+    pub model: Option<String>,
+    pub forked_from: Option<String>,
+    /// The last 32 MiB of its own thread, in which a fork's inherited part is marked.
+    pub items: Vec<Item>,
+    /// Whether earlier items were left out.
+    pub is_cut: bool,
+    /// The ids of those that are sessions of their own.
+    pub subagents: Vec<String>,
+    /// Without what a fork inherited, and without sub-agents that are sessions of their own.
+    pub usage: Tally,
+    /// Why the records may not be all there is.
+    pub gap: Option<String>,
+}
+
+impl Transcript {
+    /// Why `usage` may be too low.
+    pub fn missing_usage(&self) -> Option<&str> {
+        let is_reply = |item: &Item| {
+            !item.inherited
+                && matches!(item.body, Body::Message { role: Role::Assistant, .. } | Body::Tool { .. })
+        };
+        let is_uncounted = self.usage.requests == 0 && self.items.iter().any(is_reply);
+        self.gap.as_deref().or(is_uncounted.then_some(NO_COUNTERS))
+    }
+}
+
+#[derive(Default)]
+struct Fold {
+    conversation: Conversation,
+    is_cut: bool,
+    usage: Tally,
+    gap: Option<String>,
+}
+
+impl History {
+    /// Takes an id as [`History::find`] does.
+    pub fn show(&self, agent: &Entry, id: &str) -> Result<Transcript, HistoryError> {
+        let mut archive = self.archive_with(agent, id)?;
+        let mut session = archive.find(id)?;
+        let children = archive.sessions.iter().rev().filter(|it| it.parent.as_ref() == Some(&session.id));
+        let subagents = children.map(|child| child.id.clone()).collect();
+        let sources = archive.sources(&session).map_err(|it| HistoryError::unreadable(agent.id(), it))?;
+        let mut reader = SessionReader::over(session.id.clone(), sources);
+
+        let mut fold = Fold::default();
+        let progress = Progress { agent: agent.id(), done: 0, total: 1 };
+        let read = archive.read(&mut reader, progress, |archive, reading| match reading {
+            Reading::Event(event) if archive.is_apart(event.subagent.as_deref()) => {}
+            Reading::Event(event) => fold.take(event, &session),
+            Reading::StartedOver => fold = Fold::default(),
+            Reading::Gap(reason) => fold.gap = Some(reason),
+        });
+        fold.settle(0);
+        let Fold { conversation, is_cut, usage, gap } = fold;
+        let gap = read.err().map(|error| error.to_string()).or(conversation.unreadable).or(gap);
+        let items: Vec<Item> = conversation.main.into_items().collect();
+        if let Some(reason) = gap.as_ref().filter(|_| items.is_empty()) {
+            return Err(HistoryError::unreadable(agent.id(), format!("{}: {reason}", session.id)));
+        }
+        session.cwd = session.cwd.or(conversation.cwd);
+        session.title = conversation.title.or(session.title);
+        let (model, forked_from) = (conversation.model, conversation.forked_from);
+        Ok(Transcript { session, model, forked_from, items, is_cut, subagents, usage, gap })
+    }
+}
+
+impl Fold {
+    fn take(&mut self, event: Event, session: &Session) {
+        let is_wanted = match event.kind {
+            EventKind::Usage { .. } => !event.inherited,
+            EventKind::Unreadable { .. } => true,
+            EventKind::SubagentStarted { .. } | EventKind::SubagentEnded { .. } => false,
+            _ => event.subagent.is_none(),
+        };
+        if is_wanted {
+            self.conversation.apply(event, session.updated);
+        }
+        if self.conversation.main.bytes() > KEPT_BYTES {
+            self.is_cut = true;
+            self.conversation.main.keep_recent(KEPT_BYTES - KEPT_BYTES / 32);
+        }
+        if self.conversation.requests.len() > 2 * KEPT_REQUESTS {
+            self.settle(KEPT_REQUESTS);
+        }
+    }
+
+    /// Adds up all but the latest requests.
+    fn settle(&mut self, keep: usize) {
+        let mut requests: Vec<_> = std::mem::take(&mut self.conversation.requests).into_iter().collect();
+        requests.sort_by_key(|(_, request)| std::cmp::Reverse(request.at));
+        requests.drain(keep..).for_each(|(_, request)| self.usage.count(request.tokens, request.cost));
+        self.conversation.requests = requests.into_iter().collect();
+    }
+}

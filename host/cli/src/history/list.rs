@@ -1,0 +1,53 @@
+use clap::{Args, value_parser};
+use hive_agents::history::Session;
+
+use super::stored::{Stored, local_time, or_dash, print_partial, session_json, shorten};
+use crate::output::{Outcome, Output, table};
+
+const FOR_PEOPLE: u32 = 50;
+const FOR_SCRIPTS: u32 = 100_000;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Only this agent's sessions
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    /// Those of every folder
+    #[arg(long)]
+    all: bool,
+    /// At most this many [default: 50, or 100000 with --json]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    limit: Option<u32>,
+}
+
+impl Arguments {
+    pub fn run(self, output: Output) -> Outcome {
+        let stored = Stored::open()?;
+        let folder = (!self.all).then(std::env::current_dir).transpose()?;
+        let limit = self.limit.unwrap_or(if output.json { FOR_SCRIPTS } else { FOR_PEOPLE });
+        let agents = stored.agents(self.agent.as_deref())?;
+        let listing = stored.history().list(&agents, folder.as_deref(), limit as usize);
+        if listing.items.is_empty() {
+            output.remark(if self.all {
+                "no stored sessions"
+            } else {
+                "no sessions in this folder; try --all"
+            });
+        }
+        let cut = listing.is_cut.then(|| format!("these are the newest {limit}; --limit shows more"));
+        print_partial(
+            output,
+            listing.items.iter().map(session_json).collect(),
+            cut,
+            &listing.warnings,
+            || table(listing.items.iter().map(|session| self.cells(session))),
+        )
+    }
+
+    fn cells(&self, session: &Session) -> [String; 5] {
+        let title = shorten(session.title.as_deref().unwrap_or_default(), 60);
+        let [fourth, fifth] =
+            if self.all { [or_dash(session.cwd.as_deref()), title] } else { [title, String::new()] };
+        [local_time(session.updated), session.agent.clone(), session.id.clone(), fourth, fifth]
+    }
+}

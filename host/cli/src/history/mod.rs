@@ -1,0 +1,28 @@
+//! `hive history`: the sessions that agents have stored.
+
+mod list;
+mod search;
+mod show;
+pub mod stored;
+
+use clap::Subcommand;
+
+use crate::output::{Outcome, Output};
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// List this folder's sessions, newest first
+    List(list::Arguments),
+    /// Print a session's conversation and tokens
+    Show(show::Arguments),
+    /// Find text in the prompts and replies of every agent
+    Search(search::Arguments),
+}
+
+pub fn run(verb: Verb, output: Output) -> Outcome {
+    match verb {
+        Verb::List(arguments) => arguments.run(output),
+        Verb::Show(arguments) => arguments.run(output),
+        Verb::Search(arguments) => arguments.run(output),
+    }
+}

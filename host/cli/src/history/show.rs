@@ -1,0 +1,103 @@
+use clap::Args;
+use hive_agents::history::{Body, Item, Role, Transcript};
+use serde_json::{Value, json};
+
+use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
+use crate::output::{Outcome, Output, table};
+use crate::usage::figures;
+
+#[derive(Args)]
+pub struct Arguments {
+    agent: String,
+    /// A session's or a sub-agent's id, or enough of its start to be unique
+    #[arg(allow_hyphen_values = true)]
+    id: String,
+}
+
+impl Arguments {
+    pub fn run(self, output: Output) -> Outcome {
+        let stored = Stored::open()?;
+        let mut transcript = stored.history().show(stored.agent(&self.agent)?, &self.id)?;
+        transcript.items.retain(|item| !matches!(&item.body, Body::Message { role, text, .. } if *role != Role::User && text.trim().is_empty()));
+        let cut = transcript.is_cut.then(|| "this is the last 32 MiB of a longer conversation".to_owned());
+        let data = if output.json { to_json(&transcript) } else { Value::Null };
+        print_partial(output, data, cut, transcript.gap.as_slice(), || to_text(&transcript))
+    }
+}
+
+pub fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::User => "user",
+        Role::Assistant => "assistant",
+        Role::Reasoning => "reasoning",
+        Role::Notice => "notice",
+    }
+}
+
+fn role_of(body: &Body) -> &'static str {
+    match body {
+        Body::Message { role: Role::Assistant, cut: true, .. } => "interrupted",
+        Body::Message { role, .. } => role_name(*role),
+        Body::Tool { .. } => "tool",
+    }
+}
+
+fn to_json(transcript: &Transcript) -> Value {
+    let messages = |inherited: bool| -> Value {
+        transcript.items.iter().filter(|item| item.inherited == inherited).map(message_json).collect()
+    };
+    let mut data = session_json(&transcript.session);
+    data["model"] = json!(transcript.model);
+    data["parent"] = json!(transcript.session.parent);
+    data["forked_from"] = json!(transcript.forked_from);
+    data["subagents"] = json!(transcript.subagents);
+    data["inherited"] = messages(true);
+    data["messages"] = messages(false);
+    data["usage"] = figures::to_json(&transcript.usage, transcript.missing_usage().is_some());
+    data["usage"]["missing"] = json!(transcript.missing_usage());
+    data
+}
+
+fn message_json(item: &Item) -> Value {
+    let (role, at) = (role_of(&item.body), item.at);
+    match &item.body {
+        Body::Message { text, .. } => json!({"role": role, "text": text, "at": at}),
+        Body::Tool { name, summary, input, outcome, output } => json!({
+            "role": role, "text": summary, "at": at, "name": name, "input": input, "outcome": outcome, "output": output,
+        }),
+    }
+}
+
+fn to_text(transcript: &Transcript) -> String {
+    let session = &transcript.session;
+    let [input, cached, cache_write, output, _] = figures::cells(&transcript.usage, false);
+    let tokens = match transcript.missing_usage() {
+        Some(reason) if transcript.usage.requests == 0 => format!("missing: {reason}"),
+        _ => format!("{input} input, {cached} cached, {cache_write} written to cache, {output} output"),
+    };
+    let facts = [
+        ("session", Some(format!("{} {}", session.agent, session.id))),
+        ("title", session.title.clone()),
+        ("folder", Some(or_dash(session.cwd.as_deref()))),
+        ("updated", Some(local_time(session.updated))),
+        ("model", transcript.model.clone()),
+        ("started by", session.parent.clone()),
+        ("forked from", transcript.forked_from.clone()),
+        ("sub-agents", Some(transcript.subagents.join(" ")).filter(|ids| !ids.is_empty())),
+        ("tokens", Some(tokens)),
+    ];
+    let head = table(facts.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])));
+    std::iter::once(head).chain(transcript.items.iter().map(paragraph)).collect::<Vec<_>>().join("\n\n")
+}
+
+/// The text is indented, so that it cannot pass for another speaker's heading.
+fn paragraph(item: &Item) -> String {
+    let text = match &item.body {
+        Body::Message { text, .. } => text.clone(),
+        Body::Tool { name, summary, outcome, .. } => {
+            format!("{name}: {summary} ({})", outcome.map_or("no result", |outcome| outcome.as_str()))
+        }
+    };
+    let lines: String = text.lines().map(|line| format!("\n  {line}")).collect();
+    format!("{}{}:{lines}", role_of(&item.body), if item.inherited { " (inherited)" } else { "" })
+}
