@@ -17,7 +17,14 @@ pub enum ProviderError {
     #[error("{0} has no provider")]
     None(String),
     #[error("the provider does not load: {0}")]
-    Load(#[from] LoadError),
+    Load(LoadError),
+}
+
+/// Not a source, or a printed chain would give the reason twice.
+impl From<LoadError> for ProviderError {
+    fn from(error: LoadError) -> ProviderError {
+        ProviderError::Load(error)
+    }
 }
 
 impl Providers {

@@ -23,7 +23,7 @@ pub struct Trial {
 #[derive(Debug, thiserror::Error)]
 pub enum TrialError {
     #[error("listing the sessions: {0}")]
-    Listing(#[from] Fault),
+    Listing(Fault),
     #[error("reading the session {0}: {1}")]
     Reading(String, ReadError),
     #[error("the session {0} does not end within {MOST_STEPS} calls")]
@@ -55,10 +55,10 @@ impl Trial {
                 }
                 return Ok(lines);
             }
-            stored => stored?.value,
+            stored => stored.map_err(TrialError::Listing)?.value,
         };
         for key in stored.into_iter().map(|stored| stored.key).collect::<BTreeSet<_>>() {
-            let Some(it) = self.sandbox.describe(&key)?.value else { continue };
+            let Some(it) = self.sandbox.describe(&key).map_err(TrialError::Listing)?.value else { continue };
             lines.push(filled(
                 json!({"session": it.id, "cwd": it.cwd, "title": it.title, "parent": it.parent}),
             ));
