@@ -8,11 +8,12 @@ use hive_agents::Providers;
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde_json::json;
 use tokio::sync::Notify;
+use tokio::task::JoinSet;
 
 use crate::Places;
 use crate::events::Events;
-use crate::layout::Layout;
-use crate::pane::{Pane, Stored, name};
+use crate::layout::{Layout, Placement};
+use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::program::Program;
 use crate::registries::Registries;
 use crate::seats::Seats;
@@ -20,6 +21,8 @@ use crate::store::Store;
 
 pub struct Daemon {
     pub places: Places,
+    /// New at each start.
+    pub generation: String,
     pub program: Program,
     pub store: Store,
     pub events: Events,
@@ -36,6 +39,7 @@ pub struct Daemon {
 impl Daemon {
     pub fn new(places: Places, store: Store) -> anyhow::Result<Daemon> {
         Ok(Daemon {
+            generation: crate::random::hex(),
             program: Program::prepare()?,
             events: Events::default(),
             seats: Seats::default(),
@@ -87,29 +91,64 @@ impl Daemon {
         Ok(PaneId(self.store.next("pane", highest)?))
     }
 
-    /// Lists a pane and connects to its holder.
+    /// Lists a pane that has a place already, or gives it a tab, and connects to its holder.
     pub fn open(self: &Rc<Self>, stored: Stored) -> Rc<Pane> {
-        let record = &stored.record;
-        let mut layout = self.layout.borrow_mut();
-        if layout.workspace_of(record.id).is_none() {
-            layout.add(record.id, &record.cwd);
-            self.store.note(&*layout);
-            self.events
-                .publish("pane.created", json!({"pane": record.id, "terminal_id": record.terminal_id}));
-        }
-        drop(layout);
+        self.open_at(stored, &Placement::OwnTab, false)
+    }
+
+    pub fn open_at(self: &Rc<Self>, stored: Stored, placement: &Placement, focus: bool) -> Rc<Pane> {
+        let PaneRecord { id, cwd, terminal_id, .. } = stored.record.clone();
         let pane = Pane::open(self, stored);
-        self.panes.borrow_mut().insert(pane.id, pane.clone());
+        self.panes.borrow_mut().insert(id, pane.clone());
+        // Its facts are published before the tab that refers to it.
+        pane.update(|_| ());
+        if self.layout.borrow().spot_of(id).is_none() {
+            self.arrange(|layout| {
+                layout.place(id, &cwd, placement);
+                if focus {
+                    layout.focus(id);
+                }
+            });
+            self.events.publish("pane.created", json!({"pane": id, "terminal_id": terminal_id}));
+        }
         pane
+    }
+
+    pub async fn close_all(&self, panes: Vec<PaneId>) {
+        let mut closings = JoinSet::new();
+        for pane in panes.into_iter().filter_map(|id| self.pane(id)) {
+            closings.spawn_local(async move { pane.close().await });
+            // Subscribers get to drain the events of one before the next comes.
+            tokio::task::yield_now().await;
+        }
+        closings.join_all().await;
     }
 
     /// Takes a closed pane off every list.
     pub fn unlist(&self, id: PaneId) {
         self.panes.borrow_mut().remove(&id);
         self.release_repositories();
-        let mut layout = self.layout.borrow_mut();
-        layout.remove(id);
-        self.store.note(&*layout);
         self.events.publish("pane.closed", json!({"pane": id}));
+        self.arrange(|layout| layout.remove(id));
+    }
+
+    /// Gives a pane a name, or none. `name` must have been checked.
+    pub fn rename(&self, pane: &Rc<Pane>, name: Option<String>) -> Result<(), Error> {
+        if name != pane.state().record.name {
+            name.as_deref().map(|name| self.check_name_is_free(name)).transpose()?;
+            self.store.put(&PaneRecord { name: name.clone(), ..pane.state().record.clone() })?;
+            pane.update(|state| state.record.name = name.clone());
+        }
+        self.events.publish("pane.renamed", json!({"pane": pane.id, "name": name}));
+        Ok(())
+    }
+
+    pub fn check_name_is_free(&self, name: &str) -> Result<(), Error> {
+        if self.pane_named(name).is_some() || self.reserved_names.borrow().contains(name) {
+            return Err(
+                Code::NameInUse.error(format!("the name {name:?} is in use; `hive ctl close` frees it"))
+            );
+        }
+        Ok(())
     }
 }

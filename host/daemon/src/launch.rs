@@ -10,6 +10,7 @@ use hive_protocol::{Code, Error, PaneId};
 use hive_term::Size;
 
 use crate::daemon::Daemon;
+use crate::layout::Placement;
 use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::prompts::Prompt;
 use crate::{integration, now, random};
@@ -48,9 +49,16 @@ pub struct NewPane {
     /// Typed once the agent is ready.
     pub prompt: Option<String>,
     pub origin: Origin,
+    pub placement: Placement,
+    pub focus: bool,
 }
 
 impl NewPane {
+    /// The user's shell, with the daemon's environment.
+    pub fn shell(cwd: String, placement: Placement, focus: bool) -> NewPane {
+        NewPane { origin: Origin { cwd, ..Origin::default() }, placement, focus, ..NewPane::default() }
+    }
+
     pub async fn launch(self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
         let name = self.name.as_deref().map(name::checked).transpose()?;
         let _reservation = name.clone().map(|name| Reservation::make(daemon, name)).transpose()?;
@@ -128,10 +136,11 @@ impl NewPane {
         }
         daemon.store.note(&record);
         tracing::info!("opened pane {id}");
-        let pane = daemon.open(match earlier {
+        let stored = match earlier {
             Some(earlier) => Stored { record, ..earlier },
             None => Stored { prompts: prompt.into_iter().collect(), ..Stored::new(record) },
-        });
+        };
+        let pane = daemon.open_at(stored, &self.placement, self.focus);
         pane.until_greeted().await;
         Ok(pane)
     }
@@ -155,6 +164,11 @@ impl NewPane {
         env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
         env
     }
+}
+
+/// Where a shell opens when nothing says where.
+pub fn home() -> String {
+    std::env::var("HOME").ok().filter(|home| Path::new(home).is_dir()).unwrap_or_else(|| "/".to_owned())
 }
 
 /// This process's variables, less any that is not UTF-8.
@@ -186,11 +200,8 @@ struct Reservation<'a> {
 
 impl<'a> Reservation<'a> {
     fn make(daemon: &'a Daemon, name: String) -> Result<Reservation<'a>, Error> {
-        if daemon.pane_named(&name).is_some() || !daemon.reserved_names.borrow_mut().insert(name.clone()) {
-            return Err(
-                Code::NameInUse.error(format!("the name {name:?} is in use; `hive ctl close` frees it"))
-            );
-        }
+        daemon.check_name_is_free(&name)?;
+        daemon.reserved_names.borrow_mut().insert(name.clone());
         Ok(Reservation { daemon, name })
     }
 }

@@ -39,6 +39,7 @@ pub enum Code {
     FrameTooLarge,
     ServerBusy,
     ResyncRequired,
+    NoSession,
     SpawnFailed,
     SendFailed,
     AmbiguousTarget,

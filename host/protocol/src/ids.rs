@@ -75,3 +75,33 @@ impl JsonSchema for PaneRef {
         json_schema!({"type": ["string", "integer"], "description": "A pane's id or its name."})
     }
 }
+
+/// A workspace's place, counted from 0, or a tab's, counted from 1. It is written as a decimal string and
+/// read as a string or an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position(pub usize);
+
+impl Serialize for Position {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Position {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Position, D::Error> {
+        let number = PaneId::deserialize(deserializer);
+        number
+            .map(|number| Position(number.0 as usize))
+            .map_err(|_| D::Error::custom("a position is a whole number"))
+    }
+}
+
+impl JsonSchema for Position {
+    fn schema_name() -> Cow<'static, str> {
+        "Position".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        PaneId::json_schema(generator)
+    }
+}

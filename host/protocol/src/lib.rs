@@ -8,7 +8,8 @@ pub mod frame;
 mod ids;
 pub mod methods;
 pub mod registry;
+pub mod tree;
 
 pub use error::{Code, Error};
-pub use ids::{PaneId, PaneRef};
+pub use ids::{PaneId, PaneRef, Position};
 pub use registry::Method;

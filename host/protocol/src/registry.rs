@@ -61,6 +61,52 @@ macro_rules! for_all_methods {
 
             "events.subscribe" EventsSubscribe => "subscription_started" Subscription, Read, Read;
 
+            "session.snapshot" SessionSnapshot => "session_snapshot" Snapshot, Read, Read;
+
+            "workspace.list" WorkspaceList => "workspace_list" Workspaces, Read, Workspace;
+            "workspace.get" WorkspaceGet => "workspace" WorkspaceDetail, Read, Workspace;
+            "workspace.new" WorkspaceNew => "workspace" ActiveWorkspace, Write, Workspace;
+            "workspace.open" WorkspaceOpen => "workspace" ActiveWorkspace, Write, Workspace;
+            "workspace.focus" WorkspaceFocus => "ok" Done, Write, Workspace;
+            "workspace.rename" WorkspaceRename => "workspace_rename" WorkspaceRow, Write, Workspace;
+            "workspace.pin" WorkspacePin => "workspace_pin" WorkspaceRow, Write, Workspace;
+            "workspace.move" WorkspaceMove => "workspace_move" WorkspaceMoved, Write, Workspace;
+            "workspace.move_block" WorkspaceMoveBlock => "workspace_move_block" BlockMoved, Write, Workspace;
+            "workspace.report_metadata" WorkspaceReportMetadata => "workspace" WorkspaceDetail, Write, Workspace;
+            "workspace.close" WorkspaceClose => "ok" Done, Write, Workspace;
+
+            "node.list" NodeList => "workspace_list" Workspaces, Read, Workspace;
+            "node.new" NodeNew => "workspace" ActiveWorkspace, Write, Workspace;
+            "node.open" NodeOpen => "workspace" ActiveWorkspace, Write, Workspace;
+            "node.focus" NodeFocus => "ok" Done, Write, Workspace;
+            "node.rename" NodeRename => "workspace_rename" WorkspaceRow, Write, Workspace;
+            "node.pin" NodePin => "workspace_pin" WorkspaceRow, Write, Workspace;
+            "node.close" NodeClose => "ok" Done, Write, Workspace;
+
+            "tab.list" TabList => "tab_list" Tabs, Read, Workspace;
+            "tab.get" TabGet => "tab" TabDetail, Read, Workspace;
+            "tab.new" TabNew => "tab" NewTab, Write, Workspace;
+            "tab.focus" TabFocus => "ok" Done, Write, Workspace;
+            "tab.move" TabMove => "tab_move" TabMoved, Write, Workspace;
+            "tab.swap" TabSwap => "tab_swap" TabsSwapped, Write, Workspace;
+            "tab.rename" TabRename => "ok" Done, Write, Workspace;
+            "tab.close" TabClose => "ok" Done, Write, Workspace;
+
+            "layout.export" LayoutExport => "layout" TabLayout, Read, Workspace;
+            "layout.apply" LayoutApply => "layout_applied" TabPlace, Write, Workspace;
+            "layout.set_split_ratio" LayoutSetSplitRatio => "layout_split_ratio" SplitRatio, Write, Workspace;
+
+            "pane.layout" PaneLayout => "pane_layout" PaneGeometry, Read, Workspace;
+            "pane.neighbor" PaneNeighbor => "pane_neighbor" Neighbor, Read, Workspace;
+            "pane.edges" PaneEdges => "pane_edges" TouchedEdges, Read, Workspace;
+            "pane.split" PaneSplit => "pane" PanePlace, Write, Workspace;
+            "pane.move" PaneMove => "pane_move" PanePlace, Write, Workspace;
+            "pane.swap" PaneSwap => "pane_swap" PanesSwapped, Write, Workspace;
+            "pane.focus" PaneFocus => "ok" Done, Write, Workspace;
+            "pane.focus_direction" PaneFocusDirection => "pane_focus" ThePane, Write, Workspace;
+            "pane.resize" PaneResize => "pane_resize" ThePane, Write, Workspace;
+            "pane.zoom" PaneZoom => "pane_zoom" Zoom, Write, Workspace;
+            "pane.rename" PaneRename => "pane_rename" PaneName, Write, Workspace;
             "pane.launch" PaneLaunch => "pane_launched" Launched, Write, Workspace;
             "pane.overview" PaneOverview => "pane_overview" Overview, Read, Workspace;
             "pane.read" PaneRead => "pane_read" ScreenText, Read, Workspace;

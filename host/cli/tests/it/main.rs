@@ -9,6 +9,7 @@ mod history;
 mod hooks;
 mod identity;
 mod lab;
+mod layout;
 mod panes;
 mod plugin;
 mod prompts;

@@ -4,10 +4,14 @@ mod agent;
 mod attach;
 mod events;
 mod hook;
+mod layout;
 mod manifest;
 mod pane;
 mod server;
+mod session;
 mod spawn;
+mod tab;
+mod workspace;
 
 use hive_protocol::frame::{self, Request};
 use hive_protocol::{Code, Error, Method, methods};

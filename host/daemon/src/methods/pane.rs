@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use hive_protocol::methods::{
-    Done, KeysSent, Launched, Overview, PaneClose, PaneKeys, PaneLaunch, PaneOverview, PaneRead, PaneRestart,
-    ScreenText, WorkspaceOverview,
+    Done, KeysSent, Launched, Overview, PaneClose, PaneKeys, PaneLaunch, PaneName, PaneOverview, PaneRead,
+    PaneRename, PaneRestart, ScreenText, WorkspaceOverview,
 };
 use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
@@ -10,6 +10,7 @@ use hive_term::keys::{self, Key};
 use super::Serve;
 use crate::connection::Call;
 use crate::launch::NewPane;
+use crate::pane::name;
 use crate::repository::Repository;
 use crate::restore;
 
@@ -42,7 +43,11 @@ impl Serve for PaneOverview {
                 name: workspace.name.clone(),
                 cwd: workspace.cwd.clone(),
                 repo: repository.as_ref().map(|repository| repository.root.display().to_string()),
-                branch: repository.and_then(|repository| repository.branch),
+                branch: workspace
+                    .metadata
+                    .branch
+                    .clone()
+                    .or(repository.and_then(|repository| repository.branch)),
                 panes: workspace
                     .panes()
                     .filter_map(|id| Some(call.daemon.pane(id)?.state().summary()))
@@ -81,6 +86,15 @@ impl Serve for PaneKeys {
             pane.write(None, bytes).await?;
         }
         Ok(KeysSent { keys: self.keys.len() })
+    }
+}
+
+impl Serve for PaneRename {
+    async fn serve(self, call: &Call<'_>) -> Result<PaneName, Error> {
+        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
+        let name = (!self.name.trim().is_empty()).then(|| name::checked(&self.name)).transpose()?;
+        call.daemon.rename(&pane, name.clone())?;
+        Ok(PaneName { pane: pane.id, name })
     }
 }
 

@@ -1,6 +1,5 @@
 use hive_protocol::Error;
 use hive_protocol::methods::{Done, Ping, Pong, ServerStop};
-use tokio::task::JoinSet;
 
 use super::Serve;
 use crate::connection::Call;
@@ -19,11 +18,7 @@ impl Serve for Ping {
 impl Serve for ServerStop {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         if self.panes {
-            let mut closings = JoinSet::new();
-            for pane in call.daemon.panes() {
-                closings.spawn_local(async move { pane.close().await });
-            }
-            closings.join_all().await;
+            call.daemon.close_all(call.daemon.panes().iter().map(|pane| pane.id).collect()).await;
         }
         let daemon = call.daemon.clone();
         call.after_reply(|connection| async move {

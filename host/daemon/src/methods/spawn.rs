@@ -66,6 +66,7 @@ impl Serve for AgentSpawn {
                 .prompt
                 .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || self.continues.is_some()),
             origin: self.origin,
+            ..NewPane::default()
         };
         let pane = pane.launch(call.daemon).await.map_err(|mut error| {
             let hint = agent.install.as_ref().filter(|_| error.code == Code::UnsupportedCapability);

@@ -1,10 +1,15 @@
 //! A pane in the words of the wire.
 
+use std::path::Path;
+
 use hive_core::identity::Source;
-use hive_protocol::methods::{Evidence, Explanation, IdentityEvidence, PaneSummary, Question};
+use hive_protocol::methods::{
+    AgentStatus, Evidence, Explanation, IdentityEvidence, PaneFacts, PaneSummary, Question,
+};
 use hive_protocol::{Code, Error};
 
 use super::{PaneState, Resident};
+use crate::launch;
 use crate::prompts::Obstacle;
 
 const LAST_WORDS_LINES: usize = 8;
@@ -28,6 +33,41 @@ impl PaneState {
             note: self.record.note.clone(),
             exit: self.exit,
         }
+    }
+
+    pub fn facts(&self) -> PaneFacts {
+        PaneFacts {
+            pane_id: self.record.id,
+            name: self.record.name.clone(),
+            cwd: self.cwd.clone(),
+            terminal_id: self.record.terminal_id.clone(),
+            root_process: self.root.clone(),
+            agent: self.agent_or_command().to_owned(),
+            agent_status: self.status_word().to_owned(),
+            agent_authority: self.authority().to_owned(),
+            agent_session: self.session().map(|session| session.id),
+            exit: self.exit,
+        }
+    }
+
+    /// UHP names a pane's command where it has no agent.
+    pub fn agent_or_command(&self) -> &str {
+        self.agent_id().unwrap_or(&self.record.label)
+    }
+
+    pub fn status_word(&self) -> &'static str {
+        self.status().map_or("unknown", AgentStatus::as_str)
+    }
+
+    /// Where the name in [`PaneState::agent_or_command`] comes from.
+    pub fn authority(&self) -> &'static str {
+        self.resident.as_ref().map_or("command_fallback", |resident| resident.identity.source.as_str())
+    }
+
+    /// The folder for a shell that opens beside it.
+    pub fn existing_folder(&self) -> String {
+        let found = [&self.cwd, &self.record.cwd].into_iter().find(|folder| Path::new(folder).is_dir());
+        found.cloned().unwrap_or_else(launch::home)
     }
 
     pub fn explanation(&self) -> Explanation {
@@ -87,7 +127,7 @@ impl PaneState {
 
     /// Why nothing can be typed or awaited here, with the pane's last output.
     pub fn not_running(&self) -> Error {
-        let (id, what) = (self.record.id, self.agent_id().unwrap_or(&self.record.label));
+        let (id, what) = (self.record.id, self.agent_or_command());
         let Some(exit) = self.exit else {
             return Code::AgentNotRunning.error(format!("no agent runs in pane {id} any more"));
         };

@@ -1,12 +1,14 @@
 //! The task that listens to a pane's holder and keeps its deadlines.
 
+use std::env::consts::OS;
 use std::io::ErrorKind;
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_broker::process;
 use hive_core::Millis;
 use hive_holder::wire::{Event, Request};
-use hive_protocol::methods::Exit;
+use hive_protocol::methods::{Exit, RootProcess};
 use hive_term::{CaptureRange, CaptureRequest};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::spawn_local;
@@ -82,7 +84,12 @@ async fn sleep_until(deadline: Option<Millis>) {
 impl PaneState {
     fn hear(&mut self, pane: &Rc<Pane>, event: Event) {
         match event {
-            Event::Hello(hello) => self.hello = Some(hello),
+            Event::Hello(hello) => {
+                let start_marker =
+                    process::facts(hello.child_pid).map(|root| format!("{OS}:{}", root.start_marker));
+                self.root = Some(RootProcess { pid: hello.child_pid, start_marker });
+                self.hello = Some(hello);
+            }
             Event::Screen(screen) => {
                 (self.screen, self.screen_revision) = (screen.snapshot, screen.revision);
                 self.screen_at = Millis(screen.at_ms);

@@ -6,6 +6,7 @@ mod keeper;
 pub mod link;
 pub mod name;
 mod observe;
+mod publish;
 mod recognise;
 mod record;
 mod resident;
@@ -20,7 +21,7 @@ use std::time::Duration;
 use hive_core::Millis;
 use hive_core::authority::Evidence;
 use hive_holder::wire::{Hello, InputOutcome, Report, Request};
-use hive_protocol::methods::{AgentStatus, Exit, SessionRef};
+use hive_protocol::methods::{AgentStatus, Exit, RootProcess, SessionRef};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
 pub use record::{Memory, PaneRecord, Stored};
@@ -35,7 +36,6 @@ use typing::Typing;
 
 use crate::daemon::Daemon;
 use crate::prompts::Prompts;
-use crate::repository::Repository;
 use crate::store::Record;
 use crate::{now, prompts};
 
@@ -55,6 +55,9 @@ pub struct Pane {
 pub struct PaneState {
     pub record: PaneRecord,
     pub hello: Option<Hello>,
+    pub root: Option<RootProcess>,
+    /// The folder of its foreground process, when that was last looked at.
+    pub cwd: String,
     /// The holder has told all that it had to tell on connecting, or is gone.
     pub greeted: bool,
     pub screen: Snapshot,
@@ -78,7 +81,7 @@ pub struct PaneState {
     revival: Option<Revival>,
     /// When keys or a slash command last went in.
     pub last_request: Millis,
-    published: Option<(String, AgentStatus)>,
+    published: publish::Published,
     deadline: Option<Millis>,
 }
 
@@ -93,6 +96,8 @@ impl Pane {
             requests,
             state: RefCell::new(PaneState {
                 screen_at: record.created,
+                cwd: record.cwd.clone(),
+                root: None,
                 record,
                 hello: None,
                 greeted: false,
@@ -112,7 +117,7 @@ impl Pane {
                 memory,
                 revival,
                 last_request: Millis::default(),
-                published: None,
+                published: publish::Published::default(),
                 deadline: None,
             }),
         });
@@ -131,10 +136,13 @@ impl Pane {
         let result = change(&mut state);
         if state.greeted && !state.closed {
             state.settle(now());
-            self.publish(&mut state);
+            self.publish_status(&mut state);
             self.remember(&mut state);
             self.track_revival(&mut state, is_news);
             prompts::attend(self, &mut state);
+        }
+        if !state.closed {
+            self.publish_facts(&mut state);
         }
         let deadline = state.next_deadline();
         if std::mem::replace(&mut state.deadline, deadline) != deadline {
@@ -240,27 +248,8 @@ impl Pane {
         }
     }
 
-    fn publish(&self, state: &mut PaneState) {
-        let current = state.agent_id().zip(state.status());
-        if current == state.published.as_ref().map(|(agent, status)| (agent.as_str(), *status)) {
-            return;
-        }
-        let layout = self.daemon.layout.borrow();
-        let data = json!({
-            "pane": self.id,
-            "status": state.status().map_or("unknown", AgentStatus::as_str),
-            "agent": state.agent_id(),
-            "cwd": state.record.cwd,
-            "project": layout.workspace_of(self.id).map(|workspace| &workspace.name),
-            "branch": Repository::around(state.record.cwd.as_ref()).and_then(|repository| repository.branch),
-            "authority": state.resident.as_ref().map(|resident| resident.identity.source.as_str()),
-        });
-        self.daemon.events.publish("pane.agent_status_changed", data);
-        state.published = current.map(|(agent, status)| (agent.to_owned(), status));
-        // Whatever moved the status has usually been written down too.
-        if let Some(resident) = &state.resident {
-            resident.nudge();
-        }
+    pub fn mark_seen(self: &Rc<Self>) {
+        self.update(|state| state.resident.as_mut().map(|it| it.detector.evidence(Evidence::Seen, now())));
     }
 
     fn remember(&self, state: &mut PaneState) {

@@ -64,6 +64,9 @@ impl PaneState {
             // The job has just ended, and the shell has yet to take the terminal back.
             processes.extend(process::facts(root));
         }
+        if let Some(cwd) = processes.first().and_then(|leader| leader.cwd.as_ref()?.to_str()) {
+            cwd.clone_into(&mut self.cwd);
+        }
         let registry = pane.daemon.registry_in(&self.record.cwd);
         let screen = processes.is_empty().then(|| detector::to_screen(&self.screen));
         let found = registry.recognizer().identify(Clues {

@@ -11,16 +11,24 @@ macro_rules! wire {
 mod agent;
 mod events;
 mod hook;
+mod layout;
 mod pane;
 mod server;
+mod session;
+mod tab;
 mod terminal;
+mod workspace;
 
 pub use agent::*;
 pub use events::*;
 pub use hook::*;
+pub use layout::*;
 pub use pane::*;
 pub use server::*;
+pub use session::*;
+pub use tab::*;
 pub use terminal::*;
+pub use workspace::*;
 
 wire! {
     /// A result with nothing to say.

@@ -223,6 +223,20 @@ impl Hive {
         Client::new(self.socket())
     }
 
+    /// A method's result, or its error.
+    pub fn try_call(&self, method: &str, params: Value) -> Result<Value, hive_protocol::Error> {
+        match self.client().request(method, &params) {
+            Ok((result, _)) => Ok(result),
+            Err(hive_protocol::client::ClientError::Refused(error)) => Err(error),
+            Err(other) => panic!("{method}: {other}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn call(&self, method: &str, params: Value) -> Value {
+        self.try_call(method, params).unwrap()
+    }
+
     pub fn daemon_pid(&self) -> u64 {
         self.ok(&["server", "status"])["pid"].as_u64().expect("the daemon runs")
     }

@@ -1,0 +1,47 @@
+//! The events that tell of a pane's changes.
+
+use hive_protocol::methods::{AgentStatus, PaneFacts};
+use serde_json::json;
+
+use super::{Pane, PaneState};
+
+/// What subscribers last heard.
+#[derive(Default)]
+pub struct Published {
+    status: Option<(String, AgentStatus)>,
+    facts: Option<PaneFacts>,
+}
+
+impl Pane {
+    pub(super) fn publish_facts(&self, state: &mut PaneState) {
+        let facts = state.facts();
+        if state.published.facts.as_ref() != Some(&facts) {
+            self.daemon.events.publish("state.pane", json!(facts));
+            state.published.facts = Some(facts);
+        }
+    }
+
+    pub(super) fn publish_status(&self, state: &mut PaneState) {
+        let current = state.agent_id().zip(state.status());
+        if current == state.published.status.as_ref().map(|(agent, status)| (agent.as_str(), *status)) {
+            return;
+        }
+        let layout = self.daemon.layout.borrow();
+        let workspace = layout.workspace_of(self.id);
+        let data = json!({
+            "pane": self.id,
+            "status": state.status_word(),
+            "agent": state.agent_or_command(),
+            "cwd": state.cwd,
+            "project": workspace.map(|workspace| &workspace.name),
+            "branch": workspace.and_then(|workspace| workspace.branch()),
+            "authority": state.authority(),
+        });
+        self.daemon.events.publish("pane.agent_status_changed", data);
+        state.published.status = current.map(|(agent, status)| (agent.to_owned(), status));
+        // Whatever moved the status has usually been written down too.
+        if let Some(resident) = &state.resident {
+            resident.nudge();
+        }
+    }
+}
