@@ -1,6 +1,7 @@
 //! `hive history`: the sessions that agents have stored.
 
 mod list;
+mod reopen;
 mod search;
 mod show;
 pub mod stored;
@@ -17,6 +18,10 @@ pub enum Verb {
     Show(show::Arguments),
     /// Find text in the prompts and replies of every agent
     Search(search::Arguments),
+    /// Continue a session in a new pane
+    Resume(reopen::Arguments),
+    /// Start a new session from a copy of one, in a new pane
+    Fork(reopen::Arguments),
 }
 
 pub fn run(verb: Verb, output: Output) -> Outcome {
@@ -24,5 +29,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::List(arguments) => arguments.run(output),
         Verb::Show(arguments) => arguments.run(output),
         Verb::Search(arguments) => arguments.run(output),
+        Verb::Resume(arguments) => arguments.run(false, output),
+        Verb::Fork(arguments) => arguments.run(true, output),
     }
 }

@@ -1,5 +1,6 @@
 //! What the commands that read stored sessions share.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
@@ -31,10 +32,15 @@ impl Stored {
 
     /// For this command's environment. It shows progress until it is dropped.
     pub fn history(&self) -> History {
-        let env = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        self.history_with(BTreeMap::new())
+    }
+
+    /// With these variables on top of this command's.
+    pub fn history_with(&self, variables: BTreeMap<String, String>) -> History {
+        let mut env = hive_daemon::own_environment();
+        env.extend(variables);
         let cache = self.paths.cache.clone();
-        History::new(Providers::new(cache.clone()), cache, env.collect()).on_progress(progress_bar())
+        History::new(Providers::new(cache.clone()), cache, env).on_progress(progress_bar())
     }
 
     pub fn agent(&self, name: &str) -> Result<&Entry, Failure> {

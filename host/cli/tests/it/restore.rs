@@ -139,11 +139,13 @@ fn a_session_that_is_gone_is_named_and_a_fresh_start_is_offered() {
 fn a_folder_that_is_gone_is_named_and_nothing_starts_elsewhere() {
     let hive = Hive::new();
     hive.write("doomed/file", "");
-    converse(&hive, "rev", &["--cwd", "../doomed"]);
+    let session = converse(&hive, "rev", &["--cwd", "../doomed"]);
     reboot(&hive, &[]);
     fs::remove_dir_all(hive.path("doomed")).unwrap();
     assert!(note(&hive, "rev").contains("doomed"));
     assert_eq!(hive.tiles()[0]["status"], "exited");
+    let answer = hive.run(&["history", "resume", "acme", session.as_str().unwrap()]);
+    assert!(answer.json["error"].as_str().unwrap().contains("doomed"), "{answer:?}");
 }
 
 #[test]
@@ -212,4 +214,23 @@ fn no_secret_of_the_environment_is_stored() {
     assert!(
         !String::from_utf8_lossy(&fs::read(hive.path("hive/state/default.db")).unwrap()).contains("hunter2")
     );
+}
+
+#[test]
+fn a_stored_session_is_resumed_or_forked_in_its_own_folder() {
+    let hive = Hive::new();
+    hive.write("elsewhere/file", "");
+    let session = converse(&hive, "first", &["--cwd", "../elsewhere"]);
+    let id = session.as_str().unwrap();
+    assert_eq!(hive.run(&["history", "resume", "acme", id]).json["code"], "conflict");
+    hive.ok(&["history", "fork", "acme", &id[..8], "--name", "fork", "--prompt", "say: forked"]);
+    assert_eq!(hive.read("fork"), "forked");
+    assert_ne!(own_session(&hive, "fork", ".acme"), session);
+    hive.ok(&["ctl", "close", "first"]);
+    hive.ok(&["history", "resume", "acme", id, "--name", "again"]);
+    assert_eq!(own_session(&hive, "again", ".acme"), session);
+    assert_eq!(facts(&hive, "again").cwd, Some(hive.path("elsewhere")));
+    for hostile in ["../../etc/passwd", "*", "$(touch oops)", ""] {
+        assert_eq!(hive.run(&["history", "resume", "acme", hostile]).code, 1, "{hostile:?}");
+    }
 }

@@ -1,0 +1,68 @@
+//! `hive history resume` and `fork`: a stored session in a new pane.
+
+use clap::Args;
+use hive_protocol::methods::{AgentSpawn, Continuation};
+use serde_json::json;
+
+use super::stored::Stored;
+use crate::ctl::start::NewPane;
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::output::{Outcome, Output};
+
+#[derive(Args)]
+pub struct Arguments {
+    agent: String,
+    /// The session's id, or enough of its beginning
+    id: String,
+    /// Typed once the agent is ready for it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    /// The profile under which the session is stored
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    #[command(flatten)]
+    pane: NewPane,
+    /// More arguments for the agent
+    #[arg(last = true)]
+    args: Vec<String>,
+}
+
+impl Arguments {
+    pub fn run(mut self, fork: bool, output: Output) -> Outcome {
+        let host = Host::find()?;
+        let stored = Stored::open()?;
+        let entry = stored.agent(&self.agent)?;
+        let commands = &entry.agent.commands;
+        if if fork { commands.fork.is_none() } else { commands.resume.is_none() } {
+            let verb = if fork { "fork" } else { "resume" };
+            return Err(Failure::new(
+                "UNSUPPORTED",
+                format!("{} has no command to {verb} a session", entry.id()),
+            ));
+        }
+        let profile = self.profile.as_ref().and_then(|name| stored.registry.settings().profiles.get(name));
+        let env = profile.map(|profile| profile.env.clone()).unwrap_or_default();
+        let session = stored.history_with(env).find(entry, &self.id)?;
+        if let Some(parent) = &session.parent {
+            return Err(Failure::new(
+                "BAD_REQUEST",
+                format!("{} is a sub-agent of the session {parent}", session.id),
+            ));
+        }
+        // Agents look for a session from the folder in which it began.
+        self.pane.cwd = self.pane.cwd.take().or(session.cwd.map(Into::into));
+        let request = AgentSpawn {
+            agent: Some(entry.id().to_owned()),
+            prompt: self.prompt,
+            args: self.args,
+            profile: self.profile,
+            continues: Some(Continuation { session: session.id, fork }),
+            origin: self.pane.origin(&host)?,
+            name: self.pane.name,
+            ..AgentSpawn::default()
+        };
+        let pane = host.call(&request)?.pane;
+        output.data(json!({"tileId": pane}), || format!("started pane {pane}; `hive attach {pane}` opens it"))
+    }
+}
