@@ -37,7 +37,7 @@ pub async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
             // Such as a want of descriptors, which says nothing about the holder.
             Err(error) => tracing::warn!("connecting to the holder of pane {}: {error}", pane.id),
         }
-        pane.update(|state| state.acknowledgements.clear());
+        pane.update(PaneState::abandon_requests);
         if pane.state().closed {
             break;
         }
@@ -46,7 +46,7 @@ pub async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
     let _ = std::fs::remove_file(socket);
     pane.update(|state| {
         (state.connected, state.greeted) = (false, true);
-        state.acknowledgements.clear();
+        state.abandon_requests();
         state.end(Exit::default());
     });
 }
@@ -125,12 +125,18 @@ impl PaneState {
                     let _ = acknowledge.send(outcome);
                 }
             }
+            Event::Captured { id: id @ 1.., .. } => self.questions.answer(id, event),
             Event::Captured { .. } => {
                 self.greeted = true;
                 self.recognise(pane);
             }
             Event::Output(_) | Event::Unknown => {}
         }
+    }
+
+    fn abandon_requests(&mut self) {
+        self.acknowledgements.clear();
+        self.questions.abandon();
     }
 
     fn tick(&mut self, pane: &Rc<Pane>) {

@@ -1,6 +1,8 @@
 //! One pane: its holder's latest word, and the agent that lives in it.
 
 mod adopt;
+#[allow(dead_code, reason = "the methods that capture come next")]
+mod capture;
 mod describe;
 mod keeper;
 pub mod link;
@@ -76,6 +78,7 @@ pub struct PaneState {
     reports: Vec<Report>,
     scan: recognise::Schedule,
     acknowledgements: VecDeque<oneshot::Sender<InputOutcome>>,
+    questions: capture::Questions,
     /// The last stored memory. Until the holder has greeted, that of the last daemon.
     memory: Option<Memory>,
     revival: Option<Revival>,
@@ -114,6 +117,7 @@ impl Pane {
                 reports: Vec::new(),
                 scan: recognise::Schedule::default(),
                 acknowledgements: VecDeque::new(),
+                questions: capture::Questions::default(),
                 memory,
                 revival,
                 last_request: Millis::default(),

@@ -1,0 +1,52 @@
+//! Questions that only a pane's holder can answer, since it alone keeps styles and scrollback.
+
+use std::collections::HashMap;
+
+use hive_holder::wire::{Event, Request};
+use hive_protocol::{Code, Error};
+use hive_term::{Capture, CaptureRequest};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+use super::{HOLDER_PATIENCE, Pane};
+
+/// Those that wait for an answer, by id. Ids start at 1, since 0 marks the end of the holder's greeting.
+#[derive(Default)]
+pub struct Questions {
+    last: u64,
+    open: HashMap<u64, oneshot::Sender<Event>>,
+}
+
+impl Questions {
+    pub fn answer(&mut self, id: u64, answer: Event) {
+        if let Some(asker) = self.open.remove(&id) {
+            let _ = asker.send(answer);
+        }
+    }
+
+    pub fn abandon(&mut self) {
+        self.open.clear();
+    }
+}
+
+impl Pane {
+    /// The terminal's text, and the revision that it is of. It works after the program has ended too.
+    pub async fn capture(&self, request: CaptureRequest) -> Result<(u64, Capture), Error> {
+        match self.ask(|id| Request::Capture { id, request }).await {
+            Some(Event::Captured { revision, capture, .. }) => Ok((revision, capture)),
+            _ => Err(Code::Unavailable.error(format!("the holder of pane {} does not answer", self.id))),
+        }
+    }
+
+    async fn ask(&self, question: impl FnOnce(u64) -> Request) -> Option<Event> {
+        let (asker, answer) = oneshot::channel();
+        {
+            let mut state = self.state.borrow_mut();
+            state.questions.last += 1;
+            let id = state.questions.last;
+            state.connected.then(|| self.requests.send(question(id)))?.ok()?;
+            state.questions.open.insert(id, asker);
+        }
+        timeout(HOLDER_PATIENCE, answer).await.ok()?.ok()
+    }
+}
