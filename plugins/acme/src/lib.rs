@@ -12,6 +12,7 @@ hive_sdk::export!(Acme: Binding, Journal, History, Hooks);
 #[derive(Default, Serialize, Deserialize)]
 pub struct Acme {
     model: Option<String>,
+    opened: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -63,8 +64,11 @@ impl Journal for Acme {
     fn record(&mut self, line: &str, _: &Source, sink: &mut dyn Sink) -> Result<()> {
         let Record { at, event } = jsonl::parse(line)?;
         sink.at(at);
+        // A fork starts with copies, which are older than its first record.
+        sink.inherited(at < self.opened);
         match event {
             Event::Session { cwd, model, .. } => {
+                self.opened = at;
                 sink.cwd(&cwd);
                 sink.model(self.model.insert(model));
             }

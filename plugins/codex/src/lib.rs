@@ -2,6 +2,7 @@
 //! talk to the shared daemon.
 
 mod binding;
+mod days;
 mod journal;
 mod record;
 mod store;

@@ -8,7 +8,7 @@ use hive_sdk::{
 use serde::Deserialize;
 
 use crate::{
-    Codex, ROOT,
+    Codex, ROOT, days,
     record::{Header, Record, parent_in},
 };
 
@@ -76,6 +76,11 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
 }
 
 fn rollout(files: &dyn Files, session: &str) -> Result<Option<Entry>> {
+    for folder in created(session).and_then(|time| days::folders(&(time..=time))).unwrap_or_default() {
+        if let Some(found) = files.list(ROOT, &format!("{folder}/rollout-*-{session}.jsonl"))?.pop() {
+            return Ok(Some(found));
+        }
+    }
     match files.list(ROOT, &pattern_of(session))?.pop() {
         None => Ok(files.list(ROOT, &format!("archived_sessions/rollout-*-{session}.jsonl"))?.pop()),
         found => Ok(found),
@@ -96,8 +101,14 @@ fn subagents(files: &dyn Files, own: &Entry) -> Result<Vec<Place>> {
     let lifetime = created(session).unwrap_or(0)..=own.modified.saturating_add(60_000);
     let mut family = vec![session.to_owned()];
     let mut places = Vec::new();
+    let mut rollouts = Vec::new();
+    // A store that is not filed as its ids say is searched whole.
+    let holds_own = |folders: &Vec<String>| folders.iter().any(|it| own.place.path.starts_with(it));
+    for folder in days::folders(&lifetime).filter(holds_own).unwrap_or(vec!["sessions/*/*/*".to_owned()]) {
+        rollouts.extend(files.list(ROOT, &format!("{folder}/rollout-*.jsonl"))?);
+    }
     // In name order, a parent comes before its children.
-    for Entry { place, .. } in files.list(ROOT, ROLLOUTS)? {
+    for Entry { place, .. } in rollouts {
         if place == own.place || created(id_of(&place)).is_some_and(|time| !lifetime.contains(&time)) {
             continue;
         }

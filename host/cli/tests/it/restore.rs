@@ -226,6 +226,8 @@ fn a_stored_session_is_resumed_or_forked_in_its_own_folder() {
     hive.ok(&["history", "fork", "acme", &id[..8], "--name", "fork", "--prompt", "say: forked"]);
     assert_eq!(hive.read("fork"), "forked");
     assert_ne!(own_session(&hive, "fork", ".acme"), session);
+    let fork = hive.ok(&["history", "show", "acme", own_session(&hive, "fork", ".acme").as_str().unwrap()]);
+    assert_eq!(fork["data"]["messages"][0]["text"], "say: forked");
     hive.ok(&["ctl", "close", "first"]);
     hive.ok(&["history", "resume", "acme", id, "--name", "again"]);
     assert_eq!(own_session(&hive, "again", ".acme"), session);
