@@ -16,7 +16,10 @@ fn main() -> io::Result<()> {
                 continue;
             }
             let manifest = fs::read_to_string(root.join(&folder).join("agent.yaml"))?;
-            let _ = write!(table, "Folder {{ path: {folder:?}, files: &[");
+            // Read by lines, so that hive can look for a bundled agent's program without parsing its manifest.
+            let value = |key| manifest.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
+            let bundled_bin = value("bin:").filter(|_| value("bundled:") == Some("true"));
+            let _ = write!(table, "Folder {{ path: {folder:?}, bundled_bin: {bundled_bin:?}, files: &[");
             for file in names_in(&root.join(&folder))? {
                 let is_pinned = file.contains('.') && manifest.contains(&format!(" {file}:"));
                 if file == "agent.yaml" || file.ends_with(".wasm") || is_pinned {

@@ -2,6 +2,7 @@
 //!
 //! It knows no pane and no terminal, and decides no status.
 
+pub mod auto_add;
 pub mod history;
 pub mod log;
 pub mod observe;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hive_broker::Files;
+use hive_catalog::catalogs::{ProviderHost, Version};
 use hive_catalog::{Component, Entry, Provider};
 use hive_runtime::{LoadError, Runtime, Sandbox};
 
@@ -24,6 +25,16 @@ pub enum ProviderError {
 impl From<LoadError> for ProviderError {
     fn from(error: LoadError) -> ProviderError {
         ProviderError::Load(error)
+    }
+}
+
+impl ProviderHost for Providers {
+    fn interface(&self) -> Version {
+        hive_runtime::INTERFACE_VERSION
+    }
+
+    fn check(&self, provider: &Provider, component: &Component) -> Result<(), String> {
+        Providers::check(self, provider, component)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The agents inside the binary. They are parsed once for each process.
+//! The agents inside the binary. Built-in ones are parsed once for each process, bundled ones on demand.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -10,6 +10,8 @@ use crate::{Component, Entry, Failure, FileError, LoadError, Source};
 
 struct Folder {
     path: &'static str,
+    /// The name of its program, if it is in the bundled catalog and not built in.
+    bundled_bin: Option<&'static str>,
     files: &'static [(&'static str, &'static [u8])],
 }
 
@@ -42,11 +44,38 @@ pub(crate) fn file_in(files: &[(&str, &'static [u8])], name: &Path) -> Option<&'
     files.iter().find(|(known, _)| Path::new(known) == name).map(|(_, bytes)| *bytes)
 }
 
+pub(crate) fn is_builtin(id: &str) -> bool {
+    BUILTINS.entries.iter().any(|entry| entry.id() == id)
+}
+
+/// The id and the program of each agent in the bundled catalog.
+pub fn bundled() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FOLDERS.iter().filter_map(|folder| Some((folder.path.rsplit('/').next()?, folder.bundled_bin?)))
+}
+
+/// The bundled agent that has this id, program or alias.
+pub fn bundled_id(name: &str) -> Option<&'static str> {
+    let name = name.trim().to_lowercase();
+    let has_alias = |id: &str| bundled_entry(id).is_ok_and(|entry| entry.agent.aliases.contains(&name));
+    let named = bundled().find(|(id, bin)| *id == name || *bin == name);
+    named.or_else(|| bundled().find(|(id, _)| has_alias(id))).map(|(id, _)| id)
+}
+
+/// Parses an agent of the bundled catalog, installed or not.
+pub fn bundled_entry(id: &str) -> Result<Entry, LoadError> {
+    let found = FOLDERS.iter().find(|it| it.bundled_bin.is_some() && name_of(Path::new(it.path)) == id);
+    let folder = found.ok_or_else(|| LoadError::refused("this hive no longer bundles it; remove it"))?;
+    let mut parsed = Builtins::default();
+    parsed.add(folder)?;
+    let entry = parsed.entries.pop().ok_or_else(|| LoadError::refused("it is only an example"))?;
+    Ok(Entry { source: Source::Bundled, ..entry })
+}
+
 impl Entry {
     /// A file in the agent's folder. The caller checks it against its pin.
     pub fn file_beside(&self, name: &str) -> Result<Vec<u8>, FileError> {
         let (folder, path) = (self.file.with_file_name(""), self.file.with_file_name(name));
-        if self.source != Source::Builtin {
+        if !matches!(self.source, Source::Builtin | Source::Bundled) {
             return crate::folder::read_within(&folder, &path, hive_manifest::MAX_FILE_BYTES);
         }
         let embedded = FOLDERS.iter().find(|embedded| Path::new(embedded.path) == folder);
@@ -58,7 +87,7 @@ impl Entry {
 impl Builtins {
     fn load() -> Builtins {
         let mut builtins = Builtins::default();
-        for folder in FOLDERS {
+        for folder in FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()) {
             if let Err(error) = builtins.add(folder) {
                 let path = Path::new(folder.path);
                 let file = path.join(MANIFEST_NAME);

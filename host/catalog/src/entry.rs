@@ -10,6 +10,10 @@ use crate::{Component, FileError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Builtin,
+    /// Added from the bundled catalog, and read from the binary.
+    Bundled,
+    /// Installed from a signed catalog.
+    Catalog,
     /// Installed with `--trust`: unsigned, and pinned by digest.
     Trusted,
     Installed,
@@ -23,6 +27,7 @@ impl Source {
     pub fn as_str(self) -> &'static str {
         match self {
             Source::Builtin => "builtin",
+            Source::Bundled | Source::Catalog => "user",
             Source::Trusted | Source::Installed | Source::Detection => "user",
             Source::Repository => "repo",
         }
@@ -42,6 +47,8 @@ pub struct Entry {
     pub warnings: Problems,
     /// Switched off in the settings: still recognised, but not spawned.
     pub disabled: bool,
+    /// Present when it came from a catalog.
+    pub receipt: Option<Arc<crate::catalogs::Receipt>>,
 }
 
 impl Entry {
@@ -59,6 +66,7 @@ impl Entry {
             component,
             warnings: parsed.warnings,
             disabled: false,
+            receipt: None,
         }
     }
 
@@ -101,9 +109,16 @@ pub enum LoadError {
     UnknownAgent(String),
     #[error(transparent)]
     Settings(#[from] crate::SettingsError),
+    /// A catalog, or an agent from one, is refused.
+    #[error("{0}")]
+    Refused(String),
 }
 
 impl LoadError {
+    pub(crate) fn refused(reason: impl ToString) -> LoadError {
+        LoadError::Refused(reason.to_string())
+    }
+
     /// The problems with their lines and columns, where the error has them.
     pub fn problems(&self) -> Option<&Problems> {
         match self {

@@ -8,7 +8,8 @@ use hive_manifest::{
     Agent, MANIFEST_NAME, MAX_FILE_BYTES, Problems, Provider, Trust, is_agent_id, parse_agent,
 };
 
-use crate::builtin::{self, BUILTINS};
+use crate::builtin::{self, is_builtin};
+use crate::catalogs::Notes;
 use crate::files::{self, ConfigLock, FileError, name_of};
 use crate::{Component, EmbeddedPlugin, LoadError, Paths, Settings, SettingsError, folder, pins};
 
@@ -44,8 +45,8 @@ pub struct Plugin {
     pub agent: Agent,
     pub warnings: Problems,
     pub component: Option<Component>,
-    pin: Option<String>,
-    files: Vec<(PathBuf, Vec<u8>)>,
+    pub(crate) pin: Option<String>,
+    pub(crate) files: Vec<(PathBuf, Vec<u8>)>,
 }
 
 impl Plugin {
@@ -146,22 +147,27 @@ impl Plugin {
             check_exports(provider, component)
                 .map_err(|reason| InstallError::Provider { id: id.clone(), reason })?;
         }
-        let lock = ConfigLock::take(paths)?;
+        self.put_in_place(paths, &ConfigLock::take(paths)?)
+    }
+
+    pub(crate) fn put_in_place(&self, paths: &Paths, lock: &ConfigLock) -> Result<Installed, InstallError> {
+        let id = &self.agent.id;
         let old_pins = pins::read(paths, id)?;
         // Settings that cannot be read are listed among the load failures, and need not stop an install.
-        let _ = Settings::edit(paths, &lock, |settings| settings.declined.retain(|declined| declined != id));
-        let (staging, target) = (fresh_staging(paths, &lock)?, paths.agents().join(id));
+        let _ = Settings::edit(paths, lock, |settings| settings.declined.retain(|declined| declined != id));
+        let (staging, target) = (fresh_staging(paths, lock)?, paths.agents().join(id));
         let copy = staging.join("new");
         self.write_into(&copy).map_err(FileError::at(&copy))?;
 
-        pins::write(paths, id, old_pins.into_iter().chain(self.pin.clone()).collect(), &lock)?;
+        pins::write(paths, id, old_pins.into_iter().chain(self.pin.clone()).collect(), lock)?;
         swap(&copy, &target, &staging).map_err(FileError::at(&target))?;
-        pins::write(paths, id, self.pin.iter().cloned().collect(), &lock)?;
+        pins::write(paths, id, self.pin.iter().cloned().collect(), lock)?;
         fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
+        Notes::settle(paths, id, lock);
         Ok(Installed { id: id.clone(), folder: target })
     }
 
-    fn write_into(&self, folder: &Path) -> io::Result<()> {
+    pub(crate) fn write_into(&self, folder: &Path) -> io::Result<()> {
         for (name, bytes) in &self.files {
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
@@ -177,8 +183,14 @@ impl Plugin {
 pub fn remove(paths: &Paths, id: &str) -> Result<Installed, InstallError> {
     let lock = ConfigLock::take(paths)?;
     let listed = files::optional(files::list(&paths.agents()))?.unwrap_or_default();
+    let was_listed = Notes::settle(paths, id, &lock);
     let Some(folder) = listed.into_iter().find(|folder| name_of(folder) == id) else {
         let id = id.to_owned();
+        if was_listed {
+            // It only waited, or was refused. Removing it turns it down.
+            Settings::edit(paths, &lock, |settings| settings.decline(&id))?;
+            return Ok(Installed { folder: paths.agents().join(&id), id });
+        }
         return Err(if is_builtin(&id) { InstallError::Builtin(id) } else { InstallError::NotInstalled(id) });
     };
     if is_agent_id(id) {
@@ -189,10 +201,6 @@ pub fn remove(paths: &Paths, id: &str) -> Result<Installed, InstallError> {
     pins::write(paths, id, Vec::new(), &lock)?;
     fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
     Ok(Installed { id: id.to_owned(), folder })
-}
-
-fn is_builtin(id: &str) -> bool {
-    BUILTINS.entries.iter().any(|entry| entry.id() == id)
 }
 
 /// Also clears what a killed install left.

@@ -1,8 +1,9 @@
-//! Where agents come from: sources, precedence, installs and load failures.
+//! Where agents come from: sources, precedence, signatures, installs and load failures.
 //!
 //! It runs no agent and cannot read a component: callers do both.
 
 mod builtin;
+pub mod catalogs;
 mod choose;
 mod component;
 mod detection;
@@ -18,7 +19,7 @@ mod registry;
 mod search;
 mod settings;
 
-pub use builtin::{EmbeddedPlugin, example_plugin};
+pub use builtin::{EmbeddedPlugin, bundled, bundled_entry, bundled_id, example_plugin};
 pub use choose::{ChooseError, Chosen, Wish};
 pub use component::Component;
 pub use detection::DetectionFile;

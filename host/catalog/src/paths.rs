@@ -67,6 +67,11 @@ impl Paths {
         self.config.join("agents")
     }
 
+    /// Holds a file for each catalog that the user added.
+    pub fn catalogs(&self) -> PathBuf {
+        self.config.join("catalogs")
+    }
+
     /// Holds detection files, `*.toml` and `managed/*.toml`.
     pub fn detection(&self) -> PathBuf {
         self.config.join("manifests")

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hive_manifest::{Agent, Detection, Parsed, Problems, Recognizer, near_miss};
 
 use crate::builtin::BUILTINS;
+use crate::catalogs::{self, Catalog, Notes};
 use crate::detection::MANAGED;
 use crate::files::{self, name_of};
 use crate::last_good::LastGood;
@@ -37,6 +38,8 @@ struct Good {
 pub enum LookupError {
     #[error("no agent is named {name:?}{}", meant.as_ref().map(|id| format!("; did you mean {id}?")).unwrap_or_default())]
     Unknown { name: String, meant: Option<String> },
+    #[error("{0} is not installed; `hive agents install {0}` adds it")]
+    NotInstalled(String),
     #[error("{id} failed to load: {reason}")]
     Broken { id: String, reason: String },
     #[error("{0} is switched off")]
@@ -79,7 +82,7 @@ impl Registry {
         let mut folders: Vec<PathBuf> = parents.iter().flat_map(children).collect();
         folders.extend([paths.detection(), paths.detection().join(MANAGED)]);
         let links: Vec<PathBuf> = folders.iter().flat_map(children).filter(|it| it.is_symlink()).collect();
-        [vec![paths.settings(), pins::folder(paths)], parents, folders, links].concat()
+        [vec![paths.settings(), pins::folder(paths), paths.catalogs()], parents, folders, links].concat()
     }
 
     /// Whether running agents would notice no difference between the two.
@@ -122,12 +125,21 @@ impl Registry {
                 Some(failure) => {
                     LookupError::Broken { id: failure.id.clone(), reason: failure.error.to_string() }
                 }
-                None => {
-                    let meant = near_miss(name, self.entries.iter().map(Entry::id)).map(str::to_owned);
-                    LookupError::Unknown { name: name.to_owned(), meant }
-                }
+                None => self.unknown(name),
             }
         })
+    }
+
+    fn unknown(&self, name: &str) -> LookupError {
+        let id = name.trim().to_lowercase();
+        let is_offered = Catalog::all(&self.paths).0.iter().any(|it| it.index.plugins.contains_key(&id));
+        match if is_offered { Some(id.as_str()) } else { crate::bundled_id(name) } {
+            Some(id) if self.get(id).is_none() => LookupError::NotInstalled(id.to_owned()),
+            offered => {
+                let meant = offered.or_else(|| near_miss(name, self.entries.iter().map(Entry::id)));
+                LookupError::Unknown { name: name.to_owned(), meant: meant.map(str::to_owned) }
+            }
+        }
     }
 
     /// As [`Registry::find`], for an agent that may be started.
@@ -165,11 +177,13 @@ impl Registry {
             registry.fail(&paths.settings(), Source::Installed, error.into());
             Settings::recall(paths).unwrap_or_else(|| earlier.settings.clone())
         });
-        registry.add_agents(&paths.agents(), Source::Installed, earlier);
+        let (catalogs, unreadable) = Catalog::all(paths);
+        registry.add_agents(&paths.agents(), Source::Installed, &catalogs, earlier);
         for folder in repository.into_iter().flat_map(repository_folders) {
-            registry.add_agents(&folder, Source::Repository, earlier);
+            registry.add_agents(&folder, Source::Repository, &[], earlier);
         }
-        registry.add_detections(earlier);
+        registry.add_detections(&catalogs, earlier);
+        registry.failures.extend(unreadable.into_iter().chain(Notes::failures(paths)));
         for name in registry.good.settings.disabled.clone() {
             if let Some(index) = registry.position(&name) {
                 registry.entries[index].disabled = true;
@@ -193,15 +207,22 @@ impl Registry {
         listed.ok().flatten().unwrap_or_default()
     }
 
-    fn add_agents(&mut self, parent: &Path, source: Source, earlier: &Good) {
+    fn add_agents(&mut self, parent: &Path, source: Source, catalogs: &[Catalog], earlier: &Good) {
         let copies = LastGood::of(&self.paths, parent);
         copies.prune(parent);
         for folder in self.listing(parent, source).into_iter().filter(|path| path.is_dir()) {
-            let loaded = folder::load(&self.paths, &folder, source, &copies)
-                .map_err(|error| self.fail(&folder, source, error))
-                .ok()
-                .or_else(|| folder::recall(&self.paths, &folder, source, &copies));
-            let Some(entry) = loaded.or_else(|| earlier.agents.get(&folder).cloned()) else { continue };
+            let signed =
+                (source == Source::Installed).then(|| catalogs::load(&self.paths, &folder, catalogs));
+            let loaded = match signed.flatten() {
+                // No earlier copy stands in for one that is revoked or tampered with.
+                Some(loaded) => loaded.map_err(|error| self.fail(&folder, Source::Catalog, error)).ok(),
+                None => folder::load(&self.paths, &folder, source, &copies)
+                    .map_err(|error| self.fail(&folder, source, error))
+                    .ok()
+                    .or_else(|| folder::recall(&self.paths, &folder, source, &copies))
+                    .or_else(|| earlier.agents.get(&folder).cloned()),
+            };
+            let Some(entry) = loaded.filter(|entry| entry.source != Source::Builtin) else { continue };
             if source == Source::Repository && self.get(entry.id()).is_some() {
                 self.fail(&folder, source, LoadError::IdTaken(entry.id().to_owned()));
                 continue;
@@ -231,7 +252,7 @@ impl Registry {
         found.into_iter().filter_map(read).collect()
     }
 
-    fn add_detections(&mut self, earlier: &Good) {
+    fn add_detections(&mut self, catalogs: &[Catalog], earlier: &Good) {
         let own = self.paths.detection();
         let mut loaded = self.read_detections(&own.join(MANAGED), earlier);
         loaded.extend(self.read_detections(&own, earlier));
@@ -242,6 +263,15 @@ impl Registry {
             {
                 let agent = Parsed { value: Agent::recognised_only(id), warnings: Problems::default() };
                 self.entries.push(Entry::new(agent, Source::Detection, file.clone(), None));
+            }
+        }
+        // A catalog's rules come first, as managed ones do, and register no agent.
+        let shipped: Vec<_> = catalogs.iter().flat_map(|catalog| catalog.detections(&self.paths)).collect();
+        for shipped in shipped.into_iter().rev() {
+            match shipped {
+                Ok((_, parsed)) if parsed.value.agent.as_ref().is_some_and(|it| self.get(it).is_none()) => {}
+                Ok(detection) => loaded.insert(0, detection),
+                Err(failure) => self.failures.push(*failure),
             }
         }
         for (file, parsed) in &loaded {

@@ -27,6 +27,10 @@ pub struct Settings {
     pub declined: Vec<String>,
     /// Whether panes come back after a reboot. They do unless this is false.
     pub restore: Option<bool>,
+    /// Whether a catalog's agent is added when its program is found. It is unless this is false.
+    pub auto_add: Option<bool>,
+    /// The seconds for which a catalog's server may stay silent.
+    pub catalog_timeout: Option<u64>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     pub profiles: BTreeMap<String, Profile>,
@@ -87,6 +91,10 @@ impl Settings {
 
     pub fn set_disabled(&mut self, id: &str, disabled: bool) {
         set_member(&mut self.disabled, id, disabled);
+    }
+
+    pub fn declines(&self, id: &str) -> bool {
+        self.declined.iter().any(|declined| declined.eq_ignore_ascii_case(id))
     }
 
     pub(crate) fn decline(&mut self, id: &str) {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod attach;
+mod catalog;
 mod ctl;
 mod demo;
 mod failure;
@@ -53,6 +54,9 @@ enum Command {
     Usage(usage::Arguments),
     /// List the agents that run under this user, in any terminal
     Ps,
+    /// Publish and use signed catalogs of agents
+    #[command(subcommand)]
+    Catalog(catalog::Verb),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// See hive at work with a stand-in agent; needs no agent and no API key
@@ -85,6 +89,7 @@ fn main() -> ExitCode {
         Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
+        Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
         Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
     }

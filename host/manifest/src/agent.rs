@@ -40,6 +40,19 @@ pub struct Agent {
     pub verified: Option<String>,
     /// Ships with hive as an example, and is not built in.
     pub example: bool,
+    pub listing: Listing,
+}
+
+/// How a catalog offers the agent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    pub version: Option<semver::Version>,
+    /// The versions of hive that it works with.
+    pub requires: Option<semver::VersionReq>,
+    /// It is installed only on request, never because its program was found.
+    pub manual: bool,
+    /// In hive's own sources: it is in the bundled catalog, and is not built in.
+    pub bundled: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -212,6 +225,7 @@ impl Agent {
             prompt: PromptKeys::default(),
             verified: None,
             example: false,
+            listing: Listing::default(),
         }
     }
 

@@ -84,6 +84,10 @@ blocks! {
         "prompt"? Map(&PROMPT), "How to type into the agent.";
         "verified"? Text, "The release whose recordings the rules were checked against.";
         "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
+        "version"? Text, "Its version in a catalog, such as 1.2.0. Without it, publishing counts up from 0.1.0.";
+        "requires"? Text, "The versions of hive that a catalog offers it to, such as >=0.2. A bare version is the lowest.";
+        "autoAdd"? Boolean, "False if another program has the name of bin, so that finding it proves nothing.";
+        "bundled"? Boolean, "In hive's own sources: is in the bundled catalog, and is not built in.";
         "minAppVersion"? Shape::Anything, "For Hivemind. hive ignores it.";
         "session"? Shape::Anything, "For Hivemind. It does nothing in hive.";
         "launch"? Shape::Anything, "For Hivemind. It does nothing in hive.";

@@ -18,12 +18,12 @@ mod values;
 mod yaml;
 
 pub use agent::{
-    Access, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, PromptDelivery, PromptKeys, Provider,
-    Resume, Spawn, Start, Supervise, Template, ValueList,
+    Access, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery, PromptKeys,
+    Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
 };
 pub use detection::{Detection, parse_detection};
 pub use hive_core::grants::{Capability, Grants};
-pub use hive_core::identity::{Clues, Identified, Identity, Recognizer};
+pub use hive_core::identity::{Clues, Identified, Identity, Recognizer, is_general_runtime};
 pub use hive_core::rules::{RuleSet, Rules};
 pub use icon::Icon;
 pub use integration::{Filling, Integration, VariableTaken};

@@ -15,7 +15,7 @@ pub fn write(workspace: &Path) -> Result<()> {
     fs::write(workspace.join(SUPPORTED_AGENTS), supported_agents(workspace)?).context(SUPPORTED_AGENTS)
 }
 
-/// The built-in agents, in order of id.
+/// The built-in and the bundled agents, in order of id.
 pub fn builtins(workspace: &Path) -> Result<Vec<Parsed<Agent>>> {
     let folders = [children(&workspace.join("plugins"))?, children(&workspace.join("manifests"))?].concat();
     let mut agents = Vec::new();
@@ -33,11 +33,14 @@ pub fn supported_agents(workspace: &Path) -> Result<String> {
     let checked = agents.iter().filter(|agent| agent.verified.is_some()).count();
     let without_rules = agents.iter().filter(|agent| agent.rules.is_none()).count();
     let (total, unchecked) = (agents.len(), agents.len() - checked - without_rules);
+    let bundled = agents.iter().filter(|agent| agent.listing.bundled).count();
+    let built_in = total - bundled;
     let mut page = format!(
         "<!-- Generated from the manifests by `cargo xtask docs`. -->
 # Supported agents
 
-hive recognises and launches {total} agents.
+hive recognises and launches {total} agents. {built_in} are built in. The other {bundled} are in the
+[bundled catalog](catalog.md): each is added when its program is found, or by `hive agents install ID`.
 
 - {checked} have rules that were checked against recordings of the release in the table.
 - {unchecked} have unchecked rules. They rest on the phrases that other terminal hosts look for, and were tried
@@ -47,8 +50,8 @@ hive recognises and launches {total} agents.
 Replies, history and resuming need a provider. To check or correct an agent's rules, see
 [Add an agent](add-an-agent.md).
 
-| Agent | Id | Program | Rules checked against a recording | Sees dialogs | Provider | Note |
-|---|---|---|---|---|---|---|
+| Agent | Id | Program | Built in | Rules checked against a recording | Sees dialogs | Provider | Note |
+|---|---|---|---|---|---|---|---|
 "
     );
     let yes_or_no = |is_so| if is_so { "yes" } else { "no" };
@@ -61,8 +64,16 @@ Replies, history and resuming need a provider. To check or correct an agent's ru
         let (dialogs, provider) =
             (yes_or_no(agent.caps.blocked_detection), yes_or_no(agent.provider.is_some()));
         let note = agent.note.as_deref().unwrap_or_default().replace('|', "\\|").replace('\n', " ");
+        let built_in = match (agent.listing.bundled, agent.listing.manual) {
+            (false, _) => "yes",
+            (true, false) => "no, added when found",
+            (true, true) => "no, install by name",
+        };
         let Agent { label, id, bin, .. } = agent;
-        writeln!(page, "| {label} | `{id}` | `{bin}` | {rules} | {dialogs} | {provider} | {note} |")?;
+        writeln!(
+            page,
+            "| {label} | `{id}` | `{bin}` | {built_in} | {rules} | {dialogs} | {provider} | {note} |"
+        )?;
     }
     Ok(page)
 }

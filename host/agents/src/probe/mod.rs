@@ -74,12 +74,16 @@ impl Probe {
         if !entry.agent.enabled {
             return Err(ProbeError::RecognisedOnly);
         }
-        let bin = &entry.agent.bin;
-        let program = find_on_path(bin, path).ok_or_else(|| ProbeError::Missing(bin.clone()))?;
+        Probe::of_program(entry.id(), &entry.agent.bin, path, cache_folder)
+    }
+
+    /// As [`Probe::start`], for an agent that is not installed yet.
+    pub fn of_program(id: &str, bin: &str, path: &OsStr, cache_folder: &Path) -> Result<Probe, ProbeError> {
+        let program = find_on_path(bin, path).ok_or_else(|| ProbeError::Missing(bin.to_owned()))?;
         let file = fs::metadata(&program)?;
         let modified = (file.mtime(), file.mtime_nsec());
         let stamp = Stamp { path: program.canonicalize()?, modified, size: file.size() };
-        let cache_file = cache_folder.join("probes").join(format!("{}.json", entry.id()));
+        let cache_file = cache_folder.join("probes").join(format!("{id}.json"));
         let cache = fs::read(&cache_file)
             .ok()
             .and_then(|bytes| serde_json::from_slice::<Cache>(&bytes).ok())

@@ -1,4 +1,4 @@
-use hive_catalog::{Plugin, Source, example_plugin};
+use hive_catalog::{Plugin, Source, bundled, bundled_entry, bundled_id, example_plugin};
 
 use crate::Home;
 
@@ -15,6 +15,20 @@ fn every_builtin_loads_without_a_warning_and_shares_no_name() {
     }
     let component = registry.get("Claude-Code").unwrap().component.clone().unwrap();
     assert!(component.bytes().starts_with(b"\0asm") && component.digest().len() == 64);
+}
+
+#[test]
+fn every_bundled_agent_loads_without_a_warning_and_takes_no_builtins_name() {
+    let registry = Home::new().load();
+    assert!(registry.entries().iter().all(|entry| !entry.agent.listing.bundled) && bundled().count() > 0);
+    for (id, bin) in bundled() {
+        let entry = bundled_entry(id).unwrap();
+        assert!(entry.warnings.is_empty(), "{}", entry.warnings.render(false));
+        assert!(entry.agent.listing.bundled && entry.agent.bin == bin, "{id}");
+        for name in entry.agent.aliases.iter().map(String::as_str).chain([id]) {
+            assert!(registry.get(name).is_none() && bundled_id(name) == Some(id), "{name}");
+        }
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use hive_agents::Providers;
 use hive_catalog::{DetectionFile, InstallError, Paths, Plugin, Problems, Registry, Source, Trust};
 use serde_json::json;
 
-use super::{rescan, show, validate};
+use super::{from_catalog, rescan, show, validate};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, printable, table};
 
@@ -17,8 +17,12 @@ const REFUSED: &str = "INSTALL_REFUSED";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// An agent's folder, its agent.yaml, or a detection file (.toml)
+    /// NAME or NAME@VERSION in a catalog, an agent's folder, its agent.yaml, or a detection file (.toml)
+    #[arg(value_name = "NAME_OR_PATH")]
     path: PathBuf,
+    /// The catalog to take it from, when several offer it
+    #[arg(long, value_name = "NAME")]
+    catalog: Option<String>,
     /// Let its provider run, with the grants that its manifest lists
     #[arg(long)]
     trust: bool,
@@ -38,6 +42,15 @@ pub struct Removal {
 
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        if let Some(name) = from_catalog::name_in(&self.path, self.catalog.is_some()) {
+            let wish = from_catalog::Wish {
+                name,
+                catalog: self.catalog.as_deref(),
+                replace: self.replace,
+                yes: self.yes,
+            };
+            return wish.install(paths, output);
+        }
         if validate::is_detection_file(&self.path) {
             let file = DetectionFile::read(&self.path).map_err(|error| validate::refusal(FAILED, &error))?;
             let copy =

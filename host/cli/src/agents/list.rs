@@ -1,7 +1,9 @@
 use std::path::Path;
 
 use clap::Args;
-use hive_catalog::{Entry, Failure, Registry, Source, find_on_path};
+use hive_agents::Providers;
+use hive_catalog::catalogs::{Catalogs, Pending};
+use hive_catalog::{Entry, Failure, Paths, Registry, Source, find_on_path};
 use serde::Serialize;
 use serde_json::json;
 
@@ -30,16 +32,29 @@ pub struct Row {
     unsigned: bool,
     /// Its file is broken, and the version before stays in force.
     last_good: bool,
+    /// The catalog that it came from.
+    catalog: Option<String>,
+    /// Its version there.
+    plugin_version: Option<String>,
+    signed_by: Option<String>,
+    /// The command that gives the consent that it waits for.
+    waiting: Option<String>,
     file: String,
     pub found: Option<String>,
 }
 
 impl Arguments {
-    pub fn run(self, registry: &Registry, output: Output) -> Outcome {
+    pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        let (registry, providers) = (&super::registry(paths), Providers::new(paths.cache.clone()));
+        let catalogs = Catalogs::new(paths, &providers);
         let loaded = registry.entries().iter().map(|entry| Row::loaded(entry, registry));
         let shadowed = registry.shadowed().iter().map(Row::shadowed);
         let mut rows: Vec<Row> =
             loaded.chain(shadowed).chain(registry.failures().iter().map(Row::failed)).collect();
+        rows.extend(catalogs.pending(registry, &crate::catalog::path()).into_iter().map(Row::waiting));
+        if !output.json {
+            catalogs.take_news().iter().for_each(|id| output.remark(&crate::catalog::added(id)));
+        }
         rows.retain(|row| !self.found || (row.found.is_some() && !row.disabled));
         output.data(json!(rows), || table(rows.iter().map(Row::cells)))
     }
@@ -58,7 +73,9 @@ impl Row {
         Row {
             disabled: entry.disabled,
             spawnable: entry.agent.enabled && !entry.disabled,
-            last_good: entry.source != Source::Builtin && failure_of(entry, registry).is_some(),
+            last_good: entry.source != Source::Builtin
+                && entry.receipt.is_none()
+                && failure_of(entry, registry).is_some(),
             found: found.map(|path| path.display().to_string()),
             ..Row::of(entry)
         }
@@ -68,8 +85,17 @@ impl Row {
         Row { shadowed: true, error: Some("shadowed by an installed agent".to_owned()), ..Row::of(entry) }
     }
 
+    fn waiting(Pending { id, catalog, reason, command }: Pending) -> Row {
+        let error = Some(format!("waiting for consent: {reason}; run `{command}`"));
+        Row { id, catalog, error, source: Source::Catalog.as_str(), waiting: Some(command), ..Row::default() }
+    }
+
     fn of(entry: &Entry) -> Row {
+        let signed = entry.receipt.as_ref().and_then(|receipt| receipt.signed.as_ref());
         Row {
+            catalog: entry.receipt.as_ref().map(|receipt| receipt.catalog.clone()),
+            plugin_version: signed.map(|signed| signed.release.version.to_string()),
+            signed_by: signed.map(|signed| signed.signer.clone()),
             id: entry.id().to_owned(),
             label: Some(entry.agent.label.clone()),
             source: entry.source.as_str(),
@@ -94,6 +120,7 @@ impl Row {
 
     fn cells(&self) -> [String; 4] {
         let (state, detail) = match (&self.error, &self.found) {
+            (Some(error), _) if self.waiting.is_some() => ("WAITING:", error.clone()),
             (Some(error), _) if error.contains(&self.file) || self.shadowed => {
                 ("UNAVAILABLE:", error.clone())
             }
@@ -104,6 +131,8 @@ impl Row {
         };
         let marks = [(self.unsigned, " (unsigned)"), (self.last_good, " (last good version)")];
         let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
-        [self.id.clone(), self.source.to_owned(), state.to_owned(), detail + &marks]
+        let origin: Vec<&str> = self.catalog.iter().chain(&self.plugin_version).map(String::as_str).collect();
+        let source = if origin.is_empty() { self.source.to_owned() } else { origin.join(" ") };
+        [self.id.clone(), source, state.to_owned(), detail + &marks]
     }
 }

@@ -1,6 +1,7 @@
 //! `hive agents`: the agents that hive knows. None of it needs a daemon.
 
 mod choices;
+mod from_catalog;
 mod import;
 mod install;
 mod list;
@@ -34,8 +35,12 @@ pub enum Verb {
     List(list::Arguments),
     /// Show all about one agent, with the values of its options
     Show(show::Arguments),
-    /// Install an agent from its folder, or a detection file
+    /// Install an agent from a catalog or from its folder, or a detection file
     Install(install::Arguments),
+    /// Fetch the newest versions of the agents that came from catalogs
+    Update(from_catalog::Updating),
+    /// Go back to the version that was installed before
+    Rollback(from_catalog::Rollback),
     /// Remove an installed agent or detection file
     Remove(install::Removal),
     /// Let an agent be spawned again
@@ -68,9 +73,11 @@ pub enum Verb {
 pub fn run(verb: Verb, output: Output) -> Outcome {
     let paths = host::paths()?;
     match verb {
-        Verb::List(arguments) => arguments.run(&registry(&paths), output),
+        Verb::List(arguments) => arguments.run(&paths, output),
         Verb::Show(arguments) => arguments.run(&paths, output),
         Verb::Install(arguments) => arguments.run(&paths, output),
+        Verb::Update(arguments) => arguments.run(&paths, output),
+        Verb::Rollback(arguments) => arguments.run(&paths, output),
         Verb::Remove(arguments) => arguments.run(&paths, output),
         Verb::Enable(arguments) => arguments.run(&paths, false, output),
         Verb::Disable(arguments) => arguments.run(&paths, true, output),
@@ -97,8 +104,15 @@ fn find<'a>(registry: &'a Registry, name: &str) -> Result<&'a Entry, Failure> {
     registry.find(name).map_err(|error| Failure::new("NOT_FOUND", error))
 }
 
+/// As [`find`], or else from the bundled catalog, to look at an agent before it is installed.
+fn find_or_bundled(registry: &Registry, name: &str) -> Result<Entry, Failure> {
+    let bundled =
+        |miss| hive_catalog::bundled_id(name).and_then(|id| hive_catalog::bundled_entry(id).ok()).ok_or(miss);
+    find(registry, name).cloned().or_else(bundled)
+}
+
 /// Called after each change. Says whether a running daemon has taken it, and starts none.
-fn rescan(paths: &Paths) -> bool {
+pub fn rescan(paths: &Paths) -> bool {
     // Loading keeps the copies that stay in force if the next edit is broken.
     Registry::load(paths, None);
     let Ok(host) = Host::find() else { return false };

@@ -18,7 +18,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, registry: &Registry, output: Output) -> Outcome {
-        let entry = super::find(registry, &self.id)?;
+        let entry = super::find_or_bundled(registry, &self.id)?;
         let failed = |error: &dyn std::error::Error| {
             Failure::new("REPLAY_FAILED", format!("{}: {error}", self.cast.display()))
         };

@@ -148,6 +148,13 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
     rows.extend(lists.map(|list| {
         ("lists values", command_line([agent.bin.clone()].into_iter().chain(list.args.clone())))
     }));
+    if let Some(hooks) = &agent.integration {
+        let env = hooks.env.iter().map(|(name, value)| format!("{name}={value}"));
+        rows.push(("adds hooks", command_line(env.chain(hooks.args.iter().cloned()))));
+        rows.extend(
+            hooks.files.iter().map(|(name, _)| ("agent loads", format!("{name}, outside the sandbox"))),
+        );
+    }
     if let Some(provider) = &agent.provider {
         let capabilities: Vec<&str> = provider.capabilities.iter().map(|it| it.as_str()).collect();
         let digest = component.map_or("missing", Component::digest);

@@ -3,6 +3,7 @@
 mod agents;
 mod attach;
 mod authoring;
+mod catalog;
 mod daemon;
 mod demo;
 mod history;

@@ -22,7 +22,11 @@ const INSTALLED: [(&str, &str, &str); 7] = [
 
 static RECOGNIZER: LazyLock<Recognizer> = LazyLock::new(|| {
     let home = tempfile::tempdir().unwrap();
-    Registry::load(&Paths::under(home.path()), None).recognizer().clone()
+    let built_in = Registry::load(&Paths::under(home.path()), None).entries().to_vec();
+    let bundled = hive_catalog::bundled().map(|(id, _)| hive_catalog::bundled_entry(id).unwrap());
+    Recognizer::new(
+        built_in.into_iter().chain(bundled).map(|it| (it.id().to_owned(), it.agent.identity.clone())),
+    )
 });
 
 fn found(processes: &[Process]) -> Option<(String, u32)> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use hive_core::identity::{Identity, is_general_runtime};
 
 use crate::tree::{self, Fields, Item};
-use crate::{Agent, InstallHint, Parsed, Problem, Problems, Severity, decode, keys, yaml};
+use crate::{Agent, InstallHint, Listing, Parsed, Problem, Problems, Severity, decode, keys, yaml};
 
 /// Hivemind's own ways to resume and to hook.
 const INERT_BLOCKS: &[&str] = &["session", "launch", "hooks", "assets", "home"];
@@ -83,6 +83,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         prompt: fields.read("prompt", launch::prompt_keys).unwrap_or_default(),
         verified: fields.read("verified", Item::label),
         example: fields.read("example", Item::boolean).unwrap_or(false),
+        listing: if trust == Trust::Trusted { listing(&fields) } else { Listing::default() },
     };
     agent.identity = identity(&fields, &agent);
     agent.integration =
@@ -91,6 +92,26 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         caps::check_delivered(&fields, &agent);
     }
     Some(agent)
+}
+
+fn listing(fields: &Fields<'_>) -> Listing {
+    let version = |text: &str| semver::Version::parse(text).ok();
+    let requirement = |text: &str| {
+        let lowest = if text.starts_with(|it: char| it.is_ascii_digit()) { ">=" } else { "" };
+        semver::VersionReq::parse(&format!("{lowest}{text}")).ok()
+    };
+    Listing {
+        version: fields.read("version", |item| {
+            version(&item.label_that("three numbers, such as 1.2.0", |text| version(text).is_some())?)
+        }),
+        requires: fields.read("requires", |item| {
+            requirement(
+                &item.label_that("versions of hive, such as >=0.2", |text| requirement(text).is_some())?,
+            )
+        }),
+        manual: fields.read("autoAdd", Item::boolean) == Some(false),
+        bundled: fields.read("bundled", Item::boolean).unwrap_or(false),
+    }
 }
 
 /// A note may be written over several lines.

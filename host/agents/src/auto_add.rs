@@ -1,0 +1,70 @@
+//! Adds the agents of catalogs whose programs are on this machine. It replaces no agent and edits no config.
+
+use std::ffi::OsStr;
+
+use hive_catalog::catalogs::{Catalogs, Offer, Refusal};
+use hive_catalog::manifest::is_general_runtime;
+use hive_catalog::{Registry, find_on_path};
+use serde::Serialize;
+
+use crate::probe::Probe;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Synced {
+    pub added: Vec<String>,
+    /// Agents whose program's name was found, but which were not added.
+    pub skipped: Vec<Skipped>,
+    /// Catalogs whose index was not taken.
+    pub refused: Vec<Refusal>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub id: String,
+    pub reason: String,
+}
+
+/// Fetches the index of every added catalog, and then does as [`add_found`].
+pub fn sync(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
+    let refused = catalogs.refresh_all();
+    Synced { refused, ..add_found(catalogs, path) }
+}
+
+/// `path` is a value of `PATH`. This blocks while programs are probed and files are fetched.
+pub fn add_found(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
+    let (registry, mut synced) = (Registry::load(catalogs.paths, None), Synced::default());
+    // Settings that cannot be read may be the ones that say no.
+    let is_unreadable = registry.failures().iter().any(|failure| failure.file == catalogs.paths.settings());
+    if is_unreadable || registry.settings().auto_add == Some(false) {
+        return synced;
+    }
+    for offers in catalogs.found(&registry, path) {
+        // Between rivals the user chooses, and that is listed among what is pending.
+        let [offer] = &offers[..] else { continue };
+        match add(catalogs, offer, path) {
+            Ok(is_added) => synced.added.extend(is_added.then(|| offer.id.clone())),
+            Err(reason) => synced.skipped.push(Skipped { id: offer.id.clone(), reason }),
+        }
+    }
+    synced
+}
+
+fn add(catalogs: &Catalogs<'_>, offer: &Offer, path: &OsStr) -> Result<bool, String> {
+    let Offer { id, release, .. } = offer;
+    let bin = &release.bin;
+    if !release.auto_add {
+        return Err(format!(
+            "{bin} may be another program; if it is this agent, run `hive agents install {id}`"
+        ));
+    }
+    let target = find_on_path(bin, path).and_then(|program| program.canonicalize().ok());
+    if is_general_runtime(bin)
+        || target.is_some_and(|it| it.file_name().and_then(OsStr::to_str).is_some_and(is_general_runtime))
+    {
+        return Err(format!("{bin} is a general runtime"));
+    }
+    Probe::of_program(id, bin, path, &catalogs.paths.cache).map_err(|error| format!("{bin}: {error}"))?;
+    // By its version, so that an index fetched meanwhile cannot put another program in the probed one's place.
+    let prepared = catalogs.prepare(&format!("{id}@{}", release.version), Some(&offer.catalog));
+    prepared.and_then(|prepared| catalogs.install_if_new(&prepared)).map_err(|error| error.to_string())
+}

@@ -1,0 +1,135 @@
+//! Bounded reads from a catalog's folder or server.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ureq::http::Uri;
+use ureq::tls::{PemItem, RootCerts, TlsConfig};
+
+use super::CatalogError;
+use crate::files::{self, FileError};
+
+/// A whole file may take this many times the longest silence.
+const PATIENCES_PER_FILE: u32 = 15;
+
+/// A URL without its final slash, or the absolute path of a folder.
+pub(super) fn location(given: &str) -> Result<String, CatalogError> {
+    let given = given.trim();
+    let given = given.strip_prefix("file://").unwrap_or(given);
+    let given = given.strip_suffix("/index.json").unwrap_or(given);
+    if !given.contains("://") {
+        let folder = fs::canonicalize(given).map_err(FileError::at(Path::new(given)))?;
+        return Ok(folder.to_string_lossy().into_owned());
+    }
+    let is_allowed = |uri: &Uri| match uri.scheme_str() {
+        Some("https") => true,
+        scheme => scheme == Some("http") && is_loopback(uri),
+    };
+    match given.parse::<Uri>().ok().filter(|uri| is_allowed(uri) && uri.query().is_none()) {
+        Some(uri) => Ok(uri.to_string().trim_end_matches('/').to_owned()),
+        None => Err(CatalogError::Request(format!(
+            "{given:?} is neither a folder nor an https:// address without a query; http:// is for this machine only"
+        ))),
+    }
+}
+
+/// The server's name, or the folder's.
+pub(super) fn short_name(location: &str) -> String {
+    let host = location.parse::<Uri>().ok().and_then(|uri| uri.host().map(str::to_owned));
+    host.unwrap_or_else(|| files::name_of(Path::new(location)))
+}
+
+fn is_loopback(uri: &Uri) -> bool {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
+}
+
+pub(super) struct Fetcher<'a> {
+    location: &'a str,
+    /// None for a folder.
+    client: Option<ureq::Agent>,
+}
+
+impl Fetcher<'_> {
+    /// `patience` is the longest silence.
+    pub fn new(location: &str, patience: Duration) -> Fetcher<'_> {
+        let uri = location.parse::<Uri>().ok().filter(|uri| uri.scheme().is_some());
+        Fetcher { location, client: uri.map(|uri| client(&uri, patience)) }
+    }
+
+    /// `progress` is told how many bytes have come.
+    pub fn get(&self, name: &str, limit: u64, progress: &dyn Fn(u64)) -> Result<Vec<u8>, CatalogError> {
+        let place = format!("{}/{name}", self.location);
+        let mut source = self.open(&place).map_err(|error| refusal(&place, error))?.take(limit + 1);
+        let (mut bytes, mut buffer) = (Vec::new(), [0; 16 << 10]);
+        loop {
+            match source.read(&mut buffer) {
+                Ok(0) if bytes.len() as u64 > limit => return Err(CatalogError::TooLarge { place, limit }),
+                Ok(0) => return Ok(bytes),
+                Ok(length) => bytes.extend_from_slice(&buffer[..length]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(refusal(&place, error.into())),
+            }
+            progress(bytes.len() as u64);
+        }
+    }
+
+    fn open(&self, place: &str) -> Result<Box<dyn Read>, ureq::Error> {
+        match &self.client {
+            Some(client) => {
+                let response = client.get(place).header("Cache-Control", "no-cache").call()?;
+                Ok(Box::new(response.into_body().into_reader()))
+            }
+            // Opening a FIFO would wait for ever.
+            None if fs::metadata(place)?.is_file() => Ok(Box::new(File::open(place)?)),
+            None => Err(io::Error::other("it is not a regular file").into()),
+        }
+    }
+}
+
+fn refusal(place: &str, error: ureq::Error) -> CatalogError {
+    let place = place.to_owned();
+    match error {
+        ureq::Error::Timeout(_) => CatalogError::Stalled(place),
+        ureq::Error::StatusCode(404 | 410) => CatalogError::Missing(place),
+        ureq::Error::Io(error) if error.kind() == io::ErrorKind::NotFound => CatalogError::Missing(place),
+        other => CatalogError::Unreachable { place, cause: other.to_string() },
+    }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but trust rests on the signature, not on TLS"
+)]
+fn client(uri: &Uri, patience: Duration) -> ureq::Agent {
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .root_certs(own_authorities().unwrap_or(RootCerts::WebPki));
+    let is_secure = uri.scheme_str() == Some("https");
+    let config = ureq::Agent::config_builder()
+        .tls_config(tls.build())
+        .https_only(is_secure)
+        .max_redirects(if is_secure { 5 } else { 0 })
+        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_loopback(uri)))
+        .user_agent(concat!("hive/", env!("CARGO_PKG_VERSION")))
+        .timeout_resolve(Some(patience))
+        .timeout_connect(Some(patience))
+        .timeout_per_read(Some(patience))
+        .timeout_per_write(Some(patience))
+        .timeout_global(Some(patience * PATIENCES_PER_FILE));
+    config.build().new_agent()
+}
+
+/// For servers and proxies whose certificates come from a company's own authority.
+fn own_authorities() -> Option<RootCerts> {
+    let pem = fs::read(std::env::var_os("SSL_CERT_FILE")?).ok()?;
+    let certificate = |item| match item {
+        Ok(PemItem::Certificate(certificate)) => Some(certificate),
+        _ => None,
+    };
+    Some(RootCerts::new_with_certs(&ureq::tls::parse_pem(&pem).filter_map(certificate).collect::<Vec<_>>()))
+}

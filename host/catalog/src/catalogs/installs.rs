@@ -1,0 +1,194 @@
+//! Fetches a release, holds it for the user's consent, and installs those very bytes.
+
+use std::fs;
+use std::path::PathBuf;
+
+use hive_manifest::is_agent_id;
+use semver::Version;
+
+use super::{BUNDLED, Catalog, CatalogError, Catalogs, Notes, Pending, Progress, Receipt, Release, Signed};
+use crate::files::{self, ConfigLock, FileError};
+use crate::{InstallError, Installed, Plugin, Registry, builtin};
+
+/// An agent that is fetched and checked, but not yet installed.
+#[derive(Debug)]
+pub struct Prepared {
+    pub plugin: Plugin,
+    pub receipt: Receipt,
+    /// What it asks for beyond what its installed release was granted.
+    pub widens: Vec<String>,
+}
+
+impl Prepared {
+    pub fn version(&self) -> Option<&Version> {
+        self.receipt.signed.as_ref().map(|signed| &signed.release.version)
+    }
+
+    /// The command that installs this very release without asking.
+    pub fn consent_command(&self) -> String {
+        let version = self.version().map(|version| format!("@{version}")).unwrap_or_default();
+        format!(
+            "hive agents install {}{version} --catalog {} --yes",
+            self.plugin.agent.id, self.receipt.catalog
+        )
+    }
+}
+
+impl Catalogs<'_> {
+    /// `wanted` is `NAME` or `NAME@VERSION`. It goes by the indexes last fetched.
+    pub fn prepare(&self, wanted: &str, from: Option<&str>) -> Result<Prepared, CatalogError> {
+        let (name, version) = wanted.split_once('@').map_or((wanted, None), |(name, it)| (name, Some(it)));
+        let mut id = name.trim().to_lowercase();
+        if self.offers_that(|other, _| other == id).is_empty() {
+            id = builtin::bundled_id(&id).map_or(id, str::to_owned);
+        }
+        let mut offers = self.offers_that(|other, _| other == id);
+        offers.retain(|offer| from.is_none_or(|from| offer.catalog.eq_ignore_ascii_case(from)));
+        let offer = match &offers[..] {
+            [] if builtin::is_builtin(&id) => return Err(CatalogError::Request(format!("{id} is built in"))),
+            [] => return Err(CatalogError::NotOffered(format!("{wanted:?}"))),
+            [offer] => offer,
+            _ => {
+                return Err(CatalogError::Ambiguous {
+                    id,
+                    catalogs: offers.into_iter().map(|it| it.catalog).collect(),
+                });
+            }
+        };
+        let version = version.map(|text| {
+            let given = Version::parse(text.trim().trim_start_matches('v')).ok();
+            given.filter(|it| offer.versions.contains(it)).ok_or_else(|| {
+                let known: Vec<String> = offer.versions.iter().map(Version::to_string).collect();
+                CatalogError::Request(format!("{id} has no version {text:?}, only {}", known.join(", ")))
+            })
+        });
+        let version = version.transpose()?;
+        let Some(catalog) = Catalog::read(self.paths, &offer.catalog)? else {
+            let receipt = Receipt { catalog: BUNDLED.to_owned(), signed: None };
+            let plugin = receipt.plugin_in(&self.paths.agents().join(&id))?;
+            return Ok(Prepared { plugin, receipt, widens: Vec::new() });
+        };
+        let mut releases = catalog.index.plugins.get(&id).into_iter().flatten();
+        let asked = releases.find(|release| Some(&release.version) == version.as_ref());
+        let release = asked.map_or_else(|| self.best(&catalog, &id), Ok);
+        let prepared = release.and_then(|release| self.download(&catalog, &id, release));
+        // A revocation is the catalog's own word, and no fault of it.
+        prepared.inspect_err(|error| {
+            if !matches!(error, CatalogError::Revoked { .. }) {
+                self.note_refusal(&catalog, Some(&id), error);
+            }
+        })
+    }
+
+    /// None if the agent is up to date.
+    pub fn prepare_update(&self, id: &str) -> Result<Option<Prepared>, CatalogError> {
+        let (receipt, catalogs) = (self.receipt(id)?, self.list());
+        let Some(catalog) = receipt.catalog_among(&catalogs) else { return Ok(None) };
+        let download = |(catalog, release)| self.download(catalog, id, release);
+        let prepared =
+            self.successor(id, &receipt, &catalogs).and_then(|next| next.map(download).transpose());
+        prepared.inspect_err(|error| {
+            if !matches!(error, CatalogError::Revoked { .. }) {
+                self.note_refusal(catalog, Some(id), error);
+            }
+        })
+    }
+
+    /// The release that was installed before this one, from a copy that was kept.
+    pub fn prepare_rollback(&self, id: &str) -> Result<Prepared, CatalogError> {
+        self.receipt(id)?;
+        let folder = self.kept(id);
+        let missing = || CatalogError::Request(format!("no earlier version of {id} was installed"));
+        let (receipt, _) = Receipt::read(&folder)?.ok_or_else(missing)?;
+        receipt.check_not_revoked(id, &self.list())?;
+        Ok(self.prepared(receipt.plugin_in(&folder)?, receipt))
+    }
+
+    /// Installs it over whatever has its id. Calling this is the user's consent.
+    pub fn install(&self, prepared: &Prepared) -> Result<Installed, CatalogError> {
+        self.install_locked(prepared, &ConfigLock::take(self.paths)?)
+    }
+
+    /// Installs it only if its id is neither present nor declined.
+    pub fn install_if_new(&self, prepared: &Prepared) -> Result<bool, CatalogError> {
+        let (id, lock) = (&prepared.plugin.agent.id, ConfigLock::take(self.paths)?);
+        let registry = Registry::load(self.paths, None);
+        if self.is_present(&registry, id) || registry.settings().declines(id) {
+            return Ok(false);
+        }
+        self.install_locked(prepared, &lock).map(|_| true)
+    }
+
+    /// Lists it among what is pending, for when nobody can be asked now.
+    pub fn await_consent(&self, prepared: &Prepared) {
+        let pending = Pending {
+            id: prepared.plugin.agent.id.clone(),
+            catalog: Some(prepared.receipt.catalog.clone()),
+            reason: "its install needs consent".to_owned(),
+            command: prepared.consent_command(),
+        };
+        Notes::edit(self.paths, |notes| {
+            notes.waiting.retain(|known| known.id != pending.id);
+            notes.waiting.push(pending);
+        });
+    }
+
+    fn install_locked(&self, prepared: &Prepared, lock: &ConfigLock) -> Result<Installed, CatalogError> {
+        let id = &prepared.plugin.agent.id;
+        // It may have been revoked while the user was reading.
+        prepared.receipt.check_not_revoked(id, &self.list())?;
+        match self.receipt(id) {
+            Ok(current)
+                if current.signed.as_ref().map(|it| &it.release)
+                    == prepared.receipt.signed.as_ref().map(|it| &it.release) => {}
+            current => self.keep(id, current.ok())?,
+        }
+        Ok(prepared.plugin.put_in_place(self.paths, lock)?)
+    }
+
+    /// Copies the installed release aside. Its receipt goes last, so half a copy counts as none.
+    fn keep(&self, id: &str, current: Option<Receipt>) -> Result<(), FileError> {
+        let folder = self.kept(id);
+        files::optional(fs::remove_dir_all(&folder).map_err(FileError::at(&folder)))?;
+        let plugin = current.and_then(|receipt| receipt.plugin_in(&self.paths.agents().join(id)).ok());
+        plugin.map_or(Ok(()), |plugin| plugin.write_into(&folder).map_err(FileError::at(&folder)))
+    }
+
+    fn kept(&self, id: &str) -> PathBuf {
+        self.paths.state.join("previous").join(id)
+    }
+
+    fn receipt(&self, id: &str) -> Result<Receipt, CatalogError> {
+        let found = if is_agent_id(id) { Receipt::read(&self.paths.agents().join(id))? } else { None };
+        let missing = || CatalogError::Request(format!("{id:?} is not an agent installed from a catalog"));
+        found.map(|(receipt, _)| receipt).ok_or_else(missing)
+    }
+
+    fn download(&self, catalog: &Catalog, id: &str, release: &Release) -> Result<Prepared, CatalogError> {
+        catalog.index.check_fresh()?;
+        self.check_usable(catalog, id, release)?;
+        release.check_files()?;
+        let (root, signer) = (catalog.index.root.clone(), catalog.index.signer().to_owned());
+        let signed = Some(Signed { root, signer, release: release.clone() });
+        let receipt = Receipt { catalog: catalog.name.clone(), signed };
+        let fetcher = self.fetcher(catalog);
+        let (mut before, total) = (0, release.files.iter().map(|file| file.size).sum());
+        let plugin = receipt.plugin(id, |file| {
+            let progress = |done| (self.progress)(Progress { id, done: before + done, total });
+            let bytes = fetcher.get(&file.in_release(id, &release.version), file.size, &progress)?;
+            before += file.size;
+            Ok(bytes)
+        })?;
+        if let (Some(provider), Some(component)) = (&plugin.agent.provider, &plugin.component) {
+            let refused = |reason| InstallError::Provider { id: id.to_owned(), reason };
+            self.host.check(provider, component).map_err(refused)?;
+        }
+        Ok(self.prepared(plugin, receipt))
+    }
+
+    fn prepared(&self, plugin: Plugin, receipt: Receipt) -> Prepared {
+        let granted = self.receipt(&plugin.agent.id).ok().and_then(|current| current.signed);
+        let widens = receipt.signed.as_ref().zip(granted).map(|(new, old)| new.release.beyond(&old.release));
+        Prepared { plugin, receipt, widens: widens.unwrap_or_default() }
+    }
+}

@@ -1,0 +1,213 @@
+//! `install NAME`, `update` and `rollback`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use clap::Args;
+use hive_catalog::catalogs::{Catalogs, Prepared};
+use hive_catalog::manifest::{MANIFEST_NAME, is_agent_id};
+use hive_catalog::{Paths, Registry};
+use serde_json::json;
+
+use super::{rescan, show, validate};
+use crate::catalog::with_catalogs;
+use crate::failure::Failure;
+use crate::output::{Outcome, Output, printable, table};
+
+pub struct Wish<'a> {
+    pub name: &'a str,
+    pub catalog: Option<&'a str>,
+    pub replace: bool,
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct Updating {
+    /// Without any, all of them
+    ids: Vec<String>,
+    /// Consent to whatever more the new versions ask for
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Args)]
+pub struct Rollback {
+    id: String,
+    /// Consent, if the earlier version asks for more
+    #[arg(long, short)]
+    yes: bool,
+}
+
+/// The argument of `install`, if it is a catalog's name for an agent. A folder with a manifest comes first.
+pub fn name_in(argument: &Path, is_catalog_given: bool) -> Option<&str> {
+    let text = argument.to_str()?;
+    let is_name = is_agent_id(&text.split('@').next()?.to_lowercase());
+    let is_manifest = |name: String| name == MANIFEST_NAME || name == "agent.yml";
+    let mut files = argument.read_dir().into_iter().flatten().flatten();
+    let is_agent = files.any(|file| is_manifest(file.file_name().to_string_lossy().to_lowercase()));
+    (is_catalog_given || (is_name && !is_agent)).then_some(text)
+}
+
+impl Wish<'_> {
+    pub fn install(self, paths: &Paths, output: Output) -> Outcome {
+        with_catalogs(paths, output, |catalogs| {
+            let id = self.name.split('@').next().unwrap_or_default().to_lowercase();
+            let has_it = |name: &str| catalogs.offers().iter().any(|it| it.id == id && it.catalog == name);
+            // Only the catalog that has it must answer. A bundled agent installs with no network.
+            let is_offline = hive_catalog::bundled_id(&id).is_some();
+            let mut known = catalogs.list();
+            known.retain(|it| self.catalog.map_or(!is_offline, |name| name.eq_ignore_ascii_case(&it.name)));
+            for catalog in &known {
+                match catalogs.refresh(catalog) {
+                    Err(error) if known.len() == 1 || has_it(&catalog.name) => return Err(error.into()),
+                    Err(error) => output.remark(&format!("warning: the catalog {}: {error}", catalog.name)),
+                    Ok(_) => {}
+                }
+            }
+            let prepared = catalogs.prepare(self.name, self.catalog)?;
+            self.check_replacement(&prepared, paths)?;
+            // What is bundled is as trusted as the binary.
+            let is_given = self.yes || prepared.receipt.signed.is_none();
+            if !consents(&prepared, is_given, output)? {
+                catalogs.await_consent(&prepared);
+                return Err(needs_consent(&prepared, &prepared.consent_command()));
+            }
+            finish(catalogs, &prepared, output)
+        })
+    }
+
+    fn check_replacement(&self, prepared: &Prepared, paths: &Paths) -> Result<(), Failure> {
+        let (id, registry) = (&prepared.plugin.agent.id, Registry::load(paths, None));
+        let Some(present) = registry.get(id).filter(|_| !self.replace && !self.yes) else { return Ok(()) };
+        match &present.receipt {
+            Some(receipt) if receipt.catalog == prepared.receipt.catalog => Ok(()),
+            _ => Err(Failure::new(
+                "INSTALL_REFUSED",
+                format!("{id} exists; give --replace to use this one in its place"),
+            )),
+        }
+    }
+}
+
+impl Updating {
+    pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        with_catalogs(paths, output, |catalogs| {
+            let refused = catalogs.refresh_all();
+            let mut failures: Vec<Failure> = Vec::new();
+            let (installed, mut ids) = (catalogs.installed(), self.ids.clone());
+            ids.iter_mut().for_each(|id| id.make_ascii_lowercase());
+            if self.ids.is_empty() {
+                ids.extend(installed.iter().map(|(id, _)| id.clone()));
+            }
+            for refusal in refused {
+                let is_its = |id: &String| {
+                    installed.iter().any(|(it, from)| it == id && from.catalog == refusal.catalog)
+                };
+                if ids.extract_if(.., |id| is_its(id)).count() > 0 || self.ids.is_empty() {
+                    let message = format!("the catalog {} is refused: {}", refusal.catalog, refusal.reason);
+                    failures.push(Failure::new(refusal.code, message));
+                }
+            }
+            let (mut updated, mut pending, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+            for id in &ids {
+                match self.update(catalogs, id, output) {
+                    Ok(None) => {}
+                    Ok(Some((prepared, true))) => {
+                        lines.push(format!("updated {}", named(&prepared)));
+                        updated.push(json!({"id": id, "version": prepared.version()}));
+                    }
+                    Ok(Some((prepared, false))) => {
+                        let command = prepared.consent_command();
+                        lines.push(needs_consent(&prepared, &command).message);
+                        pending.push(json!({"id": id, "widens": prepared.widens, "command": command}));
+                    }
+                    Err(failure) => {
+                        failures.push(Failure { message: format!("{id}: {}", failure.message), ..failure })
+                    }
+                }
+            }
+            let data = json!({"updated": updated, "pending": pending, "rescanned": rescan(paths)});
+            if let Some(first) = failures.first() {
+                lines.splice(..0, failures.iter().map(|failure| failure.message.clone()));
+                return Err(Failure::new(first.code.clone(), lines.join("\n")));
+            }
+            output.data(data, || if lines.is_empty() { "nothing to update".into() } else { lines.join("\n") })
+        })
+    }
+
+    /// The new release, and whether it is now installed.
+    fn update(
+        &self,
+        catalogs: &Catalogs<'_>,
+        id: &str,
+        output: Output,
+    ) -> Result<Option<(Prepared, bool)>, Failure> {
+        let Some(prepared) = catalogs.prepare_update(id)? else { return Ok(None) };
+        let may_install = prepared.widens.is_empty() || consents(&prepared, self.yes, output)?;
+        if may_install {
+            catalogs.install(&prepared)?;
+        }
+        Ok(Some((prepared, may_install)))
+    }
+}
+
+impl Rollback {
+    pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        with_catalogs(paths, output, |catalogs| {
+            let prepared = catalogs.prepare_rollback(&self.id.to_lowercase())?;
+            if !prepared.widens.is_empty() && !consents(&prepared, self.yes, output)? {
+                return Err(needs_consent(&prepared, &format!("hive agents rollback {} --yes", self.id)));
+            }
+            finish(catalogs, &prepared, output)
+        })
+    }
+}
+
+/// Shows who signed it and what it may do. False if there is nobody to ask.
+fn consents(prepared: &Prepared, is_given: bool, output: Output) -> Result<bool, Failure> {
+    let Prepared { plugin, receipt, widens } = prepared;
+    let signer = receipt.signed.as_ref().map(|signed| format!(", signed by {}", signed.signer));
+    let mut rows = show::powers(&plugin.agent, plugin.component.as_ref());
+    rows.push(["may edit".into(), "nothing".into()]);
+    rows.extend(widens.iter().map(|power| ["NEW".to_owned(), power.clone()]));
+    let (name, signer) = (named(prepared), signer.unwrap_or_default());
+    let summary = format!("{name} is from the catalog {}{signer}:\n{}", receipt.catalog, table(rows));
+    if is_given || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        output.remark(&summary);
+        return Ok(is_given);
+    }
+    write!(io::stderr(), "{}\nInstall it? [y/N] ", printable(&summary))?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(true),
+        _ => Err(Failure::new("INSTALL_REFUSED", format!("{name} was not installed"))),
+    }
+}
+
+fn needs_consent(prepared: &Prepared, command: &str) -> Failure {
+    let more: String = prepared.widens.iter().map(|power| format!(" to {power},")).collect();
+    let more = more.trim_end_matches(',');
+    Failure::new("CONSENT_NEEDED", format!("{} waits for consent{more}; run `{command}`", named(prepared)))
+}
+
+fn named(prepared: &Prepared) -> String {
+    let id = &prepared.plugin.agent.id;
+    prepared.version().map_or_else(|| id.clone(), |version| format!("{id} {version}"))
+}
+
+fn finish(catalogs: &Catalogs<'_>, prepared: &Prepared, output: Output) -> Outcome {
+    let installed = catalogs.install(prepared)?;
+    validate::warn(&prepared.plugin.warnings, output);
+    let data = json!({
+        "id": installed.id,
+        "dir": installed.folder.display().to_string(),
+        "version": prepared.version(),
+        "catalog": prepared.receipt.catalog,
+        "signedBy": prepared.receipt.signed.as_ref().map(|signed| &signed.signer),
+        "rescanned": rescan(catalogs.paths),
+        "warnings": validate::lines(&prepared.plugin.warnings),
+    });
+    output
+        .data(data, || format!("installed {} from the catalog {}", named(prepared), prepared.receipt.catalog))
+}
