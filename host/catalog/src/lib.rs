@@ -13,6 +13,7 @@ mod folder;
 mod import;
 mod install;
 mod last_good;
+mod patch;
 mod paths;
 mod pins;
 mod registry;
@@ -32,7 +33,8 @@ pub use hive_manifest::{
 };
 pub use import::{Imported, Peers, Verdict};
 pub use install::{InstallError, Installed, Plugin, remove};
+pub use patch::PatchError;
 pub use paths::Paths;
 pub use registry::{LookupError, Registry};
 pub use search::find_on_path;
-pub use settings::{Profile, Settings, SettingsError};
+pub use settings::{Profile, Settings, SettingsError, TokenSocket};

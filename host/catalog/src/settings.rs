@@ -31,9 +31,18 @@ pub struct Settings {
     pub auto_add: Option<bool>,
     /// The seconds for which a catalog's server may stay silent.
     pub catalog_timeout: Option<u64>,
+    /// A second socket, which demands a token. It is read when the daemon starts.
+    pub token_socket: Option<TokenSocket>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     pub profiles: BTreeMap<String, Profile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or an absolute path")]
+pub enum TokenSocket {
+    Enabled(bool),
+    At(PathBuf),
 }
 
 /// A named way to launch one agent, such as under a second account.

@@ -26,6 +26,12 @@ pub fn paths() -> Result<Paths, Failure> {
     Paths::from_env().map_err(|error| Failure::new("USAGE", error))
 }
 
+/// A `HIVE_TOKEN` that is set but unusable is sent all the same, so that it is refused and never ignored.
+pub fn client(socket: PathBuf) -> Client {
+    let token = std::env::var_os("HIVE_TOKEN");
+    Client::new(socket).with_token(token.map(|token| token.to_string_lossy().trim().to_owned()))
+}
+
 impl Host {
     pub fn find() -> Result<Host, Failure> {
         let places = Places::new(paths()?);
@@ -34,7 +40,7 @@ impl Host {
         let has_moved = home.zip(std::env::var_os("HIVE_PANE_HOME")).is_some_and(|(home, pane)| home != pane);
         let named = std::env::var_os("HIVE_SOCKET_PATH").filter(|path| !path.is_empty() && !has_moved);
         let named = named.map(PathBuf::from);
-        Ok(Host { client: Client::new(named.unwrap_or_else(|| places.socket.clone())), places })
+        Ok(Host { client: client(named.unwrap_or_else(|| places.socket.clone())), places })
     }
 
     /// The pane that this command runs in, if it belongs to the same daemon.

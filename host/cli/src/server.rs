@@ -18,6 +18,9 @@ pub struct Arguments {
     /// Listen here; clients find it through HIVE_SOCKET_PATH
     #[arg(long, value_name = "PATH")]
     socket: Option<PathBuf>,
+    /// Also listen here, in a folder of its own, for clients that must show a token
+    #[arg(long, value_name = "PATH")]
+    token_socket: Option<PathBuf>,
     #[arg(long, hide = true)]
     detached: bool,
     #[command(subcommand)]
@@ -41,13 +44,16 @@ pub fn run(arguments: Arguments, output: Output) -> Outcome {
     let Some(verb) = arguments.verb else {
         let mut places = Places::new(host::paths()?);
         places.socket = socket.unwrap_or(places.socket);
+        places.token_socket = arguments.token_socket.map(std::path::absolute).transpose()?;
         let manner = if arguments.detached { Manner::Detached } else { Manner::Foreground };
         hive_daemon::serve(places, manner)
             .map_err(|error| Failure::new("UNAVAILABLE", format!("{error:#}")))?;
         return Ok(ExitCode::SUCCESS);
     };
     let mut host = Host::find()?;
-    host.client = socket.map_or(host.client, hive_protocol::client::Client::new);
+    if let Some(socket) = socket {
+        host.client = host::client(socket);
+    }
     match verb {
         Verb::Status => status(&host, output),
         Verb::Stop { panes } => stop(&host, panes, output),

@@ -6,10 +6,10 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::pin::Pin;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use hive_protocol::Code;
 use hive_protocol::frame::{self, Request};
+use hive_protocol::{Code, Error};
 use tokio::io::unix::AsyncFd;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Interest};
 use tokio::net::UnixStream;
@@ -17,12 +17,17 @@ use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::time::timeout;
 
 use crate::daemon::Daemon;
+use crate::events::{Published, Subscriber};
+use crate::listener::Door;
 use crate::methods;
 use crate::seats::Seat;
+use crate::tokens::Token;
 
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(5);
 /// A client that does not read its reply gives up its place after this long.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+/// A client that is refused in mid-request may finish writing, or it would see a broken pipe and no reason.
+const LINGER: Duration = Duration::from_secs(1);
 
 pub struct Connection {
     pub reader: FrameReader,
@@ -32,6 +37,7 @@ pub struct Connection {
 pub struct FrameReader {
     socket: BufReader<OwnedReadHalf>,
     partial: Vec<u8>,
+    token: Option<Rc<Token>>,
 }
 
 pub enum Incoming {
@@ -45,6 +51,9 @@ type Sequel = Box<dyn FnOnce(Connection) -> Pin<Box<dyn Future<Output = ()>>>>;
 /// What a method has besides its parameters.
 pub struct Call<'a> {
     pub daemon: &'a Rc<Daemon>,
+    /// None for the owner.
+    pub token: Option<Rc<Token>>,
+    door: Door,
     connection: &'a Connection,
     seat: &'a RefCell<Seat>,
     sequel: RefCell<Option<Sequel>>,
@@ -60,18 +69,27 @@ impl Call<'_> {
         self.sequel.replace(Some(Box::new(|connection| Box::pin(sequel(connection)))));
     }
 
+    /// Subscribes to the events that are `wanted` and that the caller may see.
+    pub fn subscribe(
+        &self,
+        after: Option<u64>,
+        wanted: impl Fn(&Published) -> bool + 'static,
+    ) -> Result<Subscriber, Error> {
+        let token = self.token.clone();
+        self.daemon.events.subscribe_to(after, move |published| {
+            wanted(published) && token.as_ref().is_none_or(|token| token.sees(&published.event))
+        })
+    }
+
     /// When those seats are all taken, it stays where it is.
     fn move_among_waits(&self) {
-        if let Some(seat) = self.daemon.seats.waits.take() {
+        if let Some(seat) = self.daemon.seats.behind(self.door).waits.take() {
             self.seat.replace(seat);
         }
     }
 
     /// Waits for something that may be given up when the client disconnects.
-    pub async fn while_connected<T>(
-        &self,
-        wait: impl Future<Output = Result<T, hive_protocol::Error>>,
-    ) -> Result<T, hive_protocol::Error> {
+    pub async fn while_connected<T>(&self, wait: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         self.move_among_waits();
         tokio::select! {
             biased;
@@ -113,6 +131,8 @@ impl FrameReader {
         let read = (&mut self.socket).take(room).read_until(b'\n', &mut self.partial).await;
         let line = std::mem::take(&mut self.partial);
         match read {
+            // Frames that were sent ahead do not outlive their token.
+            _ if self.token.as_ref().is_some_and(|token| !token.is_live()) => Incoming::End,
             Ok(_) if line.ends_with(b"\n") => Incoming::Frame(line),
             Ok(_) if line.len() == frame::MAX_BYTES => Incoming::TooLarge,
             _ => Incoming::End,
@@ -120,32 +140,102 @@ impl FrameReader {
     }
 }
 
-pub async fn serve(daemon: &Rc<Daemon>, socket: UnixStream, seat: Seat) {
+pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Seat) {
+    daemon.traffic.count(|counts| counts.accepted += 1);
     let seat = &RefCell::new(seat);
     let (reader, writer) = socket.into_split();
-    let reader = FrameReader { socket: BufReader::new(reader), partial: Vec::new() };
+    let reader = FrameReader { socket: BufReader::new(reader), partial: Vec::new(), token: None };
     let mut connection = Connection { reader, writer };
-    let (reply, sequel) = match timeout(FIRST_FRAME_TIMEOUT, connection.reader.next()).await {
-        Ok(Incoming::Frame(line)) => match Request::parse(&line) {
-            Ok(request) => {
-                let call = Call { daemon, connection: &connection, seat, sequel: RefCell::default() };
-                (methods::dispatch(&call, request).await, call.sequel.take())
-            }
-            Err((id, error)) => (frame::encode_error(&id, &error), None),
-        },
+    let line = match timeout(FIRST_FRAME_TIMEOUT, connection.reader.next()).await {
+        Ok(Incoming::Frame(line)) => line,
         Ok(Incoming::TooLarge) => {
-            (frame::encode_error(frame::NO_ID, &Code::FrameTooLarge.error("a frame is 1 MiB at most")), None)
+            let error = Code::FrameTooLarge.error("a frame is 1 MiB at most");
+            return refuse_unread(connection.reader.socket, connection.writer, &error, LINGER).await;
         }
-        Ok(Incoming::End) | Err(_) => return,
+        Ok(Incoming::End) => return,
+        Err(_) => return daemon.traffic.count(|counts| counts.initial_frame_timeouts += 1),
     };
+    let began = Instant::now();
+    let admit = |request: Request| match authenticate(&daemon, door, request.auth.as_deref()) {
+        Ok(token) => Ok((request, token)),
+        Err(error) => Err((request.id, error)),
+    };
+    let (reply, sequel) = match Request::parse(&line).and_then(admit) {
+        Ok((request, token)) => {
+            connection.reader.token.clone_from(&token);
+            let call =
+                Call { daemon: &daemon, token, door, connection: &connection, seat, sequel: None.into() };
+            (answer(&call, request).await, call.sequel.take())
+        }
+        Err((id, error)) => (frame::encode_error(&id, &error), None),
+    };
+    daemon.traffic.completed(line.len(), reply.len(), began.elapsed());
     // The sequel runs even if the client has left: a stop must still stop, and a stream finds out by itself.
     let _ = timeout(REPLY_TIMEOUT, connection.writer.write_all(&reply)).await;
-    if let Some(sequel) = sequel {
-        sequel(connection).await;
-    }
+    let Some(sequel) = sequel else { return };
+    let Some(token) = connection.reader.token.clone() else { return sequel(connection).await };
+    // A stream that could not be cut must not begin.
+    let socket = connection
+        .writer
+        .as_ref()
+        .as_fd()
+        .try_clone_to_owned()
+        .inspect_err(|_| cut(connection.writer.as_ref()));
+    despite_end_of(&token, sequel(connection), || socket.iter().for_each(cut)).await;
 }
 
-pub async fn refuse_as_busy(mut socket: UnixStream) {
+fn authenticate(daemon: &Daemon, door: Door, auth: Option<&str>) -> Result<Option<Rc<Token>>, Error> {
+    let token = match (auth, door) {
+        (None, Door::Owner) => return Ok(None),
+        (None, Door::Token) => Err("this socket demands a token in `auth`; `hive` sends HIVE_TOKEN"),
+        (Some(secret), _) => daemon.tokens.find(secret).ok_or("the token is unknown, expired or revoked"),
+    };
+    token.map(Some).map_err(|reason| Code::Forbidden.error(reason))
+}
+
+async fn answer(call: &Call<'_>, request: Request) -> Vec<u8> {
+    let id = request.id.clone();
+    let reply = methods::dispatch(call, request);
+    let Some(token) = &call.token else { return reply.await };
+    let refuse = || {
+        let error = Code::Forbidden.error("the token expired or was revoked before the answer");
+        let _ = call.connection.writer.try_write(&frame::encode_error(&id, &error));
+        cut(call.connection.writer.as_ref());
+    };
+    despite_end_of(token, reply, refuse).await
+}
+
+/// Runs `work` to its end even if the token's comes first. It is never dropped halfway through a change:
+/// `disconnect` makes it see a client that has left.
+async fn despite_end_of<T>(token: &Token, work: impl Future<Output = T>, disconnect: impl FnOnce()) -> T {
+    let mut work = std::pin::pin!(work);
+    tokio::select! {
+        biased;
+        () = token.ended() => disconnect(),
+        result = &mut work => return result,
+    }
+    work.await
+}
+
+fn cut(socket: impl AsFd) {
+    let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Both);
+}
+
+/// Lingers only while it has a `seat`.
+pub async fn refuse_as_busy(socket: UnixStream, seat: Option<Seat>) {
     let error = Code::ServerBusy.error("the daemon has too many connections").with("retryable", true);
-    let _ = socket.write_all(&frame::encode_error(frame::NO_ID, &error)).await;
+    let (reader, writer) = socket.into_split();
+    let linger = if seat.is_some() { LINGER } else { Duration::ZERO };
+    refuse_unread(BufReader::new(reader), writer, &error, linger).await;
+}
+
+async fn refuse_unread(
+    mut reader: BufReader<OwnedReadHalf>,
+    mut writer: OwnedWriteHalf,
+    error: &Error,
+    linger: Duration,
+) {
+    let _ = writer.write_all(&frame::encode_error(frame::NO_ID, error)).await;
+    drop(writer);
+    let _ = timeout(linger, tokio::io::copy_buf(&mut reader, &mut tokio::io::sink())).await;
 }

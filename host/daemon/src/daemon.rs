@@ -18,6 +18,8 @@ use crate::program::Program;
 use crate::registries::Registries;
 use crate::seats::Seats;
 use crate::store::Store;
+use crate::tokens::Tokens;
+use crate::traffic::Traffic;
 
 pub struct Daemon {
     pub places: Places,
@@ -27,6 +29,8 @@ pub struct Daemon {
     pub store: Store,
     pub events: Events,
     pub seats: Seats,
+    pub tokens: Tokens,
+    pub traffic: Traffic,
     pub providers: Providers,
     pub layout: RefCell<Layout>,
     pub stop: Notify,
@@ -43,6 +47,8 @@ impl Daemon {
             program: Program::prepare()?,
             events: Events::default(),
             seats: Seats::default(),
+            tokens: Tokens::default(),
+            traffic: Traffic::default(),
             providers: Providers::new(places.paths.cache.clone()),
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),

@@ -26,6 +26,9 @@ mod restore;
 mod seats;
 mod serve;
 mod store;
+mod token_socket;
+mod tokens;
+mod traffic;
 
 pub use launch::own_environment;
 pub use places::Places;

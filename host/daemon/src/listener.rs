@@ -1,4 +1,4 @@
-//! The owner-only socket, and the lock that lets one daemon at a time have it.
+//! The sockets, and the lock that lets one daemon at a time have them.
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Write};
@@ -43,14 +43,24 @@ impl Lock {
     }
 }
 
+/// Which socket a client came through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Door {
+    /// Only the daemon's own user gets in, and needs no token.
+    Owner,
+    /// Any user gets in, and needs one.
+    Token,
+}
+
 /// Removes its socket when dropped, which tells clients that the daemon stopped on purpose.
 pub struct Listener {
     socket: UnixListener,
     path: PathBuf,
+    door: Door,
 }
 
 impl Listener {
-    pub fn bind(path: &Path) -> anyhow::Result<Listener> {
+    pub fn bind(path: &Path, door: Door) -> anyhow::Result<Listener> {
         let name = path.display();
         if path.as_os_str().len() > LONGEST_PATH {
             bail!("the socket path {name} is over the limit of {LONGEST_PATH} bytes");
@@ -65,8 +75,8 @@ impl Listener {
             fs::remove_file(path).with_context(|| format!("removing the stale socket {name}"))?;
         }
         let socket = UnixListener::bind(path).with_context(|| format!("listening at {name}"))?;
-        fs::set_permissions(path, Permissions::from_mode(0o600))?;
-        Ok(Listener { socket, path: path.to_owned() })
+        fs::set_permissions(path, Permissions::from_mode(if door == Door::Owner { 0o600 } else { 0o666 }))?;
+        Ok(Listener { socket, path: path.to_owned(), door })
     }
 
     pub async fn accept_forever(&self, daemon: &Rc<Daemon>) {
@@ -80,14 +90,20 @@ impl Listener {
                     continue;
                 }
             };
-            if !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
+            if self.door == Door::Owner && !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
                 continue;
             }
-            let daemon = daemon.clone();
-            match daemon.seats.requests.take() {
-                Some(seat) => spawn_local(async move { connection::serve(&daemon, socket, seat).await }),
-                None => spawn_local(connection::refuse_as_busy(socket)),
+            let (daemon, door) = (daemon.clone(), self.door);
+            let room = daemon.seats.behind(door);
+            match room.requests.take() {
+                Some(seat) => spawn_local(connection::serve(daemon, socket, door, seat)),
+                None => {
+                    daemon.traffic.count(|counts| counts.rejected += 1);
+                    spawn_local(connection::refuse_as_busy(socket, room.refusals.take()))
+                }
             };
+            // A flood of connections must leave time for the ones that are in.
+            tokio::task::yield_now().await;
         }
     }
 }

@@ -13,11 +13,18 @@ pub struct Places {
     pub paths: Paths,
     pub session: String,
     pub socket: PathBuf,
+    /// The socket that demands a token. Without it, the settings decide.
+    pub token_socket: Option<PathBuf>,
 }
 
 impl Places {
     pub fn new(paths: Paths) -> Places {
-        Places { socket: paths.runtime.join("hive.sock"), session: "default".to_owned(), paths }
+        Places {
+            token_socket: None,
+            socket: paths.runtime.join("hive.sock"),
+            session: "default".to_owned(),
+            paths,
+        }
     }
 
     pub fn state_file(&self) -> PathBuf {

@@ -11,7 +11,7 @@ use tokio::task::LocalSet;
 
 use crate::Places;
 use crate::daemon::Daemon;
-use crate::listener::{Listener, Lock};
+use crate::listener::{Door, Listener, Lock};
 use crate::store::Store;
 
 /// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
@@ -56,9 +56,10 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
     served
 }
 
-async fn run(places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
+async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let listener = Listener::bind(&places.socket)?;
+    let listener = Listener::bind(&places.socket, Door::Owner)?;
+    let token_listener = crate::token_socket::open(&mut places)?;
     let daemon = Rc::new(Daemon::new(places, store)?);
     if manner == Manner::Detached {
         let log = File::options().create(true).append(true).mode(0o600).open(daemon.places.log_file());
@@ -76,6 +77,7 @@ async fn run(places: Places, store: Store, manner: Manner) -> anyhow::Result<()>
     tokio::task::spawn_local(crate::auto_add::run(daemon.clone()));
     tokio::select! {
         () = listener.accept_forever(&daemon) => {}
+        () = crate::token_socket::accept_forever(token_listener.as_ref(), &daemon) => {}
         () = daemon.stop.notified() => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::methods::Ping;
 use crate::{Code, Error, Method, frame};
 
+/// A connection carries one request, so all have the same id.
+pub const REQUEST_ID: &str = "1";
+
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
     /// Nothing ran.
@@ -29,9 +32,10 @@ pub enum ClientError {
     Refused(#[from] Error),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Client {
     socket: PathBuf,
+    token: Option<String>,
 }
 
 /// A connection after its reply, for the methods that go on as a stream.
@@ -41,7 +45,17 @@ pub struct Stream {
 
 impl Client {
     pub fn new(socket: impl Into<PathBuf>) -> Client {
-        Client { socket: socket.into() }
+        Client { socket: socket.into(), token: None }
+    }
+
+    /// Sends `token` with every request.
+    #[must_use]
+    pub fn with_token(self, token: Option<String>) -> Client {
+        Client { token, ..self }
+    }
+
+    pub fn token(&self) -> Option<&str> {
+        self.token.as_deref()
     }
 
     pub fn socket(&self) -> &Path {
@@ -74,7 +88,11 @@ impl Client {
             result: Option<R>,
             error: Option<Error>,
         }
-        let request = frame::encode(&serde_json::json!({"id": "1", "method": method, "params": params}));
+        let mut request = serde_json::json!({"id": REQUEST_ID, "method": method, "params": params});
+        if let Some(token) = self.token() {
+            request["auth"] = token.into();
+        }
+        let request = frame::encode(&request);
         if request.len() > frame::MAX_BYTES {
             return Err(Code::FrameTooLarge.error("the request is over 1 MiB").into());
         }

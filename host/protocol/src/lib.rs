@@ -2,6 +2,7 @@
 //!
 //! This crate knows the wire and nothing of how a method is served.
 
+pub mod access;
 pub mod client;
 mod error;
 pub mod frame;

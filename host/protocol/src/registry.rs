@@ -4,6 +4,17 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::{Code, Error};
+
+/// The methods that go on as a stream after their reply.
+const STREAMS: [&str; 5] = [
+    "events.subscribe",
+    "terminal.attach",
+    "terminal.backend.events.subscribe",
+    "terminal.backend.observe",
+    "terminal.backend.control",
+];
+
 /// A method, named by the type of its parameters.
 pub trait Method: Serialize + DeserializeOwned + JsonSchema {
     type Reply: Serialize + DeserializeOwned + JsonSchema;
@@ -48,6 +59,33 @@ impl Contract {
         !WITHOUT.contains(&self.method)
             && !NAMESPACES_WITHOUT.iter().any(|prefix| self.method.starts_with(prefix))
     }
+
+    pub fn takes_if_revision(&self) -> bool {
+        self.access == Access::Write && self.has_revision()
+    }
+
+    pub fn is_stream(&self) -> bool {
+        STREAMS.contains(&self.method)
+    }
+
+    pub fn is_idempotent(&self) -> bool {
+        self.access == Access::Read && !self.is_stream()
+    }
+
+    /// The error for parameters that cannot be read.
+    pub fn refuse_params(&self, reason: impl std::fmt::Display) -> Error {
+        let message = format!("{}: {reason}", self.method);
+        match (self.method.starts_with("terminal.backend."), self.access) {
+            (true, Access::Write) => Code::InvalidParams.error(message).with("dispatch", "not_started"),
+            (true, Access::Read) => Code::InvalidParams.error(message),
+            _ if self.method == "events.subscribe" => Code::InvalidParams.error(message),
+            _ => Code::InvalidRequest.error(message),
+        }
+    }
+
+    pub fn named(method: &str) -> Option<&'static Contract> {
+        CONTRACTS.iter().find(|contract| contract.method == method)
+    }
 }
 
 /// Hands every method to the macro `$with`, as `"name" Params => "result type" Reply, Access, Scope;`.
@@ -58,7 +96,20 @@ macro_rules! for_all_methods {
         $with! {
             "ping" Ping => "pong" Pong, Read, Read;
             "server.stop" ServerStop => "ok" Done, Write, Admin;
+            "server.reload_config" ServerReloadConfig => "config_reloaded" Config, Write, Admin;
+            "server.agent_manifests" ServerAgentManifests => "agent_manifests" AgentManifests, Read, Admin;
+            "server.reload_agent_manifests" ServerReloadAgentManifests => "agent_manifests_reloaded" ManifestsReloaded, Write, Admin;
 
+            "config.get" ConfigGet => "config" Config, Read, Admin;
+            "config.patch" ConfigPatch => "config" Config, Write, Admin;
+
+            "uhp.capabilities" UhpCapabilities => "uhp_capabilities" Capabilities, Read, Read;
+            "uhp.stats" UhpStats => "uhp_stats" Stats, Read, Read;
+            "uhp.token.create" UhpTokenCreate => "uhp_token" NewToken, Write, Admin;
+            "uhp.token.list" UhpTokenList => "uhp_tokens" TokenList, Read, Admin;
+            "uhp.token.revoke" UhpTokenRevoke => "uhp_token_revoked" TokenRevoked, Write, Admin;
+
+            "events.wait" EventsWait => "event_wait" AwaitedEvent, Read, Read;
             "events.subscribe" EventsSubscribe => "subscription_started" Subscription, Read, Read;
 
             "session.snapshot" SessionSnapshot => "session_snapshot" Snapshot, Read, Read;

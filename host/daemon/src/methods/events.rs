@@ -1,44 +1,72 @@
 use std::time::Duration;
 
-use hive_protocol::Error;
-use hive_protocol::frame::{self, Event};
-use hive_protocol::methods::{EventsSubscribe, Subscription};
-use serde_json::json;
-use tokio::io::AsyncWriteExt;
+use hive_protocol::methods::{AwaitedEvent, EventsSubscribe, EventsWait, Subscription};
+use hive_protocol::{Code, Error, Method};
 use tokio::time::timeout;
 
 use super::Serve;
 use crate::connection::Call;
 use crate::events::QUEUE_CAPACITY;
 
-const LAST_WORD_PATIENCE: Duration = Duration::from_secs(1);
+pub const LONGEST_WAIT_S: usize = 3600;
+const DEFAULT_WAIT_S: f64 = 30.0;
+const MAX_CONDITIONS: usize = 16;
 
 impl Serve for EventsSubscribe {
     async fn serve(self, call: &Call<'_>) -> Result<Subscription, Error> {
-        let daemon = call.daemon.clone();
-        let mut subscriber = daemon.events.subscribe(self.after_sequence)?;
-        let subscription = Subscription {
-            sequence: daemon.events.sequence(),
-            replayed: subscriber.replayed(),
-            queue_capacity: QUEUE_CAPACITY,
-            loss_behavior: "resync_required_then_close".to_owned(),
-        };
-        call.after_reply(|mut connection| async move {
-            let hung_up = connection.hung_up();
-            let stream = async {
-                while let Some(published) = subscriber.next().await {
-                    connection.writer.write_all(&published.frame).await.ok()?;
+        stream(call, self.after_sequence, "", "events.resync_required")
+    }
+}
+
+/// Turns the connection into a stream of the events whose names start with `prefix`.
+pub fn stream(
+    call: &Call<'_>,
+    after: Option<u64>,
+    prefix: &'static str,
+    overflow_event: &'static str,
+) -> Result<Subscription, Error> {
+    let subscriber = call.subscribe(after, move |published| published.event.event.starts_with(prefix))?;
+    let subscription = Subscription {
+        sequence: call.daemon.events.sequence(),
+        replayed: subscriber.replayed(),
+        queue_capacity: QUEUE_CAPACITY,
+        loss_behavior: "resync_required_then_close".to_owned(),
+    };
+    call.after_reply(move |connection| subscriber.forward(connection, overflow_event));
+    Ok(subscription)
+}
+
+impl Serve for EventsWait {
+    async fn serve(self, call: &Call<'_>) -> Result<AwaitedEvent, Error> {
+        let refuse = |reason: &str| Err(Self::CONTRACT.refuse_params(reason));
+        let (conditions, seconds) =
+            (self.r#where.unwrap_or_default(), self.timeout_s.unwrap_or(DEFAULT_WAIT_S));
+        if self.event.is_empty() {
+            return refuse("`event` must name an event");
+        }
+        if !(0.0..=LONGEST_WAIT_S as f64).contains(&seconds) {
+            return refuse(&format!("`timeout_s` must be 0 to {LONGEST_WAIT_S}"));
+        }
+        if conditions.len() > MAX_CONDITIONS || conditions.values().any(|it| it.is_array() || it.is_object())
+        {
+            return refuse(&format!("`where` takes up to {MAX_CONDITIONS} fields, and no list or object"));
+        }
+        let sequence = call.daemon.events.sequence();
+        let mut subscriber = call.subscribe(self.after_sequence, move |published| {
+            let event = &published.event;
+            event.event == self.event
+                && conditions.iter().all(|(key, value)| event.data.get(key) == Some(value))
+        })?;
+        call.while_connected(async {
+            let event = match timeout(Duration::from_secs_f64(seconds), subscriber.next()).await {
+                Ok(Some(published)) => Some(published.event.clone()),
+                Ok(None) => {
+                    return Err(Code::ResyncRequired.error("events were lost").with("sequence", sequence));
                 }
-                let (sequence, data) = (daemon.events.sequence(), json!({"reason": "subscriber_overflow"}));
-                let resync =
-                    frame::encode(&Event { event: "events.resync_required".to_owned(), sequence, data });
-                timeout(LAST_WORD_PATIENCE, connection.writer.write_all(&resync)).await.ok()
+                Err(_) => None,
             };
-            tokio::select! {
-                _ = stream => {}
-                () = hung_up => {}
-            }
-        });
-        Ok(subscription)
+            Ok(AwaitedEvent { matched: event.is_some(), sequence, event })
+        })
+        .await
     }
 }

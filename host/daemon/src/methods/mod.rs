@@ -11,11 +11,14 @@ mod server;
 mod session;
 mod spawn;
 mod tab;
+mod token;
+mod uhp;
 mod workspace;
 
 use hive_protocol::frame::{self, Request};
+use hive_protocol::registry::Contract;
 use hive_protocol::{Code, Error, Method, methods};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::connection::Call;
 
@@ -41,12 +44,28 @@ macro_rules! define_dispatch {
 hive_protocol::for_all_methods!(define_dispatch);
 
 async fn answer<M: Serve>(call: &Call<'_>, request: Request) -> Result<Vec<u8>, Error> {
-    if request.auth.is_some() {
-        return Err(Code::Forbidden.error("the token is unknown"));
+    let Request { id, mut params, .. } = request;
+    if let Some(token) = &call.token {
+        token.authorize(call.daemon, &M::CONTRACT, &mut params)?;
     }
-    let params: M = serde_json::from_value(Value::Object(request.params))
-        .map_err(|error| Code::InvalidRequest.error(format!("{}: {error}", request.method)))?;
+    check_revision(call, &M::CONTRACT, &mut params)?;
+    let params: M = serde_path_to_error::deserialize(Value::Object(params))
+        .map_err(|error| M::CONTRACT.refuse_params(error))?;
     let reply = params.serve(call).await?;
     let revision = M::CONTRACT.has_revision().then(|| call.daemon.events.sequence());
-    Ok(frame::encode_result(&request.id, M::CONTRACT.result, &reply, revision))
+    Ok(frame::encode_result(&id, M::CONTRACT.result, &reply, revision))
+}
+
+/// Takes `if_revision` out of the parameters.
+fn check_revision(
+    call: &Call<'_>,
+    contract: &Contract,
+    params: &mut Map<String, Value>,
+) -> Result<(), Error> {
+    match params.remove("if_revision").map(|expected| expected.as_u64()) {
+        None => Ok(()),
+        Some(_) if !contract.takes_if_revision() => Err(contract.refuse_params("it takes no `if_revision`")),
+        Some(None) => Err(contract.refuse_params("`if_revision` must be a whole number")),
+        Some(Some(expected)) => call.daemon.events.check_revision(expected),
+    }
 }

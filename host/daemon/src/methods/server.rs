@@ -1,5 +1,9 @@
-use hive_protocol::Error;
-use hive_protocol::methods::{Done, Ping, Pong, ServerStop};
+use hive_catalog::{PatchError, Settings};
+use hive_protocol::methods::{
+    Config, ConfigGet, ConfigPatch, Done, Ping, Pong, ServerReloadConfig, ServerStop,
+};
+use hive_protocol::{Code, Error};
+use serde_json::json;
 
 use super::Serve;
 use crate::connection::Call;
@@ -28,5 +32,36 @@ impl Serve for ServerStop {
             std::future::pending().await
         });
         Ok(Done {})
+    }
+}
+
+impl Serve for ConfigGet {
+    async fn serve(self, call: &Call<'_>) -> Result<Config, Error> {
+        let settings = Settings::load(&call.daemon.places.paths);
+        Ok(Config {
+            config: settings.map_err(|error| Code::PersistenceFailed.error(error.to_string()))?.to_json(),
+        })
+    }
+}
+
+impl Serve for ConfigPatch {
+    async fn serve(self, call: &Call<'_>) -> Result<Config, Error> {
+        let paths = call.daemon.places.paths.clone();
+        // Another process may hold the file's lock.
+        let patched = tokio::task::spawn_blocking(move || Settings::patch(&paths, &self.patch)).await;
+        patched.map_err(|error| Code::Internal.error(error.to_string()))?.map_err(|error| match error {
+            PatchError::Refused(reason) => Code::InvalidRequest.error(reason),
+            PatchError::Settings(error) => Code::PersistenceFailed.error(error.to_string()),
+        })?;
+        ServerReloadConfig {}.serve(call).await
+    }
+}
+
+impl Serve for ServerReloadConfig {
+    async fn serve(self, call: &Call<'_>) -> Result<Config, Error> {
+        let config = ConfigGet {}.serve(call).await?;
+        call.daemon.reload_registries();
+        call.daemon.events.publish("config.changed", json!({}));
+        Ok(config)
     }
 }

@@ -21,7 +21,7 @@ use crate::{now, random};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_PENDING: usize = 100;
-const MAX_KEY_BYTES: usize = 128;
+pub const MAX_KEY_BYTES: usize = 128;
 /// Ended prompts are kept, without their text, to answer a repeated request.
 const KEPT_RECEIPTS: usize = 16;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);

@@ -17,6 +17,7 @@ mod server;
 mod session;
 mod tab;
 mod terminal;
+mod uhp;
 mod workspace;
 
 pub use agent::*;
@@ -28,6 +29,7 @@ pub use server::*;
 pub use session::*;
 pub use tab::*;
 pub use terminal::*;
+pub use uhp::*;
 pub use workspace::*;
 
 wire! {

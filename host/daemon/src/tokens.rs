@@ -1,0 +1,128 @@
+//! Delegated authority. Tokens live only in memory, and of a secret only its digest is kept.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use hive_protocol::access::{PANE_KEYS, Reach};
+use hive_protocol::frame::Event;
+use hive_protocol::methods::{NewToken, TokenSummary};
+use hive_protocol::registry::{Contract, Scope};
+use hive_protocol::{Code, Error, PaneId, PaneRef};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::daemon::Daemon;
+use crate::random;
+
+pub const CAPACITY: usize = 64;
+
+#[derive(Default)]
+pub struct Tokens(RefCell<Vec<Rc<Token>>>);
+
+pub struct Token {
+    pub summary: TokenSummary,
+    digest: [u8; 32],
+    /// Both clocks count: one can be set back, and the other stands still while the machine sleeps.
+    expiry: (SystemTime, Instant),
+    revoked: watch::Sender<bool>,
+}
+
+impl Tokens {
+    pub fn create(
+        &self,
+        scopes: Vec<Scope>,
+        panes: Option<Vec<PaneId>>,
+        life: Duration,
+    ) -> Result<NewToken, Error> {
+        if self.live().len() >= CAPACITY {
+            return Err(Code::LimitExceeded.error(format!("there are {CAPACITY} tokens already")));
+        }
+        let expiry = (SystemTime::now() + life, Instant::now() + life);
+        let expires_at = expiry.0.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let summary = TokenSummary { id: format!("token_{}", random::hex()), scopes, expires_at, panes };
+        let secret = format!("luv_tok_{}", random::hex());
+        let (digest, revoked) = (Sha256::digest(&secret).into(), watch::Sender::new(false));
+        self.0.borrow_mut().push(Rc::new(Token { summary: summary.clone(), digest, expiry, revoked }));
+        Ok(NewToken { summary, token: secret })
+    }
+
+    pub fn live(&self) -> Vec<Rc<Token>> {
+        let mut tokens = self.0.borrow_mut();
+        tokens.extract_if(.., |token| !token.is_live()).for_each(|token| token.revoke());
+        tokens.clone()
+    }
+
+    pub fn find(&self, secret: &str) -> Option<Rc<Token>> {
+        let digest: [u8; 32] = Sha256::digest(secret).into();
+        self.live().into_iter().find(|token| token.digest.ct_eq(&digest).into())
+    }
+}
+
+impl Token {
+    pub fn revoke(&self) {
+        self.revoked.send_replace(true);
+    }
+
+    pub fn time_left(&self) -> Duration {
+        let by_the_wall = self.expiry.0.duration_since(SystemTime::now()).unwrap_or_default();
+        by_the_wall.min(self.expiry.1 - Instant::now())
+    }
+
+    pub fn is_live(&self) -> bool {
+        !*self.revoked.borrow() && !self.time_left().is_zero()
+    }
+
+    pub async fn ended(&self) {
+        let mut revoked = self.revoked.subscribe();
+        let _ = tokio::time::timeout_at(self.expiry.1, revoked.wait_for(|revoked| *revoked)).await;
+    }
+
+    /// Also replaces each pane's name by its id, so that the method acts on the pane that was checked.
+    pub fn authorize(
+        &self,
+        daemon: &Daemon,
+        contract: &Contract,
+        params: &mut Map<String, Value>,
+    ) -> Result<(), Error> {
+        let forbid = |reason: &str| Code::Forbidden.error(format!("{}: {reason}", contract.method));
+        if !contract.admits(&self.summary.scopes) {
+            return Err(forbid(&format!("the token lacks the scope `{}`", contract.scope)));
+        }
+        let Some(panes) = &self.summary.panes else { return Ok(()) };
+        let keys = match contract.reach() {
+            Reach::Open => return Ok(()),
+            Reach::Denied => return Err(forbid("a token that is limited to some panes cannot call this")),
+            Reach::Pane(keys) => keys,
+        };
+        if keys.iter().all(|key| params.get(*key).is_none_or(Value::is_null)) {
+            return Err(forbid(&format!("with this token, `{}` must name the pane", keys[0])));
+        }
+        for (key, value) in
+            params.iter_mut().filter(|(key, value)| PANE_KEYS.contains(&key.as_str()) && !value.is_null())
+        {
+            let named = PaneRef::deserialize(&*value).ok();
+            let id = named
+                .and_then(|named| PaneId::parse(&named.0).or_else(|| Some(daemon.find(&named).ok()?.id)));
+            // A pane that does not exist gets the same answer as another's.
+            let id = id.filter(|id| panes.contains(id));
+            *value = id
+                .ok_or_else(|| forbid(&format!("`{key}` names none of the token's panes")))?
+                .to_string()
+                .into();
+        }
+        Ok(())
+    }
+
+    /// A token that is limited to some panes sees the events that name those and no other.
+    pub fn sees(&self, event: &Event) -> bool {
+        let Some(panes) = &self.summary.panes else { return true };
+        let named = ["pane", "pane_id", "with"].iter().filter_map(|key| event.data.get(key));
+        let mut named = named.map(PaneId::deserialize).peekable();
+        named.peek().is_some() && named.all(|id| id.is_ok_and(|id| panes.contains(&id)))
+    }
+}
