@@ -1,6 +1,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use hive_protocol::frame::Event;
+use hive_protocol::methods::EventsSubscribe;
 use serde_json::{Value, json};
 
 use super::server::Server;
@@ -133,7 +135,7 @@ fn the_daemon_adds_in_the_background_and_says_so() {
     let gate = shop.path("gate");
     let wait = format!("until [ -e {} ]; do sleep 0.05; done; echo 1.2.3", gate.display());
     shop.script("aider", &wait);
-    shop.ok(&["ctl", "list"]);
+    let (_, mut events) = shop.client().open(&EventsSubscribe { after_sequence: None }).unwrap();
     assert!(!shop.path("hive/config/agents/aider").exists());
     fs::write(gate, "").unwrap();
     let remark = || {
@@ -141,4 +143,7 @@ fn the_daemon_adds_in_the_background_and_says_so() {
     };
     eventually(|| Some(remark()).filter(|it| it.contains("added aider")).ok_or_else(String::new));
     assert_eq!(remark(), "");
+    let event =
+        std::iter::from_fn(|| events.receive::<Event>().unwrap()).find(|it| it.event == "agents.added");
+    assert_eq!(event.unwrap().data["agents"], json!(["aider"]));
 }

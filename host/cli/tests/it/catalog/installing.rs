@@ -4,7 +4,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{Shop, words};
-use crate::support::{PROGRAM, finish};
+use crate::support::{PROGRAM, UserTerminal, finish};
 
 #[test]
 fn a_version_is_installed_updated_and_rolled_back_without_the_catalog() {
@@ -38,6 +38,23 @@ fn without_a_terminal_an_install_shows_its_powers_and_waits_with_the_command_tha
     let [row] = &shop.rows("acme")[..] else { panic!("{:?}", shop.rows("acme")) };
     shop.data(row["waiting"].as_str().unwrap().strip_prefix("hive ").unwrap());
     assert_eq!((shop.version("acme").unwrap(), shop.errors("acme")), ("0.1.0".into(), String::new()));
+}
+
+#[test]
+fn on_a_terminal_the_bytes_approved_are_the_bytes_installed() {
+    let shop = Shop::new();
+    shop.release("wren", "note: approved");
+    shop.add("out");
+    for (answer, code) in [("n\r", 1), ("y\r", 0)] {
+        let mut terminal = UserTerminal::run(&shop, &["agents", "install", "wren"]);
+        terminal.see("Install it?");
+        if code == 0 {
+            shop.write("project/out/plugins/wren/0.1.0/agent.yaml", "swapped");
+        }
+        terminal.press(answer);
+        assert_eq!((terminal.exit_code(), shop.version("wren").is_some()), (code, code == 0));
+    }
+    assert_eq!(shop.data("agents show wren")["note"], "approved");
 }
 
 #[test]
