@@ -125,6 +125,11 @@ async fn wait_for_hangup(socket: io::Result<OwnedFd>) -> io::Result<()> {
 }
 
 impl FrameReader {
+    /// Waits for one more byte. False if the client has stopped writing.
+    pub async fn has_more(&mut self) -> bool {
+        self.socket.fill_buf().await.is_ok_and(|bytes| !bytes.is_empty())
+    }
+
     /// Can be cancelled without losing bytes.
     pub async fn next(&mut self) -> Incoming {
         let room = (frame::MAX_BYTES - self.partial.len()) as u64;

@@ -13,7 +13,8 @@ use tokio::task::JoinSet;
 use crate::Places;
 use crate::events::Events;
 use crate::layout::{Layout, Placement};
-use crate::pane::{Pane, PaneRecord, Stored, name};
+use crate::methods::backend::Streams;
+use crate::pane::{OutputTurns, Pane, PaneRecord, Stored, name};
 use crate::program::Program;
 use crate::registries::Registries;
 use crate::seats::Seats;
@@ -31,6 +32,8 @@ pub struct Daemon {
     pub seats: Seats,
     pub tokens: Tokens,
     pub traffic: Traffic,
+    pub streams: Streams,
+    pub output_turns: OutputTurns,
     pub providers: Providers,
     pub layout: RefCell<Layout>,
     pub stop: Notify,
@@ -49,6 +52,8 @@ impl Daemon {
             seats: Seats::default(),
             tokens: Tokens::default(),
             traffic: Traffic::default(),
+            streams: Streams::default(),
+            output_turns: OutputTurns::default(),
             providers: Providers::new(places.paths.cache.clone()),
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),

@@ -18,8 +18,9 @@ use crate::{integration, now, random};
 const DEFAULT_SIZE: Size = Size::new(120, 40);
 
 /// What the caller's own terminal says about itself, which is untrue in a pane.
-const OUTER_TERMINAL: [&str; 14] = [
+const OUTER_TERMINAL: [&str; 15] = [
     "COLUMNS",
+    "HIVE_SESSION",
     "ITERM_SESSION_ID",
     "KITTY_WINDOW_ID",
     "LC_TERMINAL",
@@ -43,6 +44,7 @@ pub struct NewPane {
     pub env: Vec<(String, String)>,
     pub name: Option<String>,
     pub label: Option<String>,
+    pub title: Option<String>,
     pub agent: Option<String>,
     pub profile: Option<String>,
     pub launch_session: Option<String>,
@@ -102,6 +104,8 @@ impl NewPane {
             label: self
                 .label
                 .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
+            title: before.map_or(self.title, |it| it.title.clone()),
+            closes_at_exit: before.is_some_and(|it| it.closes_at_exit),
             argv: self.argv,
             cwd,
             created: now(),
@@ -159,9 +163,21 @@ impl NewPane {
             ("HIVE_PANE_ID", id.to_string()),
             ("HIVE_SOCKET_PATH", daemon.places.socket.display().to_string()),
             ("HIVE_BIN_PATH", daemon.program.path.display().to_string()),
+            // What existing UHP clients read.
+            ("LUVUS_ENV", "1".to_owned()),
+            ("LUVUS_PANE_ID", id.to_string()),
+            ("LUVUS_SOCKET_PATH", daemon.places.socket.display().to_string()),
+            ("LUVUS_API_ADDRESS", daemon.places.socket.display().to_string()),
+            ("LUVUS_BIN_PATH", daemon.program.path.display().to_string()),
         ];
         env.extend(std::mem::take(&mut self.env));
         env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
+        if daemon.places.session != "default" {
+            env.extend(
+                ["HIVE_SESSION", "LUVUS_SESSION"]
+                    .map(|name| (name.to_owned(), daemon.places.session.clone())),
+            );
+        }
         env
     }
 }

@@ -104,7 +104,7 @@ fn invalid(message: impl Into<String>) -> Error {
     Code::InvalidRequest.error(message)
 }
 
-fn is_valid_id(id: &str) -> bool {
+pub fn is_valid_id(id: &str) -> bool {
     (1..=128).contains(&id.len())
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:-".contains(&byte))
 }

@@ -174,6 +174,23 @@ macro_rules! for_all_methods {
 
             "manifest.reload" ManifestReload => "agent_manifests_reloaded" ManifestsReloaded, Write, Admin;
 
+            "terminal.backend.inventory" BackendInventory => "terminal_backend_inventory" TerminalInventory, Read, Terminal;
+            "terminal.backend.snapshot" BackendSnapshot => "terminal_backend_snapshot" TerminalSnapshot, Read, Terminal;
+            "terminal.backend.validate" BackendValidate => "terminal_backend_validation" TerminalValidation, Read, Terminal;
+            "terminal.backend.processes" BackendProcesses => "terminal_backend_processes" TerminalProcesses, Read, Terminal;
+            "terminal.backend.capture" BackendCapture => "terminal_backend_capture" TerminalCapture, Read, Terminal;
+            "terminal.backend.observe" BackendObserve => "terminal_backend_stream" TerminalStream, Read, Terminal;
+            "terminal.backend.control" BackendControl => "terminal_backend_stream" TerminalStream, Write, Terminal;
+            "terminal.backend.type_literal" BackendTypeLiteral => "terminal_backend_action" TerminalAction, Write, Terminal;
+            "terminal.backend.submit_text" BackendSubmitText => "terminal_backend_action" TerminalAction, Write, Terminal;
+            "terminal.backend.send_key" BackendSendKey => "terminal_backend_action" TerminalAction, Write, Terminal;
+            "terminal.backend.set_title" BackendSetTitle => "terminal_backend_action" TerminalAction, Write, Terminal;
+            "terminal.backend.notify" BackendNotify => "terminal_backend_action" TerminalAction, Write, Terminal;
+            "terminal.backend.create" BackendCreate => "terminal_backend_created" CreatedTerminal, Write, Terminal;
+            "terminal.backend.close" BackendClose => "terminal_backend_action" TerminalAction, Write, Terminal;
+            "terminal.backend.wait_change" BackendWaitChange => "terminal_backend_change" ContentRevision, Read, Terminal;
+            "terminal.backend.wait_output" BackendWaitOutput => "terminal_backend_output" ContentRevision, Read, Terminal;
+            "terminal.backend.events.subscribe" BackendSubscribe => "subscription_started" Subscription, Read, Terminal;
             "terminal.attach" TerminalAttach => "terminal_attached" Attached, Write, Terminal;
         }
     };

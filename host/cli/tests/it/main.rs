@@ -19,4 +19,5 @@ mod restore;
 mod sandbox;
 mod status;
 mod support;
+mod uhp_terminal;
 mod usage;

@@ -141,6 +141,9 @@ impl Serve for PaneMove {
             Ok(layout.locate(pane)?.of_pane(pane))
         })?;
         call.daemon.events.publish("pane.moved", json!(place));
+        if let Some(moved) = call.daemon.pane(pane) {
+            moved.announce(&moved.state(), "terminal.moved", json!({}));
+        }
         Ok(place)
     }
 }

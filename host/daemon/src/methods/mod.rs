@@ -2,6 +2,7 @@
 
 mod agent;
 mod attach;
+pub mod backend;
 mod events;
 mod hook;
 mod layout;

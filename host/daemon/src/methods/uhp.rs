@@ -3,13 +3,13 @@ use std::collections::BTreeMap;
 use hive_protocol::access::Reach;
 use hive_protocol::methods::{
     Additions, AgentStatus, Authorization, Capabilities, ConnectionStats, EventStats, IdempotencyKeys,
-    MethodContract, ProtocolVersion, RequestStats, Stats, TerminalSupport, UhpCapabilities, UhpStats,
+    MethodContract, ProtocolVersion, RequestStats, Stats, UhpCapabilities, UhpStats,
 };
 use hive_protocol::registry::{CONTRACTS, Contract, Scope};
 use hive_protocol::{Error, frame, tree};
 
-use super::Serve;
 use super::events::LONGEST_WAIT_S;
+use super::{Serve, backend};
 use crate::connection::Call;
 use crate::events::{MAX_SUBSCRIBERS, QUEUE_CAPACITY, REPLAY_BYTES, REPLAY_EVENTS};
 use crate::seats::{MAX_REQUESTS, MAX_WAITS};
@@ -56,7 +56,7 @@ impl Serve for UhpCapabilities {
                 max_bytes: prompts::MAX_KEY_BYTES as u64,
             },
             limits: limits(call),
-            terminal: terminal_support(),
+            terminal: backend::terminal_support(),
             hive: Additions {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 features: words(FEATURES),
@@ -76,16 +76,16 @@ fn limits(call: &Call<'_>) -> BTreeMap<String, u64> {
         ("event_replay_bytes", REPLAY_BYTES),
         ("event_wait_timeout_s", LONGEST_WAIT_S),
         ("connection_capacity", MAX_REQUESTS),
+        ("terminal_streams", call.daemon.streams.open()),
+        ("terminal_stream_capacity", backend::MAX_STREAMS),
+        ("terminal_stream_queue", backend::QUEUE_CAPACITY),
+        ("terminal_stream_frame_bytes", backend::MAX_FRAME_TEXT),
         ("wait_capacity", MAX_WAITS),
         ("token_capacity", tokens::CAPACITY),
         ("layout_depth", tree::MAX_DEPTH),
         ("active_connections", call.daemon.seats.taken()),
         ("rejected_connections", call.daemon.traffic.counts().rejected as usize),
     ])
-}
-
-fn terminal_support() -> TerminalSupport {
-    TerminalSupport { capabilities: Vec::new(), limits: BTreeMap::new() }
 }
 
 fn methods(wanted: impl Fn(&&Contract) -> bool) -> Vec<String> {
@@ -126,8 +126,8 @@ impl Serve for UhpStats {
             events: EventStats {
                 replay_capacity: REPLAY_EVENTS,
                 replay_bytes: REPLAY_BYTES,
-                terminal_streams: 0,
-                terminal_stream_capacity: 0,
+                terminal_streams: daemon.streams.open(),
+                terminal_stream_capacity: backend::MAX_STREAMS,
                 subscribers: daemon.events.subscribers(),
             },
         })

@@ -21,7 +21,14 @@ impl PaneState {
         PaneSummary {
             pane: self.record.id,
             name: self.record.name.clone(),
-            label: self.record.name.as_deref().or(task).unwrap_or(&self.record.label).to_owned(),
+            label: self
+                .record
+                .name
+                .as_deref()
+                .or(self.record.title.as_deref())
+                .or(task)
+                .unwrap_or(&self.record.label)
+                .to_owned(),
             agent: self.agent_id().map(str::to_owned),
             status: self.status(),
             since_ms: running.map(|resident| resident.verdict().since.0),

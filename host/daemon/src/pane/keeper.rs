@@ -111,14 +111,7 @@ impl PaneState {
             }
             Event::Exited(exit) => {
                 self.end(Exit { code: exit.code, signal: exit.signal });
-                // A shell that ends by itself, as at a shutdown, was not left by its user.
-                if self.record.is_shell
-                    && self.was_asked_to_quit()
-                    && exit.code.is_some_and(|code| code < 128)
-                {
-                    let pane = pane.clone();
-                    spawn_local(async move { pane.close().await });
-                }
+                self.close_if_finished(pane);
             }
             Event::InputAck { outcome, .. } => {
                 if let Some(acknowledge) = self.acknowledgements.pop_front() {
@@ -131,6 +124,18 @@ impl PaneState {
                 self.recognise(pane);
             }
             Event::Output(_) | Event::Unknown => {}
+        }
+    }
+
+    /// Other panes stay when their program has ended, so that its last words can be read.
+    pub fn close_if_finished(&self, pane: &Rc<Pane>) {
+        // A shell that ends by itself, as at a shutdown, was not left by its user.
+        let was_left = self.record.is_shell && self.was_asked_to_quit();
+        if (was_left || (self.record.closes_at_exit && self.resident.is_none()))
+            && self.exit.and_then(|exit| exit.code).is_some_and(|code| code < 128)
+        {
+            let pane = pane.clone();
+            spawn_local(async move { pane.close().await });
         }
     }
 

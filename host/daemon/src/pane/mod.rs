@@ -1,9 +1,10 @@
 //! One pane: its holder's latest word, and the agent that lives in it.
 
 mod adopt;
-#[allow(dead_code, reason = "the methods that capture come next")]
+mod announce;
 mod capture;
 mod describe;
+mod inspect;
 mod keeper;
 pub mod link;
 pub mod name;
@@ -20,6 +21,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
+pub use announce::OutputTurns;
 use hive_core::Millis;
 use hive_core::authority::Evidence;
 use hive_holder::wire::{Hello, InputOutcome, Report, Request};
@@ -85,6 +87,7 @@ pub struct PaneState {
     /// When keys or a slash command last went in.
     pub last_request: Millis,
     published: publish::Published,
+    announced: announce::Announced,
     deadline: Option<Millis>,
 }
 
@@ -122,6 +125,7 @@ impl Pane {
                 revival,
                 last_request: Millis::default(),
                 published: publish::Published::default(),
+                announced: announce::Announced::default(),
                 deadline: None,
             }),
         });
@@ -148,6 +152,7 @@ impl Pane {
         if !state.closed {
             self.publish_facts(&mut state);
         }
+        self.announce_changes(&mut state);
         let deadline = state.next_deadline();
         if std::mem::replace(&mut state.deadline, deadline) != deadline {
             self.rescheduled.notify_one();
@@ -227,6 +232,12 @@ impl Pane {
             state.last_request = now();
             state.typing.note(bytes, now());
         });
+    }
+
+    /// Writes what a client types.
+    pub async fn type_in(self: &Rc<Self>, bytes: Vec<u8>) -> Result<(), Error> {
+        self.admit_keys(&bytes).await;
+        self.write(None, bytes).await
     }
 
     /// Ends every process in the pane and forgets it.

@@ -21,6 +21,8 @@ pub struct PaneRecord {
     pub name: Option<String>,
     /// What to call it when it has neither a name nor a task.
     pub label: String,
+    /// The label that a client gave its terminal.
+    pub title: Option<String>,
     pub argv: Vec<String>,
     pub cwd: String,
     pub created: Millis,
@@ -33,6 +35,8 @@ pub struct PaneRecord {
     pub launch_session: Option<String>,
     /// It runs the user's shell, and closes when that is left.
     pub is_shell: bool,
+    #[serde(default)]
+    pub closes_at_exit: bool,
     /// The agents whose hooks could not be set up in it, and why.
     #[serde(default)]
     pub unhooked: BTreeMap<String, String>,

@@ -9,6 +9,7 @@ macro_rules! wire {
 }
 
 mod agent;
+mod backend;
 mod events;
 mod hook;
 mod layout;
@@ -21,6 +22,7 @@ mod uhp;
 mod workspace;
 
 pub use agent::*;
+pub use backend::*;
 pub use events::*;
 pub use hook::*;
 pub use layout::*;

@@ -1,0 +1,133 @@
+//! The `terminal.*` events.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_protocol::methods::TerminalIdentity;
+use serde_json::{Value, json};
+use tokio::task::spawn_local;
+use tokio::time::{Instant, sleep_until};
+
+use super::{Pane, PaneState};
+
+const BETWEEN_OUTPUTS_OF_ONE_PANE: Duration = Duration::from_millis(100);
+/// However many panes print, the replay window then spans seconds, and a subscriber's queue does too.
+const BETWEEN_OUTPUTS: Duration = Duration::from_millis(20);
+
+/// Gives all panes their turns to publish `terminal.output_ready`.
+#[derive(Default)]
+pub struct OutputTurns(Cell<Option<Instant>>);
+
+/// What subscribers last heard.
+#[derive(Default)]
+pub struct Announced {
+    stage: Stage,
+    revision: u64,
+    next_output: Option<Instant>,
+    awaits_turn: bool,
+    was_closed_running: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Stage {
+    #[default]
+    Starting,
+    Running,
+    Exited,
+    Closed,
+}
+
+impl OutputTurns {
+    fn take(&self) -> Instant {
+        let turn = self.0.get().map_or_else(Instant::now, |next| next.max(Instant::now()));
+        self.0.set(Some(turn + BETWEEN_OUTPUTS));
+        turn
+    }
+}
+
+impl Pane {
+    pub fn terminal_identity(&self) -> TerminalIdentity {
+        TerminalIdentity {
+            server_generation: self.daemon.generation.clone(),
+            terminal_id: self.state().record.terminal_id.clone(),
+            pane_id: self.id,
+        }
+    }
+
+    pub fn terminal_event(&self, state: &PaneState, detail: Value) -> Value {
+        let spot = self.daemon.layout.borrow().spot_of(self.id);
+        json!({
+            "server_generation": self.daemon.generation,
+            "terminal_id": state.record.terminal_id,
+            "pane_id": self.id,
+            "content_revision": state.screen_revision,
+            "workspace": spot.map(|spot| spot.workspace + 1),
+            "tab": spot.map(|spot| spot.tab + 1),
+            "detail": detail,
+        })
+    }
+
+    pub fn announce(&self, state: &PaneState, event: &str, detail: Value) {
+        self.daemon.events.publish(event, self.terminal_event(state, detail));
+    }
+
+    /// The event that told of its end.
+    pub fn terminal_ending(&self) -> Option<&'static str> {
+        let state = self.state();
+        state
+            .exit
+            .map(|_| "terminal.exited")
+            .filter(|_| !state.announced.was_closed_running)
+            .or(state.closed.then_some("terminal.closed"))
+    }
+
+    pub(super) fn announce_changes(self: &Rc<Self>, state: &mut PaneState) {
+        if state.announced.stage == Stage::Starting && state.greeted && state.root.is_some() {
+            (state.announced.stage, state.announced.revision) = (Stage::Running, state.screen_revision);
+            self.announce(state, "terminal.created", json!({}));
+            // What it printed before anyone could know of it is news too.
+            if state.screen.rows.iter().any(|row| !row.text.is_empty()) {
+                state.announced.revision = 0;
+            }
+        }
+        if state.announced.stage == Stage::Running && state.exit.is_some() {
+            self.announce_output(state);
+            state.announced.stage = Stage::Exited;
+            self.announce(state, "terminal.exited", json!({}));
+        }
+        if state.closed && matches!(state.announced.stage, Stage::Running | Stage::Exited) {
+            state.announced.was_closed_running = state.exit.is_none();
+            state.announced.stage = Stage::Closed;
+            self.announce(state, "terminal.closed", json!({}));
+        }
+        if state.has_unannounced_output() && !std::mem::replace(&mut state.announced.awaits_turn, true) {
+            spawn_local(self.clone().announce_output_in_turn(state.announced.next_output));
+        }
+    }
+
+    async fn announce_output_in_turn(self: Rc<Self>, earliest: Option<Instant>) {
+        if let Some(earliest) = earliest {
+            sleep_until(earliest).await;
+        }
+        sleep_until(self.daemon.output_turns.take()).await;
+        // Not an update: nobody waits on this, and it must cost little.
+        let mut state = self.state.borrow_mut();
+        state.announced.awaits_turn = false;
+        self.announce_output(&mut state);
+    }
+
+    fn announce_output(&self, state: &mut PaneState) {
+        if state.has_unannounced_output() {
+            state.announced.revision = state.screen_revision;
+            state.announced.next_output = Some(Instant::now() + BETWEEN_OUTPUTS_OF_ONE_PANE);
+            self.announce(state, "terminal.output_ready", json!({}));
+        }
+    }
+}
+
+impl PaneState {
+    fn has_unannounced_output(&self) -> bool {
+        self.announced.stage == Stage::Running && self.announced.revision != self.screen_revision
+    }
+}

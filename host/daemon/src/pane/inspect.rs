@@ -1,0 +1,56 @@
+//! What a pane's terminal shows and runs.
+
+use std::path::Path;
+
+use hive_broker::process::{self, Process};
+use hive_protocol::methods::ProcessScan;
+
+use super::PaneState;
+
+const INTERPRETERS: [&str; 10] =
+    ["bash", "bun", "dash", "deno", "node", "perl", "python", "ruby", "sh", "zsh"];
+
+impl PaneState {
+    /// Whether the screen holds the text, be it broken by soft wraps.
+    pub fn shows(&self, text: &str) -> bool {
+        let mut unwrapped = String::new();
+        for row in &self.screen.rows {
+            unwrapped.push_str(&row.text);
+            // Rows are kept without their trailing spaces, but a prompt such as `$ ` ends in one.
+            let spaces = usize::from(self.screen.columns).saturating_sub(row.text.chars().count());
+            unwrapped.extend(std::iter::repeat_n(' ', spaces));
+            unwrapped.extend((!row.wrapped).then_some('\n'));
+        }
+        unwrapped.contains(text) || self.screen.text().contains(text)
+    }
+
+    pub fn scan_processes(&self) -> ProcessScan {
+        let root = self.root.as_ref().filter(|_| self.exit.is_none());
+        let family = root.map(|root| process::family(root.pid)).unwrap_or_default();
+        let mut executables = Vec::new();
+        for name in family.iter().flat_map(names) {
+            if !executables.contains(&name) {
+                executables.push(name);
+            }
+        }
+        ProcessScan {
+            root_process: self.root.clone(),
+            scan: if family.is_empty() { "unavailable" } else { "observed" }.to_owned(),
+            executables,
+            arguments_exposed: false,
+        }
+    }
+}
+
+/// Its program's, and its script's if it is an interpreter.
+fn names(process: &Process) -> impl Iterator<Item = String> {
+    let base = |path: &Path| Some(path.file_name()?.to_str()?.trim_start_matches('-').to_owned());
+    // Some programs overwrite their first argument with a whole command line.
+    let called = process.argv.first().filter(|first| !first.contains(char::is_whitespace));
+    let program =
+        called.and_then(|first| base(first.as_ref())).or_else(|| base(process.executable.as_ref()?));
+    let unversioned = program.as_deref().map(|name| name.trim_end_matches(|it: char| !it.is_alphabetic()));
+    let script = process.argv.get(1).filter(|_| unversioned.is_some_and(|name| INTERPRETERS.contains(&name)));
+    let script = script.zip(process.cwd.as_ref()).map(|(script, cwd)| cwd.join(script));
+    program.into_iter().chain(script.filter(|script| script.is_file()).and_then(|script| base(&script)))
+}
