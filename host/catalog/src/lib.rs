@@ -37,4 +37,4 @@ pub use patch::PatchError;
 pub use paths::Paths;
 pub use registry::{LookupError, Registry};
 pub use search::find_on_path;
-pub use settings::{Profile, Settings, SettingsError, TokenSocket};
+pub use settings::{Profile, RemoteHost, Settings, SettingsError, TokenSocket};

@@ -11,7 +11,7 @@ use crate::component::sha256;
 /// A socket's path holds 103 bytes on every Unix. This leaves 40 for names within the folder.
 const LONGEST_RUNTIME_FOLDER: usize = 62;
 
-/// Computing these touches no file.
+/// Computing these creates no file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Paths {
     /// Settings and installed agents.
@@ -43,7 +43,7 @@ impl Paths {
         Ok(Paths {
             config: folder("XDG_CONFIG_HOME", ".config")?,
             cache: folder("XDG_CACHE_HOME", ".cache")?,
-            runtime: short_enough(state.join("run")),
+            runtime: short_enough(resolved(&state).join("run")),
             state,
         })
     }
@@ -54,8 +54,37 @@ impl Paths {
             config: home.join("config"),
             state: home.join("state"),
             cache: home.join("cache"),
-            runtime: short_enough(home.join("run")),
+            runtime: short_enough(resolved(home).join("run")),
         }
+    }
+
+    /// The same, but for a runtime folder that is this session's alone.
+    pub fn of_session(mut self, name: &str) -> Paths {
+        self.runtime.as_mut_os_string().push(format!("@{name}"));
+        Paths { runtime: short_enough(self.runtime), ..self }
+    }
+
+    /// Where the daemon listens.
+    ///
+    /// Careful UHP clients refuse a socket beneath a folder that others can write to, with one exception:
+    /// `/tmp/luvus-<uid>/`. So the socket goes there whenever they would refuse the runtime folder.
+    pub fn endpoint(&self) -> PathBuf {
+        let (usual, folder) = (self.runtime.join("hive.sock"), accepted_folder());
+        let alias = folder.join(format!("hive-{}.sock", short_digest(&self.runtime)));
+        let is_taken = fs::symlink_metadata(&folder).is_ok_and(|found| !is_own_folder(&found));
+        let is_shared = |folder: &Path| fs::metadata(folder).is_ok_and(|found| found.mode() & 0o022 != 0);
+        // A socket that exists comes first, so that a `chmod` does not hide a running daemon.
+        let stays =
+            usual.exists() && fs::symlink_metadata(&self.runtime).is_ok_and(|found| is_own_folder(&found));
+        let moves =
+            !is_taken && !stays && (alias.exists() || self.runtime.ancestors().skip(1).any(is_shared));
+        if moves { alias } else { usual }
+    }
+
+    /// Creates the folder of [`Paths::endpoint`], if `socket` lies in the one outside the runtime folder.
+    pub fn create_folder_of(&self, socket: &Path) -> io::Result<()> {
+        let folder = accepted_folder();
+        if socket.parent() == Some(&folder) { create_private(&folder) } else { Ok(()) }
     }
 
     pub fn settings(&self) -> PathBuf {
@@ -79,29 +108,55 @@ impl Paths {
 
     /// Creates the runtime folder so that only its owner can enter, and refuses one that is not ours.
     pub fn create_runtime(&self) -> io::Result<()> {
-        let folder = &self.runtime;
-        let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
-        DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(named)?;
-        let found = fs::symlink_metadata(folder).map_err(named)?;
-        if !found.is_dir() || found.uid() != rustix::process::geteuid().as_raw() {
-            return Err(named(io::Error::other("is a link or belongs to another user")));
-        }
-        if found.mode() & 0o077 != 0 {
-            fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(named)?;
-        }
-        Ok(())
+        create_private(&self.runtime)
     }
+}
+
+fn create_private(folder: &Path) -> io::Result<()> {
+    let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(named)?;
+    let found = fs::symlink_metadata(folder).map_err(named)?;
+    if !is_own_folder(&found) {
+        return Err(named(io::Error::other("is a link or belongs to another user")));
+    }
+    if found.mode() & 0o7777 != 0o700 {
+        fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(named)?;
+    }
+    Ok(())
+}
+
+fn is_own_folder(found: &fs::Metadata) -> bool {
+    found.is_dir() && found.uid() == user()
+}
+
+fn user() -> u32 {
+    rustix::process::geteuid().as_raw()
 }
 
 fn home_folder() -> Option<OsString> {
     std::env::home_dir().map(OsString::from)
 }
 
+/// Without links, as far as the path exists.
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolved(parent).join(name),
+        (Some(parent), None) => resolved(parent).parent().unwrap_or(Path::new("/")).to_owned(),
+        (None, _) => path.to_owned(),
+    })
+}
+
+fn accepted_folder() -> PathBuf {
+    resolved(Path::new("/tmp")).join(format!("luvus-{}", user()))
+}
+
 fn short_enough(folder: PathBuf) -> PathBuf {
     if folder.as_os_str().len() <= LONGEST_RUNTIME_FOLDER {
         return folder;
     }
-    // Rebuilt from its components, so that `a//b` and `a/b` find the same daemon.
-    let digest = sha256(folder.components().collect::<PathBuf>().as_os_str().as_encoded_bytes());
-    PathBuf::from(format!("/tmp/hive-{}-{}", rustix::process::geteuid().as_raw(), &digest[..16]))
+    resolved(Path::new("/tmp")).join(format!("hive-{}-{}", user(), short_digest(&folder)))
+}
+
+fn short_digest(folder: &Path) -> String {
+    sha256(folder.as_os_str().as_encoded_bytes())[..16].to_owned()
 }

@@ -36,6 +36,17 @@ pub struct Settings {
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     pub profiles: BTreeMap<String, Profile>,
+    /// Other machines, by the name that `--host` takes.
+    pub hosts: BTreeMap<String, RemoteHost>,
+}
+
+/// How to reach hive on another machine.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RemoteHost {
+    /// What ssh is given in place of the host's name.
+    pub ssh: Option<String>,
+    /// Where hive is on that machine.
+    pub program: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,7 +188,8 @@ fn apply(file: &mut dyn TableLike, before: &dyn TableLike, after: &dyn TableLike
         match (new.as_table_like(), file.get_mut(key)) {
             (Some(new), None) => {
                 let mut table = Table::new();
-                table.set_implicit(true);
+                // An empty table says something by being there.
+                table.set_implicit(!new.is_empty());
                 apply(&mut table, &Table::new(), new);
                 file.insert(key, Item::Table(table));
             }

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use hive_catalog::Paths;
@@ -16,6 +17,9 @@ use crate::failure::Failure;
 const PATIENCE: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+/// The value of `--session`.
+pub static SESSION_FLAG: OnceLock<String> = OnceLock::new();
 
 pub struct Host {
     pub client: Client,
@@ -32,15 +36,35 @@ pub fn client(socket: PathBuf) -> Client {
     Client::new(socket).with_token(token.map(|token| token.to_string_lossy().trim().to_owned()))
 }
 
+/// Of the session that this command is meant for.
+pub fn places() -> Result<Places, Failure> {
+    let inherited = || variable("HIVE_SESSION").or_else(|| variable("HIVE_PANE_SESSION"));
+    Ok(match SESSION_FLAG.get().cloned().or_else(inherited) {
+        Some(name) => Places::named(paths()?, &name)?,
+        None => Places::new(paths()?),
+    })
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().into_owned())
+}
+
 impl Host {
     pub fn find() -> Result<Host, Failure> {
-        let places = Places::new(paths()?);
-        // Inside a pane, whoever sets another HIVE_HOME means another daemon than the pane's own.
-        let home = std::env::var_os("HIVE_HOME");
-        let has_moved = home.zip(std::env::var_os("HIVE_PANE_HOME")).is_some_and(|(home, pane)| home != pane);
+        let places = places()?;
+        // Inside a pane, whoever sets another home or session means another daemon than the pane's own.
+        let differs = |wanted, own| variable(wanted).zip(std::env::var_os(own)).is_some_and(|(a, b)| *a != b);
+        let has_moved = SESSION_FLAG.get().is_some()
+            || differs("HIVE_HOME", "HIVE_PANE_HOME")
+            || differs("HIVE_SESSION", "HIVE_PANE_SESSION");
         let named = std::env::var_os("HIVE_SOCKET_PATH").filter(|path| !path.is_empty() && !has_moved);
         let named = named.map(PathBuf::from);
         Ok(Host { client: client(named.unwrap_or_else(|| places.socket.clone())), places })
+    }
+
+    /// That session's daemon, whatever the environment names.
+    pub fn of(places: Places) -> Host {
+        Host { client: client(places.socket.clone()), places }
     }
 
     /// The pane that this command runs in, if it belongs to the same daemon.
@@ -80,7 +104,9 @@ impl Host {
             std::thread::sleep(pause);
             match self.client.open(params) {
                 Err(ClientError::NotRunning { socket, .. }) if is_ours && Instant::now() < deadline => {
-                    if start_daemon().map_err(|source| ClientError::NotRunning { socket, source })? {
+                    if start_daemon(&self.places)
+                        .map_err(|source| ClientError::NotRunning { socket, source })?
+                    {
                         continue;
                     }
                 }
@@ -94,9 +120,9 @@ impl Host {
 }
 
 /// True once the new daemon listens; false if it found another one ahead of it.
-fn start_daemon() -> io::Result<bool> {
+fn start_daemon(places: &Places) -> io::Result<bool> {
     let mut daemon = Command::new(hive_daemon::own_program()?)
-        .args(["server", "--detached"])
+        .args(["server", "--detached", &format!("--session={}", places.session)])
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::piped())

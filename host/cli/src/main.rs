@@ -13,7 +13,9 @@ mod output;
 mod plugin;
 mod ps;
 mod raw;
+mod remote;
 mod server;
+mod session;
 mod usage;
 
 use std::process::ExitCode;
@@ -30,6 +32,12 @@ struct Cli {
     /// Print the result as one line of JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Use this named session, which has a daemon and panes of its own [env: HIVE_SESSION]
+    #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
+    session: Option<String>,
+    /// Run the command on another machine, through ssh; goes before the command
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -59,6 +67,12 @@ enum Command {
     Catalog(catalog::Verb),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
+    /// List, stop and delete named sessions
+    #[command(subcommand)]
+    Session(session::Verb),
+    /// Keep the list of other machines
+    #[command(subcommand)]
+    Hosts(remote::hosts::Verb),
     /// See hive at work with a stand-in agent; needs no agent and no API key
     Demo(demo::Arguments),
 }
@@ -75,11 +89,18 @@ fn main() -> ExitCode {
     if demo::is_stand_in() {
         return demo::stand_in::run();
     }
+    // The other machine's hive parses the command, and may know more commands than this one.
+    if let Some(code) = remote::intercept() {
+        return code;
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return refuse_usage(&error),
     };
     let output = Output { json: cli.json };
+    if let Some(session) = cli.session {
+        host::SESSION_FLAG.get_or_init(|| session);
+    }
     match cli.command {
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
@@ -91,6 +112,8 @@ fn main() -> ExitCode {
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
+        Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
+        Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
         Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
     }
 }
@@ -105,8 +128,8 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
     let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let failure = Err(Failure::new("USAGE", message.split_whitespace().collect::<Vec<_>>().join(" ")));
     let output = Output { json: true };
-    match words.iter().find(|word| *word != "--json") {
-        Some(command) if command == "ctl" => output.finish(failure),
+    match remote::Line::of(&words).command {
+        Some(command) if command == "session" || command == "ctl" => output.finish(failure),
         _ => output.finish_enveloped(failure),
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use hive_daemon::{Manner, Places};
+use hive_daemon::Manner;
 use hive_protocol::client::ClientError;
 use hive_protocol::methods::{Ping, ServerStop};
 use serde_json::json;
@@ -42,7 +42,7 @@ enum Verb {
 pub fn run(arguments: Arguments, output: Output) -> Outcome {
     let socket = arguments.socket.map(std::path::absolute).transpose()?;
     let Some(verb) = arguments.verb else {
-        let mut places = Places::new(host::paths()?);
+        let mut places = host::places()?;
         places.socket = socket.unwrap_or(places.socket);
         places.token_socket = arguments.token_socket.map(std::path::absolute).transpose()?;
         let manner = if arguments.detached { Manner::Detached } else { Manner::Foreground };
@@ -77,7 +77,7 @@ fn status(host: &Host, output: Output) -> Outcome {
     }
 }
 
-fn stop(host: &Host, panes: bool, output: Output) -> Outcome {
+pub fn stop(host: &Host, panes: bool, output: Output) -> Outcome {
     let request = ServerStop { panes };
     // Panes outlive their daemon, and it takes a new one to end them.
     let opened =

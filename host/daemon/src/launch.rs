@@ -160,6 +160,7 @@ impl NewPane {
             ("TERM_PROGRAM", "hive".to_owned()),
             ("PWD", self.origin.cwd.clone()),
             ("HIVE_PANE_HOME", env.get("HIVE_HOME").cloned().unwrap_or_default()),
+            ("HIVE_PANE_SESSION", daemon.places.session.clone()),
             ("HIVE_PANE_ID", id.to_string()),
             ("HIVE_SOCKET_PATH", daemon.places.socket.display().to_string()),
             ("HIVE_BIN_PATH", daemon.program.path.display().to_string()),

@@ -31,7 +31,7 @@ mod tokens;
 mod traffic;
 
 pub use launch::own_environment;
-pub use places::Places;
+pub use places::{Places, SessionError};
 pub use program::{HOLDER_ARGUMENT, own_program};
 pub use serve::{Manner, serve};
 

@@ -34,9 +34,7 @@ pub async fn accept_forever(listener: Option<&Listener>, daemon: &Rc<Daemon>) {
 
 fn configured(places: &Places) -> Option<PathBuf> {
     match Settings::load(&places.paths).ok()?.token_socket? {
-        TokenSocket::Enabled(enabled) => {
-            enabled.then(|| places.socket.with_file_name("tokens").join("hive.sock"))
-        }
+        TokenSocket::Enabled(enabled) => enabled.then(|| places.paths.runtime.join("tokens/hive.sock")),
         TokenSocket::At(path) => Some(path),
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use hive_protocol::PaneRef;
 use hive_protocol::methods::{
-    AgentExplain, Explanation, PaneOverview, PaneRead, PaneSummary, WorkspaceOverview,
+    AgentExplain, Exit, Explanation, PaneOverview, PaneRead, PaneSummary, WorkspaceOverview,
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
@@ -21,6 +22,14 @@ pub fn screen(host: &Host, pane: PaneRef, output: Output) -> Outcome {
 }
 
 pub fn list(host: &Host, frame: Option<&str>, output: Output) -> Outcome {
+    let frames = frames(host, frame)?;
+    output.result(json!({"frames": frames, "loose": []}), || match frames.is_empty() {
+        true => "no panes; start one with `hive ctl spawn --agent ID`".into(),
+        false => pane_table(&frames),
+    })
+}
+
+pub fn frames(host: &Host, frame: Option<&str>) -> Result<Vec<Value>, Failure> {
     let mut workspaces = host.call_across_crashes(|| PaneOverview {})?.workspaces;
     if let Some(wanted) = frame {
         workspaces = vec![workspaces.swap_remove(find_workspace(&workspaces, wanted)?)];
@@ -36,15 +45,16 @@ pub fn list(host: &Host, frame: Option<&str>, output: Output) -> Outcome {
             "tiles": workspace.panes.iter().map(tile).collect::<Value>(),
         })
     });
-    output.result(json!({"frames": frames.collect::<Value>(), "loose": []}), || {
-        if workspaces.is_empty() {
-            return "no panes; start one with `hive ctl spawn --agent ID`".into();
-        }
-        let header = ["ID", "NAME", "AGENT", "STATUS", "PID", "WORKSPACE", ""].map(String::from);
-        let rows =
-            workspaces.iter().flat_map(|workspace| workspace.panes.iter().map(|pane| row(workspace, pane)));
-        table(std::iter::once(header).chain(rows))
-    })
+    Ok(frames.collect())
+}
+
+/// Drawn from the JSON, which is all that another machine sends.
+pub fn pane_table(frames: &[Value]) -> String {
+    let header = ["ID", "NAME", "AGENT", "STATUS", "PID", "WORKSPACE", ""].map(String::from);
+    let rows = frames
+        .iter()
+        .flat_map(|frame| frame["tiles"].as_array().into_iter().flatten().map(move |tile| row(frame, tile)));
+    table(std::iter::once(header).chain(rows))
 }
 
 fn find_workspace(workspaces: &[WorkspaceOverview], wanted: &str) -> Result<usize, Failure> {
@@ -80,23 +90,22 @@ fn tile(pane: &PaneSummary) -> Value {
     })
 }
 
-fn row(workspace: &WorkspaceOverview, pane: &PaneSummary) -> [String; 7] {
+fn row(frame: &Value, tile: &Value) -> [String; 7] {
     let shortened = |question: String| match question.char_indices().nth(QUESTION_COLUMNS) {
         Some((end, _)) => format!("{}…", &question[..end]),
         None => question,
     };
-    let question = pane.question.as_deref().map(join_words).map(shortened);
-    let remark =
-        question.or(pane.note.clone()).or(pane.exit.map(|exit| exit.to_string())).unwrap_or_default();
-    [
-        pane.pane.to_string(),
-        pane.label.clone(),
-        pane.agent.as_deref().unwrap_or("-").into(),
-        status_word(pane).unwrap_or("-").into(),
-        pane.pid.map_or("-".into(), |pid| pid.to_string()),
-        workspace.name.clone(),
-        remark,
-    ]
+    let cell = |value: &Value| match value {
+        Value::Null => "-".to_owned(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let question = tile["question"].as_str().map(join_words).map(shortened);
+    let exit = Exit::deserialize(&tile["exit"]).ok().map(|exit| exit.to_string());
+    let remark = question.or(tile["note"].as_str().map(String::from)).or(exit).unwrap_or_default();
+    let [id, label, agent, status, pid] =
+        ["tileId", "label", "agent", "status", "pid"].map(|key| cell(&tile[key]));
+    [id, label, agent, status, pid, cell(&frame["title"]), remark]
 }
 
 pub fn explain(host: &Host, pane: PaneRef, output: Output) -> Outcome {

@@ -1,6 +1,6 @@
 //! `hive ctl`: the verbs that scripts and agents use.
 
-mod inspect;
+pub mod inspect;
 pub mod start;
 mod talk;
 
@@ -41,6 +41,12 @@ pub enum Verb {
         /// Only this workspace: its id, its name or a part of its name
         #[arg(long)]
         frame: Option<String>,
+        /// Also the panes of every machine in `hive hosts list`
+        #[arg(long, conflicts_with = "frame")]
+        all_hosts: bool,
+        /// How long a host may take before it counts as unreachable
+        #[arg(long, value_name = "MS", default_value_t = 5000, requires = "all_hosts")]
+        timeout: u32,
     },
     /// Start an ended pane again: its agent in the same session, or else its command
     Restart {
@@ -80,7 +86,8 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Wait(wait) => wait.run(host, output),
         Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
         Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),
-        Verb::List { frame } => inspect::list(host, frame.as_deref(), output),
+        Verb::List { all_hosts: true, timeout, .. } => crate::remote::survey::list(timeout, output),
+        Verb::List { frame, .. } => inspect::list(host, frame.as_deref(), output),
         Verb::Restart { tile, fresh } => {
             let env = Some(hive_daemon::own_environment());
             start::announce(&host.call(&PaneRestart { pane: tile.pane(), fresh, env })?, output)

@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(long)]
     update: bool,
     /// A session to read, for a provider that lists none; the expected file remembers it
-    #[arg(long = "session", value_name = "ID")]
+    #[arg(id = "session", long = "session", value_name = "ID")]
     sessions: Vec<String>,
 }
 

@@ -73,6 +73,16 @@ fn a_turn_that_ends_with_no_hook_still_ends() {
 }
 
 #[test]
+fn a_hook_reaches_the_daemon_of_a_named_session() {
+    let mut hive = integrated(HOOKED);
+    hive.set("HIVE_SESSION", "work");
+    hive.agent("a");
+    hive.send("a", "hang:");
+    hive.explained("a", |explanation| hook_says(explanation).starts_with("working"));
+    assert_eq!(hive.ok(&["--session", "default", "server", "status"])["running"], false);
+}
+
+#[test]
 fn late_and_overtaken_hooks_leave_an_idle_agent_idle() {
     let hive = integrated("{}");
     hive.agent("a");

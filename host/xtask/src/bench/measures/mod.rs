@@ -2,6 +2,7 @@
 
 mod classify;
 mod history;
+mod listing;
 mod recognition;
 mod status;
 mod support;
@@ -22,6 +23,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("wakeups", wakeups::measure),
     ("classify", classify::measure),
     ("wasm", wasm::measure),
+    ("listing", listing::measure),
     ("history", history::measure),
 ];
 
