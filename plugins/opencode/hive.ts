@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 
 interface Properties {
   sessionID?: string;
-  info?: { parentID?: string };
+  info?: { parentID?: string; title?: string };
   status?: { type: string };
 }
 
@@ -13,6 +13,7 @@ interface Plugin {
 }
 
 const WAITS = /^(permission|question)\.(asked|replied|rejected)$/;
+const FORK = /\(fork #\d+\)$/;
 
 let sent: Promise<unknown> = Promise.resolve();
 
@@ -46,6 +47,12 @@ export async function Hive(): Promise<Partial<Plugin>> {
       if (!id) return;
       if (type === "session.created" || type === "session.updated") {
         if (properties.info?.parentID) parents.set(id, properties.info.parentID);
+        else if (type === "session.created" && FORK.test(properties.info?.title ?? "")) {
+          // OpenCode opens a fork as soon as it has made it.
+          session = id;
+          wasBusy = false;
+          send(program, type, { session, properties: {} });
+        }
       } else if (type === "session.status") {
         const busy = properties.status?.type !== "idle";
         // A session that was left may still be at work, so only a prompt moves the pane to another.

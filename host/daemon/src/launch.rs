@@ -48,6 +48,7 @@ pub struct NewPane {
     pub agent: Option<String>,
     pub profile: Option<String>,
     pub launch_session: Option<String>,
+    pub is_fork: bool,
     /// Typed once the agent is ready.
     pub prompt: Option<String>,
     pub origin: Origin,
@@ -114,6 +115,7 @@ impl NewPane {
             agent: self.agent,
             profile: self.profile,
             launch_session: self.launch_session,
+            is_fork: self.is_fork,
             is_shell: before.map_or(is_shell, |it| it.is_shell),
             note: before.and_then(|it| it.note.clone()),
             unhooked: BTreeMap::new(),

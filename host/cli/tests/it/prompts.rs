@@ -259,3 +259,22 @@ fn a_send_that_runs_out_of_time_says_that_the_prompt_may_yet_start() {
     hive.wait("rev", "done");
     assert_eq!(hive.read("rev"), "late");
 }
+
+#[test]
+fn a_prompt_waits_for_a_command_that_shows_no_work() {
+    let mut hive = Hive::new();
+    hive.set("ACME_CLEAR_MS", 2000);
+    hive.agent("rev");
+    hive.send("rev", "/clear");
+    hive.send("rev", "say: kept");
+    assert_eq!(hive.read("rev"), "kept");
+}
+
+#[test]
+fn a_paste_that_is_lost_with_the_input_box_is_pasted_again() {
+    let mut hive = Hive::new();
+    hive.set("ACME_RELOAD_MS", 1000);
+    hive.ok(&["ctl", "spawn", "--agent", "acme", "--name", "rev", "--prompt", "say: once"]);
+    assert_eq!(hive.read("rev"), "once");
+    assert_eq!(hive.prompts(), ["say: once"]);
+}

@@ -31,7 +31,7 @@ fn kill_all(pids: impl IntoIterator<Item = u64>) {
 }
 
 /// A power cut. `holders` are those of panes that have already ended.
-fn reboot(hive: &Hive, holders: &[u64]) {
+pub fn reboot(hive: &Hive, holders: &[u64]) {
     let running = processes(hive);
     hive.kill_daemon();
     kill_all(running.iter().map(|(_, holder)| *holder).chain(holders.iter().copied()));
@@ -117,6 +117,26 @@ fn the_session_after_a_clear_is_the_one_restored_and_queued_prompts_follow_it() 
     reboot(&hive, &[]);
     assert_eq!(hive.read("rev"), "queued");
     assert_eq!(own_session(&hive, "rev", ".acme"), second);
+}
+
+#[test]
+fn a_session_is_forgotten_if_its_agent_runs_on_unbound_and_kept_if_it_leaves() {
+    let hive = Hive::new();
+    let unbind = |pane: &str| {
+        hive.ok(&["ctl", "run", "--name", pane, "--", "acme", "say: hello"]);
+        let bound = hive.explained(pane, |it| it["outcome"] == "finished" && it["session"].is_string());
+        fs::remove_file(hive.path(&format!(".acme/running/{}.json", bound["pid"]))).unwrap();
+        bound["session"].clone()
+    };
+    let session = unbind("leaves");
+    hive.send("leaves", "/exit");
+    unbind("stays");
+    hive.explained("stays", |explanation| explanation["session"].is_null());
+    hive.ok(&["ctl", "restart", "leaves"]);
+    assert_eq!(own_session(&hive, "leaves", ".acme"), session);
+    hive.ok(&["ctl", "close", "leaves"]);
+    reboot(&hive, &[]);
+    assert_eq!(hive.tiles()[0]["status"], "exited");
 }
 
 #[test]

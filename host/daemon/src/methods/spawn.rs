@@ -62,6 +62,7 @@ impl Serve for AgentSpawn {
             agent: Some(agent.id.clone()),
             profile: self.profile,
             launch_session: invocation.session,
+            is_fork: self.continues.as_ref().is_some_and(|continuation| continuation.fork),
             prompt: launch
                 .prompt
                 .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || self.continues.is_some()),

@@ -308,6 +308,7 @@ impl PaneState {
     fn settle(&mut self, now: Millis) {
         let Some(resident) = &mut self.resident else { return };
         resident.note_readiness(&self.screen, self.screen_at, now);
+        resident.expire_session(now);
         if self.watchers > 0 && resident.verdict().unseen {
             resident.detector.evidence(Evidence::Seen, now);
         }

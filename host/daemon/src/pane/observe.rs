@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::time::Duration;
 
 use hive_agents::log::ProviderLog;
 use hive_agents::observe::{Hooked, Observation, Observer, Subject};
 use hive_catalog::Entry;
+use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence};
 use hive_core::conversation::Conversation;
 use hive_core::event::{Bond, Event};
@@ -21,6 +23,8 @@ const QUEUED_OBSERVATIONS: usize = 4;
 const KEPT_CONVERSATION_BYTES: usize = 256 * 1024;
 /// Only the end of a journal bears on the status now.
 const KEPT_BACKLOG: usize = 256;
+/// An agent that runs on for this long after unbinding was not leaving: it is in another session.
+const TIME_TO_LEAVE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Observed {
@@ -29,6 +33,7 @@ pub struct Observed {
     pub fault: Option<String>,
     /// It outlasts the bond, since agents unbind as they leave.
     exact_session: Option<String>,
+    unbound_since: Option<Millis>,
     /// Evidence from a journal's past. It is weighed at once at the end, so the past is never published.
     backlog: Option<VecDeque<Evidence>>,
 }
@@ -46,6 +51,17 @@ impl Observed {
 
     pub fn exact_session(&self) -> Option<&str> {
         self.exact_session.as_deref()
+    }
+
+    fn set_bond(&mut self, bond: Bond, now: Millis) {
+        match &bond {
+            Bond::Exact(tie) => (self.exact_session, self.unbound_since) = (Some(tie.session.clone()), None),
+            Bond::Guess(_) => (self.exact_session, self.unbound_since) = (None, None),
+            Bond::NotBound { .. } => self.unbound_since = self.unbound_since.or(Some(now)),
+            // That a provider cannot look says nothing about the session.
+            Bond::Unavailable { .. } => {}
+        }
+        self.bond = Some(bond);
     }
 
     /// The provider has answered, and its journal has been read to the end.
@@ -89,6 +105,22 @@ impl Resident {
         Subject { pid, launch_session, announced_session: announced.map(|announced| announced.session) }
     }
 
+    /// When its session stops counting, unless it is bound again or gone by then. One that is starting may
+    /// have yet to open the session that it resumes.
+    pub(super) fn session_expiry(&self) -> Option<Millis> {
+        let is_at_stake = self.observed.exact_session.is_some() && !self.starting;
+        self.observed.unbound_since.filter(|_| is_at_stake).map(|since| since + TIME_TO_LEAVE)
+    }
+
+    pub(super) fn expire_session(&mut self, now: Millis) {
+        if self.session_expiry().is_some_and(|expiry| expiry <= now) {
+            self.observed.unbound_since = None;
+            if self.pid.and_then(hive_broker::process::facts).is_some() {
+                self.observed.exact_session = None;
+            }
+        }
+    }
+
     pub fn hear_hook(&self, hook: Hooked) {
         if let Some(observing) = &self.observing {
             observing.observer.hear(hook);
@@ -114,12 +146,7 @@ impl Resident {
     fn take_in(&mut self, observation: Observation) {
         let observed = &mut self.observed;
         match observation {
-            Observation::Bond(bond) => {
-                if let Bond::Exact(tie) = &bond {
-                    observed.exact_session = Some(tie.session.clone());
-                }
-                observed.bond = Some(bond);
-            }
+            Observation::Bond(bond) => observed.set_bond(bond, now()),
             Observation::State(events) => {
                 events.iter().for_each(|event| self.detector.event(Channel::StateFile, event, now()))
             }
@@ -169,5 +196,23 @@ impl Resident {
             observed.conversation.apply(event, now);
         }
         observed.conversation.keep_recent(KEPT_CONVERSATION_BYTES);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hive_core::event::Tie;
+
+    use super::*;
+
+    #[test]
+    fn a_guess_ends_the_exact_session_at_once_and_unbinding_does_not() {
+        let tie = |session: &str| Tie { session: session.into(), evidence: "a file".into() };
+        let mut observed = Observed::default();
+        observed.set_bond(Bond::Exact(tie("old")), Millis(1));
+        observed.set_bond(Bond::NotBound { reason: "no file".into() }, Millis(2));
+        assert_eq!(observed.exact_session(), Some("old"));
+        observed.set_bond(Bond::Guess(tie("new")), Millis(3));
+        assert_eq!(observed.exact_session(), None);
     }
 }

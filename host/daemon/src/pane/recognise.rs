@@ -88,8 +88,10 @@ impl PaneState {
         let pid = identity.pid.unwrap_or(root);
         let process = processes.into_iter().find(|process| process.pid == pid);
         let process = process.unwrap_or(Process { pid, started: self.record.created, ..Process::default() });
-        let is_same =
-            |resident: &&mut Resident| resident.entry.id() == identity.agent && resident.group == group;
+        // A pane that is ending has no job in front.
+        let is_same = |resident: &&mut Resident| {
+            resident.entry.id() == identity.agent && (group.is_none() || resident.group == group)
+        };
         if let Some(resident) = self.resident.as_mut().filter(is_same) {
             if identity.pid.is_some() {
                 resident.move_to(pane, identity, &process, self.record.launch_session.clone());

@@ -33,6 +33,9 @@ pub struct PaneRecord {
     pub profile: Option<String>,
     /// The session id that the launch passed to that agent.
     pub launch_session: Option<String>,
+    /// It was launched to fork a session.
+    #[serde(default)]
+    pub is_fork: bool,
     /// It runs the user's shell, and closes when that is left.
     pub is_shell: bool,
     #[serde(default)]

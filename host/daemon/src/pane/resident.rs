@@ -169,7 +169,7 @@ impl Resident {
 
     pub(super) fn next_deadline(&self, screen: &Snapshot, screen_at: Millis) -> Option<Millis> {
         let up = self.starting.then(|| self.taken_as_up(screen, screen_at));
-        [self.detector.deadline(), up].into_iter().flatten().min()
+        [self.detector.deadline(), up, self.session_expiry()].into_iter().flatten().min()
     }
 
     pub(super) fn memory_if_changed(&mut self, pane: PaneId) -> Option<Memory> {

@@ -3,6 +3,7 @@
 //! The paste and each Enter carry a token that the holder remembers, so a new daemon can tell how far the
 //! last one came and go on from there.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
 use tokio::time::{Instant, sleep, sleep_until};
 
+use super::command::{Before, await_fork};
 use super::{Obstacle, Prompt, Typed};
 use crate::now;
 use crate::pane::{Pane, PaneState, Resident};
@@ -26,11 +28,16 @@ const ENTERS: u32 = 3;
 pub async fn deliver_pending(pane: Rc<Pane>) {
     loop {
         let Some(prompt) = pane.state().prompts.pending().next().cloned() else { break };
-        let result = Courier { pane: &pane, prompt: &prompt }.deliver().await;
+        let courier = Courier { pane: &pane, prompt: &prompt, before_command: OnceCell::new() };
+        let result = courier.deliver().await;
+        let may_still_run = result == Ok(Delivery::Entered);
         pane.update(|state| {
             state.prompts.is_typing = false;
             state.prompts.conclude(&pane.daemon.store, &prompt.key, result);
         });
+        if let Some(before) = courier.before_command.get().filter(|_| may_still_run) {
+            before.await_end(&pane).await;
+        }
     }
     pane.update(|state| state.prompts.has_courier = false);
 }
@@ -38,6 +45,7 @@ pub async fn deliver_pending(pane: Rc<Pane>) {
 struct Courier<'a> {
     pane: &'a Rc<Pane>,
     prompt: &'a Prompt,
+    before_command: OnceCell<Before>,
 }
 
 impl Courier<'_> {
@@ -86,16 +94,23 @@ impl Courier<'_> {
     }
 
     async fn paste(&self) -> Result<Typed, Error> {
+        let is_first = self.pane.state().prompts.all().first().is_some_and(|it| it.key == self.prompt.key);
+        if is_first && self.pane.state().record.is_fork {
+            self.await_readiness().await?;
+            await_fork(self.pane).await;
+        }
         let turns_before = self.await_readiness().await?;
         let modes = self.pane.state().screen.modes;
         if !modes.bracketed_paste && keys::clean(&self.prompt.text).trim_end().contains('\n') {
             let why = "this agent takes no pastes, so each line would become a prompt of its own";
             return Err(Code::SendFailed.error(why));
         }
+        if self.prompt.is_command() {
+            self.before_command.get_or_init(|| Before::of(&self.pane.state()));
+        }
         let typed = Typed { at: now(), turns_before };
         self.pane.update(|state| state.prompts.begin(&self.pane.daemon.store, &self.prompt.key, typed))?;
-        let text = if modes.bracketed_paste { &self.prompt.text } else { self.prompt.text.trim_end() };
-        self.pane.write(Some(self.token("paste")), keys::paste(text, &modes)).await?;
+        self.write_text("paste").await?;
         Ok(typed)
     }
 
@@ -119,14 +134,40 @@ impl Courier<'_> {
         }
     }
 
+    async fn write_text(&self, step: &str) -> Result<(), Error> {
+        let modes = self.pane.state().screen.modes;
+        let text = if modes.bracketed_paste { &self.prompt.text } else { self.prompt.text.trim_end() };
+        self.pane.write(Some(self.token(step)), keys::paste(text, &modes)).await
+    }
+
     async fn await_echo(&self) -> Result<(), Error> {
         let pause = self.pane.state().running().map(|resident| resident.entry.agent.prompt.enter_pause);
-        let pause_end = Instant::now() + pause.unwrap_or_default();
-        let shows =
-            |_: &PaneState, resident: &Resident| (resident.detector.input() != Input::Ready).then_some(());
-        self.until(Some(Instant::now() + PASTE_ECHO), shows).await?;
-        sleep_until(pause_end).await;
+        let mut pasted = Instant::now();
+        if self.input_leaves(Input::Ready).await? && self.was_paste_dropped().await? {
+            self.write_text("repaste").await?;
+            pasted = Instant::now();
+            self.input_leaves(Input::Ready).await?;
+        }
+        sleep_until(pasted + pause.unwrap_or_default()).await;
         Ok(())
+    }
+
+    /// An agent that shows its input box and then loads a session takes the box away, and brings it back empty.
+    async fn was_paste_dropped(&self) -> Result<bool, Error> {
+        let is = |obstacle: Option<Obstacle>| {
+            let state = self.pane.state();
+            state.running().is_some_and(|resident| Obstacle::in_pane(&state, resident) == obstacle)
+        };
+        Ok(is(Some(Obstacle::NoInputBox))
+            && self.input_leaves(Input::Absent).await?
+            && !self.input_leaves(Input::Ready).await?
+            && is(None))
+    }
+
+    /// Whether the input box came to be other than this, in the time that a paste may take to show.
+    async fn input_leaves(&self, input: Input) -> Result<bool, Error> {
+        let differs = |_: &PaneState, resident: &Resident| (resident.detector.input() != input).then_some(());
+        Ok(self.until(Some(Instant::now() + PASTE_ECHO), differs).await?.is_some())
     }
 
     async fn press_enter(&self, press: u32) -> Result<(), Error> {
@@ -137,7 +178,10 @@ impl Courier<'_> {
         }
         let enter = Key::Enter.encode(&self.pane.state().screen.modes);
         if self.prompt.is_command() {
-            self.pane.update(|state| state.last_request = now());
+            self.pane.update(|state| {
+                state.last_request = now();
+                state.prompts.entered_command = Some(self.prompt.key.clone());
+            });
         }
         self.pane.write(Some(self.token(&format!("enter{press}"))), enter).await
     }

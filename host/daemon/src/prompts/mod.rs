@@ -1,5 +1,6 @@
 //! Prompts on their way into an agent: stored first, typed once, and confirmed by the turn they start.
 
+mod command;
 mod courier;
 mod obstacle;
 pub mod reply;
@@ -50,6 +51,8 @@ pub struct Typed {
 pub struct Prompts {
     all: Vec<Prompt>,
     has_courier: bool,
+    /// The key of the last slash command that got its Enter.
+    entered_command: Option<String>,
     /// A prompt is between its paste and its Enter, so any other key would become part of it.
     pub is_typing: bool,
     /// The last text was meant for an agent, and so is the next: a shell in its place must not get it.
@@ -96,7 +99,7 @@ pub fn check_text(text: &str) -> Result<(), Error> {
 impl Prompts {
     pub fn new(all: Vec<Prompt>) -> Prompts {
         let expects_agent = all.last().is_some_and(|prompt| prompt.result != Some(Ok(Delivery::Entered)));
-        Prompts { all, has_courier: false, is_typing: false, expects_agent }
+        Prompts { all, has_courier: false, entered_command: None, is_typing: false, expects_agent }
     }
 
     pub fn all(&self) -> &[Prompt] {
@@ -149,11 +152,12 @@ impl Prompts {
     /// Fails all that are pending, so that none reaches whatever runs in the pane next.
     pub fn abandon(&mut self, store: &Store, why: &str) {
         for key in self.pending().map(|prompt| prompt.key.clone()).collect::<Vec<_>>() {
-            self.conclude(
-                store,
-                &key,
-                Err(Code::AgentNotRunning.error(format!("the prompt did not start: {why}"))),
-            );
+            // Leaving is what some commands are for.
+            let result = match self.entered_command.as_ref() == Some(&key) {
+                true => Ok(Delivery::Entered),
+                false => Err(Code::AgentNotRunning.error(format!("the prompt did not start: {why}"))),
+            };
+            self.conclude(store, &key, result);
         }
     }
 

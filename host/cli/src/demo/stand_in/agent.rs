@@ -34,6 +34,8 @@ pub struct Agent {
     pub lagging: Option<Instant>,
     pub exit: Option<ExitCode>,
     pasted_at: Option<Instant>,
+    /// When a slow `/clear` ends, and drops whatever was typed during it.
+    clearing: Option<Instant>,
 }
 
 impl Agent {
@@ -49,6 +51,7 @@ impl Agent {
             lagging: None,
             exit: None,
             pasted_at: None,
+            clearing: None,
         };
         if agent.knobs.splash.is_zero() {
             agent.leave_splash();
@@ -60,7 +63,7 @@ impl Agent {
     /// When `advance` must next be called even if nothing arrives.
     pub fn deadline(&self) -> Option<Instant> {
         let next_step = Instant::now() + SPINNER_STEP;
-        self.lagging.or(match &self.phase {
+        self.lagging.or(self.clearing).or(match &self.phase {
             Phase::Splash(until) => Some(*until),
             Phase::Ready(_) | Phase::Asking(_) => None,
             Phase::Working(Work { task: Task::Reply { over, .. }, since }) => {
@@ -130,14 +133,24 @@ impl Agent {
         self.store.append(Record::End { outcome })
     }
 
+    fn clear(&mut self) -> Result<()> {
+        self.phase = Phase::Ready(None);
+        self.store.clear()
+    }
+
     fn start_queued(&mut self) -> Result<()> {
-        while let Some(text) = self.queue.pop_front_if(|_| matches!(self.phase, Phase::Ready(_))) {
+        if self.clearing.take_if(|until| *until <= Instant::now()).is_some() {
+            self.draft.take();
+            self.queue.clear();
+            self.clear()?;
+        }
+        while let Some(text) =
+            self.queue.pop_front_if(|_| self.clearing.is_none() && matches!(self.phase, Phase::Ready(_)))
+        {
             match text.trim() {
                 "/exit" => self.exit = Some(ExitCode::SUCCESS),
-                "/clear" => {
-                    self.store.clear()?;
-                    self.phase = Phase::Ready(None);
-                }
+                "/clear" if self.knobs.clear.is_zero() => self.clear()?,
+                "/clear" => self.clearing = Some(Instant::now() + self.knobs.clear),
                 _ => {
                     self.phase = turn::plan(&text, self.knobs.slow);
                     self.store.append(Record::Prompt { id: new_id(), text })?;
@@ -153,6 +166,9 @@ impl Agent {
     fn press(&mut self, key: Key) -> Result<()> {
         match (&self.phase, key) {
             (Phase::Splash(_), _) => {}
+            (_, Key::Paste(_)) if !self.knobs.reload.is_zero() => {
+                self.phase = Phase::Splash(Instant::now() + std::mem::take(&mut self.knobs.reload));
+            }
             (Phase::Asking(_), Key::Character(digit @ ('1' | '2'))) => self.answer(digit == '1')?,
             (Phase::Asking(_), Key::Enter) => self.answer(self.yes_selected)?,
             (Phase::Asking(Dialog::Question(_)) | Phase::Working(_), Key::Escape | Key::Interrupt) => {

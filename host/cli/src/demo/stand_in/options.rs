@@ -85,6 +85,9 @@ pub struct Knobs {
     pub splash: Duration,
     pub fold_enter: Duration,
     pub lag: Duration,
+    pub clear: Duration,
+    /// The first paste is lost to a splash screen that shows for this long.
+    pub reload: Duration,
     pub stamps: Option<PathBuf>,
 }
 
@@ -109,6 +112,8 @@ impl Knobs {
             splash: duration("ACME_SPLASH_MS", 0)?,
             fold_enter: duration("ACME_FOLD_ENTER_MS", 0)?,
             lag: duration("ACME_LAG_MS", 0)?,
+            clear: duration("ACME_CLEAR_MS", 0)?,
+            reload: duration("ACME_RELOAD_MS", 0)?,
             stamps: std::env::var_os("ACME_STAMPS").map(PathBuf::from),
         })
     }
