@@ -13,8 +13,7 @@ pub struct Agent {
     /// Arguments without which it cannot be bound when a person starts it.
     pub by_hand: &'static str,
     pub new_conversation: &'static str,
-    /// A prompt goes astray until that command has cleared the screen.
-    pub clears_slowly: bool,
+    pub forks: bool,
     /// Each of these but the last changes the screen. None if it has no trust dialog.
     pub trust: &'static [&'static str],
     /// The first choice of its permission dialog.
@@ -28,7 +27,7 @@ impl Agent {
         id: "",
         by_hand: "",
         new_conversation: "/new",
-        clears_slowly: false,
+        forks: true,
         trust: &["Enter"],
         approval: "1. Yes",
         interrupt: "Escape",
@@ -57,7 +56,8 @@ impl Lab {
             hive.set(name, value);
         }
         let mut command = hive.program("/opt/lab/model.py");
-        let model = command.env("PROMPT_LOG", hive.path("prompts")).stdout(Stdio::piped()).spawn().unwrap();
+        command.env("PROMPT_LOG", hive.path("prompts")).env("REQUEST_LOG", hive.path("requests"));
+        let model = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lab = Lab { hive, model, cli };
         let greeting = BufReader::new(lab.model.stdout.as_mut().unwrap()).lines().next();
         assert!(greeting.is_some(), "the scripted model did not start");
@@ -103,8 +103,20 @@ impl Lab {
     pub fn heard(&self) -> Vec<String> {
         let log = fs::read_to_string(self.path("prompts")).unwrap_or_default();
         let prompts = log.lines().map(|line| serde_json::from_str::<String>(line).unwrap());
-        // An agent may put the time before each one.
-        prompts.map(|text| text.rsplit("</current_datetime>").next().unwrap().trim().to_owned()).collect()
+        // An agent may put the time, or facts about the folder, before one.
+        let ends = ["</current_datetime>", "</session_context>", "</system-reminder>"];
+        let typed = |text: &str| {
+            ends.iter().fold(text, |rest, end| rest.rsplit(end).next().unwrap()).trim().to_owned()
+        };
+        prompts.map(|text| typed(&text)).collect()
+    }
+
+    /// Checks that one request carried both of these prompts.
+    #[track_caller]
+    pub fn heard_together(&self, prompts: [&str; 2]) {
+        let requests = fs::read_to_string(self.path("requests")).unwrap();
+        let has_both = |request: &str| prompts.iter().all(|prompt| request.contains(prompt));
+        assert!(requests.lines().any(has_both), "no request held {prompts:?}");
     }
 
     #[track_caller]

@@ -1,6 +1,7 @@
 //! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/testing.md.
 
 mod harness;
+mod history;
 mod prompts;
 mod sessions;
 mod turns;
@@ -29,6 +30,8 @@ macro_rules! agent {
                 sessions::two_spawned_in_one_folder_keep_their_sessions,
                 sessions::two_typed_in_one_folder_keep_their_sessions,
                 sessions::a_new_conversation_rebinds,
+                history::a_stored_session_resumes_and_forks,
+                history::a_stored_session_comes_back_after_a_reboot,
             }
         }
     };
@@ -47,9 +50,9 @@ macro_rules! scenarios {
 agent!(claude, new_conversation: "/clear", trust: &["Down", "Enter"]);
 agent!(codex, by_hand: "--no-daemon");
 agent!(opencode, trust: &[], approval: "Allow once", interrupt: "Escape,Escape");
-agent!(gemini, by_hand: "--session-id $(cat /proc/sys/kernel/random/uuid)", new_conversation: "/clear");
+agent!(gemini, approval: "Allow once", by_hand: "--session-id $(cat /proc/sys/kernel/random/uuid)", forks: false, new_conversation: "/clear");
 agent!(qwen, new_conversation: "/clear");
-agent!(copilot, clears_slowly: true, interrupt: "Escape,Escape");
+agent!(copilot, forks: false, interrupt: "Escape,Escape");
 
 #[test]
 #[ignore = "needs the real CLI: cargo xtask lab"]
@@ -67,28 +70,11 @@ fn codex_on_its_shared_server_has_a_status_and_says_why_it_is_unbound() {
     assert!(lab.run(&["ctl", "read", "sh"]).json["message"].as_str().unwrap().contains("--no-daemon"));
 }
 
-#[test]
-#[ignore = "needs the real CLI: cargo xtask lab"]
-fn pi_follows_a_new_conversation() {
-    let lab = Lab::new(Agent { id: "pi", ..Agent::USUAL });
-    lab.spawn("rev", &["--prompt", "say: old"]);
-    assert_eq!(lab.read("rev"), "old");
-    let old = lab.session("rev");
-    lab.send("rev", "/new");
-    let new = lab.explained("rev", |explanation| explanation["session"] != old)["session"].clone();
-    lab.see("rev", "New session started");
-    lab.converse("rev", "new");
-    lab.kill_daemon();
-    assert_eq!(lab.read("rev"), "new");
-    assert_eq!(lab.session("rev"), new);
-}
-
 /// Three scenarios do not apply. pi asks no permission by itself, and goes on when the lab's extension denies
 /// a tool. It asks for trust only in a folder with pi settings. And nothing names the session of a pi that a
 /// person started.
 mod pi {
-    const AGENT: super::Agent =
-        super::Agent { id: "pi", approval: "Yes", clears_slowly: true, ..super::Agent::USUAL };
+    const AGENT: super::Agent = super::Agent { id: "pi", approval: "Yes", ..super::Agent::USUAL };
 
     scenarios! {
         turns::a_dialog_outlives_the_daemon_and_a_person_answers_it,
@@ -102,5 +88,7 @@ mod pi {
         prompts::a_draft_is_never_merged,
         sessions::two_spawned_in_one_folder_keep_their_sessions,
         sessions::a_new_conversation_rebinds,
+        history::a_stored_session_resumes_and_forks,
+        history::a_stored_session_comes_back_after_a_reboot,
     }
 }

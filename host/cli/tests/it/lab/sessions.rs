@@ -1,7 +1,6 @@
 //! Which session a pane is bound to.
 
 use super::Lab;
-use crate::support::eventually;
 
 const PANES: [&str; 2] = ["one", "two"];
 
@@ -38,9 +37,6 @@ pub fn a_new_conversation_rebinds(lab: &Lab) {
     assert_eq!(lab.read("rev"), "old");
     let old = lab.session("rev");
     lab.send("rev", lab.cli.new_conversation);
-    if lab.cli.clears_slowly {
-        eventually(|| if lab.screen("rev").contains("say: old") { Err(lab.screen("rev")) } else { Ok(()) });
-    }
     lab.converse("rev", "new");
     let new = lab.session("rev");
     assert_ne!(new, old);
