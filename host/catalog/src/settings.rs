@@ -33,6 +33,8 @@ pub struct Settings {
     pub catalog_timeout: Option<u64>,
     /// A second socket, which demands a token. It is read when the daemon starts.
     pub token_socket: Option<TokenSocket>,
+    /// A shell command that prepares a worktree for its first agent.
+    pub worktree_setup: Option<String>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     pub profiles: BTreeMap<String, Profile>,

@@ -17,6 +17,7 @@ mod remote;
 mod server;
 mod session;
 mod usage;
+mod worktree;
 
 use std::process::ExitCode;
 
@@ -58,6 +59,9 @@ enum Command {
     /// List, read and search the sessions that agents have stored
     #[command(subcommand)]
     History(history::Verb),
+    /// List, create and remove Git worktrees for agents
+    #[command(subcommand)]
+    Worktree(worktree::Verb),
     /// Add up the tokens and cost that agents have stored
     Usage(usage::Arguments),
     /// List the agents that run under this user, in any terminal
@@ -108,6 +112,7 @@ fn main() -> ExitCode {
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
         Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
+        Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),

@@ -12,12 +12,14 @@ use tokio::task::JoinSet;
 
 use crate::Places;
 use crate::events::Events;
+use crate::git::setup::Setups;
 use crate::layout::{Layout, Placement};
 use crate::methods::backend::Streams;
 use crate::pane::{OutputTurns, Pane, PaneRecord, Stored, name};
 use crate::program::Program;
 use crate::registries::Registries;
 use crate::seats::Seats;
+use crate::spending::Accounts;
 use crate::store::Store;
 use crate::tokens::Tokens;
 use crate::traffic::Traffic;
@@ -35,6 +37,8 @@ pub struct Daemon {
     pub streams: Streams,
     pub output_turns: OutputTurns,
     pub providers: Providers,
+    pub accounts: Accounts,
+    pub setups: Setups,
     pub layout: RefCell<Layout>,
     pub stop: Notify,
     /// The names of panes that are still starting.
@@ -55,6 +59,8 @@ impl Daemon {
             streams: Streams::default(),
             output_turns: OutputTurns::default(),
             providers: Providers::new(places.paths.cache.clone()),
+            accounts: Accounts::default(),
+            setups: Setups::default(),
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),
             reserved_names: RefCell::default(),

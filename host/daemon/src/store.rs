@@ -92,6 +92,13 @@ impl Store {
         Ok(())
     }
 
+    /// Stores all of them or none.
+    pub fn put_all<R: Record>(&self, records: &[R]) -> Result<(), StoreError> {
+        let transaction = self.connection.unchecked_transaction()?;
+        records.iter().try_for_each(|record| self.put(record))?;
+        Ok(transaction.commit()?)
+    }
+
     /// For a change that has already happened, and that nobody could be refused.
     pub fn note<R: Record>(&self, record: &R) {
         if let Err(error) = self.put(record) {

@@ -40,6 +40,8 @@ pub enum Code {
     ServerBusy,
     ResyncRequired,
     NoSession,
+    GitError,
+    DiffError,
     SpawnFailed,
     SendFailed,
     AmbiguousTarget,

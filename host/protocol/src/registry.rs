@@ -143,6 +143,38 @@ macro_rules! for_all_methods {
             "tab.rename" TabRename => "ok" Done, Write, Workspace;
             "tab.close" TabClose => "ok" Done, Write, Workspace;
 
+            "git.status" GitStatus => "git_status" RepositoryStatus, Read, Workspace;
+            "git.branches" GitBranches => "git_branches" Branches, Read, Workspace;
+            "git.log" GitLog => "git_log" Commits, Read, Workspace;
+
+            "worktree.list" WorktreeList => "worktree_list" Worktrees, Read, Workspace;
+            "worktree.create" WorktreeCreate => "ok" WorktreePath, Write, Workspace;
+            "worktree.open" WorktreeOpen => "ok" Done, Write, Workspace;
+            "worktree.remove" WorktreeRemove => "ok" Done, Write, Workspace;
+
+            "files.tree" FilesTree => "file_tree" FileTree, Read, Workspace;
+            "files.refresh" FilesRefresh => "ok" Done, Write, Workspace;
+
+            "diff.refresh" DiffRefresh => "ok" DiffRefreshed, Write, Workspace;
+            "diff.list" DiffList => "diff_list" DiffFiles, Read, Workspace;
+            "diff.get" DiffGet => "diff" FileDiff, Read, Workspace;
+            "diff.note.add" DiffNoteAdd => "diff_note" OneNote, Write, Workspace;
+            "diff.note.apply" DiffNoteApply => "diff_notes_applied" ReviewNotes, Write, Workspace;
+            "diff.note.list" DiffNoteList => "diff_notes" ReviewNotes, Read, Workspace;
+            "diff.note.edit" DiffNoteEdit => "diff_note" OneNote, Write, Workspace;
+            "diff.note.resolve" DiffNoteResolve => "diff_note" OneNote, Write, Workspace;
+            "diff.note.reopen" DiffNoteReopen => "diff_note" OneNote, Write, Workspace;
+            "diff.note.remove" DiffNoteRemove => "ok" Done, Write, Workspace;
+            "diff.note.send" DiffNoteSend => "diff_note_send" NotesSent, Write, Workspace;
+
+            "search" Search => "search" OutputMatches, Read, Workspace;
+            "search.capabilities" SearchCapabilities => "search_capabilities" SearchAbilities, Read, Workspace;
+            "search.query" SearchQuery => "search_query" SearchResults, Read, Workspace;
+            "search.activate" SearchActivate => "ok" Done, Write, Workspace;
+
+            "mission.snapshot" MissionSnapshot => "mission_snapshot" MissionReport, Read, Workspace;
+            "mission.refresh" MissionRefresh => "ok" Done, Read, Workspace;
+
             "layout.export" LayoutExport => "layout" TabLayout, Read, Workspace;
             "layout.apply" LayoutApply => "layout_applied" TabPlace, Write, Workspace;
             "layout.set_split_ratio" LayoutSetSplitRatio => "layout_split_ratio" SplitRatio, Write, Workspace;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hive_protocol::methods::{AgentSpawn, Launched, Origin, PaneLaunch, TerminalSize};
+use hive_protocol::methods::{AgentSpawn, Launched, Origin, OwnWorktree, PaneLaunch, TerminalSize};
 use serde_json::json;
 
 use crate::agents::Choices;
@@ -27,6 +27,12 @@ pub struct Spawn {
     /// A name from `hive agents profile list`
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// Start in this branch's own worktree; the branch and the worktree are made if need be
+    #[arg(long, value_name = "BRANCH")]
+    worktree: Option<String>,
+    /// A shell command to run in the worktree first [default: the `worktree-setup` setting]
+    #[arg(long, value_name = "COMMAND", requires = "worktree")]
+    setup: Option<String>,
     #[command(flatten)]
     pane: NewPane,
     /// More arguments for the agent
@@ -71,6 +77,7 @@ impl Spawn {
             unattended: self.unattended,
             profile: self.profile,
             continues: None,
+            worktree: self.worktree.map(|branch| OwnWorktree { branch, setup: self.setup }),
             origin,
         };
         announce(&host.call(&request)?, output)

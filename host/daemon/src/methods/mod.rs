@@ -3,11 +3,17 @@
 mod agent;
 mod attach;
 pub mod backend;
+mod diff;
 mod events;
+mod files;
+mod git;
 mod hook;
 mod layout;
 mod manifest;
+mod mission;
+mod note;
 mod pane;
+mod search;
 mod server;
 mod session;
 mod spawn;
@@ -15,6 +21,7 @@ mod tab;
 mod token;
 mod uhp;
 mod workspace;
+mod worktree;
 
 use hive_protocol::frame::{self, Request};
 use hive_protocol::registry::Contract;

@@ -11,8 +11,9 @@ use serde_json::json;
 
 use super::Serve;
 use crate::connection::Call;
+use crate::git::setup;
 use crate::launch::NewPane;
-use crate::pane::PaneState;
+use crate::pane::{PaneState, name};
 use crate::{prompts, random};
 
 /// An agent that dies this soon fails its launch.
@@ -51,6 +52,18 @@ impl Serve for AgentSpawn {
             }
         };
         let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+        let origin = match &self.worktree {
+            Some(worktree) => {
+                // A name that would be refused must not cost a checkout and a setup.
+                if let Some(name) = &self.name {
+                    call.daemon.check_name_is_free(&name::checked(name)?)?;
+                }
+                let origin = setup::enter_worktree(call.daemon, &worktree.branch, self.origin).await?;
+                call.while_connected(setup::set_up(call.daemon, worktree, &origin)).await?;
+                origin
+            }
+            None => self.origin,
+        };
         let ordinal =
             1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
         let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
@@ -66,7 +79,7 @@ impl Serve for AgentSpawn {
             prompt: launch
                 .prompt
                 .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || self.continues.is_some()),
-            origin: self.origin,
+            origin,
             ..NewPane::default()
         };
         let pane = pane.launch(call.daemon).await.map_err(|mut error| {

@@ -45,6 +45,8 @@ wire! {
         pub profile: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub continues: Option<Continuation>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub worktree: Option<super::OwnWorktree>,
         pub origin: Origin,
     }
 

@@ -10,29 +10,43 @@ macro_rules! wire {
 
 mod agent;
 mod backend;
+mod diff;
 mod events;
+mod files;
+mod git;
 mod hook;
 mod layout;
+mod mission;
+mod note;
 mod pane;
+mod search;
 mod server;
 mod session;
 mod tab;
 mod terminal;
 mod uhp;
 mod workspace;
+mod worktree;
 
 pub use agent::*;
 pub use backend::*;
+pub use diff::*;
 pub use events::*;
+pub use files::*;
+pub use git::*;
 pub use hook::*;
 pub use layout::*;
+pub use mission::*;
+pub use note::*;
 pub use pane::*;
+pub use search::*;
 pub use server::*;
 pub use session::*;
 pub use tab::*;
 pub use terminal::*;
 pub use uhp::*;
 pub use workspace::*;
+pub use worktree::*;
 
 wire! {
     /// A result with nothing to say.

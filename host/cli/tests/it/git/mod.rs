@@ -1,0 +1,56 @@
+//! The methods that ask Git, on repositories that the tests make.
+
+/// A home whose project is a repository with one commit, open as a workspace. Without Git, ends the test.
+macro_rules! repository {
+    () => {
+        match super::committed_project() {
+            Some(hive) => hive,
+            None => return eprintln!("skipped: git is not installed"),
+        }
+    };
+}
+
+mod diff;
+mod notes;
+mod reading;
+mod worktrees;
+
+use hive_protocol::Code;
+use serde_json::{Value, json};
+
+use crate::support::Hive;
+
+fn committed_project() -> Option<Hive> {
+    let hive = Hive::empty();
+    hive.program("git").arg("--version").output().ok()?;
+    hive.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+    sh(&hive, "git init -q; seq 30 > a.txt; echo '*.log' > .gitignore; git add .; git commit -qm first");
+    hive.call("workspace.open", json!({"path": hive.path("project")}));
+    Some(hive)
+}
+
+/// Runs a script in the project.
+#[track_caller]
+fn sh(hive: &Hive, script: &str) -> String {
+    let output = hive.program("sh").args(["-ec", script]).output().unwrap();
+    assert!(output.status.success(), "{script}: {output:?}");
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+fn make_conflict(hive: &Hive) {
+    sh(hive, "git checkout -qb other; echo theirs >> a.txt; git commit -qam theirs; git checkout -q main");
+    sh(hive, "echo ours >> a.txt; git commit -qam ours; git merge other || true");
+}
+
+#[track_caller]
+pub fn refusal(hive: &Hive, method: &str, params: Value, code: Code) -> String {
+    let error = hive.try_call(method, params).unwrap_err();
+    assert_eq!(error.code, code, "{method}: {error}");
+    error.message
+}
+
+/// These fields of each row.
+pub fn columns(rows: &Value, keys: &[&str]) -> Value {
+    let fields = |row: &Value| keys.iter().map(|key| row[key].clone()).collect::<Value>();
+    rows.as_array().unwrap().iter().map(fields).collect()
+}

@@ -1,0 +1,64 @@
+use hive_protocol::methods::{
+    Branches, ChangedPath, Commits, DiffLayer, GitBranches, GitLog, GitStatus, RepositoryStatus,
+    WhichWorkspace,
+};
+use hive_protocol::{Code, Error};
+
+use super::Serve;
+use crate::connection::Call;
+use crate::daemon::Daemon;
+use crate::fit::Room;
+use crate::git::status::Change;
+use crate::git::{Git, shown};
+
+const DEFAULT_COMMITS: u32 = 30;
+
+pub(super) fn folder_of(daemon: &Daemon, which: &WhichWorkspace) -> Result<String, Error> {
+    let layout = daemon.layout.borrow();
+    Ok(layout.workspaces[layout.select_workspace(which)?].cwd.clone())
+}
+
+fn git(call: &Call<'_>, which: &WhichWorkspace) -> Result<Git, Error> {
+    Ok(Git::in_folder(folder_of(call.daemon, which)?, Code::GitError))
+}
+
+impl Serve for GitStatus {
+    async fn serve(self, call: &Call<'_>) -> Result<RepositoryStatus, Error> {
+        let git = git(call, &self.which)?;
+        let (status, (stashes, are_stashes_cut)) = tokio::try_join!(git.status(), git.stashes())?;
+        let of = |layers: &'static [DiffLayer]| status.changes.iter().filter(|it| layers.contains(&it.layer));
+        let row = |change: &Change| ChangedPath {
+            code: change.letter.into(),
+            path: shown(&change.path),
+            old_path: change.old_path.as_deref().map(shown),
+        };
+        let mut room = Room::of_frame();
+        Ok(RepositoryStatus {
+            stashes: room.keep(stashes),
+            staged: room.keep(of(&[DiffLayer::Staged]).map(row)),
+            unstaged: room.keep(of(&[DiffLayer::Worktree, DiffLayer::Conflict]).map(row)),
+            untracked: room.keep(of(&[DiffLayer::Untracked]).map(|change| shown(&change.path))),
+            truncated: status.is_cut || are_stashes_cut || room.is_exceeded,
+            branch: status.branch,
+            upstream: status.upstream,
+            ahead: status.ahead,
+            behind: status.behind,
+        })
+    }
+}
+
+impl Serve for GitBranches {
+    async fn serve(self, call: &Call<'_>) -> Result<Branches, Error> {
+        let (branches, is_cut) = git(call, &self.which)?.branches().await?;
+        let mut room = Room::of_frame();
+        Ok(Branches { branches: room.keep(branches), truncated: is_cut || room.is_exceeded })
+    }
+}
+
+impl Serve for GitLog {
+    async fn serve(self, call: &Call<'_>) -> Result<Commits, Error> {
+        let (commits, is_cut) = git(call, &self.which)?.commits(self.n.unwrap_or(DEFAULT_COMMITS)).await?;
+        let mut room = Room::of_frame();
+        Ok(Commits { commits: room.keep(commits), truncated: is_cut || room.is_exceeded })
+    }
+}

@@ -1,0 +1,80 @@
+//! Running a program to its end, within limits of time and output.
+
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::{Child, Command};
+
+const KEPT_LAST_WORDS: usize = 8 * 1024;
+/// A process that the program left behind may hold its pipes open for good.
+const LAST_WORDS_PATIENCE: Duration = Duration::from_millis(200);
+
+pub struct Finished {
+    /// None if it was stopped for writing more than was wanted.
+    pub status: Option<ExitStatus>,
+    pub output: Vec<u8>,
+    /// The end of its standard error.
+    pub last_words: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error("could not be run: {0}")]
+    Io(#[from] io::Error),
+    #[error("was stopped after {} s\n{last_words}", patience.as_secs())]
+    Late { patience: Duration, last_words: String },
+}
+
+/// Dropping the future ends the program and whatever it started.
+pub async fn run(command: &mut Command, patience: Duration, most_bytes: usize) -> Result<Finished, RunError> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    let mut group = Group(command.spawn()?);
+    let stdout = group.0.stdout.take().expect("it is piped");
+    let mut stderr = group.0.stderr.take().expect("it is piped");
+    let (mut output, mut tail) = (Vec::new(), Vec::new());
+    let work = async {
+        stdout.take(most_bytes as u64 + 1).read_to_end(&mut output).await?;
+        if output.len() > most_bytes { Ok(None) } else { group.0.wait().await.map(Some) }
+    };
+    let ended = tokio::select! {
+        ended = tokio::time::timeout(patience, work) => ended,
+        never = async { keep_tail(&mut stderr, &mut tail).await; std::future::pending().await } => never,
+    };
+    drop(group);
+    let _ = tokio::time::timeout(LAST_WORDS_PATIENCE, keep_tail(&mut stderr, &mut tail)).await;
+    let last_words = String::from_utf8_lossy(&tail).trim().to_owned();
+    match ended {
+        Ok(status) => Ok(Finished { status: status?, output, last_words }),
+        Err(_) => Err(RunError::Late { patience, last_words }),
+    }
+}
+
+async fn keep_tail(pipe: &mut (impl AsyncRead + Unpin), tail: &mut Vec<u8>) {
+    let mut chunk = vec![0; KEPT_LAST_WORDS];
+    while let Ok(count @ 1..) = pipe.read(&mut chunk).await {
+        tail.extend(&chunk[..count]);
+        tail.drain(..tail.len().saturating_sub(KEPT_LAST_WORDS));
+    }
+}
+
+struct Group(Child);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // A child that was waited for has no id.
+        if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process_group(leader, Signal::KILL);
+        }
+    }
+}
+
+/// Runs blocking work beside the event loop.
+pub async fn off_the_loop<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, hive_protocol::Error> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|error| hive_protocol::Code::Internal.error(error.to_string()))
+}

@@ -1,0 +1,70 @@
+use super::WhichWorkspace;
+
+wire! {
+    /// The repository of a workspace, or the one around the folder `cwd`.
+    #[derive(Default)]
+    pub struct WhichRepository {
+        #[serde(flatten)]
+        pub workspace: WhichWorkspace,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub cwd: Option<String>,
+    }
+
+    /// Lists a repository's worktrees, the main one first.
+    pub struct WorktreeList {
+        #[serde(flatten)]
+        pub which: WhichRepository,
+    }
+
+    pub struct Worktrees {
+        pub worktrees: Vec<WorktreeRow>,
+        pub truncated: bool,
+    }
+
+    pub struct WorktreeRow {
+        pub path: String,
+        pub branch: Option<String>,
+        /// Null before the first commit.
+        pub head: Option<String>,
+        pub main: bool,
+    }
+
+    /// Gives a new or existing branch a worktree, unless it has one.
+    pub struct WorktreeCreate {
+        #[serde(flatten)]
+        pub which: WhichRepository,
+        pub branch: String,
+        /// Opens it as a workspace. True unless given.
+        pub open: Option<bool>,
+    }
+
+    pub struct WorktreePath {
+        pub path: String,
+        /// False if the branch had this worktree already.
+        pub created: bool,
+    }
+
+    /// Opens a worktree as a workspace.
+    pub struct WorktreeOpen {
+        pub path: String,
+    }
+
+    /// Removes a linked worktree and closes its workspace. The branch stays.
+    pub struct WorktreeRemove {
+        pub path: String,
+        /// Removes it even if that discards work.
+        #[serde(default)]
+        pub force: bool,
+        /// Needed only when the worktree's folder is gone.
+        #[serde(flatten)]
+        pub which: WhichRepository,
+    }
+
+    /// The worktree in which an agent starts.
+    #[serde(deny_unknown_fields)]
+    pub struct OwnWorktree {
+        pub branch: String,
+        /// A shell command that runs there first, in place of the `worktree-setup` setting.
+        pub setup: Option<String>,
+    }
+}
