@@ -108,7 +108,8 @@ impl Lab {
         let typed = |text: &str| {
             ends.iter().fold(text, |rest, end| rest.rsplit(end).next().unwrap()).trim().to_owned()
         };
-        prompts.map(|text| typed(&text)).collect()
+        // Qwen Code asks by itself what the user might type next.
+        prompts.filter(|text| !text.starts_with("[SUGGESTION MODE")).map(|text| typed(&text)).collect()
     }
 
     /// Checks that one request carried both of these prompts.
