@@ -97,12 +97,17 @@ impl Host {
     }
 
     pub fn open<M: Method>(&self, params: &M) -> Result<(M::Reply, Stream), ClientError> {
+        self.reach(|client| client.open(params))
+    }
+
+    /// Repeats `attempt` while nothing can have run: the daemon has yet to start, or is busy.
+    pub fn reach<T>(&self, attempt: impl Fn(&Client) -> Result<T, ClientError>) -> Result<T, ClientError> {
         let deadline = Instant::now() + PATIENCE;
         let is_ours = self.client.socket() == self.places.socket;
         let mut pause = Duration::ZERO;
         loop {
             std::thread::sleep(pause);
-            match self.client.open(params) {
+            match attempt(&self.client) {
                 Err(ClientError::NotRunning { socket, .. }) if is_ours && Instant::now() < deadline => {
                     if start_daemon(&self.places)
                         .map_err(|source| ClientError::NotRunning { socket, source })?
@@ -123,6 +128,7 @@ impl Host {
 fn start_daemon(places: &Places) -> io::Result<bool> {
     let mut daemon = Command::new(hive_daemon::own_program()?)
         .args(["server", "--detached", &format!("--session={}", places.session)])
+        .env_remove("HIVE_TOKEN")
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::piped())

@@ -3,6 +3,7 @@
 mod agents;
 mod attach;
 mod catalog;
+mod config;
 mod ctl;
 mod demo;
 mod failure;
@@ -16,6 +17,7 @@ mod raw;
 mod remote;
 mod server;
 mod session;
+mod uhp;
 mod usage;
 mod worktree;
 
@@ -69,6 +71,16 @@ enum Command {
     /// Publish and use signed catalogs of agents
     #[command(subcommand)]
     Catalog(catalog::Verb),
+    /// Read and change the settings
+    #[command(subcommand)]
+    Config(config::Verb),
+    /// Discover the protocol, bridge a request, and manage tokens
+    #[command(subcommand)]
+    Uhp(uhp::Verb),
+    /// Call any UHP method
+    Call(uhp::call::Arguments),
+    #[command(flatten)]
+    Wire(uhp::WireVerb),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// List, stop and delete named sessions
@@ -116,6 +128,10 @@ fn main() -> ExitCode {
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
+        Some(Command::Config(verb)) => output.finish_enveloped(config::run(verb, output)),
+        Some(Command::Uhp(verb)) => output.finish(uhp::run(verb, output)),
+        Some(Command::Call(arguments)) => output.finish(arguments.run(output)),
+        Some(Command::Wire(verb)) => output.finish(verb.run()),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
         Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
         Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
@@ -134,7 +150,9 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
     let failure = Err(Failure::new("USAGE", message.split_whitespace().collect::<Vec<_>>().join(" ")));
     let output = Output { json: true };
     match remote::Line::of(&words).command {
-        Some(command) if command == "session" || command == "ctl" => output.finish(failure),
+        Some(command) if ["ctl", "session", "uhp", "call"].iter().any(|name| command == *name) => {
+            output.finish(failure)
+        }
         _ => output.finish_enveloped(failure),
     }
 }

@@ -17,7 +17,7 @@ pub enum Reach {
 
 /// A method that is not listed is denied. None here starts a process, or shows or moves another pane.
 const REACH: &[(Reach, &str)] = &[
-    (Reach::Open, "ping uhp.capabilities events.subscribe events.wait"),
+    (Reach::Open, "ping uhp.capabilities events.subscribe events.wait terminal.backend.events.subscribe"),
     (
         Reach::Pane(&["pane"]),
         "pane.get pane.status pane.read pane.processes pane.keys pane.send_input pane.run pane.rename \

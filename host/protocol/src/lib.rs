@@ -9,6 +9,7 @@ pub mod frame;
 mod ids;
 pub mod methods;
 pub mod registry;
+pub mod schema;
 pub mod tree;
 
 pub use error::{Code, Error};

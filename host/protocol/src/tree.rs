@@ -22,6 +22,7 @@ pub enum Tree {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "u8", into = "u8")]
+#[schemars(extend("enum" = [0, 1]))]
 pub enum Axis {
     /// 0 on the wire.
     SideBySide,

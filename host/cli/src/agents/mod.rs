@@ -113,10 +113,15 @@ fn find_or_bundled(registry: &Registry, name: &str) -> Result<Entry, Failure> {
 
 /// Called after each change. Says whether a running daemon has taken it, and starts none.
 pub fn rescan(paths: &Paths) -> bool {
+    reload_with(paths, ManifestReload {})
+}
+
+/// Returns whether a running daemon has answered `request`.
+pub fn reload_with(paths: &Paths, request: impl hive_protocol::Method + Send + 'static) -> bool {
     // Loading keeps the copies that stay in force if the next edit is broken.
     Registry::load(paths, None);
     let Ok(host) = Host::find() else { return false };
     let (sender, answer) = mpsc::channel();
-    std::thread::spawn(move || sender.send(host.client.call(&ManifestReload {}).is_ok()));
+    std::thread::spawn(move || sender.send(host.client.call(&request).is_ok()));
     answer.recv_timeout(RESCAN_PATIENCE).unwrap_or(false)
 }

@@ -24,5 +24,7 @@ mod search;
 mod sessions;
 mod status;
 mod support;
+mod tokens;
+mod uhp;
 mod uhp_terminal;
 mod usage;

@@ -1,3 +1,6 @@
+mod reference;
+mod schema;
+
 use hive_protocol::frame::{self, Request};
 use hive_protocol::registry::CONTRACTS;
 use hive_protocol::{Code, PaneId};

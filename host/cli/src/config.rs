@@ -1,0 +1,69 @@
+//! `hive config`: the settings by the names of their fields. It needs no daemon.
+
+use clap::Subcommand;
+use hive_catalog::{PatchError, Settings};
+use hive_protocol::methods::ServerReloadConfig;
+use serde_json::{Map, Value, json};
+
+use crate::failure::Failure;
+use crate::output::{Outcome, Output};
+use crate::{agents, host, uhp};
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Print the settings, or one of them
+    Get {
+        /// Dots lead into tables, as in `profiles.work.agent`
+        key: Option<String>,
+    },
+    /// Change a setting
+    Set {
+        key: String,
+        /// Text or JSON; `null` removes the setting
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+}
+
+pub fn run(verb: Verb, output: Output) -> Outcome {
+    let paths = host::paths()?;
+    let find = |settings: &Settings, key: Option<&str>| {
+        let mut names = key.into_iter().flat_map(|key| key.split('.'));
+        names.try_fold(Value::Object(settings.to_json()), |value, name| value.get(name).cloned())
+    };
+    let show = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+    match verb {
+        Verb::Get { key } => {
+            let settings = Settings::load(&paths).map_err(|error| failure(error.into()))?;
+            let missing = || format!("there is no setting {:?}", key.as_deref().unwrap_or_default());
+            let value =
+                find(&settings, key.as_deref()).ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
+            output.data(json!({"key": key, "value": value}), || show(&value))
+        }
+        Verb::Set { key, value } => {
+            let set = |value: Value| {
+                let mut patch = Map::new();
+                uhp::insert(&mut patch, &key, value).map_err(PatchError::Refused)?;
+                Settings::patch(&paths, &patch)
+            };
+            // `true` is a switch to one setting and text to another.
+            let settings = match serde_json::from_str(&value) {
+                Ok(json @ (Value::Bool(_) | Value::Number(_))) => {
+                    set(json).or_else(|error| set(value.into()).or(Err(error)))
+                }
+                Ok(json) => set(json),
+                Err(_) => set(value.into()),
+            };
+            let value = find(&settings.map_err(failure)?, Some(&key)).unwrap_or_default();
+            let data = json!({"key": key, "value": value, "rescanned": agents::reload_with(&paths, ServerReloadConfig {})});
+            output.data(data, || format!("{key} = {value}"))
+        }
+    }
+}
+
+fn failure(error: PatchError) -> Failure {
+    Failure::new(
+        if matches!(error, PatchError::Refused(_)) { "BAD_REQUEST" } else { "SETTINGS_FAILED" },
+        error,
+    )
+}
