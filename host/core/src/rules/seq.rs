@@ -15,9 +15,14 @@ impl Seq {
                 self.terms.iter().try_fold(0, |at, term| term.advance(line, at, &mut None)).is_some()
             });
         }
+        let mut lines = lines.filter(|line| self.terms.iter().all(|term| term.may_match(line))).peekable();
+        // An anchor asks about one line at a time, and most have none of the texts.
+        if lines.peek().is_none() {
+            return false;
+        }
         let openers = self.openers();
         let mut scanned = vec![None; self.terms.len()];
-        lines.filter(|line| self.terms.iter().all(|term| term.may_match(line))).any(|line| {
+        lines.any(|line| {
             scanned.fill(None);
             let opens =
                 |&(column, byte): &(usize, u8)| openers[usize::from(byte)] && line.is_char_boundary(column);
