@@ -113,6 +113,16 @@ impl Store {
         }
     }
 
+    /// One that cannot be read stays in the file and is logged.
+    pub fn get<R: Record>(&self, key: &str) -> Option<R> {
+        let select = "SELECT json FROM records WHERE kind = ?1 AND key = ?2";
+        let json: String = self.connection.query_row(select, [R::KIND, key], |row| row.get(0)).ok()?;
+        let log = |error: &serde_json::Error| {
+            tracing::error!("the stored {} {key} cannot be read: {:?}", R::KIND, error.classify())
+        };
+        serde_json::from_str(&json).inspect_err(log).ok()
+    }
+
     /// Every record of a kind, oldest first. One that cannot be read stays in the file and is logged.
     pub fn all<R: Record>(&self) -> Result<Vec<R>, StoreError> {
         let mut select =

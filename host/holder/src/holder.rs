@@ -274,6 +274,10 @@ impl Holder {
                     let (revision, capture) = (self.state.revision, self.state.terminal.capture(request));
                     self.connections[index].send(&Event::Captured { id, revision, capture });
                 }
+                Request::Measure { id } => {
+                    let history = self.state.terminal.history_size();
+                    self.connections[index].send(&Event::Measured { id, history });
+                }
                 Request::Palette(palette) => self.state.terminal.set_palette(palette),
                 Request::Close => self.closing = true,
                 Request::Unknown => {}

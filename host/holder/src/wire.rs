@@ -3,11 +3,11 @@
 //! A frame is a little-endian `u32` length and that many bytes of `postcard`. A new daemon meets old
 //! holders, so released messages never change: a new one goes just before `Unknown` and raises [`VERSION`].
 
-use hive_term::{Capture, CaptureRequest, Palette, Size, Snapshot, StatusReport};
+use hive_term::{Capture, CaptureRequest, HistorySize, Palette, Size, Snapshot, StatusReport};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const MAX_FRAME_BYTES: usize = 16 * 1024 * 1024;
 /// How much input may wait for a child that is not reading.
 pub const MAX_QUEUED_INPUT: usize = 4 * 1024 * 1024;
@@ -36,6 +36,10 @@ pub enum Request {
     Palette(Palette),
     /// Ends the child and all that it started, removes the socket, and last closes every connection.
     Close,
+    /// Since version 2. Answered by [`Event::Measured`] with the same id.
+    Measure {
+        id: u64,
+    },
     /// From a newer version; holders skip it.
     #[serde(other)]
     Unknown,
@@ -64,6 +68,10 @@ pub enum Event {
     InputAck {
         token: Option<String>,
         outcome: InputOutcome,
+    },
+    Measured {
+        id: u64,
+        history: HistorySize,
     },
     /// From a newer version; to be ignored.
     #[serde(other)]

@@ -179,6 +179,15 @@ macro_rules! for_all_methods {
             "layout.apply" LayoutApply => "layout_applied" TabPlace, Write, Workspace;
             "layout.set_split_ratio" LayoutSetSplitRatio => "layout_split_ratio" SplitRatio, Write, Workspace;
 
+            "pane.list" PaneList => "pane_list" Panes, Read, Workspace;
+            "pane.get" PaneGet => "pane" PaneDetail, Read, Workspace;
+            "pane.current" PaneCurrent => "pane" PaneDetail, Read, Workspace;
+            "pane.status" PaneStatus => "pane_status" PaneCondition, Read, Workspace;
+            "pane.processes" PaneProcesses => "pane_processes" ProcessesOfPane, Read, Workspace;
+            "pane.run" PaneRun => "ok" Done, Write, Workspace;
+            "pane.send_input" PaneSendInput => "ok" Done, Write, Workspace;
+            "pane.report_session" PaneReportSession => "ok" Done, Write, Agent;
+            "pane.report_event" PaneReportEvent => "ok" Done, Write, Agent;
             "pane.layout" PaneLayout => "pane_layout" PaneGeometry, Read, Workspace;
             "pane.neighbor" PaneNeighbor => "pane_neighbor" Neighbor, Read, Workspace;
             "pane.edges" PaneEdges => "pane_edges" TouchedEdges, Read, Workspace;
@@ -197,6 +206,22 @@ macro_rules! for_all_methods {
             "pane.restart" PaneRestart => "pane_launched" Launched, Write, Workspace;
             "pane.close" PaneClose => "ok" Done, Write, Workspace;
 
+            "wait.output" WaitOutput => "wait" AwaitedOutput, Read, Read;
+
+            "agent.list" AgentList => "agent_list" Agents, Read, Agent;
+            "agent.get" AgentGet => "agent" AgentDetail, Read, Agent;
+            "agent.report" AgentReport => "agent_report" AcceptedReport, Write, Agent;
+            "agent.release" AgentRelease => "agent_release" ThePane, Write, Agent;
+            "agent.start" AgentStart => "agent_start" AgentStarted, Write, Agent;
+            "agent.prompt" AgentPrompt => "agent_prompt" Prompted, Write, Agent;
+            "agent.wait" AgentWait => "agent_wait" AwaitedStatus, Read, Agent;
+            "agent.name" AgentName => "agent_name" PaneName, Write, Agent;
+            "agent.fork" AgentFork => "agent_fork" Forked, Write, Agent;
+            "agent.send" AgentSend => "agent_send" Sent, Write, Agent;
+            "agent.keys" AgentKeys => "ok" ThePane, Write, Agent;
+            "agent.read" AgentRead => "agent_read" AgentText, Read, Agent;
+            "agent.sessions" AgentSessions => "session_list" StoredSessions, Read, Agent;
+            "agent.resume" AgentResume => "ok" ThePane, Write, Agent;
             "agent.spawn" AgentSpawn => "pane_launched" Launched, Write, Agent;
             "agent.deliver" AgentDeliver => "agent_delivery" Receipt, Write, Agent;
             "agent.reply" AgentReply => "agent_reply" TurnReply, Read, Agent;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Terminal;
 use crate::pen::Pen;
-use crate::scrollback::{LINE_END, SOFT_WRAP};
+use crate::scrollback::{HistorySize, LINE_END, SOFT_WRAP};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CaptureRange {
@@ -32,6 +32,10 @@ pub struct Capture {
 }
 
 impl Terminal {
+    pub fn history_size(&self) -> HistorySize {
+        self.grid.scrollback().size()
+    }
+
     pub fn capture(&self, request: CaptureRequest) -> Capture {
         let screen = self.grid.screen();
         let recent = request.range == CaptureRange::Recent;

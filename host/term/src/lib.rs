@@ -24,6 +24,7 @@ pub use capture::{Capture, CaptureRange, CaptureRequest};
 pub use modes::InputModes;
 pub use palette::{Palette, Rgb};
 pub use report::{ReportedState, StatusReport};
+pub use scrollback::HistorySize;
 pub use size::Size;
 pub use snapshot::{Cursor, Row, Snapshot};
 pub use terminal::{FRAME_TIMEOUT_MS, Terminal, split_after_last_frame};

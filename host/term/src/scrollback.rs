@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 pub const MAX_ROWS: usize = 10_000;
 const CHUNK_BYTES: usize = 16 * 1024;
 const MAX_BYTES: usize = 4 * 1024 * 1024;
@@ -17,6 +19,14 @@ pub struct Scrollback {
     rows: usize,
     bytes: usize,
     scratch: String,
+}
+
+/// How much of the scrollback is in use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HistorySize {
+    pub rows: u64,
+    pub bytes: u64,
+    pub budget_bytes: u64,
 }
 
 struct Chunk {
@@ -37,6 +47,14 @@ impl Scrollback {
             chunk.rows += 1;
             self.rows += 1;
             self.bytes += row.len() + 1;
+        }
+    }
+
+    pub fn size(&self) -> HistorySize {
+        HistorySize {
+            rows: self.rows.min(MAX_ROWS) as u64,
+            bytes: self.bytes as u64,
+            budget_bytes: MAX_BYTES as u64,
         }
     }
 

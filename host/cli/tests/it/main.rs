@@ -26,5 +26,6 @@ mod status;
 mod support;
 mod tokens;
 mod uhp;
+mod uhp_agent;
 mod uhp_terminal;
 mod usage;

@@ -65,7 +65,7 @@ fn backend(hive: &Hive, method: &str, params: Value) -> (Wire, Value) {
     Wire::open(hive, &format!("terminal.backend.{method}"), params)
 }
 
-fn merged(base: &Value, more: Value) -> Value {
+pub fn merged(base: &Value, more: Value) -> Value {
     let mut all = base.as_object().unwrap().clone();
     all.extend(more.as_object().unwrap().clone());
     all.into()

@@ -27,8 +27,9 @@ impl Serve for AgentDeliver {
         pane.update(|state| state.recognise(&pane));
         let is_repeat =
             self.idempotency_key.as_ref().is_some_and(|key| pane.state().prompts.get(key).is_some());
-        if !is_repeat && pane.state().agent_id().is_none() {
-            if pane.state().prompts.expects_agent {
+        if !is_repeat && pane.state().detected_agent().is_none() {
+            pane.state().check_is_not_held_blocked()?;
+            if pane.state().prompts.expects_agent && pane.state().hold().is_none() {
                 let id = pane.id;
                 return Err(Code::AgentNotRunning.error(format!(
                     "nothing was sent: the agent in pane {id} has left, and a shell would run the text; \
@@ -66,9 +67,8 @@ impl Serve for AgentUntil {
             if state.exit.is_some() {
                 return Some(Err(state.not_running()));
             }
-            let resident = state.running()?;
-            let is_at_rest = !resident.starting && state.prompts.pending().next().is_none();
-            let matches = match resident.status() {
+            let is_at_rest = state.is_at_rest();
+            let matches = match state.status()? {
                 AgentStatus::Idle => is_at_rest && wants(AgentStatus::Idle),
                 AgentStatus::Done => is_at_rest && (wants(AgentStatus::Done) || wants(AgentStatus::Idle)),
                 busy => wants(busy),

@@ -13,6 +13,7 @@ use super::Serve;
 use crate::connection::Call;
 use crate::git::setup;
 use crate::launch::NewPane;
+use crate::layout::Placement;
 use crate::pane::{PaneState, name};
 use crate::{prompts, random};
 
@@ -21,85 +22,95 @@ const STILLBIRTH: Duration = Duration::from_millis(1000);
 
 impl Serve for AgentSpawn {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
-        let registry = call.daemon.fresh_registry_in(&self.origin.cwd);
-        let path = match &self.origin.env {
-            Some(env) => env.get("PATH").map(OsString::from),
-            None => std::env::var_os("PATH"),
-        };
-        let wish = Wish {
-            agent: self.agent.as_deref(),
-            profile: self.profile.as_deref(),
-            path: &path.unwrap_or_default(),
-        };
-        let chosen = registry.choose(&wish).map_err(refusal)?;
-        let agent = &chosen.entry.agent;
-        self.prompt.as_deref().map(prompts::check_text).transpose()?;
-        let launch = Launch {
-            choices: self.options,
-            unattended: self.unattended,
-            args: self.args,
-            new_session: Some(random::uuid()),
-            prompt: self.prompt,
-        };
-        let launch =
-            chosen.complete(launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
-        let invocation = match &self.continues {
-            None => chosen.invocation(&launch),
-            Some(Continuation { session, fork: true }) => chosen.fork_with(session, &launch.args),
-            Some(Continuation { session, fork: false }) => {
-                check_is_free(call, &agent.id, session)?;
-                chosen.resume_with(session, &launch.args)
-            }
-        };
-        let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
-        let origin = match &self.worktree {
-            Some(worktree) => {
-                // A name that would be refused must not cost a checkout and a setup.
-                if let Some(name) = &self.name {
-                    call.daemon.check_name_is_free(&name::checked(name)?)?;
-                }
-                let origin = setup::enter_worktree(call.daemon, &worktree.branch, self.origin).await?;
-                call.while_connected(setup::set_up(call.daemon, worktree, &origin)).await?;
-                origin
-            }
-            None => self.origin,
-        };
-        let ordinal =
-            1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
-        let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
-        let pane = NewPane {
-            argv: invocation.argv,
-            env: invocation.env,
-            name: self.name,
-            label: Some(label),
-            agent: Some(agent.id.clone()),
-            profile: self.profile,
-            launch_session: invocation.session,
-            is_fork: self.continues.as_ref().is_some_and(|continuation| continuation.fork),
-            prompt: launch
-                .prompt
-                .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || self.continues.is_some()),
-            origin,
-            ..NewPane::default()
-        };
-        let pane = pane.launch(call.daemon).await.map_err(|mut error| {
-            let hint = agent.install.as_ref().filter(|_| error.code == Code::UnsupportedCapability);
-            error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
-            error
-        })?;
+        spawn(self, call, Placement::OwnTab, false).await
+    }
+}
 
-        let is_up = |state: &PaneState| {
-            state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)
-        };
-        pane.within(STILLBIRTH, |state| state.exit.is_some() || is_up(state)).await?;
-        let state = pane.state();
-        match state.exit {
-            Some(exit) if exit.code != Some(0) => Err(Code::SpawnFailed
-                .error(state.not_running().message)
-                .with("pane", json!(pane.id))
-                .with("exit", json!(exit))),
-            _ => Ok(Launched { pane: pane.id }),
+pub async fn spawn(
+    request: AgentSpawn,
+    call: &Call<'_>,
+    placement: Placement,
+    focus: bool,
+) -> Result<Launched, Error> {
+    let registry = call.daemon.fresh_registry_in(&request.origin.cwd);
+    let path = match &request.origin.env {
+        Some(env) => env.get("PATH").map(OsString::from),
+        None => std::env::var_os("PATH"),
+    };
+    let wish = Wish {
+        agent: request.agent.as_deref(),
+        profile: request.profile.as_deref(),
+        path: &path.unwrap_or_default(),
+    };
+    let chosen = registry.choose(&wish).map_err(refusal)?;
+    let agent = &chosen.entry.agent;
+    request.prompt.as_deref().map(prompts::check_text).transpose()?;
+    let launch = Launch {
+        choices: request.options,
+        unattended: request.unattended,
+        args: request.args,
+        new_session: Some(random::uuid()),
+        prompt: request.prompt,
+    };
+    let launch = chosen.complete(launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+    let invocation = match &request.continues {
+        None => chosen.invocation(&launch),
+        Some(Continuation { session, fork: true }) => chosen.fork_with(session, &launch.args),
+        Some(Continuation { session, fork: false }) => {
+            check_is_free(call, &agent.id, session)?;
+            chosen.resume_with(session, &launch.args)
         }
+    };
+    let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+    let origin = match &request.worktree {
+        Some(worktree) => {
+            // A name that would be refused must not cost a checkout and a setup.
+            if let Some(name) = &request.name {
+                call.daemon.check_name_is_free(&name::checked(name)?)?;
+            }
+            let origin = setup::enter_worktree(call.daemon, &worktree.branch, request.origin).await?;
+            call.while_connected(setup::set_up(call.daemon, worktree, &origin)).await?;
+            origin
+        }
+        None => request.origin,
+    };
+    let ordinal =
+        1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
+    let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
+    let pane = NewPane {
+        argv: invocation.argv,
+        env: invocation.env,
+        name: request.name,
+        label: Some(label),
+        agent: Some(agent.id.clone()),
+        profile: request.profile,
+        launch_session: invocation.session,
+        is_fork: request.continues.as_ref().is_some_and(|continuation| continuation.fork),
+        prompt: launch
+            .prompt
+            .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()),
+        origin,
+        placement,
+        focus,
+        ..NewPane::default()
+    };
+    let pane = pane.launch(call.daemon).await.map_err(|mut error| {
+        let hint = agent.install.as_ref().filter(|_| error.code == Code::UnsupportedCapability);
+        error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
+        error
+    })?;
+
+    let is_up = |state: &PaneState| {
+        state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)
+    };
+    pane.within(STILLBIRTH, |state| state.exit.is_some() || is_up(state)).await?;
+    let state = pane.state();
+    match state.exit {
+        Some(exit) if exit.code != Some(0) => Err(Code::SpawnFailed
+            .error(state.not_running().message)
+            .with("pane", json!(pane.id))
+            .with("exit", json!(exit))),
+        _ => Ok(Launched { pane: pane.id }),
     }
 }
 

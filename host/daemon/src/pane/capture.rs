@@ -1,14 +1,17 @@
 //! Questions that only a pane's holder can answer, since it alone keeps styles and scrollback.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use hive_holder::wire::{Event, Request};
 use hive_protocol::{Code, Error};
-use hive_term::{Capture, CaptureRequest};
+use hive_term::{Capture, CaptureRequest, HistorySize};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::{HOLDER_PATIENCE, Pane};
+
+const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Those that wait for an answer, by id. Ids start at 1, since 0 marks the end of the holder's greeting.
 #[derive(Default)]
@@ -35,6 +38,15 @@ impl Pane {
         match self.ask(|id| Request::Capture { id, request }).await {
             Some(Event::Captured { revision, capture, .. }) => Ok((revision, capture)),
             _ => Err(Code::Unavailable.error(format!("the holder of pane {} does not answer", self.id))),
+        }
+    }
+
+    /// None if the holder is too old to tell, or slow to.
+    pub async fn history_size(&self) -> Option<HistorySize> {
+        self.state().hello.as_ref().filter(|hello| hello.version >= 2)?;
+        match timeout(MEASURE_PATIENCE, self.ask(|id| Request::Measure { id })).await {
+            Ok(Some(Event::Measured { history, .. })) => Some(history),
+            _ => None,
         }
     }
 

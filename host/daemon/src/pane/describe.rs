@@ -68,7 +68,28 @@ impl PaneState {
 
     /// Where the name in [`PaneState::agent_or_command`] comes from.
     pub fn authority(&self) -> &'static str {
-        self.resident.as_ref().map_or("command_fallback", |resident| resident.identity.source.as_str())
+        match &self.resident {
+            _ if self.is_named_by_report() => "integration_report",
+            Some(resident) => resident.identity.source.as_str(),
+            None => "command_fallback",
+        }
+    }
+
+    fn is_named_by_report(&self) -> bool {
+        self.hold().is_some() || (self.reported.session.is_some() && self.detected_agent().is_none())
+    }
+
+    fn identity_evidence(&self) -> IdentityEvidence {
+        let (confidence, why) = match &self.resident {
+            _ if self.is_named_by_report() => ("authoritative", "a client reported it"),
+            Some(Resident { identity, .. }) => (confidence(identity.source), identity.why.as_str()),
+            None => ("none", ""),
+        };
+        IdentityEvidence {
+            source: self.authority().to_owned(),
+            confidence: confidence.to_owned(),
+            why: why.to_owned(),
+        }
     }
 
     /// The folder for a shell that opens beside it.
@@ -85,17 +106,20 @@ impl PaneState {
             says: weighed.says.clone(),
             won: weighed.won,
         });
+        let held = self.hold().filter(|_| verdict.is_none()).map(|hold| Evidence {
+            source: "report".to_owned(),
+            says: format!("{} (reported by {})", hold.status.as_str(), hold.source),
+            won: true,
+        });
         Explanation {
             pane: self.record.id,
             available: true,
             agent: self.agent_id().map(str::to_owned),
             status: self.status(),
             guess: verdict.is_some_and(|verdict| verdict.guess),
-            identity: resident.map(|Resident { identity, .. }| IdentityEvidence {
-                source: identity.source.as_str().to_owned(),
-                confidence: confidence(identity.source).to_owned(),
-                why: identity.why.clone(),
-            }),
+            identity: Some(self.identity_evidence()),
+            state_evidence: Some(self.state_evidence()),
+            authority: self.lease_holder(),
             session: self.session(),
             binding: resident.map(|resident| match self.record.unhooked.get(resident.entry.id()) {
                 Some(why) => format!("{}; it runs without hive's hooks, since {why}", resident.binding()),
@@ -109,7 +133,7 @@ impl PaneState {
             provider_fault: resident.and_then(|resident| resident.observed.fault.clone()),
             exit: self.exit,
             note: self.record.note.clone(),
-            evidence: evidence.collect(),
+            evidence: evidence.chain(held).collect(),
         }
     }
 

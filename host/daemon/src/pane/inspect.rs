@@ -7,6 +7,7 @@ use hive_protocol::methods::ProcessScan;
 
 use super::PaneState;
 
+const SHELLS: [&str; 6] = ["bash", "dash", "fish", "ksh", "sh", "zsh"];
 const INTERPRETERS: [&str; 10] =
     ["bash", "bun", "dash", "deno", "node", "perl", "python", "ruby", "sh", "zsh"];
 
@@ -22,6 +23,21 @@ impl PaneState {
             unwrapped.extend((!row.wrapped).then_some('\n'));
         }
         unwrapped.contains(text) || self.screen.text().contains(text)
+    }
+
+    /// Whether a shell is at its prompt, so that a typed command would run.
+    pub fn is_free_shell(&self) -> bool {
+        let program = self.record.argv.first().and_then(|program| program.rsplit('/').next());
+        let is_shell = self.record.is_shell
+            || program
+                .is_some_and(|name| SHELLS.contains(&name) && !self.record.argv.iter().any(|it| it == "-c"));
+        let is_in_front =
+            self.root.as_ref().is_some_and(|root| self.foreground.is_none_or(|group| group == root.pid));
+        is_shell
+            && is_in_front
+            && self.exit.is_none()
+            && self.agent_id().is_none()
+            && !self.typing.is_unsent()
     }
 
     pub fn scan_processes(&self) -> ProcessScan {

@@ -19,6 +19,8 @@ use super::{Pane, PaneState};
 use crate::now;
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
+/// How long a terminal that closes by itself stays, so that streams and waits get its last output.
+const LAST_SCREEN: Duration = Duration::from_secs(1);
 /// A holder answers in order, so the answer to this marks the end of its greeting.
 const END_OF_GREETING: Request = Request::Capture {
     id: 0,
@@ -118,7 +120,9 @@ impl PaneState {
                     let _ = acknowledge.send(outcome);
                 }
             }
-            Event::Captured { id: id @ 1.., .. } => self.questions.answer(id, event),
+            Event::Captured { id: id @ 1.., .. } | Event::Measured { id, .. } => {
+                self.questions.answer(id, event)
+            }
             Event::Captured { .. } => {
                 self.greeted = true;
                 self.recognise(pane);
@@ -135,7 +139,13 @@ impl PaneState {
             && self.exit.and_then(|exit| exit.code).is_some_and(|code| code < 128)
         {
             let pane = pane.clone();
-            spawn_local(async move { pane.close().await });
+            let lingers = self.record.closes_at_exit;
+            spawn_local(async move {
+                if lingers {
+                    sleep(LAST_SCREEN).await;
+                }
+                pane.close().await
+            });
         }
     }
 

@@ -4,6 +4,7 @@ mod adopt;
 mod announce;
 mod capture;
 mod describe;
+mod evidence;
 mod inspect;
 mod keeper;
 pub mod link;
@@ -12,9 +13,11 @@ mod observe;
 mod publish;
 mod recognise;
 mod record;
+mod reported;
 mod resident;
 mod revival;
 mod typing;
+mod waits;
 
 use std::cell::{Ref, RefCell};
 use std::collections::VecDeque;
@@ -29,6 +32,7 @@ use hive_protocol::methods::{AgentStatus, Exit, RootProcess, SessionRef};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
 pub use record::{Memory, PaneRecord, Stored};
+pub use reported::Hold;
 pub use resident::Resident;
 pub use revival::Revival;
 use rustix::process::{Pid, Signal, kill_process};
@@ -49,6 +53,7 @@ const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
 pub struct Pane {
     pub id: PaneId,
     pub daemon: Rc<Daemon>,
+    pub waits: waits::Waits,
     state: RefCell<PaneState>,
     changed: watch::Sender<()>,
     /// Tells the keeper that its next deadline has moved.
@@ -70,6 +75,7 @@ pub struct PaneState {
     pub exit: Option<Exit>,
     pub closed: bool,
     pub resident: Option<Resident>,
+    pub reported: reported::Reported,
     pub prompts: Prompts,
     pub typing: Typing,
     /// How many people look at it.
@@ -97,6 +103,7 @@ impl Pane {
         let pane = Rc::new(Pane {
             id: record.id,
             daemon: daemon.clone(),
+            waits: waits::Waits::default(),
             changed: watch::Sender::new(()),
             rescheduled: Notify::new(),
             requests,
@@ -104,6 +111,7 @@ impl Pane {
                 screen_at: record.created,
                 cwd: record.cwd.clone(),
                 root: None,
+                reported: reported::Reported::load(&daemon.store, &record),
                 record,
                 hello: None,
                 greeted: false,
@@ -143,6 +151,7 @@ impl Pane {
         let is_news = state.greeted;
         let result = change(&mut state);
         if state.greeted && !state.closed {
+            self.review_reports(&mut state, now());
             state.settle(now());
             self.publish_status(&mut state);
             self.remember(&mut state);
@@ -264,7 +273,17 @@ impl Pane {
     }
 
     pub fn mark_seen(self: &Rc<Self>) {
-        self.update(|state| state.resident.as_mut().map(|it| it.detector.evidence(Evidence::Seen, now())));
+        self.update(|state| {
+            state.resident.iter_mut().for_each(|it| it.detector.evidence(Evidence::Seen, now()));
+            if let Some(hold) = state.reported.hold.as_mut().filter(|hold| hold.status == AgentStatus::Done) {
+                hold.status = AgentStatus::Idle;
+                self.daemon.store.note(&state.reported);
+            }
+        });
+    }
+
+    pub fn is_focused(&self) -> bool {
+        self.daemon.layout.borrow().focused() == Some(self.id)
     }
 
     fn remember(&self, state: &mut PaneState) {
@@ -289,11 +308,23 @@ impl PaneState {
     }
 
     pub fn agent_id(&self) -> Option<&str> {
+        let bound = || Some(self.reported.session.as_ref()?.agent.as_str());
+        self.hold().map(|hold| hold.agent.as_str()).or(self.detected_agent()).or_else(bound)
+    }
+
+    /// The agent that it runs or was launched as, whatever clients say.
+    pub fn detected_agent(&self) -> Option<&str> {
         self.resident.as_ref().map(|resident| resident.entry.id()).or(self.record.agent.as_deref())
     }
 
     pub fn session(&self) -> Option<SessionRef> {
-        self.resident.as_ref().map_or_else(|| self.memory.as_ref()?.session.clone(), Resident::session)
+        let held = self
+            .hold()
+            .and_then(|hold| Some(SessionRef { agent: hold.agent.clone(), id: hold.session.clone()? }));
+        let observed = || {
+            self.resident.as_ref().map_or_else(|| self.memory.as_ref()?.session.clone(), Resident::session)
+        };
+        held.or_else(observed).or_else(|| self.reported.session.clone())
     }
 
     pub fn stored(&self) -> Stored {
@@ -302,7 +333,13 @@ impl PaneState {
     }
 
     pub fn status(&self) -> Option<AgentStatus> {
-        self.running().map(Resident::status)
+        self.hold().map(|hold| hold.status).or_else(|| self.running().map(Resident::status))
+    }
+
+    /// Its agent is up, and no prompt has yet to start.
+    pub fn is_at_rest(&self) -> bool {
+        let is_up = self.hold().is_some() || self.running().is_some_and(|resident| !resident.starting);
+        is_up && self.prompts.pending().next().is_none()
     }
 
     fn settle(&mut self, now: Millis) {
@@ -318,7 +355,11 @@ impl PaneState {
     fn next_deadline(&self) -> Option<Millis> {
         let resident =
             self.running().and_then(|resident| resident.next_deadline(&self.screen, self.screen_at));
-        [resident, self.scan.due()].into_iter().flatten().min().filter(|_| self.exit.is_none())
+        [resident, self.scan.due(), self.hold().map(|hold| hold.expires)]
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|_| self.exit.is_none())
     }
 
     fn forget(&mut self, daemon: &Daemon) {
@@ -327,6 +368,7 @@ impl PaneState {
         self.prompts.forget(&daemon.store);
         self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
         self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
+        daemon.store.forget(&self.reported);
         daemon.store.forget(&self.record);
     }
 }

@@ -23,3 +23,13 @@ pub fn checked(name: &str) -> Result<String, Error> {
     };
     Err(Code::InvalidRequest.error(format!("the name {name:?} {fault}")))
 }
+
+/// UHP's stricter form, for the methods that are UHP's own.
+pub fn check_word(field: &str, word: &str) -> Result<(), Error> {
+    let is_valid = word.len() <= 32
+        && word.starts_with(|first: char| first.is_ascii_lowercase())
+        && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'));
+    let refusal =
+        || Code::InvalidRequest.error(format!("`{field}` is a small letter and up to 31 of a-z 0-9 _ -"));
+    is_valid.then_some(()).ok_or_else(refusal)
+}

@@ -36,6 +36,7 @@ impl Pane {
             "project": workspace.map(|workspace| &workspace.name),
             "branch": workspace.and_then(|workspace| workspace.branch()),
             "authority": state.authority(),
+            "state_source": state.state_source(),
         });
         self.daemon.events.publish("pane.agent_status_changed", data);
         state.published.status = current.map(|(agent, status)| (agent.to_owned(), status));

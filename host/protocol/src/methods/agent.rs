@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use hive_core::Outcome;
 
-use super::{Exit, Origin};
+use super::{Exit, LeaseHolder, Origin, StateEvidence};
 use crate::{PaneId, PaneRef};
 
 wire! {
@@ -144,6 +144,9 @@ wire! {
         /// No evidence speaks for the status.
         pub guess: bool,
         pub identity: Option<IdentityEvidence>,
+        pub state_evidence: Option<StateEvidence>,
+        /// The report that holds the pane.
+        pub authority: Option<LeaseHolder>,
         pub session: Option<SessionRef>,
         /// How the session is known, or why it is not.
         pub binding: Option<String>,

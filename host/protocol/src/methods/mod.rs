@@ -10,15 +10,18 @@ macro_rules! wire {
 
 mod agent;
 mod backend;
+mod control;
 mod diff;
 mod events;
 mod files;
 mod git;
 mod hook;
+mod inspect;
 mod layout;
 mod mission;
 mod note;
 mod pane;
+mod report;
 mod search;
 mod server;
 mod session;
@@ -30,15 +33,18 @@ mod worktree;
 
 pub use agent::*;
 pub use backend::*;
+pub use control::*;
 pub use diff::*;
 pub use events::*;
 pub use files::*;
 pub use git::*;
 pub use hook::*;
+pub use inspect::*;
 pub use layout::*;
 pub use mission::*;
 pub use note::*;
 pub use pane::*;
+pub use report::*;
 pub use search::*;
 pub use server::*;
 pub use session::*;
