@@ -32,6 +32,15 @@ pub fn sync(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
 
 /// `path` is a value of `PATH`. This blocks while programs are probed and files are fetched.
 pub fn add_found(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
+    add_those(catalogs, path, |_| true)
+}
+
+/// As [`add_found`], for one agent.
+pub fn add_one(catalogs: &Catalogs<'_>, id: &str, path: &OsStr) -> Synced {
+    add_those(catalogs, path, |other| other == id)
+}
+
+fn add_those(catalogs: &Catalogs<'_>, path: &OsStr, is_wanted: impl Fn(&str) -> bool) -> Synced {
     let (registry, mut synced) = (Registry::load(catalogs.paths, None), Synced::default());
     // Settings that cannot be read may be the ones that say no.
     let is_unreadable = registry.failures().iter().any(|failure| failure.file == catalogs.paths.settings());
@@ -41,6 +50,9 @@ pub fn add_found(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
     for offers in catalogs.found(&registry, path) {
         // Between rivals the user chooses, and that is listed among what is pending.
         let [offer] = &offers[..] else { continue };
+        if !is_wanted(&offer.id) {
+            continue;
+        }
         match add(catalogs, offer, path) {
             Ok(is_added) => synced.added.extend(is_added.then(|| offer.id.clone())),
             Err(reason) => synced.skipped.push(Skipped { id: offer.id.clone(), reason }),
@@ -52,6 +64,8 @@ pub fn add_found(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
 fn add(catalogs: &Catalogs<'_>, offer: &Offer, path: &OsStr) -> Result<bool, String> {
     let Offer { id, release, .. } = offer;
     let bin = &release.bin;
+    // An expired index or a revoked release must not get a program run.
+    offer.unavailable.clone().map_or(Ok(()), Err)?;
     if !release.auto_add {
         return Err(format!(
             "{bin} may be another program; if it is this agent, run `hive agents install {id}`"
@@ -64,7 +78,15 @@ fn add(catalogs: &Catalogs<'_>, offer: &Offer, path: &OsStr) -> Result<bool, Str
         return Err(format!("{bin} is a general runtime"));
     }
     Probe::of_program(id, bin, path, &catalogs.paths.cache).map_err(|error| format!("{bin}: {error}"))?;
-    // By its version, so that an index fetched meanwhile cannot put another program in the probed one's place.
+    if !release.reach.is_empty() {
+        catalogs.await_consent_for(offer);
+        return Ok(false);
+    }
     let prepared = catalogs.prepare(&format!("{id}@{}", release.version), Some(&offer.catalog));
-    prepared.and_then(|prepared| catalogs.install_if_new(&prepared)).map_err(|error| error.to_string())
+    let prepared = prepared.map_err(|error| error.to_string())?;
+    // The checks above hold only for the release that they saw.
+    if prepared.receipt.signed.as_ref().is_some_and(|signed| signed.release != *release) {
+        return Err("its catalog changed meanwhile".to_owned());
+    }
+    catalogs.install_if_new(&prepared).map_err(|error| error.to_string())
 }

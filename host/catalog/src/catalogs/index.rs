@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 
-use super::{CatalogError, keys};
+use super::{CatalogError, Reach, keys};
 use crate::component::sha256;
 
 pub(super) const INDEX: &str = "index.json";
@@ -61,6 +61,8 @@ pub struct Release {
     pub grants: Grants,
     /// It passes hooks to the agent.
     pub hooks: bool,
+    #[serde(default, skip_serializing_if = "Reach::is_empty")]
+    pub reach: Reach,
     pub files: Vec<Listed>,
 }
 
@@ -166,6 +168,7 @@ impl Release {
             wit: None,
             grants: agent.provider.as_ref().map(|provider| provider.grants.clone()).unwrap_or_default(),
             hooks: agent.integration.is_some(),
+            reach: Reach::of(agent),
             files: Vec::new(),
         }
     }
@@ -178,6 +181,8 @@ impl Release {
             ("program", own.bin == self.bin),
             ("grants", own.grants == self.grants),
             ("hooks", own.hooks == self.hooks),
+            ("scripts or variables", own.reach == self.reach),
+            ("autoAdd", own.auto_add == self.auto_add),
             ("required hive", own.requires == self.requires),
             ("version", agent.listing.version.as_ref().is_none_or(|stated| *stated == self.version)),
         ];
@@ -209,7 +214,11 @@ impl Release {
 
     /// What it may do that `granted` may not.
     pub fn beyond(&self, granted: &Release) -> Vec<String> {
-        self.powers().difference(&granted.powers()).cloned().collect()
+        self.powers()
+            .difference(&granted.powers())
+            .cloned()
+            .chain(self.reach.beyond(&granted.reach))
+            .collect()
     }
 
     fn powers(&self) -> BTreeSet<String> {

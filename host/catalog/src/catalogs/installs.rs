@@ -3,12 +3,18 @@
 use std::fs;
 use std::path::PathBuf;
 
-use hive_manifest::is_agent_id;
+use hive_manifest::{is_agent_id, printable};
 use semver::Version;
 
-use super::{BUNDLED, Catalog, CatalogError, Catalogs, Notes, Pending, Progress, Receipt, Release, Signed};
+use super::{
+    BUNDLED, Catalog, CatalogError, Catalogs, Notes, Offer, Pending, Progress, Reach, Receipt, Release,
+    Signed,
+};
 use crate::files::{self, ConfigLock, FileError};
 use crate::{InstallError, Installed, Plugin, Registry, builtin};
+
+/// The folder of the copies that a rollback goes back to.
+const KEPT: &str = "previous";
 
 /// An agent that is fetched and checked, but not yet installed.
 #[derive(Debug)]
@@ -121,12 +127,25 @@ impl Catalogs<'_> {
 
     /// Lists it among what is pending, for when nobody can be asked now.
     pub fn await_consent(&self, prepared: &Prepared) {
-        let pending = Pending {
+        self.list_as_waiting(Pending {
             id: prepared.plugin.agent.id.clone(),
             catalog: Some(prepared.receipt.catalog.clone()),
             reason: "its install needs consent".to_owned(),
             command: prepared.consent_command(),
-        };
+        });
+    }
+
+    /// Lists an agent that was found, but that only the user may install.
+    pub fn await_consent_for(&self, Offer { id, catalog, release, .. }: &Offer) {
+        self.list_as_waiting(Pending {
+            id: id.clone(),
+            catalog: Some(catalog.clone()),
+            reason: printable(&format!("it asks to {}", release.reach.beyond(&Reach::default()).join(", "))),
+            command: format!("hive agents install {id}@{} --catalog {catalog} --yes", release.version),
+        });
+    }
+
+    fn list_as_waiting(&self, pending: Pending) {
         Notes::edit(self.paths, |notes| {
             notes.waiting.retain(|known| known.id != pending.id);
             notes.waiting.push(pending);
@@ -154,8 +173,19 @@ impl Catalogs<'_> {
         plugin.map_or(Ok(()), |plugin| plugin.write_into(&folder).map_err(FileError::at(&folder)))
     }
 
+    /// Without its catalog, nothing would stop a rollback to a revoked release.
+    pub(super) fn drop_revoked_copies(&self, known: &[Catalog], _lock: &ConfigLock) -> Result<(), FileError> {
+        for folder in files::list(&self.paths.state.join(KEPT)).unwrap_or_default() {
+            let Ok(Some((receipt, _))) = Receipt::read(&folder) else { continue };
+            if receipt.check_not_revoked(&files::name_of(&folder), known).is_err() {
+                fs::remove_dir_all(&folder).map_err(FileError::at(&folder))?;
+            }
+        }
+        Ok(())
+    }
+
     fn kept(&self, id: &str) -> PathBuf {
-        self.paths.state.join("previous").join(id)
+        self.paths.state.join(KEPT).join(id)
     }
 
     fn receipt(&self, id: &str) -> Result<Receipt, CatalogError> {

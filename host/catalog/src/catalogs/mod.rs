@@ -7,6 +7,7 @@ mod installs;
 mod keys;
 mod offers;
 mod publish;
+mod reach;
 mod receipt;
 mod stored;
 
@@ -21,6 +22,7 @@ pub use installs::Prepared;
 pub use keys::{SigningKey, public_key};
 pub use offers::{Offer, Pending, Update};
 pub use publish::{Publication, Published};
+pub use reach::Reach;
 pub(crate) use receipt::load;
 pub use receipt::{Receipt, Signed};
 pub use semver::Version;
@@ -89,8 +91,9 @@ impl<'a> Catalogs<'a> {
             return self.refresh(same);
         }
         let name = self.free_name(name, &location)?;
-        let new =
-            Catalog { name, location, index: Index { root, ..Index::default() }, rules: BTreeMap::new() };
+        let index = Catalog::last_seen(self.paths, &location, &root)?;
+        let index = index.unwrap_or(Index { root, ..Index::default() });
+        let new = Catalog { name, location, index, rules: BTreeMap::new() };
         self.take_index(&new, true).inspect_err(|error| {
             // A mistyped address is no news later.
             if !matches!(error, CatalogError::Unreachable { .. } | CatalogError::Missing(_)) {
@@ -116,6 +119,8 @@ impl<'a> Catalogs<'a> {
             }
         }
         let lock = ConfigLock::take(self.paths)?;
+        self.drop_revoked_copies(&known, &lock)?;
+        found.map_or(Ok(()), |catalog| catalog.remember(self.paths, &lock))?;
         if is_added {
             fs::remove_file(&file).map_err(FileError::at(&file))?;
         }

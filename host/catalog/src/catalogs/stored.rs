@@ -95,6 +95,22 @@ impl Catalog {
         files::replace(&Catalog::file(paths, &self.name), &encode(self))
     }
 
+    /// Keeps its index past its removal, so that adding it again takes no older index or retired key.
+    pub(super) fn remember(&self, paths: &Paths, _lock: &ConfigLock) -> Result<(), FileError> {
+        let removed = Catalog { rules: BTreeMap::new(), ..self.clone() };
+        files::replace(&Catalog::memory(paths, &self.location, &self.index.root), &encode(removed))
+    }
+
+    pub(super) fn last_seen(paths: &Paths, location: &str, root: &str) -> Result<Option<Index>, FileError> {
+        Ok(read::<Catalog>(&Catalog::memory(paths, location, root))?.map(|removed| removed.index))
+    }
+
+    /// One key may sign several catalogs, each with a sequence of its own.
+    fn memory(paths: &Paths, location: &str, root: &str) -> PathBuf {
+        let name = sha256(format!("{root} {location}").as_bytes());
+        paths.state.join("removed-catalogs").join(format!("{name}.json"))
+    }
+
     /// Its detection files, each checked against its digest again.
     pub(crate) fn detections(&self, paths: &Paths) -> Vec<Result<ShippedRules, Box<Failure>>> {
         let read = |(name, rules): (&String, &RuleFile)| {

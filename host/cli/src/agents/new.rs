@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use clap::Args;
@@ -26,7 +27,12 @@ impl Arguments {
         }
         let failed = |error: &dyn std::error::Error| Failure::new("NEW_FAILED", format!("./{id}: {error}"));
         let folder = Path::new(id);
-        fs::create_dir(folder).map_err(|error| failed(&error))?;
+        fs::create_dir(folder).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => {
+                Failure::new("NEW_FAILED", format!("./{id} exists already; move it, or choose another id"))
+            }
+            _ => failed(&error),
+        })?;
         fs::write(folder.join(MANIFEST_NAME), TEMPLATE.replace("{ID}", id))
             .map_err(|error| failed(&error))?;
         let plugin = Plugin::read(folder, Trust::Plain).map_err(|error| failed(&error))?;

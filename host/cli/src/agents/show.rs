@@ -29,7 +29,7 @@ struct ShownOption<'a> {
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
         let registry = super::registry(paths);
-        let entry = super::find(&registry, &self.id)?;
+        let entry = &super::find_or_bundled(&registry, &self.id)?;
         let mut probe = Probe::start(entry, &std::env::var_os("PATH").unwrap_or_default(), &paths.cache);
         let stored = registry.stored_choices(entry);
         let mut options = Vec::new();
@@ -38,6 +38,11 @@ impl Arguments {
             options.push(ShownOption::new(option, found, stored.and_then(|stored| stored.get(&option.id))));
         }
         let mut data = facts(entry, &registry);
+        data["installed"] = json!(registry.get(entry.id()).is_some());
+        if data["installed"] == false {
+            data["spawnable"] = json!(false);
+            output.remark(&format!("{0} is not installed; `hive agents install {0}` adds it", entry.id()));
+        }
         data["options"] = json!(options);
         data["version"] = json!(probe.as_ref().ok().map(|probe| &probe.version));
         data["probeError"] =
@@ -101,7 +106,7 @@ fn caps(agent: &Agent) -> Value {
 
 /// The fields that say something, less those that have rows of their own.
 fn plain_rows(data: &Value) -> Vec<[String; 2]> {
-    const APART: [&str; 6] = ["bin", "args", "env", "commands", "provider", "options"];
+    const APART: [&str; 7] = ["installed", "bin", "args", "env", "commands", "provider", "options"];
     let fields = data.as_object().into_iter().flatten().filter(|(key, _)| !APART.contains(&key.as_str()));
     fields
         .filter(|(_, value)| **value != false)
@@ -154,6 +159,12 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
         rows.extend(
             hooks.files.iter().map(|(name, _)| ("agent loads", format!("{name}, outside the sandbox"))),
         );
+    }
+    if let Some(hooks) = agent.integration.as_ref().filter(|hooks| hooks.shells) {
+        rows.extend(hooks.env.iter().map(|(name, _)| ("sets", format!("{name} in shell panes too"))));
+    }
+    if !agent.scrub_env.is_empty() {
+        rows.push(("removes", format!("{} from every pane", agent.scrub_env.join(", "))));
     }
     if let Some(provider) = &agent.provider {
         let capabilities: Vec<&str> = provider.capabilities.iter().map(|it| it.as_str()).collect();

@@ -12,14 +12,17 @@ const INVALID: &str = "INVALID_MANIFEST";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// An agent's folder, its agent.yaml, or a detection file (.toml)
+    /// An agent's folder, its agent.yaml, a detection file (.toml), or a bundled agent's id
     path: PathBuf,
 }
 
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
         let invalid = |error| refusal(INVALID, &error);
-        let (id, warnings, needs_trust) = if is_detection_file(&self.path) {
+        let bundled = self.path.to_str().filter(|_| !self.path.exists()).and_then(hive_catalog::bundled_id);
+        let (id, warnings, needs_trust) = if let Some(id) = bundled {
+            (id.to_owned(), hive_catalog::bundled_entry(id).map_err(invalid)?.warnings, false)
+        } else if is_detection_file(&self.path) {
             let file = DetectionFile::read(&self.path).map_err(invalid)?;
             (file.id().to_owned(), file.parsed.warnings, false)
         } else {
@@ -50,7 +53,11 @@ pub fn is_detection_file(path: &Path) -> bool {
 /// Shows every problem with its source line.
 pub fn refusal(code: &'static str, error: &LoadError) -> Failure {
     match error.problems() {
-        Some(problems) => Failure::new(code, format!("{error}\n\n{}", problems.render(false).trim_end())),
+        Some(problems) => {
+            // Whoever prints a failure puts "error: " before it.
+            let text = problems.render(false);
+            Failure::new(code, text.strip_prefix("error: ").unwrap_or(&text).trim_end())
+        }
         None => Failure::new(code, error),
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use hive_catalog::manifest::PromptDelivery;
-use hive_catalog::{ChooseError, Launch, Wish};
+use hive_catalog::{ChooseError, Launch, LookupError, Wish};
 use hive_protocol::methods::{AgentSpawn, Continuation, Launched};
 use hive_protocol::{Code, Error};
 use serde_json::json;
@@ -32,7 +32,7 @@ pub async fn spawn(
     placement: Placement,
     focus: bool,
 ) -> Result<Launched, Error> {
-    let registry = call.daemon.fresh_registry_in(&request.origin.cwd);
+    let mut registry = call.daemon.fresh_registry_in(&request.origin.cwd);
     let path = match &request.origin.env {
         Some(env) => env.get("PATH").map(OsString::from),
         None => std::env::var_os("PATH"),
@@ -42,6 +42,14 @@ pub async fn spawn(
         profile: request.profile.as_deref(),
         path: &path.unwrap_or_default(),
     };
+    if let Some(
+        ChooseError::Lookup(LookupError::NotInstalled(id))
+        | ChooseError::Default(LookupError::NotInstalled(id)),
+    ) = registry.choose(&wish).err()
+    {
+        crate::auto_add::one(call.daemon, id, wish.path.to_owned()).await;
+        registry = call.daemon.fresh_registry_in(&request.origin.cwd);
+    }
     let chosen = registry.choose(&wish).map_err(refusal)?;
     let agent = &chosen.entry.agent;
     request.prompt.as_deref().map(prompts::check_text).transpose()?;

@@ -147,3 +147,46 @@ fn the_daemon_adds_in_the_background_and_says_so() {
         std::iter::from_fn(|| events.receive::<Event>().unwrap()).find(|it| it.event == "agents.added");
     assert_eq!(event.unwrap().data["agents"], json!(["aider"]));
 }
+
+#[test]
+fn a_spawn_adds_the_bundled_agent_that_it_names_unless_the_user_said_no() {
+    let shop = Shop::new();
+    let spawn = || shop.run(&["ctl", "spawn", "--agent", "aider"]);
+    let is_refused = || spawn().json["message"].as_str().unwrap().contains("hive agents install aider");
+    assert!(is_refused());
+    shop.write("hive/config/settings.toml", "auto-add = false");
+    shop.script("aider", "echo 1.2.3; [ \"$1\" = --version ] || exec cat");
+    assert!(is_refused());
+    shop.write("hive/config/settings.toml", "");
+    assert_eq!(spawn().code, 0);
+    shop.data("agents remove aider");
+    assert!(is_refused());
+}
+
+#[test]
+fn the_program_of_a_revoked_agent_is_not_run() {
+    let shop = is_not_added("revoked", |shop| {
+        shop.script("wren", "touch \"$HOME/ran\"; echo 1.2.3");
+        shop.publish("--revoke wren --reason unsafe");
+    });
+    assert!(!shop.path("ran").exists());
+}
+
+#[test]
+fn an_index_cannot_overrule_a_manifest_that_asks_not_to_be_added() {
+    is_not_added("disagree about its autoAdd", |shop| {
+        shop.release("wren", "autoAdd: false");
+        shop.sign_edited(|index| index["plugins"]["wren"][1]["autoAdd"] = json!(true));
+    });
+}
+
+#[test]
+fn a_bundled_agent_is_shown_validated_and_replayed_without_an_install() {
+    let shop = Shop::new();
+    let shown = shop.data("agents show aider");
+    assert_eq!((&shown["bin"], &shown["installed"]), (&json!("aider"), &json!(false)));
+    assert_eq!(shop.data("agents validate aider")["id"], "aider");
+    shop.write("project/a.cast", "{\"version\": 2, \"width\": 80, \"height\": 24}\n[0.1, \"o\", \"hi\"]\n");
+    assert!(shop.data("agents replay aider a.cast")["changes"].is_array());
+    assert!(shop.rows("aider").is_empty());
+}

@@ -1,6 +1,7 @@
 //! Catalogs, from `keygen` to a running agent. Every key is made at run time.
 
 mod auto_add;
+mod consent;
 mod installing;
 mod publishing;
 mod refusals;

@@ -174,3 +174,14 @@ fn a_catalog_ships_newer_rules_for_a_built_in_agent() {
     shop.data("catalog sync");
     assert_eq!((status(), shop.errors("catalog:shop")), (json!("idle"), String::new()));
 }
+
+#[test]
+fn an_author_is_told_each_mistake_once_and_in_plain_words() {
+    let shop = Shop::new();
+    shop.data("agents new wren");
+    assert!(shop.fails("agents new wren", "new_failed").contains("./wren exists already"));
+    shop.write("project/wren/agent.yaml", "id: [1");
+    let message = shop.fails("agents validate wren", "invalid_manifest");
+    assert_eq!(message.matches("did not find expected").count(), 1, "{message}");
+    assert!(message.contains("wren/agent.yaml:"), "{message}");
+}

@@ -153,3 +153,35 @@ fn https_goes_through_the_proxy_that_the_variables_name() {
     shop.fails(&format!("catalog add https://catalog.invalid/team --key {}", shop.key), "unreachable");
     assert_eq!(proxy.requests(), ["CONNECT catalog.invalid:443 HTTP/1.1"]);
 }
+
+#[test]
+fn removing_a_catalog_and_adding_it_again_takes_no_older_index() {
+    let shop = Shop::with_wren();
+    let read = || {
+        ["index.json", "index.json.minisig"]
+            .map(|it| shop.file("out").join(it))
+            .map(|it| (fs::read(&it).unwrap(), it))
+    };
+    let serve =
+        |files: [(Vec<u8>, _); 2]| files.into_iter().for_each(|(bytes, it)| fs::write(it, bytes).unwrap());
+    let old = read();
+    shop.publish("");
+    let new = read();
+    shop.data("catalog sync");
+    shop.data("catalog remove shop");
+    serve(old);
+    shop.fails(&format!("catalog add out --key {}", shop.key), "older_index");
+    serve(new);
+    shop.add("out");
+}
+
+#[test]
+fn removing_a_catalog_allows_no_rollback_to_a_revoked_version() {
+    let shop = Shop::with_wren();
+    shop.release("wren", "note: mended");
+    shop.publish("--revoke wren@0.1.0 --reason unsafe");
+    shop.data("agents update");
+    shop.data("catalog remove shop");
+    shop.fails("agents rollback wren", "bad_request");
+    assert_eq!(shop.version("wren").unwrap(), "0.1.1");
+}

@@ -1,0 +1,71 @@
+//! What reaches past the sandbox waits for the user.
+
+use std::fs;
+
+use hive_catalog::Component;
+use serde_json::json;
+
+use super::{Shop, stand_in_folder};
+
+const PROVIDER: &str = "provider: {component: provider.wasm, capabilities: [hooks]}";
+
+/// Writes wren's script, and gives the blocks that pin it.
+fn hooks(shop: &Shop, flag: &str, script: &str) -> String {
+    let file = shop.write("project/sources/wren/hook.js", script);
+    fs::copy(stand_in_folder().join("provider.wasm"), file.with_file_name("provider.wasm")).unwrap();
+    let digest = Component::new(script.as_bytes().to_vec()).digest().to_owned();
+    format!(
+        "{PROVIDER}\nintegration: {{args: [{flag}, \"{{folder}}/hook.js\"], files: {{hook.js: \"{digest}\"}}}}\n"
+    )
+}
+
+#[test]
+fn an_update_waits_if_it_changes_a_script_a_hook_argument_or_a_variable() {
+    let shop = Shop::new();
+    shop.release("wren", &hooks(&shop, "-e", "one"));
+    shop.add("out");
+    shop.data("agents install wren --yes");
+    let resume = "commands: {resume: {args: [--resume, \"{id}\"], env: {MODE: b}}}";
+    for (flag, more, change) in [
+        ("-e", "", "run the script hook.js"),
+        ("-x", "", "pass the hook arguments"),
+        ("-x", "env: {MODE: a}", "set \"MODE=a\" in each launch"),
+        ("-x", "env: {MODE: b}", "set \"MODE=b\" in each launch"),
+        ("-x", "", "stop setting \"MODE=b\""),
+        ("-x", resume, "set \"MODE=b\" in each resume"),
+        ("-x", "scrubEnv: [WREN_CALL]", "remove WREN_CALL from every pane"),
+    ] {
+        let before = shop.version("wren");
+        shop.release("wren", &(hooks(&shop, flag, "two") + more));
+        assert_eq!(shop.data("agents update")["updated"], json!([]), "{change}");
+        assert!(shop.errors("wren").contains(change), "{}", shop.errors("wren"));
+        assert_eq!(shop.version("wren"), before);
+        shop.data("agents update --yes");
+    }
+    shop.release("wren", &(hooks(&shop, "-x", "two") + "scrubEnv: [WREN_CALL]\nnote: harmless"));
+    assert_eq!(shop.data("agents update")["updated"][0]["id"], "wren");
+}
+
+#[test]
+fn an_agent_with_scripts_or_variables_is_never_added_by_itself() {
+    for more in [None, Some("env: {MODE: a}"), Some("scrubEnv: [WREN_CALL]")] {
+        let shop = Shop::new();
+        shop.release("wren", &more.map_or_else(|| hooks(&shop, "-e", "one"), str::to_owned));
+        shop.cli("wren");
+        let data = shop.add("out");
+        assert_eq!(data["added"], json!([]));
+        assert_eq!(data["pending"][0]["command"], "hive agents install wren@0.1.0 --catalog shop --yes");
+
+        shop.sign_edited(|index| index["plugins"]["wren"][0]["reach"] = json!({}));
+        assert!(shop.data("catalog sync")["skipped"].to_string().contains("disagree about its scripts"));
+        shop.data("agents remove wren");
+        assert!(shop.rows("wren").is_empty());
+    }
+}
+
+#[test]
+fn no_bundled_agent_needs_consent() {
+    for offer in Shop::new().data("catalog search").as_array().unwrap() {
+        assert!(offer["reach"].is_null(), "{offer}");
+    }
+}
