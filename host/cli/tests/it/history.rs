@@ -145,7 +145,7 @@ fn an_id_is_data_and_a_unique_start_of_one_is_enough() {
     assert_eq!(hive.run(&["history", "show", "acme", "ab"]).json["code"], "ambiguous");
     store(&hive, "unique", "/work", 1, &[]);
     assert_eq!(hive.ok(&["history", "show", "acme", "un"])["data"]["id"], "unique");
-    assert_eq!(hive.run(&["history", "show", "aider", "abc"]).json["code"], "unsupported");
+    assert_eq!(hive.run(&["history", "show", "droid", "abc"]).json["code"], "unsupported");
 }
 
 #[test]

@@ -40,10 +40,12 @@ impl Wire {
         (!line.is_empty()).then(|| serde_json::from_str(&line).unwrap())
     }
 
+    #[track_caller]
     fn until(&mut self, test: impl Fn(&Value) -> bool) -> Value {
         std::iter::from_fn(|| self.next()).find(test).expect("the stream ended")
     }
 
+    #[track_caller]
     pub fn event(&mut self, name: &str) -> Value {
         self.until(|frame| frame["event"] == name)["data"].clone()
     }

@@ -15,7 +15,7 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error, Method};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::{sleep, timeout};
 
 use super::read::View;
@@ -126,9 +126,12 @@ impl Stream {
                 && writer.write_all(&frame).await.is_ok()
             {}
         });
+        let answering = Mutex::new(());
+        // Input that ends the program still gets its answer.
+        let showing = async { (self.show(&queue).await, answering.lock().await).0 };
         let last_word = tokio::select! {
-            last_word = self.show(&queue) => last_word,
-            last_word = self.listen(&mut reader, &queue) => last_word,
+            last_word = showing => last_word,
+            last_word = self.listen(&mut reader, &queue, &answering) => last_word,
             () = &mut writing => return,
             () = hung_up => return,
         };
@@ -163,13 +166,13 @@ impl Stream {
     }
 
     /// Gives the frame that ends the stream, which may be empty. A client that only stops writing ends nothing.
-    async fn listen(&self, reader: &mut FrameReader, queue: &Queue) -> Vec<u8> {
+    async fn listen(&self, reader: &mut FrameReader, queue: &Queue, answering: &Mutex<()>) -> Vec<u8> {
         if !self.controls {
             return if reader.has_more().await { Vec::new() } else { pending().await };
         }
         loop {
-            let reply = match reader.next().await {
-                Incoming::Frame(line) => self.answer(&line).await,
+            let (_answering, reply) = match reader.next().await {
+                Incoming::Frame(line) => (answering.lock().await, self.answer(&line).await),
                 Incoming::TooLarge => {
                     let error = rejected(Code::FrameTooLarge.error("a frame is 1 MiB at most"));
                     return frame::encode_error(frame::NO_ID, &error);
