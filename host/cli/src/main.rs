@@ -81,6 +81,8 @@ enum Command {
     Call(uhp::call::Arguments),
     #[command(flatten)]
     Wire(uhp::WireVerb),
+    #[command(flatten)]
+    Namespace(uhp::Namespace),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// List, stop and delete named sessions
@@ -132,6 +134,7 @@ fn main() -> ExitCode {
         Some(Command::Uhp(verb)) => output.finish(uhp::run(verb, output)),
         Some(Command::Call(arguments)) => output.finish(arguments.run(output)),
         Some(Command::Wire(verb)) => output.finish(verb.run()),
+        Some(Command::Namespace(call)) => output.finish(call.run()),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
         Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
         Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
@@ -150,7 +153,11 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
     let failure = Err(Failure::new("USAGE", message.split_whitespace().collect::<Vec<_>>().join(" ")));
     let output = Output { json: true };
     match remote::Line::of(&words).command {
-        Some(command) if ["ctl", "session", "uhp", "call"].iter().any(|name| command == *name) => {
+        Some(command)
+            if ["ctl", "session", "uhp", "call", "agent", "pane", "tab", "workspace"]
+                .iter()
+                .any(|name| command == *name) =>
+        {
             output.finish(failure)
         }
         _ => output.finish_enveloped(failure),

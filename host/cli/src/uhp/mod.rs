@@ -1,6 +1,7 @@
 //! `hive uhp` and `hive call`: the protocol itself, for scripts.
 
 pub mod call;
+mod namespace;
 mod params;
 mod proxy;
 mod token;
@@ -11,6 +12,7 @@ use std::process::ExitCode;
 use clap::Subcommand;
 use hive_protocol::client::{ClientError, REQUEST_ID, Stream};
 use hive_protocol::{frame, schema};
+pub use namespace::Namespace;
 pub use params::insert;
 use serde_json::{Value, json};
 
@@ -67,17 +69,22 @@ impl WireVerb {
             }
             WireVerb::Proxy => return proxy::run(),
         };
-        match Host::find()?.reach(|client| client.request::<Value>(method, &params)) {
-            Ok((result, stream)) => {
-                print_frame(&frame::encode(&json!({"id": REQUEST_ID, "result": result})));
-                follow(method, stream)
-            }
-            Err(ClientError::Refused(error)) => {
-                print_frame(&frame::encode_error(REQUEST_ID, &error));
-                Ok(ExitCode::from(Failure::from(error).exit_code()))
-            }
-            Err(error) => Err(error.into()),
+        print_reply(method, &params)
+    }
+}
+
+/// Prints the whole reply, be it a result or an error.
+fn print_reply(method: &str, params: &Value) -> Outcome {
+    match Host::find()?.reach(|client| client.request::<Value>(method, params)) {
+        Ok((result, stream)) => {
+            print_frame(&frame::encode(&json!({"id": REQUEST_ID, "result": result})));
+            follow(method, stream)
         }
+        Err(ClientError::Refused(error)) => {
+            print_frame(&frame::encode_error(REQUEST_ID, &error));
+            Ok(ExitCode::from(Failure::from(error).exit_code()))
+        }
+        Err(error) => Err(error.into()),
     }
 }
 
