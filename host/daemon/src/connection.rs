@@ -26,8 +26,8 @@ use crate::tokens::Token;
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(5);
 /// A client that does not read its reply gives up its place after this long.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
-/// A client that is refused in mid-request may finish writing, or it would see a broken pipe and no reason.
-const LINGER: Duration = Duration::from_secs(1);
+/// A client that has its answer may finish writing, or it would see a broken pipe in place of that answer.
+const LINGER: Duration = Duration::from_secs(2);
 
 pub struct Connection {
     pub reader: FrameReader,
@@ -53,7 +53,7 @@ pub struct Call<'a> {
     pub daemon: &'a Rc<Daemon>,
     /// None for the owner.
     pub token: Option<Rc<Token>>,
-    door: Door,
+    pub door: Door,
     connection: &'a Connection,
     seat: &'a RefCell<Seat>,
     sequel: RefCell<Option<Sequel>>,
@@ -76,7 +76,12 @@ impl Call<'_> {
         wanted: impl Fn(&Published) -> bool + 'static,
     ) -> Result<Subscriber, Error> {
         let token = self.token.clone();
-        self.daemon.events.subscribe_to(after, move |published| {
+        let full = || Code::Unavailable.error("the token socket has its share of subscribers already");
+        let seat = match self.door {
+            Door::Owner => None,
+            Door::Token => Some(self.daemon.seats.token_subscriptions.take().ok_or_else(full)?),
+        };
+        self.daemon.events.subscribe_to(after, seat, move |published| {
             wanted(published) && token.as_ref().is_none_or(|token| token.sees(&published.event))
         })
     }
@@ -85,6 +90,20 @@ impl Call<'_> {
     fn move_among_waits(&self) {
         if let Some(seat) = self.daemon.seats.behind(self.door).waits.take() {
             self.seat.replace(seat);
+        }
+    }
+
+    /// Waits to make a change that stands even if the client leaves without reading, but not past its token.
+    pub async fn while_authorized<T>(
+        &self,
+        wait: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        self.move_among_waits();
+        let Some(token) = &self.token else { return wait.await };
+        tokio::select! {
+            biased;
+            () = token.ended() => Err(Code::Forbidden.error("the token expired or was revoked")),
+            result = wait => result,
         }
     }
 
@@ -147,7 +166,7 @@ impl FrameReader {
 
 pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Seat) {
     daemon.traffic.count(|counts| counts.accepted += 1);
-    let seat = &RefCell::new(seat);
+    let seat = RefCell::new(seat);
     let (reader, writer) = socket.into_split();
     let reader = FrameReader { socket: BufReader::new(reader), partial: Vec::new(), token: None };
     let mut connection = Connection { reader, writer };
@@ -155,7 +174,13 @@ pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Sea
         Ok(Incoming::Frame(line)) => line,
         Ok(Incoming::TooLarge) => {
             let error = Code::FrameTooLarge.error("a frame is 1 MiB at most");
-            return refuse_unread(connection.reader.socket, connection.writer, &error, LINGER).await;
+            return refuse_unread(
+                connection.reader.socket,
+                connection.writer,
+                &error,
+                Some(seat.into_inner()),
+            )
+            .await;
         }
         Ok(Incoming::End) => return,
         Err(_) => return daemon.traffic.count(|counts| counts.initial_frame_timeouts += 1),
@@ -165,19 +190,33 @@ pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Sea
         Ok(token) => Ok((request, token)),
         Err(error) => Err((request.id, error)),
     };
-    let (reply, sequel) = match Request::parse(&line).and_then(admit) {
+    let (request, bytes_in) = (Request::parse(&line), line.len());
+    // A wait can last an hour, and a thousand can wait.
+    drop(line);
+    let (reply, sequel) = match request.and_then(admit) {
         Ok((request, token)) => {
             connection.reader.token.clone_from(&token);
-            let call =
-                Call { daemon: &daemon, token, door, connection: &connection, seat, sequel: None.into() };
+            let call = Call {
+                daemon: &daemon,
+                token,
+                door,
+                connection: &connection,
+                seat: &seat,
+                sequel: None.into(),
+            };
             (answer(&call, request).await, call.sequel.take())
         }
         Err((id, error)) => (frame::encode_error(&id, &error), None),
     };
-    daemon.traffic.completed(line.len(), reply.len(), began.elapsed());
+    daemon.traffic.completed(bytes_in, reply.len(), began.elapsed());
     // The sequel runs even if the client has left: a stop must still stop, and a stream finds out by itself.
     let _ = timeout(REPLY_TIMEOUT, connection.writer.write_all(&reply)).await;
-    let Some(sequel) = sequel else { return };
+    drop(reply);
+    let Some(sequel) = sequel else {
+        drop(seat);
+        let lingering = daemon.seats.behind(door).lingering.take();
+        return part(connection.reader.socket, connection.writer, lingering).await;
+    };
     let Some(token) = connection.reader.token.clone() else { return sequel(connection).await };
     // A stream that could not be cut must not begin.
     let socket = connection
@@ -226,21 +265,28 @@ fn cut(socket: impl AsFd) {
     let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Both);
 }
 
-/// Lingers only while it has a `seat`.
 pub async fn refuse_as_busy(socket: UnixStream, seat: Option<Seat>) {
     let error = Code::ServerBusy.error("the daemon has too many connections").with("retryable", true);
     let (reader, writer) = socket.into_split();
-    let linger = if seat.is_some() { LINGER } else { Duration::ZERO };
-    refuse_unread(BufReader::new(reader), writer, &error, linger).await;
+    refuse_unread(BufReader::new(reader), writer, &error, seat).await;
 }
 
 async fn refuse_unread(
-    mut reader: BufReader<OwnedReadHalf>,
+    reader: BufReader<OwnedReadHalf>,
     mut writer: OwnedWriteHalf,
     error: &Error,
-    linger: Duration,
+    seat: Option<Seat>,
 ) {
     let _ = writer.write_all(&frame::encode_error(frame::NO_ID, error)).await;
+    part(reader, writer, seat).await;
+}
+
+/// Closes with nothing unread, which the client would see as a reset. Lingers only if it has a `seat`.
+async fn part(mut reader: BufReader<OwnedReadHalf>, writer: OwnedWriteHalf, seat: Option<Seat>) {
     drop(writer);
-    let _ = timeout(linger, tokio::io::copy_buf(&mut reader, &mut tokio::io::sink())).await;
+    let mut sink = tokio::io::sink();
+    if seat.is_none() || timeout(LINGER, tokio::io::copy_buf(&mut reader, &mut sink)).await.is_err() {
+        cut(reader.get_ref().as_ref());
+        let _ = timeout(LINGER, tokio::io::copy_buf(&mut reader, &mut sink)).await;
+    }
 }

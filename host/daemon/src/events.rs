@@ -12,6 +12,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::connection::Connection;
+use crate::seats::Seat;
 
 pub const QUEUE_CAPACITY: usize = 256;
 pub const MAX_SUBSCRIBERS: usize = 64;
@@ -48,6 +49,7 @@ pub struct Subscriber {
     replay: VecDeque<Rc<Published>>,
     live: mpsc::Receiver<Rc<Published>>,
     overflow: oneshot::Receiver<u64>,
+    _seat: Option<Seat>,
 }
 
 impl Events {
@@ -97,6 +99,7 @@ impl Events {
     pub fn subscribe_to(
         &self,
         after: Option<u64>,
+        seat: Option<Seat>,
         wanted: impl Fn(&Published) -> bool + 'static,
     ) -> Result<Subscriber, Error> {
         let sequence = self.sequence();
@@ -117,7 +120,7 @@ impl Events {
         let replay = retained.iter().filter(|it| it.event.sequence > after && wanted(it)).cloned().collect();
         let ((events, live), (notice, overflow)) = (mpsc::channel(QUEUE_CAPACITY), oneshot::channel());
         subscribers.push(Queue { wanted: Box::new(wanted), events, overflow: notice });
-        Ok(Subscriber { replay, live, overflow })
+        Ok(Subscriber { replay, live, overflow, _seat: seat })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,8 +12,8 @@ use anyhow::{Context, bail};
 use tokio::net::UnixListener;
 use tokio::task::spawn_local;
 
-use crate::connection;
 use crate::daemon::Daemon;
+use crate::{Places, connection, random};
 
 /// What fits in a socket address on every Unix.
 const LONGEST_PATH: usize = 103;
@@ -60,7 +60,8 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn bind(path: &Path, door: Door) -> anyhow::Result<Listener> {
+    /// The socket listens and has its mode before it gets its name, so a client that sees it can connect.
+    pub fn bind(path: &Path, door: Door, places: &Places) -> anyhow::Result<Listener> {
         let name = path.display();
         if path.as_os_str().len() > LONGEST_PATH {
             bail!("the socket path {name} is over the limit of {LONGEST_PATH} bytes");
@@ -72,11 +73,38 @@ impl Listener {
             if UnixStream::connect(path).is_ok() {
                 bail!("another program listens at {name}");
             }
-            fs::remove_file(path).with_context(|| format!("removing the stale socket {name}"))?;
         }
-        let socket = UnixListener::bind(path).with_context(|| format!("listening at {name}"))?;
-        fs::set_permissions(path, Permissions::from_mode(if door == Door::Owner { 0o600 } else { 0o666 }))?;
-        Ok(Listener { socket, path: path.to_owned(), door })
+        let bind = || -> io::Result<Listener> {
+            let mut listener = Listener::beside(path, door)?;
+            // Clients tell a restart by the inode, and a file system hands out the one that was just freed.
+            let note = places.lock_file().with_extension(match door {
+                Door::Owner => "socket-inode",
+                Door::Token => "token-socket-inode",
+            });
+            if fs::read_to_string(&note).ok() == Some(listener.inode()?) {
+                listener = Listener::beside(path, door)?;
+            }
+            let _ = fs::write(note, listener.inode()?);
+            fs::rename(&listener.path, path)?;
+            path.clone_into(&mut listener.path);
+            Ok(listener)
+        };
+        bind().with_context(|| format!("listening at {name}"))
+    }
+
+    /// Listens in the folder of `path`, under a random name that fits in an address.
+    fn beside(path: &Path, door: Door) -> io::Result<Listener> {
+        let mut name = random::hex();
+        name.truncate(LONGEST_PATH.saturating_sub(path.with_file_name("").as_os_str().len()));
+        let path = path.with_file_name(name);
+        let listener = Listener { socket: UnixListener::bind(&path)?, path, door };
+        let mode = if door == Door::Owner { 0o600 } else { 0o666 };
+        fs::set_permissions(&listener.path, Permissions::from_mode(mode))?;
+        Ok(listener)
+    }
+
+    fn inode(&self) -> io::Result<String> {
+        Ok(fs::symlink_metadata(&self.path)?.ino().to_string())
     }
 
     pub async fn accept_forever(&self, daemon: &Rc<Daemon>) {
@@ -99,7 +127,7 @@ impl Listener {
                 Some(seat) => spawn_local(connection::serve(daemon, socket, door, seat)),
                 None => {
                     daemon.traffic.count(|counts| counts.rejected += 1);
-                    spawn_local(connection::refuse_as_busy(socket, room.refusals.take()))
+                    spawn_local(connection::refuse_as_busy(socket, room.lingering.take()))
                 }
             };
             // A flood of connections must leave time for the ones that are in.

@@ -3,24 +3,26 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use crate::events::MAX_SUBSCRIBERS;
 use crate::listener::Door;
 
 pub const MAX_REQUESTS: usize = 80;
 pub const MAX_WAITS: usize = 1024;
-const MAX_REFUSALS: usize = 32;
+const MAX_LINGERING: usize = 64;
 
 /// Each socket has its own, so that strangers cannot take the owner's.
-#[derive(Default)]
 pub struct Seats {
     owner: Room,
     token: Room,
+    /// Both sockets share the subscriptions, so the token socket gets only some.
+    pub token_subscriptions: Pool,
 }
 
 pub struct Room {
     pub requests: Pool,
     pub waits: Pool,
-    /// For clients that were told to come back, while they finish writing.
-    pub refusals: Pool,
+    /// For clients that have their answer or were told to come back, while they finish writing.
+    pub lingering: Pool,
 }
 
 pub struct Pool {
@@ -44,14 +46,28 @@ impl Seats {
     }
 }
 
+impl Default for Seats {
+    fn default() -> Seats {
+        let token_subscriptions = Pool::of(MAX_SUBSCRIBERS / 2);
+        Seats { owner: Room::default(), token: Room::default(), token_subscriptions }
+    }
+}
+
 impl Default for Room {
     fn default() -> Room {
-        let pool = |capacity| Pool { capacity, taken: Rc::default() };
-        Room { requests: pool(MAX_REQUESTS), waits: pool(MAX_WAITS), refusals: pool(MAX_REFUSALS) }
+        Room {
+            requests: Pool::of(MAX_REQUESTS),
+            waits: Pool::of(MAX_WAITS),
+            lingering: Pool::of(MAX_LINGERING),
+        }
     }
 }
 
 impl Pool {
+    fn of(capacity: usize) -> Pool {
+        Pool { capacity, taken: Rc::default() }
+    }
+
     pub fn take(&self) -> Option<Seat> {
         (self.taken.get() < self.capacity).then(|| {
             self.taken.set(self.taken.get() + 1);

@@ -58,7 +58,7 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
 
 async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let listener = Listener::bind(&places.socket, Door::Owner)?;
+    let listener = Listener::bind(&places.socket, Door::Owner, &places)?;
     let token_listener = crate::token_socket::open(&mut places)?;
     let daemon = Rc::new(Daemon::new(places, store)?);
     if manner == Manner::Detached {

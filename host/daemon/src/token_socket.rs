@@ -53,5 +53,5 @@ fn bind(path: &Path, places: &Places) -> anyhow::Result<Listener> {
         "the token socket needs a folder of its own, and {} holds the owner's socket",
         folder.display()
     );
-    Listener::bind(path, Door::Token)
+    Listener::bind(path, Door::Token, places)
 }

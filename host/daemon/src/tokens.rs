@@ -17,9 +17,12 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::daemon::Daemon;
+use crate::listener::Door;
 use crate::random;
 
 pub const CAPACITY: usize = 64;
+/// Git runs the programs that a repository's settings name, and a container can often write those settings.
+const RUNS_GIT: [&str; 5] = ["diff.", "files.", "git.", "search.query", "worktree."];
 
 #[derive(Default)]
 pub struct Tokens(RefCell<Vec<Rc<Token>>>);
@@ -86,12 +89,19 @@ impl Token {
     pub fn authorize(
         &self,
         daemon: &Daemon,
+        door: Door,
         contract: &Contract,
         params: &mut Map<String, Value>,
     ) -> Result<(), Error> {
         let forbid = |reason: &str| Code::Forbidden.error(format!("{}: {reason}", contract.method));
         if !contract.admits(&self.summary.scopes) {
             return Err(forbid(&format!("the token lacks the scope `{}`", contract.scope)));
+        }
+        if door == Door::Token
+            && RUNS_GIT.iter().any(|prefix| contract.method.starts_with(prefix))
+            && !self.summary.scopes.iter().any(|&held| held == contract.scope || held == Scope::All)
+        {
+            return Err(forbid("it runs Git, for which this socket demands the scope `workspace`"));
         }
         let Some(panes) = &self.summary.panes else { return Ok(()) };
         let keys = match contract.reach() {

@@ -27,5 +27,6 @@ mod support;
 mod tokens;
 mod uhp;
 mod uhp_agent;
+mod uhp_clients;
 mod uhp_terminal;
 mod usage;

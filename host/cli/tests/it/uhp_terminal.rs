@@ -34,7 +34,7 @@ impl Wire {
         self.0.get_mut().write_all(format!("{frame}\n").as_bytes()).unwrap();
     }
 
-    fn next(&mut self) -> Option<Value> {
+    pub fn next(&mut self) -> Option<Value> {
         let mut line = String::new();
         self.0.read_line(&mut line).unwrap();
         (!line.is_empty()).then(|| serde_json::from_str(&line).unwrap())
@@ -51,19 +51,19 @@ impl Wire {
     }
 }
 
-struct Terminal<'a> {
+pub struct Terminal<'a> {
     hive: &'a Hive,
-    locator: Value,
+    pub locator: Value,
     created: Value,
 }
 
-fn started() -> Hive {
+pub fn started() -> Hive {
     let hive = Hive::empty();
     hive.client();
     hive
 }
 
-fn backend(hive: &Hive, method: &str, params: Value) -> (Wire, Value) {
+pub fn backend(hive: &Hive, method: &str, params: Value) -> (Wire, Value) {
     Wire::open(hive, &format!("terminal.backend.{method}"), params)
 }
 
@@ -83,14 +83,14 @@ fn refusal(error: Value) -> String {
 }
 
 impl<'a> Terminal<'a> {
-    fn create(hive: &'a Hive, more: Value) -> Terminal<'a> {
+    pub fn create(hive: &'a Hive, more: Value) -> Terminal<'a> {
         let created = creation(hive, more);
         assert_eq!(created["type"], "terminal_backend_created", "{created}");
         let fields = ["server_generation", "terminal_id", "pane_id"].map(|key| (key, created[key].clone()));
         Terminal { hive, locator: fields.into_iter().collect(), created }
     }
 
-    fn running(hive: &'a Hive, script: &str) -> Terminal<'a> {
+    pub fn running(hive: &'a Hive, script: &str) -> Terminal<'a> {
         Terminal::create(hive, json!({"command": ["sh", "-c", script]}))
     }
 
@@ -98,11 +98,11 @@ impl<'a> Terminal<'a> {
         backend(self.hive, method, merged(&self.locator, more))
     }
 
-    fn call(&self, method: &str, more: Value) -> Value {
+    pub fn call(&self, method: &str, more: Value) -> Value {
         self.open(method, more).1
     }
 
-    fn see(&self, text: &str) -> Value {
+    pub fn see(&self, text: &str) -> Value {
         let reply =
             self.call("wait_output", json!({"after_revision": 0, "timeout_ms": 50_000, "match": text}));
         assert_eq!(reply["type"], "terminal_backend_output", "{reply}");

@@ -57,7 +57,7 @@ hive_protocol::for_all_methods!(define_dispatch);
 async fn answer<M: Serve>(call: &Call<'_>, request: Request) -> Result<Vec<u8>, Error> {
     let Request { id, mut params, .. } = request;
     if let Some(token) = &call.token {
-        token.authorize(call.daemon, &M::CONTRACT, &mut params)?;
+        token.authorize(call.daemon, call.door, &M::CONTRACT, &mut params)?;
     }
     check_revision(call, &M::CONTRACT, &mut params)?;
     let params: M = serde_path_to_error::deserialize(Value::Object(params))

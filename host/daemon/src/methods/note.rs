@@ -128,7 +128,7 @@ impl Serve for DiffNoteSend {
         }
         let prompt = Prompt::new(pane.id, notes::prompt(&sent), None)?;
         let key = prompt.key.clone();
-        call.while_connected(send::accept(&pane, prompt)).await?;
+        call.while_authorized(send::accept(&pane, prompt)).await?;
         let delivery = call.while_connected(send::receipt(&pane, &key)).await;
 
         // A prompt that was accepted goes out even if the caller has left.

@@ -11,6 +11,8 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{Pane, PaneState};
 
+/// A key's echo and the program's answer to it come as two screens, and clients expect one event for both.
+const BEFORE_FIRST_OUTPUT: Duration = Duration::from_millis(50);
 const BETWEEN_OUTPUTS_OF_ONE_PANE: Duration = Duration::from_millis(100);
 /// However many panes print, the replay window then spans seconds, and a subscriber's queue does too.
 const BETWEEN_OUTPUTS: Duration = Duration::from_millis(20);
@@ -102,14 +104,14 @@ impl Pane {
             self.announce(state, "terminal.closed", json!({}));
         }
         if state.has_unannounced_output() && !std::mem::replace(&mut state.announced.awaits_turn, true) {
-            spawn_local(self.clone().announce_output_in_turn(state.announced.next_output));
+            let settled = Instant::now() + BEFORE_FIRST_OUTPUT;
+            let earliest = state.announced.next_output.map_or(settled, |next| next.max(settled));
+            spawn_local(self.clone().announce_output_in_turn(earliest));
         }
     }
 
-    async fn announce_output_in_turn(self: Rc<Self>, earliest: Option<Instant>) {
-        if let Some(earliest) = earliest {
-            sleep_until(earliest).await;
-        }
+    async fn announce_output_in_turn(self: Rc<Self>, earliest: Instant) {
+        sleep_until(earliest).await;
         sleep_until(self.daemon.output_turns.take()).await;
         // Not an update: nobody waits on this, and it must cost little.
         let mut state = self.state.borrow_mut();

@@ -218,6 +218,12 @@ impl Pane {
         if self.state().running().is_some_and(is_too_soon) {
             self.until(None, |state| (!state.running().is_some_and(is_too_soon)).then_some(())).await?;
         }
+        // Input for a holder that is stuck would pile up without limit.
+        if self.state().acknowledgements.front().is_some_and(oneshot::Sender::is_closed) {
+            return Err(
+                Code::SendFailed.error("nothing was sent: the pane's holder has yet to take earlier input")
+            );
+        }
         let (acknowledge, acknowledgement) = oneshot::channel();
         if self.state().connected && self.requests.send(Request::Input { token, bytes }).is_ok() {
             self.state.borrow_mut().acknowledgements.push_back(acknowledge);

@@ -23,7 +23,7 @@ const AT_TURN_END: [AgentStatus; 3] = [AgentStatus::Idle, AgentStatus::Done, Age
 impl Serve for AgentSend {
     async fn serve(self, call: &Call<'_>) -> Result<Sent, Error> {
         let pane = find_agent(call.daemon, &self.target)?;
-        call.while_connected(submit(&pane, new_prompt(&pane, self.text)?)).await?;
+        call.while_authorized(submit(&pane, new_prompt(&pane, self.text)?)).await?;
         let agent = pane.state().agent_detail();
         Ok(Sent { pane: pane.id, agent: agent.agent, status: agent.status, name: agent.name })
     }
@@ -49,7 +49,7 @@ impl Serve for AgentPrompt {
         let _place = self.wait.then(|| pane.waits.prompts.join());
         let baseline_revision = pane.state().screen_revision;
         let mut turn = Turn { key: prompt.key.clone(), last: pane.state().status(), observed: None };
-        call.while_connected(submit(&pane, prompt)).await?;
+        call.while_authorized(submit(&pane, prompt)).await?;
 
         let mut evidence = "queued";
         if self.wait {
