@@ -33,6 +33,8 @@ pub struct Token {
     /// Both clocks count: one can be set back, and the other stands still while the machine sleeps.
     expiry: (SystemTime, Instant),
     revoked: watch::Sender<bool>,
+    /// The token that made it, and whose end is its own.
+    maker: Option<Rc<Token>>,
 }
 
 impl Tokens {
@@ -41,6 +43,7 @@ impl Tokens {
         scopes: Vec<Scope>,
         panes: Option<Vec<PaneId>>,
         life: Duration,
+        maker: Option<Rc<Token>>,
     ) -> Result<NewToken, Error> {
         if self.live().len() >= CAPACITY {
             return Err(Code::LimitExceeded.error(format!("there are {CAPACITY} tokens already")));
@@ -50,7 +53,7 @@ impl Tokens {
         let summary = TokenSummary { id: format!("token_{}", random::hex()), scopes, expires_at, panes };
         let secret = format!("luv_tok_{}", random::hex());
         let (digest, revoked) = (Sha256::digest(&secret).into(), watch::Sender::new(false));
-        self.0.borrow_mut().push(Rc::new(Token { summary: summary.clone(), digest, expiry, revoked }));
+        self.0.borrow_mut().push(Rc::new(Token { summary: summary.clone(), digest, expiry, revoked, maker }));
         Ok(NewToken { summary, token: secret })
     }
 
@@ -60,6 +63,15 @@ impl Tokens {
         tokens.clone()
     }
 
+    /// Ends a token and those that it made. False if there is no such token.
+    pub fn revoke(&self, id: &str) -> bool {
+        let found = self.live().into_iter().find(|token| token.summary.id == id);
+        found.iter().for_each(|token| token.revoke());
+        // This sweep is what wakes the streams of the others.
+        self.live();
+        found.is_some()
+    }
+
     pub fn find(&self, secret: &str) -> Option<Rc<Token>> {
         let digest: [u8; 32] = Sha256::digest(secret).into();
         self.live().into_iter().find(|token| token.digest.ct_eq(&digest).into())
@@ -67,7 +79,7 @@ impl Tokens {
 }
 
 impl Token {
-    pub fn revoke(&self) {
+    fn revoke(&self) {
         self.revoked.send_replace(true);
     }
 
@@ -77,7 +89,9 @@ impl Token {
     }
 
     pub fn is_live(&self) -> bool {
-        !*self.revoked.borrow() && !self.time_left().is_zero()
+        !*self.revoked.borrow()
+            && !self.time_left().is_zero()
+            && self.maker.as_ref().is_none_or(|it| it.is_live())
     }
 
     pub async fn ended(&self) {

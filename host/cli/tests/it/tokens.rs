@@ -175,3 +175,15 @@ fn the_token_socket_cannot_share_the_owners_folder() {
     let answer = hive.run(&["server", "--socket", "owner.sock", "--token-socket", "token.sock"]);
     assert!(answer.json["message"].as_str().unwrap().contains("a folder of its own"), "{answer:?}");
 }
+
+#[test]
+fn revoking_a_token_ends_those_that_it_made() {
+    let hive = Hive::empty();
+    let (scopes, socket) = (json!({"scopes": ["admin", "read"]}), hive.socket());
+    let maker = hive.call("uhp.token.create", scopes.clone());
+    let made = Wire::request(&socket, maker["token"].as_str(), "uhp.token.create", scopes).frame();
+    let made = made["result"]["token"].as_str().unwrap();
+    assert!(!is_forbidden(&socket, made, "ping", json!({})));
+    hive.call("uhp.token.revoke", json!({"id": maker["id"]}));
+    assert!(is_forbidden(&socket, made, "ping", json!({})));
+}

@@ -36,7 +36,7 @@ impl Serve for UhpTokenCreate {
             life = life.min(parent.time_left());
         }
         let panes = self.panes.map(|panes| resolve(call, &panes)).transpose()?;
-        call.daemon.tokens.create(self.scopes, panes, life)
+        call.daemon.tokens.create(self.scopes, panes, life, call.token.clone())
     }
 }
 
@@ -60,7 +60,6 @@ impl Serve for UhpTokenList {
 
 impl Serve for UhpTokenRevoke {
     async fn serve(self, call: &Call<'_>) -> Result<TokenRevoked, Error> {
-        let found = call.daemon.tokens.live().into_iter().find(|token| token.summary.id == self.id);
-        Ok(TokenRevoked { revoked: found.inspect(|token| token.revoke()).is_some(), id: self.id })
+        Ok(TokenRevoked { revoked: call.daemon.tokens.revoke(&self.id), id: self.id })
     }
 }

@@ -33,8 +33,10 @@ impl Before {
     }
 
     fn has_changed(&self, state: &PaneState) -> bool {
+        // A session that only became known meanwhile is no new one.
+        let is_elsewhere = self.session.is_some() && state.session() != self.session;
         // A list of completions may have pushed the first lines off the screen.
-        state.running().is_none() || state.session() != self.session || !self.lines.ends_with(&lines(state))
+        state.running().is_none() || is_elsewhere || !self.lines.ends_with(&lines(state))
     }
 }
 
