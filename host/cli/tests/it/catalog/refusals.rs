@@ -33,7 +33,6 @@ fn a_catalog_is_not_added_with_another_key_or_over_plain_http() {
     shop.data("catalog remove out");
     assert_eq!(shop.errors("catalog:out"), "");
     shop.fails("catalog add out --key nonsense", "bad_key");
-    shop.fails(&format!("catalog add http://catalog.invalid --key {}", shop.key), "bad_request");
 }
 
 #[test]
@@ -143,6 +142,15 @@ fn a_revoked_plugin_stops_loading_says_why_and_cannot_come_back() {
     shop.data("catalog sync");
     shop.data("catalog remove shop");
     assert!(shop.rows("wren").is_empty());
+}
+
+#[test]
+fn plain_http_to_another_machine_is_refused_before_any_request() {
+    let mut shop = Shop::new();
+    let proxy = Server::start(shop.file("out"));
+    shop.hive.set("ALL_PROXY", &proxy.url);
+    shop.fails(&format!("catalog add http://catalog.invalid --key {}", shop.key), "bad_request");
+    assert_eq!(proxy.requests().len(), 0);
 }
 
 #[test]
