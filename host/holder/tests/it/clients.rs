@@ -40,7 +40,8 @@ fn output_flows_while_the_child_ignores_a_large_paste() {
     assert_eq!(client.input(None, &vec![b'y'; MAX_QUEUED_INPUT]), InputOutcome::QueueFull);
     std::fs::write(pane.folder.path().join("go"), "").unwrap();
     client.exit();
-    let text: String = pane.client().screen_with("flowing").snapshot.text().split_whitespace().collect();
+    // In raw mode the lines form stairs, so a word can wrap anywhere.
+    let text: String = pane.client().screen_with("").snapshot.text().split_whitespace().collect();
     assert!(text.ends_with("flowing1000000"), "{text}");
 }
 
