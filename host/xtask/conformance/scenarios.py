@@ -155,7 +155,9 @@ def terminals(uhp: Client, folder: Path) -> None:
         has_exactly(uhp.event(stream, "terminal.created"), TERMINAL_EVENT)
         before = uhp(BACKEND + "capture", mode="visible", lines=24, ansi=False, **it)["content_revision"]
         uhp(BACKEND + "submit_text", text="one", **it)
-        assert uhp.event(stream, "terminal.output_ready")["terminal_id"] == it["terminal_id"]
+        # The shells of earlier scenarios may print too.
+        while uhp.event(stream, "terminal.output_ready")["terminal_id"] != it["terminal_id"]:
+            pass
     wait = {"after_revision": before, "timeout_ms": 50_000, **it}
     assert uhp(BACKEND + "wait_change", **wait)["content_revision"] > before
     uhp(BACKEND + "type_literal", text="two", **it)
