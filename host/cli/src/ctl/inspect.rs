@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::host::Host;
-use crate::output::{Outcome, Output, join_words, table};
+use crate::output::{Outcome, Output, shorten, table};
 
 const QUESTION_COLUMNS: usize = 60;
 
@@ -91,16 +91,12 @@ fn tile(pane: &PaneSummary) -> Value {
 }
 
 fn row(frame: &Value, tile: &Value) -> [String; 7] {
-    let shortened = |question: String| match question.char_indices().nth(QUESTION_COLUMNS) {
-        Some((end, _)) => format!("{}…", &question[..end]),
-        None => question,
-    };
     let cell = |value: &Value| match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    let question = tile["question"].as_str().map(join_words).map(shortened);
+    let question = tile["question"].as_str().map(|question| shorten(question, QUESTION_COLUMNS));
     let exit = Exit::deserialize(&tile["exit"]).ok().map(|exit| exit.to_string());
     let remark = question.or(tile["note"].as_str().map(String::from)).or(exit).unwrap_or_default();
     let [id, label, agent, status, pid] =

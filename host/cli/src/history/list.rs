@@ -1,8 +1,8 @@
 use clap::{Args, value_parser};
 use hive_agents::history::Session;
 
-use super::stored::{Stored, local_time, or_dash, print_partial, session_json, shorten};
-use crate::output::{Outcome, Output, table};
+use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
+use crate::output::{Outcome, Output, shorten, table};
 
 const FOR_PEOPLE: u32 = 50;
 const FOR_SCRIPTS: u32 = 100_000;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::host;
-use crate::output::{Outcome, Output, join_words, printable};
+use crate::output::{Outcome, Output, printable};
 
 /// Quicker work shows no progress.
 const SLOW: Duration = Duration::from_millis(400);
@@ -127,9 +127,4 @@ pub fn local_time(time: Millis) -> String {
 
 pub fn or_dash(text: Option<&str>) -> String {
     text.unwrap_or("-").to_owned()
-}
-
-pub fn shorten(text: &str, characters: usize) -> String {
-    let line = join_words(text);
-    line.char_indices().nth(characters).map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
 }

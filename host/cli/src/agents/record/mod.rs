@@ -98,11 +98,9 @@ impl Session {
         let (resized, child_changed) = (signal_pipe(&[SIGWINCH])?, signal_pipe(&[SIGCHLD])?);
         let size = current_size();
         let pty = Pty::open(size)?;
-        let env = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let env = hive_daemon::own_environment().into_iter().collect();
         let cwd = std::env::current_dir()?;
-        let launch =
-            Launch { argv, cwd, env: env.collect(), size, socket: PathBuf::new(), label: String::new() };
+        let launch = Launch { argv, cwd, env, size, socket: PathBuf::new(), label: String::new() };
         Ok(Session {
             child: pty.spawn(&launch).map_err(failure)?,
             pty,
