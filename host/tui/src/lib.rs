@@ -1,0 +1,1 @@
+//! The terminal interface. It is a UHP client, and knows no agent, rule or provider.
