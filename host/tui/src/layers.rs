@@ -1,0 +1,7 @@
+//! The screens that are always there. They are drawn in this order, over the panes and beneath overlays.
+
+use crate::screen::Screen;
+
+pub fn all() -> Vec<Box<dyn Screen>> {
+    vec![]
+}

@@ -1,0 +1,84 @@
+//! What the daemon last said of its workspaces and panes.
+
+use hive_protocol::PaneId;
+use hive_protocol::methods::{
+    AgentStatus, Origin, PaneSummary, TabSnapshot, WorkspaceOverview, WorkspaceSnapshot,
+};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Model {
+    pub session: String,
+    pub workspaces: Vec<WorkspaceSnapshot>,
+    pub overview: Vec<WorkspaceOverview>,
+    /// As `config.get` gives it.
+    pub config: Map<String, Value>,
+    /// The folder and environment that the interface was started with, and the size of a whole tab.
+    pub client: Origin,
+}
+
+impl Model {
+    /// The active one.
+    pub fn workspace(&self) -> Option<&WorkspaceSnapshot> {
+        self.workspaces.iter().find(|workspace| workspace.active)
+    }
+
+    /// The active one.
+    pub fn tab(&self) -> Option<&TabSnapshot> {
+        self.workspace()?.tabs.iter().find(|tab| tab.active)
+    }
+
+    pub fn focused(&self) -> Option<PaneId> {
+        focus_of(self.tab()?)
+    }
+
+    pub fn panes(&self) -> impl Iterator<Item = &PaneSummary> {
+        self.overview.iter().flat_map(|workspace| &workspace.panes)
+    }
+
+    pub fn summary(&self, pane: PaneId) -> Option<&PaneSummary> {
+        self.panes().find(|summary| summary.pane == pane)
+    }
+
+    /// For a new pane: the active workspace's folder, with this client's environment.
+    pub fn origin(&self) -> Origin {
+        let cwd = self.workspace().map_or(&self.client.cwd, |workspace| &workspace.cwd);
+        Origin { cwd: cwd.clone(), ..self.client.clone() }
+    }
+
+    /// Workspaces and their panes, each with whatever needs a person first.
+    pub fn by_urgency(&self) -> Vec<(&WorkspaceOverview, Vec<&PaneSummary>)> {
+        let is_pinned = |id: &str| self.workspaces.iter().any(|it| it.workspace_id == id && it.pinned);
+        let mut groups: Vec<_> = self.overview.iter().map(|it| (it, Vec::from_iter(&it.panes))).collect();
+        for (_, panes) in &mut groups {
+            panes.sort_by_key(|pane| (urgency(pane.status), pane.status.is_none(), pane.pane));
+        }
+        groups.sort_by_key(|(workspace, panes)| {
+            (urgency(panes.first().and_then(|pane| pane.status)), !is_pinned(&workspace.workspace_id))
+        });
+        groups
+    }
+
+    /// The agent that needs a person and follows the focused one: the blocked first, then the longest waiting.
+    pub fn next_waiting(&self) -> Option<PaneId> {
+        let mut waiting: Vec<_> = self.panes().filter(|pane| urgency(pane.status) < CALM).collect();
+        waiting.sort_by_key(|pane| (urgency(pane.status), pane.since_ms, pane.pane));
+        let here = waiting.iter().position(|pane| Some(pane.pane) == self.focused());
+        waiting.iter().cycle().nth(here.map_or(0, |here| here + 1)).map(|pane| pane.pane)
+    }
+}
+
+pub fn focus_of(tab: &TabSnapshot) -> Option<PaneId> {
+    tab.panes.iter().find(|pane| pane.focused).map(|pane| pane.facts.pane_id)
+}
+
+const CALM: u8 = 2;
+
+/// Working and idle rank the same, so that rows do not jump about at every turn.
+pub fn urgency(status: Option<AgentStatus>) -> u8 {
+    match status {
+        Some(AgentStatus::Blocked) => 0,
+        Some(AgentStatus::Done) => 1,
+        _ => CALM,
+    }
+}

@@ -1,0 +1,90 @@
+//! Finding an action or a pane by typing.
+
+use hive_protocol::methods::PaneMove;
+use hive_protocol::{PaneId, Position};
+
+use crate::key::{Key, Mouse};
+use crate::keymap::Keymap;
+use crate::model::Model;
+use crate::screen::{Canvas, Context, Screen};
+use crate::widgets::{Item, Picked, Picker, dialog};
+use crate::{actions, arrange};
+
+struct Menu<T> {
+    title: &'static str,
+    picker: Picker<T>,
+    choose: fn(&mut Context, T),
+}
+
+pub fn actions(keymap: &Keymap) -> impl Screen + use<> {
+    let item = |action: &actions::Action| Item {
+        label: action.title.to_owned(),
+        detail: keymap.describe(action.name).unwrap_or_default(),
+        value: action.name,
+    };
+    let items = actions::all().filter(|action| action.name != "palette").map(item).collect();
+    Menu { title: "Commands", picker: Picker::new(items), choose: |context, name| context.run(name) }
+}
+
+pub fn go_to(model: &Model) -> impl Screen + use<> {
+    Menu { title: "Go to", picker: Picker::new(panes(model)), choose: arrange::focus }
+}
+
+/// Panes move only within their workspace.
+pub fn join(model: &Model) -> impl Screen + use<> {
+    let tabs =
+        Vec::from_iter(model.workspace().into_iter().flat_map(|it| &it.tabs).filter(|tab| !tab.active));
+    let mut items = panes(model);
+    items.retain(|item| tabs.iter().any(|tab| tab.tree.contains(item.value)));
+    let choose = |context: &mut Context, pane: PaneId| {
+        let tab = context.model.tab().map(|tab| Position(tab.index));
+        let request = PaneMove { pane: Some(pane.into()), tab, new_tab: false };
+        context.send_then(request, move |_, context| arrange::focus(context, pane));
+    };
+    Menu { title: "Bring into this tab", picker: Picker::new(items), choose }
+}
+
+fn panes(model: &Model) -> Vec<Item<PaneId>> {
+    let mut items = Vec::new();
+    for (workspace, panes) in model.by_urgency() {
+        items.extend(panes.into_iter().map(|pane| {
+            let facts = [pane.agent.as_deref(), pane.status.map(crate::sidebar::word), Some(&workspace.name)];
+            let detail = Vec::from_iter(facts.into_iter().flatten()).join(" · ");
+            Item { label: pane.label.clone(), detail, value: pane.pane }
+        }));
+    }
+    items
+}
+
+impl<T: Copy> Menu<T> {
+    fn follow(&self, picked: Picked, context: &mut Context) {
+        if matches!(picked, Picked::Chosen | Picked::Cancelled) {
+            context.close();
+        }
+        if let Some(value) = self.picker.selected().filter(|_| picked == Picked::Chosen) {
+            (self.choose)(context, *value);
+        }
+    }
+}
+
+impl<T: Copy + 'static> Screen for Menu<T> {
+    fn draw(&mut self, canvas: &mut Canvas) {
+        let area =
+            dialog(canvas, self.title, (64, 18), &[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]);
+        self.picker.draw(canvas, area, "There is no other pane");
+    }
+
+    fn key(&mut self, key: Key, context: &mut Context) {
+        let picked = self.picker.key(key);
+        self.follow(picked, context);
+    }
+
+    fn paste(&mut self, text: &str, _: &mut Context) {
+        self.picker.paste(text);
+    }
+
+    fn mouse(&mut self, mouse: Mouse, context: &mut Context) {
+        let picked = self.picker.mouse(mouse);
+        self.follow(picked, context);
+    }
+}
