@@ -74,6 +74,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
 
     daemon.find_panes_again().await?;
     tokio::task::spawn_local(crate::registries::follow_files(daemon.clone()));
+    tokio::task::spawn_local(crate::attention::follow_branches(daemon.clone()));
     tokio::task::spawn_local(crate::auto_add::run(daemon.clone()));
     tokio::select! {
         () = listener.accept_forever(&daemon) => {}

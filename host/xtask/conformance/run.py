@@ -11,6 +11,7 @@ from pathlib import Path
 
 from client import PATIENCE_S, Client, until
 from scenarios import SCENARIOS
+from screens import SCREEN_SCENARIOS
 
 ACME = Path(__file__).resolve().parents[3] / "plugins/acme"
 
@@ -55,7 +56,7 @@ def play(home: Home, uhp: Client) -> dict[str, list[str]]:
     """Each scenario and each advertised method, with its faults."""
     advertised = uhp("uhp.capabilities")["methods"]
     outcomes: dict[str, list[str]] = {}
-    for scenario in SCENARIOS:
+    for scenario in SCENARIOS + SCREEN_SCENARIOS:
         faults = outcomes[f"scenario {scenario.__name__}"] = []
         try:
             folder = home.repository(scenario.__name__)

@@ -35,14 +35,14 @@ pub async fn follow_files(daemon: Rc<Daemon>) {
     }
 }
 
-struct Watch {
+pub struct Watch {
     watcher: RecommendedWatcher,
     wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
     folders: BTreeSet<PathBuf>,
 }
 
 impl Watch {
-    fn new(stale: Arc<Notify>) -> notify::Result<Watch> {
+    pub fn new(stale: Arc<Notify>) -> notify::Result<Watch> {
         let wanted: Arc<Mutex<BTreeSet<PathBuf>>> = Arc::default();
         let shared = wanted.clone();
         let hear = move |event: notify::Result<Event>| {
@@ -59,7 +59,7 @@ impl Watch {
         Ok(Watch { watcher, wanted, folders: BTreeSet::new() })
     }
 
-    fn set(&mut self, wanted: BTreeSet<PathBuf>) {
+    pub fn set(&mut self, wanted: BTreeSet<PathBuf>) {
         let is_folder = |path: &&Path| path.symlink_metadata().is_ok_and(|found| found.is_dir());
         let nearest_folders = |wanted: &BTreeSet<PathBuf>| -> BTreeSet<PathBuf> {
             wanted.iter().filter_map(|path| path.ancestors().find(is_folder)).map(Path::to_owned).collect()
@@ -86,7 +86,7 @@ impl Watch {
 }
 
 /// For each path, the name in its real folder and, if that is a link, where it leads.
-fn real_paths(paths: Vec<PathBuf>) -> BTreeSet<PathBuf> {
+pub fn real_paths(paths: Vec<PathBuf>) -> BTreeSet<PathBuf> {
     let name = |path: &Path| Some(resolved(path.parent()?).join(path.file_name()?));
     paths.iter().flat_map(|path| [name(path), Some(resolved(path))]).flatten().collect()
 }

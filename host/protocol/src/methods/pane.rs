@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::AgentStatus;
+use super::{AgentStatus, SubagentSummary};
 use crate::{PaneId, PaneRef};
 
 wire! {
@@ -66,6 +66,15 @@ wire! {
         pub since_ms: Option<u64>,
         /// What a blocked agent asks.
         pub question: Option<String>,
+        /// The branch that is checked out in the folder of its foreground process.
+        pub branch: Option<String>,
+        /// The tool call that is under way, in one line.
+        pub tool: Option<String>,
+        #[serde(default)]
+        pub subagents: Vec<SubagentSummary>,
+        /// How many prompts have yet to start.
+        #[serde(default)]
+        pub queued: usize,
         pub session: Option<String>,
         /// The agent's process, else the pane's first.
         pub pid: Option<u32>,
