@@ -17,6 +17,7 @@ mod patch;
 mod paths;
 mod pins;
 mod registry;
+mod screen_settings;
 mod search;
 mod settings;
 
@@ -36,5 +37,6 @@ pub use install::{InstallError, Installed, Plugin, remove};
 pub use patch::PatchError;
 pub use paths::Paths;
 pub use registry::{LookupError, Registry};
+pub use screen_settings::{LinkedModule, NotifyVia};
 pub use search::find_on_path;
 pub use settings::{Profile, RemoteHost, Settings, SettingsError, TokenSocket};

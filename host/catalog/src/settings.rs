@@ -10,9 +10,9 @@ use hive_manifest::{Choices, MAX_FILE_BYTES, Problems};
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use crate::Paths;
 use crate::files::{self, ConfigLock, FileError};
 use crate::last_good::LastGood;
+use crate::{LinkedModule, NotifyVia, Paths};
 
 const VERSION: i64 = 1;
 
@@ -35,6 +35,14 @@ pub struct Settings {
     pub token_socket: Option<TokenSocket>,
     /// A shell command that prepares a worktree for its first agent.
     pub worktree_setup: Option<String>,
+    /// How a terminal tells of an agent that blocks or finishes.
+    pub notify: Option<NotifyVia>,
+    /// A program and its arguments, run for each notification.
+    pub notify_command: Vec<String>,
+    /// The id of the interface's colours.
+    pub theme: Option<String>,
+    /// Linked modules, by id.
+    pub modules: BTreeMap<String, LinkedModule>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     pub profiles: BTreeMap<String, Profile>,

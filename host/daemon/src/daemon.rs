@@ -11,6 +11,7 @@ use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
 use crate::Places;
+use crate::attention::Attention;
 use crate::events::Events;
 use crate::git::setup::Setups;
 use crate::layout::{Layout, Placement};
@@ -34,6 +35,7 @@ pub struct Daemon {
     pub seats: Seats,
     pub tokens: Tokens,
     pub traffic: Traffic,
+    pub attention: Attention,
     pub streams: Streams,
     pub output_turns: OutputTurns,
     pub providers: Providers,
@@ -56,6 +58,7 @@ impl Daemon {
             seats: Seats::default(),
             tokens: Tokens::default(),
             traffic: Traffic::default(),
+            attention: Attention::default(),
             streams: Streams::default(),
             output_turns: OutputTurns::default(),
             providers: Providers::new(places.paths.cache.clone()),
@@ -145,6 +148,7 @@ impl Daemon {
     pub fn unlist(&self, id: PaneId) {
         self.panes.borrow_mut().remove(&id);
         self.release_repositories();
+        self.attention.folders_changed();
         self.events.publish("pane.closed", json!({"pane": id}));
         self.arrange(|layout| layout.remove(id));
     }

@@ -3,6 +3,7 @@
 //! It owns no terminal and no process. Holders do, so everything here can be rebuilt from them and from
 //! the state file. All of it runs on one thread; whatever can block runs beside it.
 
+mod attention;
 mod auto_add;
 mod connection;
 mod daemon;
@@ -17,6 +18,7 @@ mod listener;
 mod methods;
 mod pane;
 mod places;
+mod plain;
 mod program;
 mod prompts;
 pub mod random;

@@ -201,6 +201,7 @@ macro_rules! for_all_methods {
             "pane.rename" PaneRename => "pane_rename" PaneName, Write, Workspace;
             "pane.launch" PaneLaunch => "pane_launched" Launched, Write, Workspace;
             "pane.overview" PaneOverview => "pane_overview" Overview, Read, Workspace;
+            "pane.seen" PaneSeen => "ok" Done, Write, Workspace;
             "pane.read" PaneRead => "pane_read" ScreenText, Read, Workspace;
             "pane.keys" PaneKeys => "pane_keys" KeysSent, Write, Workspace;
             "pane.restart" PaneRestart => "pane_launched" Launched, Write, Workspace;

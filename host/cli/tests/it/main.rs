@@ -13,6 +13,7 @@ mod identity;
 mod lab;
 mod layout;
 mod mission;
+mod notifications;
 mod panes;
 mod plugin;
 mod prompts;

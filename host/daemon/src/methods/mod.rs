@@ -17,6 +17,7 @@ mod note;
 mod pane;
 mod report;
 mod search;
+mod seen;
 mod server;
 mod session;
 mod spawn;

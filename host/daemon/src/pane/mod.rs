@@ -1,5 +1,6 @@
 //! One pane: its holder's latest word, and the agent that lives in it.
 
+mod activity;
 mod adopt;
 mod announce;
 mod capture;
@@ -9,6 +10,7 @@ mod inspect;
 mod keeper;
 pub mod link;
 pub mod name;
+mod notice;
 mod observe;
 mod publish;
 mod recognise;
@@ -93,6 +95,8 @@ pub struct PaneState {
     /// When keys or a slash command last went in.
     pub last_request: Millis,
     published: publish::Published,
+    activity: activity::Activity,
+    noticed: notice::Noticed,
     announced: announce::Announced,
     deadline: Option<Millis>,
 }
@@ -111,6 +115,8 @@ impl Pane {
                 screen_at: record.created,
                 cwd: record.cwd.clone(),
                 root: None,
+                activity: activity::Activity::default(),
+                noticed: notice::Noticed::load(&daemon.store, record.id),
                 reported: reported::Reported::load(&daemon.store, &record),
                 record,
                 hello: None,
@@ -157,6 +163,8 @@ impl Pane {
             self.remember(&mut state);
             self.track_revival(&mut state, is_news);
             prompts::attend(self, &mut state);
+            self.publish_activity(&mut state);
+            self.notice(&mut state);
         }
         if !state.closed {
             self.publish_facts(&mut state);
@@ -375,6 +383,7 @@ impl PaneState {
         self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
         self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
         daemon.store.forget(&self.reported);
+        daemon.store.forget(&self.noticed);
         daemon.store.forget(&self.record);
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use hive_catalog::{Paths, Registry};
 use tokio::sync::Notify;
-pub use watch::follow_files;
+pub use watch::{Watch, follow_files, real_paths};
 
 use crate::daemon::Daemon;
 

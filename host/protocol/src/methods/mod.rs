@@ -9,6 +9,7 @@ macro_rules! wire {
 }
 
 mod agent;
+mod attention;
 mod backend;
 mod control;
 mod diff;
@@ -32,6 +33,7 @@ mod workspace;
 mod worktree;
 
 pub use agent::*;
+pub use attention::*;
 pub use backend::*;
 pub use control::*;
 pub use diff::*;
