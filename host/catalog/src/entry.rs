@@ -74,6 +74,23 @@ impl Entry {
         &self.agent.id
     }
 
+    /// Where it comes from, for a person.
+    pub fn origin(&self) -> String {
+        let signed =
+            self.receipt.as_ref().and_then(|receipt| Some((&receipt.catalog, receipt.signed.as_ref()?)));
+        match (self.source, signed) {
+            (_, Some((catalog, signed))) => {
+                format!("the catalog {catalog}, version {}", signed.release.version)
+            }
+            (Source::Builtin, _) => "built in".to_owned(),
+            (Source::Bundled | Source::Catalog, _) => "the bundled catalog".to_owned(),
+            (Source::Trusted, _) => "a folder that you trusted, unsigned".to_owned(),
+            (Source::Installed, _) => "a manifest that you installed".to_owned(),
+            (Source::Repository, _) => "this repository".to_owned(),
+            (Source::Detection, _) => "a detection file".to_owned(),
+        }
+    }
+
     /// Whether a running agent would notice no difference between the two.
     pub fn acts_like(&self, other: &Entry) -> bool {
         (Arc::ptr_eq(&self.agent, &other.agent) || self.agent == other.agent)
@@ -117,6 +134,11 @@ pub enum LoadError {
 impl LoadError {
     pub(crate) fn refused(reason: impl ToString) -> LoadError {
         LoadError::Refused(reason.to_string())
+    }
+
+    /// With every problem and the lines that it is about, where the error has them.
+    pub fn in_full(&self) -> String {
+        self.problems().map_or_else(|| self.to_string(), |problems| problems.render(false))
     }
 
     /// The problems with their lines and columns, where the error has them.

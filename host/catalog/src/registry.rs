@@ -91,6 +91,16 @@ impl Registry {
             && self.entries.iter().zip(&other.entries).all(|(ours, theirs)| ours.acts_like(theirs))
     }
 
+    /// Whether a person who lists the agents would notice no difference between the two.
+    pub fn looks_like(&self, other: &Registry) -> bool {
+        let reasons =
+            |it: &Registry| it.failures.iter().map(|failure| failure.error.in_full()).collect::<Vec<_>>();
+        self.acts_like(other)
+            && self.entries.iter().zip(&other.entries).all(|(ours, theirs)| ours.receipt == theirs.receipt)
+            && self.settings() == other.settings()
+            && reasons(self) == reasons(other)
+    }
+
     /// The agents in force.
     pub fn entries(&self) -> &[Entry] {
         &self.entries

@@ -45,9 +45,19 @@ pub struct Settings {
     pub modules: BTreeMap<String, LinkedModule>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
+    /// The view in which an agent's panes open, by agent id.
+    pub open_in: BTreeMap<String, OpenIn>,
     pub profiles: BTreeMap<String, Profile>,
     /// Other machines, by the name that `--host` takes.
     pub hosts: BTreeMap<String, RemoteHost>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OpenIn {
+    #[default]
+    Terminal,
+    Chat,
 }
 
 /// How to reach hive on another machine.

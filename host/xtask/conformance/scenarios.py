@@ -6,6 +6,7 @@ from pathlib import Path
 
 from client import Client, Connection, Json, until, violations
 from promises import CAPTURE, LOCATOR, TERMINAL_EVENT, faults
+from settings import SETTINGS_SCENARIOS
 
 BACKEND = "terminal.backend."
 AT_REST = ["idle", "done"]
@@ -263,4 +264,5 @@ def worktrees(uhp: Client, folder: Path) -> None:
 
 
 SCENARIOS = [server, bad_frames, tokens, events, workspaces, tabs, layout, panes, attach_and_restart]
+SCENARIOS += SETTINGS_SCENARIOS
 SCENARIOS += [terminals, reports, agents, spawned_agents, review, worktrees]

@@ -17,7 +17,7 @@ pub use hive_runtime::event::Role;
 pub(crate) use self::archive::{Archive, Reading, SETTLING};
 pub(crate) use self::cache::Cache;
 pub use self::search::{Hit, LONGEST_QUERY};
-pub use self::transcript::Transcript;
+pub use self::transcript::{Transcript, role_name, role_of};
 use crate::Providers;
 
 /// What is stored where one environment points.

@@ -40,6 +40,24 @@ impl Transcript {
     }
 }
 
+pub fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::User => "user",
+        Role::Assistant => "assistant",
+        Role::Reasoning => "reasoning",
+        Role::Notice => "notice",
+    }
+}
+
+/// As [`role_name`], or `tool`, or `interrupted` for a reply that was broken off.
+pub fn role_of(body: &Body) -> &'static str {
+    match body {
+        Body::Message { role: Role::Assistant, cut: true, .. } => "interrupted",
+        Body::Message { role, .. } => role_name(*role),
+        Body::Tool { .. } => "tool",
+    }
+}
+
 #[derive(Default)]
 struct Fold {
     conversation: Conversation,

@@ -3,7 +3,7 @@
 mod run;
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -45,6 +45,7 @@ pub struct Probe {
     /// Why some values may be missing.
     pub faults: Vec<ProbeError>,
     program: PathBuf,
+    path: OsString,
     cache_file: PathBuf,
     cache: Cache,
     /// What failed in this probe. It is not run twice, and not kept for the next.
@@ -90,7 +91,7 @@ impl Probe {
             .filter(|cache| cache.version == CACHE_VERSION && cache.stamp == stamp)
             .unwrap_or(Cache { version: CACHE_VERSION, stamp, answers: Vec::new() });
         let (version, faults, failed) = Default::default();
-        let mut probe = Probe { version, faults, program, cache_file, cache, failed };
+        let mut probe = Probe { version, faults, program, path: path.to_owned(), cache_file, cache, failed };
         let printed = probe.ask(&["--version".to_owned()], VERSION_PATIENCE);
         let version = printed.filter(|printed| printed.succeeded).and_then(|it| version_in(&it.text()));
         probe.version = version.ok_or_else(|| probe.faults.pop().unwrap_or(ProbeError::NoVersion))?;
@@ -119,7 +120,8 @@ impl Probe {
         if let Some(printed) = self.failed.get(args) {
             return printed.clone();
         }
-        let printed = run(&self.program, args, patience).map_err(|fault| self.faults.push(fault)).ok();
+        let printed =
+            run(&self.program, &self.path, args, patience).map_err(|fault| self.faults.push(fault)).ok();
         match printed.clone() {
             Some(printed) if printed.succeeded => {
                 self.cache.answers.push((args.to_vec(), printed));

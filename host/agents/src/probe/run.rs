@@ -1,5 +1,6 @@
 //! Runs a program that may hang, flood, start others or want a browser.
 
+use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -29,9 +30,16 @@ enum News {
     Exited,
 }
 
-pub(super) fn run(program: &Path, args: &[String], patience: Duration) -> Result<Printed, ProbeError> {
+pub(super) fn run(
+    program: &Path,
+    path: &OsStr,
+    args: &[String],
+    patience: Duration,
+) -> Result<Printed, ProbeError> {
     let mut child = Command::new(program)
         .args(args)
+        // A script finds its interpreter there.
+        .env("PATH", path)
         .envs([("NO_COLOR", "1"), ("TERM", "dumb"), ("BROWSER", "false")])
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")

@@ -81,7 +81,7 @@ impl Tally {
         self.add(Tally { requests: 1, tokens, cost, unpriced: cost.is_none().into() });
     }
 
-    fn add(&mut self, other: Tally) {
+    pub fn add(&mut self, other: Tally) {
         let (sum, more) = (self.tokens, other.tokens);
         self.tokens = Tokens {
             input: sum.input.saturating_add(more.input),
@@ -94,7 +94,8 @@ impl Tally {
         self.cost = self.cost.into_iter().chain(other.cost).reduce(|sum, cost| sum + cost);
     }
 
-    fn size(&self) -> u64 {
+    /// All its tokens, of every kind.
+    pub fn size(&self) -> u64 {
         let Tokens { input, cached, cache_write, output } = self.tokens;
         [input, cached, cache_write, output].into_iter().fold(0, u64::saturating_add)
     }

@@ -10,8 +10,10 @@ use super::{
     BUNDLED, Catalog, CatalogError, Catalogs, Notes, Offer, Pending, Progress, Reach, Receipt, Release,
     Signed,
 };
+use crate::component::sha256;
 use crate::files::{self, ConfigLock, FileError};
-use crate::{InstallError, Installed, Plugin, Registry, builtin};
+use crate::powers::powers;
+use crate::{Entry, InstallError, Installed, Plugin, Registry, Settings, builtin};
 
 /// The folder of the copies that a rollback goes back to.
 const KEPT: &str = "previous";
@@ -30,6 +32,27 @@ impl Prepared {
         self.receipt.signed.as_ref().map(|signed| &signed.release.version)
     }
 
+    /// What it runs, reads and edits, each under a name.
+    pub fn powers(&self) -> Vec<[String; 2]> {
+        let mut rows = powers(&self.plugin.agent, self.plugin.component.as_ref());
+        rows.push(["may edit".into(), "nothing".into()]);
+        rows
+    }
+
+    /// The agent from elsewhere that installing it would put out of use.
+    pub fn displaced<'r>(&self, registry: &'r Registry) -> Option<&'r Entry> {
+        let is_its_own =
+            |entry: &Entry| entry.receipt.as_ref().is_some_and(|it| it.catalog == self.receipt.catalog);
+        registry.get(&self.plugin.agent.id).filter(|entry| !is_its_own(entry))
+    }
+
+    /// Stands for its files, its signer, its powers and what it displaces, so that a consent can be bound to them.
+    pub fn digest(&self, registry: &Registry) -> String {
+        let displaced = self.displaced(registry).map(|entry| (entry.id(), entry.origin()));
+        let terms = (&self.plugin.agent.id, &self.receipt, self.powers(), &self.widens, displaced);
+        sha256(&serde_json::to_vec(&terms).expect("it is all text"))
+    }
+
     /// The command that installs this very release without asking.
     pub fn consent_command(&self) -> String {
         let version = self.version().map(|version| format!("@{version}")).unwrap_or_default();
@@ -41,6 +64,24 @@ impl Prepared {
 }
 
 impl Catalogs<'_> {
+    /// Fetches the indexes that an install of `wanted` depends on. Gives warnings about those that it does not.
+    pub fn refresh_for(&self, wanted: &str, from: Option<&str>) -> Result<Vec<String>, CatalogError> {
+        let id = wanted.split('@').next().unwrap_or_default().to_lowercase();
+        let has_it = |name: &str| self.offers().iter().any(|it| it.id == id && it.catalog == name);
+        // A bundled agent installs with no network.
+        let is_offline = builtin::bundled_id(&id).is_some();
+        let (mut known, mut warnings) = (self.list(), Vec::new());
+        known.retain(|it| from.map_or(!is_offline, |name| name.eq_ignore_ascii_case(&it.name)));
+        for catalog in &known {
+            match self.refresh(catalog) {
+                Err(error) if known.len() == 1 || has_it(&catalog.name) => return Err(error),
+                Err(error) => warnings.push(format!("the catalog {}: {error}", catalog.name)),
+                Ok(_) => {}
+            }
+        }
+        Ok(warnings)
+    }
+
     /// `wanted` is `NAME` or `NAME@VERSION`. It goes by the indexes last fetched.
     pub fn prepare(&self, wanted: &str, from: Option<&str>) -> Result<Prepared, CatalogError> {
         let (name, version) = wanted.split_once('@').map_or((wanted, None), |(name, it)| (name, Some(it)));
@@ -143,6 +184,18 @@ impl Catalogs<'_> {
             reason: printable(&format!("it asks to {}", release.reach.beyond(&Reach::default()).join(", "))),
             command: format!("hive agents install {id}@{} --catalog {catalog} --yes", release.version),
         });
+    }
+
+    /// Takes an agent that is not installed off what is pending, and never adds it by itself again.
+    pub fn turn_down(&self, id: &str) -> Result<(), CatalogError> {
+        let lock = ConfigLock::take(self.paths)?;
+        if self.installed().iter().any(|(installed, _)| installed == id) {
+            let reason = format!("{id} keeps its version until you consent to the update, or remove it");
+            return Err(CatalogError::Request(reason));
+        }
+        Settings::edit(self.paths, &lock, |settings| settings.decline(id)).map_err(InstallError::from)?;
+        Notes::settle(self.paths, id, &lock);
+        Ok(())
     }
 
     fn list_as_waiting(&self, pending: Pending) {

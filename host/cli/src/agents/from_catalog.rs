@@ -9,7 +9,7 @@ use hive_catalog::manifest::{MANIFEST_NAME, is_agent_id};
 use hive_catalog::{Paths, Registry};
 use serde_json::json;
 
-use super::{rescan, show, validate};
+use super::{rescan, validate};
 use crate::catalog::with_catalogs;
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, printable, table};
@@ -51,19 +51,8 @@ pub fn name_in(argument: &Path, is_catalog_given: bool) -> Option<&str> {
 impl Wish<'_> {
     pub fn install(self, paths: &Paths, output: Output) -> Outcome {
         with_catalogs(paths, output, |catalogs| {
-            let id = self.name.split('@').next().unwrap_or_default().to_lowercase();
-            let has_it = |name: &str| catalogs.offers().iter().any(|it| it.id == id && it.catalog == name);
-            // Only the catalog that has it must answer. A bundled agent installs with no network.
-            let is_offline = hive_catalog::bundled_id(&id).is_some();
-            let mut known = catalogs.list();
-            known.retain(|it| self.catalog.map_or(!is_offline, |name| name.eq_ignore_ascii_case(&it.name)));
-            for catalog in &known {
-                match catalogs.refresh(catalog) {
-                    Err(error) if known.len() == 1 || has_it(&catalog.name) => return Err(error.into()),
-                    Err(error) => output.remark(&format!("warning: the catalog {}: {error}", catalog.name)),
-                    Ok(_) => {}
-                }
-            }
+            let warnings = catalogs.refresh_for(self.name, self.catalog)?;
+            warnings.iter().for_each(|warning| output.remark(&format!("warning: {warning}")));
             let prepared = catalogs.prepare(self.name, self.catalog)?;
             self.check_replacement(&prepared, paths)?;
             // What is bundled is as trusted as the binary.
@@ -77,15 +66,14 @@ impl Wish<'_> {
     }
 
     fn check_replacement(&self, prepared: &Prepared, paths: &Paths) -> Result<(), Failure> {
-        let (id, registry) = (&prepared.plugin.agent.id, Registry::load(paths, None));
-        let Some(present) = registry.get(id).filter(|_| !self.replace && !self.yes) else { return Ok(()) };
-        match &present.receipt {
-            Some(receipt) if receipt.catalog == prepared.receipt.catalog => Ok(()),
-            _ => Err(Failure::new(
-                "INSTALL_REFUSED",
-                format!("{id} exists; give --replace to use this one in its place"),
-            )),
+        if self.replace || self.yes || prepared.displaced(&Registry::load(paths, None)).is_none() {
+            return Ok(());
         }
+        let id = &prepared.plugin.agent.id;
+        Err(Failure::new(
+            "INSTALL_REFUSED",
+            format!("{id} exists; give --replace to use this one in its place"),
+        ))
     }
 }
 
@@ -165,10 +153,9 @@ impl Rollback {
 
 /// Shows who signed it and what it may do. False if there is nobody to ask.
 fn consents(prepared: &Prepared, is_given: bool, output: Output) -> Result<bool, Failure> {
-    let Prepared { plugin, receipt, widens } = prepared;
+    let Prepared { receipt, widens, .. } = prepared;
     let signer = receipt.signed.as_ref().map(|signed| format!(", signed by {}", signed.signer));
-    let mut rows = show::powers(&plugin.agent, plugin.component.as_ref());
-    rows.push(["may edit".into(), "nothing".into()]);
+    let mut rows = prepared.powers();
     rows.extend(widens.iter().map(|power| ["NEW".to_owned(), power.clone()]));
     let (name, signer) = (named(prepared), signer.unwrap_or_default());
     let summary = format!("{name} is from the catalog {}{signer}:\n{}", receipt.catalog, table(rows));

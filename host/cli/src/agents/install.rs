@@ -8,7 +8,7 @@ use hive_agents::Providers;
 use hive_catalog::{DetectionFile, InstallError, Paths, Plugin, Problems, Registry, Source, Trust};
 use serde_json::json;
 
-use super::{from_catalog, rescan, show, validate};
+use super::{from_catalog, rescan, validate};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, printable, table};
 
@@ -78,7 +78,7 @@ impl Arguments {
     }
 
     fn get_consent(&self, plugin: &Plugin, output: Output) -> Result<(), Failure> {
-        let powers = table(show::powers(&plugin.agent, plugin.component.as_ref()));
+        let powers = table(hive_catalog::powers::powers(&plugin.agent, plugin.component.as_ref()));
         let summary = format!("{} is not signed. With your trust:\n{powers}", plugin.agent.id);
         if self.yes || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
             output.remark(&summary);

@@ -51,6 +51,8 @@ pub enum Verb {
     Default(settings::DefaultAgent),
     /// Store choices for an agent's options
     Set(settings::Set),
+    /// Show or set whether an agent's panes open in the terminal or in the chat view
+    OpenIn(settings::View),
     /// Named ways to launch an agent, such as under a second account
     #[command(subcommand)]
     Profile(profile::Verb),
@@ -83,6 +85,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Disable(arguments) => arguments.run(&paths, true, output),
         Verb::Default(arguments) => arguments.run(&paths, output),
         Verb::Set(arguments) => arguments.run(&paths, output),
+        Verb::OpenIn(arguments) => arguments.run(&paths, output),
         Verb::Profile(verb) => profile::run(verb, &paths, output),
         Verb::Validate(arguments) => arguments.run(&paths, output),
         Verb::Import(arguments) => arguments.run(&paths, output),

@@ -1,12 +1,12 @@
 //! `hive agents profile`.
 
 use clap::{Args, Subcommand};
+use hive_catalog::powers::command_line;
 use hive_catalog::{Paths, Profile};
 use serde_json::{Value, json};
 
 use super::choices::{Choices, parse_pair, unique};
 use super::settings::{check_choices, update};
-use super::show::command_line;
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, table};
 

@@ -1,7 +1,7 @@
-//! `enable`, `disable`, `default` and `set`.
+//! `enable`, `disable`, `default`, `set` and `open-in`.
 
 use clap::Args;
-use hive_catalog::{Entry, Paths, Registry, Settings};
+use hive_catalog::{Entry, OpenIn, Paths, Settings};
 use serde_json::json;
 
 use super::choices::{parse_pair, unique};
@@ -30,6 +30,13 @@ pub struct Set {
     choices: Vec<(String, String)>,
 }
 
+#[derive(Args)]
+pub struct View {
+    id: String,
+    #[arg(value_parser = ["terminal", "chat"])]
+    view: Option<String>,
+}
+
 /// Returns whether a running daemon has taken the change.
 pub fn update(paths: &Paths, change: impl FnOnce(&mut Settings)) -> Result<bool, Failure> {
     Settings::update(paths, change).map_err(|error| Failure::new("SETTINGS_FAILED", error))?;
@@ -44,20 +51,12 @@ pub fn check_choices<'a>(
     checked.map_err(|error| Failure::new("BAD_REQUEST", error))
 }
 
-/// Settings that were written by hand may name an agent by an alias.
-fn names(registry: &Registry, name: &str, id: &str) -> bool {
-    registry.get(name).is_some_and(|entry| entry.id() == id)
-}
-
 impl Switch {
     pub fn run(self, paths: &Paths, disabled: bool, output: Output) -> Outcome {
         let registry = registry(paths);
         let entry = find(&registry, &self.id)?;
         let id = entry.id();
-        let rescanned = update(paths, |settings| match disabled {
-            true => settings.set_disabled(id, true),
-            false => settings.disabled.retain(|name| !names(&registry, name, id)),
-        })?;
+        let rescanned = update(paths, |settings| settings.switch(&registry, id, !disabled))?;
         if !disabled && !entry.agent.enabled {
             output.remark(&format!("{id} is only recognised until a manifest for it says `enabled: true`"));
         }
@@ -95,29 +94,30 @@ impl Set {
         let registry = registry(paths);
         let entry = find(&registry, &self.id)?;
         let (id, changes) = (entry.id(), unique(self.choices)?);
-        // A stored choice can be removed even after the agent has lost its option.
-        let is_stored =
-            |option: &str| registry.stored_choices(entry).is_some_and(|it| it.contains_key(option));
-        check_choices(
-            entry,
-            changes.iter().filter(|(option, value)| !(value.is_empty() && is_stored(option))),
-        )?;
+        registry.check_changes(entry, &changes).map_err(|error| Failure::new("BAD_REQUEST", error))?;
         let mut stored = hive_catalog::Choices::new();
-        let rescanned = update(paths, |settings| {
-            let alias = settings.options.keys().find(|name| names(&registry, name, id));
-            let key = alias.filter(|_| !settings.options.contains_key(id)).map_or(id, |it| it).to_owned();
-            stored = settings.options.remove(&key).unwrap_or_default();
-            stored.extend(changes);
-            stored.retain(|_, value| !value.is_empty());
-            if !stored.is_empty() {
-                settings.options.insert(key, stored.clone());
-            }
-        })?;
+        let rescanned = update(paths, |settings| stored = settings.store_choices(&registry, id, changes))?;
         output.data(json!({"id": id, "options": stored, "rescanned": rescanned}), || {
             match stored.is_empty() {
                 true => format!("{id} has no stored choice"),
                 false => table(stored.iter().map(|(option, value)| [option.clone(), value.clone()])),
             }
+        })
+    }
+}
+
+impl View {
+    pub fn run(self, paths: &Paths, output: Output) -> Outcome {
+        let registry = registry(paths);
+        let entry = find(&registry, &self.id)?;
+        let mut view = registry.open_in(entry);
+        if let Some(wanted) = self.view {
+            view = if wanted == "chat" { OpenIn::Chat } else { OpenIn::Terminal };
+            entry.check_view(view).map_err(|error| Failure::new("BAD_REQUEST", error))?;
+            update(paths, |settings| settings.set_open_in(&registry, entry.id(), view))?;
+        }
+        output.data(json!({"id": entry.id(), "open_in": view}), || {
+            format!("{} opens in the {}", entry.id(), if view == OpenIn::Chat { "chat" } else { "terminal" })
         })
     }
 }

@@ -1,8 +1,8 @@
 use clap::{Args, value_parser};
+use hive_agents::history::role_name;
 use hive_agents::history::{Hit, LONGEST_QUERY};
 use serde_json::{Value, json};
 
-use super::show::role_name;
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output};

@@ -1,5 +1,5 @@
 use clap::Args;
-use hive_agents::history::{Body, Item, Role, Transcript};
+use hive_agents::history::{Body, Item, Role, Transcript, role_of};
 use serde_json::{Value, json};
 
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
@@ -22,23 +22,6 @@ impl Arguments {
         let cut = transcript.is_cut.then(|| "this is the last 32 MiB of a longer conversation".to_owned());
         let data = if output.json { to_json(&transcript) } else { Value::Null };
         print_partial(output, data, cut, transcript.gap.as_slice(), || to_text(&transcript))
-    }
-}
-
-pub fn role_name(role: Role) -> &'static str {
-    match role {
-        Role::User => "user",
-        Role::Assistant => "assistant",
-        Role::Reasoning => "reasoning",
-        Role::Notice => "notice",
-    }
-}
-
-fn role_of(body: &Body) -> &'static str {
-    match body {
-        Body::Message { role: Role::Assistant, cut: true, .. } => "interrupted",
-        Body::Message { role, .. } => role_name(*role),
-        Body::Tool { .. } => "tool",
     }
 }
 

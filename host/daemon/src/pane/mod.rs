@@ -18,6 +18,7 @@ mod record;
 mod reported;
 mod resident;
 mod revival;
+mod timeline;
 mod typing;
 mod waits;
 

@@ -10,6 +10,7 @@ use super::{Pane, PaneState};
 pub struct Published {
     status: Option<(String, AgentStatus)>,
     facts: Option<PaneFacts>,
+    pub(super) changes: super::timeline::Changes,
 }
 
 impl Pane {
@@ -40,6 +41,7 @@ impl Pane {
         });
         self.daemon.events.publish("pane.agent_status_changed", data);
         state.published.status = current.map(|(agent, status)| (agent.to_owned(), status));
+        state.note_change();
         // Whatever moved the status has usually been written down too.
         if let Some(resident) = &state.resident {
             resident.nudge();

@@ -73,9 +73,16 @@ impl Daemon {
         let before: Vec<_> = of_panes().collect();
         registries.roots.borrow_mut().clear();
         self.release_repositories();
-        registries.common.replace(Rc::new(self.registry().reload()));
-        for registry in registries.repositories.borrow_mut().values_mut() {
-            *registry = Rc::new(registry.reload());
+        let mut has_changed = false;
+        let mut reload = |registry: &mut Rc<Registry>| {
+            let fresh = registry.reload();
+            has_changed |= !fresh.looks_like(registry);
+            *registry = Rc::new(fresh);
+        };
+        reload(&mut registries.common.borrow_mut());
+        registries.repositories.borrow_mut().values_mut().for_each(reload);
+        if has_changed {
+            self.events.publish("registry.changed", serde_json::json!({}));
         }
         for ((pane, before), after) in panes.iter().zip(before).zip(of_panes()) {
             if !after.acts_like(&before) {

@@ -3,6 +3,7 @@
 mod auto_add;
 mod consent;
 mod installing;
+mod methods;
 mod publishing;
 mod refusals;
 mod server;
