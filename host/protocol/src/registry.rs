@@ -103,6 +103,19 @@ macro_rules! for_all_methods {
             "config.get" ConfigGet => "config" Config, Read, Admin;
             "config.patch" ConfigPatch => "config" Config, Write, Admin;
 
+            "registry.list" RegistryList => "registry" KnownAgents, Read, Admin;
+            "registry.probe" RegistryProbe => "registry_probe" ProbedAgent, Read, Admin;
+            "registry.configure" RegistryConfigure => "ok" Done, Write, Admin;
+            "registry.offers" RegistryOffers => "registry_offers" CatalogOffers, Read, Admin;
+            "registry.review" RegistryReview => "registry_review" InstallTerms, Read, Admin;
+            "registry.install" RegistryInstall => "ok" Done, Write, Admin;
+            "registry.consent" RegistryConsent => "ok" Done, Write, Admin;
+            "registry.remove" RegistryRemove => "ok" Done, Write, Admin;
+
+            "history.list" HistoryList => "history_list" PastSessions, Read, Admin;
+            "history.show" HistoryShow => "history_session" PastConversation, Read, Admin;
+            "usage.report" UsageReport => "usage_report" DailyUsage, Read, Admin;
+
             "uhp.capabilities" UhpCapabilities => "uhp_capabilities" Capabilities, Read, Read;
             "uhp.stats" UhpStats => "uhp_stats" Stats, Read, Read;
             "uhp.token.create" UhpTokenCreate => "uhp_token" NewToken, Write, Admin;
@@ -183,6 +196,7 @@ macro_rules! for_all_methods {
             "pane.get" PaneGet => "pane" PaneDetail, Read, Workspace;
             "pane.current" PaneCurrent => "pane" PaneDetail, Read, Workspace;
             "pane.status" PaneStatus => "pane_status" PaneCondition, Read, Workspace;
+            "pane.timeline" PaneTimeline => "pane_timeline" Timeline, Read, Workspace;
             "pane.processes" PaneProcesses => "pane_processes" ProcessesOfPane, Read, Workspace;
             "pane.run" PaneRun => "ok" Done, Write, Workspace;
             "pane.send_input" PaneSendInput => "ok" Done, Write, Workspace;
