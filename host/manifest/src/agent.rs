@@ -36,6 +36,7 @@ pub struct Agent {
     pub integration: Option<Integration>,
     pub commands: Commands,
     pub prompt: PromptKeys,
+    pub chat: crate::Chat,
     /// The release whose recordings the rules were checked against.
     pub verified: Option<String>,
     /// Ships with hive as an example, and is not built in.
@@ -224,6 +225,7 @@ impl Agent {
             commands: Commands::default(),
             prompt: PromptKeys::default(),
             verified: None,
+            chat: crate::Chat::default(),
             example: false,
             listing: Listing::default(),
         }

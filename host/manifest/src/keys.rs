@@ -83,6 +83,7 @@ blocks! {
         "commands"? Map(&COMMANDS), "Argument templates.";
         "prompt"? Map(&PROMPT), "How to type into the agent.";
         "verified"? Text, "The release whose recordings the rules were checked against.";
+        "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
         "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
         "version"? Text, "Its version in a catalog, such as 1.2.0. Without it, publishing counts up from 0.1.0.";
         "requires"? Text, "The versions of hive that a catalog offers it to, such as >=0.2. A bare version is the lowest.";

@@ -3,6 +3,7 @@
 //! It opens no file and does not know where agents come from.
 
 mod agent;
+mod chat;
 mod detection;
 mod icon;
 mod integration;
@@ -21,6 +22,7 @@ pub use agent::{
     Access, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery, PromptKeys,
     Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
 };
+pub use chat::Chat;
 pub use detection::{Detection, parse_detection};
 pub use hive_core::grants::{Capability, Grants};
 pub use hive_core::identity::{Clues, Identified, Identity, Recognizer, is_general_runtime};

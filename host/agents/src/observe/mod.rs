@@ -5,12 +5,14 @@
 
 mod hooks;
 mod signals;
+mod tail;
 mod worker;
 
 use std::sync::Arc;
 
 use hive_catalog::Entry;
 pub use hive_runtime::Subject;
+use hive_runtime::conversation::Conversation;
 use hive_runtime::event::{Bond, Event};
 pub use hooks::Hooked;
 use signals::{Due, Signals};
@@ -30,6 +32,8 @@ pub enum Observation {
     Hook(Vec<Event>),
     /// A journal is read from its start: another session's, or one that was replaced.
     Opened,
+    /// The end of a long journal that was just opened. It is only for showing, until `CaughtUp`.
+    Tail(Box<Conversation>),
     Journal(Vec<Event>),
     /// All that the opened journal held has been delivered.
     CaughtUp,

@@ -154,6 +154,12 @@ impl Worker {
             self.journal_watch.places = reader.places();
             self.journal_watch.arm(&self.files);
         }
+        if is_new_session
+            && !self.is_guessed
+            && let Some(tail) = super::tail::read(reader, &mut self.sandbox, &self.files)
+        {
+            (self.tell)(Observation::Tail(Box::new(tail)));
+        }
         if due.journal || needs_sources {
             reader.expect_more();
         }

@@ -5,6 +5,7 @@ mod tests;
 mod thread;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use thread::{Body, Item, Thread, Turn};
 
@@ -13,6 +14,7 @@ use crate::{Millis, Outcome};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conversation {
+    pub version: Version,
     pub cwd: Option<String>,
     pub title: Option<String>,
     pub model: Option<String>,
@@ -26,8 +28,28 @@ pub struct Conversation {
     pub requests: BTreeMap<String, Request>,
 }
 
+/// How far one fold has come. Revisions of different folds say nothing about each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    /// Unique within the process, so that whoever starts a conversation afresh cannot forget to say so.
+    pub fold: u64,
+    pub revision: u64,
+}
+
+impl Default for Version {
+    fn default() -> Version {
+        static FOLDS: AtomicU64 = AtomicU64::new(1);
+        Version { fold: FOLDS.fetch_add(1, Ordering::Relaxed), revision: 0 }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Subagent {
+    pub started: Millis,
+    /// It comes before the main thread's item at this position.
+    pub position: u64,
+    /// The conversation's revision when its title or outcome last changed.
+    pub revision: u64,
     pub title: String,
     pub outcome: Option<Outcome>,
     pub thread: Thread,
@@ -49,6 +71,10 @@ impl Conversation {
     pub fn apply(&mut self, Event { at, subagent, inherited, kind }: Event, now: Millis) {
         let at = at.unwrap_or(now);
         let is_own = subagent.is_none();
+        let revision = self.version.revision + 1;
+        if !matches!(kind, EventKind::Usage { .. }) {
+            self.version.revision = revision;
+        }
         match kind {
             EventKind::Cwd(cwd) if is_own => self.cwd = Some(cwd),
             EventKind::Title(title) if is_own => self.title = Some(title),
@@ -57,20 +83,31 @@ impl Conversation {
             EventKind::ForkedFrom(session) if is_own && !inherited => self.forked_from = Some(session),
             EventKind::Unreadable { reason } => self.unreadable = Some(reason),
             EventKind::SubagentStarted { id, title } => {
-                let subagent = self.subagents.entry(id).or_default();
-                (subagent.title, subagent.outcome) = (title, None);
+                let subagent = self.subagent(id, at);
+                (subagent.title, subagent.outcome, subagent.revision) = (title, None, revision);
             }
             EventKind::SubagentEnded { id, outcome } => {
-                self.subagents.entry(id).or_default().outcome = Some(outcome)
+                let subagent = self.subagent(id, at);
+                (subagent.outcome, subagent.revision) = (Some(outcome), revision);
             }
             EventKind::Usage { request, model, tokens, cost } => {
                 self.requests.insert(request, Request { at, model, tokens, cost, subagent, inherited });
             }
             kind => match subagent {
-                Some(id) => self.subagents.entry(id).or_default().thread.apply(kind, at, inherited),
-                None => self.main.apply(kind, at, inherited),
+                Some(id) => self.subagent(id, at).thread.apply(kind, at, inherited, revision),
+                None => self.main.apply(kind, at, inherited, revision),
             },
         }
+    }
+
+    /// A new one is placed by time, since its own journal may be read long after the main one.
+    fn subagent(&mut self, id: String, at: Millis) -> &mut Subagent {
+        self.subagents.entry(id).or_insert_with(|| Subagent {
+            started: at,
+            position: self.main.position_after(at),
+            revision: self.version.revision,
+            ..Subagent::default()
+        })
     }
 
     /// What the session itself spent: neither its sub-agents nor the session that it was forked from.

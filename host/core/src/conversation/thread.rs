@@ -6,6 +6,7 @@ use crate::event::{EventKind, Role};
 use crate::{Millis, Outcome};
 
 const KEPT_TURNS: usize = 64;
+const KEPT_REMOVALS: usize = 256;
 /// What an item takes besides its text.
 const ITEM_OVERHEAD: usize = 256;
 
@@ -17,6 +18,11 @@ pub struct Thread {
     next_position: u64,
     bytes: usize,
     turns: VecDeque<Turn>,
+    /// The ids that were taken back lately, each with the revision that did it.
+    removals: VecDeque<(u64, String)>,
+    /// The latest revision of which a change is no longer known.
+    forgotten: u64,
+    is_trimmed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +30,9 @@ pub struct Item {
     pub id: String,
     pub at: Millis,
     pub inherited: bool,
+    pub position: u64,
+    /// The conversation's revision when it last changed.
+    pub revision: u64,
     pub body: Body,
 }
 
@@ -73,6 +82,26 @@ impl Thread {
         self.items.into_values()
     }
 
+    pub fn get(&self, id: &str) -> Option<&Item> {
+        self.items.get(self.positions.get(id)?)
+    }
+
+    /// Whether its oldest items were dropped to save memory.
+    pub fn is_trimmed(&self) -> bool {
+        self.is_trimmed
+    }
+
+    /// The ids that were taken back after `revision`. None if not every change since then is still known.
+    pub fn removed_since(&self, revision: u64) -> Option<impl Iterator<Item = &str>> {
+        let later = self.removals.iter().filter(move |(at, id)| *at > revision && self.get(id).is_none());
+        (revision >= self.forgotten).then_some(later.map(|(_, id)| id.as_str()))
+    }
+
+    /// The position of the first item after `at`, or of the next one to come.
+    pub(super) fn position_after(&self, at: Millis) -> u64 {
+        self.items().rev().take_while(|item| item.at > at).last().map_or(self.next_position, |it| it.position)
+    }
+
     /// About how much memory its items take.
     pub fn bytes(&self) -> usize {
         self.bytes
@@ -95,7 +124,8 @@ impl Thread {
         })
     }
 
-    pub(super) fn apply(&mut self, kind: EventKind, at: Millis, inherited: bool) {
+    pub(super) fn apply(&mut self, kind: EventKind, at: Millis, inherited: bool, revision: u64) {
+        let item = |id, body| Item { id, at, inherited, position: 0, revision, body };
         match kind {
             EventKind::TurnStarted { id } if !inherited => self.start_turn(id, at),
             EventKind::TurnEnded { outcome, detail } if !inherited => {
@@ -104,31 +134,33 @@ impl Thread {
                 }
             }
             EventKind::Message { id, role, text } => {
-                self.put(Item { id, at, inherited, body: Body::Message { role, text, cut: false } });
+                self.put(item(id, Body::Message { role, text, cut: false }));
             }
-            EventKind::MessageCut { id } => self.change(&id, |body| {
+            EventKind::MessageCut { id } => self.change(&id, revision, |body| {
                 if let Body::Message { cut, .. } = body {
                     *cut = true;
                 }
             }),
             EventKind::ToolStarted { id, name, summary, input } => {
                 let body = Body::Tool { name, summary, input, outcome: None, output: String::new() };
-                self.put(Item { id, at, inherited, body });
+                self.put(item(id, body));
             }
-            EventKind::ToolEnded { id, outcome: ending, output: text } => self.change(&id, |body| {
-                if let Body::Tool { outcome, output, .. } = body {
-                    (*outcome, *output) = (Some(ending), text);
-                }
-            }),
+            EventKind::ToolEnded { id, outcome: ending, output: text } => {
+                self.change(&id, revision, |body| {
+                    if let Body::Tool { outcome, output, .. } = body {
+                        (*outcome, *output) = (Some(ending), text);
+                    }
+                })
+            }
             EventKind::Remove { id } => {
                 if let Some(&position) = self.positions.get(&id) {
-                    self.remove(position);
+                    self.take_back(position, revision);
                 }
             }
             EventKind::Rewind { id } => {
                 let from = self.positions.get(&id).copied().unwrap_or(u64::MAX);
                 while let Some((&last, _)) = self.items.range(from..).next_back() {
-                    self.remove(last);
+                    self.take_back(last, revision);
                 }
             }
             _ => {}
@@ -141,7 +173,8 @@ impl Thread {
         let reply = self.items.iter().rev().find(|(_, item)| is_reply(item)).map(|(position, _)| *position);
         while self.bytes > bytes {
             let Some(&oldest) = self.items.keys().find(|position| Some(**position) != reply) else { break };
-            self.remove(oldest);
+            self.forgotten = self.forgotten.max(self.remove(oldest).map_or(0, |item| item.revision));
+            self.is_trimmed = true;
         }
     }
 
@@ -168,22 +201,32 @@ impl Thread {
             self.bytes -= earlier.bytes();
             item.at = earlier.at;
         }
+        item.position = position;
         self.bytes += item.bytes();
         self.items.insert(position, item);
     }
 
-    fn change(&mut self, id: &str, change: impl FnOnce(&mut Body)) {
+    fn change(&mut self, id: &str, revision: u64, change: impl FnOnce(&mut Body)) {
         if let Some(item) = self.positions.get(id).and_then(|position| self.items.get_mut(position)) {
             self.bytes -= item.bytes();
             change(&mut item.body);
+            item.revision = revision;
             self.bytes += item.bytes();
         }
     }
 
-    fn remove(&mut self, position: u64) {
-        if let Some(item) = self.items.remove(&position) {
-            self.bytes -= item.bytes();
-            self.positions.remove(&item.id);
+    fn take_back(&mut self, position: u64, revision: u64) {
+        let Some(item) = self.remove(position) else { return };
+        self.removals.push_back((revision, item.id));
+        if self.removals.len() > KEPT_REMOVALS {
+            self.forgotten = self.forgotten.max(self.removals.pop_front().map_or(0, |(at, _)| at));
         }
+    }
+
+    fn remove(&mut self, position: u64) -> Option<Item> {
+        let item = self.items.remove(&position)?;
+        self.bytes -= item.bytes();
+        self.positions.remove(&item.id);
+        Some(item)
     }
 }

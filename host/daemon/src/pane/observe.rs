@@ -20,7 +20,7 @@ use crate::now;
 
 /// A long journal is read no faster than it is taken in.
 const QUEUED_OBSERVATIONS: usize = 4;
-const KEPT_CONVERSATION_BYTES: usize = 256 * 1024;
+const KEPT_CONVERSATION_BYTES: usize = 2 << 20;
 /// Only the end of a journal bears on the status now.
 const KEPT_BACKLOG: usize = 256;
 /// An agent that runs on for this long after unbinding was not leaving: it is in another session.
@@ -30,6 +30,8 @@ const TIME_TO_LEAVE: Duration = Duration::from_secs(5);
 pub struct Observed {
     pub bond: Option<Bond>,
     pub conversation: Conversation,
+    /// The end of a long journal, to show while all of it is read.
+    pub tail: Option<Conversation>,
     pub fault: Option<String>,
     /// It outlasts the bond, since agents unbind as they leave.
     exact_session: Option<String>,
@@ -62,6 +64,11 @@ impl Observed {
             Bond::Unavailable { .. } => {}
         }
         self.bond = Some(bond);
+    }
+
+    /// Whether `conversation` is still on its way through a journal's past.
+    pub fn is_behind(&self) -> bool {
+        self.backlog.is_some() && self.fault.is_none()
     }
 
     /// The provider has answered, and its journal has been read to the end.
@@ -157,10 +164,13 @@ impl Resident {
                 events.iter().for_each(|event| self.detector.event(Channel::Hook, event, now()))
             }
             Observation::Opened => {
-                (observed.conversation, observed.backlog) = (Conversation::default(), Some(VecDeque::new()))
+                (observed.conversation, observed.backlog) = (Conversation::default(), Some(VecDeque::new()));
+                observed.tail = None;
             }
+            Observation::Tail(tail) => observed.tail = Some(*tail),
             Observation::Journal(events) => self.take_in_journal(events),
             Observation::CaughtUp => {
+                observed.tail = None;
                 observed
                     .backlog
                     .take()

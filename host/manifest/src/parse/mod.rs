@@ -82,6 +82,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
         prompt: fields.read("prompt", launch::prompt_keys).unwrap_or_default(),
         verified: fields.read("verified", Item::label),
+        chat: fields.read("chat", |item| crate::chat::chat(item, trust)).unwrap_or_default(),
         example: fields.read("example", Item::boolean).unwrap_or(false),
         listing: if trust == Trust::Trusted { listing(&fields) } else { Listing::default() },
     };

@@ -1,5 +1,6 @@
 //! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/testing.md.
 
+mod conversation;
 mod harness;
 mod history;
 mod prompts;
@@ -18,6 +19,8 @@ macro_rules! agent {
             scenarios! {
                 turns::a_dialog_outlives_the_daemon_and_a_person_answers_it,
                 turns::a_quoted_dialog_reads_idle,
+                conversation::a_chat_reads_sends_stops_and_continues,
+                conversation::a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen,
                 turns::escape_interrupts_a_reply,
                 turns::escape_interrupts_a_command,
                 turns::a_denial_ends_the_turn,
@@ -79,6 +82,8 @@ mod pi {
     scenarios! {
         turns::a_dialog_outlives_the_daemon_and_a_person_answers_it,
         turns::a_quoted_dialog_reads_idle,
+        conversation::a_chat_reads_sends_stops_and_continues,
+        conversation::a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen,
         turns::escape_interrupts_a_reply,
         turns::escape_interrupts_a_command,
         turns::an_api_error_fails_the_turn,

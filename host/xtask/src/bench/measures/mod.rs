@@ -1,6 +1,7 @@
 //! The benchmarks. A new one is a module with a `measure` function, and a line in [`BENCHMARKS`].
 
 mod classify;
+mod conversation;
 mod history;
 mod listing;
 mod recognition;
@@ -24,6 +25,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("classify", classify::measure),
     ("wasm", wasm::measure),
     ("listing", listing::measure),
+    ("conversation", conversation::measure),
     ("history", history::measure),
 ];
 

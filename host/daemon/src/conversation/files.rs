@@ -1,0 +1,67 @@
+//! Finding a project's files by a few of their letters. It blocks on the disk.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use hive_protocol::methods::ConversationFileList;
+
+pub const LONGEST_QUERY: usize = 256;
+const MOST_MATCHES: usize = 50;
+const MOST_ENTRIES: usize = 200_000;
+const LONGEST_WALK: Duration = Duration::from_secs(2);
+const LONGEST_PATH: usize = 1024;
+
+pub fn find(root: &Path, query: &str) -> ConversationFileList {
+    let (query, deadline) = (query.trim().to_lowercase(), Instant::now() + LONGEST_WALK);
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
+    let (mut matches, mut truncated) = (Vec::new(), false);
+    for (seen, entry) in walk.build().flatten().enumerate() {
+        if seen == MOST_ENTRIES || Instant::now() > deadline {
+            truncated = true;
+            break;
+        }
+        let is_file = entry.file_type().is_some_and(|kind| !kind.is_dir());
+        let path = entry.path().strip_prefix(root).ok().and_then(Path::to_str);
+        if let Some(path) = path.filter(|path| is_file && path.len() <= LONGEST_PATH) {
+            matches.extend(rank(path, &query).map(|rank| (rank, path.to_owned())));
+        }
+    }
+    matches.sort_unstable();
+    ConversationFileList {
+        files: matches.into_iter().take(MOST_MATCHES).map(|(_, it)| it).collect(),
+        truncated,
+    }
+}
+
+/// Lower is better: how the query matches, how far its letters are spread, then depth and length.
+fn rank(path: &str, query: &str) -> Option<[usize; 4]> {
+    let path = path.to_lowercase();
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let (manner, spread) = match () {
+        () if query.is_empty() => (usize::from(path.starts_with('.')), 0),
+        () if name.starts_with(query) => (0, 0),
+        () if name.contains(query) => (1, 0),
+        () if path.contains(query) => (2, 0),
+        () => spread(name, query).map(|it| (3, it)).or_else(|| Some((4, spread(&path, query)?)))?,
+    };
+    Some([manner, spread, path.matches('/').count(), path.len()])
+}
+
+/// How many jumps it takes to find the query's characters in order.
+fn spread(text: &str, query: &str) -> Option<usize> {
+    let mut rest = text.chars();
+    query.chars().map(|wanted| rest.position(|it| it == wanted).map(|skipped| skipped.min(1))).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_beats_a_folder_and_a_run_beats_scattered_letters() {
+        let best_first = ["Main.rs", "src/main.rs", "domain.rs", "main/lib.rs", "my_train.rs", "m/a/i/n.rs"];
+        assert!(best_first.map(|path| rank(path, "main").unwrap()).is_sorted());
+        assert_eq!(rank("naim.rs", "main"), None);
+    }
+}
