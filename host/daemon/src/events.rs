@@ -73,7 +73,7 @@ impl Events {
 
     pub fn publish(&self, name: &str, data: Value) {
         self.sequence.set(self.sequence() + 1);
-        if !matches!(name, "terminal.output_ready" | "pane.activity") {
+        if !matches!(name, "terminal.output_ready" | "pane.activity" | "conversation.changed") {
             self.last_change.set(self.sequence());
         }
         let event = Event { event: name.to_owned(), sequence: self.sequence(), data };

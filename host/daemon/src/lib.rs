@@ -6,6 +6,7 @@
 mod attention;
 mod auto_add;
 mod connection;
+mod conversation;
 mod daemon;
 pub mod detector;
 mod events;
@@ -38,6 +39,7 @@ mod token_socket;
 mod tokens;
 mod traffic;
 
+pub use conversation::diffs_of_call;
 pub use launch::own_environment;
 pub use places::{Places, SessionError};
 pub use program::{HOLDER_ARGUMENT, own_program};

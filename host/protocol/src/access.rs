@@ -24,6 +24,11 @@ const REACH: &[(Reach, &str)] = &[
          pane.seen pane.close pane.report_session pane.report_event agent.report agent.release agent.wait agent.name \
          agent.deliver agent.reply agent.until wait.output terminal.attach",
     ),
+    (
+        Reach::Pane(&["pane"]),
+        "conversation.read conversation.send conversation.options conversation.files conversation.draft \
+         conversation.set_draft",
+    ),
     (Reach::Pane(&["target"]), "agent.get agent.prompt agent.send agent.keys agent.read"),
     (Reach::Pane(&["pane", "target"]), "agent.explain"),
     (

@@ -244,6 +244,13 @@ macro_rules! for_all_methods {
             "agent.hook" AgentHook => "agent_hook" HookReply, Write, Agent;
             "agent.explain" AgentExplain => "agent_explanation" Explanation, Read, Agent;
 
+            "conversation.read" ConversationRead => "conversation" ConversationPage, Read, Agent;
+            "conversation.send" ConversationSend => "conversation_sent" ConversationSent, Write, Agent;
+            "conversation.options" ConversationOptions => "conversation_options" ConversationChoices, Read, Agent;
+            "conversation.files" ConversationFiles => "conversation_files" ConversationFileList, Read, Agent;
+            "conversation.draft" ConversationDraft => "conversation_draft" ConversationDrafted, Read, Agent;
+            "conversation.set_draft" ConversationSetDraft => "ok" Done, Write, Agent;
+
             "manifest.reload" ManifestReload => "agent_manifests_reloaded" ManifestsReloaded, Write, Admin;
 
             "terminal.backend.inventory" BackendInventory => "terminal_backend_inventory" TerminalInventory, Read, Terminal;

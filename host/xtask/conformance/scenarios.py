@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from client import Client, Connection, Json, until, violations
+from conversation import conversation
 from promises import CAPTURE, LOCATOR, TERMINAL_EVENT, faults
 from settings import SETTINGS_SCENARIOS
 
@@ -265,4 +266,5 @@ def worktrees(uhp: Client, folder: Path) -> None:
 
 SCENARIOS = [server, bad_frames, tokens, events, workspaces, tabs, layout, panes, attach_and_restart]
 SCENARIOS += SETTINGS_SCENARIOS
+SCENARIOS += [conversation]
 SCENARIOS += [terminals, reports, agents, spawned_agents, review, worktrees]

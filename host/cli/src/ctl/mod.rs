@@ -1,5 +1,6 @@
 //! `hive ctl`: the verbs that scripts and agents use.
 
+mod conversation;
 pub mod inspect;
 pub mod start;
 mod talk;
@@ -30,6 +31,8 @@ pub enum Verb {
     },
     /// Wait for the reply to the latest prompt, and print it
     Read(talk::Read),
+    /// Print what was said and done in an agent's session
+    Conversation(conversation::Show),
     /// Wait until an agent has one of these statuses
     Wait(talk::Wait),
     /// Print what a pane shows
@@ -83,6 +86,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             output.result(json!({"ok": true, "keys": sent.keys}), String::new)
         }
         Verb::Read(read) => read.run(host, output),
+        Verb::Conversation(show) => show.run(host, output),
         Verb::Wait(wait) => wait.run(host, output),
         Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
         Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),

@@ -4,6 +4,7 @@ mod agent;
 mod attach;
 pub mod backend;
 mod control;
+mod conversation;
 mod diff;
 mod events;
 mod files;

@@ -145,6 +145,7 @@ impl Pane {
             }),
         });
         spawn_local(keeper::keep(pane.clone(), outbox));
+        spawn_local(crate::conversation::announce_changes(pane.clone()));
         pane
     }
 
@@ -385,6 +386,7 @@ impl PaneState {
         self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
         daemon.store.forget(&self.reported);
         daemon.store.forget(&self.noticed);
+        daemon.store.forget(&crate::conversation::Draft::empty(self.record.id));
         daemon.store.forget(&self.record);
     }
 }

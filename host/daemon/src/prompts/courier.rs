@@ -137,7 +137,9 @@ impl Courier<'_> {
     async fn write_text(&self, step: &str) -> Result<(), Error> {
         let modes = self.pane.state().screen.modes;
         let text = if modes.bracketed_paste { &self.prompt.text } else { self.prompt.text.trim_end() };
-        self.pane.write(Some(self.token(step)), keys::paste(text, &modes)).await
+        let pastes = self.pane.state().running().map_or(vec![text], |it| it.entry.agent.chat.pastes(text));
+        let bytes = pastes.into_iter().flat_map(|text| keys::paste(text, &modes)).collect();
+        self.pane.write(Some(self.token(step)), bytes).await
     }
 
     async fn await_echo(&self) -> Result<(), Error> {
