@@ -1,4 +1,4 @@
-// Tells hive which session this pi is in, through `hive hook`.
+// Tells hive which session this pi is in, and brings back its answers, through `hive hook`.
 import { spawn } from "node:child_process";
 
 interface Context {
@@ -7,31 +7,48 @@ interface Context {
 }
 
 interface Pi {
-  on(event: string, handler: (event: unknown, context: Context) => void): void;
+  on(event: string, handler: (event: { aborted?: boolean }, context: Context) => unknown): void;
+  sendUserMessage(text: string, options: { deliverAs: "followUp" }): void;
 }
-
-// Turns repeat the session, in case the daemon was down when it began.
-const EVENTS = ["session_start", "agent_start", "agent_settled"];
 
 // The queue must outlast this module, which pi may load again for a new session.
 const shared = globalThis as { hiveSent?: Promise<unknown> };
 
-// One hook runs at a time, which keeps the order, and pi waits for none.
-function send(program: string, event: string, payload: object): void {
-  const run = (done: (result: unknown) => void): void => {
-    const child = spawn(program, ["hook", event], { stdio: ["pipe", "ignore", "ignore"] });
-    child.on("error", done).on("exit", done);
+// One hook runs at a time, which keeps the order. Gives what it printed.
+function send(program: string, event: string, payload: object): Promise<string> {
+  const run = (done: (output: string) => void): void => {
+    const child = spawn(program, ["hook", event, "--launched"], { stdio: ["pipe", "pipe", "ignore"] });
+    let output = "";
+    child.stdout.setEncoding("utf8").on("data", (text: string) => (output += text));
+    child.on("error", () => done("")).on("close", () => done(output));
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));
   };
-  shared.hiveSent = (shared.hiveSent ?? Promise.resolve()).then(() => new Promise(run)).catch(() => {});
+  const answer = (shared.hiveSent ?? Promise.resolve()).then(() => new Promise(run)).catch(() => "");
+  shared.hiveSent = answer;
+  return answer;
 }
 
 export default function hive(pi: Pi): void {
   const program = process.env.HIVE_BIN_PATH;
   if (!program) return;
-  for (const event of EVENTS) {
-    pi.on(event, (_, { mode, sessionManager }) =>
-      send(program, event, { mode, session: sessionManager?.getSessionId() }),
-    );
-  }
+  let fresh = true;
+  // Every hook names the session, in case the daemon was down when it began.
+  const tell = (event: string, { mode, sessionManager }: Context, facts: object = {}): Promise<string> =>
+    send(program, event, { mode, session: sessionManager?.getSessionId(), ...facts });
+
+  pi.on("session_start", (_, context) => {
+    fresh = true;
+    void tell("session_start", context);
+  });
+  pi.on("session_compact", () => void (fresh = true));
+  pi.on("before_agent_start", async (_, context) => {
+    const content = await tell("before_agent_start", context, { fresh });
+    if (!content) return undefined;
+    fresh = false;
+    return { message: { customType: "hive", content, display: false } };
+  });
+  pi.on("agent_settled", async ({ aborted }, context) => {
+    const prompt = await tell("agent_settled", context, { aborted });
+    if (prompt) pi.sendUserMessage(prompt, { deliverAs: "followUp" });
+  });
 }

@@ -4,6 +4,7 @@
 
 pub mod auto_add;
 pub mod history;
+pub mod hooks;
 pub mod log;
 pub mod observe;
 pub mod probe;

@@ -11,4 +11,5 @@ mod types;
 pub mod watch;
 
 pub use files::Files;
+pub use root::expand;
 pub use types::{Denial, Entry, Place, Value};

@@ -208,7 +208,8 @@ pub(crate) fn not_regular(path: &str) -> Denial {
     Denial::NotGranted(format!("{path} is not a regular file"))
 }
 
-fn expand(path: &str, env: &BTreeMap<String, String>) -> Option<PathBuf> {
+/// Resolves `$VARIABLE/path` or `~/path`. `None` if the variable is not set.
+pub fn expand(path: &str, env: &BTreeMap<String, String>) -> Option<PathBuf> {
     let value = |name: &str| env.get(name).filter(|value| !value.is_empty());
     let (head, folder) = path.split_once('/').unwrap_or((path, ""));
     let base = value(if head == "~" { "HOME" } else { head.strip_prefix('$')? })?;

@@ -6,10 +6,10 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
+use hive_agents::hooks::{LAUNCHED_WITH, pinned_file, sha256};
 use hive_catalog::Entry;
 use hive_catalog::manifest::{Filling, Integration};
 use hive_protocol::{Code, Error};
-use sha2::{Digest, Sha256};
 
 use crate::daemon::Daemon;
 use crate::pane::PaneRecord;
@@ -23,8 +23,11 @@ pub fn hook_up(
 ) -> Result<Vec<String>, Error> {
     let registry = daemon.registry_in(&record.cwd);
     let mut argv = record.argv.clone();
+    let mut hooked = Vec::new();
     for entry in registry.entries().iter().filter(|entry| !entry.disabled) {
-        let Some(integration) = &entry.agent.integration else { continue };
+        let Some(integration) = entry.agent.integration.as_ref().filter(|it| it.is_per_launch()) else {
+            continue;
+        };
         let is_launched = record.agent.as_deref() == Some(entry.id());
         if !record.agent.as_ref().map_or(integration.shells, |_| is_launched) {
             continue;
@@ -37,53 +40,61 @@ pub fn hook_up(
         if let (true, Err(error)) = (is_launched, &prepared) {
             return Err(Code::SpawnFailed.error(format!("the hooks of {}: {error}", entry.id())));
         }
-        match prepared.and_then(|()| integration.set_variables(filling, env).map_err(io::Error::other)) {
-            Ok(()) if is_launched => {
-                // The fixed arguments may name the script that an interpreter runs.
-                let fixed = &entry.agent.spawn.args;
-                let at = 1 + if argv[1..].starts_with(fixed) { fixed.len() } else { 0 };
-                argv.splice(at..at, integration.args.iter().map(|arg| filling.fill(arg)));
-            }
-            Ok(()) => {}
-            Err(error) => drop(record.unhooked.insert(entry.id().to_owned(), error.to_string())),
+        let applied = prepared
+            .and_then(|()| check_nothing_hidden(integration))
+            .and_then(|()| integration.set_variables(filling, env).map_err(io::Error::other));
+        if let Err(error) = applied {
+            record.unhooked.insert(entry.id().to_owned(), error.to_string());
+            continue;
+        }
+        hooked.push(entry.id());
+        if is_launched {
+            // The fixed arguments may name the script that an interpreter runs.
+            let fixed = &entry.agent.spawn.args;
+            let at = 1 + if argv[1..].starts_with(fixed) { fixed.len() } else { 0 };
+            argv.splice(at..at, integration.args.iter().map(|arg| filling.fill(arg)));
         }
     }
+    // Always set, since the caller may be in a pane that has other hooks.
+    env.insert(LAUNCHED_WITH.to_owned(), hooked.join(","));
     Ok(argv)
+}
+
+fn check_nothing_hidden(integration: &Integration) -> io::Result<()> {
+    match integration.unless_exists.iter().find(|path| Path::new(path).exists()) {
+        Some(path) => Err(io::Error::other(format!("they would hide {path}; `hive hooks install` does not"))),
+        None => Ok(()),
+    }
 }
 
 /// Named by its contents, so that an upgrade changes no file under a running agent.
 fn folder_name(entry: &Entry, integration: &Integration, program: &str) -> String {
-    let pins: String = integration.files.iter().map(|(name, pin)| format!("\0{name}\0{pin}")).collect();
-    format!("{}-{}", entry.id(), &sha256(format!("{program}{pins}").as_bytes())[..16])
+    let contents = format!("{program}{:?}", (&integration.files, &integration.writes, &integration.table));
+    format!("{}-{}", entry.id(), &sha256(contents.as_bytes())[..16])
 }
 
 fn write_files(entry: &Entry, integration: &Integration, filling: Filling<'_>) -> io::Result<()> {
     let folder = Path::new(filling.folder);
-    for (name, pin) in &integration.files {
-        let mut bytes = entry.file_beside(name).map_err(io::Error::other)?;
-        let digest = sha256(&bytes);
-        if digest != *pin {
-            return Err(io::Error::other(format!(
-                "{name} has the SHA-256 {digest}, but its manifest pins {pin}"
-            )));
-        }
+    for (name, _) in &integration.files {
+        let mut bytes = pinned_file(entry, name).map_err(io::Error::other)?;
         if name.ends_with(".json") {
             bytes = filling.fill(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')).into_bytes();
         }
-        let (path, draft) = (folder.join(name), folder.join(format!(".{}", std::process::id())));
-        if !fs::read(&path).is_ok_and(|found| found == bytes) {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder)
-                .and_then(|()| fs::write(&draft, bytes))
-                .and_then(|()| fs::rename(&draft, &path))
-                .map_err(|error| io::Error::other(format!("writing {}: {error}", path.display())))?;
-        }
+        write_file(&folder.join(name), &bytes)?;
     }
-    Ok(())
+    integration.written(filling).try_for_each(|(path, text)| write_file(&folder.join(path), text.as_bytes()))
 }
 
-fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|found| found == bytes) {
+        return Ok(());
+    }
+    let draft = path.with_file_name(format!(".{}", std::process::id()));
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path.with_file_name(""))
+        .and_then(|()| fs::write(&draft, bytes))
+        .and_then(|()| fs::rename(&draft, path))
+        .map_err(|error| io::Error::other(format!("writing {}: {error}", path.display())))
 }

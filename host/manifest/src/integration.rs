@@ -1,9 +1,11 @@
-//! Hooks that are passed to an agent for one launch.
+//! An agent's hooks: how they are passed for one launch, and where they can be installed.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use serde_json::Value;
+
+use crate::HookTable;
 
 /// The `integration` block. Its texts hold placeholders, which [`Filling`] fills.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +16,35 @@ pub struct Integration {
     pub files: Vec<(String, String)>,
     /// Its variables are also set in panes where the agent may be started by hand.
     pub shells: bool,
+    /// Paths within the folder, each with the JSON object that the host writes there.
+    pub writes: Vec<(String, String)>,
+    /// Files that the launch's hooks would hide from the agent. If one exists, it starts without them.
+    pub unless_exists: Vec<String>,
+    pub table: HookTable,
+    pub install: Option<HookInstall>,
+}
+
+/// What `hive hooks install` edits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookInstall {
+    /// Each is `$VARIABLE/file` or `~/file`. The first whose variable is set is the file.
+    pub paths: Vec<String>,
+    /// One of the integration's files, to be copied there. Otherwise the file is JSON and gets the table.
+    pub script: Option<String>,
+    /// The JSON object that a missing file starts from.
+    pub base: String,
+}
+
+impl HookInstall {
+    /// Each file that may be edited, in words for someone who is asked to consent.
+    pub fn edits(&self) -> impl Iterator<Item = String> {
+        let what = match &self.script {
+            Some(script) => format!(" (a copy of {script})"),
+            None if self.base == "{}" => String::new(),
+            None => format!(" (starting from {})", self.base),
+        };
+        self.paths.iter().map(move |path| format!("{path}{what}"))
+    }
 }
 
 /// What the placeholders stand for. Both paths are absolute.
@@ -30,6 +61,24 @@ pub struct Filling<'a> {
 pub struct VariableTaken(pub String);
 
 impl Integration {
+    /// Whether a launch gets hooks with nothing installed.
+    pub fn is_per_launch(&self) -> bool {
+        !(self.args.is_empty() && self.env.is_empty())
+    }
+
+    /// The contents of [`Integration::writes`]. A value of `"{hooks}"` becomes the table.
+    pub fn written(&self, filling: Filling<'_>) -> impl Iterator<Item = (&str, String)> {
+        self.writes.iter().map(move |(path, template)| {
+            let mut json = object(&filling.fill(template)).unwrap_or_default();
+            let values = json.as_object_mut().into_iter().flat_map(|fields| fields.values_mut());
+            for value in values.filter(|value| *value == "{hooks}") {
+                *value =
+                    self.table.entries(filling.program, None).map(|(event, it)| (event, vec![it])).collect();
+            }
+            (path.as_str(), json.to_string())
+        })
+    }
+
     /// Adds its variables to `env`: all of them, or none if that would lose a value.
     pub fn set_variables(
         &self,
@@ -69,7 +118,7 @@ impl Filling<'_> {
 
     /// One pass, since a path may itself look like a placeholder.
     fn fill_text(self, template: &str) -> String {
-        let hook = format!("'{}' hook", self.program.replace('\'', r"'\''"));
+        let hook = hook_command(self.program);
         let quoted = Value::from(hook.as_str()).to_string();
         let url = file_url(self.folder);
         let values = [
@@ -89,6 +138,10 @@ impl Filling<'_> {
     }
 }
 
+pub(crate) fn hook_command(program: &str) -> String {
+    format!("'{}' hook", program.replace('\'', r"'\''"))
+}
+
 fn file_url(path: &str) -> String {
     let mut url = String::from("file://");
     for byte in path.bytes() {
@@ -101,7 +154,7 @@ fn file_url(path: &str) -> String {
     url
 }
 
-fn object(text: &str) -> Option<Value> {
+pub(crate) fn object(text: &str) -> Option<Value> {
     serde_json::from_str(text).ok().filter(Value::is_object)
 }
 

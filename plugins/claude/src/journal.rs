@@ -162,8 +162,15 @@ impl Claude {
         Ok(())
     }
 
-    /// What was queued during a tool call joins the running turn.
+    /// What was queued during a tool call joins the running turn. What the stop hook brings starts another.
     fn attachment(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
+        if let Some(prompt) = record.attachment.and_then(|json| crate::hooks::queued_prompt(json.get())) {
+            self.close_reply(sink);
+            self.enter(record, sink);
+            self.start_turn(&record.uuid, sink);
+            sink.message(&record.uuid, Role::User, &prompt);
+            return Ok(());
+        }
         let Some(json) = record.attachment.filter(|json| json.get().contains("\"queued_command\"")) else {
             return Ok(());
         };

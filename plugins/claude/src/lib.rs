@@ -2,6 +2,7 @@
 
 mod binding;
 mod fork;
+mod hooks;
 mod journal;
 mod record;
 mod store;
@@ -10,4 +11,4 @@ pub use journal::Claude;
 
 const ROOT: &str = "claude";
 
-hive_sdk::export!(Claude: Binding, Journal, History);
+hive_sdk::export!(Claude: Binding, Journal, History, Hooks);

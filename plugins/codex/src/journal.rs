@@ -182,6 +182,16 @@ impl Codex {
         let id = self.id(&item.id, source);
         match &*item.kind {
             "UserMessage" => sink.message(&id, Role::User, &text_of(item.content)),
+            // To Codex a queued prompt only prolongs the turn. To the user it starts another.
+            "HookPrompt" => {
+                if let Some(prompt) =
+                    item.fragments.iter().find_map(|it| it.text.strip_prefix(crate::hooks::QUEUED))
+                {
+                    sink.turn_ended(Outcome::Finished, None);
+                    sink.turn_started(&id);
+                    sink.message(&id, Role::User, prompt);
+                }
+            }
             // One that is delivered apart only shows a question that a tool call asked.
             "AgentMessage" if &*item.delivery != "async" => {
                 sink.message(&id, Role::Assistant, &text_of(item.content))

@@ -3,6 +3,7 @@
 
 mod binding;
 mod days;
+mod hooks;
 mod journal;
 mod record;
 mod store;
@@ -12,4 +13,4 @@ pub use journal::Codex;
 
 const ROOT: &str = "codex";
 
-hive_sdk::export!(Codex: Binding, Journal, History);
+hive_sdk::export!(Codex: Binding, Journal, History, Hooks);

@@ -90,6 +90,14 @@ pub struct Item<'a> {
     pub agent_path: Text<'a>,
     pub content: Option<&'a Raw>,
     pub summary_text: Vec<Text<'a>>,
+    pub fragments: Vec<Fragment<'a>>,
+}
+
+/// What one stop hook said.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Fragment<'a> {
+    pub text: Text<'a>,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,7 @@
 //! The provider of GitHub Copilot CLI. It reads sessions' folders, never settings or tokens.
 
 mod binding;
+mod hooks;
 mod journal;
 mod record;
 mod store;
@@ -9,4 +10,4 @@ pub use journal::Copilot;
 
 const ROOT: &str = "copilot";
 
-hive_sdk::export!(Copilot: Binding, Journal, History);
+hive_sdk::export!(Copilot: Binding, Journal, History, Hooks);

@@ -1,6 +1,7 @@
 //! The provider of Gemini CLI. It reads journals and the log of what was typed, never settings or credentials.
 
 mod binding;
+mod hooks;
 mod journal;
 mod record;
 mod store;
@@ -10,4 +11,4 @@ pub use journal::Gemini;
 
 const ROOT: &str = "gemini";
 
-hive_sdk::export!(Gemini: Binding, Journal, History);
+hive_sdk::export!(Gemini: Binding, Journal, History, Hooks);

@@ -2,6 +2,7 @@
 //! file, which holds a socket's token.
 
 mod binding;
+mod hooks;
 mod journal;
 mod record;
 mod store;
@@ -10,4 +11,4 @@ pub use journal::Qwen;
 
 const ROOT: &str = "qwen";
 
-hive_sdk::export!(Qwen: Binding, Journal, History);
+hive_sdk::export!(Qwen: Binding, Journal, History, Hooks);

@@ -1,10 +1,17 @@
 //! Reads the `integration` block.
 
 use super::{Trust, launch};
-use crate::keys::Shape::{Boolean, Dictionary, Text};
+use crate::integration::object;
+use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text, Words};
 use crate::keys::{TEXTS, blocks};
 use crate::tree::Item;
-use crate::{Capability, Integration, Provider};
+use crate::{Capability, HookEvent, HookInstall, HookLayout, HookTable, Integration, Provider};
+
+const LAYOUTS: &[(&str, HookLayout)] = &[
+    ("grouped", HookLayout::Grouped),
+    ("grouped-ms", HookLayout::GroupedMillis),
+    ("flat", HookLayout::Flat),
+];
 
 blocks! {
     INTEGRATION "integration" Refused {
@@ -12,6 +19,21 @@ blocks! {
         "env"? Dictionary(&Text), "Variables set at each launch, with the same placeholders. A user's JSON is added to.";
         "files"? Dictionary(&Text), "Files beside the manifest, each with its SHA-256. They are copied into {folder}.";
         "shells"? Boolean, "Also set the variables in shell panes, for an agent that is started by hand.";
+        "writes"? Dictionary(&Text), "Paths in {folder}, each with the JSON object to write there. A value of {hooks} becomes the events' entries.";
+        "unlessExists"? TEXTS, "Files that args or env would hide from the agent. If one exists, the launch gets no hooks.";
+        "events"? List(&Map(&EVENT)), "The agent's events that run the hook.";
+        "layout"? Words(|| LAYOUTS.iter().map(|(word, _)| *word).collect()), "The shape of an event's entry. The default is grouped.";
+        "install"? Map(&INSTALL), "The file that `hive hooks install` edits.";
+    }
+    EVENT "hookEvent" Refused {
+        "name"! Text, "The agent's name for it: letters, digits, _ and dots.";
+        "matcher"? Text, "The agent's own filter, such as a tool's name.";
+        "held"? Boolean, "The hook may wait for a decision, so its timeout is an hour.";
+    }
+    INSTALL "hookInstall" Refused {
+        "paths"! TEXTS, "$VARIABLE/file or ~/file. The first whose variable is set is the file.";
+        "script"? Text, "One of files, to be copied there. Without it, the file is JSON and the events go under its hooks key.";
+        "base"? Text, "The JSON object that a missing file starts from.";
     }
 }
 
@@ -24,12 +46,69 @@ pub(super) fn integration(item: Item<'_>, trust: Trust, provider: Option<&Provid
         "`integration` needs a provider with the hooks capability".to_owned()
     });
     let fields = item.fields(&INTEGRATION)?;
+    let files = fields.read("files", |item| item.entries(pinned_file)).unwrap_or_default();
+    let table = HookTable {
+        layout: fields.read("layout", |item| item.word(LAYOUTS)).unwrap_or_default(),
+        events: fields.list("events", event),
+    };
     Some(Integration {
         args: fields.list("args", Item::any_text),
         env: fields.read("env", launch::env).unwrap_or_default(),
-        files: fields.read("files", |item| item.entries(pinned_file)).unwrap_or_default(),
         shells: fields.read("shells", Item::boolean).unwrap_or(false),
+        writes: fields.read("writes", |item| item.entries(written_file)).unwrap_or_default(),
+        unless_exists: fields
+            .list("unlessExists", |item| item.label_that("an absolute path", |it| it.starts_with('/'))),
+        install: fields.read("install", |item| install(item, &files, &table)),
+        files,
+        table,
     })
+}
+
+fn event(item: Item<'_>) -> Option<HookEvent> {
+    let fields = item.fields(&EVENT)?;
+    // It becomes a word of a shell command.
+    let is_name = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || "_.".contains(it));
+    Some(HookEvent {
+        matcher: fields.read("matcher", Item::label),
+        held: fields.read("held", Item::boolean).unwrap_or(false),
+        name: fields.read("name", |item| item.label_that("letters, digits, _ and dots", is_name))?,
+    })
+}
+
+fn install(item: Item<'_>, files: &[(String, String)], table: &HookTable) -> Option<HookInstall> {
+    let fields = item.fields(&INSTALL)?;
+    let is_place = |path: &str| {
+        path.split_once('/').is_some_and(|(head, rest)| {
+            (head == "~" || head.strip_prefix('$').is_some_and(launch::is_variable_name))
+                && stays_beneath(rest)
+        })
+    };
+    let path = |item: Item<'_>| item.label_that("$VARIABLE/file or ~/file, without `..`", is_place);
+    let is_pinned = |name: &str| files.iter().any(|(file, _)| file == name);
+    item.require(fields.get("script").is_some() || !table.events.is_empty(), || {
+        "`install` needs a `script`, or `events` beside it".to_owned()
+    });
+    Some(HookInstall {
+        script: fields.read("script", |item| item.label_that("one of `files`", is_pinned)),
+        base: fields.read("base", json_object).unwrap_or_else(|| "{}".to_owned()),
+        paths: fields.read("paths", |item| item.filled_list(8, path))?,
+    })
+}
+
+fn written_file(item: Item<'_>) -> Option<(String, String)> {
+    let path = item.name;
+    item.require(stays_beneath(path), || format!("{path:?} is not a path within the folder"))?;
+    Some((path.to_owned(), json_object(item)?))
+}
+
+fn json_object(item: Item<'_>) -> Option<String> {
+    let text = item.text()?;
+    item.require(object(&text).is_some(), || format!("`{}` must be the text of a JSON object", item.name))?;
+    Some(text)
+}
+
+fn stays_beneath(path: &str) -> bool {
+    path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
 fn pinned_file(item: Item<'_>) -> Option<(String, String)> {

@@ -1,6 +1,7 @@
 mod binding;
 #[path = "../../../../fixtures/homes/expected.rs"]
 mod expected;
+mod hooks;
 mod journal;
 
 use hive_plugin_claude::Claude;

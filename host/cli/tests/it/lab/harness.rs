@@ -104,8 +104,9 @@ impl Lab {
         let log = fs::read_to_string(self.path("prompts")).unwrap_or_default();
         let prompts = log.lines().map(|line| serde_json::from_str::<String>(line).unwrap());
         // An agent may put the time, or facts about the folder, before one.
-        let ends = ["</current_datetime>", "</session_context>", "</system-reminder>"];
+        let ends = ["</current_datetime>", "</session_context>", "</system-reminder>", "queued prompt says:"];
         let typed = |text: &str| {
+            let text = text.trim_end_matches("</hook_prompt>");
             ends.iter().fold(text, |rest, end| rest.rsplit(end).next().unwrap()).trim().to_owned()
         };
         // Qwen Code asks by itself what the user might type next.

@@ -1,0 +1,91 @@
+#[path = "../../../../fixtures/hooks/recorded.rs"]
+mod payloads;
+
+use hive_plugin_claude::Claude;
+use hive_sdk::testing::Transcript;
+use hive_sdk::{Answer, Hook, Moment, Outcome, WaitKind};
+use payloads::{printed, recorded};
+use serde_json::json;
+
+fn hook(name: &str) -> Hook {
+    recorded(include_str!("../../../../fixtures/hooks/claude.json"), name)
+}
+
+fn moment(transcript: &mut Transcript, name: &str) -> Moment {
+    transcript.hear::<Claude>(&hook(name)).unwrap().moment
+}
+
+#[test]
+fn a_turn_takes_context_and_a_late_hook_changes_nothing() {
+    let mut transcript = Transcript::default();
+    assert_eq!(moment(&mut transcript, "SessionStart-compact"), Moment::FreshContext);
+    assert_eq!(moment(&mut transcript, "UserPromptSubmit"), Moment::Prompt);
+    assert_eq!(moment(&mut transcript, "Stop"), Moment::Stopping);
+    assert_eq!(transcript.hear::<Claude>(&hook("SubagentStop")).unwrap(), Default::default());
+    assert_eq!(transcript.outcomes(), [Some(Outcome::Finished)]);
+    let context = printed::<Claude>(&hook("SessionStart-compact"), Answer::Context("map".into()));
+    assert_eq!(
+        context,
+        json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "map"}})
+    );
+    let context = printed::<Claude>(&hook("UserPromptSubmit"), Answer::Context("map".into()));
+    assert_eq!(
+        context,
+        json!({"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "map"}})
+    );
+    let stop = printed::<Claude>(&hook("Stop"), Answer::ContinueWith("next".into()));
+    assert!(stop["hookSpecificOutput"]["additionalContext"].as_str().unwrap().ends_with("\nnext"));
+}
+
+#[test]
+fn a_permission_is_structured_and_takes_a_decision() {
+    let mut transcript = Transcript::default();
+    let asked = moment(&mut transcript, "PermissionRequest-Bash");
+    let (wait, tool) = (&transcript.waits[0], transcript.tools()[0]);
+    assert_eq!(asked, Moment::Asking { wait: wait.id.clone(), holds_dialog: false });
+    assert_eq!((wait.kind, wait.text.as_str()), (WaitKind::Permission, "Bash: sleep 6; touch built.txt"));
+    assert!(tool.id == wait.id && tool.input.contains("\"command\""));
+    assert_ne!(moment(&mut transcript, "PermissionRequest-Bash"), asked);
+
+    let decision = |answer| {
+        printed::<Claude>(&hook("PermissionRequest-Bash"), answer)["hookSpecificOutput"]["decision"].take()
+    };
+    assert_eq!(decision(Answer::Allow), json!({"behavior": "allow"}));
+    assert_eq!(decision(Answer::Deny("no".into())), json!({"behavior": "deny", "message": "no"}));
+    assert!(decision(Answer::Choose(vec!["x".into()])).is_null());
+}
+
+#[test]
+fn a_question_takes_a_choice_and_no_bare_approval() {
+    let (mut transcript, asked) = (Transcript::default(), hook("PermissionRequest-AskUserQuestion"));
+    transcript.hear::<Claude>(&asked).unwrap();
+    assert_eq!(transcript.waits[0].choices, ["First", "Second"]);
+    assert!(printed::<Claude>(&asked, Answer::Allow).is_null());
+    let output = printed::<Claude>(&asked, Answer::Choose(vec!["Second".into()]));
+    let input = &output["hookSpecificOutput"]["decision"]["updatedInput"];
+    assert_eq!(input["answers"], json!({"Which colour do you prefer?": "Second"}));
+    assert!(input["questions"].is_array());
+}
+
+#[test]
+fn a_turn_is_not_kept_going_past_what_the_agent_allows() {
+    let mut transcript = Transcript::default();
+    assert_eq!(moment(&mut transcript, "Stop-continued"), Moment::Other);
+    assert_eq!(moment(&mut transcript, "Stop"), Moment::Stopping);
+    let more = (0..20).filter(|_| moment(&mut transcript, "Stop-continued") == Moment::Stopping);
+    assert_eq!(more.count(), 4);
+}
+
+#[test]
+fn a_queued_prompt_reads_back_as_the_users_and_another_hooks_remark_does_not() {
+    let stop = printed::<Claude>(&hook("Stop"), Answer::ContinueWith("next".into()));
+    let record = |id, text| {
+        let attachment = json!({"type": "hook_additional_context", "content": [text], "hookEvent": "Stop"});
+        format!("{}\n", json!({"type": "attachment", "attachment": attachment, "uuid": id, "sessionId": "s"}))
+    };
+    let journal = record("a", json!("run the tests"))
+        + &record("b", stop["hookSpecificOutput"]["additionalContext"].clone());
+    let transcript =
+        crate::home().write(crate::ROOT, "projects/p/s.jsonl", journal).session::<Claude>("s").unwrap();
+    assert_eq!((transcript.prompts(), transcript.outcomes()), (vec!["next"], vec![None]));
+}

@@ -1,0 +1,85 @@
+//! Gemini CLI's hooks. None fires on an interrupt, a denial or an approval, and none can answer a dialog.
+//!
+//! `AfterAgent` can keep a turn going, but Gemini CLI then reports a failed request and shows the earlier
+//! prompt in place of the new one. So queued prompts are typed.
+
+use std::mem;
+
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, one_line};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::Gemini;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    session_id: Option<String>,
+    timestamp: String,
+    trigger: String,
+    tool_name: String,
+    tool_input: Value,
+    notification_type: String,
+    details: Value,
+}
+
+impl Hooks for Gemini {
+    /// Whether the user has compressed the chat. That hook takes no context, so the next prompt's has to.
+    type Memory = bool;
+
+    fn hear(is_compressed: &mut bool, hook: &Hook, sink: &mut dyn Sink) -> Result<Heard> {
+        let payload: Payload = hook.json()?;
+        let (id, details) = (&payload.timestamp, &payload.details);
+        let asking = Moment::Asking { wait: id.clone(), holds_dialog: false };
+        let moment = match hook.event.as_str() {
+            "SessionStart" => Moment::FreshContext,
+            "BeforeAgent" => {
+                sink.turn_started(id);
+                if mem::take(is_compressed) { Moment::FreshContext } else { Moment::Prompt }
+            }
+            "BeforeTool" if payload.tool_name == "ask_user" => {
+                let first = &payload.tool_input["questions"][0];
+                let question = first["question"].as_str().unwrap_or_default();
+                let options = first["options"].as_array().into_iter().flatten();
+                let choices: Vec<String> =
+                    options.filter_map(|it| it["label"].as_str().map(Into::into)).collect();
+                sink.tool_started(id, "ask_user", &one_line(question), &payload.tool_input.to_string());
+                sink.wait_started(id, WaitKind::Question, question, &choices);
+                asking
+            }
+            "Notification"
+                if payload.notification_type == "ToolPermission" && details["type"] != "ask_user" =>
+            {
+                let first_of =
+                    |keys: &[&str]| keys.iter().find_map(|key| details[key].as_str()).unwrap_or_default();
+                let (tool, subject) =
+                    (first_of(&["toolName", "type"]), first_of(&["command", "filePath", "title"]));
+                sink.tool_started(id, tool, &one_line(subject), &details.to_string());
+                sink.wait_started(id, WaitKind::Permission, &format!("{tool}: {subject}"), &[]);
+                asking
+            }
+            // `auto` comes before every request, whether or not anything is compressed.
+            "PreCompress" => {
+                *is_compressed |= payload.trigger == "manual";
+                Moment::Other
+            }
+            // It follows a failed request too, so how the turn ended is left to the journal.
+            "AfterAgent" => {
+                sink.idle();
+                Moment::Other
+            }
+            _ => Moment::Other,
+        };
+        Ok(Heard { session: payload.session_id, moment })
+    }
+
+    fn encode(hook: &Hook, answer: &Answer) -> Result<Option<String>> {
+        let output = match (hook.event.as_str(), answer) {
+            ("SessionStart" | "BeforeAgent", Answer::Context(text)) => {
+                json!({"hookSpecificOutput": {"hookEventName": hook.event, "additionalContext": text}})
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(output.to_string()))
+    }
+}

@@ -1,0 +1,116 @@
+//! Qwen Code's hooks. None fires on an interrupt or a denial, so other evidence tells of those.
+//!
+//! Its stop hook can keep a turn going, but it stores no record of the prompt, which a resumed session would
+//! then lack. So queued prompts are typed.
+
+use std::mem;
+
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Outcome, Result, Sink, WaitKind, jsonl};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::Qwen;
+use crate::record::Arguments;
+
+const QUESTION_TOOL: &str = "ask_user_question";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Memory {
+    /// A permission request has no id of its own.
+    requests: u64,
+    /// The hook of a compaction takes no context, so the next prompt's has to.
+    is_compacted: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    session_id: Option<String>,
+    prompt_id: String,
+    agent_id: Option<String>,
+    submitted_prompt: Option<String>,
+    tool_name: String,
+    tool_input: Value,
+    error_details: Option<String>,
+}
+
+impl Hooks for Qwen {
+    type Memory = Memory;
+
+    fn hear(memory: &mut Memory, hook: &Hook, sink: &mut dyn Sink) -> Result<Heard> {
+        let payload: Payload = hook.json()?;
+        sink.about(payload.agent_id.as_deref());
+        let moment = match hook.event.as_str() {
+            "PermissionRequest" => {
+                memory.requests += 1;
+                let wait = format!("{}:{}", payload.prompt_id, memory.requests);
+                payload.report_wait(&wait, sink);
+                Moment::Asking { wait, holds_dialog: true }
+            }
+            _ if payload.agent_id.is_some() => Moment::Other,
+            "SessionStart" => {
+                memory.is_compacted = false;
+                Moment::FreshContext
+            }
+            // It also fires after each batch of tools, with nothing submitted.
+            "UserPromptSubmit" if payload.submitted_prompt.is_some() => {
+                sink.turn_started(&payload.prompt_id);
+                if mem::take(&mut memory.is_compacted) { Moment::FreshContext } else { Moment::Prompt }
+            }
+            "PostCompact" => {
+                memory.is_compacted = true;
+                Moment::Other
+            }
+            "Stop" => {
+                sink.turn_ended(Outcome::Finished, None);
+                Moment::Other
+            }
+            "StopFailure" => {
+                sink.turn_ended(Outcome::Failed, payload.error_details.as_deref());
+                Moment::Other
+            }
+            _ => return Ok(Heard::default()),
+        };
+        Ok(Heard { session: payload.session_id.filter(|_| payload.agent_id.is_none()), moment })
+    }
+
+    fn encode(hook: &Hook, answer: &Answer) -> Result<Option<String>> {
+        let (key, value) = match (hook.event.as_str(), answer) {
+            ("SessionStart" | "UserPromptSubmit", Answer::Context(text)) => {
+                ("additionalContext", json!(text))
+            }
+            // A question's dialog opens whatever the hook allows.
+            ("PermissionRequest", Answer::Allow) if hook.json::<Payload>()?.tool_name != QUESTION_TOOL => {
+                ("decision", json!({"behavior": "allow"}))
+            }
+            ("PermissionRequest", Answer::Deny(reason)) => {
+                ("decision", json!({"behavior": "deny", "message": reason}))
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(json!({"hookSpecificOutput": {"hookEventName": hook.event, key: value}}).to_string()))
+    }
+}
+
+impl Payload {
+    fn report_wait(&self, id: &str, sink: &mut dyn Sink) {
+        let (tool, json) = (&self.tool_name, self.tool_input.to_string());
+        let summary = jsonl::parse::<Arguments>(&json).unwrap_or_default().summary();
+        sink.tool_started(id, tool, &summary, &json);
+        if tool == QUESTION_TOOL {
+            let first = &self.tool_input["questions"][0];
+            let options = first["options"].as_array().into_iter().flatten();
+            let choices: Vec<String> =
+                options.filter_map(|it| it["label"].as_str().map(Into::into)).collect();
+            sink.wait_started(
+                id,
+                WaitKind::Question,
+                first["question"].as_str().unwrap_or_default(),
+                &choices,
+            );
+        } else {
+            let subject = self.tool_input["command"].as_str().unwrap_or(&summary);
+            sink.wait_started(id, WaitKind::Permission, &format!("{tool}: {subject}"), &[]);
+        }
+    }
+}
