@@ -9,6 +9,7 @@ mod demo;
 mod failure;
 mod history;
 mod hook;
+mod hooks;
 mod host;
 mod output;
 mod plugin;
@@ -55,6 +56,9 @@ enum Command {
     /// List, install and configure agents, and try their rules
     #[command(subcommand)]
     Agents(agents::Verb),
+    /// Put hive's hook into an agent's own config, or take it out
+    #[command(subcommand)]
+    Hooks(hooks::Verb),
     /// Write, build and test a provider, which reads an agent's sessions
     #[command(subcommand)]
     Plugin(plugin::Verb),
@@ -124,6 +128,7 @@ fn main() -> ExitCode {
         Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
+        Some(Command::Hooks(verb)) => output.finish_enveloped(hooks::run(verb, output)),
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
         Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
         Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),

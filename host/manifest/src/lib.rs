@@ -5,6 +5,7 @@
 mod agent;
 mod chat;
 mod detection;
+mod hook_table;
 mod icon;
 mod integration;
 mod keys;
@@ -27,8 +28,9 @@ pub use detection::{Detection, parse_detection};
 pub use hive_core::grants::{Capability, Grants};
 pub use hive_core::identity::{Clues, Identified, Identity, Recognizer, is_general_runtime};
 pub use hive_core::rules::{RuleSet, Rules};
+pub use hook_table::{HookEvent, HookLayout, HookTable};
 pub use icon::Icon;
-pub use integration::{Filling, Integration, VariableTaken};
+pub use integration::{Filling, HookInstall, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError};
 pub use parse::{Trust, is_agent_id, parse_agent};
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss, printable};

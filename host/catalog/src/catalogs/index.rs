@@ -224,6 +224,7 @@ impl Release {
     fn powers(&self) -> BTreeSet<String> {
         let mut powers = BTreeSet::from([format!("run {}", self.bin)]);
         powers.extend(self.hooks.then(|| "pass hooks to the agent".to_owned()));
+        powers.extend(self.reach.edits.iter().map(|file| format!("edit {file}")));
         powers.extend(self.grants.variables.iter().map(|name| format!("read the variable {name}")));
         for (root, place) in
             self.grants.roots.iter().flat_map(|it| it.paths.iter().map(move |path| (it, path)))

@@ -13,6 +13,12 @@ pub struct Reach {
     hook_args: Vec<String>,
     /// Each with its SHA-256.
     scripts: BTreeMap<String, String>,
+    /// The files that the host writes for the agent to load, each with its text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    writes: BTreeMap<String, String>,
+    /// The config files that `hive hooks install` may edit.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) edits: BTreeSet<String>,
     /// Removed from every pane, those of built-in agents too.
     scrubs: BTreeSet<String>,
 }
@@ -40,6 +46,8 @@ impl Reach {
             variables,
             hook_args: hooks.args,
             scripts: hooks.files.into_iter().collect(),
+            writes: hooks.writes.into_iter().collect(),
+            edits: hooks.install.iter().flat_map(|install| install.edits()).collect(),
             scrubs: agent.scrub_env.iter().cloned().collect(),
         }
     }
@@ -58,6 +66,8 @@ impl Reach {
         }
         let scripts = self.scripts.iter().filter(|(name, digest)| granted.scripts.get(*name) != Some(digest));
         changes.extend(scripts.map(|(name, digest)| format!("run the script {name} (sha256 {digest:.12})")));
+        let written = self.writes.iter().filter(|(path, text)| granted.writes.get(*path) != Some(text));
+        changes.extend(written.map(|(path, text)| format!("have the agent load {path}: {text:?}")));
         changes
             .extend(self.scrubs.difference(&granted.scrubs).map(|it| format!("remove {it} from every pane")));
         changes

@@ -40,6 +40,9 @@ fn forward(at: u64) -> Option<String> {
         io::stdin().take(MOST_READ).read_to_end(&mut input).ok()?;
     }
     let pane = PaneId::parse(&env::var("HIVE_PANE_ID").ok()?)?;
+    if crate::hooks::stands_down() {
+        return None;
+    }
     let client = Client::new(env::var_os("HIVE_SOCKET_PATH")?);
     let mut words = env::args_os().skip(2).filter_map(|word| word.into_string().ok());
     let event = words.find(|word| !word.starts_with('-'))?;

@@ -9,6 +9,7 @@ mod demo;
 mod git;
 mod history;
 mod hooks;
+mod hooks_install;
 mod identity;
 mod lab;
 mod layout;

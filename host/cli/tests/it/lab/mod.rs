@@ -3,6 +3,7 @@
 mod conversation;
 mod harness;
 mod history;
+mod hooks;
 mod prompts;
 mod sessions;
 mod turns;
