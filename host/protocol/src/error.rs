@@ -42,6 +42,7 @@ pub enum Code {
     NoSession,
     GitError,
     DiffError,
+    ModuleError,
     SpawnFailed,
     SendFailed,
     AmbiguousTarget,

@@ -4,6 +4,7 @@ pub mod call;
 mod namespace;
 mod params;
 mod proxy;
+mod screen;
 mod token;
 
 use std::io::{self, Write};

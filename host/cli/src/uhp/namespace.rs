@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 use hive_protocol::registry::CONTRACTS;
 use hive_protocol::schema::MethodSchema;
 
+use super::screen::ScreenNamespace;
 use super::{params, print_reply};
 use crate::failure::Failure;
 use crate::output::Outcome;
@@ -25,6 +26,8 @@ pub enum Namespace {
     /// Call a `workspace.*` method, and print its reply as JSON
     #[command(after_help = list_verbs("workspace"))]
     Workspace(Words),
+    #[command(flatten)]
+    Screen(ScreenNamespace),
 }
 
 #[derive(Args)]
@@ -42,6 +45,7 @@ impl Namespace {
             Namespace::Pane(words) => ("pane", words),
             Namespace::Tab(words) => ("tab", words),
             Namespace::Workspace(words) => ("workspace", words),
+            Namespace::Screen(namespace) => return namespace.run(),
         };
         let method = format!("{namespace}.{}", verb.replace('-', "_"));
         let refuse = |reason: String| Failure::new("USAGE", format!("{method}: {reason}"));

@@ -77,7 +77,7 @@ async fn row(pane: &Pane) -> PaneRow {
         history_bytes: size.bytes,
         history_exact: history.is_some(),
     };
-    PaneRow { status, focused: pane.is_focused(), cwd: agent.cwd, module: None }
+    PaneRow { status, focused: pane.is_focused(), cwd: agent.cwd, module: pane.daemon.module_of(pane.id) }
 }
 
 impl Serve for PaneProcesses {

@@ -27,7 +27,12 @@ pub async fn follow_files(daemon: Rc<Daemon>) {
         // Watched before it is read, so that no change falls in between.
         let watched = real_paths(registries.watched_paths());
         watch.set(watched.clone());
+        let theme = daemon.registry().settings().theme.clone();
         daemon.reload_registries();
+        daemon.sync_modules();
+        if daemon.registry().settings().theme != theme {
+            daemon.events.publish("ui.changed", serde_json::json!({}));
+        }
         if real_paths(registries.watched_paths()) == watched {
             registries.stale.notified().await;
         }
