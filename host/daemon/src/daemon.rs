@@ -16,6 +16,7 @@ use crate::events::Events;
 use crate::git::setup::Setups;
 use crate::layout::{Layout, Placement};
 use crate::methods::backend::Streams;
+use crate::modules::Modules;
 use crate::pane::{OutputTurns, Pane, PaneRecord, Stored, name};
 use crate::program::Program;
 use crate::registries::Registries;
@@ -24,6 +25,7 @@ use crate::spending::Accounts;
 use crate::store::Store;
 use crate::tokens::Tokens;
 use crate::traffic::Traffic;
+use crate::ui::Ui;
 
 pub struct Daemon {
     pub places: Places,
@@ -41,6 +43,8 @@ pub struct Daemon {
     pub providers: Providers,
     pub accounts: Accounts,
     pub setups: Setups,
+    pub modules: Modules,
+    pub ui: RefCell<Ui>,
     pub layout: RefCell<Layout>,
     pub stop: Notify,
     /// The names of panes that are still starting.
@@ -64,6 +68,8 @@ impl Daemon {
             providers: Providers::new(places.paths.cache.clone()),
             accounts: Accounts::default(),
             setups: Setups::default(),
+            modules: Modules::default(),
+            ui: RefCell::default(),
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),
             reserved_names: RefCell::default(),

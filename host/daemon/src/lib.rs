@@ -17,6 +17,7 @@ mod launch;
 mod layout;
 mod listener;
 mod methods;
+mod modules;
 mod pane;
 mod places;
 mod plain;
@@ -38,6 +39,7 @@ mod subprocess;
 mod token_socket;
 mod tokens;
 mod traffic;
+mod ui;
 
 pub use conversation::diffs_of_call;
 pub use launch::own_environment;

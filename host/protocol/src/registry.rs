@@ -158,6 +158,7 @@ macro_rules! for_all_methods {
 
             "git.status" GitStatus => "git_status" RepositoryStatus, Read, Workspace;
             "git.branches" GitBranches => "git_branches" Branches, Read, Workspace;
+            "git.open" GitOpen => "ok" Done, Write, Workspace;
             "git.log" GitLog => "git_log" Commits, Read, Workspace;
 
             "worktree.list" WorktreeList => "worktree_list" Worktrees, Read, Workspace;
@@ -166,11 +167,15 @@ macro_rules! for_all_methods {
             "worktree.remove" WorktreeRemove => "ok" Done, Write, Workspace;
 
             "files.tree" FilesTree => "file_tree" FileTree, Read, Workspace;
+            "files.open" FilesOpen => "ok" Done, Write, Workspace;
+            "files.reveal" FilesReveal => "ok" Done, Write, Workspace;
             "files.refresh" FilesRefresh => "ok" Done, Write, Workspace;
 
             "diff.refresh" DiffRefresh => "ok" DiffRefreshed, Write, Workspace;
             "diff.list" DiffList => "diff_list" DiffFiles, Read, Workspace;
             "diff.get" DiffGet => "diff" FileDiff, Read, Workspace;
+            "diff.open" DiffOpen => "diff_open" DiffOpened, Write, Workspace;
+            "diff.navigate" DiffNavigate => "ok" Done, Write, Workspace;
             "diff.note.add" DiffNoteAdd => "diff_note" OneNote, Write, Workspace;
             "diff.note.apply" DiffNoteApply => "diff_notes_applied" ReviewNotes, Write, Workspace;
             "diff.note.list" DiffNoteList => "diff_notes" ReviewNotes, Read, Workspace;
@@ -186,7 +191,46 @@ macro_rules! for_all_methods {
             "search.activate" SearchActivate => "ok" Done, Write, Workspace;
 
             "mission.snapshot" MissionSnapshot => "mission_snapshot" MissionReport, Read, Workspace;
+            "mission.open" MissionOpen => "ok" Done, Write, Workspace;
             "mission.refresh" MissionRefresh => "ok" Done, Read, Workspace;
+
+            "attach.pane" AttachPane => "ok" ThePane, Write, Admin;
+
+            "ui.state" UiState => "ui_state" Surroundings, Read, Admin;
+            "ui.sidebar" UiSidebar => "ok" Sidebar, Write, Admin;
+            "ui.toast" UiToast => "ok" Done, Write, Admin;
+            "ui.dock.push" UiDockPush => "ok" Done, Write, Admin;
+            "ui.dock.list" UiDockList => "dock_list" Docks, Read, Admin;
+            "ui.dock.move" UiDockMove => "ok" Done, Write, Admin;
+            "ui.bar.push" UiBarPush => "ok" BarPushed, Write, Admin;
+            "ui.bar.list" UiBarList => "bar_list" BarWidgets, Read, Admin;
+            "ui.bar.move" UiBarMove => "ok" BarMoved, Write, Admin;
+            "ui.bar.remove" UiBarRemove => "ok" BarRemoved, Write, Admin;
+            "ui.notification.push" UiNotificationPush => "ok" Done, Write, Admin;
+            "ui.notification.clear" UiNotificationClear => "ok" BannersRemoved, Write, Admin;
+
+            "theme.list" ThemeList => "theme_list" Themes, Read, Admin;
+            "theme.path" ThemePath => "theme_path" ThemeFolder, Read, Admin;
+            "theme.use" ThemeUse => "theme_selected" ThemeSelected, Write, Admin;
+            "theme.reload" ThemeReload => "themes_reloaded" Themes, Write, Admin;
+
+            "module.list" ModuleList => "module_list" Modules, Read, Extensions;
+            "module.info" ModuleInfo => "module_info" ModuleRow, Read, Extensions;
+            "module.link" ModuleLink => "module" ModuleLinked, Write, Extensions;
+            "module.unlink" ModuleUnlink => "ok" Done, Write, Extensions;
+            "module.uninstall" ModuleUninstall => "ok" Done, Write, Extensions;
+            "module.enable" ModuleEnable => "ok" Done, Write, Extensions;
+            "module.disable" ModuleDisable => "ok" Done, Write, Extensions;
+            "module.action.list" ModuleActionList => "module_action_list" ModuleActions, Read, Extensions;
+            "module.action.invoke" ModuleActionInvoke => "module_command" ModuleCommand, Write, Extensions;
+            "module.pane.open" ModulePaneOpen => "pane" ThePane, Write, Extensions;
+            "module.pane.focus" ModulePaneFocus => "ok" Done, Write, Extensions;
+            "module.pane.close" ModulePaneClose => "ok" Done, Write, Extensions;
+            "module.config_dir" ModuleConfigDir => "module_config_dir" ModuleFolder, Read, Extensions;
+            "module.settings.list" ModuleSettingsList => "module_settings" ModuleSettings, Read, Extensions;
+            "module.settings.get" ModuleSettingsGet => "module_setting" ModuleSetting, Read, Extensions;
+            "module.settings.set" ModuleSettingsSet => "module_setting" ModuleSetting, Write, Extensions;
+            "module.log.list" ModuleLogList => "module_log_list" ModuleLogs, Read, Extensions;
 
             "layout.export" LayoutExport => "layout" TabLayout, Read, Workspace;
             "layout.apply" LayoutApply => "layout_applied" TabPlace, Write, Workspace;

@@ -14,6 +14,7 @@ mod identity;
 mod lab;
 mod layout;
 mod mission;
+mod modules;
 mod notifications;
 mod panes;
 mod plugin;

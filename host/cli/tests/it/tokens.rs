@@ -25,6 +25,7 @@ fn scope_of(method: &str) -> &'static str {
         _ if method.starts_with("pane.report_") => "agent",
         "ping" | "events" | "wait" => "read",
         "terminal" => "terminal",
+        "module" => "extensions",
         "agent" | "conversation" => "agent",
         "task" | "lease" | "automation" => "orchestration",
         "workspace" | "node" | "tab" | "pane" | "layout" | "search" | "files" | "git" | "mission"
