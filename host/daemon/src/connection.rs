@@ -86,6 +86,12 @@ impl Call<'_> {
         })
     }
 
+    /// The process that connected, as the kernel names it.
+    pub fn peer(&self) -> Option<u32> {
+        let pid = self.connection.writer.as_ref().peer_cred().ok()?.pid()?;
+        u32::try_from(pid).ok().filter(|pid| *pid != 0)
+    }
+
     /// When those seats are all taken, it stays where it is.
     fn move_among_waits(&self) {
         if let Some(seat) = self.daemon.seats.behind(self.door).waits.take() {

@@ -13,6 +13,7 @@ use hive_protocol::{Code, Error};
 use crate::daemon::Daemon;
 use crate::launch::{NewPane, own_environment};
 use crate::pane::{Memory, Pane, Revival, Stored};
+use crate::prompts::queue;
 use crate::random;
 
 type Environment = BTreeMap<String, String>;
@@ -71,9 +72,9 @@ async fn relaunch(daemon: &Rc<Daemon>, pane: NewPane, mut stored: Stored) -> Res
             successor.revival = Some(Revival { left: None, ..revival.clone() });
             successor.memory = Some(Memory::of_session(revival.pane, &revival.agent, session))
                 .filter(|_| pane.agent.is_some());
-            successor.prompts.retain(|prompt| prompt.typed.is_none() && prompt.result.is_none());
+            queue::carry_over(&daemon.store, &mut successor.prompts, true);
         }
-        _ => successor.prompts.clear(),
+        _ => queue::carry_over(&daemon.store, &mut successor.prompts, false),
     }
     let kept: Vec<String> = successor.prompts.iter().map(|prompt| prompt.key.clone()).collect();
     let stale_revival = stored.revival.as_ref().filter(|_| successor.revival.is_none());

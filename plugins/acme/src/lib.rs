@@ -35,6 +35,7 @@ enum Event {
     Reply { id: String, text: String, input_tokens: u64, output_tokens: u64 },
     Tool { id: String, command: String },
     Result { id: String, ok: bool, output: String },
+    Context { id: String, text: String },
     End { outcome: Outcome },
 }
 
@@ -85,6 +86,7 @@ impl Journal for Acme {
             }
             Event::Result { id, ok: true, output } => sink.tool_ended(&id, Outcome::Finished, &output),
             Event::Result { id, ok: false, output } => sink.tool_ended(&id, Outcome::Failed, &output),
+            Event::Context { id, text } => sink.message(&id, Role::Notice, &text),
             Event::End { outcome } => sink.turn_ended(outcome, None),
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
-use super::Hooked;
+use super::Errand;
 
 /// While a provider is stuck, the oldest hooks give way.
 const MOST_WAITING_HOOKS: usize = 64;
@@ -28,12 +28,12 @@ impl Due {
 pub struct Signals {
     due: Mutex<Due>,
     raised: Condvar,
-    hooks: Mutex<VecDeque<Hooked>>,
+    hooks: Mutex<VecDeque<Errand>>,
 }
 
 impl Signals {
     /// Hooks do not merge. Each also asks for the journal, which has usually grown.
-    pub fn post(&self, hook: Hooked) {
+    pub fn post(&self, hook: Errand) {
         let mut hooks = self.hooks.lock().unwrap_or_else(PoisonError::into_inner);
         if hooks.len() == MOST_WAITING_HOOKS {
             hooks.pop_front();
@@ -43,7 +43,7 @@ impl Signals {
         self.raise(|due| due.journal = true);
     }
 
-    pub fn next_hook(&self) -> Option<Hooked> {
+    pub fn next_hook(&self) -> Option<Errand> {
         self.hooks.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
     }
 

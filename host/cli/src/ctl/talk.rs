@@ -72,7 +72,7 @@ impl Send {
     }
 }
 
-fn read_prompt() -> Result<String, Failure> {
+pub(super) fn read_prompt() -> Result<String, Failure> {
     let mut bytes = Vec::new();
     std::io::stdin().take(frame::MAX_BYTES as u64).read_to_end(&mut bytes)?;
     let text =

@@ -10,30 +10,46 @@ use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
-use hive_protocol::client::Client;
-use hive_protocol::methods::AgentHook;
+use hive_protocol::client::{Client, Stream};
+use hive_protocol::methods::{AgentHook, HookReply};
 use hive_protocol::{PaneId, frame};
 
 /// The first argument that makes the binary a hook.
 pub const ARGUMENT: &str = "hook";
 
 const PATIENCE: Duration = Duration::from_millis(800);
+const LONGEST_DECISION: Duration = Duration::from_secs(3600);
 const MOST_READ: u64 = 256 << 20;
 /// Leaves room in a frame for the rest of the request.
 const MOST_SENT: usize = frame::MAX_BYTES - (16 << 10);
 
 pub fn run() -> ExitCode {
     let at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
-    let (sender, outcome) = mpsc::channel();
+    let (extend, extensions) = mpsc::channel();
     // Both the agent's input and the daemon can stall, and the thread ends with the process.
-    let _ = thread::Builder::new().spawn(move || sender.send(forward(at)));
-    if let Ok(Some(output)) = outcome.recv_timeout(PATIENCE) {
-        let _ = io::stdout().write_all(output.as_bytes());
+    let _ = thread::Builder::new().spawn(move || converse(at, &extend));
+    let mut patience = PATIENCE;
+    while let Ok(longer) = extensions.recv_timeout(patience) {
+        patience = PATIENCE + longer;
     }
     ExitCode::SUCCESS
 }
 
-fn forward(at: u64) -> Option<String> {
+/// Prints the daemon's answer, if it has one. `extend` is told how much longer that may take.
+fn converse(at: u64, extend: &mpsc::Sender<Duration>) -> Option<()> {
+    let (mut reply, mut stream) = forward(at)?;
+    while let Some(wait_ms) = reply.wait_ms {
+        extend.send(Duration::from_millis(wait_ms).min(LONGEST_DECISION)).ok()?;
+        reply = stream.receive().ok()??;
+    }
+    let output = reply.output?;
+    extend.send(Duration::ZERO).ok()?;
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()).ok()?;
+    stream.send_frame(b"{}\n").ok()
+}
+
+fn forward(at: u64) -> Option<(HookReply, Stream)> {
     // Read even outside a pane, or the agent would write to a closed pipe.
     let mut input = Vec::new();
     if !io::stdin().is_terminal() {
@@ -48,5 +64,5 @@ fn forward(at: u64) -> Option<String> {
     let event = words.find(|word| !word.starts_with('-'))?;
     let payload = shrink::to_fit(String::from_utf8_lossy(&input).into_owned(), MOST_SENT);
     let ancestry = hive_broker::process::ancestors(std::process::id());
-    client.call(&AgentHook { pane, event, payload, at, ancestry }).ok()?.output
+    client.open(&AgentHook { pane, event, payload, at, ancestry }).ok()
 }

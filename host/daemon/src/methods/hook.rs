@@ -1,6 +1,5 @@
 //! Taking in a hook, if it comes from the pane's own agent.
 
-use hive_agents::observe::Hooked;
 use hive_broker::process;
 use hive_catalog::Registry;
 use hive_core::Millis;
@@ -10,8 +9,8 @@ use hive_protocol::{Code, Error};
 
 use super::Serve;
 use crate::connection::Call;
-use crate::now;
 use crate::pane::PaneState;
+use crate::{hooks, now};
 
 /// Between an agent and its hook there is a shell or two.
 const MOST_BETWEEN: usize = 16;
@@ -28,14 +27,10 @@ impl Serve for AgentHook {
             // An agent can fire a hook before it has drawn anything, and so before it is recognised.
             pane.update(|state| state.recognise(&pane));
         }
-        let state = pane.state();
-        let resident = state.running().filter(|_| is_own(&state));
-        let resident = resident.ok_or_else(|| {
-            Code::Forbidden.error(format!("the hook is not from the agent of pane {}", pane.id))
-        })?;
-        let at = Millis(self.at).min(now());
-        resident.hear_hook(Hooked { event: self.event, payload: self.payload.into_bytes(), at });
-        Ok(HookReply { output: None })
+        if !is_own(&pane.state()) {
+            return Err(Code::Forbidden.error(format!("the hook is not from the agent of pane {}", pane.id)));
+        }
+        Ok(hooks::take(call, &pane, self.event, self.payload.into_bytes(), Millis(self.at).min(now())))
     }
 }
 

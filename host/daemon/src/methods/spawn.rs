@@ -15,7 +15,7 @@ use crate::git::setup;
 use crate::launch::NewPane;
 use crate::layout::Placement;
 use crate::pane::{PaneState, name};
-use crate::{prompts, random};
+use crate::{approvals, prompts, random};
 
 /// An agent that dies this soon fails its launch.
 const STILLBIRTH: Duration = Duration::from_millis(1000);
@@ -52,6 +52,7 @@ pub async fn spawn(
     }
     let chosen = registry.choose(&wish).map_err(refusal)?;
     let agent = &chosen.entry.agent;
+    approvals::check_supervision(agent, &request.supervise)?;
     request.prompt.as_deref().map(prompts::check_text).transpose()?;
     let launch = Launch {
         choices: request.options,
@@ -107,6 +108,8 @@ pub async fn spawn(
         error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
         error
     })?;
+
+    approvals::supervise(&pane, request.supervise)?;
 
     let is_up = |state: &PaneState| {
         state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)

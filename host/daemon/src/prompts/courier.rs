@@ -15,7 +15,7 @@ use hive_term::keys::{self, Key};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::command::{Before, await_fork};
-use super::{Obstacle, Prompt, Typed};
+use super::{Obstacle, Prompt, Typed, handover};
 use crate::now;
 use crate::pane::{Pane, PaneState, Resident};
 
@@ -29,11 +29,16 @@ pub async fn deliver_pending(pane: Rc<Pane>) {
     loop {
         let Some(prompt) = pane.state().prompts.pending().next().cloned() else { break };
         let courier = Courier { pane: &pane, prompt: &prompt, before_command: OnceCell::new() };
-        let result = courier.deliver().await;
+        let result = match prompt.is_handed() {
+            true => handover::confirm(&pane, &prompt).await,
+            false => courier.deliver().await,
+        };
         let may_still_run = result == Ok(Delivery::Entered);
         pane.update(|state| {
             state.prompts.is_typing = false;
-            state.prompts.conclude(&pane.daemon.store, &prompt.key, result);
+            if state.prompts.is_pending(&prompt) {
+                state.prompts.conclude(&pane.daemon.store, &prompt.key, result);
+            }
         });
         if let Some(before) = courier.before_command.get().filter(|_| may_still_run) {
             before.await_end(&pane).await;
@@ -108,7 +113,7 @@ impl Courier<'_> {
         if self.prompt.is_command() {
             self.before_command.get_or_init(|| Before::of(&self.pane.state()));
         }
-        let typed = Typed { at: now(), turns_before };
+        let typed = Typed { at: now(), turns_before, by_hook: false };
         self.pane.update(|state| state.prompts.begin(&self.pane.daemon.store, &self.prompt.key, typed))?;
         self.write_text("paste").await?;
         Ok(typed)
@@ -212,7 +217,7 @@ impl Courier<'_> {
         test: impl Fn(&PaneState, &Resident) -> Option<T>,
     ) -> Result<Option<T>, Error> {
         let found = self.pane.until(deadline, |state| {
-            let is_pending = state.prompts.pending().any(|prompt| prompt.key == self.prompt.key);
+            let is_pending = state.prompts.is_pending(self.prompt);
             match state.running().filter(|_| is_pending) {
                 Some(resident) => test(state, resident).map(Ok),
                 None => Some(Err(state.not_running())),

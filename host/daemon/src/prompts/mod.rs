@@ -1,8 +1,11 @@
-//! Prompts on their way into an agent: stored first, typed once, and confirmed by the turn they start.
+//! Prompts on their way into an agent: stored first, typed or handed to a hook once, and confirmed by what
+//! the agent does next.
 
 mod command;
 mod courier;
+pub mod handover;
 mod obstacle;
+pub mod queue;
 pub mod reply;
 pub mod send;
 
@@ -13,7 +16,9 @@ use hive_core::Millis;
 use hive_protocol::methods::Delivery;
 use hive_protocol::{Code, Error, PaneId};
 pub use obstacle::Obstacle;
+pub use queue::enqueue;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::task::spawn_local;
 
 use crate::pane::{Pane, PaneState};
@@ -23,8 +28,10 @@ use crate::{now, random};
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_PENDING: usize = 100;
 pub const MAX_KEY_BYTES: usize = 128;
-/// Ended prompts are kept, without their text, to answer a repeated request.
+/// Prompts that started are kept, without their text, to answer a repeated request.
 const KEPT_RECEIPTS: usize = 16;
+/// The others are kept whole, to be retried.
+const KEPT_FAILURES: usize = MAX_PENDING;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,12 +52,17 @@ pub struct Typed {
     pub at: Millis,
     /// How many turns the agent had started by then.
     pub turns_before: u64,
+    /// It went to the agent's stop hook, not to its terminal.
+    #[serde(default)]
+    pub by_hook: bool,
 }
 
 /// The prompts of one pane, oldest first.
 pub struct Prompts {
     all: Vec<Prompt>,
     has_courier: bool,
+    /// Subscribers have yet to hear of it.
+    has_changed: bool,
     /// The key of the last slash command that got its Enter.
     entered_command: Option<String>,
     /// A prompt is between its paste and its Enter, so any other key would become part of it.
@@ -79,6 +91,15 @@ impl Prompt {
         Ok(Prompt { pane, key, text, accepted: now(), patience: DEFAULT_PATIENCE, typed: None, result: None })
     }
 
+    fn is_handed(&self) -> bool {
+        self.typed.is_some_and(|typed| typed.by_hook)
+    }
+
+    /// Whether this is `earlier`, with the same text and on the same route.
+    fn is_as(&self, earlier: &Prompt) -> bool {
+        self.key == earlier.key && self.is_handed() == earlier.is_handed() && self.text == earlier.text
+    }
+
     /// Such as `/clear`, which the agent handles without a turn.
     fn is_command(&self) -> bool {
         let word = self.text.split_whitespace().next().unwrap_or_default();
@@ -99,7 +120,14 @@ pub fn check_text(text: &str) -> Result<(), Error> {
 impl Prompts {
     pub fn new(all: Vec<Prompt>) -> Prompts {
         let expects_agent = all.last().is_some_and(|prompt| prompt.result != Some(Ok(Delivery::Entered)));
-        Prompts { all, has_courier: false, entered_command: None, is_typing: false, expects_agent }
+        Prompts {
+            all,
+            has_courier: false,
+            has_changed: false,
+            entered_command: None,
+            is_typing: false,
+            expects_agent,
+        }
     }
 
     pub fn all(&self) -> &[Prompt] {
@@ -109,6 +137,11 @@ impl Prompts {
     /// Those whose turn has yet to start.
     pub fn pending(&self) -> impl Iterator<Item = &Prompt> {
         self.all.iter().filter(|prompt| prompt.result.is_none())
+    }
+
+    /// Whether a copy of a prompt still stands: it has not ended, been edited or taken another route.
+    fn is_pending(&self, copy: &Prompt) -> bool {
+        self.pending().any(|prompt| prompt.is_as(copy))
     }
 
     pub fn latest(&self) -> Option<&Prompt> {
@@ -126,27 +159,46 @@ impl Prompts {
         store.put(&prompt)?;
         self.expects_agent = !prompt.is_command();
         self.all.push(prompt);
+        self.has_changed = true;
         Ok(())
     }
 
-    /// Stores that typing begins. If that fails, nothing may be typed, or a crash could repeat it.
+    /// Stores that sending begins. If that fails, nothing may be sent, or a crash could repeat it.
     fn begin(&mut self, store: &Store, key: &str, typed: Typed) -> Result<(), Error> {
-        let prompt = self.all.iter_mut().find(|prompt| prompt.key == key && prompt.result.is_none());
-        let prompt = prompt.ok_or_else(|| Code::SendFailed.error("the prompt was withdrawn"))?;
+        let prompt =
+            self.pending_mut(key).ok_or_else(|| Code::SendFailed.error("the prompt was withdrawn"))?;
+        store.put(&Prompt { typed: Some(typed), ..prompt.clone() })?;
         prompt.typed = Some(typed);
-        self.is_typing = true;
-        Ok(store.put(prompt)?)
+        (self.is_typing, self.has_changed) = (!typed.by_hook, true);
+        Ok(())
+    }
+
+    /// Undoes [`Prompts::begin`], when it is certain that nothing went out.
+    fn take_back(&mut self, store: &Store, key: &str) {
+        if let Some(prompt) = self.pending_mut(key) {
+            prompt.typed = None;
+            store.note(prompt);
+            self.has_changed = true;
+        }
     }
 
     fn conclude(&mut self, store: &Store, key: &str, result: Result<Delivery, Error>) {
-        if let Some(prompt) = self.all.iter_mut().find(|prompt| prompt.key == key && prompt.result.is_none())
-        {
-            (prompt.text, prompt.result) = (String::new(), Some(result));
-            store.note(prompt);
+        let Some(prompt) = self.pending_mut(key) else { return };
+        if result.is_ok() {
+            prompt.text = String::new();
         }
-        if self.all.get(KEPT_RECEIPTS).is_some_and(|prompt| prompt.result.is_some()) {
-            store.forget(&self.all.remove(0));
+        prompt.result = Some(result);
+        store.note(prompt);
+        self.has_changed = true;
+        for (has_text, kept) in [(false, KEPT_RECEIPTS), (true, KEPT_FAILURES)] {
+            let is_one = |prompt: &Prompt| prompt.result.is_some() && prompt.text.is_empty() != has_text;
+            let excess = self.all.iter().filter(|prompt| is_one(prompt)).count().saturating_sub(kept);
+            self.all.extract_if(.., |prompt| is_one(prompt)).take(excess).for_each(|it| store.forget(&it));
         }
+    }
+
+    fn pending_mut(&mut self, key: &str) -> Option<&mut Prompt> {
+        self.all.iter_mut().find(|prompt| prompt.key == key && prompt.result.is_none())
     }
 
     /// Fails all that are pending, so that none reaches whatever runs in the pane next.
@@ -167,8 +219,12 @@ impl Prompts {
     }
 }
 
-/// Sees to it that a pane with pending prompts has a courier.
+/// Sees to it that a pane with pending prompts has a courier, and tells of changes.
 pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
+    queue::resolve_doubts(&pane.daemon.store, state);
+    if std::mem::take(&mut state.prompts.has_changed) {
+        pane.daemon.events.publish("queue.changed", json!({"pane": pane.id}));
+    }
     if !state.prompts.has_courier && state.prompts.pending().next().is_some() {
         state.prompts.has_courier = true;
         spawn_local(courier::deliver_pending(pane.clone()));

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use hive_core::conversation::{Body, Item, Turn};
+use hive_core::event::Role;
 use hive_core::{Millis, Outcome, Status};
 use hive_protocol::methods::{Delivery, TurnReply};
 use hive_protocol::{Code, Error};
@@ -74,11 +76,25 @@ fn has_started_after_all(state: &PaneState, resident: &Resident) -> bool {
 /// The last turn since the prompt, once it has ended.
 fn ended_turn(state: &PaneState, resident: &Resident) -> Option<Ending> {
     let thread = &resident.observed.conversation.main;
-    let turn = thread.turns().next_back().filter(|turn| turn.started >= asked_at(state, resident))?;
+    let turn = latest_turn(state, resident)?;
     // A turn that the terminal has shown to start may not be in the journal yet.
     let is_overtaken = resident.verdict().status != Status::Idle && latest_prompt(state, resident).is_none();
     let outcome = turn.outcome.filter(|_| !is_overtaken)?;
     Some(Ending { outcome, text: thread.reply_in(turn).map(str::to_owned), detail: turn.detail.clone() })
+}
+
+/// The journal's last turn, if it is the latest prompt's. One that a hook carried on began before that prompt,
+/// and may have been closed once already.
+fn latest_turn<'a>(state: &PaneState, resident: &'a Resident) -> Option<&'a Turn> {
+    let (thread, asked) = (&resident.observed.conversation.main, asked_at(state, resident));
+    let has_answered = || {
+        let is_reply = |item: &Item| matches!(item.body, Body::Message { role: Role::Assistant, .. });
+        thread.items().next_back().is_some_and(|item| item.at > asked && is_reply(item))
+    };
+    let was_carried_on = latest_prompt(state, resident).is_some_and(Prompt::is_handed)
+        && resident.verdict().status == Status::Idle
+        && has_answered();
+    thread.turns().next_back().filter(|turn| turn.started >= asked || was_carried_on)
 }
 
 /// By all other evidence, no reply is still to come.
@@ -96,7 +112,7 @@ fn is_over(state: &PaneState) -> bool {
 fn unjournalled(state: &PaneState) -> Result<Ending, Error> {
     let resident = state.running().ok_or_else(|| state.not_running())?;
     let thread = &resident.observed.conversation.main;
-    let turn = thread.turns().next_back().filter(|turn| turn.started >= asked_at(state, resident));
+    let turn = latest_turn(state, resident);
     let text = turn.and_then(|turn| thread.reply_in(turn)).map(str::to_owned);
     let was_command =
         latest_prompt(state, resident).is_some_and(|prompt| prompt.result == Some(Ok(Delivery::Entered)));

@@ -51,7 +51,7 @@ pub async fn receipt(pane: &Pane, key: &str) -> Result<Delivery, Error> {
     let receipt = pane.until(None, |state| match state.prompts.get(key) {
         Some(Prompt { result: Some(result), .. }) => Some(result.clone()),
         Some(Prompt { typed: None, .. }) => hindrance(state).map(|_| Ok(Delivery::Queued)),
-        Some(_) => None,
+        Some(prompt) => prompt.is_handed().then_some(Ok(Delivery::Queued)),
         None => Some(Err(Code::SendFailed.error("the prompt was withdrawn"))),
     });
     receipt.await?.expect("there is no deadline")
@@ -66,7 +66,7 @@ pub async fn enter_line(pane: &Rc<Pane>, text: &str, key: Option<String>) -> Res
 }
 
 fn hindrance(state: &PaneState) -> Option<Obstacle> {
-    let is_typing = state.prompts.pending().any(|prompt| prompt.typed.is_some());
+    let is_typing = state.prompts.pending().any(|prompt| prompt.typed.is_some_and(|typed| !typed.by_hook));
     // The draft may be an earlier prompt on its way in.
     Obstacle::in_pane(state, state.running()?)
         .filter(|obstacle| !(is_typing && matches!(obstacle, Obstacle::Draft(_) | Obstacle::Menu)))

@@ -47,6 +47,9 @@ wire! {
         pub continues: Option<Continuation>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub worktree: Option<super::OwnWorktree>,
+        /// The tools, or `all`, for which the agent in the parent pane is asked to decide.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub supervise: Vec<String>,
         pub origin: Origin,
     }
 

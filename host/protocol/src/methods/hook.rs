@@ -12,8 +12,14 @@ wire! {
         pub ancestry: Vec<u32>,
     }
 
+    /// While `wait_ms` is set, another of these follows as a bare frame. A client that has printed an `output`
+    /// says so with one more line.
+    #[derive(Default)]
     pub struct HookReply {
         /// What the hook prints for the agent.
         pub output: Option<String>,
+        /// A decision is under way, and takes this long at most.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub wait_ms: Option<u64>,
     }
 }

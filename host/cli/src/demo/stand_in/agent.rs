@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde_json::json;
 
+use super::hooks::{Answer, Hook};
 use super::input::{Draft, Key};
 use super::options::{Knobs, Options};
 use super::store::{Outcome, Record, Store, new_id};
@@ -33,6 +35,8 @@ pub struct Agent {
     /// Until this time it shows nothing new and leaves keys waiting.
     pub lagging: Option<Instant>,
     pub exit: Option<ExitCode>,
+    /// The hook that may answer the dialog, and that dialog if it is kept back meanwhile.
+    consulting: Option<(Hook, Option<Dialog>)>,
     pasted_at: Option<Instant>,
     /// When a slow `/clear` ends, and drops whatever was typed during it.
     clearing: Option<Instant>,
@@ -50,6 +54,7 @@ impl Agent {
             yes_selected: true,
             lagging: None,
             exit: None,
+            consulting: None,
             pasted_at: None,
             clearing: None,
         };
@@ -79,6 +84,7 @@ impl Agent {
         // Work moves on before keys do, so that a turn is drawn at least once before it ends.
         if self.lagging.is_none() {
             self.work()?;
+            self.obey_hook()?;
         }
         while self.lagging.is_none() && self.exit.is_none() {
             self.start_queued()?;
@@ -119,7 +125,59 @@ impl Agent {
         Ok(())
     }
 
+    fn consult_hook(&mut self) -> Result<()> {
+        let Phase::Asking(dialog) = &self.phase else { return Ok(()) };
+        let holds = self.knobs.hook_holds;
+        let payload = match dialog {
+            Dialog::Permission { id, command } => {
+                json!({"type": "permission", "id": id, "text": command, "holds": holds})
+            }
+            Dialog::Question(text) => {
+                json!({"type": "question", "id": new_id(), "text": text, "holds": holds})
+            }
+            Dialog::Trust { .. } => return Ok(()),
+        };
+        let Some(hook) = self.store.start_hook(payload)? else { return Ok(()) };
+        self.consulting = Some((hook, holds.then(|| dialog.clone())));
+        if holds {
+            self.phase = Task::Hang.start();
+        }
+        Ok(())
+    }
+
+    /// Ends the hook that could answer the dialog, and shows the dialog if it was kept back.
+    fn stop_consulting(&mut self) {
+        if let Some((_, Some(dialog))) = self.consulting.take() {
+            self.phase = Phase::Asking(dialog);
+        }
+    }
+
+    fn obey_hook(&mut self) -> Result<()> {
+        let Some((hook, _)) = &mut self.consulting else { return Ok(()) };
+        let Some(answer) = hook.ending()? else { return Ok(()) };
+        self.stop_consulting();
+        match (answer, &self.phase) {
+            (Some(Answer::Allow(true)), _) => self.answer(true)?,
+            (Some(Answer::Deny(reason)), Phase::Asking(dialog)) => {
+                if let Dialog::Permission { id, .. } = dialog {
+                    self.store.append(Record::Result {
+                        id: id.clone(),
+                        ok: false,
+                        output: reason.clone(),
+                    })?;
+                }
+                self.phase = Task::reply(format!("Denied: {reason}")).start();
+            }
+            (Some(Answer::Choose(words)), _) => {
+                self.phase = Task::reply(format!("You chose {}.", words.join(", "))).start()
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn end(&mut self, outcome: Outcome) -> Result<()> {
+        self.stop_consulting();
         if let Phase::Asking(Dialog::Permission { id, .. })
         | Phase::Working(Work { task: Task::Run { id, .. }, .. }) = &self.phase
         {
@@ -130,7 +188,11 @@ impl Agent {
             })?;
         }
         self.phase = Phase::Ready(Some(outcome));
-        self.store.append(Record::End { outcome })
+        self.store.append(Record::End { outcome })?;
+        if let Some(text) = self.store.continuation.take() {
+            self.queue.push_front(text);
+        }
+        Ok(())
     }
 
     fn clear(&mut self) -> Result<()> {
@@ -153,10 +215,11 @@ impl Agent {
                 "/clear" => self.clearing = Some(Instant::now() + self.knobs.clear),
                 _ => {
                     self.phase = turn::plan(&text, self.knobs.slow);
-                    self.store.append(Record::Prompt { id: new_id(), text })?;
+                    self.store.append_prompt(text)?;
                     if let Phase::Asking(Dialog::Permission { id, command }) = &self.phase {
                         self.store.append(Record::Tool { id: id.clone(), command: command.clone() })?;
                     }
+                    self.consult_hook()?;
                 }
             }
         }
@@ -202,6 +265,7 @@ impl Agent {
     }
 
     fn answer(&mut self, yes: bool) -> Result<()> {
+        self.stop_consulting();
         self.yes_selected = true;
         let Phase::Asking(dialog) = &self.phase else { return Ok(()) };
         match dialog {

@@ -3,6 +3,7 @@
 //! It knows nothing of hive. Like the real ones, it draws a screen, reports its state and keeps a journal.
 
 mod agent;
+mod hooks;
 mod input;
 mod options;
 mod store;

@@ -15,7 +15,7 @@ Options:
   --resume <ID>      Continue a session
   --fork             With --resume, continue in a copy
   --session-id <ID>  The id of the new session
-  --hook <COMMAND>   Run COMMAND EVENT, with JSON on its input, as things happen
+  --hook <COMMAND>   Run COMMAND EVENT, with JSON on its input, as things happen, and obey what it prints
   --version          Print the version
   --help             Print this help
 
@@ -81,6 +81,8 @@ pub struct Knobs {
     pub reports: bool,
     pub spinner: bool,
     pub trust: bool,
+    /// A dialog is kept back until its hook has ended.
+    pub hook_holds: bool,
     pub slow: Duration,
     pub splash: Duration,
     pub fold_enter: Duration,
@@ -108,6 +110,7 @@ impl Knobs {
             reports: !is("ACME_REPORTS", "0"),
             spinner: !is("ACME_SPINNER", "0"),
             trust: is("ACME_TRUST", "1"),
+            hook_holds: is("ACME_HOOK_HOLDS", "1"),
             slow: duration("ACME_SLOW_MS", 2000)?,
             splash: duration("ACME_SPLASH_MS", 0)?,
             fold_enter: duration("ACME_FOLD_ENTER_MS", 0)?,

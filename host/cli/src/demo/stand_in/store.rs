@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::hooks::{Answer, Hook};
 use super::options::Options;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -28,6 +28,7 @@ pub enum Record {
     Reply { id: String, text: String, input_tokens: usize, output_tokens: usize },
     Tool { id: String, command: String },
     Result { id: String, ok: bool, output: String },
+    Context { id: String, text: String },
     End { outcome: Outcome },
 }
 
@@ -55,6 +56,10 @@ pub struct Store {
     home: PathBuf,
     hook: Option<String>,
     session: String,
+    /// What hooks have given for the model to read with the next prompt.
+    context: Vec<String>,
+    /// What the hook at the end of a turn has given to go on with.
+    pub continuation: Option<String>,
     pub cwd: String,
     pub model: String,
     /// The conversation so far, without the `session` record.
@@ -71,6 +76,8 @@ impl Store {
             home,
             hook: options.hook.clone(),
             session: String::new(),
+            context: Vec::new(),
+            continuation: None,
             cwd: std::env::current_dir()?.to_string_lossy().into_owned(),
             model: "acme-1".into(),
             entries: Vec::new(),
@@ -117,21 +124,30 @@ impl Store {
         self.fire(serde_json::json!({ "type": "session" }))
     }
 
-    /// Runs the hook, named after the payload's type, and waits for it.
-    fn fire(&self, mut payload: serde_json::Value) -> Result<()> {
-        let (Some(hook), Some(event)) = (&self.hook, payload["type"].as_str()) else { return Ok(()) };
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", &format!("{hook} {event}")]).stdin(Stdio::piped()).stdout(Stdio::null());
-        let mut child = shell.spawn()?;
+    pub fn start_hook(&self, mut payload: serde_json::Value) -> Result<Option<Hook>> {
         payload["session"] = self.session.as_str().into();
-        // A hook need not read its input.
-        let _ = child.stdin.take().map(|mut input| input.write_all(payload.to_string().as_bytes()));
-        child.wait()?;
+        self.hook.as_ref().map(|command| Hook::start(command, &payload)).transpose()
+    }
+
+    /// Runs the hook and waits for it.
+    fn fire(&mut self, payload: serde_json::Value) -> Result<()> {
+        match self.start_hook(payload)?.map(Hook::wait).transpose()?.flatten() {
+            Some(Answer::Context(text)) => self.context.push(text),
+            Some(Answer::Continue(text)) => self.continuation = Some(text),
+            _ => {}
+        }
         Ok(())
+    }
+
+    pub fn append_prompt(&mut self, text: String) -> Result<()> {
+        self.append(Record::Prompt { id: new_id(), text })?;
+        let context = std::mem::take(&mut self.context);
+        context.into_iter().try_for_each(|text| self.append(Record::Context { id: new_id(), text }))
     }
 
     pub fn clear(&mut self) -> Result<()> {
         self.entries.clear();
+        self.context.clear();
         self.switch_to(new_id())
     }
 
@@ -142,7 +158,10 @@ impl Store {
         // The journal of a fork starts with the history that it inherited.
         let unwritten = if header.is_some() { 0 } else { self.entries.len() };
         // Like real agents, it fires no hook when a turn is cut short.
-        let is_silent = matches!(record, Record::End { outcome: Outcome::Interrupted | Outcome::Failed });
+        let is_silent = matches!(
+            record,
+            Record::End { outcome: Outcome::Interrupted | Outcome::Failed } | Record::Context { .. }
+        );
         let payload = serde_json::to_value(&record)?;
         self.entries.push(Entry::now(record));
         let mut lines = String::new();

@@ -1,9 +1,9 @@
 //! What a prompt asks for, and the work and dialogs that follow from it.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -46,6 +46,7 @@ impl Task {
     }
 }
 
+#[derive(Clone)]
 pub enum Dialog {
     Trust { folder: String },
     Permission { id: String, command: String },
@@ -93,11 +94,21 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &str) -> Result<Self> {
-        let output = tempfile::tempfile()?;
+        Self::with_input(command, "")
+    }
+
+    pub fn with_input(command: &str, text: &str) -> Result<Self> {
+        let (mut input, output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        input.write_all(text.as_bytes())?;
+        input.rewind()?;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", command]).process_group(0);
-        shell.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        shell.stdin(input).stdout(output.try_clone()?).stderr(output.try_clone()?);
         Ok(Self { child: shell.spawn()?, output })
+    }
+
+    pub fn wait(&mut self) -> Result<()> {
+        Ok(self.child.wait().map(drop)?)
     }
 
     /// Once it has ended: whether it succeeded, and what it printed.

@@ -1,0 +1,142 @@
+//! The verbs that list and answer permissions and questions.
+
+use clap::{ArgGroup, Args, ValueEnum};
+use hive_protocol::PaneRef;
+use hive_protocol::methods::{
+    ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalList, ApprovalLog, ApprovalRecord,
+    ApprovalRequest,
+};
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::output::{Outcome, Output, shorten, table};
+
+#[derive(Args)]
+pub struct Approvals {
+    /// A pane's id or name [default: every pane]
+    tile: Option<String>,
+    /// List how earlier requests ended
+    #[arg(long)]
+    log: bool,
+    /// How many of those [default: 100]
+    #[arg(long, value_name = "N", requires = "log")]
+    limit: Option<usize>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("answer").required(true))]
+pub struct Approve {
+    /// From `hive ctl approvals`
+    id: String,
+    /// always and never also answer the pane's later requests for the same tool
+    #[arg(group = "answer", ignore_case = true)]
+    decision: Option<Decision>,
+    /// A choice's number or label; repeat it where several are allowed
+    #[arg(long, group = "answer")]
+    choice: Vec<String>,
+    /// Your own words, in place of a choice
+    #[arg(long, group = "answer", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// For the log; with a denial, the agent is told it too
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Decision {
+    Allow,
+    Deny,
+    Always,
+    Never,
+}
+
+impl Approvals {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let pane = self.tile.map(PaneRef);
+        if self.log {
+            let log = host.call(&ApprovalLog { pane, limit: self.limit })?;
+            return output.result(json!(log), || describe_log(&log.decisions));
+        }
+        let list = host.call(&ApprovalList { pane })?;
+        output.result(json!(list), || match &list.requests[..] {
+            [] => "nothing waits for an answer".into(),
+            requests => requests.iter().map(describe).collect::<Vec<_>>().join("\n\n"),
+        })
+    }
+}
+
+impl Approve {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let decision = self.decision.map(|decision| match decision {
+            Decision::Allow => ApprovalDecision::Allow,
+            Decision::Deny => ApprovalDecision::Deny,
+            Decision::Always => ApprovalDecision::Always,
+            Decision::Never => ApprovalDecision::Never,
+        });
+        let Approve { id, choice: choices, text, reason, .. } = self;
+        let record =
+            host.call(&ApprovalAnswer { id, decision, choices, text, reason }).map_err(|failure| {
+                // Scripts know an expired id by this code.
+                if failure.code == "NOT_FOUND" {
+                    Failure::new("BAD_REQUEST", failure.message)
+                } else {
+                    failure
+                }
+            })?;
+        let result = json!({"ok": true, "decision": record.outcome, "remembered": record.remembered, "via": record.via});
+        output.result(result, || format!("pane {}: {}", record.pane, outcome(&record)))
+    }
+}
+
+fn describe(request: &ApprovalRequest) -> String {
+    let tool = request.tool.as_ref().map(|tool| format!(" ({})", shorten(tool, 60))).unwrap_or_default();
+    let (what, mut answers) = match request.kind {
+        ApprovalKind::Permission => ("asks permission", vec!["allow", "deny"]),
+        ApprovalKind::Question => ("asks a question", vec!["deny"]),
+    };
+    let is_memorable = request.kind == ApprovalKind::Permission && request.tool.is_some();
+    for (is_offered, answer) in [
+        (is_memorable, "always|never"),
+        (!request.choices.is_empty(), "--choice N"),
+        (request.free_text, "--text WORDS"),
+    ] {
+        answers.extend(is_offered.then_some(answer));
+    }
+    let mut lines = vec![format!("{}  pane {} {what}{tool}", request.id, request.pane)];
+    lines.extend(request.text.lines().map(|line| format!("  │ {line}")));
+    lines.extend(
+        request.choices.iter().map(|choice| format!("  {}. {}", choice.id, shorten(&choice.label, 300))),
+    );
+    lines.push(match request.answerable {
+        true => format!("  hive ctl approve {} {}", request.id, answers.join("|")),
+        false => format!("  answer it in the pane: hive attach {}", request.pane),
+    });
+    lines.join("\n")
+}
+
+fn outcome(record: &ApprovalRecord) -> String {
+    let lasting = if record.remembered { ", from now on" } else { "" };
+    let detail =
+        record.detail.as_ref().map(|detail| format!(" ({})", shorten(detail, 40))).unwrap_or_default();
+    format!("{}{lasting}{detail}", record.outcome.as_str())
+}
+
+fn describe_log(records: &[ApprovalRecord]) -> String {
+    if records.is_empty() {
+        return "no request has ended yet".into();
+    }
+    let row = |record: &ApprovalRecord| {
+        let at = jiff::Timestamp::from_millisecond(record.at_ms.cast_signed()).unwrap_or_default();
+        [
+            at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string(),
+            record.pane.to_string(),
+            record.tool.clone().unwrap_or_else(|| "-".into()),
+            outcome(record),
+            record.by.clone().unwrap_or_else(|| "-".into()),
+            shorten(&record.text, 70),
+        ]
+    };
+    let heading = ["TIME", "PANE", "TOOL", "OUTCOME", "BY", "REQUEST"].map(String::from);
+    table([heading].into_iter().chain(records.iter().map(row)))
+}

@@ -1,0 +1,242 @@
+//! Answering a dialog as a person would. Before each key, the screen must still show that dialog.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_catalog::manifest::DialogKeys;
+use hive_protocol::{Code, Error};
+use hive_term::keys::{self, Key};
+
+use super::screen::{Sighting, dialog_in};
+use super::{Verdict, squeezed};
+use crate::now;
+use crate::pane::{Pane, PaneState};
+
+pub const NAME: &str = "keys";
+
+/// How long a dialog may take to be drawn, or to show the effect of a key.
+const EFFECT: Duration = Duration::from_secs(10);
+/// Agents ignore keys on a dialog that has just been drawn.
+const FRESH: Duration = Duration::from_millis(600);
+/// Keys whose effect cannot be seen are this far apart, or an agent would take them for a paste.
+const PACE: Duration = Duration::from_millis(200);
+const POINTERS: [char; 7] = ['❯', '›', '>', '●', '▶', '→', '▸'];
+/// The first choice that starts with one of these grants the least.
+const GRANTS: [&str; 4] = ["yes", "allow", "trust", "approve"];
+/// Enough of a label to know its first row by.
+const LABEL_START: usize = 48;
+
+struct Hand<'a> {
+    pane: &'a Rc<Pane>,
+    sighting: Sighting,
+    choices: Vec<String>,
+    keys: DialogKeys,
+}
+
+pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), Error> {
+    let sighting = |state: &PaneState| state.approvals.get(id)?.sighting.clone();
+    let may_be_drawn = |state: &PaneState| {
+        let route = state.approvals.get(id).and_then(|request| request.route.as_ref());
+        sighting(state).is_none() && route.is_some_and(|(route, _)| !route.holds_dialog)
+    };
+    pane.within(EFFECT, |state| !may_be_drawn(state)).await?;
+    let sighting = sighting(&pane.state()).ok_or_else(|| {
+        Code::SendFailed.error("the agent did not take that answer, and shows no dialog to give it in")
+    })?;
+    // A dialog that follows another at once has not been given time to settle.
+    tokio::time::sleep((sighting.since + FRESH).since(now())).await;
+    let hand = {
+        let state = pane.state();
+        let (resident, (dialog, _)) = state.running().zip(dialog_in(&state)).ok_or_else(changed)?;
+        Hand { pane, sighting, choices: dialog.choices.clone(), keys: resident.entry.agent.dialog.clone() }
+    };
+    match verdict {
+        Verdict::Allow => hand.choose(hand.find("grants it", is_grant)?).await?,
+        Verdict::Deny(_) => hand.press_all(&hand.keys.deny).await?,
+        Verdict::Choose(labels) => {
+            let [label] = &labels[..] else {
+                return Err(Code::UnsupportedCapability.error("only one choice can be given with keys"));
+            };
+            let wanted = squeezed(label.trim_end_matches('…'));
+            let exact = hand.choices.iter().position(|choice| squeezed(choice) == wanted);
+            let begins = || hand.find("has that label", |choice| squeezed(choice).starts_with(&wanted));
+            hand.choose(exact.map_or_else(begins, Ok)?).await?;
+        }
+        Verdict::Words(words) => return hand.write(words).await,
+    }
+    // The very same dialog may be asked again at once, so one that stays is no failure: it is listed anew.
+    pane.within(EFFECT / 2, |state| !hand.is_shown(state)).await.map(drop)
+}
+
+fn is_grant(label: &str) -> bool {
+    let first = label.split(|it: char| !it.is_alphabetic()).next().unwrap_or_default();
+    GRANTS.iter().any(|word| first.eq_ignore_ascii_case(word))
+}
+
+fn changed() -> Error {
+    Code::Conflict.error("the dialog has changed or closed, so it was not answered")
+}
+
+impl Hand<'_> {
+    fn find(&self, what: &str, test: impl Fn(&str) -> bool) -> Result<usize, Error> {
+        self.choices.iter().position(|choice| test(choice)).ok_or_else(|| {
+            Code::InvalidRequest.error(format!("no choice of the dialog {what}: {}", self.choices.join("; ")))
+        })
+    }
+
+    fn is_shown(&self, state: &PaneState) -> bool {
+        dialog_in(state).is_some_and(|(_, look)| look.is_drawn && look == self.sighting.look)
+    }
+
+    async fn choose(&self, index: usize) -> Result<(), Error> {
+        if self.reach(index).await? { Ok(()) } else { self.press(Key::Enter).await }
+    }
+
+    /// Moves to a choice. True if that has picked it too.
+    async fn reach(&self, index: usize) -> Result<bool, Error> {
+        let pointer =
+            |state: &PaneState| pointed(state.screen.rows.iter().map(|row| &*row.text), &self.choices);
+        if pointer(&self.pane.state()).is_none() {
+            return self.reach_unseen(index).await;
+        }
+        for _ in 0..=self.choices.len() {
+            let at = pointer(&self.pane.state()).ok_or_else(changed)?;
+            if at == index {
+                return Ok(false);
+            }
+            self.press(if at < index { Key::Down } else { Key::Up }).await?;
+            let has_moved = |state: &PaneState| pointer(state).is_some_and(|now| now != at);
+            if !self.pane.within(EFFECT, has_moved).await? {
+                break;
+            }
+        }
+        Err(Code::SendFailed.error("the dialog's pointer does not follow the arrow keys; nothing was chosen"))
+    }
+
+    /// Where only a colour marks the current choice.
+    async fn reach_unseen(&self, index: usize) -> Result<bool, Error> {
+        let digit = char::from_digit(index as u32 + 1, 10).filter(|_| self.keys.digits);
+        let number =
+            format!("{}.{}", index + 1, squeezed(&self.choices[index]).chars().next().unwrap_or(' '));
+        let is_numbered = squeezed(&self.pane.state().screen.text()).contains(&number);
+        if let Some(digit) = digit.filter(|_| is_numbered) {
+            return self.press(Key::Character(digit)).await.map(|()| true);
+        }
+        let has_been_touched =
+            |state: &PaneState| state.running().is_none_or(|it| state.last_request > it.verdict().since);
+        if has_been_touched(&self.pane.state()) {
+            let why = "keys were pressed in that dialog, and hive cannot see which choice is marked; answer it in the pane";
+            return Err(Code::Conflict.error(why));
+        }
+        self.press_all(&vec![self.keys.next.clone(); index]).await.map(|()| false)
+    }
+
+    async fn write(&self, words: &str) -> Result<(), Error> {
+        let index = self.find("takes words", |choice| self.keys.takes_words(choice))?;
+        let words = keys::clean(words).split_whitespace().collect::<Vec<_>>().join(" ");
+        // Its label may give way to an input box, so from here on the dialog looks otherwise.
+        self.reach_for_words(index).await?;
+        for name in &self.keys.before_words {
+            tokio::time::sleep(PACE).await;
+            self.send(|state| Ok(named(name)?.encode(&state.screen.modes))).await?;
+        }
+        tokio::time::sleep(PACE).await;
+        let end: String =
+            squeezed(&words).chars().rev().take(20).collect::<Vec<_>>().into_iter().rev().collect();
+        let count = |state: &PaneState| squeezed(&state.screen.text()).matches(&end).count();
+        let before = count(&self.pane.state());
+        self.send(|state| Ok(keys::paste(&words, &state.screen.modes))).await?;
+        if !self.pane.within(EFFECT, |state| count(state) > before).await? {
+            return Err(
+                Code::SendFailed.error("the words were typed but do not show, so they were not entered")
+            );
+        }
+        tokio::time::sleep(PACE).await;
+        self.send(|state| Ok(Key::Enter.encode(&state.screen.modes))).await?;
+        self.pane.within(EFFECT / 2, |state| dialog_in(state).is_none()).await.map(drop)
+    }
+
+    async fn reach_for_words(&self, index: usize) -> Result<(), Error> {
+        let pointer =
+            |state: &PaneState| pointed(state.screen.rows.iter().map(|row| &*row.text), &self.choices);
+        if index == 0 || pointer(&self.pane.state()).is_none_or(|at| at == index) {
+            return self.reach(index).await.map(drop);
+        }
+        self.reach(index - 1).await?;
+        self.press(Key::Down).await?;
+        match self.pane.within(EFFECT, |state| pointer(state) != Some(index - 1)).await? {
+            true => Ok(()),
+            false => Err(Code::SendFailed.error("the dialog's pointer does not follow the arrow keys")),
+        }
+    }
+
+    async fn press_all(&self, names: &[String]) -> Result<(), Error> {
+        for name in names {
+            self.press(named(name)?).await?;
+            tokio::time::sleep(PACE).await;
+        }
+        Ok(())
+    }
+
+    async fn press(&self, key: Key) -> Result<(), Error> {
+        self.send(|state| self.is_shown(state).then(|| key.encode(&state.screen.modes)).ok_or_else(changed))
+            .await
+    }
+
+    /// Nothing is awaited between the look at the screen and the write.
+    async fn send(&self, bytes: impl FnOnce(&PaneState) -> Result<Vec<u8>, Error>) -> Result<(), Error> {
+        let is_settled = |state: &PaneState| state.running().is_none_or(|it| !it.verdict().settling);
+        self.pane.within(EFFECT, is_settled).await?;
+        let bytes = self.pane.update(|state| {
+            state.running().and_then(|it| it.verdict().dialog.as_ref()).ok_or_else(changed)?;
+            bytes(state).inspect(|_| state.last_request = now())
+        })?;
+        self.pane.write(None, bytes).await
+    }
+}
+
+fn named(name: &str) -> Result<Key, Error> {
+    let unknown = || format!("the `dialog` block of the agent's manifest names {name:?}, which is no key");
+    Key::parse(name).ok_or_else(|| Code::InvalidRequest.error(unknown()))
+}
+
+/// The choice on the last row that has a pointer before one.
+fn pointed<'a>(rows: impl DoubleEndedIterator<Item = &'a str>, choices: &[String]) -> Option<usize> {
+    rows.rev().find_map(|row| {
+        let row = squeezed(row);
+        let rest = row.strip_prefix(POINTERS)?;
+        let is_start_of = |label: &str, choice: &String| {
+            let (label, choice) = (&label[..label.floor_char_boundary(LABEL_START)], squeezed(choice));
+            !label.is_empty() && choice.starts_with(label)
+        };
+        let numbered = rest.split_once(['.', ')']).and_then(|(number, label)| {
+            let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+            is_start_of(label, choices.get(index)?).then_some(index)
+        });
+        numbered.or_else(|| choices.iter().position(|choice| squeezed(choice) == rest))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pointer_is_found_among_borders_and_not_in_the_transcript() {
+        let check = |screen: &str, choices: &[&str]| {
+            pointed(screen.lines(), &choices.iter().map(ToString::to_string).collect::<Vec<_>>())
+        };
+        assert_eq!(
+            check("❯ run: x\n│   1. Yes │\n│ ● 2.  No │\n│ Leave it │", &["Yes", "No Leave it"]),
+            Some(1)
+        );
+        assert_eq!(check("   Trust (this session)\n → Trust", &["Trust (this session)", "Trust"]), Some(1));
+        assert_eq!(check("> 1. Do this\n 1. Red\n 2. Blue", &["Red", "Blue"]), None);
+    }
+
+    #[test]
+    fn a_grant_is_known_by_its_first_word() {
+        let labels = ["No, exit", "Don't trust", "Yesterday", "Yes, I trust this folder"];
+        assert_eq!(labels.map(is_grant), [false, false, false, true]);
+    }
+}

@@ -1,0 +1,238 @@
+//! What agents wait to be allowed or told, as requests that can be listed and answered.
+//!
+//! A request comes from a dialog on the screen, which is answered with keys, or through [`open`] from
+//! something that waits for the answer, such as a hook. Nothing but decisions and rules is stored: a new
+//! daemon finds the dialogs again.
+
+mod answer;
+mod caller;
+mod keys;
+pub mod log;
+mod screen;
+mod supervision;
+mod tools;
+
+use std::rc::Rc;
+use std::time::Duration;
+
+pub use answer::{Verdict, answer, unknown};
+pub use caller::Caller;
+use hive_core::Millis;
+use hive_protocol::PaneId;
+use hive_protocol::methods::{
+    ApprovalChoice, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest,
+};
+use serde_json::{Value, json};
+use supervision::Terms;
+pub use supervision::{LONGEST_WAIT, check_supervision, is_decided_elsewhere, supervise};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::spawn_local;
+pub use tools::Tool;
+
+use crate::daemon::Daemon;
+use crate::pane::{Pane, PaneState};
+use crate::store::Store;
+use crate::{now, random};
+
+const MOST_OPEN: usize = 32;
+const LONGEST_TEXT: usize = 4 << 10;
+const LONGEST_INPUT: usize = 16 << 10;
+const LONGEST_LABEL: usize = 300;
+const MOST_CHOICES: usize = 32;
+
+/// One pane's.
+pub struct Approvals {
+    requests: Vec<Request>,
+    terms: Terms,
+    /// The tool calls that hooks have told of in this turn.
+    tools: Vec<Tool>,
+    hush: Option<screen::Hush>,
+}
+
+/// What an agent asks.
+pub struct Asked {
+    pub kind: ApprovalKind,
+    pub text: String,
+    pub tool: Option<Tool>,
+    pub choices: Vec<String>,
+    pub multiple: bool,
+    pub free_text: bool,
+}
+
+/// How the answer to a request is taken, other than by keys.
+pub struct Route {
+    /// For the log.
+    pub name: &'static str,
+    /// The agent's own id of the wait.
+    pub wait: String,
+    /// The agent keeps its own dialog back meanwhile, so the route is dropped unless a supervisor is asked.
+    pub holds_dialog: bool,
+}
+
+/// An answer for the owner of a route to give. It says in `taken` whether the agent got it.
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub taken: oneshot::Sender<bool>,
+}
+
+/// The waiting end of a route. When it is dropped, the agent's own dialog stands.
+pub struct Pending {
+    pane: Rc<Pane>,
+    rulings: mpsc::UnboundedReceiver<Ruling>,
+}
+
+struct Request {
+    shown: ApprovalRequest,
+    tool: Option<Tool>,
+    route: Option<(Route, mpsc::UnboundedSender<Ruling>)>,
+    /// Its dialog, once that has been seen.
+    sighting: Option<screen::Sighting>,
+    /// An answer is on its way, and settles the request's fate.
+    is_being_answered: bool,
+}
+
+/// Lists a request whose answer the caller passes on. None if the pane has too many.
+pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
+    let (sender, rulings) = mpsc::unbounded_channel();
+    pane.update(|state| {
+        let has_room = state.approvals.requests.len() < MOST_OPEN;
+        has_room.then(|| {
+            // Its dialog may have been seen first.
+            let is_same = |it: &Request| it.is_free() && screen::shows(it, &asked);
+            match state.approvals.requests.iter_mut().find(|it| !route.holds_dialog && is_same(it)) {
+                Some(request) => request.route = Some((route, sender)),
+                None => {
+                    let request = Request { route: Some((route, sender)), ..Request::new(pane.id, asked) };
+                    state.approvals.add(pane, request);
+                }
+            }
+        })
+    })?;
+    Some(Pending { pane: pane.clone(), rulings })
+}
+
+/// Keeps a pane's requests in step with its screen.
+pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
+    screen::follow(pane, state);
+}
+
+impl Pending {
+    /// None once the request is closed, or is left to the agent's own dialog.
+    pub async fn next(&mut self) -> Option<Ruling> {
+        self.rulings.recv().await
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.rulings.close();
+        let pane = self.pane.clone();
+        // Whoever drops this may be inside an update.
+        spawn_local(async move { pane.update(|_| ()) });
+    }
+}
+
+impl Request {
+    fn new(pane: PaneId, asked: Asked) -> Request {
+        let choice = |(index, label): (usize, &String)| ApprovalChoice {
+            id: (index + 1).to_string(),
+            label: cut(label, LONGEST_LABEL),
+        };
+        let input = asked.tool.as_ref().map(|tool| &tool.input).filter(|input| input.len() <= LONGEST_INPUT);
+        let shown = ApprovalRequest {
+            id: format!("r{}", &random::hex()[..8]),
+            pane,
+            kind: asked.kind,
+            tool: asked.tool.as_ref().map(|tool| cut(&tool.name, LONGEST_LABEL)),
+            text: cut(&asked.text, LONGEST_TEXT),
+            input: input.and_then(|input| serde_json::from_str(input).ok()).unwrap_or(Value::Null),
+            choices: asked.choices.iter().take(MOST_CHOICES).enumerate().map(choice).collect(),
+            multiple: asked.multiple,
+            free_text: asked.free_text,
+            answerable: true,
+            asked_ms: now().0,
+        };
+        Request { shown, tool: asked.tool, route: None, sighting: None, is_being_answered: false }
+    }
+
+    fn is_free(&self) -> bool {
+        self.route.is_none() && !self.is_being_answered
+    }
+
+    fn asked(&self) -> Millis {
+        Millis(self.shown.asked_ms)
+    }
+}
+
+impl Approvals {
+    pub fn load(store: &Store, pane: PaneId) -> Approvals {
+        Approvals { requests: Vec::new(), terms: Terms::load(store, pane), tools: Vec::new(), hush: None }
+    }
+
+    pub fn list(&self) -> impl Iterator<Item = &ApprovalRequest> {
+        self.requests.iter().map(|request| &request.shown)
+    }
+
+    /// The agent says that it no longer waits.
+    pub fn end_wait(&mut self, wait: &str) {
+        for request in &mut self.requests {
+            request.route.take_if(|(route, _)| route.wait == wait);
+        }
+    }
+
+    pub fn forget(&mut self, daemon: &Daemon) {
+        self.close_unanswered(daemon, |_| true);
+        daemon.store.forget(&self.terms);
+    }
+
+    fn get(&self, id: &str) -> Option<&Request> {
+        self.requests.iter().find(|request| request.shown.id == id)
+    }
+
+    fn get_mut(&mut self, id: &str) -> Option<&mut Request> {
+        self.requests.iter_mut().find(|request| request.shown.id == id)
+    }
+
+    fn add(&mut self, pane: &Rc<Pane>, request: Request) {
+        let id = request.shown.id.clone();
+        pane.daemon.events.publish("approval.requested", json!({"id": id, "pane": pane.id}));
+        self.requests.push(request);
+        spawn_local(supervision::see_to(pane.clone(), id));
+    }
+
+    fn close(&mut self, daemon: &Daemon, record: &ApprovalRecord) {
+        for request in self.requests.extract_if(.., |request| request.shown.id == record.id) {
+            self.tools.retain(|tool| request.tool.as_ref().is_none_or(|own| own.id != tool.id));
+        }
+        log::add(&daemon.store, record);
+        daemon.events.publish("approval.closed", json!({"id": record.id, "pane": record.pane}));
+    }
+
+    fn close_unanswered(&mut self, daemon: &Daemon, is_over: impl Fn(&Request) -> bool) {
+        let over = self.requests.iter().filter(|request| !request.is_being_answered && is_over(request));
+        let records: Vec<_> =
+            over.map(|request| log::record(&request.shown, ApprovalOutcome::Closed)).collect();
+        records.iter().for_each(|record| self.close(daemon, record));
+    }
+}
+
+/// Lets a pane look at its requests again when some time has passed.
+fn review_after(pane: &Rc<Pane>, pause: Duration) {
+    let pane = pane.clone();
+    spawn_local(async move {
+        tokio::time::sleep(pause).await;
+        pane.update(|_| ());
+    });
+}
+
+fn cut(text: &str, bytes: usize) -> String {
+    match text.len() > bytes {
+        true => format!("{}…", &text[..text.floor_char_boundary(bytes)]),
+        false => text.to_owned(),
+    }
+}
+
+/// Without what wrapping and borders add, so that text can be found again on a screen of any width.
+fn squeezed(text: &str) -> String {
+    text.chars().filter(|it| !it.is_whitespace() && !('\u{2500}'..='\u{259f}').contains(it)).collect()
+}

@@ -1,0 +1,141 @@
+//! Opening and closing requests as dialogs come and go.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_core::rules::Dialog;
+use hive_core::{Millis, Status, WaitKind};
+use hive_protocol::methods::ApprovalKind;
+
+use super::{Approvals, Asked, Request, review_after, squeezed, tools};
+use crate::now;
+use crate::pane::{Pane, PaneState};
+
+/// How long a dialog that has had its answer may take to go.
+const HUSH: Duration = Duration::from_secs(2);
+
+/// What tells one dialog from another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Look {
+    text: String,
+    choices: Vec<String>,
+    /// Otherwise the agent only says that it waits, and the rules see nothing.
+    pub is_drawn: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Sighting {
+    pub look: Look,
+    pub since: Millis,
+}
+
+/// For a moment after an answer, its dialog is no new request.
+pub(super) struct Hush {
+    /// None if that dialog was never seen.
+    look: Option<Look>,
+    until: Millis,
+}
+
+/// The dialog that would take a key now.
+pub(super) fn dialog_in(state: &PaneState) -> Option<(&Dialog, Look)> {
+    let resident = state.running()?;
+    let told = resident.verdict().dialog.as_ref()?;
+    let drawn = resident.detector.reading().and_then(|reading| reading.dialog.as_ref());
+    let dialog = drawn.unwrap_or(told);
+    let choices = dialog.choices.iter().map(|choice| squeezed(choice)).collect();
+    Some((dialog, Look { text: squeezed(&dialog.text), choices, is_drawn: drawn.is_some() }))
+}
+
+/// Whether a request's dialog is about what is asked.
+pub(super) fn shows(request: &Request, asked: &Asked) -> bool {
+    let quotes = |text: &String| {
+        text.contains(&squeezed(&asked.text))
+            || asked.tool.as_ref().is_some_and(|tool| tool.likeness(text) > 0)
+    };
+    request.sighting.as_ref().is_some_and(|sighting| quotes(&sighting.look.text))
+}
+
+pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
+    let look = dialog_in(state).map(|(_, look)| look);
+    let verdict = state.running().map(|resident| resident.verdict());
+    let is_settled = verdict.is_some_and(|verdict| !verdict.settling);
+    let idle_since = verdict.filter(|verdict| verdict.status == Status::Idle).map(|verdict| verdict.since);
+    let has_left = verdict.is_none();
+    let approvals = &mut state.approvals;
+    if idle_since.is_some() && approvals.requests.is_empty() && is_settled {
+        approvals.tools.clear();
+    }
+    for request in &mut approvals.requests {
+        request.route.take_if(|(_, rulings)| rulings.is_closed());
+    }
+    approvals.hush.take_if(|hush| hush.until <= now() || (hush.look.is_some() && hush.look != look));
+    approvals.attach(look.as_ref().filter(|look| look.is_drawn));
+    approvals.close_unanswered(&pane.daemon, |request| match (&request.sighting, &request.route) {
+        _ if has_left => true,
+        (Some(sighting), _) => Some(&sighting.look) != look.as_ref(),
+        (None, Some(_)) => idle_since > Some(request.asked()),
+        (None, None) => true,
+    });
+    let Some(look) = look.filter(|_| is_settled && approvals.hush.is_none()) else { return };
+    // What the rules cannot see is most likely what a route waits for.
+    let covers = |request: &Request| {
+        request.is_being_answered
+            || request.sighting.as_ref().map_or(!look.is_drawn, |sighting| sighting.look == look)
+    };
+    if !approvals.requests.iter().any(covers)
+        && let Some(request) = request_for(pane, state, look)
+    {
+        state.approvals.add(pane, request);
+    }
+}
+
+fn request_for(pane: &Pane, state: &PaneState, look: Look) -> Option<Request> {
+    let (resident, (dialog, _)) = (state.running()?, dialog_in(state)?);
+    let told = resident.verdict().dialog.as_ref()?;
+    // An agent's report of one dialog can outlast the drawing of the next.
+    let is_permission =
+        if dialog.kind == WaitKind::Other { told.kind } else { dialog.kind } == WaitKind::Permission;
+    let takes_words = |label: &String| resident.entry.agent.dialog.takes_words(label);
+    let asked = Asked {
+        kind: if is_permission { ApprovalKind::Permission } else { ApprovalKind::Question },
+        text: if dialog.text.is_empty() { told.text.clone() } else { dialog.text.clone() },
+        tool: tools::behind(state, &look.text),
+        choices: dialog.choices.iter().filter(|label| !takes_words(label)).cloned().collect(),
+        multiple: false,
+        free_text: look.is_drawn && dialog.choices.iter().any(takes_words),
+    };
+    let mut request = Request::new(pane.id, asked);
+    request.shown.answerable = look.is_drawn && !dialog.choices.is_empty();
+    request.sighting = Some(Sighting { look, since: now() });
+    Some(request)
+}
+
+impl Approvals {
+    /// Ties a drawn dialog to the request that a route brought.
+    fn attach(&mut self, look: Option<&Look>) {
+        let is_new = |look: &&Look| {
+            let has_it = |request: &Request| request.sighting.as_ref().is_some_and(|it| it.look == **look);
+            self.hush.as_ref().is_none_or(|hush| hush.look.is_none()) && !self.requests.iter().any(has_it)
+        };
+        let Some(look) = look.filter(is_new) else { return };
+        let likeness = |request: &Request| {
+            let text = squeezed(&request.shown.text);
+            let by_text = if look.text.contains(&text) { text.len() } else { 0 };
+            by_text + request.tool.as_ref().map_or(0, |tool| tool.likeness(&look.text))
+        };
+        let waiting = self.requests.iter_mut().filter(|request| {
+            let has_dialog = request.route.as_ref().is_some_and(|(route, _)| !route.holds_dialog);
+            // A dialog that was redrawn otherwise stays with its request only if it still quotes it.
+            has_dialog && (request.sighting.is_none() || likeness(request) > 0)
+        });
+        // Of equals, the oldest that has no dialog yet.
+        if let Some(request) = waiting.rev().max_by_key(|it| (likeness(it), it.sighting.is_none())) {
+            request.sighting = Some(Sighting { look: look.clone(), since: now() });
+        }
+    }
+
+    pub(super) fn hush(&mut self, pane: &Rc<Pane>, look: Option<Look>) {
+        self.hush = Some(Hush { look, until: now() + HUSH });
+        review_after(pane, HUSH + Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,187 @@
+//! Answers that need no person: those remembered for a tool, and those of the agent that spawned this one.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_catalog::manifest::{Agent, Supervise};
+use hive_protocol::methods::{ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalRequest};
+use hive_protocol::{Code, Error, PaneId};
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout};
+
+use super::answer::offer;
+use super::{Caller, answer, cut};
+use crate::pane::{Pane, PaneState};
+use crate::prompts;
+use crate::store::{Record, Store};
+
+/// How long a supervisor may take in all, and how long once it has been told.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(20 * 60);
+const LONGEST_THOUGHT: Duration = Duration::from_secs(9 * 60);
+const ALL: &str = "all";
+const MOST_TOOLS: usize = 64;
+const LONGEST_TOOL: usize = 128;
+const QUOTED_BYTES: usize = 2000;
+
+/// Who decides for a pane.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Terms {
+    pane: PaneId,
+    /// The tools, or `all`, that go to the agent in the parent pane.
+    supervised: Vec<String>,
+    /// Whether it is allowed, by agent and tool.
+    rules: BTreeMap<String, bool>,
+}
+
+impl Record for Terms {
+    const KIND: &'static str = "approval-terms";
+
+    fn key(&self) -> String {
+        self.pane.to_string()
+    }
+}
+
+impl Terms {
+    pub fn load(store: &Store, pane: PaneId) -> Terms {
+        store.get(&pane.to_string()).unwrap_or(Terms { pane, supervised: Vec::new(), rules: BTreeMap::new() })
+    }
+}
+
+pub fn check_supervision(agent: &Agent, tools: &[String]) -> Result<(), Error> {
+    let is_name = |tool: &String| (1..=LONGEST_TOOL).contains(&tool.trim().len());
+    if tools.len() > MOST_TOOLS || !tools.iter().all(is_name) {
+        let why =
+            format!("`supervise` takes `{ALL}`, or up to {MOST_TOOLS} names of 1 to {LONGEST_TOOL} bytes");
+        return Err(Code::InvalidRequest.error(why));
+    }
+    if !tools.is_empty() && agent.caps.supervise == Supervise::None {
+        return Err(Code::InvalidRequest
+            .error(format!("{} asks no permission, so it cannot be supervised", agent.id)));
+    }
+    Ok(())
+}
+
+pub fn supervise(pane: &Rc<Pane>, tools: Vec<String>) -> Result<(), Error> {
+    if tools.is_empty() {
+        return Ok(());
+    }
+    pane.update(|state| {
+        state.approvals.terms.supervised = tools;
+        Ok(pane.daemon.store.put(&state.approvals.terms)?)
+    })
+}
+
+/// Whether a rule or a supervisor would take such a request, so that no person need see it.
+pub fn is_decided_elsewhere(pane: &Pane, kind: ApprovalKind, tool: Option<&str>) -> bool {
+    rule(&pane.state(), kind, tool).is_some() || supervisor(pane, tool).is_some()
+}
+
+fn rule(state: &PaneState, kind: ApprovalKind, tool: Option<&str>) -> Option<bool> {
+    let key = rule_key(state, tool.filter(|_| kind == ApprovalKind::Permission)?)?;
+    state.approvals.terms.rules.get(&key).copied()
+}
+
+fn rule_key(state: &PaneState, tool: &str) -> Option<String> {
+    Some(format!("{}/{tool}", state.running()?.entry.id()))
+}
+
+fn supervisor(pane: &Pane, tool: Option<&str>) -> Option<Rc<Pane>> {
+    let state = pane.state();
+    let covers =
+        |name: &String| [Some(ALL), tool].iter().flatten().any(|it| it.eq_ignore_ascii_case(name.trim()));
+    let parent = state.record.parent.filter(|_| state.approvals.terms.supervised.iter().any(covers))?;
+    pane.daemon.pane(parent).filter(|parent| parent.state().running().is_some())
+}
+
+/// Whether the decision now stands for the tool.
+pub(super) fn remember(
+    pane: &Pane,
+    state: &mut PaneState,
+    request: &ApprovalRequest,
+    decision: Option<ApprovalDecision>,
+    caller: &Caller,
+) -> bool {
+    let Some((tool, key)) = request.tool.as_ref().and_then(|tool| Some((tool, rule_key(state, tool)?)))
+    else {
+        return false;
+    };
+    let is_supervisor = !state.approvals.terms.supervised.is_empty()
+        && state.record.parent.is_some_and(|parent| *caller == Caller::Pane(parent));
+    let lasts = state.running().is_some_and(|it| it.entry.agent.dialog.lasting.contains(tool));
+    let is_allowed = match decision {
+        Some(ApprovalDecision::Always) => true,
+        Some(ApprovalDecision::Never) => false,
+        Some(ApprovalDecision::Allow) if is_supervisor && lasts => true,
+        _ => return false,
+    };
+    state.approvals.terms.rules.insert(key, is_allowed);
+    pane.daemon.store.note(&state.approvals.terms);
+    true
+}
+
+/// Runs once for each new request.
+pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
+    let Some(request) = pane.state().approvals.get(&id).map(|it| it.shown.clone()) else { return };
+    let is_allowed = rule(&pane.state(), request.kind, request.tool.as_deref());
+    if let Some(is_allowed) = is_allowed {
+        let decision = Some(if is_allowed { ApprovalDecision::Allow } else { ApprovalDecision::Deny });
+        let by_rule = ApprovalAnswer { id: id.clone(), decision, ..ApprovalAnswer::default() };
+        if let Err(error) = answer(&pane, by_rule, &Caller::Rule).await {
+            tracing::warn!("a remembered answer in pane {}: {error}", pane.id);
+        }
+    } else if let Some(supervisor) = supervisor(&pane, request.tool.as_deref()).filter(|_| request.answerable)
+    {
+        consult(&pane, &supervisor, &request).await;
+    }
+    // Nobody is being asked any more, so a dialog that was held back is the person's.
+    pane.update(|state| {
+        let request = state.approvals.get_mut(&id).filter(|request| !request.is_being_answered)?;
+        request.route.take_if(|(route, _)| route.holds_dialog)
+    });
+}
+
+/// Returns when the request is closed, or the supervisor is not going to answer.
+async fn consult(pane: &Pane, supervisor: &Rc<Pane>, request: &ApprovalRequest) {
+    let key = match prompts::enqueue(supervisor, message(&pane.state(), request)) {
+        Ok(key) => key,
+        Err(error) => return tracing::warn!("asking the supervisor of pane {}: {error}", pane.id),
+    };
+    let gives_up = async {
+        let fate = |state: &PaneState| {
+            state.prompts.get(&key).map_or(Some(false), |it| Some(it.result.as_ref()?.is_ok()))
+        };
+        if supervisor.until(None, fate).await == Ok(Some(true)) {
+            let deadline = Instant::now() + LONGEST_THOUGHT;
+            let _ = supervisor.until(Some(deadline), |state| state.running().is_none().then_some(())).await;
+        }
+    };
+    tokio::select! {
+        _ = timeout(LONGEST_WAIT, gives_up) => {}
+        _ = pane.until(None, |state| state.approvals.get(&request.id).is_none().then_some(())) => {}
+    }
+    // One that is on its way can no longer be taken back.
+    let _ = supervisor.update(|state| state.prompts.cancel(&pane.daemon.store, &key));
+}
+
+/// The worker's words are JSON strings in it, so that they cannot pass for hive's.
+fn message(worker: &PaneState, request: &ApprovalRequest) -> String {
+    let (id, pane) = (&request.id, request.pane);
+    let name = worker.record.name.as_ref().map(|name| format!(" ({name:?})")).unwrap_or_default();
+    let quote = |text: &str| serde_json::Value::from(cut(text, QUOTED_BYTES)).to_string();
+    let mut lines =
+        vec![format!("[hive] The agent in pane {pane}{name}, which you supervise, waits for you.")];
+    lines.extend(request.tool.as_deref().map(|tool| format!("Tool: {}", quote(tool))));
+    lines.push(format!("It asks: {}", quote(&request.text)));
+    if !request.input.is_null() {
+        lines.push(format!("Input: {}", cut(&request.input.to_string(), QUOTED_BYTES)));
+    }
+    lines.push(format!("`hive ctl approvals {pane} --json` has more. Answer with this command."));
+    lines.push(match request.kind {
+        ApprovalKind::Permission => format!("hive ctl approve {id} allow|deny|always|never [--reason TEXT]"),
+        ApprovalKind::Question => {
+            format!("hive ctl approve {id} --choice ID, where {}", quote(&offer(request)))
+        }
+    });
+    lines.join("\n")
+}

@@ -1,0 +1,75 @@
+//! Listing and answering what agents ask.
+
+use std::time::Duration;
+
+use hive_protocol::methods::{
+    AgentStatus, ApprovalAnswer, ApprovalList, ApprovalLog, ApprovalRecord, ApprovalRecords, ApprovalRequests,
+};
+use hive_protocol::{Code, Error, PaneId, frame};
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::Serve;
+use crate::approvals::{self, Caller, log};
+use crate::connection::Call;
+use crate::pane::PaneState;
+
+/// A dialog becomes a request once it has settled, so a caller that has just seen `blocked` waits for that.
+const SETTLING: Duration = Duration::from_secs(3);
+const USUAL_LIMIT: usize = 100;
+const ROOM: usize = frame::MAX_BYTES - 4096;
+
+impl Serve for ApprovalList {
+    async fn serve(self, call: &Call<'_>) -> Result<ApprovalRequests, Error> {
+        let panes = match &self.pane {
+            Some(pane) => vec![call.daemon.find(pane)?],
+            None => call.daemon.panes(),
+        };
+        let is_listed = |state: &PaneState| {
+            let is_blocked = state.running().is_some_and(|it| it.status() == AgentStatus::Blocked);
+            (!is_blocked || state.approvals.list().next().is_some()).then_some(())
+        };
+        let deadline = Instant::now() + SETTLING;
+        for pane in &panes {
+            let _ = pane.until(Some(deadline), is_listed).await;
+        }
+        let mut requests = Vec::new();
+        panes.iter().for_each(|pane| requests.extend(pane.state().approvals.list().cloned()));
+        requests.sort_by_key(|request| request.asked_ms);
+        if frame::encode(&requests).len() > ROOM {
+            requests.iter_mut().for_each(|request| request.input = Value::Null);
+        }
+        Ok(ApprovalRequests { requests })
+    }
+}
+
+impl Serve for ApprovalAnswer {
+    async fn serve(self, call: &Call<'_>) -> Result<ApprovalRecord, Error> {
+        let panes = call.daemon.panes();
+        let pane =
+            panes.iter().find(|pane| pane.state().approvals.list().any(|request| request.id == self.id));
+        let pane = pane.ok_or_else(|| approvals::unknown(&self.id))?;
+        let caller = Caller::judge(call, pane)?;
+        approvals::answer(pane, self, &caller).await
+    }
+}
+
+impl Serve for ApprovalLog {
+    async fn serve(self, call: &Call<'_>) -> Result<ApprovalRecords, Error> {
+        let limit = self.limit.unwrap_or(USUAL_LIMIT);
+        if limit > log::KEPT as usize {
+            return Err(Code::InvalidRequest.error(format!("`limit` is {} at most", log::KEPT)));
+        }
+        let id = |pane| {
+            call.daemon.find(pane).map(|it| it.id).or_else(|error| PaneId::parse(&pane.0).ok_or(error))
+        };
+        let pane = self.pane.as_ref().map(id).transpose()?;
+        let mut decisions = log::all(&call.daemon.store)?;
+        decisions.retain(|decision| pane.is_none_or(|pane| decision.pane == pane));
+        decisions.drain(..decisions.len().saturating_sub(limit));
+        while frame::encode(&decisions).len() > ROOM {
+            decisions.drain(..decisions.len().div_ceil(4));
+        }
+        Ok(ApprovalRecords { decisions })
+    }
+}
