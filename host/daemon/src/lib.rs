@@ -3,6 +3,7 @@
 //! It owns no terminal and no process. Holders do, so everything here can be rebuilt from them and from
 //! the state file. All of it runs on one thread; whatever can block runs beside it.
 
+mod approvals;
 mod attention;
 mod auto_add;
 mod connection;
@@ -12,6 +13,7 @@ pub mod detector;
 mod events;
 mod fit;
 mod git;
+mod hooks;
 mod integration;
 mod launch;
 mod layout;

@@ -37,6 +37,7 @@ pub struct Agent {
     pub commands: Commands,
     pub prompt: PromptKeys,
     pub chat: crate::Chat,
+    pub dialog: crate::DialogKeys,
     /// The release whose recordings the rules were checked against.
     pub verified: Option<String>,
     /// Ships with hive as an example, and is not built in.
@@ -224,6 +225,7 @@ impl Agent {
             integration: None,
             commands: Commands::default(),
             prompt: PromptKeys::default(),
+            dialog: crate::DialogKeys::default(),
             verified: None,
             chat: crate::Chat::default(),
             example: false,

@@ -5,6 +5,7 @@
 mod agent;
 mod chat;
 mod detection;
+mod dialog;
 mod hook_table;
 mod icon;
 mod integration;
@@ -25,6 +26,7 @@ pub use agent::{
 };
 pub use chat::Chat;
 pub use detection::{Detection, parse_detection};
+pub use dialog::DialogKeys;
 pub use hive_core::grants::{Capability, Grants};
 pub use hive_core::identity::{Clues, Identified, Identity, Recognizer, is_general_runtime};
 pub use hive_core::rules::{RuleSet, Rules};

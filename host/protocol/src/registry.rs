@@ -286,6 +286,13 @@ macro_rules! for_all_methods {
             "agent.reply" AgentReply => "agent_reply" TurnReply, Read, Agent;
             "agent.until" AgentUntil => "agent_wait" Waited, Read, Agent;
             "agent.hook" AgentHook => "agent_hook" HookReply, Write, Agent;
+            "queue.list" QueueList => "queue" Queue, Read, Agent;
+            "queue.edit" QueueEdit => "queued_prompt" ThePrompt, Write, Agent;
+            "queue.cancel" QueueCancel => "ok" Done, Write, Agent;
+            "queue.retry" QueueRetry => "queued_prompt" ThePrompt, Write, Agent;
+            "approval.list" ApprovalList => "approval_list" ApprovalRequests, Read, Agent;
+            "approval.answer" ApprovalAnswer => "approval_record" ApprovalRecord, Write, Admin;
+            "approval.log" ApprovalLog => "approval_log" ApprovalRecords, Read, Agent;
             "agent.explain" AgentExplain => "agent_explanation" Explanation, Read, Agent;
 
             "conversation.read" ConversationRead => "conversation" ConversationPage, Read, Agent;

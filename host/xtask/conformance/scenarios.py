@@ -8,6 +8,7 @@ from client import Client, Connection, Json, until, violations
 from conversation import conversation
 from promises import CAPTURE, LOCATOR, TERMINAL_EVENT, faults
 from settings import SETTINGS_SCENARIOS
+from waiting import queue_and_approvals
 
 BACKEND = "terminal.backend."
 AT_REST = ["idle", "done"]
@@ -267,4 +268,5 @@ def worktrees(uhp: Client, folder: Path) -> None:
 SCENARIOS = [server, bad_frames, tokens, events, workspaces, tabs, layout, panes, attach_and_restart]
 SCENARIOS += SETTINGS_SCENARIOS
 SCENARIOS += [conversation]
+SCENARIOS += [queue_and_approvals]
 SCENARIOS += [terminals, reports, agents, spawned_agents, review, worktrees]

@@ -11,10 +11,10 @@ mod worker;
 use std::sync::Arc;
 
 use hive_catalog::Entry;
-pub use hive_runtime::Subject;
 use hive_runtime::conversation::Conversation;
 use hive_runtime::event::{Bond, Event};
-pub use hooks::Hooked;
+pub use hive_runtime::{Hook, HookAnswer, Moment, Subject};
+pub use hooks::{Errand, Hearing, Hooked};
 use signals::{Due, Signals};
 use worker::Worker;
 
@@ -72,8 +72,8 @@ impl Observer {
         self.0.raise(|due| *due = Due { nudged: true, bond: true, sources: true, journal: true, ..*due });
     }
 
-    /// One of the agent's own hooks ran.
-    pub fn hear(&self, hook: Hooked) {
+    /// One of the agent's own hooks ran, or is to be answered.
+    pub fn hear(&self, hook: Errand) {
         self.0.post(hook);
     }
 

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use hive_broker::watch::Watch;
 use hive_broker::{Files, Place};
 use hive_runtime::event::{Bond, Event};
-use hive_runtime::{Fault, Sandbox, Subject};
+use hive_runtime::{Fault, Hook, Moment, Sandbox, Subject};
 
 use super::Observation;
-use super::hooks::Listener;
+use super::hooks::{Errand, Hooked, Listener};
 use super::signals::{Due, Signals};
 use crate::reader::{ReadError, SessionReader, Step};
 
@@ -188,10 +188,23 @@ impl Worker {
     /// Whether one of them moved the agent to another session.
     fn hear_hooks(&mut self) -> Result<bool, Fault> {
         let mut is_new_session = false;
-        while let Some(hook) = self.signals.next_hook() {
+        while let Some(errand) = self.signals.next_hook() {
+            let Hooked { event, payload, at, may_go_on, heard } = match errand {
+                Errand::Hear(hooked) => hooked,
+                Errand::Encode(hook, answer, encoded) => {
+                    match self.sandbox.encode(&hook, answer) {
+                        Err(Fault::Declined(why)) => {
+                            (self.tell)(Observation::Log(format!("an answer was not worded: {why}")))
+                        }
+                        output => encoded(output?.value),
+                    }
+                    continue;
+                }
+            };
             let bound =
                 if let Some(Bond::Exact(tie)) = &self.bond { Some(tie.session.clone()) } else { None };
-            let (events, announced) = match self.listener.hear(&mut self.sandbox, hook, bound) {
+            let hook = Hook { event, payload, session: bound };
+            let (hearing, announced) = match self.listener.hear(&mut self.sandbox, hook, at) {
                 // A payload that makes no sense is no reason to stop reading the journal.
                 Err(fault @ (Fault::Declined(_) | Fault::Unsupported(_))) => {
                     (self.tell)(Observation::Log(format!("a hook was skipped: {fault}")));
@@ -205,9 +218,11 @@ impl Worker {
                 (self.tell)(Observation::Announced(session));
                 is_new_session |= self.bind()?;
             }
-            if !events.is_empty() {
-                (self.tell)(Observation::Hook(events));
+            let is_held_back = may_go_on && hearing.moment == Moment::Stopping;
+            if !is_held_back && !hearing.events.is_empty() {
+                (self.tell)(Observation::Hook(hearing.events.clone()));
             }
+            heard(hearing);
         }
         Ok(is_new_session)
     }

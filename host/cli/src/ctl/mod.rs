@@ -1,7 +1,9 @@
 //! `hive ctl`: the verbs that scripts and agents use.
 
+mod approve;
 mod conversation;
 pub mod inspect;
+mod queue;
 pub mod start;
 mod talk;
 
@@ -35,6 +37,13 @@ pub enum Verb {
     Conversation(conversation::Show),
     /// Wait until an agent has one of these statuses
     Wait(talk::Wait),
+    /// List, edit and cancel the prompts that wait for a busy agent
+    #[command(subcommand)]
+    Queue(queue::Verb),
+    /// List the permissions and questions that wait for an answer
+    Approvals(approve::Approvals),
+    /// Answer a permission or a question
+    Approve(approve::Approve),
     /// Print what a pane shows
     Screen(Tile),
     /// Say why a pane has its status
@@ -88,6 +97,9 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Read(read) => read.run(host, output),
         Verb::Conversation(show) => show.run(host, output),
         Verb::Wait(wait) => wait.run(host, output),
+        Verb::Queue(verb) => verb.run(host, output),
+        Verb::Approvals(approvals) => approvals.run(host, output),
+        Verb::Approve(approve) => approve.run(host, output),
         Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
         Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),
         Verb::List { all_hosts: true, timeout, .. } => crate::remote::survey::list(timeout, output),

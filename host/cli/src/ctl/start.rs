@@ -24,6 +24,9 @@ pub struct Spawn {
     /// Give options their unattended values, which may lift the agent's permission prompts
     #[arg(long)]
     unattended: bool,
+    /// Have the agent that runs this command asked first when the new one wants these tools
+    #[arg(long, value_name = "all|TOOL,TOOL", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
+    supervise: Vec<String>,
     /// A name from `hive agents profile list`
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
@@ -76,6 +79,7 @@ impl Spawn {
             options: self.choices.by_id()?,
             unattended: self.unattended,
             profile: self.profile,
+            supervise: self.supervise,
             continues: None,
             worktree: self.worktree.map(|branch| OwnWorktree { branch, setup: self.setup }),
             origin,

@@ -1,6 +1,7 @@
 //! The real binary, each test in a home of its own.
 
 mod agents;
+mod approvals;
 mod attach;
 mod authoring;
 mod catalog;
@@ -20,6 +21,7 @@ mod panes;
 mod plugin;
 mod prompts;
 mod ps;
+mod queue;
 mod remote;
 mod restore;
 mod sandbox;

@@ -27,6 +27,7 @@ fn scope_of(method: &str) -> &'static str {
         "terminal" => "terminal",
         "module" => "extensions",
         "agent" | "conversation" => "agent",
+        "queue" | "approval" if method != "approval.answer" => "agent",
         "task" | "lease" | "automation" => "orchestration",
         "workspace" | "node" | "tab" | "pane" | "layout" | "search" | "files" | "git" | "mission"
         | "diff" | "worktree" => "workspace",

@@ -1,6 +1,7 @@
 //! Serving the methods of the registry, a file for each namespace.
 
 mod agent;
+mod approval;
 mod attach;
 pub mod backend;
 mod control;
@@ -20,6 +21,7 @@ mod module_run;
 mod note;
 mod open;
 mod pane;
+mod queue;
 mod registry;
 mod report;
 mod search;

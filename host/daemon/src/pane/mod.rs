@@ -45,6 +45,7 @@ use tokio::task::spawn_local;
 use tokio::time::{Instant, timeout, timeout_at};
 use typing::Typing;
 
+use crate::approvals::Approvals;
 use crate::daemon::Daemon;
 use crate::prompts::Prompts;
 use crate::store::Record;
@@ -80,6 +81,7 @@ pub struct PaneState {
     pub resident: Option<Resident>,
     pub reported: reported::Reported,
     pub prompts: Prompts,
+    pub approvals: Approvals,
     pub typing: Typing,
     /// How many people look at it.
     pub watchers: usize,
@@ -119,6 +121,7 @@ impl Pane {
                 activity: activity::Activity::default(),
                 noticed: notice::Noticed::load(&daemon.store, record.id),
                 reported: reported::Reported::load(&daemon.store, &record),
+                approvals: Approvals::load(&daemon.store, record.id),
                 record,
                 hello: None,
                 greeted: false,
@@ -164,6 +167,7 @@ impl Pane {
             self.publish_status(&mut state);
             self.remember(&mut state);
             self.track_revival(&mut state, is_news);
+            crate::approvals::attend(self, &mut state);
             prompts::attend(self, &mut state);
             self.publish_activity(&mut state);
             self.notice(&mut state);
@@ -382,6 +386,7 @@ impl PaneState {
         tracing::info!("closed pane {}", self.record.key());
         self.resident = None;
         self.prompts.forget(&daemon.store);
+        self.approvals.forget(daemon);
         self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
         self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
         daemon.store.forget(&self.reported);

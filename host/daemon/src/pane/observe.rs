@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_agents::log::ProviderLog;
-use hive_agents::observe::{Hooked, Observation, Observer, Subject};
+use hive_agents::observe::{Errand, Observation, Observer, Subject};
 use hive_catalog::Entry;
 use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence};
@@ -128,7 +128,7 @@ impl Resident {
         }
     }
 
-    pub fn hear_hook(&self, hook: Hooked) {
+    pub fn hear_hook(&self, hook: Errand) {
         if let Some(observing) = &self.observing {
             observing.observer.hear(hook);
         }
@@ -150,7 +150,7 @@ impl Resident {
         }
     }
 
-    fn take_in(&mut self, observation: Observation) {
+    pub fn take_in(&mut self, observation: Observation) {
         let observed = &mut self.observed;
         match observation {
             Observation::Bond(bond) => observed.set_bond(bond, now()),

@@ -81,6 +81,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         integration: None,
         commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
         prompt: fields.read("prompt", launch::prompt_keys).unwrap_or_default(),
+        dialog: fields.read("dialog", crate::DialogKeys::parse).unwrap_or_default(),
         verified: fields.read("verified", Item::label),
         chat: fields.read("chat", |item| crate::chat::chat(item, trust)).unwrap_or_default(),
         example: fields.read("example", Item::boolean).unwrap_or(false),

@@ -9,6 +9,7 @@ macro_rules! wire {
 }
 
 mod agent;
+mod approval;
 mod attention;
 mod backend;
 mod control;
@@ -26,6 +27,7 @@ mod module;
 mod note;
 mod open;
 mod pane;
+mod queue;
 mod registry;
 mod report;
 mod search;
@@ -40,6 +42,7 @@ mod workspace;
 mod worktree;
 
 pub use agent::*;
+pub use approval::*;
 pub use attention::*;
 pub use backend::*;
 pub use control::*;
@@ -57,6 +60,7 @@ pub use module::*;
 pub use note::*;
 pub use open::*;
 pub use pane::*;
+pub use queue::*;
 pub use registry::*;
 pub use report::*;
 pub use search::*;

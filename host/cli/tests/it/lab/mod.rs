@@ -6,6 +6,7 @@ mod history;
 mod hooks;
 mod prompts;
 mod sessions;
+mod together;
 mod turns;
 
 use harness::{Agent, Lab};

@@ -3,6 +3,7 @@
 mod classify;
 mod conversation;
 mod history;
+mod hook;
 mod listing;
 mod recognition;
 mod status;
@@ -21,6 +22,7 @@ type Measure = fn(&Run) -> Result<Vec<Row>>;
 const BENCHMARKS: &[(&str, Measure)] = &[
     ("status", status::measure),
     ("recognition", recognition::measure),
+    ("hook", hook::measure),
     ("wakeups", wakeups::measure),
     ("classify", classify::measure),
     ("wasm", wasm::measure),
