@@ -38,7 +38,7 @@ enum Ending {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let host = Host::find()?;
-    let request = |pane| TerminalAttach { pane, size: terminal_size() };
+    let request = |pane| TerminalAttach { pane, size: terminal_size(), mirror: false };
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return Err(Failure::new(
             "USAGE",
@@ -166,6 +166,6 @@ fn show_next(stream: &mut Stream) -> io::Result<Option<Ending>> {
         Ok(AttachOutput::Exited(exit)) => Ok(Some(Ending::Exited(exit))),
         Ok(AttachOutput::Closed {}) => Ok(Some(Ending::Closed)),
         // From a newer daemon.
-        Err(_) => Ok(None),
+        Ok(_) | Err(_) => Ok(None),
     }
 }

@@ -11,16 +11,25 @@ use crate::{Palette, modes};
 /// To write before a pane's output: saves the title and asks for the colours, which
 /// [`InputFilter::take_palette`] then gives.
 pub fn enter() -> Vec<u8> {
+    [b"\x1b[22;0t".to_vec(), ask_colours()].concat()
+}
+
+pub fn ask_colours() -> Vec<u8> {
     let ansi: String = (0..16).map(|index| format!("\x1b]4;{index};?\x1b\\")).collect();
-    format!("\x1b[22;0t\x1b]10;?\x1b\\\x1b]11;?\x1b\\{ansi}").into_bytes()
+    format!("\x1b]10;?\x1b\\\x1b]11;?\x1b\\{ansi}").into_bytes()
 }
 
 /// To write when letting go: undoes every mode that a pane can set and moves to a new line at the bottom.
 pub fn leave() -> Vec<u8> {
+    [&leave_screen()[..], b"\x1b[?6l\x1b[999H\r\n"].concat()
+}
+
+/// As [`leave`], for a client that kept to the alternate screen: the cursor returns to where it was.
+pub fn leave_screen() -> Vec<u8> {
     // CAN ends a sequence that was cut short.
     let mut out = String::from("\x18\x1b[?2026l");
     modes::write_defaults(&mut out);
-    out.push_str("\x1b[?6l\x1b[23;0t\x1b[999H\r\n");
+    out.push_str("\x1b[23;0t");
     out.into_bytes()
 }
 

@@ -4,6 +4,7 @@ use crate::lexer::{Csi, Sequence, printable};
 use crate::modes::{self, APPLICATION_CURSOR, AUTOWRAP, Modes, ORIGIN, SHOW_CURSOR, SYNCHRONIZED};
 use crate::palette::describe;
 use crate::scrollback::Scrollback;
+use crate::view::ALL_ROWS;
 use crate::{FRAME_TIMEOUT_MS, Size, StatusReport, Terminal};
 
 const MAX_TITLE: usize = 1024;
@@ -28,6 +29,12 @@ impl Terminal {
     }
 
     fn draw(&mut self, bytes: &[u8]) {
+        match bytes {
+            [_, b'7' | b'8'] | [_, b'[', .., b'm' | b'A'..=b'H' | b'`' | b'd' | b'f'] => {}
+            [_, b'[', b'?', b'2', b'5', _] | [_, b'[', b'?', b'2', b'0', _, _, _] => {}
+            [_, b'[', .., b'@' | b'K' | b'P' | b'X'] => self.damage_cursor_row(),
+            _ => self.damage = ALL_ROWS,
+        }
         self.grid.write(bytes);
         self.pass(bytes);
     }
@@ -230,7 +237,10 @@ impl Terminal {
             }
             // Folder, link, notifications and prompt marks; writing the clipboard, but never reading it.
             "7" | "8" | "9" | "133" | "777" => self.pass(raw),
-            "52" if !argument.contains('?') => self.pass(raw),
+            "52" if !argument.contains('?') => {
+                self.clipboard = argument.split_once(';').map(|(_, text)| text.to_owned());
+                self.pass(raw);
+            }
             _ => {}
         }
     }

@@ -174,10 +174,12 @@ pub fn write_switch(out: &mut String, mode: u32, on: bool) {
     let _ = write!(out, "\x1b[?{mode}{}", if on { 'h' } else { 'l' });
 }
 
+/// Leaving the alternate screen restores the saved cursor even where that screen was not in use.
+pub const DEFAULTS_START: &str = "\x1b[<99u\x1b7\x1b[?1049l\x1b[<99u\x1b7\x1b[r\x1b8";
+
 /// Brings a terminal in any state to the main screen and default modes, keeping its text and cursor.
 pub fn write_defaults(out: &mut String) {
-    // Leaving the alternate screen restores the saved cursor even where that screen was not in use.
-    out.push_str("\x1b[<99u\x1b7\x1b[?1049l\x1b[<99u\x1b7\x1b[r\x1b8");
+    out.push_str(DEFAULTS_START);
     for mode in SWITCHES.into_iter().filter(|mode| *mode != ORIGIN) {
         write_switch(out, mode, on_by_default(mode));
     }

@@ -22,7 +22,7 @@ impl Default for Palette {
 }
 
 impl Palette {
-    pub(crate) fn indexed(&self, index: u8) -> Rgb {
+    pub fn indexed(&self, index: u8) -> Rgb {
         match index {
             ..16 => self.ansi[usize::from(index)],
             232.. => [8 + 10 * (index - 232); 3],
@@ -30,13 +30,13 @@ impl Palette {
         }
     }
 
-    pub(crate) fn is_light(&self) -> bool {
+    pub fn is_light(&self) -> bool {
         let [red, green, blue] = self.background.map(u32::from);
         3 * red + 6 * green + blue > 1275
     }
 
     /// Takes in the body of a terminal's reply to a colour query. False if it is something else.
-    pub(crate) fn learn(&mut self, reply: &[u8]) -> bool {
+    pub fn learn(&mut self, reply: &[u8]) -> bool {
         let Some((name, colour)) = std::str::from_utf8(reply).ok().and_then(|text| text.rsplit_once(';'))
         else {
             return false;

@@ -6,20 +6,20 @@ use vt100::Color;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pen {
-    foreground: Color,
-    background: Color,
-    bold: bool,
-    dim: bool,
-    italic: bool,
-    underline: bool,
-    inverse: bool,
+    pub foreground: Color,
+    pub background: Color,
+    pub bold: bool,
+    pub dim: bool,
+    pub italic: bool,
+    pub underline: bool,
+    pub inverse: bool,
 }
 
 /// The most parameters that the grid's parser keeps.
 const MAX_PARAMETERS: usize = 32;
 
 impl Pen {
-    pub fn of(screen: &vt100::Screen) -> Self {
+    pub(crate) fn of(screen: &vt100::Screen) -> Self {
         Self {
             foreground: screen.fgcolor(),
             background: screen.bgcolor(),
@@ -31,7 +31,7 @@ impl Pen {
         }
     }
 
-    pub fn of_cell(cell: &vt100::Cell) -> Self {
+    pub(crate) fn of_cell(cell: &vt100::Cell) -> Self {
         Self {
             foreground: cell.fgcolor(),
             background: cell.bgcolor(),

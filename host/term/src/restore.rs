@@ -3,16 +3,19 @@
 use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::Terminal;
 use crate::grid::Grid;
+use crate::lexer::{self, Sequence};
 use crate::modes::{self, ORIGIN, ScreenModes};
 use crate::pen::Pen;
+use crate::{Size, Terminal};
 
 impl Terminal {
     /// Redraws both screens and sets every mode on a terminal of the same size, fresh or not.
     /// The pass-through stream goes on from there.
     pub fn restore_bytes(&self) -> Vec<u8> {
-        let mut out = String::from("\x1b[?2026h");
+        // To any other terminal, the move that tells the size means nothing.
+        let Size { columns, rows } = self.size();
+        let mut out = format!("\x1b[?2026h\x1b[{rows};{columns}H");
         modes::write_defaults(&mut out);
         // The alternate screen keeps its keyboard flags while it is hidden.
         out.push_str("\x1b[?6l\x1b[?1049h\x1b[<99u");
@@ -36,6 +39,15 @@ impl Terminal {
         let _ = write!(out, "\x1b]0;{}\x07\x1b[?2026l", self.title);
         out.into_bytes()
     }
+}
+
+/// If `bytes` start as [`Terminal::restore_bytes`] do, the size of the terminal that they restore.
+pub fn restored_size(bytes: &[u8]) -> Option<Size> {
+    let rest = bytes.strip_prefix(b"\x1b[?2026h").filter(|rest| rest.starts_with(b"\x1b["))?;
+    let (Sequence::Csi(csi), length) = lexer::sequence(rest)? else { return None };
+    let [rows, columns] = [0, 1].map(|index| u16::try_from(csi.number(index)).ok());
+    let is_restore = csi.action == b'H' && rest[length..].starts_with(modes::DEFAULTS_START.as_bytes());
+    is_restore.then_some(Size::new(columns?, rows?))
 }
 
 /// Writes one screen's cells, modes and saved cursor, and leaves the cursor at the saved one.

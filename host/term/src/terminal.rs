@@ -1,6 +1,9 @@
+use std::ops::Range;
+
 use crate::grid::Grid;
 use crate::lexer::{self, ESC};
 use crate::modes::Modes;
+use crate::view::ALL_ROWS;
 use crate::{InputModes, Palette, Size, StatusReport};
 
 /// A synchronized frame that stays open for this long is shown as it is.
@@ -16,6 +19,8 @@ pub struct Terminal {
     pub(crate) frame_deadline: Option<u64>,
     pub(crate) replies: Vec<u8>,
     pub(crate) reports: Vec<StatusReport>,
+    pub(crate) damage: Range<u16>,
+    pub(crate) clipboard: Option<String>,
     pass_through: Option<Vec<u8>>,
     /// The start of a sequence or character whose end has yet to arrive.
     unfinished: Vec<u8>,
@@ -32,6 +37,8 @@ impl Terminal {
             frame_deadline: None,
             replies: Vec::new(),
             reports: Vec::new(),
+            damage: ALL_ROWS,
+            clipboard: None,
             pass_through: None,
             unfinished: Vec::new(),
         }
@@ -75,6 +82,7 @@ impl Terminal {
     fn feed_text(&mut self, bytes: &[u8]) -> usize {
         let stop = memchr::memchr2(ESC, b'\n', bytes);
         let end = stop.unwrap_or_else(|| bytes.len() - lexer::unfinished_character(bytes));
+        self.damage_by_text(&bytes[..end], bytes.get(end) == Some(&b'\n'));
         self.grid.print(&bytes[..end], &self.modes);
         self.pass(&bytes[..end]);
         if bytes.get(end) != Some(&b'\n') {
@@ -98,6 +106,7 @@ impl Terminal {
         let size = size.clamped_or(self.size());
         if size != self.size() {
             self.grid.resize(size);
+            self.damage = ALL_ROWS;
             self.modes.main.scroll_region = None;
             self.modes.alternate.scroll_region = None;
         }

@@ -71,7 +71,7 @@ pub const GROUPS: &[(&str, &[Action])] = &[
         action("close-workspace", "", "Close the workspace", arrange::close_workspace),
     ]),
     ("hive", &[
-        action("palette", ": enter", "Command palette", |it| it.open(palette::actions(it.keymap))),
+        action("palette", ": enter", "Command palette", |it| it.command(Command::Palette)),
         action("sidebar", "b", "Show or hide the sidebar", |it| it.command(Command::ToggleSidebar)),
         action("help", "?", "Show the keys", |it| it.open(Help::default())),
         action("demo", "", "Leave and watch the demo", |it| it.command(Command::Demo)),

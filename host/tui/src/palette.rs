@@ -1,12 +1,14 @@
 //! Finding an action or a pane by typing.
 
+use std::rc::Rc;
+
 use hive_protocol::methods::PaneMove;
 use hive_protocol::{PaneId, Position};
 
 use crate::key::{Key, Mouse};
 use crate::keymap::Keymap;
 use crate::model::Model;
-use crate::screen::{Canvas, Context, Screen};
+use crate::screen::{Canvas, Context, Run, Screen};
 use crate::widgets::{Item, Picked, Picker, dialog};
 use crate::{actions, arrange};
 
@@ -16,14 +18,14 @@ struct Menu<T> {
     choose: fn(&mut Context, T),
 }
 
-pub fn actions(keymap: &Keymap) -> impl Screen + use<> {
-    let item = |action: &actions::Action| Item {
+pub fn actions(keymap: &Keymap, more: Vec<Item<Run>>) -> impl Screen + use<> {
+    let item = |action: &'static actions::Action| Item {
         label: action.title.to_owned(),
         detail: keymap.describe(action.name).unwrap_or_default(),
-        value: action.name,
+        value: Rc::new(action.run) as Run,
     };
-    let items = actions::all().filter(|action| action.name != "palette").map(item).collect();
-    Menu { title: "Commands", picker: Picker::new(items), choose: |context, name| context.run(name) }
+    let items = actions::all().filter(|action| action.name != "palette").map(item).chain(more).collect();
+    Menu { title: "Commands", picker: Picker::new(items), choose: |context, run| run(context) }
 }
 
 pub fn go_to(model: &Model) -> impl Screen + use<> {
@@ -48,7 +50,7 @@ fn panes(model: &Model) -> Vec<Item<PaneId>> {
     let mut items = Vec::new();
     for (workspace, panes) in model.by_urgency() {
         items.extend(panes.into_iter().map(|pane| {
-            let facts = [pane.agent.as_deref(), pane.status.map(crate::sidebar::word), Some(&workspace.name)];
+            let facts = [pane.agent.as_deref(), pane.status.map(crate::chrome::word), Some(&workspace.name)];
             let detail = Vec::from_iter(facts.into_iter().flatten()).join(" · ");
             Item { label: pane.label.clone(), detail, value: pane.pane }
         }));
@@ -56,18 +58,18 @@ fn panes(model: &Model) -> Vec<Item<PaneId>> {
     items
 }
 
-impl<T: Copy> Menu<T> {
+impl<T: Clone> Menu<T> {
     fn follow(&self, picked: Picked, context: &mut Context) {
         if matches!(picked, Picked::Chosen | Picked::Cancelled) {
             context.close();
         }
         if let Some(value) = self.picker.selected().filter(|_| picked == Picked::Chosen) {
-            (self.choose)(context, *value);
+            (self.choose)(context, value.clone());
         }
     }
 }
 
-impl<T: Copy + 'static> Screen for Menu<T> {
+impl<T: Clone + 'static> Screen for Menu<T> {
     fn draw(&mut self, canvas: &mut Canvas) {
         let area =
             dialog(canvas, self.title, (64, 18), &[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]);

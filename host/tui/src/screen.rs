@@ -1,6 +1,7 @@
 //! What a screen is, and what it can ask of the interface around it.
 
 use std::any::Any;
+use std::rc::Rc;
 use std::time::Instant;
 
 use hive_protocol::Method;
@@ -15,6 +16,7 @@ use crate::key::{Key, Mouse};
 use crate::keymap::Keymap;
 use crate::model::Model;
 use crate::theme::Theme;
+use crate::widgets::Item;
 
 /// An overlay, which takes all input while it is on top, or a layer, which is always there and takes no keys.
 pub trait Screen: Any {
@@ -49,16 +51,40 @@ pub trait Screen: Any {
         area
     }
 
+    /// For a layer: the same within the sidebar, which is empty while it is hidden.
+    fn reserve_in_sidebar(&mut self, area: Rect) -> Rect {
+        area
+    }
+
+    /// For a layer: what it adds to the palette.
+    fn commands(&self) -> Vec<Item<Run>> {
+        Vec::new()
+    }
+
     /// For a layer: whether it gets the mouse at this place.
     fn covers(&self, _position: Position) -> bool {
         false
     }
 }
 
+pub type Run = Rc<dyn Fn(&mut Context)>;
+
+/// Where the parts of this frame are.
+#[derive(Clone, Copy, Default)]
+pub struct Places {
+    pub sidebar: Rect,
+    pub panes: Rect,
+    /// What the tabs leave free of their line.
+    pub tab_room: Rect,
+    /// What is free of the bottom line.
+    pub status_room: Rect,
+}
+
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     /// The whole terminal.
     pub area: Rect,
+    pub places: Places,
     pub theme: &'a Theme,
     pub model: &'a Model,
     pub keymap: &'a Keymap,
@@ -103,7 +129,13 @@ pub enum Effect {
 pub enum Command {
     Quit,
     Demo,
+    Palette,
     ToggleSidebar,
+    /// None leaves it as it is.
+    Sidebar {
+        visible: Option<bool>,
+        width: Option<u16>,
+    },
     LastPane,
     Scrollback,
     Search,
@@ -211,7 +243,7 @@ impl<'a> Context<'a> {
         self.write(format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text)));
     }
 
-    /// `NO_COLOR` still wins.
+    /// The default stands for the terminal's own colours. `NO_COLOR` still wins.
     pub fn set_theme(&mut self, theme: Theme) {
         self.effects.push(Effect::Theme(Box::new(theme)));
     }

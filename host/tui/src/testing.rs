@@ -124,7 +124,17 @@ impl Harness {
 pub fn render(model: &Model, theme: &Theme, size: (u16, u16), draw: impl FnOnce(&mut Canvas)) -> String {
     let area = Rect::new(0, 0, size.0, size.1);
     let (mut buffer, keymap) = (Buffer::empty(area), &Keymap::default());
-    draw(&mut Canvas { buffer: &mut buffer, area, theme, model, keymap, now_ms: NOW_MS, cursor: None });
+    let places = crate::screen::Places { panes: area, ..Default::default() };
+    draw(&mut Canvas {
+        buffer: &mut buffer,
+        area,
+        places,
+        theme,
+        model,
+        keymap,
+        now_ms: NOW_MS,
+        cursor: None,
+    });
     let line = |y| {
         let mut text = String::new();
         while text.width() < usize::from(area.width) {

@@ -147,7 +147,8 @@ fn a_client_that_stops_reading_a_flood_holds_nobody_up() {
         "read go; seq 300000; echo drained; exec cat",
     ]);
     let client = hive.client();
-    let _stalled = client.open(&TerminalAttach { pane: PaneRef("flood".into()), size: None }).unwrap();
+    let _stalled =
+        client.open(&TerminalAttach { pane: PaneRef("flood".into()), size: None, mirror: false }).unwrap();
     let _also_stalled = client.open(&EventsSubscribe { after_sequence: None }).unwrap();
     hive.keys("flood", "Enter");
     hive.see("flood", "drained");
@@ -310,8 +311,9 @@ fn many_waits_and_streams_shut_nobody_out() {
     let names = ["a", "b", "c", "d"];
     names.iter().for_each(|name| hive.shell(name));
     let client = hive.client();
-    let attach =
-        |name: &&str| client.open(&TerminalAttach { pane: PaneRef((*name).into()), size: None }).unwrap();
+    let attach = |name: &&str| {
+        client.open(&TerminalAttach { pane: PaneRef((*name).into()), size: None, mirror: false }).unwrap()
+    };
     let _streams: Vec<_> = names.iter().cycle().take(100).map(attach).collect();
     assert_eq!(hive.ok(&["server", "status"])["running"], true);
 }

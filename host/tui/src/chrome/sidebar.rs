@@ -1,0 +1,184 @@
+//! Every pane by workspace, with whatever needs a person on top.
+
+use hive_protocol::PaneId;
+use hive_protocol::methods::{AgentStatus, PaneSummary};
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Target, Targets};
+use crate::model::Model;
+use crate::screen::Canvas;
+use crate::text::{age, fit, wrap};
+use crate::widgets::row;
+
+const MAX_SUBAGENTS: usize = 4;
+
+#[derive(Default)]
+pub struct Sidebar {
+    top: usize,
+    /// The pane that was last scrolled into view.
+    followed: Option<PaneId>,
+}
+
+type Entry = (Option<PaneId>, Line<'static>);
+
+pub fn word(status: AgentStatus) -> &'static str {
+    match status {
+        AgentStatus::Blocked => "blocked",
+        AgentStatus::Done => "done",
+        AgentStatus::Working => "working",
+        AgentStatus::Idle => "idle",
+    }
+}
+
+/// In how many milliseconds the first time in a status reads differently.
+pub fn next_tick(model: &Model, now_ms: u64) -> Option<u64> {
+    let ages =
+        model.panes().filter_map(|pane| pane.status.and(pane.since_ms)).map(|it| now_ms.saturating_sub(it));
+    let left = |age: u64| {
+        let unit = if age < 3_600_000 { 60_000 } else { 3_600_000 };
+        unit - age % unit
+    };
+    ages.map(left).min()
+}
+
+impl Sidebar {
+    pub fn scroll(&mut self, rows: isize) {
+        self.top = self.top.saturating_add_signed(rows);
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, targets: &mut Targets) {
+        let (height, focused) = (usize::from(area.height), canvas.model.focused());
+        let width = usize::from(area.width.saturating_sub(2));
+        let mut lines = entries(canvas, width, false);
+        if lines.len() > height {
+            lines = entries(canvas, width, true);
+        }
+        if std::mem::replace(&mut self.followed, focused) != focused
+            && let Some(first) = lines.iter().position(|(pane, _)| *pane == focused)
+        {
+            self.top = self.top.max((first + 4).saturating_sub(height)).min(first.saturating_sub(1));
+        }
+        self.top = self.top.min(lines.len().saturating_sub(height));
+        let below = lines.len().saturating_sub(self.top + height);
+        for (index, (pane, line)) in lines.iter().skip(self.top).take(height).enumerate() {
+            let area = row(area, index);
+            let inner = Rect { x: area.x + 1, ..area }.intersection(area);
+            if index == 0 && self.top > 0 || index + 1 == height && below > 0 {
+                canvas.render(
+                    Span::styled(if index == 0 { "↑ more" } else { "↓ more" }, canvas.theme.muted),
+                    inner,
+                );
+                continue;
+            }
+            canvas.render(line, inner);
+            if *pane == focused {
+                canvas.render(Span::styled("▎", canvas.theme.accent), area);
+                // Reversed, a whole entry would drown the colour of its status.
+                if canvas.theme.selected.bg.is_some() {
+                    canvas.buffer.set_style(area, canvas.theme.selected);
+                }
+            }
+            targets.extend(pane.map(|pane| (area, Target::Focus(pane))));
+        }
+    }
+}
+
+fn entries(canvas: &Canvas, width: usize, is_compact: bool) -> Vec<Entry> {
+    let (theme, mut entries) = (canvas.theme, Vec::new());
+    for (workspace, panes) in canvas.model.by_urgency() {
+        if !entries.is_empty() && !is_compact {
+            entries.push((None, Line::default()));
+        }
+        let branch =
+            Span::styled(fit(workspace.branch.as_deref().unwrap_or_default(), width / 2), theme.muted);
+        entries.push((
+            None,
+            spread(Vec::new(), Span::styled(workspace.name.clone(), theme.heading), branch, width),
+        ));
+        for (pane, depth) in family_order(&panes) {
+            let indent = Span::raw("  ".repeat(depth));
+            for mut line in lines(canvas, pane, width.saturating_sub(indent.width()), is_compact) {
+                line.spans.insert(0, indent.clone());
+                entries.push((Some(pane.pane), line));
+            }
+        }
+    }
+    entries
+}
+
+/// A pane that another started follows it, unless it needs a person.
+fn family_order<'a>(panes: &[&'a PaneSummary]) -> Vec<(&'a PaneSummary, usize)> {
+    let parent = |pane: &PaneSummary| {
+        let is_calm = !matches!(pane.status, Some(AgentStatus::Blocked | AgentStatus::Done));
+        let is_agent_here =
+            |id: &PaneId| panes.iter().any(|other| other.pane == *id && other.status.is_some());
+        pane.parent.filter(|id| is_calm && *id < pane.pane && is_agent_here(id))
+    };
+    let children = |of| panes.iter().rev().filter(move |pane| parent(pane) == of);
+    let (mut pending, mut ordered) = (Vec::from_iter(children(None).map(|pane| (*pane, 0))), Vec::new());
+    while let Some((pane, depth)) = pending.pop() {
+        ordered.push((pane, depth.min(2)));
+        pending.extend(children(Some(pane.pane)).map(|child| (*child, depth + 1)));
+    }
+    ordered
+}
+
+/// `text` is cut to leave room for `end` at the right edge.
+fn spread(mut start: Vec<Span<'static>>, text: Span<'_>, end: Span<'static>, width: usize) -> Line<'static> {
+    let room = width.saturating_sub(start.iter().map(Span::width).sum::<usize>() + end.width());
+    let cut = fit(&text.content, room.saturating_sub(usize::from(end.width() > 0)));
+    let gap = Span::raw(" ".repeat(room.saturating_sub(cut.width())));
+    start.extend([Span::styled(cut, text.style), gap, end]);
+    Line::from(start)
+}
+
+fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) -> Vec<Line<'static>> {
+    let (theme, within) = (canvas.theme, width.saturating_sub(2));
+    let detail = |text: &str, style| Line::from(Span::styled(format!("  {}", fit(text, within)), style));
+    let mark = theme.mark(pane.status);
+    let is_urgent = matches!(pane.status, Some(AgentStatus::Blocked | AgentStatus::Done));
+    let name = Span::styled(&pane.label, if is_urgent { theme.heading } else { theme.text });
+    let time = pane.status.and(pane.since_ms).map(|since| age(canvas.now_ms.saturating_sub(since)));
+    let agent = pane.agent.as_deref().map(|agent| fit(agent, 10));
+    let end = match pane.exit {
+        Some(exit) if exit.code == Some(0) => Span::styled("ended", theme.muted),
+        Some(_) => Span::styled("failed", theme.error),
+        None => {
+            let words = [agent.clone().filter(|_| is_compact), time];
+            Span::styled(Vec::from_iter(words.into_iter().flatten()).join(" "), theme.muted)
+        }
+    };
+    let mut lines = vec![spread(vec![mark.clone(), Span::raw(" ")], name, end, width)];
+    if let Some(status) = pane.status.filter(|_| !is_compact) {
+        let queued = (pane.queued > 0).then(|| format!("{} queued", pane.queued));
+        let facts: String =
+            [agent, queued, pane.branch.clone()].iter().flatten().map(|it| format!(" · {it}")).collect();
+        let facts = Span::styled(fit(&facts, within.saturating_sub(word(status).len())), theme.muted);
+        lines.push(Line::from(vec![
+            Span::raw("  "),
+            Span::styled(word(status), mark.style.not_bold()),
+            facts,
+        ]));
+    }
+    if let Some(question) = &pane.question {
+        let mut parts = wrap(&crate::text::safe(question), within.max(1)).into_iter();
+        let first = parts.by_ref().take(usize::from(!is_compact)).next();
+        let rest = Some(Vec::from_iter(parts).join(" ")).filter(|rest| !rest.is_empty());
+        lines.extend(first.into_iter().chain(rest).map(|part| detail(&part, theme.text)));
+    } else if let Some(activity) = pane.tool.as_ref().or(pane.note.as_ref()) {
+        lines.push(detail(activity, theme.muted));
+    }
+    let mut subagents = Vec::from_iter(pane.subagents.iter().filter(|it| it.running || !is_compact));
+    subagents.sort_by_key(|subagent| !subagent.running);
+    for subagent in subagents.iter().take(MAX_SUBAGENTS) {
+        let mark = theme.mark(Some(if subagent.running { AgentStatus::Working } else { AgentStatus::Idle }));
+        let start = vec![Span::styled("  ↳ ", theme.muted), mark, Span::raw(" ")];
+        lines.push(spread(start, Span::styled(&subagent.title, theme.muted), Span::default(), width));
+    }
+    if subagents.len() > MAX_SUBAGENTS {
+        lines.push(detail(&format!("↳ {} more", subagents.len() - MAX_SUBAGENTS), theme.muted));
+    }
+    lines
+}

@@ -1,0 +1,61 @@
+//! The user's terminal: what it sends, what it shows, and putting it back.
+
+pub mod input;
+mod modes;
+pub mod painter;
+
+use std::io;
+use std::os::unix::net::UnixStream;
+
+pub use modes::{Modes, Wanted};
+use ratatui::layout::Rect;
+use rustix::termios::{self, OptionalActions, Termios};
+
+/// The alternate screen, pastes, focus and theme reports, and the question whether it has kitty's keys.
+const OPENING: &[u8] = b"\x1b[?1049h\x1b[?2004h\x1b[?1004h\x1b[?2031h\x1b[?1002h\x1b[?1006h\x1b[?u";
+
+/// Puts the terminal back when dropped, so also after an error or a panic.
+pub struct Tty(Termios);
+
+impl Tty {
+    pub fn enter() -> io::Result<Tty> {
+        let before = termios::tcgetattr(io::stdin())?;
+        let mut raw = before.clone();
+        raw.make_raw();
+        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
+        let tty = Tty(before);
+        write(&[&hive_term::attach::enter(), OPENING].concat())?;
+        Ok(tty)
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        let _ = write(&hive_term::attach::leave_screen());
+        // Unread input is dropped, or a late reply from the terminal would land at the shell's prompt.
+        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &self.0);
+    }
+}
+
+/// Unbuffered, so that a frame is one write.
+pub fn write(mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        bytes = &bytes[rustix::io::retry_on_intr(|| rustix::io::write(rustix::stdio::stdout(), bytes))?..];
+    }
+    Ok(())
+}
+
+pub fn area() -> Rect {
+    let size = termios::tcgetwinsize(io::stdout()).map(|size| hive_term::Size::new(size.ws_col, size.ws_row));
+    let size = size.ok().filter(|size| size.columns > 0 && size.rows > 0).unwrap_or_default();
+    Rect::new(0, 0, size.columns.min(hive_term::Size::MAX.columns), size.rows.min(hive_term::Size::MAX.rows))
+}
+
+/// Becomes readable at each of these signals.
+pub fn signal_pipe(signals: &[i32]) -> io::Result<UnixStream> {
+    let (reader, writer) = UnixStream::pair()?;
+    for signal in signals {
+        signal_hook::low_level::pipe::register(*signal, writer.try_clone()?)?;
+    }
+    Ok(reader)
+}
