@@ -48,6 +48,10 @@ pub struct Settings {
     /// The view in which an agent's panes open, by agent id.
     pub open_in: BTreeMap<String, OpenIn>,
     pub profiles: BTreeMap<String, Profile>,
+    /// The interface's prefix key, and the keys that follow it, by the names of their actions.
+    pub keys: BTreeMap<String, String>,
+    /// The keys that need no prefix.
+    pub direct_keys: BTreeMap<String, String>,
     /// Other machines, by the name that `--host` takes.
     pub hosts: BTreeMap<String, RemoteHost>,
 }

@@ -18,6 +18,7 @@ mod raw;
 mod remote;
 mod server;
 mod session;
+mod tui;
 mod uhp;
 mod usage;
 mod worktree;
@@ -53,6 +54,8 @@ enum Command {
     Ctl(ctl::Verb),
     /// Use a pane as your terminal
     Attach(attach::Arguments),
+    /// Open the terminal interface at Settings; `hive` alone opens it at your panes
+    Settings,
     /// List, install and configure agents, and try their rules
     #[command(subcommand)]
     Agents(agents::Verb),
@@ -124,9 +127,11 @@ fn main() -> ExitCode {
         host::SESSION_FLAG.get_or_init(|| session);
     }
     match cli.command {
+        None if tui::has_terminal() && !cli.json => output.finish(tui::run(None)),
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
+        Some(Command::Settings) => output.finish(tui::run(Some("settings"))),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
         Some(Command::Hooks(verb)) => output.finish_enveloped(hooks::run(verb, output)),
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
