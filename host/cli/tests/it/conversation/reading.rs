@@ -39,7 +39,7 @@ fn since_gives_what_changed_and_an_event_says_when() {
     prompt(&hive, "rev", "say: one");
     let first = replied(&hive, "rev", "one");
     assert_eq!((&first["agent"], &first["model"]), (&json!("acme"), &json!("acme-1")));
-    assert_eq!(first["session"], hive.explain("rev")["session"]["id"]);
+    assert_eq!(first["session"], hive.explain("rev")["session"]);
     assert_eq!(items(&since(&hive, &first)), [] as [Value; 0]);
 
     prompt(&hive, "rev", "run: echo out");
