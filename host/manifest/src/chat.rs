@@ -72,7 +72,10 @@ pub(crate) fn chat(item: Item<'_>, trust: Trust) -> Option<Chat> {
     let named = |key| fields.read(key, |item| item.entries(word_with_label)).unwrap_or_default();
     let holding = |key, placeholder: &str| {
         let rule = format!("a text that holds {placeholder}");
-        fields.read(key, |item| item.label_that(&rule, |text| text.contains(placeholder)))
+        // Not trimmed, since a last space may matter.
+        fields.read(key, |item| {
+            item.label_that(&rule, |text| text.contains(placeholder)).and_then(|_| item.shown())
+        })
     };
     let folder = |item: Item<'_>| {
         if trust == Trust::Plain {

@@ -85,6 +85,16 @@ pub async fn clear_recalled(pane: &Rc<Pane>) -> Result<Option<String>, Error> {
     Ok(Some(prompt))
 }
 
+/// The stopped prompt, if the agent has taken it out of the conversation.
+pub fn withdrawn_prompt(pane: &Pane) -> Option<String> {
+    let draft = Draft::load(&pane.daemon.store, pane.id);
+    let is_latest = |prompt: &String| draft.history.last().is_some_and(|sent| prompt.starts_with(sent));
+    draft
+        .recalled
+        .clone()
+        .filter(|prompt| is_latest(prompt) && last_prompt(&pane.state()).as_ref() != Some(prompt))
+}
+
 /// A box wraps its text, scrolls it, and shows a long paste or a picture as a label in brackets.
 fn is_shown_as(prompt: &str, shown: &str) -> bool {
     let squash = |text: &str| text.split_whitespace().collect::<String>();

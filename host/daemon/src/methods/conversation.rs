@@ -87,7 +87,10 @@ impl Sender<'_> {
             state.is_at_rest() && matches!(outcome, Some(Outcome::Interrupted | Outcome::Failed))
         };
         match self.pane.within(FIRST_ITEMS, was_cut_short).await? {
-            true => self.deliver(CONTINUE.to_owned()).await,
+            true => {
+                let text = steer::withdrawn_prompt(self.pane).unwrap_or_else(|| CONTINUE.to_owned());
+                self.deliver(text).await
+            }
             false => {
                 Err(Code::Conflict.error("nothing was sent: the last turn was neither stopped nor failed"))
             }

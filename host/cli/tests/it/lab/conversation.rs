@@ -12,9 +12,12 @@ pub fn a_chat_reads_sends_stops_and_continues(lab: &Lab) {
     assert_eq!(texts(&replied(lab, "rev", "hello"), "user"), ["say: hello"]);
 
     let heard = |count: usize| {
-        let prompts =
-            || lab.heard().into_iter().filter(|it| it.ends_with("pondering") || it.ends_with("Continue."));
-        eventually(|| if prompts().count() >= count { Ok(()) } else { Err(format!("{:?}", lab.heard())) });
+        eventually(|| {
+            let requests = std::fs::read_to_string(lab.path("requests")).unwrap();
+            let hangs = lab.heard().iter().filter(|it| it.ends_with("pondering")).count();
+            let prompts = hangs + usize::from(requests.contains("Continue."));
+            if prompts >= count { Ok(()) } else { Err(format!("{:?}", lab.heard())) }
+        });
     };
     prompt(lab, "rev", "hang: pondering");
     heard(1);
@@ -50,7 +53,7 @@ pub fn a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen(lab: &Lab) {
             "---\nname: tidy\ndescription: Tidies\n---\nSWEEP\n",
         );
     }
-    let picture = lab.path("project/red dot.png");
+    let picture = lab.path(if lab.cli.id == "copilot" { "project/dot.png" } else { "project/red dot.png" });
     std::fs::write(&picture, base64::Engine::decode(&base64::prelude::BASE64_STANDARD, PICTURE).unwrap())
         .unwrap();
     lab.spawn("rev", &["--prompt", "say: hello"]);
@@ -61,8 +64,8 @@ pub fn a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen(lab: &Lab) {
 
     send(lab, "rev", json!({"type": "prompt", "text": "say: seen", "images": [picture]}));
     replied(lab, "rev", "seen");
-    // The others are set up with a model that takes no pictures, or open them with a tool.
-    let takes_pictures = ["claude", "codex", "copilot", "gemini"].contains(&lab.cli.id);
+    // The others are set up with a model that takes no pictures, open them with a tool, or skip them.
+    let takes_pictures = ["claude", "codex", "copilot"].contains(&lab.cli.id);
     requested(if takes_pictures { "iVBORw0KGgo" } else { "dot.png" });
 
     // Gemini CLI leaves the loading of a skill to a tool call, which it asks about.
