@@ -5,6 +5,7 @@ mod approvals;
 mod attach;
 mod authoring;
 mod catalog;
+mod conversation;
 mod daemon;
 mod demo;
 mod git;
