@@ -12,7 +12,8 @@ impl Registry {
 
     pub fn open_in(&self, entry: &Entry) -> OpenIn {
         let stored = self.settings().open_in.iter().find(|(name, _)| self.names(name, entry.id()));
-        stored.map(|(_, view)| *view).filter(|view| entry.check_view(*view).is_ok()).unwrap_or_default()
+        let view = stored.map(|(_, view)| *view).unwrap_or_default();
+        entry.check_view(view).map_or(OpenIn::Terminal, |()| view)
     }
 
     /// Checks what [`Settings::store_choices`] is to be given.

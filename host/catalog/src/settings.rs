@@ -59,8 +59,8 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OpenIn {
-    #[default]
     Terminal,
+    #[default]
     Chat,
 }
 

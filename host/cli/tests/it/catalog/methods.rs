@@ -22,17 +22,17 @@ fn presence_goes_by_the_callers_path() {
 fn a_change_is_stored_whole_or_not_at_all_and_is_announced() {
     let hive = Hive::new();
     let configure = |params| hive.try_call("registry.configure", params);
-    let refused = configure(json!({"agent": "acme", "open_in": "chat", "options": {"model": "--yolo"}}));
+    let refused = configure(json!({"agent": "acme", "open_in": "terminal", "options": {"model": "--yolo"}}));
     assert_eq!(refused.unwrap_err().code, Code::InvalidRequest);
-    assert_eq!(known(&hive, "acme", json!({}))["open_in"], "terminal");
+    assert_eq!(known(&hive, "acme", json!({}))["open_in"], "chat");
 
     let (_, mut events): (Value, _) = hive.client().request("events.subscribe", &json!({})).unwrap();
-    configure(json!({"agent": "acme", "default": true, "open_in": "chat", "options": {"model": "big"}}))
+    configure(json!({"agent": "acme", "default": true, "open_in": "terminal", "options": {"model": "big"}}))
         .unwrap();
     let mut events = std::iter::from_fn(|| events.receive::<hive_protocol::frame::Event>().unwrap());
     assert!(events.any(|it| it.event == "registry.changed"));
     assert_eq!(known(&hive, "acme", json!({}))["options"][0]["value"], "big");
-    assert_eq!(hive.ok(&["agents", "open-in", "acme"])["data"]["open_in"], "chat");
+    assert_eq!(hive.ok(&["agents", "open-in", "acme"])["data"]["open_in"], "terminal");
 
     configure(json!({"agent": "acme", "enabled": false})).unwrap();
     assert_eq!(hive.call("registry.list", json!({}))["default_is_chosen"], false);
@@ -63,7 +63,7 @@ fn a_pending_agent_that_is_declined_stays_away() {
     let shop = Shop::new();
     shop.release("wren", "");
     shop.add("out");
-    shop.fails("agents install wren", "CONSENT_NEEDED");
+    shop.fails("agents install wren", "consent_needed");
     assert_eq!(shop.call("registry.list", json!({}))["pending"][0]["id"], "wren");
     shop.call("registry.consent", json!({"id": "wren", "decline": true}));
     shop.cli("wren");

@@ -6,6 +6,7 @@ mod installing;
 mod methods;
 mod publishing;
 mod refusals;
+mod screens;
 mod server;
 
 use std::fs;
