@@ -4,7 +4,7 @@ use hive_protocol::methods::Direction::{Down, Left, Right, Up};
 use hive_protocol::methods::{Sideways, SplitDirection};
 
 use crate::help::Help;
-use crate::{arrange, palette};
+use crate::{agents, arrange, palette};
 
 use crate::screen::{Command, Context};
 
@@ -30,6 +30,11 @@ const fn action(
 pub const GROUPS: &[(&str, &[Action])] = &[
     ("Agents", &[
         action("next-waiting", "space", "Go to who needs you", arrange::next_waiting),
+        action("new-agent", "a", "Start an agent", |it| it.open(agents::NewAgent::default())),
+        action("history", "h", "Resume or fork a session", |it| it.open(agents::History::default())),
+        action("why", "w", "Why it has this status", agents::why),
+        action("usage", "u", "Usage: tokens by day", |it| it.open(agents::Usage::default())),
+        action("settings", "s", "Settings for agents", |it| it.open(agents::Settings::default())),
         action("go-to", "g", "Go to any agent or pane", |it| it.open(palette::go_to(it.model))),
         action("next-agent", "j", "Next in the sidebar", |it| arrange::step_in_sidebar(it, 1)),
         action("previous-agent", "k", "Previous in the sidebar", |it| arrange::step_in_sidebar(it, -1)),

@@ -1,6 +1,7 @@
 //! The terminal interface. It is a UHP client, and knows no agent, rule or provider.
 
 pub mod actions;
+mod agents;
 mod app;
 mod arrange;
 mod chrome;
