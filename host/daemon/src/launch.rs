@@ -13,6 +13,7 @@ use crate::daemon::Daemon;
 use crate::layout::Placement;
 use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::prompts::Prompt;
+use crate::together::limits::lineage_under;
 use crate::{integration, now, random};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
@@ -112,6 +113,7 @@ impl NewPane {
             created: now(),
             parent: before
                 .map_or(self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()), |it| it.parent),
+            lineage: before.map_or(lineage_under(daemon, self.origin.parent), |it| it.lineage),
             agent: self.agent,
             profile: self.profile,
             launch_session: self.launch_session,

@@ -57,7 +57,7 @@ pub fn pane_table(frames: &[Value]) -> String {
     table(std::iter::once(header).chain(rows))
 }
 
-fn find_workspace(workspaces: &[WorkspaceOverview], wanted: &str) -> Result<usize, Failure> {
+pub fn find_workspace(workspaces: &[WorkspaceOverview], wanted: &str) -> Result<usize, Failure> {
     let lowercase = wanted.to_lowercase();
     let tests: [&dyn Fn(&WorkspaceOverview) -> bool; 4] = [
         &|workspace| workspace.workspace_id == wanted,

@@ -1,15 +1,19 @@
 //! `hive ctl`: the verbs that scripts and agents use.
 
 mod approve;
+mod connect;
 mod conversation;
+mod frames;
 pub mod inspect;
 mod queue;
 pub mod start;
+mod stream;
 mod talk;
+mod workflow;
 
 use clap::{Args, Subcommand};
 use hive_protocol::PaneRef;
-use hive_protocol::methods::{PaneClose, PaneKeys, PaneRestart};
+use hive_protocol::methods::{PaneClose, PaneFocus, PaneKeys, PaneRestart};
 use serde_json::json;
 
 use crate::host::Host;
@@ -44,6 +48,16 @@ pub enum Verb {
     Approvals(approve::Approvals),
     /// Answer a permission or a question
     Approve(approve::Approve),
+    /// Put several agents to work on items or stages, and collect their replies
+    Workflow(Box<workflow::Workflow>),
+    /// Send a message to the agent that started this one, in place of this turn's reply
+    Report(connect::Report),
+    /// Pass each later reply of one agent to another, as a prompt
+    Connect(connect::Connect),
+    /// Stop passing an agent's replies on
+    Disconnect(connect::Disconnect),
+    /// Print a pane's output as plain text, as it comes
+    Stream(stream::Stream),
     /// Print what a pane shows
     Screen(Tile),
     /// Say why a pane has its status
@@ -60,6 +74,10 @@ pub enum Verb {
         #[arg(long, value_name = "MS", default_value_t = 5000, requires = "all_hosts")]
         timeout: u32,
     },
+    /// List the workspaces
+    Frames,
+    /// Make a pane the focused one
+    Focus(Tile),
     /// Start an ended pane again: its agent in the same session, or else its command
     Restart {
         #[command(flatten)]
@@ -100,10 +118,20 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Queue(verb) => verb.run(host, output),
         Verb::Approvals(approvals) => approvals.run(host, output),
         Verb::Approve(approve) => approve.run(host, output),
+        Verb::Workflow(workflow) => workflow.run(host, output),
+        Verb::Report(report) => report.run(host, output),
+        Verb::Connect(connect) => connect.run(host, output),
+        Verb::Disconnect(disconnect) => disconnect.run(host, output),
+        Verb::Stream(stream) => stream.run(host, output),
         Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
         Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),
         Verb::List { all_hosts: true, timeout, .. } => crate::remote::survey::list(timeout, output),
         Verb::List { frame, .. } => inspect::list(host, frame.as_deref(), output),
+        Verb::Frames => frames::list(host, output),
+        Verb::Focus(tile) => {
+            host.call(&PaneFocus { pane: Some(tile.pane()) })?;
+            output.result(json!({"ok": true}), || format!("focused {}", tile.tile))
+        }
         Verb::Restart { tile, fresh } => {
             let env = Some(hive_daemon::own_environment());
             start::announce(&host.call(&PaneRestart { pane: tile.pane(), fresh, env })?, output)

@@ -36,6 +36,12 @@ pub struct Spawn {
     /// A shell command to run in the worktree first [default: the `worktree-setup` setting]
     #[arg(long, value_name = "COMMAND", requires = "worktree")]
     setup: Option<String>,
+    /// The workspace to open in, and without --cwd its folder: its id, its name or a part of its name
+    #[arg(long)]
+    frame: Option<String>,
+    /// Do not send its replies to the agent that runs this command
+    #[arg(long)]
+    no_report: bool,
     #[command(flatten)]
     pane: NewPane,
     /// More arguments for the agent
@@ -70,7 +76,7 @@ pub struct NewPane {
 
 impl Spawn {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let origin = self.pane.origin(host)?;
+        let (origin, workspace) = self.pane.place(host, self.frame.as_deref())?;
         let request = AgentSpawn {
             agent: self.agent,
             name: self.pane.name,
@@ -80,6 +86,8 @@ impl Spawn {
             unattended: self.unattended,
             profile: self.profile,
             supervise: self.supervise,
+            workspace,
+            report: origin.parent.is_some() && !self.no_report,
             continues: None,
             worktree: self.worktree.map(|branch| OwnWorktree { branch, setup: self.setup }),
             origin,
@@ -99,6 +107,18 @@ impl Run {
 }
 
 impl NewPane {
+    pub fn in_folder(cwd: Option<PathBuf>) -> NewPane {
+        NewPane { name: None, cwd, size: None }
+    }
+
+    /// Its origin, and the id of the workspace that `frame` names.
+    pub fn place(&self, host: &Host, frame: Option<&str>) -> Result<(Origin, Option<String>), Failure> {
+        let Some(frame) = frame else { return Ok((self.origin(host)?, None)) };
+        let workspace = super::frames::find(host, frame)?;
+        let cwd = self.cwd.clone().or(Some(workspace.cwd.into()));
+        Ok((NewPane { cwd, name: None, size: self.size }.origin(host)?, Some(workspace.workspace_id)))
+    }
+
     pub fn origin(&self, host: &Host) -> Result<Origin, Failure> {
         let folder = self.cwd.clone().unwrap_or_else(|| ".".into());
         let refuse =

@@ -14,12 +14,12 @@ use serde_json::{Value, json};
 
 use crate::support::{Hive, PROGRAM, eventually};
 
-const HOOKED: &str = r#"{args: [--hook, "{hook}"]}"#;
+pub const HOOKED: &str = r#"{args: [--hook, "{hook}"]}"#;
 /// That of "abc".
 const DIGEST: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 
 /// The stand-in with this `integration` block, and without its terminal reports.
-fn integrated(block: &str) -> Hive {
+pub fn integrated(block: &str) -> Hive {
     let mut hive = Hive::empty();
     let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme");
     let manifest = fs::read_to_string(plugin.join("agent.yaml")).unwrap();

@@ -27,6 +27,7 @@ impl Serve for PaneLaunch {
             Err(error) => Err(Code::UnsupportedAgent.error(error.to_string())),
         };
         let agent = self.agent.map(known).transpose()?;
+        crate::together::limits::admit_start(call.daemon, self.origin.parent)?;
         let pane =
             NewPane { argv: self.argv, name: self.name, agent, origin: self.origin, ..NewPane::default() };
         Ok(Launched { pane: pane.launch(call.daemon).await?.id })

@@ -27,6 +27,8 @@ pub struct PaneRecord {
     pub cwd: String,
     pub created: Millis,
     pub parent: Option<PaneId>,
+    /// Set if an agent started it, or a pane that an agent started did.
+    pub lineage: Option<crate::together::limits::Lineage>,
     /// The agent that it was launched as.
     pub agent: Option<String>,
     /// The profile that it was launched with.

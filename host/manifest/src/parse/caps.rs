@@ -74,6 +74,14 @@ pub(super) fn provider(item: Item<'_>, trust: Trust) -> Option<Provider> {
     Some(Provider { component: component?.into(), capabilities: capabilities?, grants })
 }
 
+pub(super) fn skill_folder(item: Item<'_>, trust: Trust) -> Option<String> {
+    if trust == Trust::Plain {
+        item.warn("`skills` does nothing in a plain manifest; install the folder with --trust".to_owned());
+        return None;
+    }
+    item.label_that("$VARIABLE, $VARIABLE/folder or ~/folder, without `..`", is_root_path)
+}
+
 fn grants(item: Item<'_>) -> Option<Grants> {
     let fields = item.fields(&keys::GRANTS)?;
     let mut names = Vec::new();

@@ -1,0 +1,144 @@
+//! The verbs of `hive ctl` as tools. Both come from one definition, so they cannot drift apart.
+
+use std::any::TypeId;
+
+use clap::{Arg, ArgAction, Command, Subcommand};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use serde_json::{Map, Value, json};
+
+use crate::failure::Failure;
+
+/// A client may run these without asking its user.
+const READ_ONLY: [&str; 9] =
+    ["read", "wait", "screen", "explain", "list", "frames", "stream", "approvals", "queue_list"];
+
+pub struct Verb {
+    /// What follows `hive ctl`.
+    words: Vec<String>,
+    command: Command,
+}
+
+/// What to run `hive ctl` with.
+#[derive(Debug, Default, PartialEq)]
+pub struct Invocation {
+    pub args: Vec<String>,
+    pub input: String,
+}
+
+pub fn verbs() -> Vec<Verb> {
+    let ctl = crate::ctl::Verb::augment_subcommands(Command::new("ctl"));
+    beneath(&ctl, &[])
+}
+
+fn beneath(group: &Command, path: &[String]) -> Vec<Verb> {
+    let verbs = group.get_subcommands().filter(|command| !command.is_hide_set()).flat_map(|command| {
+        let words = [path, &[command.get_name().to_owned()]].concat();
+        match command.has_subcommands() {
+            true => beneath(command, &words),
+            false => vec![Verb { words, command: command.clone() }],
+        }
+    });
+    verbs.collect()
+}
+
+impl Verb {
+    pub fn name(&self) -> String {
+        self.words.join("_")
+    }
+
+    pub fn tool(&self) -> Tool {
+        let arguments = || self.command.get_arguments();
+        let properties: Map<_, _> = arguments().map(|arg| (key_of(arg), schema_of(arg))).collect();
+        let required: Vec<_> = arguments().filter(|arg| arg.is_required_set()).map(key_of).collect();
+        let schema = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
+        let about = self.command.get_about().map(ToString::to_string).unwrap_or_default();
+        let annotations = ToolAnnotations::new().read_only(READ_ONLY.contains(&self.name().as_str()));
+        Tool::new(self.name(), about, schema.as_object().cloned().unwrap_or_default()).annotate(annotations)
+    }
+
+    /// Each value is one word that cannot be read as a flag. The command's own parser checks the rest.
+    pub fn invocation(&self, mut given: JsonObject) -> Result<Invocation, Failure> {
+        let refuse = |fault: String| Failure::new("USAGE", format!("{}: {fault}", self.name()));
+        given.retain(|_, value| !value.is_null());
+        // A tool call has to end.
+        if self.name() == "stream" && !given.contains_key("timeout") {
+            given.insert("snapshot".into(), true.into());
+        }
+        let (mut flags, mut positional, mut input) = (Vec::new(), Vec::new(), String::new());
+        for arg in self.command.get_arguments() {
+            let key = key_of(arg);
+            let Some(value) = given.remove(&key) else {
+                // The next value would move up into its place.
+                if arg.is_required_set() {
+                    return Err(refuse(format!("`{key}` is missing")));
+                }
+                continue;
+            };
+            let mut words = words_of(arg, value).map_err(|kind| refuse(format!("`{key}` must be {kind}")))?;
+            match arg.get_long() {
+                Some(long) if is_switch(arg) => flags.extend(words.iter().map(|_| format!("--{long}"))),
+                Some(long) => flags.extend(words.iter().map(|word| format!("--{long}={word}"))),
+                // An argument holds less than a prompt may.
+                None if help_of(arg).contains("standard input") => {
+                    input = words.concat();
+                    positional.push("-".to_owned());
+                }
+                None => positional.append(&mut words),
+            }
+        }
+        if let Some(unknown) = given.keys().next() {
+            return Err(refuse(format!("there is no parameter {unknown:?}")));
+        }
+        Ok(Invocation { args: [self.words.clone(), flags, vec!["--".into()], positional].concat(), input })
+    }
+}
+
+fn key_of(arg: &Arg) -> String {
+    arg.get_long().unwrap_or(arg.get_id().as_str()).replace('-', "_")
+}
+
+fn help_of(arg: &Arg) -> String {
+    arg.get_help().map(ToString::to_string).unwrap_or_default()
+}
+
+fn is_switch(arg: &Arg) -> bool {
+    matches!(arg.get_action(), ArgAction::SetTrue)
+}
+
+fn is_list(arg: &Arg) -> bool {
+    matches!(arg.get_action(), ArgAction::Append)
+}
+
+fn schema_of(arg: &Arg) -> Value {
+    let numbers = [TypeId::of::<u64>(), TypeId::of::<u32>(), TypeId::of::<usize>()];
+    let choices: Vec<String> = arg.get_possible_values().iter().map(|it| it.get_name().to_owned()).collect();
+    let one = match numbers.iter().any(|number| arg.get_value_parser().type_id() == *number) {
+        _ if is_switch(arg) => json!({"type": "boolean"}),
+        true => json!({"type": "integer", "minimum": 0}),
+        false if choices.is_empty() => json!({"type": "string"}),
+        false => json!({"type": "string", "enum": choices}),
+    };
+    let mut schema = if is_list(arg) { json!({"type": "array", "items": one}) } else { one };
+    let help = help_of(arg);
+    let help = help.split(", or - to read").next().unwrap_or_default();
+    let is_time = arg.get_value_names().is_some_and(|names| names.iter().any(|name| name == "MS"));
+    let unit = if is_time { " (in milliseconds)" } else { "" };
+    let default = arg.get_default_values().first().map(|value| format!(" [default: {}]", value.display()));
+    schema["description"] = format!("{help}{unit}{}", default.unwrap_or_default()).trim().into();
+    schema
+}
+
+/// The error says what the value should have been.
+fn words_of(arg: &Arg, value: Value) -> Result<Vec<String>, &'static str> {
+    let word = |value| match value {
+        Value::String(text) => Ok(text),
+        Value::Number(number) => Ok(number.to_string()),
+        _ => Err("text or a number"),
+    };
+    match value {
+        Value::Bool(is_on) if is_switch(arg) => Ok(is_on.then(String::new).into_iter().collect()),
+        _ if is_switch(arg) => Err("true or false"),
+        Value::Array(values) if is_list(arg) => values.into_iter().map(word).collect(),
+        one => Ok(vec![word(one)?]),
+    }
+}
