@@ -11,6 +11,7 @@ pub mod probe;
 mod providers;
 mod reader;
 pub mod running;
+pub mod skill;
 pub mod trial;
 pub mod usage;
 

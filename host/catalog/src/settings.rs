@@ -43,6 +43,8 @@ pub struct Settings {
     pub theme: Option<String>,
     /// Linked modules, by id.
     pub modules: BTreeMap<String, LinkedModule>,
+    /// Whether agents are told of hive and of the panes around them. They are unless this is false.
+    pub workspace_context: Option<bool>,
     /// Stored choices of launch options, by agent id.
     pub options: BTreeMap<String, Choices>,
     /// The view in which an agent's panes open, by agent id.

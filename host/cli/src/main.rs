@@ -11,6 +11,7 @@ mod history;
 mod hook;
 mod hooks;
 mod host;
+mod mcp;
 mod output;
 mod plugin;
 mod ps;
@@ -18,6 +19,7 @@ mod raw;
 mod remote;
 mod server;
 mod session;
+mod skill;
 mod tui;
 mod uhp;
 mod usage;
@@ -52,6 +54,11 @@ enum Command {
     /// Start, drive and inspect agents
     #[command(subcommand)]
     Ctl(ctl::Verb),
+    /// Serve the verbs of ctl to an MCP client, on standard input and output
+    Mcp,
+    /// Install, check and remove the skill that teaches agents to use hive
+    #[command(subcommand)]
+    Skill(skill::Verb),
     /// Use a pane as your terminal
     Attach(attach::Arguments),
     /// Open the terminal interface at Settings; `hive` alone opens it at your panes
@@ -130,6 +137,9 @@ fn main() -> ExitCode {
         None if tui::has_terminal() && !cli.json => output.finish(tui::run(None)),
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
+        // Standard output belongs to the protocol.
+        Some(Command::Mcp) => Output { json: false }.finish(mcp::run()),
+        Some(Command::Skill(verb)) => output.finish_enveloped(skill::run(&verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Settings) => output.finish(tui::run(Some("settings"))),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),

@@ -23,6 +23,7 @@ use crate::registries::Registries;
 use crate::seats::Seats;
 use crate::spending::Accounts;
 use crate::store::Store;
+use crate::together::{self, Together};
 use crate::tokens::Tokens;
 use crate::traffic::Traffic;
 use crate::ui::Ui;
@@ -36,6 +37,7 @@ pub struct Daemon {
     pub events: Events,
     pub seats: Seats,
     pub tokens: Tokens,
+    pub together: Together,
     pub traffic: Traffic,
     pub attention: Attention,
     pub streams: Streams,
@@ -61,6 +63,7 @@ impl Daemon {
             events: Events::default(),
             seats: Seats::default(),
             tokens: Tokens::default(),
+            together: Together::load(&store)?,
             traffic: Traffic::default(),
             attention: Attention::default(),
             streams: Streams::default(),
@@ -126,6 +129,7 @@ impl Daemon {
         let PaneRecord { id, cwd, terminal_id, .. } = stored.record.clone();
         let pane = Pane::open(self, stored);
         self.panes.borrow_mut().insert(id, pane.clone());
+        tokio::task::spawn_local(together::relay::pass_replies_on(pane.clone()));
         // Its facts are published before the tab that refers to it.
         pane.update(|_| ());
         if self.layout.borrow().spot_of(id).is_none() {
@@ -155,6 +159,7 @@ impl Daemon {
         self.panes.borrow_mut().remove(&id);
         self.release_repositories();
         self.attention.folders_changed();
+        together::forget(self, id);
         self.events.publish("pane.closed", json!({"pane": id}));
         self.arrange(|layout| layout.remove(id));
     }

@@ -38,6 +38,7 @@ mod serve;
 mod spending;
 mod store;
 mod subprocess;
+mod together;
 mod token_socket;
 mod tokens;
 mod traffic;

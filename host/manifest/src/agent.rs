@@ -32,6 +32,8 @@ pub struct Agent {
     pub env: Vec<(String, String)>,
     /// Variables that mark this agent's tool calls. A final `*` makes a name a prefix.
     pub scrub_env: Vec<String>,
+    /// Where it reads skills: the first of these whose variable is set.
+    pub skills: Vec<String>,
     pub provider: Option<Provider>,
     pub integration: Option<Integration>,
     pub commands: Commands,
@@ -221,6 +223,7 @@ impl Agent {
             identity: Identity::default(),
             env: Vec::new(),
             scrub_env: Vec::new(),
+            skills: Vec::new(),
             provider: None,
             integration: None,
             commands: Commands::default(),

@@ -78,6 +78,7 @@ blocks! {
         "identity"? Map(&IDENTITY), "How to recognise the agent when someone starts it by hand.";
         "env"? Dictionary(&Text), "Variables set at launch.";
         "scrubEnv"? TEXTS, "Variables that mark its tool calls, which new panes must not inherit. A final * makes a prefix.";
+        "skills"? TEXTS, "Where it reads skills: $VARIABLE/folder or ~/folder. The first whose variable is set counts. Needs trust.";
         "provider"? Map(&PROVIDER), "The Wasm component that reads its sessions. Needs trust.";
         "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
         "commands"? Map(&COMMANDS), "Argument templates.";

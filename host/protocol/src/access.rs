@@ -22,7 +22,7 @@ const REACH: &[(Reach, &str)] = &[
         Reach::Pane(&["pane"]),
         "pane.get pane.status pane.read pane.processes pane.keys pane.send_input pane.run pane.rename \
          pane.seen pane.close pane.report_session pane.report_event agent.report agent.release agent.wait agent.name \
-         agent.deliver agent.reply agent.until wait.output terminal.attach",
+         agent.deliver agent.reply agent.until pane.output wait.output terminal.attach",
     ),
     (
         Reach::Pane(&["pane"]),

@@ -33,6 +33,8 @@ pub enum Code {
     Forbidden,
     RevisionConflict,
     LimitExceeded,
+    RateLimited,
+    DepthExceeded,
     Unavailable,
     Timeout,
     Internal,

@@ -261,6 +261,7 @@ macro_rules! for_all_methods {
             "pane.overview" PaneOverview => "pane_overview" Overview, Read, Workspace;
             "pane.seen" PaneSeen => "ok" Done, Write, Workspace;
             "pane.read" PaneRead => "pane_read" ScreenText, Read, Workspace;
+            "pane.output" PaneOutput => "pane_output" OutputText, Read, Workspace;
             "pane.keys" PaneKeys => "pane_keys" KeysSent, Write, Workspace;
             "pane.restart" PaneRestart => "pane_launched" Launched, Write, Workspace;
             "pane.close" PaneClose => "ok" Done, Write, Workspace;
@@ -284,6 +285,10 @@ macro_rules! for_all_methods {
             "agent.spawn" AgentSpawn => "pane_launched" Launched, Write, Agent;
             "agent.deliver" AgentDeliver => "agent_delivery" Receipt, Write, Agent;
             "agent.reply" AgentReply => "agent_reply" TurnReply, Read, Agent;
+            "agent.collect" AgentCollect => "agent_reply" TurnReply, Write, Agent;
+            "agent.connect" AgentConnect => "agent_connections" Connections, Write, Agent;
+            "agent.disconnect" AgentDisconnect => "agent_connections" Connections, Write, Agent;
+            "agent.tell_parent" AgentTellParent => "agent_parent_told" ParentTold, Write, Agent;
             "agent.until" AgentUntil => "agent_wait" Waited, Read, Agent;
             "agent.hook" AgentHook => "agent_hook" HookReply, Write, Agent;
             "queue.list" QueueList => "queue" Queue, Read, Agent;

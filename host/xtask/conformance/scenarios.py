@@ -4,6 +4,7 @@ import base64
 import json
 from pathlib import Path
 
+from callers import callers
 from client import Client, Connection, Json, until, violations
 from conversation import conversation
 from promises import CAPTURE, LOCATOR, TERMINAL_EVENT, faults
@@ -269,4 +270,5 @@ SCENARIOS = [server, bad_frames, tokens, events, workspaces, tabs, layout, panes
 SCENARIOS += SETTINGS_SCENARIOS
 SCENARIOS += [conversation]
 SCENARIOS += [queue_and_approvals]
+SCENARIOS += [callers]
 SCENARIOS += [terminals, reports, agents, spawned_agents, review, worktrees]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use hive_protocol::frame;
 use hive_protocol::methods::{
-    AgentDeliver, AgentReply, AgentStatus, AgentUntil, Delivery, TurnOutcome, TurnReply,
+    AgentCollect, AgentDeliver, AgentReply, AgentStatus, AgentUntil, Delivery, TurnOutcome, TurnReply,
 };
 use serde_json::json;
 
@@ -83,7 +83,16 @@ pub(super) fn read_prompt() -> Result<String, Failure> {
 impl Read {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         let left = countdown(if self.poll { 0 } else { self.timeout });
-        let reply = host.call_across_crashes(|| AgentReply { pane: self.tile.pane(), timeout_ms: left() })?;
+        let collect = |reader| {
+            host.call_across_crashes(|| AgentCollect { pane: self.tile.pane(), reader, timeout_ms: left() })
+        };
+        // A token that only reads, or an older daemon, can still give the reply.
+        let is_allowed = |reply: &Result<_, Failure>| {
+            !reply.as_ref().is_err_and(|it| it.code == "UNAUTHORIZED" || it.code == "UNKNOWN_METHOD")
+        };
+        let reply = host.own_pane().map(collect).filter(is_allowed).unwrap_or_else(|| {
+            host.call_across_crashes(|| AgentReply { pane: self.tile.pane(), timeout_ms: left() })
+        })?;
         let TurnReply { outcome, text, truncated, note, status, question, .. } = reply;
         let mut result = json!({
             "text": text,
@@ -126,7 +135,7 @@ impl Wait {
 }
 
 /// The milliseconds that are left of `timeout`, counted from now.
-fn countdown(timeout: u64) -> impl Fn() -> u64 {
+pub fn countdown(timeout: u64) -> impl Fn() -> u64 {
     let began = Instant::now();
     move || Duration::from_millis(timeout).saturating_sub(began.elapsed()).as_millis() as u64
 }

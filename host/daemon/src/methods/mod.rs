@@ -31,6 +31,7 @@ mod session;
 mod spawn;
 mod tab;
 mod theme;
+mod together;
 mod token;
 mod uhp;
 mod ui;

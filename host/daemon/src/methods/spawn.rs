@@ -22,7 +22,9 @@ const STILLBIRTH: Duration = Duration::from_millis(1000);
 
 impl Serve for AgentSpawn {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
-        spawn(self, call, Placement::OwnTab, false).await
+        crate::together::limits::admit_start(call.daemon, self.origin.parent)?;
+        let placement = self.workspace.clone().map_or(Placement::OwnTab, Placement::TabIn);
+        spawn(self, call, placement, false).await
     }
 }
 
@@ -108,6 +110,9 @@ pub async fn spawn(
         error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
         error
     })?;
+    if request.report {
+        crate::together::relay::connect_to_parent(&pane)?;
+    }
 
     approvals::supervise(&pane, request.supervise)?;
 

@@ -77,6 +77,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         identity: Identity::default(),
         env: fields.read("env", launch::env).unwrap_or_default(),
         scrub_env: fields.list("scrubEnv", launch::scrubbed_name),
+        skills: fields.list("skills", |item| caps::skill_folder(item, trust)),
         provider: fields.read("provider", |item| caps::provider(item, trust)),
         integration: None,
         commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),

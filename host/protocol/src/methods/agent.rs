@@ -43,6 +43,12 @@ wire! {
         pub unattended: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub profile: Option<String>,
+        /// The id of the workspace to open in. Without it, that of the pane's folder.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub workspace: Option<String>,
+        /// Each finished reply becomes a prompt for `origin.parent`, if an agent runs there.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub report: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub continues: Option<Continuation>,
         #[serde(skip_serializing_if = "Option::is_none")]

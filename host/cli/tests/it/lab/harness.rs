@@ -49,12 +49,7 @@ impl Lab {
         for name in ["HIVE_LAB", "PATH", "USER", "PYTHONDONTWRITEBYTECODE"] {
             hive.set(name, env::var(name).unwrap());
         }
-        let configured = hive.program("/opt/lab/configure.py").arg(cli.id).output().unwrap();
-        assert!(configured.status.success(), "{configured:?}");
-        for line in String::from_utf8(configured.stdout).unwrap().lines() {
-            let (name, value) = line.split_once('=').unwrap();
-            hive.set(name, value);
-        }
+        configure(&mut hive, cli.id);
         let mut command = hive.program("/opt/lab/model.py");
         command.env("PROMPT_LOG", hive.path("prompts")).env("REQUEST_LOG", hive.path("requests"));
         let model = command.stdout(Stdio::piped()).spawn().unwrap();
@@ -62,6 +57,11 @@ impl Lab {
         let greeting = BufReader::new(lab.model.stdout.as_mut().unwrap()).lines().next();
         assert!(greeting.is_some(), "the scripted model did not start");
         lab
+    }
+
+    /// Sets up another agent in the same home.
+    pub fn add(&mut self, id: &str) {
+        configure(&mut self.hive, id);
     }
 
     #[track_caller]
@@ -124,6 +124,15 @@ impl Lab {
     #[track_caller]
     pub fn await_file(&self, relative: &str) {
         eventually(|| if self.path(relative).exists() { Ok(()) } else { Err(format!("no {relative}")) });
+    }
+}
+
+fn configure(hive: &mut Hive, id: &str) {
+    let configured = hive.program("/opt/lab/configure.py").arg(id).output().unwrap();
+    assert!(configured.status.success(), "{configured:?}");
+    for line in String::from_utf8(configured.stdout).unwrap().lines() {
+        let (name, value) = line.split_once('=').unwrap();
+        hive.set(name, value);
     }
 }
 

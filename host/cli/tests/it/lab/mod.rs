@@ -1,5 +1,6 @@
 //! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/testing.md.
 
+mod callers;
 mod conversation;
 mod harness;
 mod history;
