@@ -108,6 +108,11 @@ fn diff(file: &Path, Change { before, after }: &Change) -> String {
     TextDiff::from_lines(old, new).unified_diff().header(&name(before), &name(after)).to_string()
 }
 
+/// For a command that has done its own work, but could not take an agent's hook out as well.
+pub fn warn_still_in(error: &Error) {
+    Output { json: false }.remark(&format!("warning: a hook is still installed: {error}"));
+}
+
 /// For `hive hook` in a pane: whether this run comes from an installed entry that the launch's own repeats.
 pub fn stands_down() -> bool {
     let words: Vec<_> = env::args_os().filter_map(|word| word.into_string().ok()).collect();

@@ -33,9 +33,13 @@ impl Hooks for Gemini {
         let asking = Moment::Asking { wait: id.clone(), holds_dialog: false };
         let moment = match hook.event.as_str() {
             "SessionStart" => Moment::FreshContext,
+            // The start of the turn is left to the journal, since this hook runs well ahead of the screen.
             "BeforeAgent" => {
-                sink.turn_started(id);
-                if mem::take(is_compressed) { Moment::FreshContext } else { Moment::Prompt }
+                if mem::take(is_compressed) {
+                    Moment::FreshContext
+                } else {
+                    Moment::Prompt
+                }
             }
             "BeforeTool" if payload.tool_name == "ask_user" => {
                 let first = &payload.tool_input["questions"][0];

@@ -1,11 +1,12 @@
-//! Qwen Code's hooks. None fires on an interrupt or a denial, so other evidence tells of those.
+//! Qwen Code's hooks. Turns are left to the journal: on a busy machine it trails the hooks by seconds, and a
+//! turn that a hook had ended would have no reply yet.
 //!
 //! Its stop hook can keep a turn going, but it stores no record of the prompt, which a resumed session would
 //! then lack. So queued prompts are typed.
 
 use std::mem;
 
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Outcome, Result, Sink, WaitKind, jsonl};
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, jsonl};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -31,7 +32,6 @@ struct Payload {
     submitted_prompt: Option<String>,
     tool_name: String,
     tool_input: Value,
-    error_details: Option<String>,
 }
 
 impl Hooks for Qwen {
@@ -54,19 +54,10 @@ impl Hooks for Qwen {
             }
             // It also fires after each batch of tools, with nothing submitted.
             "UserPromptSubmit" if payload.submitted_prompt.is_some() => {
-                sink.turn_started(&payload.prompt_id);
                 if mem::take(&mut memory.is_compacted) { Moment::FreshContext } else { Moment::Prompt }
             }
             "PostCompact" => {
                 memory.is_compacted = true;
-                Moment::Other
-            }
-            "Stop" => {
-                sink.turn_ended(Outcome::Finished, None);
-                Moment::Other
-            }
-            "StopFailure" => {
-                sink.turn_ended(Outcome::Failed, payload.error_details.as_deref());
                 Moment::Other
             }
             _ => return Ok(Heard::default()),

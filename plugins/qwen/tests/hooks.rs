@@ -3,7 +3,7 @@ mod payloads;
 
 use hive_plugin_qwen::Qwen;
 use hive_sdk::testing::Transcript;
-use hive_sdk::{Answer, Hook, Moment, Outcome, WaitKind};
+use hive_sdk::{Answer, Hook, Moment, WaitKind};
 use payloads::{printed, recorded};
 use serde_json::json;
 
@@ -22,7 +22,7 @@ fn a_turn_takes_context_and_a_late_hook_changes_nothing() {
     assert_eq!(moment(&mut transcript, "UserPromptSubmit"), Moment::Prompt);
     assert_eq!(moment(&mut transcript, "Stop"), Moment::Other);
     assert_eq!(transcript.hear::<Qwen>(&hook("SubagentStop")).unwrap(), Default::default());
-    assert_eq!(transcript.outcomes(), [Some(Outcome::Finished)]);
+    assert!(transcript.outcomes().is_empty());
     let context = printed::<Qwen>(&hook("SessionStart-clear"), Answer::Context("map".into()));
     assert_eq!(
         context,

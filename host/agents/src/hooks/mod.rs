@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use hive_catalog::manifest::is_agent_id;
-use hive_catalog::{Entry, Paths};
+use hive_catalog::{Entry, Paths, Registry};
 use sha2::{Digest, Sha256};
 
 use receipt::Receipts;
@@ -46,6 +46,12 @@ fn installed_flag(id: &str) -> String {
 /// The agent whose installed hook passes this argument.
 pub fn installed_for(argument: &str) -> Option<&str> {
     argument.strip_prefix(INSTALLED).filter(|id| is_agent_id(id))
+}
+
+/// Takes out the hooks of every agent that is switched off, and gives what could not be done.
+pub fn take_out_unwanted(paths: &Paths, registry: &Registry) -> Vec<Error> {
+    let off = registry.entries().iter().filter(|entry| entry.disabled);
+    off.filter_map(|entry| take_out(paths, entry.id()).err()).collect()
 }
 
 /// Records that the agent runs its installed hooks.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hive_catalog::manifest::{HookInstall, HookTable};
+use hive_catalog::manifest::{HookInstall, HookTable, is_agent_id};
 use hive_catalog::{Entry, Paths};
 use serde_json::Value;
 
@@ -139,7 +139,7 @@ impl<'a> Site<'a> {
 /// Takes an agent's hooks out of every file that hive installed them in, and gives the files that changed.
 pub fn take_out(paths: &Paths, id: &str) -> Result<Vec<PathBuf>, Error> {
     let (receipts, flag) = (Receipts::of(paths, id), installed_flag(id));
-    if receipts.all()?.is_empty() {
+    if !is_agent_id(id) || receipts.all()?.is_empty() {
         return Ok(Vec::new());
     }
     let _lock = receipts.lock()?;

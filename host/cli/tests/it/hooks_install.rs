@@ -147,6 +147,21 @@ fn a_moved_binary_replaces_its_entries_and_they_can_be_taken_out_from_anywhere()
 }
 
 #[test]
+fn switching_an_agent_off_takes_its_hook_out() {
+    let (hive, file) = with_settings(OWN);
+    hooks(&hive, "install claude");
+    hive.ok(&["agents", "disable", "claude"]);
+    assert_eq!(text(&file), OWN);
+    assert_eq!(hive.run(&["hooks", "install", "claude"]).code, 1);
+
+    hive.ok(&["agents", "enable", "claude"]);
+    hooks(&hive, "install claude");
+    hive.shell("starts-the-daemon");
+    hive.call("registry.configure", json!({"agent": "claude", "enabled": false}));
+    assert_eq!(text(&file), OWN);
+}
+
+#[test]
 fn an_installed_hook_is_heard_in_a_pane_and_gives_way_to_that_of_the_launch() {
     for (launch, is_sent) in [("", true), ("args: [--hook, 'true'], ", false)] {
         let hive = Hive::empty();
@@ -177,6 +192,10 @@ fn an_installed_hook_is_heard_in_a_pane_and_gives_way_to_that_of_the_launch() {
         }
         hive.explained("a", |it| it["session"].to_string().contains("by-hook") == is_sent);
         assert_eq!(hooks(&hive, "status acme")["state"], "installed");
+
+        assert!(hive.text(&["agents", "show", "acme"]).contains("~/acme.json, once you run"));
+        hive.ok(&["agents", "remove", "acme"]);
+        assert!(!hive.path("acme.json").exists());
     }
 }
 

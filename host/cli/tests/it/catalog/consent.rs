@@ -69,3 +69,18 @@ fn no_bundled_agent_needs_consent() {
         assert!(offer["reach"].is_null(), "{offer}");
     }
 }
+
+#[test]
+fn an_update_waits_if_it_names_a_config_file_to_edit() {
+    let shop = Shop::new();
+    let before = hooks(&shop, "-e", "one");
+    shop.release("wren", &before);
+    shop.add("out");
+    shop.data("agents install wren --yes");
+    shop.release(
+        "wren",
+        &before.replace("{args:", "{events: [{name: Stop}], install: {paths: [~/w.json]}, args:"),
+    );
+    assert_eq!(shop.data("agents update")["updated"], json!([]));
+    assert!(shop.errors("wren").contains("edit ~/w.json"), "{}", shop.errors("wren"));
+}

@@ -23,12 +23,12 @@ fn an_installed_hook_serves_an_agent_started_by_hand(id: &'static str) {
     assert_eq!(state(&lab), "installed but not heard from");
     lab.type_into_shell("sh");
     lab.converse("sh", "hello");
-    await_hook(&lab, "sh");
     lab.converse("sh", "again");
     assert_eq!(state(&lab), "installed");
     lab.send("sh", "run: touch a.txt");
     lab.wait("sh", "blocked");
     lab.see("sh", "touch a.txt");
+    await_hook(&lab, "sh");
     lab.keys("sh", "Enter");
     lab.await_file("project/a.txt");
     lab.wait("sh", "idle");
