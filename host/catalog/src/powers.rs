@@ -32,7 +32,14 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
     }));
     if let Some(hooks) = &agent.integration {
         let env = hooks.env.iter().map(|(name, value)| format!("{name}={value}"));
-        rows.push(("adds hooks", command_line(env.chain(hooks.args.iter().cloned()))));
+        rows.extend(
+            hooks.is_per_launch().then(|| ("adds hooks", command_line(env.chain(hooks.args.clone())))),
+        );
+        rows.extend(hooks.writes.iter().map(|(path, text)| ("agent loads", format!("{path}: {text}"))));
+        let edits = hooks.install.iter().flat_map(|install| install.edits());
+        rows.extend(
+            edits.map(|file| ("may edit", format!("{file}, once you run `hive hooks install {}`", agent.id))),
+        );
         rows.extend(
             hooks.files.iter().map(|(name, _)| ("agent loads", format!("{name}, outside the sandbox"))),
         );

@@ -35,7 +35,9 @@ impl Prepared {
     /// What it runs, reads and edits, each under a name.
     pub fn powers(&self) -> Vec<[String; 2]> {
         let mut rows = powers(&self.plugin.agent, self.plugin.component.as_ref());
-        rows.push(["may edit".into(), "nothing".into()]);
+        if self.plugin.agent.integration.as_ref().is_none_or(|hooks| hooks.install.is_none()) {
+            rows.push(["may edit".into(), "nothing".into()]);
+        }
         rows
     }
 

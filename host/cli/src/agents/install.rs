@@ -105,6 +105,7 @@ fn announce(id: &str, folder: &Path, warnings: &Problems, paths: &Paths, output:
 impl Removal {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
         let place = self.remove(paths).map_err(|error| Failure::new("REMOVE_FAILED", error))?;
+        hive_agents::hooks::take_out(paths, &self.id).err().inspect(crate::hooks::warn_still_in);
         let place = place.display().to_string();
         output.data(json!({"id": self.id, "dir": place, "rescanned": rescan(paths)}), || {
             format!("removed {place}")

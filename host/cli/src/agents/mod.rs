@@ -122,7 +122,8 @@ pub fn rescan(paths: &Paths) -> bool {
 /// Returns whether a running daemon has answered `request`.
 pub fn reload_with(paths: &Paths, request: impl hive_protocol::Method + Send + 'static) -> bool {
     // Loading keeps the copies that stay in force if the next edit is broken.
-    Registry::load(paths, None);
+    let registry = Registry::load(paths, None);
+    hive_agents::hooks::take_out_unwanted(paths, &registry).iter().for_each(crate::hooks::warn_still_in);
     let Ok(host) = Host::find() else { return false };
     let (sender, answer) = mpsc::channel();
     std::thread::spawn(move || sender.send(host.client.call(&request).is_ok()));

@@ -82,6 +82,9 @@ impl Daemon {
         reload(&mut registries.common.borrow_mut());
         registries.repositories.borrow_mut().values_mut().for_each(reload);
         if has_changed {
+            for error in hive_agents::hooks::take_out_unwanted(&self.places.paths, &self.registry()) {
+                tracing::warn!("a hook is still installed: {error}");
+            }
             self.events.publish("registry.changed", serde_json::json!({}));
         }
         for ((pane, before), after) in panes.iter().zip(before).zip(of_panes()) {

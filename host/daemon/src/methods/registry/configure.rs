@@ -32,7 +32,9 @@ impl Serve for RegistryRemove {
                 InstallError::Builtin(_) => Code::InvalidRequest.error(error.to_string()),
                 _ => Code::PersistenceFailed.error(error.to_string()),
             })?;
-            Ok(Done {})
+            hive_agents::hooks::take_out(catalogs.paths, &self.agent).map(|_| Done {}).map_err(|error| {
+                Code::PersistenceFailed.error(format!("it is removed, but its hook is not: {error}"))
+            })
         })
         .await;
         call.daemon.reload_registries();
