@@ -16,6 +16,8 @@ enum Chore {
     Docs,
     /// Test with the real agent CLIs, offline; installs them first (2 GB)
     Lab(xtask::lab::Options),
+    /// Build the web page into host/web/assets; needs npm
+    Web,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -24,5 +26,6 @@ fn main() -> anyhow::Result<()> {
         Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
         Chore::Docs => xtask::docs::write(&xtask::workspace()),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
+        Chore::Web => xtask::web::build(&xtask::workspace()),
     }
 }

@@ -4,6 +4,7 @@ pub mod bench;
 pub mod components;
 pub mod docs;
 pub mod lab;
+pub mod web;
 
 use std::{
     fs,

@@ -3,3 +3,4 @@ mod docs;
 mod layout;
 mod manifests;
 mod names;
+mod web;

@@ -55,6 +55,9 @@ fn is_product(path: &Path) -> bool {
     let for_tests = ["tests", "tests.rs", "benches", "examples", "snapshots", "node_modules"];
     !path.starts_with("host/xtask")
         && !path.starts_with("host/cli/src/demo")
+        // Generated, and full of other people's names and of digests. The page's sources are checked.
+        && !path.starts_with(xtask::web::ASSETS)
+        && !path.ends_with("package-lock.json")
         && !path.iter().any(|part| for_tests.iter().any(|name| part == *name))
 }
 

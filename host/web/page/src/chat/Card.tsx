@@ -1,0 +1,114 @@
+// A permission or a question. It never takes the focus, so a key that was meant for the prompt cannot answer it.
+import { useState } from "preact/hooks";
+import { paneAddress } from "../state/route";
+import { attempt } from "../state/toasts";
+import { call } from "../uhp/link";
+import type { Answer, Request } from "../uhp/types";
+import { Fields } from "./Fields";
+
+interface Props {
+  request: Request;
+  answer: (answer: Answer) => void;
+}
+
+function Permission({ request, answer }: Props) {
+  const [reason, setReason] = useState("");
+  return (
+    <footer>
+      <button class="primary" onClick={() => answer({ decision: "allow" })}>
+        Allow
+      </button>
+      {request.tool && (
+        <button
+          title={`Allow every later use of ${request.tool} in this pane`}
+          onClick={() => answer({ decision: "always" })}
+        >
+          Always
+        </button>
+      )}
+      <button onClick={() => answer({ decision: "deny", reason: reason.trim() || undefined })}>Deny</button>
+      <input
+        class="grow"
+        aria-label="Reason for a denial"
+        placeholder="Why not? (optional)"
+        onInput={(event) => setReason(event.currentTarget.value)}
+      />
+    </footer>
+  );
+}
+
+function Question({ request: { choices, multiple, free_text }, answer }: Props) {
+  const submit = (form: HTMLFormElement) => {
+    const data = new FormData(form);
+    const text = String(data.get("text") ?? "").trim();
+    const ticked = data.getAll("choice").map(String);
+    if (text || ticked.length > 0) answer(text ? { text } : { choices: ticked });
+  };
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        submit(event.currentTarget);
+      }}
+    >
+      <div class="choices">
+        {choices.map(({ id, label }) =>
+          multiple ? (
+            <label key={id} class="check">
+              <input type="checkbox" name="choice" value={id} />
+              {label}
+            </label>
+          ) : (
+            <button key={id} type="button" onClick={() => answer({ choices: [id] })}>
+              {label}
+            </button>
+          ),
+        )}
+      </div>
+      {(free_text || multiple) && (
+        <footer>
+          {free_text && (
+            <input
+              class="grow"
+              name="text"
+              aria-label="Your own answer"
+              placeholder="Your own answer"
+              autocomplete="off"
+            />
+          )}
+          <button class="primary">Answer</button>
+        </footer>
+      )}
+    </form>
+  );
+}
+
+export function Card({ request }: { request: Request }) {
+  const [busy, setBusy] = useState(false);
+  const answer = async (given: Answer) => {
+    setBusy(true);
+    await attempt(call("approval.answer", { id: request.id, ...given }));
+    setBusy(false);
+  };
+  const isPermission = request.kind === "permission";
+  const title = isPermission ? "Permission" : "Question";
+  const Answers = isPermission ? Permission : Question;
+  return (
+    <fieldset class="card" aria-label={title} disabled={busy}>
+      <h3>{isPermission && request.tool ? `${title} · ${request.tool}` : title}</h3>
+      <div class="asked">
+        <p class="verbatim">{request.text}</p>
+        {isPermission && <Fields input={request.input} except={request.text} />}
+      </div>
+      {request.answerable ? (
+        <Answers request={request} answer={answer} />
+      ) : (
+        <footer>
+          <a class="button primary" href={paneAddress(request.pane, "terminal")}>
+            Answer in the terminal
+          </a>
+        </footer>
+      )}
+    </fieldset>
+  );
+}

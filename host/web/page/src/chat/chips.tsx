@@ -1,0 +1,38 @@
+// Mentions and commands in a prompt. They are plain text to the agent, and drawn as chips.
+import type { ComponentChildren } from "preact";
+import type { Choices } from "../uhp/types";
+import { baseName } from "../ui/format";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A word becomes a chip once a space has ended it. */
+export function chipsOf(text: string, commands: Choices["commands"]): Span[] {
+  return [...text.matchAll(/(?<=^|\s)(@"[^"\n]+"|[@/]\S+)(?=\s)/g)]
+    .filter(([word]) => word.startsWith("@") || commands.some(({ name }) => word === `/${name}`))
+    .map((match) => ({ start: match.index, end: match.index + match[0].length }));
+}
+
+export function withChips(text: string, commands: Choices["commands"], finished: boolean): ComponentChildren {
+  const parts: ComponentChildren[] = [];
+  let at = 0;
+  for (const { start, end } of chipsOf(finished ? `${text} ` : text, commands)) {
+    parts.push(text.slice(at, start), <mark class="chip">{text.slice(start, end)}</mark>);
+    at = end;
+  }
+  return [...parts, text.slice(at)];
+}
+
+/** How a prompt names a picture that this page uploaded. */
+export const UPLOADED = /@?"?\/[^\s"]*\/pictures\/[0-9a-f]{32}\.(?:png|jpeg|gif|webp)"?/g;
+
+export function Picture({ path }: { path: string }) {
+  const address = `/pictures/${encodeURIComponent(baseName(path).replace('"', ""))}`;
+  return (
+    <a class="picture" href={address} target="_blank" rel="noopener">
+      <img src={address} alt="Attached picture" />
+    </a>
+  );
+}

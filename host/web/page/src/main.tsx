@@ -1,0 +1,16 @@
+import { render } from "preact";
+import { App } from "./App";
+import { watchAttention } from "./state/attention";
+import { watchKeys } from "./state/keys";
+import { connect, keepKey } from "./uhp/link";
+
+keepKey();
+connect(true);
+watchAttention();
+watchKeys();
+addEventListener("focus", () => connect(false));
+// A file that misses the chat must not replace the page.
+for (const name of ["dragover", "drop"] as const) {
+  addEventListener(name, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+}
+render(<App />, document.body);

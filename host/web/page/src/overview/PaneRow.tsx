@@ -1,0 +1,43 @@
+import { agentOf } from "../state/hive";
+import { paneAddress, route } from "../state/route";
+import type { Pane } from "../uhp/types";
+import { AgentIcon } from "../ui/AgentIcon";
+import { baseName, moment } from "../ui/format";
+
+export function StatusMark({ pane }: { pane: Pane }) {
+  const state = pane.exit ? "ended" : pane.status;
+  const since = pane.since_ms ? `since ${moment(pane.since_ms)}` : undefined;
+  return (
+    state && (
+      <span class={`status ${state}`} title={since}>
+        {state}
+      </span>
+    )
+  );
+}
+
+/** What the agent asks or does, else where it is. */
+function activity(pane: Pane): string {
+  const helpers = pane.subagents.filter((subagent) => subagent.running).length;
+  const where = [baseName(pane.cwd), pane.branch].filter(Boolean).join(" · ");
+  const parts = [
+    pane.question ?? pane.tool ?? pane.note ?? where,
+    helpers > 0 && `${helpers} sub-agent${helpers > 1 ? "s" : ""}`,
+    pane.queued > 0 && `${pane.queued} queued`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function PaneRow({ pane }: { pane: Pane }) {
+  const isOpen = route.value.page === "pane" && route.value.pane === pane.pane;
+  return (
+    <a class="row" href={paneAddress(pane.pane)} aria-current={isOpen ? "page" : undefined}>
+      <AgentIcon svg={agentOf(pane.agent)?.icon} />
+      <span class="lines">
+        <strong class="clip">{pane.label}</strong>
+        <small class="clip">{activity(pane)}</small>
+      </span>
+      <StatusMark pane={pane} />
+    </a>
+  );
+}

@@ -1,0 +1,36 @@
+import { groups, registry } from "../state/hive";
+import { overlay } from "../state/keys";
+import { Glyph, GlyphButton } from "../ui/Glyph";
+import { PaneRow } from "./PaneRow";
+
+export function Sidebar() {
+  const troubles = (registry.value?.failures.length ?? 0) + (registry.value?.pending.length ?? 0);
+  return (
+    <nav class="sidebar" aria-label="Agents">
+      <a class="brand" href="#/" title="Overview (O)">
+        <img src="/icon.svg" alt="" />
+        hive
+      </a>
+      <button class="new" title="Start an agent (N)" onClick={() => (overlay.value = "start")}>
+        <Glyph name="plus" />
+        New agent
+      </button>
+      <div class="panes">
+        {groups.value.flatMap((group) => [
+          <h2 key={group.title}>{group.title}</h2>,
+          ...group.panes.map((pane) => <PaneRow key={pane.pane} pane={pane} />),
+        ])}
+      </div>
+      <footer>
+        <a class="button plain" href="#/settings" aria-label="Settings" title="Settings (S)">
+          <Glyph name="settings" />
+          <span class="wide">Settings</span>
+          {troubles > 0 && <span class="count">{troubles}</span>}
+        </a>
+        <span class="wide">
+          <GlyphButton name="keys" label="Keyboard" onClick={() => (overlay.value = "keys")} />
+        </span>
+      </footer>
+    </nav>
+  );
+}

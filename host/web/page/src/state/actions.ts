@@ -1,0 +1,45 @@
+// Starting, moving and closing agents.
+import { confirm } from "../ui/Dialog";
+import { Refusal, call } from "../uhp/link";
+import type { Command, Mode, Pane, Spawn } from "../uhp/types";
+import { readPanes } from "./hive";
+import { go, paneAddress, route, show } from "./route";
+import { attempt } from "./toasts";
+
+/** Opens the pane that `start` gives. An ACP adapter is fetched only after the person has agreed. */
+async function open(start: (consent: { fetch_adapter?: true }) => Promise<{ pane: string }>): Promise<void> {
+  const started = await start({}).catch(async (error) => {
+    if (!(error instanceof Refusal && error.code === "consent_required")) throw error;
+    const agreed = await confirm({
+      title: "Fetch the ACP adapter?",
+      text: error.message,
+      action: "Fetch and start",
+    });
+    return agreed ? start({ fetch_adapter: true }) : undefined;
+  });
+  if (!started) return;
+  await readPanes();
+  go(paneAddress(started.pane));
+}
+
+export function spawn(request: Spawn): Promise<void> {
+  return open((consent) => call("agent.spawn", { ...request, ...consent }));
+}
+
+export function switchMode({ pane }: Pane, mode: Mode): Promise<void> {
+  return open((consent) => call("agent.switch", { pane, mode, ...consent }));
+}
+
+export async function close({ pane, label, exit }: Pane): Promise<void> {
+  const text = "This ends every process in the pane. An agent's stored session can be resumed later.";
+  if (!exit && !(await confirm({ title: `Close ${label}?`, text, action: "Close pane" }))) return;
+  const closed = await attempt(call("pane.close", { pane }));
+  if (closed && route.value.page === "pane") go("#/");
+}
+
+/** Whether it was taken. */
+export async function command(pane: string, wanted: Command): Promise<boolean> {
+  const sent = await attempt(call("conversation.send", { pane, command: wanted }));
+  if (sent?.show_terminal) show(pane, "terminal");
+  return sent !== undefined;
+}

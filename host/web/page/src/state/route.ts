@@ -1,0 +1,27 @@
+// Where the person is. It lives in the address, so that a reload and the Back button keep it.
+import { signal } from "@preact/signals";
+
+export type View = "chat" | "terminal";
+export type Route = { page: "overview" | "settings" } | { page: "pane"; pane: string; view?: View };
+
+function parse(): Route {
+  const [, pane, view] = /^#\/pane\/(\w+)(?:\/(chat|terminal))?$/.exec(location.hash) ?? [];
+  if (pane) return { page: "pane", pane, view: view as View | undefined };
+  return { page: location.hash === "#/settings" ? "settings" : "overview" };
+}
+
+export const route = signal(parse());
+addEventListener("hashchange", () => (route.value = parse()));
+
+export function paneAddress(pane: string, view?: View): string {
+  return `#/pane/${pane}${view ? `/${view}` : ""}`;
+}
+
+export function go(address: string): void {
+  location.hash = address;
+}
+
+/** Flipping is no step in the browser's history. */
+export function show(pane: string, view: View): void {
+  location.replace(paneAddress(pane, view));
+}

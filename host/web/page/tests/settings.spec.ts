@@ -1,0 +1,70 @@
+import { expect } from "@playwright/test";
+import { test } from "./hive";
+
+const manifest = (id: string, label: string) => `manifestVersion: 1
+id: ${id}
+label: "${label}"
+bin: ${id}
+enabled: true
+caps: {promptDelivery: typed, turnSignal: false, resume: none, supervise: human, blockedDetection: false}
+`;
+
+test("a load failure shows its reason, and a manifest's markup stays text", async ({ page, hive }) => {
+  hive.write(
+    "hive/config/agents/broken/agent.yaml",
+    manifest("broken", "Broken").replace("typed", "<i>shouted</i>"),
+  );
+  hive.write("hive/config/agents/wren/agent.yaml", manifest("wren", "<b>Wren</b>"));
+  await page.keyboard.press("s");
+  const failures = page.getByRole("region", { name: "Failed to load" });
+  await expect(failures).toContainText("broken/agent.yaml");
+  await expect(failures.locator("pre")).toContainText("<i>shouted</i>");
+  await page.getByText("not on the PATH").click();
+  await expect(page.getByText("<b>Wren</b>")).toBeVisible();
+  await expect(page.locator("b, i")).toHaveCount(0);
+  hive.write("hive/config/agents/broken/agent.yaml", manifest("broken", "Mended"));
+  await expect(failures).toHaveCount(0);
+});
+
+test("an agent is off, or opens in the terminal or the chat, with its options", async ({ page, hive }) => {
+  const address = new URL(`/#/pane/${hive.agent("one")}`, hive.url).href;
+  const acme = page.getByRole("listitem", { name: "Acme" });
+  const choose = async (name: string) => {
+    await page.getByRole("link", { name: "Settings" }).click();
+    await acme.getByRole("radio", { name }).click();
+    await expect(acme.getByRole("radio", { name })).toBeChecked();
+  };
+  await choose("Terminal");
+  await page.goto(address);
+  await expect(page.locator(".xterm-rows")).toContainText("acme · ready");
+  await choose("Chat");
+  await page.goto(address);
+  await expect(page.getByRole("log")).toBeVisible();
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await acme.getByRole("button", { name: "Acme" }).click();
+  await expect(acme).toContainText("sessions/*.jsonl");
+  await acme.getByLabel("Model").fill("large");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => JSON.stringify(hive.run("config", "get", "options"))).toContain("large");
+  await choose("Off");
+  await expect(acme.locator("small")).toContainText("Off");
+  expect(() => hive.agent("two")).toThrow();
+});
+
+test("an agent of a catalog is installed after its terms were shown", async ({ page, hive }) => {
+  hive.write("project/wren/agent.yaml", manifest("wren", "Wren"));
+  const key = hive.run<{ data: { public_key: string } }>("catalog", "keygen", "key").data.public_key;
+  hive.run("catalog", "publish", "out", "--key", "key", "wren");
+  hive.run("catalog", "add", "out", "--key", key);
+  await page.keyboard.press("s");
+  const catalogs = page.getByRole("region", { name: "Catalogs" });
+  await catalogs
+    .getByRole("listitem")
+    .filter({ hasText: "Wren" })
+    .getByRole("button", { name: "Install" })
+    .click();
+  await expect(page.getByRole("dialog")).toContainText("signed by");
+  await page.getByRole("dialog").getByRole("button", { name: "Install" }).click();
+  await expect(catalogs).toContainText("is installed");
+});

@@ -1,0 +1,58 @@
+//! Builds the web page that is committed prebuilt, and tells when it is stale.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+
+use crate::files_beneath;
+
+pub const SOURCES: &str = "host/web/page";
+pub const ASSETS: &str = "host/web/assets";
+const STAMP: &str = "host/web/assets.digest";
+
+pub fn build(workspace: &Path) -> Result<()> {
+    for arguments in [&["ci", "--silent"], &["run", "build"]] {
+        let status = Command::new("npm").args(arguments).current_dir(workspace.join(SOURCES)).status();
+        ensure!(status.context("starting npm")?.success(), "`npm {}` failed", arguments.join(" "));
+    }
+    Ok(fs::write(workspace.join(STAMP), stamp(workspace)?)?)
+}
+
+/// Whether the committed assets are those that were built from today's sources.
+pub fn is_fresh(workspace: &Path) -> Result<bool> {
+    let Ok(recorded) = fs::read_to_string(workspace.join(STAMP)) else { return Ok(false) };
+    Ok(recorded.lines().eq(stamp(workspace)?.lines()))
+}
+
+/// The files that decide what is built.
+pub fn sources(workspace: &Path) -> Result<Vec<PathBuf>> {
+    let page = workspace.join(SOURCES);
+    let mut sources =
+        ["build.mjs", "package-lock.json", "tsconfig.json"].map(|name| page.join(name)).to_vec();
+    sources.extend(files_beneath(&page.join("src"))?);
+    Ok(sources)
+}
+
+fn stamp(workspace: &Path) -> Result<String> {
+    let sources = digest(workspace, &sources(workspace)?)?;
+    let assets = digest(workspace, &files_beneath(&workspace.join(ASSETS))?)?;
+    Ok(format!("version 1\nsources {sources}\nassets {assets}\n"))
+}
+
+fn digest(workspace: &Path, files: &[PathBuf]) -> Result<String> {
+    let mut digest = Sha256::new();
+    for path in files {
+        let text = fs::read_to_string(path).with_context(|| format!("reading {}", path.display()))?;
+        digest.update(format!(
+            "{}\0{}\0",
+            path.strip_prefix(workspace)?.display(),
+            text.replace("\r\n", "\n")
+        ));
+    }
+    Ok(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}

@@ -1,0 +1,44 @@
+use std::fs;
+
+use xtask::{files_beneath, web, workspace};
+
+#[test]
+fn the_page_was_built_from_its_sources() {
+    assert!(
+        web::is_fresh(&workspace()).unwrap(),
+        "the page is older than its sources; run `cargo xtask web`"
+    );
+}
+
+#[test]
+fn a_changed_source_or_asset_makes_the_page_stale() {
+    let copy = tempfile::tempdir().unwrap();
+    let mut files = web::sources(&workspace()).unwrap();
+    files.extend(files_beneath(&workspace().join(web::ASSETS)).unwrap());
+    files.push(workspace().join("host/web/assets.digest"));
+    for file in files {
+        let target = copy.path().join(file.strip_prefix(workspace()).unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::copy(file, target).unwrap();
+    }
+    for path in ["page/src/main.tsx", "page/package-lock.json", "assets/page.js"] {
+        assert!(web::is_fresh(copy.path()).unwrap());
+        let file = copy.path().join("host/web").join(path);
+        let original = fs::read(&file).unwrap();
+        fs::write(&file, "changed").unwrap();
+        assert!(!web::is_fresh(copy.path()).unwrap(), "{path}");
+        fs::write(&file, original).unwrap();
+    }
+}
+
+#[test]
+fn the_page_holds_no_trace_of_its_builder() {
+    for file in files_beneath(&workspace().join(web::ASSETS)).unwrap() {
+        let text = fs::read_to_string(&file).unwrap();
+        for trace in ["node_modules", "/home/", "/Users/", "/root/"] {
+            assert!(!text.contains(trace), "{} holds {trace}", file.display());
+        }
+    }
+    let lock = fs::read_to_string(workspace().join(web::SOURCES).join("package-lock.json")).unwrap();
+    assert!(!lock.contains("\"resolved\""), "the lock file names a registry");
+}
