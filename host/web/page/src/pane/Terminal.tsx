@@ -7,7 +7,7 @@ import { isDark, isTouch } from "../state/theme";
 import { complain } from "../state/toasts";
 import { epoch, openSocket } from "../uhp/link";
 import { paletteOf, themeOf } from "./colours";
-import { strictDocument } from "./strictDocument";
+import { allowTerminalStyles, dropUnusedStyles } from "./styles";
 
 /** Keys that a phone's keyboard lacks. */
 const TOUCH_KEYS = {
@@ -57,9 +57,8 @@ export function Terminal({ pane, life }: { pane: string; life: number }) {
   const current = useRef<Xterm>(null);
   useEffect(() => {
     if (!frame.current) return;
-    const strict = strictDocument();
+    allowTerminalStyles();
     const terminal = (current.current = new Xterm({
-      documentOverride: strict.document,
       fontFamily: getComputedStyle(frame.current).fontFamily,
       fontSize: innerWidth < 600 ? 12 : 14,
       scrollback: 10_000,
@@ -77,7 +76,7 @@ export function Terminal({ pane, life }: { pane: string; life: number }) {
       resizes.disconnect();
       detach();
       terminal.dispose();
-      strict.release();
+      dropUnusedStyles();
     };
   }, [pane, life, epoch.value]);
 
