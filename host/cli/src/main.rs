@@ -23,6 +23,7 @@ mod skill;
 mod tui;
 mod uhp;
 mod usage;
+mod web;
 mod worktree;
 
 use std::process::ExitCode;
@@ -63,6 +64,8 @@ enum Command {
     Attach(attach::Arguments),
     /// Open the terminal interface at Settings; `hive` alone opens it at your panes
     Settings,
+    /// Chat with agents in a browser
+    Web(web::Arguments),
     /// List, install and configure agents, and try their rules
     #[command(subcommand)]
     Agents(agents::Verb),
@@ -142,6 +145,7 @@ fn main() -> ExitCode {
         Some(Command::Skill(verb)) => output.finish_enveloped(skill::run(&verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Settings) => output.finish(tui::run(Some("settings"))),
+        Some(Command::Web(arguments)) => output.finish(arguments.run(output)),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
         Some(Command::Hooks(verb)) => output.finish_enveloped(hooks::run(verb, output)),
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),

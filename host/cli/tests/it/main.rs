@@ -40,3 +40,4 @@ mod uhp_clients;
 mod uhp_terminal;
 mod usage;
 mod workflow;
+mod web;

@@ -9,6 +9,7 @@ mod prompts;
 mod sessions;
 mod together;
 mod turns;
+mod web;
 
 use harness::{Agent, Lab};
 
