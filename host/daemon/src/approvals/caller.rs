@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use hive_broker::process;
 use hive_protocol::{Code, Error, PaneId};
-use rustix::process::{Pid, getsid};
 
 use crate::connection::Call;
 use crate::pane::Pane;
@@ -57,14 +56,12 @@ impl Caller {
 struct Peer {
     /// The process, its parent, and so on.
     line: Vec<u32>,
-    session: Option<u32>,
+    terminal: Option<i64>,
 }
 
 impl Peer {
     fn of(pid: u32) -> Peer {
-        let session = Pid::from_raw(pid.cast_signed()).and_then(|pid| getsid(Some(pid)).ok());
-        let session = session.map(|session| session.as_raw_nonzero().get().cast_unsigned());
-        Peer { line: [vec![pid], process::ancestors(pid)].concat(), session }
+        Peer { line: [vec![pid], process::ancestors(pid)].concat(), terminal: process::terminal(pid) }
     }
 
     fn distance_to(&self, pane: &Pane) -> usize {
@@ -72,10 +69,10 @@ impl Peer {
         self.line.iter().position(|pid| Some(*pid) == holder).unwrap_or(usize::MAX)
     }
 
-    /// An orphan has lost its ancestors, but keeps the terminal's session unless it asks for its own.
+    /// An orphan has lost its ancestors, but keeps its terminal unless it starts a session of its own.
     fn is_in(&self, pane: &Pane) -> bool {
-        let leader = pane.state().hello.as_ref().map(|hello| hello.child_pid);
-        self.distance_to(pane) != usize::MAX || (leader.is_some() && leader == self.session)
+        let terminal = pane.state().hello.as_ref().and_then(|hello| process::terminal(hello.child_pid));
+        self.distance_to(pane) != usize::MAX || (terminal.is_some() && terminal == self.terminal)
     }
 
     /// The pane's variables can only count against a caller, never for it.

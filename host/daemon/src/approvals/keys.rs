@@ -40,7 +40,7 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
         sighting(state).is_none() && route.is_some_and(|(route, _)| !route.holds_dialog)
     };
     pane.within(EFFECT, |state| !may_be_drawn(state)).await?;
-    let sighting = sighting(&pane.state()).ok_or_else(|| {
+    let sighting = sighting(&pane.state()).filter(|sighting| sighting.is_certain).ok_or_else(|| {
         Code::SendFailed.error("the agent did not take that answer, and shows no dialog to give it in")
     })?;
     // A dialog that follows another at once has not been given time to settle.
@@ -88,24 +88,26 @@ impl Hand<'_> {
         dialog_in(state).is_some_and(|(_, look)| look.is_drawn && look == self.sighting.look)
     }
 
+    fn pointer(&self, state: &PaneState) -> Option<usize> {
+        pointed(state.screen.rows.iter().map(|row| &*row.text), &self.choices)
+    }
+
     async fn choose(&self, index: usize) -> Result<(), Error> {
         if self.reach(index).await? { Ok(()) } else { self.press(Key::Enter).await }
     }
 
     /// Moves to a choice. True if that has picked it too.
     async fn reach(&self, index: usize) -> Result<bool, Error> {
-        let pointer =
-            |state: &PaneState| pointed(state.screen.rows.iter().map(|row| &*row.text), &self.choices);
-        if pointer(&self.pane.state()).is_none() {
+        if self.pointer(&self.pane.state()).is_none() {
             return self.reach_unseen(index).await;
         }
         for _ in 0..=self.choices.len() {
-            let at = pointer(&self.pane.state()).ok_or_else(changed)?;
+            let at = self.pointer(&self.pane.state()).ok_or_else(changed)?;
             if at == index {
                 return Ok(false);
             }
             self.press(if at < index { Key::Down } else { Key::Up }).await?;
-            let has_moved = |state: &PaneState| pointer(state).is_some_and(|now| now != at);
+            let has_moved = |state: &PaneState| self.pointer(state).is_some_and(|now| now != at);
             if !self.pane.within(EFFECT, has_moved).await? {
                 break;
             }
@@ -122,8 +124,11 @@ impl Hand<'_> {
         if let Some(digit) = digit.filter(|_| is_numbered) {
             return self.press(Key::Character(digit)).await.map(|()| true);
         }
-        let has_been_touched =
-            |state: &PaneState| state.running().is_none_or(|it| state.last_request > it.verdict().since);
+        let has_been_touched = |state: &PaneState| {
+            let is_in_this_wait = state.running().is_none_or(|it| state.last_request > it.verdict().since);
+            // A dialog is sighted a little after it is drawn.
+            is_in_this_wait && state.last_request + FRESH > self.sighting.since
+        };
         if has_been_touched(&self.pane.state()) {
             let why = "keys were pressed in that dialog, and hive cannot see which choice is marked; answer it in the pane";
             return Err(Code::Conflict.error(why));
@@ -157,14 +162,12 @@ impl Hand<'_> {
     }
 
     async fn reach_for_words(&self, index: usize) -> Result<(), Error> {
-        let pointer =
-            |state: &PaneState| pointed(state.screen.rows.iter().map(|row| &*row.text), &self.choices);
-        if index == 0 || pointer(&self.pane.state()).is_none_or(|at| at == index) {
+        if index == 0 || self.pointer(&self.pane.state()).is_none_or(|at| at == index) {
             return self.reach(index).await.map(drop);
         }
         self.reach(index - 1).await?;
         self.press(Key::Down).await?;
-        match self.pane.within(EFFECT, |state| pointer(state) != Some(index - 1)).await? {
+        match self.pane.within(EFFECT, |state| self.pointer(state) != Some(index - 1)).await? {
             true => Ok(()),
             false => Err(Code::SendFailed.error("the dialog's pointer does not follow the arrow keys")),
         }

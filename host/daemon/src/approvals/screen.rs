@@ -27,6 +27,8 @@ pub(super) struct Look {
 pub(super) struct Sighting {
     pub look: Look,
     pub since: Millis,
+    /// Otherwise it only came up while a route waited, and may be about something else.
+    pub is_certain: bool,
 }
 
 /// For a moment after an answer, its dialog is no new request.
@@ -46,13 +48,13 @@ pub(super) fn dialog_in(state: &PaneState) -> Option<(&Dialog, Look)> {
     Some((dialog, Look { text: squeezed(&dialog.text), choices, is_drawn: drawn.is_some() }))
 }
 
-/// Whether a request's dialog is about what is asked.
+/// Whether a request from the screen is the very one that is asked. An answer to the one will go to the other.
 pub(super) fn shows(request: &Request, asked: &Asked) -> bool {
-    let quotes = |text: &String| {
-        text.contains(&squeezed(&asked.text))
-            || asked.tool.as_ref().is_some_and(|tool| tool.likeness(text) > 0)
-    };
-    request.sighting.as_ref().is_some_and(|sighting| quotes(&sighting.look.text))
+    match (&request.tool, &asked.tool) {
+        (Some(seen), Some(told)) => seen.name == told.name && seen.summary == told.summary,
+        (None, None) => request.sighting.as_ref().is_some_and(|it| it.look.text == squeezed(&asked.text)),
+        _ => false,
+    }
 }
 
 pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
@@ -72,6 +74,7 @@ pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
     approvals.attach(look.as_ref().filter(|look| look.is_drawn));
     approvals.close_unanswered(&pane.daemon, |request| match (&request.sighting, &request.route) {
         _ if has_left => true,
+        (Some(Sighting { is_certain: false, .. }), None) => true,
         (Some(sighting), _) => Some(&sighting.look) != look.as_ref(),
         (None, Some(_)) => idle_since > Some(request.asked()),
         (None, None) => true,
@@ -106,7 +109,7 @@ fn request_for(pane: &Pane, state: &PaneState, look: Look) -> Option<Request> {
     };
     let mut request = Request::new(pane.id, asked);
     request.shown.answerable = look.is_drawn && !dialog.choices.is_empty();
-    request.sighting = Some(Sighting { look, since: now() });
+    request.sighting = Some(Sighting { look, since: now(), is_certain: true });
     Some(request)
 }
 
@@ -130,7 +133,9 @@ impl Approvals {
         });
         // Of equals, the oldest that has no dialog yet.
         if let Some(request) = waiting.rev().max_by_key(|it| (likeness(it), it.sighting.is_none())) {
-            request.sighting = Some(Sighting { look: look.clone(), since: now() });
+            let is_certain = look.text.contains(&squeezed(&request.shown.text))
+                || request.tool.as_ref().is_some_and(|tool| tool.is_summed_up_in(&look.text));
+            request.sighting = Some(Sighting { look: look.clone(), since: now(), is_certain });
         }
     }
 

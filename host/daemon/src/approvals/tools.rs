@@ -33,14 +33,20 @@ impl Tool {
         let input = serde_json::from_str(&self.input).unwrap_or(Value::Null);
         let fields = input.as_object().into_iter().flat_map(|fields| fields.values());
         let texts = fields.chain([&input]).filter_map(Value::as_str).chain([self.summary.as_str()]);
-        let quoted = |text: &str| {
-            let is_path = !text.contains(char::is_whitespace);
-            let text = squeezed(if is_path { text.rsplit('/').next().unwrap_or(text) } else { text });
-            let start = &text[..text.floor_char_boundary(QUOTED_BYTES)];
-            if start.len() > 1 && dialog.contains(start) { start.len() } else { 0 }
-        };
-        texts.map(quoted).sum()
+        texts.map(|text| quoted(text, dialog)).sum()
     }
+
+    pub(super) fn is_summed_up_in(&self, dialog: &str) -> bool {
+        quoted(&self.summary, dialog) > 0
+    }
+}
+
+/// The length of a text's start, or of a path's last part, if a dialog's squeezed text holds it.
+fn quoted(text: &str, dialog: &str) -> usize {
+    let is_path = !text.contains(char::is_whitespace);
+    let text = squeezed(if is_path { text.rsplit('/').next().unwrap_or(text) } else { text });
+    let start = &text[..text.floor_char_boundary(QUOTED_BYTES)];
+    if start.len() > 1 && dialog.contains(start) { start.len() } else { 0 }
 }
 
 impl Approvals {
