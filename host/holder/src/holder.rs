@@ -206,7 +206,11 @@ impl Holder {
         if self.input.len() < wire::MAX_QUEUED_INPUT {
             self.input.push(&replies);
         }
-        self.connections.iter_mut().for_each(|connection| connection.send_output(&output));
+        // An echo does not wait for the screen to be taken.
+        for watcher in self.connections.iter_mut().filter(|client| client.watch == Watch::Live) {
+            watcher.send_output(&output);
+            watcher.flush();
+        }
         for report in reports {
             self.state.add_report(Report { report, at_ms, foreground: self.state.foreground });
             self.connections.iter_mut().for_each(|connection| connection.send_reports(&self.state));

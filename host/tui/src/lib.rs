@@ -16,6 +16,8 @@ mod pane;
 pub mod screen;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod text;
 pub mod theme;
 mod tty;

@@ -95,10 +95,8 @@ impl Screen for Welcome {
                 Span::styled(*title, theme.text),
             ]));
         }
-        let note = format!(
-            "In a pane, every key is the agent's except {}, which begins hive's own.",
-            canvas.keymap.prefix
-        );
+        let note =
+            format!("In a pane, every key is the agent's but {}, which begins hive's.", canvas.keymap.prefix);
         lines.extend([Line::default(), Line::styled(note, theme.muted)]);
         let area = whole.centered(Constraint::Length(WIDTH), Constraint::Length(lines.len() as u16));
         for (index, line) in lines.into_iter().enumerate() {

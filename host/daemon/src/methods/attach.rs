@@ -23,6 +23,7 @@ use crate::pane::link::{self, HolderEvents, HolderRequests};
 
 /// In base64 this stays well within a frame.
 const BYTES_PER_FRAME: usize = 256 * 1024;
+const KEY_BYTES: usize = 16;
 /// In JSON, an escape character takes six bytes.
 const HISTORY_BYTES_PER_FRAME: usize = 128 * 1024;
 const HISTORY: CaptureRequest = CaptureRequest { range: CaptureRange::Recent, lines: u32::MAX, styled: true };
@@ -175,6 +176,13 @@ async fn take_input(
         let request = match serde_json::from_slice(&line).ok()? {
             AttachInput::Input(text) => {
                 let bytes = STANDARD.decode(text).ok()?;
+                // A lone key does not wait for the bookkeeping, which then overlaps with the program's work.
+                if bytes.len() <= KEY_BYTES && !watcher.pane.state().prompts.is_typing {
+                    let _ =
+                        holder.lock().await.send(&Request::Input { token: None, bytes: bytes.clone() }).await;
+                    watcher.pane.admit_keys(&bytes).await;
+                    continue;
+                }
                 watcher.pane.admit_keys(&bytes).await;
                 Request::Input { token: None, bytes }
             }

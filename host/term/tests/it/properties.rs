@@ -108,3 +108,23 @@ proptest! {
         prop_assert_eq!(terminal.snapshot().text(), "ok");
     }
 }
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn rows_outside_the_damage_are_unchanged(parts in vec(prop_oneof!["[a-z ]{1,5}", style(), control(), flood()], 0..40)) {
+        let mut terminal = Terminal::new(Size::new(12, 6));
+        let rows = |terminal: &Terminal| Vec::from_iter((0..6).map(|row| format!("{:?}", Vec::from_iter(terminal.cells(row)))));
+        for part in parts {
+            terminal.take_damage();
+            let before = rows(&terminal);
+            terminal.feed(part.as_bytes(), 0);
+            let (damage, after) = (terminal.take_damage(), rows(&terminal));
+            for row in (0..6).filter(|row| !damage.contains(row)).map(usize::from) {
+                prop_assert_eq!(&before[row], &after[row]);
+            }
+        }
+        prop_assert_eq!(hive_term::restored_size(&terminal.restore_bytes()), Some(terminal.size()));
+    }
+}

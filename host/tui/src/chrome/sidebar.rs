@@ -153,14 +153,14 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
     let mut lines = vec![spread(vec![mark.clone(), Span::raw(" ")], name, end, width)];
     if let Some(status) = pane.status.filter(|_| !is_compact) {
         let queued = (pane.queued > 0).then(|| format!("{} queued", pane.queued));
-        let facts: String =
-            [agent, queued, pane.branch.clone()].iter().flatten().map(|it| format!(" · {it}")).collect();
-        let facts = Span::styled(fit(&facts, within.saturating_sub(word(status).len())), theme.muted);
-        lines.push(Line::from(vec![
-            Span::raw("  "),
-            Span::styled(word(status), mark.style.not_bold()),
-            facts,
-        ]));
+        let facts = Vec::from_iter([agent, queued, pane.branch.clone()].into_iter().flatten()).join(" · ");
+        let mut line = detail(&facts, theme.muted);
+        // The mark says it too, so the word is the first to give way.
+        if line.width() + word(status).len() + 3 <= width {
+            line.spans[0].content = format!(" · {}", fit(&facts, within)).into();
+            line.spans.insert(0, Span::styled(format!("  {}", word(status)), mark.style.not_bold()));
+        }
+        lines.push(line);
     }
     if let Some(question) = &pane.question {
         let mut parts = wrap(&crate::text::safe(question), within.max(1)).into_iter();

@@ -112,7 +112,10 @@ impl Mirror {
             Err(ended) => {
                 self.stream = None;
                 if let Ended::Refused(error) = ended {
-                    self.refusal = Some(error.message);
+                    let advice =
+                        "; `hive server stop` replaces an older daemon, and every pane keeps running";
+                    let is_older = error.code == hive_protocol::Code::InvalidRequest;
+                    self.refusal = Some(error.message + if is_older { advice } else { "" });
                 }
                 return;
             }

@@ -76,6 +76,10 @@ impl UserTerminal {
         String::from_utf8_lossy(&self.shown.lock().unwrap().1).into_owned()
     }
 
+    pub fn raw_from(&self, start: usize) -> Vec<u8> {
+        self.shown.lock().unwrap().1[start..].to_vec()
+    }
+
     pub fn is_cooked(&self) -> bool {
         format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON")
     }

@@ -84,6 +84,10 @@ impl Hive {
         self.home.path().join(relative)
     }
 
+    pub fn env(&self) -> &BTreeMap<String, String> {
+        &self.env
+    }
+
     /// Sets a variable for later commands and panes.
     pub fn set(&mut self, name: &str, value: impl ToString) {
         self.env.insert(name.to_owned(), value.to_string());

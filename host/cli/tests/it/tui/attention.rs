@@ -1,0 +1,57 @@
+use serde_json::json;
+
+use super::{command, open, open_at_shell};
+use crate::support::Hive;
+
+#[test]
+fn one_key_leads_to_the_blocked_agent_and_then_to_the_finished_one() {
+    let hive = Hive::new();
+    hive.agent("writer");
+    hive.agent("runner");
+    hive.shell("sh");
+    hive.call("pane.focus", json!({"pane": "sh"}));
+    let mut terminal = open(&hive);
+    hive.send("writer", "say: all written");
+    hive.send("runner", "run: touch a.txt");
+    terminal.see("✓ writer");
+    let text = terminal.see("▲ runner");
+    let sidebar: String = text.lines().flat_map(|line| line.split('│').next()).collect();
+    assert!(sidebar.find("runner").unwrap() < sidebar.find("writer").unwrap(), "{text}");
+
+    command(&mut terminal, " ");
+    terminal.see("1. Yes");
+    terminal.press("1");
+    terminal.see("○ runner");
+    assert!(hive.path("project/a.txt").exists());
+    command(&mut terminal, " ");
+    terminal.see("all written");
+    terminal.see("○ writer");
+}
+
+#[test]
+fn a_turn_that_ends_in_an_unfocused_terminal_stays_unseen() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    let mut terminal = open(&hive);
+    hive.send("rev", "run: true");
+    terminal.see("1. Yes");
+    // Once the new size shows, the report before it has been dealt with.
+    terminal.press("\x1b[O");
+    terminal.resize(100, 24);
+    terminal.until(|screen| screen.cell(0, 25).is_some_and(|cell| cell.contents() == "│"));
+    hive.keys("rev", "1");
+    terminal.see("✓ rev");
+    terminal.press("\x1b[I");
+    terminal.see("○ rev");
+}
+
+#[test]
+fn a_name_cannot_carry_a_sequence_to_the_terminal() {
+    let hive = Hive::empty();
+    let terminal = open_at_shell(&hive);
+    let folder = hive.path("evil\x1b]52;c;AAAA\x07");
+    std::fs::create_dir(&folder).unwrap();
+    hive.ok(&["ctl", "run", "--cwd", folder.to_str().unwrap()]);
+    terminal.see("evil");
+    assert!(!terminal.raw().contains("\x1b]52"));
+}

@@ -1,0 +1,120 @@
+//! The terminal interface, as the real binary in a PTY.
+
+mod attention;
+mod fidelity;
+mod layout;
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::support::{Hive, UserTerminal, eventually, signal};
+
+const PREFIX: &str = "\x1d";
+
+fn open(hive: &Hive) -> UserTerminal {
+    let terminal = UserTerminal::run(hive, &[]);
+    terminal.see("Ctrl+]");
+    terminal
+}
+
+/// With a shell named `sh` in view.
+fn open_at_shell(hive: &Hive) -> UserTerminal {
+    hive.shell("sh");
+    let terminal = open(hive);
+    terminal.see("ready>");
+    terminal
+}
+
+fn command(terminal: &mut UserTerminal, keys: &str) {
+    terminal.press(&format!("{PREFIX}{keys}"));
+}
+
+fn await_bytes(terminal: &UserTerminal, bytes: &str) {
+    eventually(|| if terminal.raw().contains(bytes) { Ok(()) } else { Err(terminal.raw()) });
+}
+
+#[test]
+fn without_a_terminal_it_prints_help_and_starts_nothing() {
+    let hive = Hive::empty();
+    assert!(hive.text(&[]).contains("Usage: hive"));
+    assert_eq!(hive.ok(&["server", "status"])["running"], false);
+}
+
+#[test]
+fn the_first_run_says_what_to_install_and_offers_the_demo_and_a_shell() {
+    let mut hive = Hive::empty();
+    hive.set("PATH", hive.path("bin").display());
+    let mut terminal = open(&hive);
+    assert!(terminal.see("No coding agent is on your PATH").contains("Watch the demo"));
+    terminal.press("cecho $((6 * 7))\r");
+    terminal.see("42");
+    terminal.press("exit\r");
+    terminal.until(|screen| !screen.contents().contains("42"));
+}
+
+#[test]
+fn the_terminal_is_put_back_after_a_key_and_after_a_signal() {
+    let hive = Hive::empty();
+    hive.shell("sh");
+    for by_signal in [false, true] {
+        let mut terminal = open(&hive);
+        terminal.until(|screen| screen.alternate_screen() && screen.bracketed_paste());
+        if by_signal {
+            signal(terminal.pid(), Signal::TERM)
+        } else {
+            command(&mut terminal, "q")
+        }
+        assert_eq!(terminal.exit_code(), 0);
+        terminal.until(|screen| {
+            let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+            !(screen.alternate_screen() || screen.bracketed_paste() || screen.hide_cursor() || has_mouse)
+        });
+        assert!(terminal.is_cooked());
+    }
+    assert_eq!(hive.tiles().len(), 1);
+}
+
+#[test]
+fn it_outlasts_a_crashed_daemon_and_waits_for_a_stopped_one() {
+    let hive = Hive::empty();
+    let mut terminal = open_at_shell(&hive);
+    hive.kill_daemon();
+    eventually(|| {
+        let status = hive.ok(&["server", "status"]);
+        if status["running"] == true { Ok(()) } else { Err(status.to_string()) }
+    });
+    hive.keys("sh", "echo $((6 * 7)),enter");
+    terminal.see("42");
+
+    hive.ok(&["server", "stop"]);
+    terminal.see("The daemon is gone");
+    terminal.press("\r");
+    terminal.until(|screen| !screen.contents().contains("The daemon is gone"));
+    terminal.press("echo $((7 * 8))\r");
+    terminal.see("56");
+}
+
+#[test]
+fn keys_are_rebound_while_it_runs_and_a_bad_binding_is_named() {
+    let hive = Hive::empty();
+    let mut terminal = open_at_shell(&hive);
+    hive.call("config.patch", json!({"patch": {"keys": {"prefix": "ctrl+b", "zom": "z"}}}));
+    terminal.see("keys.zom");
+    terminal.press("\x02?");
+    terminal.see("Press Ctrl+B, then a key");
+}
+
+#[test]
+fn no_color_leaves_only_shapes() {
+    let mut hive = Hive::new();
+    hive.set("NO_COLOR", 1);
+    hive.shell("sh");
+    hive.agent("rev");
+    hive.call("pane.focus", json!({"pane": "sh"}));
+    let terminal = open(&hive);
+    terminal.see("○ rev");
+    terminal.until(|screen| {
+        let mut cells = (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+        cells.all(|cell| [cell.fgcolor(), cell.bgcolor()] == [vt100::Color::Default; 2])
+    });
+}
