@@ -18,6 +18,8 @@ enum Chore {
     Lab(xtask::lab::Options),
     /// Build the web page into host/web/assets; needs npm
     Web,
+    /// Draw docs/tui.svg from the real interface, with stand-in agents
+    Picture(xtask::picture::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,5 +29,6 @@ fn main() -> anyhow::Result<()> {
         Chore::Docs => xtask::docs::write(&xtask::workspace()),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
         Chore::Web => xtask::web::build(&xtask::workspace()),
+        Chore::Picture(options) => xtask::picture::write(&xtask::workspace(), options),
     }
 }

@@ -4,6 +4,8 @@ pub mod bench;
 pub mod components;
 pub mod docs;
 pub mod lab;
+pub mod picture;
+pub mod pty;
 pub mod web;
 
 use std::{

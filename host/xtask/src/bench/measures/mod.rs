@@ -2,6 +2,7 @@
 
 mod classify;
 mod conversation;
+mod echo;
 mod history;
 mod hook;
 mod listing;
@@ -24,6 +25,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("recognition", recognition::measure),
     ("hook", hook::measure),
     ("wakeups", wakeups::measure),
+    ("echo", echo::measure),
     ("classify", classify::measure),
     ("wasm", wasm::measure),
     ("listing", listing::measure),
