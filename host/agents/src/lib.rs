@@ -2,6 +2,7 @@
 //!
 //! It knows no pane and no terminal, and decides no status.
 
+pub mod acp;
 pub mod auto_add;
 pub mod history;
 pub mod hooks;

@@ -110,6 +110,10 @@ impl Chosen<'_> {
         Ok(self.extended(self.entry.agent.fork(session, &[])?, args))
     }
 
+    pub fn acp(&self) -> Result<Invocation, LaunchError> {
+        Ok(self.wrapped(self.entry.agent.acp()?))
+    }
+
     /// The flags of the whole command line `earlier` that belong in another launch.
     pub fn carried_args(&self, earlier: &[String]) -> Vec<String> {
         self.entry.agent.carried_args(self.own_args(earlier))

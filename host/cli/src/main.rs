@@ -121,6 +121,11 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == hook::ARGUMENT) {
         return hook::run();
     }
+    if let [first, plan] = &std::env::args_os().skip(1).take(3).collect::<Vec<_>>()[..]
+        && first == hive_agents::acp::BRIDGE_ARGUMENT
+    {
+        return hive_agents::acp::run(&plan.to_string_lossy());
+    }
     if demo::is_stand_in() {
         return demo::stand_in::run();
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hive_holder::{Launch, LaunchError};
-use hive_protocol::methods::Origin;
+use hive_protocol::methods::{Origin, PaneMode};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Size;
 
@@ -14,7 +14,7 @@ use crate::layout::Placement;
 use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::prompts::Prompt;
 use crate::together::limits::lineage_under;
-use crate::{integration, now, random};
+use crate::{acp, integration, now, random};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
 
@@ -47,6 +47,7 @@ pub struct NewPane {
     pub label: Option<String>,
     pub title: Option<String>,
     pub agent: Option<String>,
+    pub mode: PaneMode,
     pub profile: Option<String>,
     pub launch_session: Option<String>,
     pub is_fork: bool,
@@ -115,6 +116,7 @@ impl NewPane {
                 .map_or(self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()), |it| it.parent),
             lineage: before.map_or(lineage_under(daemon, self.origin.parent), |it| it.lineage),
             agent: self.agent,
+            mode: before.map_or(self.mode, |it| it.mode),
             profile: self.profile,
             launch_session: self.launch_session,
             is_fork: self.is_fork,
@@ -122,7 +124,10 @@ impl NewPane {
             note: before.and_then(|it| it.note.clone()),
             unhooked: BTreeMap::new(),
         };
-        let argv = integration::hook_up(daemon, &mut record, &mut env)?;
+        let argv = match record.mode {
+            PaneMode::Terminal => integration::hook_up(daemon, &mut record, &mut env)?,
+            PaneMode::Acp => acp::bridge(daemon, &record, &mut env)?,
+        };
         let launch = Launch {
             socket: daemon.places.holder_socket(id),
             argv,

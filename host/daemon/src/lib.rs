@@ -5,6 +5,7 @@
 
 mod approvals;
 mod attention;
+mod acp;
 mod auto_add;
 mod connection;
 mod conversation;

@@ -122,6 +122,10 @@ impl Places {
         self.holder_folder().join(pane.to_string())
     }
 
+    pub(crate) fn bridge_socket(&self, pane: PaneId) -> PathBuf {
+        self.holder_socket(pane).with_extension("acp")
+    }
+
     /// The panes that have a holder's socket, live or not.
     pub(crate) fn holders(&self) -> Vec<PaneId> {
         let entries = fs::read_dir(self.holder_folder()).into_iter().flatten().flatten();

@@ -7,14 +7,14 @@ use std::rc::Rc;
 use hive_agents::history::{History, HistoryError};
 use hive_catalog::{Chosen, Entry, Invocation, Launch, Wish};
 use hive_core::Millis;
-use hive_protocol::methods::Origin;
+use hive_protocol::methods::{AgentStatus, Origin, PaneMode};
 use hive_protocol::{Code, Error};
 
 use crate::daemon::Daemon;
 use crate::launch::{NewPane, own_environment};
 use crate::pane::{Memory, Pane, Revival, Stored};
 use crate::prompts::queue;
-use crate::random;
+use crate::{acp, random};
 
 type Environment = BTreeMap<String, String>;
 
@@ -60,6 +60,41 @@ pub async fn restart(pane: &Rc<Pane>, env: Option<Environment>, fresh: bool) -> 
         _ => repetition(&stored, env),
     };
     has_ended()?;
+    pane.retire().await;
+    relaunch(daemon, plan, stored).await
+}
+
+/// For a pane whose agent is at rest: the same session in another mode, with the environment that it has now.
+pub async fn switch(pane: &Rc<Pane>, mode: PaneMode, may_fetch: bool) -> Result<(), Error> {
+    let daemon = &pane.daemon;
+    pane.until_greeted().await;
+    let resting = || {
+        let state = pane.state();
+        let resident = state.running().ok_or_else(|| state.not_running())?;
+        if !state.is_at_rest() || !matches!(resident.status(), AgentStatus::Idle | AgentStatus::Done) {
+            return Err(Code::AgentNotReady.error(format!("nothing was switched: {}", state.situation())));
+        }
+        let has_spoken =
+            resident.verdict().turns_started > 0 || resident.observed.conversation.main.items().next().is_some();
+        Ok((resident.entry.clone(), resident.pid, has_spoken))
+    };
+    if pane.state().record.mode == mode {
+        return Ok(());
+    }
+    let (entry, pid, has_spoken) = resting()?;
+    let env = pid.map(hive_broker::process::environment).filter(|env| !env.is_empty());
+    let env: Environment = env.map_or_else(own_environment, |env| env.into_iter().collect());
+    if mode == PaneMode::Acp {
+        acp::prepare(daemon, &entry.agent, &env, may_fetch).await?;
+    }
+    let mut stored = pane.state().stored();
+    (stored.record.mode, stored.record.is_shell) = (mode, false);
+    // An agent stores no session until its first prompt.
+    let plan = match stored.revival.as_ref().filter(|it| !has_spoken && it.argv.is_some()) {
+        Some(revival) => fresh_start(daemon, &stored, revival, env)?,
+        None => resumption(daemon, &stored, env).await?,
+    };
+    resting()?;
     pane.retire().await;
     relaunch(daemon, plan, stored).await
 }
@@ -124,8 +159,9 @@ fn fresh_start(
     let registry = daemon.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored, revival)?;
     let args = chosen.carried_args(revival.argv.as_deref().unwrap_or_default());
-    let invocation =
-        chosen.invocation(&Launch { args, new_session: Some(random::uuid()), ..Launch::default() });
+    // Over ACP, the agent names a new session.
+    let new_session = stored.record.mode.is_terminal().then(random::uuid);
+    let invocation = chosen.invocation(&Launch { args, new_session, ..Launch::default() });
     let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
     agent_pane(stored, revival, invocation, revival.cwd.clone(), overlaid(env, revival))
 }

@@ -147,6 +147,7 @@ pub struct Commands {
     pub fork: Option<Template>,
     pub one_shot: Vec<(Access, Template)>,
     pub acp: Option<Template>,
+    pub acp_adapter: Option<Adapter>,
     pub carry: Carry,
 }
 
@@ -154,6 +155,22 @@ pub struct Commands {
 pub struct Template {
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
+}
+
+/// An npm package that speaks ACP for an agent that does not. It displays as `name@version`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adapter {
+    pub package: String,
+    pub version: semver::Version,
+    pub bin: String,
+    /// Tells it where the agent's own program is.
+    pub program_variable: Option<String>,
+}
+
+impl std::fmt::Display for Adapter {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}@{}", self.package, self.version)
+    }
 }
 
 /// Arguments that give a new session an id chosen by hive.

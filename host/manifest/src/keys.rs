@@ -161,7 +161,14 @@ blocks! {
         "fork"? Map(&TEMPLATE), "Starts a new session from a copy of {id}.";
         "oneShot"? Map(&ONE_SHOT), "Answers {prompt} and exits.";
         "acp"? Map(&TEMPLATE), "Speaks the Agent Client Protocol on standard input and output.";
+        "acpAdapter"? Map(&ADAPTER), "A package that speaks it for the agent. It takes the place of bin in acp.";
         "carry"? Map(&CARRY), "Flags of a launch that come back on a resume or a fork, besides those of options.";
+    }
+    ADAPTER "acpAdapter" Refused {
+        "npm"! Text, "The package's name.";
+        "version"! Text, "Its exact version.";
+        "bin"! Text, "The program in it.";
+        "programVariable"? Text, "A variable that tells it where the agent's own program is.";
     }
     START "start" Ignored {
         "args"! TEXTS, "One of them is {id}.";

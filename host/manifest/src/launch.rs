@@ -86,7 +86,15 @@ impl Agent {
         Ok(self.invocation(fill(&template.args, PROMPT, prompt), &template.env))
     }
 
+    pub fn speaks_acp(&self) -> bool {
+        self.commands.acp.is_some() || self.commands.acp_adapter.is_some()
+    }
+
+    /// If it has an adapter, that takes the place of the program.
     pub fn acp(&self) -> Result<Invocation, LaunchError> {
+        if self.commands.acp.is_none() && self.speaks_acp() {
+            return Ok(self.invocation(Vec::new(), &[]));
+        }
         let template = self.offered(&self.commands.acp, "ACP command")?;
         Ok(self.invocation(template.args.clone(), &template.env))
     }

@@ -21,7 +21,7 @@ mod values;
 mod yaml;
 
 pub use agent::{
-    Access, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery, PromptKeys,
+    Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery, PromptKeys,
     Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
 };
 pub use chat::Chat;

@@ -68,6 +68,7 @@ pub enum Code {
     UnsupportedCapability,
     SessionUnknown,
     InputTooLarge,
+    ConsentRequired,
     PersistenceFailed,
     /// A code from a newer daemon.
     #[serde(other)]

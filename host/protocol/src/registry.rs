@@ -283,6 +283,7 @@ macro_rules! for_all_methods {
             "agent.sessions" AgentSessions => "session_list" StoredSessions, Read, Agent;
             "agent.resume" AgentResume => "ok" ThePane, Write, Agent;
             "agent.spawn" AgentSpawn => "pane_launched" Launched, Write, Agent;
+            "agent.switch" AgentSwitch => "pane_launched" Launched, Write, Agent;
             "agent.deliver" AgentDeliver => "agent_delivery" Receipt, Write, Agent;
             "agent.reply" AgentReply => "agent_reply" TurnReply, Read, Agent;
             "agent.collect" AgentCollect => "agent_reply" TurnReply, Write, Agent;

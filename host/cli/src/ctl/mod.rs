@@ -8,6 +8,7 @@ pub mod inspect;
 mod queue;
 pub mod start;
 mod stream;
+mod switch;
 mod talk;
 mod workflow;
 
@@ -86,6 +87,8 @@ pub enum Verb {
         #[arg(long)]
         fresh: bool,
     },
+    /// Move an agent's session between its own terminal interface and ACP
+    Switch(switch::Switch),
     /// End a pane and every process in it
     Close(Tile),
 }
@@ -136,6 +139,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             let env = Some(hive_daemon::own_environment());
             start::announce(&host.call(&PaneRestart { pane: tile.pane(), fresh, env })?, output)
         }
+        Verb::Switch(switch) => switch.run(host, output),
         Verb::Close(tile) => {
             host.call(&PaneClose { pane: Some(tile.pane()) })?;
             output.result(json!({"ok": true}), || format!("closed {}", tile.tile))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hive_protocol::methods::{AgentSpawn, Launched, Origin, OwnWorktree, PaneLaunch, TerminalSize};
+use hive_protocol::methods::{AgentSpawn, Launched, Origin, OwnWorktree, PaneLaunch, PaneMode, TerminalSize};
 use serde_json::json;
 
 use crate::agents::Choices;
@@ -27,6 +27,12 @@ pub struct Spawn {
     /// Have the agent that runs this command asked first when the new one wants these tools
     #[arg(long, value_name = "all|TOOL,TOOL", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
     supervise: Vec<String>,
+    /// Run it over the Agent Client Protocol, not in its own terminal interface
+    #[arg(long)]
+    acp: bool,
+    /// Agree to fetch the ACP adapter that the agent needs, if any
+    #[arg(long, requires = "acp")]
+    fetch_adapter: bool,
     /// A name from `hive agents profile list`
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
@@ -84,6 +90,8 @@ impl Spawn {
             args: self.args,
             options: self.choices.by_id()?,
             unattended: self.unattended,
+            mode: if self.acp { PaneMode::Acp } else { PaneMode::Terminal },
+            fetch_adapter: self.fetch_adapter,
             profile: self.profile,
             supervise: self.supervise,
             workspace,
@@ -92,7 +100,7 @@ impl Spawn {
             worktree: self.worktree.map(|branch| OwnWorktree { branch, setup: self.setup }),
             origin,
         };
-        announce(&host.call(&request)?, output)
+        announce(&super::switch::call_with_consent(host, output, request, |it| it.fetch_adapter = true)?, output)
     }
 }
 

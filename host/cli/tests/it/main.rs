@@ -1,5 +1,6 @@
 //! The real binary, each test in a home of its own.
 
+mod acp;
 mod agents;
 mod approvals;
 mod attach;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hive_catalog::manifest::PromptDelivery;
 use hive_catalog::{ChooseError, Launch, LookupError, Wish};
-use hive_protocol::methods::{AgentSpawn, Continuation, Launched};
+use hive_protocol::methods::{AgentSpawn, AgentSwitch, Continuation, Launched};
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
@@ -15,7 +15,7 @@ use crate::git::setup;
 use crate::launch::NewPane;
 use crate::layout::Placement;
 use crate::pane::{PaneState, name};
-use crate::{approvals, prompts, random};
+use crate::{acp, approvals, own_environment, prompts, random, restore};
 
 /// An agent that dies this soon fails its launch.
 const STILLBIRTH: Duration = Duration::from_millis(1000);
@@ -25,6 +25,14 @@ impl Serve for AgentSpawn {
         crate::together::limits::admit_start(call.daemon, self.origin.parent)?;
         let placement = self.workspace.clone().map_or(Placement::OwnTab, Placement::TabIn);
         spawn(self, call, placement, false).await
+    }
+}
+
+impl Serve for AgentSwitch {
+    async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
+        let pane = call.daemon.find(&self.pane)?;
+        restore::switch(&pane, self.mode, self.fetch_adapter).await?;
+        Ok(Launched { pane: pane.id })
     }
 }
 
@@ -56,11 +64,19 @@ pub async fn spawn(
     let agent = &chosen.entry.agent;
     approvals::check_supervision(agent, &request.supervise)?;
     request.prompt.as_deref().map(prompts::check_text).transpose()?;
+    let is_acp = !request.mode.is_terminal();
+    if is_acp {
+        if request.continues.as_ref().is_some_and(|it| it.fork) {
+            return Err(Code::UnsupportedCapability.error("a session is forked in a terminal, not over ACP"));
+        }
+        let env = request.origin.env.clone().unwrap_or_else(own_environment);
+        acp::prepare(call.daemon, agent, &env, request.fetch_adapter).await?;
+    }
     let launch = Launch {
         choices: request.options,
         unattended: request.unattended,
         args: request.args,
-        new_session: Some(random::uuid()),
+        new_session: (!is_acp).then(random::uuid),
         prompt: request.prompt,
     };
     let launch = chosen.complete(launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
@@ -94,12 +110,13 @@ pub async fn spawn(
         name: request.name,
         label: Some(label),
         agent: Some(agent.id.clone()),
+        mode: request.mode,
         profile: request.profile,
         launch_session: invocation.session,
         is_fork: request.continues.as_ref().is_some_and(|continuation| continuation.fork),
         prompt: launch
             .prompt
-            .filter(|_| agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()),
+            .filter(|_| is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()),
         origin,
         placement,
         focus,

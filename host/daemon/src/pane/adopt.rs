@@ -12,6 +12,7 @@ impl Pane {
     pub fn adopt(self: &Rc<Self>, registry: &Registry) {
         self.update(|state| {
             if state.exit.is_none()
+                && state.record.mode.is_terminal()
                 && let Some(resident) = &mut state.resident
                 && let Some(entry) = registry.get(resident.entry.id())
             {

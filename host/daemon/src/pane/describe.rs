@@ -19,6 +19,7 @@ impl PaneState {
         let running = self.running();
         let task = running.and_then(|resident| resident.entry.agent.task_in_title(&self.screen.title));
         PaneSummary {
+            mode: self.record.mode,
             pane: self.record.id,
             name: self.record.name.clone(),
             label: self

@@ -46,6 +46,7 @@ pub async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
         sleep(RECONNECT_PAUSE).await;
     }
     let _ = std::fs::remove_file(socket);
+    let _ = std::fs::remove_file(pane.daemon.places.bridge_socket(pane.id));
     pane.update(|state| {
         (state.connected, state.greeted) = (false, true);
         state.abandon_requests();

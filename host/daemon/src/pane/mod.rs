@@ -3,6 +3,7 @@
 mod activity;
 mod adopt;
 mod announce;
+mod bridge;
 mod capture;
 mod describe;
 mod evidence;

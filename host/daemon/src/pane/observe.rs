@@ -142,6 +142,7 @@ impl Resident {
             Some(Bond::NotBound { reason } | Bond::Unavailable { reason, .. }) => {
                 format!("not bound: {reason}")
             }
+            None if self.bridge.is_some() => "not bound yet: its ACP session is opening".to_owned(),
             None if self.entry.component.is_none() => {
                 format!("not bound: {} has no provider", self.entry.id())
             }

@@ -60,6 +60,8 @@ impl PaneState {
         let is_live = self.greeted && self.exit.is_none() && !self.closed;
         let Some(root) = self.hello.as_ref().map(|hello| hello.child_pid).filter(|_| is_live) else { return };
         let mut processes = process::foreground(root, self.foreground.unwrap_or(root));
+        // The bridge of an ACP tab stands for its agent.
+        processes.retain(|_| self.record.mode.is_terminal());
         if processes.is_empty() {
             // The job has just ended, and the shell has yet to take the terminal back.
             processes.extend(process::facts(root));
@@ -104,6 +106,9 @@ impl PaneState {
         let memory =
             self.memory.take().filter(|memory| memory.agent == identity.agent && memory.group == group);
         let mut resident = Resident::new(entry.clone(), identity.clone(), group, memory);
+        if !self.record.mode.is_terminal() {
+            resident.run_over_acp(pane);
+        }
         resident.move_to(pane, identity, &process, self.record.launch_session.clone());
         self.reports.iter().for_each(|report| resident.hear_report(report));
         resident.detector.screen(&self.screen, now());

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hive_core::{Millis, authority};
 use hive_holder::wire::Event;
 use hive_protocol::PaneId;
-use hive_protocol::methods::SessionRef;
+use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
 use super::{Revival, link};
@@ -31,6 +31,8 @@ pub struct PaneRecord {
     pub lineage: Option<crate::together::limits::Lineage>,
     /// The agent that it was launched as.
     pub agent: Option<String>,
+    #[serde(default)]
+    pub mode: PaneMode,
     /// The profile that it was launched with.
     pub profile: Option<String>,
     /// The session id that the launch passed to that agent.

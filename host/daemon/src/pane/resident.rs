@@ -14,6 +14,7 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::{AgentStatus, SessionRef};
 use hive_term::Snapshot;
 
+use super::bridge::Bridge;
 use super::observe::{Observed, Observing};
 use super::record::Announced;
 use super::{Memory, Pane};
@@ -39,6 +40,8 @@ pub struct Resident {
     pub starting: bool,
     pub observed: Observed,
     pub(super) observing: Option<Observing>,
+    /// In an ACP tab, where neither its provider nor its screen rules apply.
+    pub bridge: Option<Bridge>,
     pub(super) announced: Option<Announced>,
     remembered: Option<Summary>,
 }
@@ -75,9 +78,16 @@ impl Resident {
             group,
             starting,
             observing: None,
+            bridge: None,
             announced,
             remembered: None,
         }
+    }
+
+    pub(super) fn run_over_acp(&mut self, pane: &Rc<Pane>) {
+        self.entry.rules = Default::default();
+        self.detector.set_rules(self.entry.rules.clone(), now());
+        self.bridge = Some(Bridge::connect(pane));
     }
 
     /// Follows the agent to its process, which changes when a launcher starts the real program.
@@ -94,7 +104,7 @@ impl Resident {
             self.detector
                 .evidence(Evidence::ProcessAppeared { pid: process.pid, started: process.started }, now());
             self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
-            if self.entry.component.is_some() {
+            if self.entry.component.is_some() && self.bridge.is_none() {
                 let subject = self.subject(process.pid, launch_session);
                 let started = Observing::start(pane, &self.entry, subject);
                 self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
@@ -128,9 +138,9 @@ impl Resident {
         }
     }
 
-    /// Whether a provider follows it.
+    /// Whether a provider or a bridge follows it.
     pub fn is_observed(&self) -> bool {
-        self.observing.is_some()
+        self.observing.is_some() || self.bridge.is_some()
     }
 
     pub fn nudge(&self) {
@@ -158,7 +168,8 @@ impl Resident {
 
     fn taken_as_up(&self, screen: &Snapshot, screen_at: Millis) -> Millis {
         let latest = self.started + LONGEST_START;
-        if self.entry.rules.input.is_some() || screen.rows.iter().all(|row| row.text.is_empty()) {
+        let tells_when = self.entry.rules.input.is_some() || self.bridge.is_some();
+        if tells_when || screen.rows.iter().all(|row| row.text.is_empty()) {
             return latest;
         }
         latest.min(

@@ -6,7 +6,7 @@ use super::Trust;
 use crate::launch::{ID, PROMPT};
 use crate::tree::Item;
 use crate::{
-    Access, Carry, Commands, LaunchOption, PromptKeys, Spawn, Start, Template, ValueList, is_agent_id, keys,
+    Access, Adapter, Carry, Commands, LaunchOption, PromptKeys, Spawn, Start, Template, ValueList, is_agent_id, keys,
 };
 
 /// Setting one of these would run other code than the program that `bin` shows.
@@ -129,8 +129,30 @@ pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
         fork: fields.read("fork", reopening),
         one_shot: fields.read("oneShot", one_shot).unwrap_or_default(),
         acp: fields.read("acp", |item| template(item, None)),
+        acp_adapter: fields.read("acpAdapter", adapter),
         carry: fields.read("carry", carry).unwrap_or_default(),
     })
+}
+
+fn adapter(item: Item<'_>) -> Option<Adapter> {
+    let fields = item.fields(&keys::ADAPTER)?;
+    // npm would take anything else for a path, an address or a flag.
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    let is_package = |name: &str| match name.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
+        Some((scope, name)) => is_name(scope) && is_name(name),
+        None => is_name(name),
+    };
+    let is_variable = |name: &str| is_variable_name(name) && !LOADER_VARIABLES.contains(&name);
+    let package = fields.read("npm", |item| item.label_that("the name of an npm package", is_package));
+    let version = fields.read("version", |item| {
+        item.label_that("an exact version, such as 1.2.3", |text| semver::Version::parse(text).is_ok())
+    });
+    let bin = fields.read("bin", |item| item.label_that("the name of a program", is_name));
+    let program_variable = fields.read("programVariable", |item| item.label_that("a variable's name", is_variable));
+    Some(Adapter { package: package?, version: version?.parse().ok()?, bin: bin?, program_variable })
 }
 
 fn start(item: Item<'_>) -> Option<Start> {

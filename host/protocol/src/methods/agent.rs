@@ -41,6 +41,11 @@ wire! {
         /// Options that are not given take their `unattended` value, which may lift permission prompts.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub unattended: bool,
+        #[serde(default, skip_serializing_if = "super::PaneMode::is_terminal")]
+        pub mode: super::PaneMode,
+        /// The user has agreed to what `consent_required` named.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub fetch_adapter: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub profile: Option<String>,
         /// The id of the workspace to open in. Without it, that of the pane's folder.

@@ -8,6 +8,7 @@ macro_rules! wire {
     )*};
 }
 
+mod acp;
 mod agent;
 mod approval;
 mod attention;
@@ -42,6 +43,7 @@ mod ui;
 mod workspace;
 mod worktree;
 
+pub use acp::*;
 pub use agent::*;
 pub use approval::*;
 pub use attention::*;

@@ -60,6 +60,8 @@ wire! {
         /// The name, else the agent's task or label, else the command.
         pub label: String,
         pub agent: Option<String>,
+        #[serde(default)]
+        pub mode: super::PaneMode,
         /// Null for a pane without a running agent.
         pub status: Option<AgentStatus>,
         /// When the status began, in Unix milliseconds.

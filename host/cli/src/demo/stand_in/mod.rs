@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of hive. Like the real ones, it draws a screen, reports its state and keeps a journal.
 
+mod acp;
 mod agent;
 mod hooks;
 mod input;
@@ -39,6 +40,7 @@ pub fn run() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
     let result = Invocation::parse(arguments).and_then(|invocation| match invocation {
         Invocation::Print(text) => Ok(writeln!(io::stdout(), "{text}").map(|()| ExitCode::SUCCESS)?),
+        Invocation::Run(options) if options.acp => acp::serve(options),
         Invocation::Run(options) => converse(options),
     });
     result.unwrap_or_else(|error| {

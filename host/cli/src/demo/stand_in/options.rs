@@ -14,6 +14,7 @@ Options:
   --model <MODEL>    The model to name in the journal
   --resume <ID>      Continue a session
   --fork             With --resume, continue in a copy
+  --acp              Speak the Agent Client Protocol
   --session-id <ID>  The id of the new session
   --hook <COMMAND>   Run COMMAND EVENT, with JSON on its input, as things happen, and obey what it prints
   --version          Print the version
@@ -39,6 +40,7 @@ pub struct Options {
     pub model: Option<String>,
     pub resume: Option<String>,
     pub fork: bool,
+    pub acp: bool,
     pub session_id: Option<String>,
     pub hook: Option<String>,
     pub prompt: Option<String>,
@@ -60,6 +62,7 @@ impl Invocation {
                 "--resume" => options.resume = value()?,
                 "--session-id" => options.session_id = value()?,
                 "--hook" => options.hook = value()?,
+                "--acp" => options.acp = true,
                 "--fork" => options.fork = true,
                 "--" => options.prompt = arguments.next(),
                 _ if flag.starts_with('-') => bail!("unknown option {flag:?}; see --help"),

@@ -2,6 +2,7 @@
 
 mod callers;
 mod conversation;
+mod acp;
 mod harness;
 mod history;
 mod hooks;

@@ -1,0 +1,62 @@
+//! Moving an agent between its own terminal interface and ACP.
+
+use std::io::{BufRead, IsTerminal};
+
+use clap::{Args, ValueEnum};
+use hive_protocol::methods::{AgentSwitch, Launched, PaneMode};
+use hive_protocol::{Method, PaneRef};
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::output::{Outcome, Output};
+
+#[derive(Args)]
+pub struct Switch {
+    /// A pane's id or name
+    tile: String,
+    mode: Mode,
+    /// Agree to fetch the ACP adapter that the agent needs, if any
+    #[arg(long)]
+    fetch_adapter: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    Terminal,
+    Acp,
+}
+
+impl Switch {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let mode = match self.mode {
+            Mode::Terminal => PaneMode::Terminal,
+            Mode::Acp => PaneMode::Acp,
+        };
+        let request = AgentSwitch { pane: PaneRef(self.tile), mode, fetch_adapter: self.fetch_adapter };
+        let Launched { pane } = call_with_consent(host, output, request, |it| it.fetch_adapter = true)?;
+        output.result(json!({"tileId": pane, "mode": mode}), || format!("switched pane {pane}"))
+    }
+}
+
+/// Where an adapter is missing, asks a person who is there, and calls again with their consent.
+pub fn call_with_consent<M: Method>(
+    host: &Host,
+    output: Output,
+    mut request: M,
+    consent: impl FnOnce(&mut M),
+) -> Result<M::Reply, Failure> {
+    let refusal = match host.call(&request) {
+        Err(failure) if failure.code == "CONSENT_REQUIRED" => failure,
+        other => return other,
+    };
+    if !output.json && std::io::stdin().is_terminal() {
+        eprint!("{}. Fetch it? [y/N] ", refusal.message);
+        let answer = std::io::stdin().lock().lines().next().and_then(Result::ok).unwrap_or_default();
+        if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            consent(&mut request);
+            return host.call(&request);
+        }
+    }
+    Err(Failure::new("CONSENT_REQUIRED", format!("{}; --fetch-adapter agrees to that", refusal.message)))
+}

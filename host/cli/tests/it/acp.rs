@@ -1,0 +1,126 @@
+//! ACP tabs, with the stand-in as the agent.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Hive, signal};
+
+fn with_tab() -> Hive {
+    let hive = Hive::new();
+    hive.ok(&["ctl", "spawn", "--agent", "acme", "--acp", "--name", "tab", "--prompt", "say: one two"]);
+    assert_eq!(hive.read("tab"), "one two");
+    hive
+}
+
+fn mode(hive: &Hive) -> serde_json::Value {
+    hive.call("pane.overview", json!({}))["workspaces"][0]["panes"][0]["mode"].clone()
+}
+
+#[test]
+fn a_tab_and_its_open_request_outlive_the_daemon() {
+    let hive = with_tab();
+    hive.send("tab", "run: touch made");
+    hive.wait("tab", "blocked");
+    let before = hive.explain("tab");
+    hive.kill_daemon();
+    hive.see("tab", "1. Yes");
+    let after = hive.explained("tab", |it| it["session"] == before["session"]);
+    assert_eq!((&after["status"], &after["pid"]), (&json!("blocked"), &before["pid"]));
+    assert_eq!(after["question"]["text"], "touch made");
+    hive.keys("tab", "1,Enter");
+    assert_eq!(hive.read("tab"), "Done.");
+    assert!(hive.path("project/made").exists());
+}
+
+#[test]
+fn stopped_and_failed_turns_say_so_and_queued_prompts_follow() {
+    let hive = with_tab();
+    hive.send("tab", "fail:");
+    let failed = hive.run(&["ctl", "read", "tab"]).json;
+    assert_eq!(failed["note"], "the turn failed: the model refused the request");
+    hive.send("tab", "hang:");
+    hive.keys("tab", "Escape");
+    assert_eq!(hive.run(&["ctl", "read", "tab"]).json["outcome"], "interrupted");
+    hive.send("tab", "hang:");
+    assert_eq!(hive.send("tab", "first line\nsay: next")["delivery"], "queued");
+    hive.keys("tab", "Escape");
+    assert_eq!(hive.read("tab"), "next");
+    assert_eq!(hive.prompts().last().unwrap(), "first line\nsay: next");
+}
+
+#[test]
+fn a_session_moves_to_the_terminal_and_back_but_not_during_a_turn() {
+    let hive = with_tab();
+    let session = hive.explain("tab")["session"].clone();
+    for (to, word) in [("terminal", "three"), ("acp", "four")] {
+        hive.send("tab", "hang:");
+        assert!(hive.refused(&["ctl", "switch", "tab", to], "AGENT_NOT_READY").contains("still working"));
+        hive.keys("tab", "Escape");
+        hive.wait("tab", "idle");
+        hive.ok(&["ctl", "switch", "tab", to]);
+        assert_eq!(mode(&hive), to);
+        hive.see("tab", "one two");
+        hive.send("tab", &format!("say: {word}"));
+        assert_eq!((hive.read("tab"), &hive.explain("tab")["session"]), (word.to_owned(), &session));
+    }
+}
+
+#[test]
+fn an_agent_without_a_prompt_yet_can_be_switched() {
+    let hive = Hive::new();
+    hive.agent("tab");
+    hive.wait("tab", "idle");
+    hive.ok(&["ctl", "switch", "tab", "acp"]);
+    hive.send("tab", "say: hello");
+    assert_eq!((hive.read("tab"), mode(&hive)), ("hello".to_owned(), json!("acp")));
+}
+
+#[test]
+fn a_tab_whose_bridge_was_killed_restarts_in_its_session() {
+    let hive = with_tab();
+    let before = hive.explain("tab");
+    signal(before["pid"].as_u64().unwrap(), rustix::process::Signal::KILL);
+    hive.explained("tab", |it| !it["exit"].is_null());
+    hive.ok(&["ctl", "restart", "tab"]);
+    hive.send("tab", "say: again");
+    assert_eq!((hive.read("tab"), mode(&hive)), ("again".to_owned(), json!("acp")));
+    assert_eq!(hive.explain("tab")["session"], before["session"]);
+}
+
+fn install_wren(hive: &Hive, commands: &str) {
+    let caps = "{promptDelivery: typed, turnSignal: false, resume: none, supervise: none, blockedDetection: false}";
+    let manifest = format!("manifestVersion: 1\nid: wren\nlabel: Wren\nbin: wren\nenabled: true\ncaps: {caps}\n{commands}");
+    hive.ok(&["agents", "install", "--yes", hive.write("wren/agent.yaml", &manifest).to_str().unwrap()]);
+}
+
+#[test]
+fn an_adapter_is_fetched_once_and_only_with_consent() {
+    let hive = Hive::new();
+    install_wren(&hive, "commands: {acpAdapter: {npm: '@w/acp', version: 1.2.3, bin: w-acp, programVariable: W}}");
+    hive.script("wren", "exit 1");
+    hive.script("adapter", r#"echo "$W" > ~/told; exec acme --acp"#);
+    hive.script("npm", r#"echo "$@" >> ~/fetched; mkdir -p node_modules/.bin; cp ~/bin/adapter node_modules/.bin/w-acp"#);
+    let spawn = ["ctl", "spawn", "--agent", "wren", "--acp"];
+    assert!(hive.refused(&spawn, "CONSENT_REQUIRED").contains("@w/acp@1.2.3"));
+    assert!(!hive.path("fetched").exists() && hive.tiles().is_empty());
+    hive.ok(&[&spawn[..], &["--fetch-adapter"]].concat());
+    hive.ok(&[&spawn[..], &["--name", "tab", "--prompt", "say: adapted"]].concat());
+    assert_eq!(hive.read("tab"), "adapted");
+    let fetched = fs::read_to_string(hive.path("fetched")).unwrap();
+    assert!(fetched.lines().count() == 1 && fetched.contains("--ignore-scripts") && fetched.ends_with(" @w/acp@1.2.3\n"));
+    assert_eq!(fs::read_to_string(hive.path("told")).unwrap().trim(), hive.path("bin/wren").to_str().unwrap());
+}
+
+#[test]
+fn an_agent_that_cannot_speak_it_says_why() {
+    let hive = Hive::new();
+    let spawn = ["ctl", "spawn", "--agent", "wren", "--acp", "--name", "tab"];
+    install_wren(&hive, "");
+    assert!(hive.refused(&spawn, "UNSUPPORTED").contains("Wren has no ACP mode"));
+    install_wren(&hive, "commands: {acp: {args: [--acp]}}");
+    assert!(hive.refused(&spawn, "UNSUPPORTED").contains("not found"));
+    hive.script("wren", "echo not json; echo sign in first >&2; exit 3");
+    hive.run(&spawn);
+    assert!(hive.see("tab", "Wren ended: exit status: 3").contains("sign in first"));
+}
