@@ -1,4 +1,4 @@
-//! Embeds the SDK and the contract, which `hive plugin new` writes into a new folder.
+//! Embeds the SDK and the contract, which `hive plugin new` writes into a new folder, and says how to link.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -6,6 +6,12 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     let variable = |name| env::var_os(name).map(PathBuf::from).ok_or_else(|| io::Error::other(name));
     let root = variable("CARGO_MANIFEST_DIR")?.join("../..");
+    // Relocating a position-independent binary would cost each holder a private megabyte, and each hook its time.
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux")
+        && env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu")
+    {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let mut rows = Vec::new();
     for folder in ["sdk/src", "wit"] {
         println!("cargo::rerun-if-changed=../../{folder}");

@@ -5,8 +5,13 @@ mod conversation;
 mod echo;
 mod history;
 mod hook;
+mod commands;
+mod crowd;
+mod ingest;
 mod listing;
+mod memory;
 mod recognition;
+mod spinners;
 mod status;
 mod support;
 mod wakeups;
@@ -21,9 +26,14 @@ use support::{processes, wait};
 type Measure = fn(&Run) -> Result<Vec<Row>>;
 
 const BENCHMARKS: &[(&str, Measure)] = &[
+    ("ingest", ingest::measure),
+    ("spinners", spinners::measure),
+    ("memory", memory::measure),
+    ("commands", commands::measure),
+    ("crowd", crowd::measure),
+    ("hook", hook::measure),
     ("status", status::measure),
     ("recognition", recognition::measure),
-    ("hook", hook::measure),
     ("wakeups", wakeups::measure),
     ("echo", echo::measure),
     ("classify", classify::measure),

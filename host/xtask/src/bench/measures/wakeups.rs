@@ -9,7 +9,7 @@ use super::support::hive::{Hive, Provider};
 use super::support::table::Row;
 use super::support::{processes, wait};
 
-const PANES: usize = 10;
+const PANES: usize = 100;
 /// Long enough for the checks that follow a turn to run out.
 const AFTERMATH: Duration = Duration::from_secs(3);
 

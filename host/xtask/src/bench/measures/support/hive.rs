@@ -13,7 +13,7 @@ use hive_protocol::PaneId;
 use hive_protocol::client::Client;
 use hive_protocol::methods::{
     AgentSpawn, AgentStatus, EventsSubscribe, Origin, PaneKeys, PaneLaunch, PaneOverview, PaneRead,
-    PaneSummary, Ping,
+    PaneSummary, Ping, TerminalSize,
 };
 use serde_json::Value;
 use tempfile::TempDir;
@@ -23,6 +23,9 @@ use super::{processes, wait};
 use crate::workspace;
 
 pub const AGENT: &str = "acme";
+/// The size and the history at which hive is compared with tmux.
+pub const SMALL: TerminalSize = TerminalSize { columns: 80, rows: 24 };
+pub const HISTORY_LINES: usize = 3400;
 const SHELL_PROMPT: &str = "ready>";
 const BEFORE_ENTER: Duration = Duration::from_millis(60);
 
@@ -37,6 +40,7 @@ pub struct Hive {
     pub client: Client,
     program: PathBuf,
     provider: Provider,
+    size: Option<TerminalSize>,
     env: BTreeMap<String, String>,
     home: TempDir,
 }
@@ -45,7 +49,7 @@ impl Hive {
     pub fn start(program: &Path, provider: Provider) -> Result<Hive> {
         let home = tempfile::Builder::new().prefix("hive-bench-").tempdir()?;
         let (client, program) = (Client::new(""), program.canonicalize()?);
-        let mut hive = Hive { client, program, provider, env: BTreeMap::new(), home };
+        let mut hive = Hive { client, program, provider, size: None, env: BTreeMap::new(), home };
         hive.set("HOME", hive.path("").display());
         hive.set("HIVE_HOME", hive.path("hive").display());
         hive.set("PATH", format!("{}:/usr/bin:/bin", hive.path("bin").display()));
@@ -62,6 +66,11 @@ impl Hive {
         Ok(hive)
     }
 
+    pub fn with_small_panes(mut self) -> Hive {
+        self.size = Some(SMALL);
+        self
+    }
+
     fn install_agent(&self) -> Result<()> {
         symlink(&self.program, self.path("bin").join(AGENT))?;
         let plugin = workspace().join("plugins").join(AGENT);
@@ -72,6 +81,7 @@ impl Hive {
             serde_yaml::from_slice(&fs::read(plugin.join("agent.yaml"))?)?;
         manifest.remove("provider");
         manifest.remove("commands");
+        manifest.remove("integration");
         manifest["caps"]["turnSignal"] = false.into();
         manifest["caps"]["resume"] = "none".into();
         let plain = self.path(AGENT);
@@ -93,10 +103,29 @@ impl Hive {
         self.env.insert(name.to_owned(), value.to_string());
     }
 
+    /// Any program, in this home.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.env).current_dir(self.path("project"));
+        command
+    }
+
+    pub fn hive(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(&self.program);
+        command.args(arguments);
+        command
+    }
+
+    /// Runs a script in a new 80x24 pane.
+    pub fn script(&self, script: &str) -> Result<PaneId> {
+        let argv = ["/bin/sh", "-c", script].map(String::from).into();
+        let origin = Origin { size: Some(SMALL), ..self.origin() };
+        Ok(self.client.call(&PaneLaunch { argv, name: None, agent: None, origin })?.pane)
+    }
+
     /// Runs `hive --json` with these arguments.
     pub fn run(&self, arguments: &[&str]) -> Result<Value> {
-        let mut command = Command::new(&self.program);
-        command.env_clear().envs(&self.env).current_dir(self.path("project")).arg("--json").args(arguments);
+        let mut command = self.hive(&[&["--json"], arguments].concat());
         // In a group of its own, the command that cleans up survives a second Ctrl-C.
         let output = command.process_group(0).output().context("starting hive")?;
         let said = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
@@ -158,17 +187,17 @@ impl Hive {
         wait::until(&format!("the processes {pids:?} to end"), are_gone)
     }
 
-    fn origin(&self) -> Origin {
+    pub fn origin(&self) -> Origin {
         let cwd = self.path("project").display().to_string();
-        Origin { cwd, env: Some(self.env.clone()), ..Origin::default() }
+        Origin { cwd, env: Some(self.env.clone()), size: self.size, ..Origin::default() }
     }
 
-    fn panes(&self) -> Result<Vec<PaneSummary>> {
+    pub fn panes(&self) -> Result<Vec<PaneSummary>> {
         let overview = self.client.call(&PaneOverview {})?;
         Ok(overview.workspaces.into_iter().flat_map(|workspace| workspace.panes).collect())
     }
 
-    fn until_shown(&self, pane: PaneId, text: &str) -> Result<()> {
+    pub fn until_shown(&self, pane: PaneId, text: &str) -> Result<()> {
         let read = PaneRead { pane: Some(pane.into()), lines: None };
         wait::until(&format!("{text:?} on the screen"), || {
             Ok(self.client.call(&read)?.text.contains(text).then_some(()))

@@ -5,4 +5,6 @@ pub mod hive;
 pub mod processes;
 pub mod samples;
 pub mod table;
+pub mod text;
+pub mod tmux;
 pub mod wait;

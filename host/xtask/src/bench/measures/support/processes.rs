@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
@@ -21,6 +22,24 @@ pub fn parent(pid: u32) -> Option<u32> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     field(&status, "State").filter(|state| !state.starts_with('Z'))?;
     field(&status, "PPid")?.parse().ok()
+}
+
+/// Their proportional set size, in which a shared page is split among those who share it.
+pub fn mebibytes(pids: &[u32]) -> f64 {
+    let kibibytes = |pid| {
+        let sums = fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
+        field(&sums, "Pss")?.strip_suffix(" kB")?.parse::<f64>().ok()
+    };
+    pids.iter().filter_map(kibibytes).sum::<f64>() / 1024.0
+}
+
+/// What their living threads have run for, in user and kernel code.
+pub fn cpu_time(pids: &[u32]) -> Duration {
+    let tasks = pids.iter().flat_map(|pid| children(Path::new(&format!("/proc/{pid}/task")))).flatten();
+    let nanoseconds = |task: std::path::PathBuf| {
+        fs::read_to_string(task.join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+    };
+    Duration::from_nanos(tasks.filter_map(nanoseconds).sum())
 }
 
 pub fn threads(pids: &[u32]) -> Result<Threads> {
