@@ -33,7 +33,7 @@ impl Entry {
         let agent = &self.agent;
         let has_journal =
             agent.provider.as_ref().is_some_and(|it| it.capabilities.contains(&Capability::Journal));
-        match view == OpenIn::Terminal || has_journal || agent.commands.acp.is_some() {
+        match view == OpenIn::Terminal || has_journal || agent.speaks_acp() {
             true => Ok(()),
             false => Err(format!("{} has no chat view, since nothing reads its conversation", agent.id)),
         }

@@ -21,7 +21,12 @@ const FETCH_PATIENCE: Duration = Duration::from_secs(600);
 const MAX_NPM_OUTPUT: usize = 1024 * 1024;
 
 /// Fails unless a bridge could start the agent. Nothing is downloaded without `may_fetch`.
-pub async fn prepare(daemon: &Daemon, agent: &Agent, env: &Environment, may_fetch: bool) -> Result<(), Error> {
+pub async fn prepare(
+    daemon: &Daemon,
+    agent: &Agent,
+    env: &Environment,
+    may_fetch: bool,
+) -> Result<(), Error> {
     if !agent.speaks_acp() {
         return Err(Code::UnsupportedCapability.error(format!("{} has no ACP mode", agent.label)));
     }
@@ -44,7 +49,8 @@ pub fn bridge(daemon: &Daemon, record: &PaneRecord, env: &mut Environment) -> Re
     let invocation = chosen.acp().map_err(|error| Code::UnsupportedCapability.error(error.to_string()))?;
     let mut argv = invocation.argv;
     env.extend(invocation.env);
-    let program = on_path(&argv[0], env).or_else(|| Some(PathBuf::from(&argv[0])).filter(|it| it.is_absolute()));
+    let program =
+        on_path(&argv[0], env).or_else(|| Some(PathBuf::from(&argv[0])).filter(|it| it.is_absolute()));
     let missing = || Code::UnsupportedCapability.error(format!("the command {:?} was not found", argv[0]));
     let program = program.ok_or_else(missing)?;
     let args = agent.commands.acp.as_ref().map(|acp| acp.args.as_slice()).unwrap_or_default();
@@ -68,7 +74,8 @@ pub fn bridge(daemon: &Daemon, record: &PaneRecord, env: &mut Environment) -> Re
         cwd: record.cwd.clone().into(),
         session: record.launch_session.clone(),
         model,
-        notice: (!flags.is_empty()).then(|| format!("These flags have no effect over ACP: {}", flags.join(" "))),
+        notice: (!flags.is_empty())
+            .then(|| format!("These flags have no effect over ACP: {}", flags.join(" "))),
     };
     let failed = |error: &dyn std::fmt::Display| Code::SpawnFailed.error(error.to_string());
     let hive = own_program().map_err(|error| failed(&error))?.display().to_string();
@@ -82,7 +89,8 @@ fn take_model(agent: &Agent, flags: &mut Vec<String>) -> Option<String> {
 }
 
 fn needs_consent(agent: &Agent, adapter: &Adapter) -> Error {
-    let why = format!("{} needs the ACP adapter {adapter}, which hive would fetch with npm and run", agent.label);
+    let why =
+        format!("{} needs the ACP adapter {adapter}, which hive would fetch with npm and run", agent.label);
     Code::ConsentRequired.error(why).with("adapter", json!(adapter.to_string()))
 }
 

@@ -3,9 +3,9 @@
 //! It owns no terminal and no process. Holders do, so everything here can be rebuilt from them and from
 //! the state file. All of it runs on one thread; whatever can block runs beside it.
 
+mod acp;
 mod approvals;
 mod attention;
-mod acp;
 mod auto_add;
 mod connection;
 mod conversation;

@@ -74,8 +74,8 @@ pub async fn switch(pane: &Rc<Pane>, mode: PaneMode, may_fetch: bool) -> Result<
         if !state.is_at_rest() || !matches!(resident.status(), AgentStatus::Idle | AgentStatus::Done) {
             return Err(Code::AgentNotReady.error(format!("nothing was switched: {}", state.situation())));
         }
-        let has_spoken =
-            resident.verdict().turns_started > 0 || resident.observed.conversation.main.items().next().is_some();
+        let has_spoken = resident.verdict().turns_started > 0
+            || resident.observed.conversation.main.items().next().is_some();
         Ok((resident.entry.clone(), resident.pid, has_spoken))
     };
     if pane.state().record.mode == mode {

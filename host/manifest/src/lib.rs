@@ -21,8 +21,8 @@ mod values;
 mod yaml;
 
 pub use agent::{
-    Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery, PromptKeys,
-    Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
+    Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery,
+    PromptKeys, Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
 };
 pub use chat::Chat;
 pub use detection::{Detection, parse_detection};

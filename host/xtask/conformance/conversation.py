@@ -24,4 +24,6 @@ def conversation(uhp: Client, folder: Path) -> None:
     assert uhp("conversation.draft", pane=pane)["history"] == ["say: hello"]
     assert "clear" in [command["name"] for command in uhp("conversation.options", pane=pane)["commands"]]
     assert uhp("conversation.files", pane=pane, query="sty")["files"] == ["story.txt"]
+    assert uhp("agent.switch", pane=pane, mode="acp")["pane"] == pane
+    until("the same conversation", lambda: len(uhp("conversation.read", pane=pane)["items"]) == 2 or None)
     uhp("pane.close", pane=pane)

@@ -26,7 +26,9 @@ impl Backlog {
         }
         self.bytes += weight(&line);
         match (&line.record, self.lines.back_mut().map(|last| &mut last.record)) {
-            (Record::Text { id, text: more, .. }, Some(Record::Text { id: last, text, .. })) if id == last => {
+            (Record::Text { id, text: more, .. }, Some(Record::Text { id: last, text, .. }))
+                if id == last =>
+            {
                 text.push_str(more);
                 self.bytes -= LINE_OVERHEAD;
             }

@@ -108,7 +108,10 @@ impl Client {
                     open.number == request && open.choices.iter().any(|offered| offered.id == choice)
                 };
                 if let Some((id, _)) = self.requests.pop_front_if(is_it) {
-                    self.answer(id, RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(choice)));
+                    self.answer(
+                        id,
+                        RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(choice)),
+                    );
                     self.tell_request();
                 }
             }
@@ -216,7 +219,8 @@ impl Client {
             SessionUpdate::ToolCallUpdate(call) => Some(Record::Tool(self.transcript.tool(call))),
             SessionUpdate::AvailableCommandsUpdate(update) => {
                 let commands = update.available_commands.into_iter();
-                self.session.commands = commands.map(|it| Named { id: it.name, name: it.description }).collect();
+                self.session.commands =
+                    commands.map(|it| Named { id: it.name, name: it.description }).collect();
                 return self.tell_session(None);
             }
             SessionUpdate::ConfigOptionUpdate(update) => {
@@ -232,7 +236,8 @@ impl Client {
     }
 
     fn ask(&mut self, id: Value, params: &Value) {
-        let Some(asked) = RequestPermissionRequest::deserialize(params).ok().filter(|it| !it.options.is_empty())
+        let Some(asked) =
+            RequestPermissionRequest::deserialize(params).ok().filter(|it| !it.options.is_empty())
         else {
             return self.refuse(&id, INVALID_PARAMS, "Invalid params");
         };

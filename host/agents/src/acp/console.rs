@@ -62,7 +62,8 @@ impl Console {
                 let shown = (tool.id.clone(), tool.outcome.is_some());
                 if !self.tools.contains(&shown) {
                     self.tools.push(shown);
-                    let mark = tool.outcome.map_or("●", |it| if it == Outcome::Finished { "✓" } else { "✗" });
+                    let mark =
+                        tool.outcome.map_or("●", |it| if it == Outcome::Finished { "✓" } else { "✗" });
                     self.line(FAINT, &format!("{mark} {}", tool.summary));
                 }
             }

@@ -66,8 +66,14 @@ fn each_recorded_exchange_gives_a_tool_call_and_a_whole_reply() {
     assert!(recordings.len() >= 4);
     for recording in recordings {
         let records = converse(&recording);
-        let [.., Record::Tool(tool), Record::Text { role, text, .. }, Record::TurnEnded { outcome, .. }, asking, _] =
-            &records[..]
+        let [
+            ..,
+            Record::Tool(tool),
+            Record::Text { role, text, .. },
+            Record::TurnEnded { outcome, .. },
+            asking,
+            _,
+        ] = &records[..]
         else {
             panic!("{recording:?}: {records:#?}");
         };
@@ -84,7 +90,8 @@ fn an_unknown_request_is_refused_and_a_failed_opening_names_its_cause() {
     client.take_effects();
     client.hear(&json!({"id": "a", "method": "fs/read_text_file"}));
     client.hear(&json!({"id": 1, "error": {"message": "Sign in", "data": {"details": "no key"}}}));
-    let refusal = json!({"id": "a", "error": {"code": -32601, "message": "Method not found"}, "jsonrpc": "2.0"});
+    let refusal =
+        json!({"id": "a", "error": {"code": -32601, "message": "Method not found"}, "jsonrpc": "2.0"});
     let failure = "Wren opened no session: Sign in: no key".to_owned();
     assert_eq!(client.take_effects(), [Effect::ToAgent(refusal), Effect::GiveUp(failure)]);
 }
@@ -107,7 +114,8 @@ fn a_paste_is_one_prompt_however_it_is_split() {
     // An Escape that ends a read outside a paste is the key.
     for split in (2..typed.len()).filter(|split| !typed[*split..].starts_with(b"[A")) {
         let mut editor = Editor::default();
-        let keys: Vec<Key> = [&typed[..split], &typed[split..]].iter().flat_map(|it| editor.feed(it)).collect();
+        let keys: Vec<Key> =
+            [&typed[..split], &typed[split..]].iter().flat_map(|it| editor.feed(it)).collect();
         assert_eq!(keys, [Key::Enter("a\nb!".into())], "split at {split}");
     }
 }

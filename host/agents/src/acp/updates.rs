@@ -7,7 +7,7 @@ use hive_runtime::Outcome;
 use hive_runtime::event::Role;
 use serde_json::{Value, json};
 
-use super::wire::{MAX_TEXT_BYTES, Record, Tool};
+use super::wire::{MAX_TEXT_BYTES, Record, Tool, UNNAMED_TOOL};
 
 const REMEMBERED_TOOLS: usize = 64;
 const MAX_SUMMARY_BYTES: usize = 1024;
@@ -64,12 +64,13 @@ impl Transcript {
         let position = self.tools.iter().position(|call| call.agents_id == agents_id);
         let mut call = position.map(|at| self.tools.remove(at)).unwrap_or_else(|| {
             (self.open, self.messages) = (None, self.messages + 1);
-            let tool = Tool { id: format!("t{}", self.messages), name: "tool".into(), ..Tool::default() };
+            let tool =
+                Tool { id: format!("t{}", self.messages), name: UNNAMED_TOOL.into(), ..Tool::default() };
             Call { tool, agents_id, shows_diff: false }
         });
         let tool = &mut call.tool;
         let kind = fields.kind.and_then(|kind| json!(kind).as_str().map(str::to_owned));
-        if let Some(name) = fields.name.or(kind.filter(|kind| tool.name == "tool" && kind != "other")) {
+        if let Some(name) = fields.name.or(kind.filter(|kind| tool.name == UNNAMED_TOOL && kind != "other")) {
             tool.name = cut(&name, MAX_SUMMARY_BYTES);
         }
         if let Some(title) = fields.title {

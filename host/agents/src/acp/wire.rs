@@ -7,6 +7,8 @@ use hive_runtime::{Millis, Outcome};
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
+/// The name of a call for which the agent gives neither a name nor a kind.
+pub const UNNAMED_TOOL: &str = "tool";
 /// Of one message's text, and of a tool's input or output. The rest is left out.
 pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
@@ -100,10 +102,7 @@ pub struct Choice {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Command {
     /// Does nothing unless that request is still open.
-    Answer {
-        request: u64,
-        choice: String,
-    },
+    Answer { request: u64, choice: String },
     #[serde(other)]
     Unknown,
 }

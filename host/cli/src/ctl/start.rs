@@ -100,7 +100,10 @@ impl Spawn {
             worktree: self.worktree.map(|branch| OwnWorktree { branch, setup: self.setup }),
             origin,
         };
-        announce(&super::switch::call_with_consent(host, output, request, |it| it.fetch_adapter = true)?, output)
+        announce(
+            &super::switch::call_with_consent(host, output, request, |it| it.fetch_adapter = true)?,
+            output,
+        )
     }
 }
 

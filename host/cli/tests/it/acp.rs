@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Hive, signal};
+use crate::support::{Hive, eventually, signal};
 
 fn with_tab() -> Hive {
     let hive = Hive::new();
@@ -31,6 +31,51 @@ fn a_tab_and_its_open_request_outlive_the_daemon() {
     hive.keys("tab", "1,Enter");
     assert_eq!(hive.read("tab"), "Done.");
     assert!(hive.path("project/made").exists());
+}
+
+#[test]
+fn a_request_is_a_card_and_the_chat_offers_the_agents_models_and_commands() {
+    let hive = with_tab();
+    for (decision, file) in [("deny", "refused"), ("allow", "made")] {
+        hive.send("tab", &format!("run: touch {file}"));
+        let card = hive.request();
+        assert_eq!(
+            (&card["tool"], &card["input"]["command"]),
+            (&json!("execute"), &json!(format!("touch {file}")))
+        );
+        hive.ok(&["ctl", "approve", card["id"].as_str().unwrap(), decision]);
+        hive.wait("tab", "idle");
+        assert_eq!(hive.path(&format!("project/{file}")).exists(), decision == "allow");
+    }
+    let options = hive.call("conversation.options", json!({"pane": "tab"}));
+    assert_eq!(
+        (&options["models"][1]["id"], &options["commands"][0]["name"]),
+        (&json!("acme-mini"), &json!("review"))
+    );
+    hive.call(
+        "conversation.send",
+        json!({"pane": "tab", "command": {"type": "model", "model": "acme-mini"}}),
+    );
+    eventually(|| {
+        let page = hive.call("conversation.read", json!({"pane": "tab"}));
+        if page["model"] == "acme-mini" { Ok(()) } else { Err(page.to_string()) }
+    });
+}
+
+#[test]
+fn a_reply_grows_word_by_word() {
+    let mut hive = Hive::new();
+    hive.set("ACME_SLOW_MS", 3_600_000);
+    hive.ok(&["ctl", "spawn", "--agent", "acme", "--acp", "--name", "tab"]);
+    hive.send("tab", &format!("slow: {}", "word ".repeat(36_000)));
+    eventually(|| {
+        let page = hive.call("conversation.read", json!({"pane": "tab"}));
+        let is_begun = page["items"][1]["text"].as_str().is_some_and(|text| text.starts_with("word word "));
+        if is_begun { Ok(()) } else { Err("no reply yet".into()) }
+    });
+    assert_eq!(hive.explain("tab")["status"], "working");
+    hive.call("conversation.send", json!({"pane": "tab", "command": {"type": "stop"}}));
+    assert_eq!(hive.run(&["ctl", "read", "tab"]).json["outcome"], "interrupted");
 }
 
 #[test]
@@ -89,18 +134,27 @@ fn a_tab_whose_bridge_was_killed_restarts_in_its_session() {
 }
 
 fn install_wren(hive: &Hive, commands: &str) {
-    let caps = "{promptDelivery: typed, turnSignal: false, resume: none, supervise: none, blockedDetection: false}";
-    let manifest = format!("manifestVersion: 1\nid: wren\nlabel: Wren\nbin: wren\nenabled: true\ncaps: {caps}\n{commands}");
+    let caps =
+        "{promptDelivery: typed, turnSignal: false, resume: none, supervise: none, blockedDetection: false}";
+    let manifest = format!(
+        "manifestVersion: 1\nid: wren\nlabel: Wren\nbin: wren\nenabled: true\ncaps: {caps}\n{commands}"
+    );
     hive.ok(&["agents", "install", "--yes", hive.write("wren/agent.yaml", &manifest).to_str().unwrap()]);
 }
 
 #[test]
 fn an_adapter_is_fetched_once_and_only_with_consent() {
     let hive = Hive::new();
-    install_wren(&hive, "commands: {acpAdapter: {npm: '@w/acp', version: 1.2.3, bin: w-acp, programVariable: W}}");
+    install_wren(
+        &hive,
+        "commands: {acpAdapter: {npm: '@w/acp', version: 1.2.3, bin: w-acp, programVariable: W}}",
+    );
     hive.script("wren", "exit 1");
     hive.script("adapter", r#"echo "$W" > ~/told; exec acme --acp"#);
-    hive.script("npm", r#"echo "$@" >> ~/fetched; mkdir -p node_modules/.bin; cp ~/bin/adapter node_modules/.bin/w-acp"#);
+    hive.script(
+        "npm",
+        r#"echo "$@" >> ~/fetched; mkdir -p node_modules/.bin; cp ~/bin/adapter node_modules/.bin/w-acp"#,
+    );
     let spawn = ["ctl", "spawn", "--agent", "wren", "--acp"];
     assert!(hive.refused(&spawn, "CONSENT_REQUIRED").contains("@w/acp@1.2.3"));
     assert!(!hive.path("fetched").exists() && hive.tiles().is_empty());
@@ -108,8 +162,15 @@ fn an_adapter_is_fetched_once_and_only_with_consent() {
     hive.ok(&[&spawn[..], &["--name", "tab", "--prompt", "say: adapted"]].concat());
     assert_eq!(hive.read("tab"), "adapted");
     let fetched = fs::read_to_string(hive.path("fetched")).unwrap();
-    assert!(fetched.lines().count() == 1 && fetched.contains("--ignore-scripts") && fetched.ends_with(" @w/acp@1.2.3\n"));
-    assert_eq!(fs::read_to_string(hive.path("told")).unwrap().trim(), hive.path("bin/wren").to_str().unwrap());
+    assert!(
+        fetched.lines().count() == 1
+            && fetched.contains("--ignore-scripts")
+            && fetched.ends_with(" @w/acp@1.2.3\n")
+    );
+    assert_eq!(
+        fs::read_to_string(hive.path("told")).unwrap().trim(),
+        hive.path("bin/wren").to_str().unwrap()
+    );
 }
 
 #[test]

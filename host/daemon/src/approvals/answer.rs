@@ -63,8 +63,9 @@ pub async fn answer(
         state.approvals.hush(pane, look);
         Ok::<_, Error>(record)
     })?;
-    // A dialog has no place for a reason, so it follows as a prompt.
-    if let (Verdict::Deny(Some(reason)), Some(keys::NAME)) = (&verdict, record.via.as_deref())
+    // A dialog, like ACP, has no place for a reason, so it follows as a prompt.
+    if let (Verdict::Deny(Some(reason)), Some(keys::NAME | super::acp::NAME)) =
+        (&verdict, record.via.as_deref())
         && let Err(error) = prompts::enqueue(pane, format!("Your last request was denied. {reason}"))
     {
         tracing::warn!("the reason for a denial in pane {}: {error}", pane.id);

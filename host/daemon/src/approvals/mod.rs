@@ -4,6 +4,7 @@
 //! something that waits for the answer, such as a hook. Nothing but decisions and rules is stored: a new
 //! daemon finds the dialogs again.
 
+mod acp;
 mod answer;
 mod caller;
 mod keys;
@@ -15,6 +16,7 @@ mod tools;
 use std::rc::Rc;
 use std::time::Duration;
 
+pub use acp::relay_to_bridge;
 pub use answer::{Verdict, answer, unknown};
 pub use caller::Caller;
 use hive_core::Millis;

@@ -40,7 +40,7 @@ pub(super) struct Hush {
 
 /// The dialog that would take a key now.
 pub(super) fn dialog_in(state: &PaneState) -> Option<(&Dialog, Look)> {
-    let resident = state.running()?;
+    let resident = state.running().filter(|resident| resident.bridge.is_none())?;
     let told = resident.verdict().dialog.as_ref()?;
     let drawn = resident.detector.reading().and_then(|reading| reading.dialog.as_ref());
     let dialog = drawn.unwrap_or(told);

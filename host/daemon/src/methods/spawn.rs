@@ -114,9 +114,9 @@ pub async fn spawn(
         profile: request.profile,
         launch_session: invocation.session,
         is_fork: request.continues.as_ref().is_some_and(|continuation| continuation.fork),
-        prompt: launch
-            .prompt
-            .filter(|_| is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()),
+        prompt: launch.prompt.filter(|_| {
+            is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()
+        }),
         origin,
         placement,
         focus,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hive_agents::acp::wire::{self, Command, Line, Record, Request, Session};
 use hive_agents::observe::Observation;
 use hive_catalog::manifest::Chat;
-use hive_core::event::{Bond, Event, EventKind, Tie};
 use hive_core::WaitKind;
+use hive_core::event::{Bond, Event, EventKind, Tie};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::OwnedReadHalf;
@@ -152,5 +152,10 @@ impl Resident {
 fn chat_of(session: &Session) -> Chat {
     let pairs = |all: &[wire::Named]| all.iter().map(|it| (it.id.clone(), it.name.clone())).collect();
     let switch_model = (!session.models.is_empty()).then(|| "/model {model}".to_owned());
-    Chat { commands: pairs(&session.commands), models: pairs(&session.models), switch_model, ..Chat::default() }
+    Chat {
+        commands: pairs(&session.commands),
+        models: pairs(&session.models),
+        switch_model,
+        ..Chat::default()
+    }
 }

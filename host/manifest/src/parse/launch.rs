@@ -6,7 +6,8 @@ use super::Trust;
 use crate::launch::{ID, PROMPT};
 use crate::tree::Item;
 use crate::{
-    Access, Adapter, Carry, Commands, LaunchOption, PromptKeys, Spawn, Start, Template, ValueList, is_agent_id, keys,
+    Access, Adapter, Carry, Commands, LaunchOption, PromptKeys, Spawn, Start, Template, ValueList,
+    is_agent_id, keys,
 };
 
 /// Setting one of these would run other code than the program that `bin` shows.
@@ -151,7 +152,8 @@ fn adapter(item: Item<'_>) -> Option<Adapter> {
         item.label_that("an exact version, such as 1.2.3", |text| semver::Version::parse(text).is_ok())
     });
     let bin = fields.read("bin", |item| item.label_that("the name of a program", is_name));
-    let program_variable = fields.read("programVariable", |item| item.label_that("a variable's name", is_variable));
+    let program_variable =
+        fields.read("programVariable", |item| item.label_that("a variable's name", is_variable));
     Some(Adapter { package: package?, version: version?.parse().ok()?, bin: bin?, program_variable })
 }
 

@@ -54,7 +54,8 @@ impl Server {
             }
             "session/new" | "session/load" => self.open(params["sessionId"].as_str()),
             "session/set_config_option" => {
-                let model = MODELS.iter().find(|model| params["value"] == **model).context("no such model")?;
+                let model =
+                    MODELS.iter().find(|model| params["value"] == **model).context("no such model")?;
                 self.store()?.model = (*model).to_owned();
                 Ok(json!({"configOptions": self.config_options()?}))
             }
@@ -79,7 +80,8 @@ impl Server {
 
     fn open(&mut self, stored: Option<&str>) -> Result<Value> {
         let id = stored.map_or_else(new_id, str::to_owned);
-        *if stored.is_some() { &mut self.options.resume } else { &mut self.options.session_id } = Some(id.clone());
+        *if stored.is_some() { &mut self.options.resume } else { &mut self.options.session_id } =
+            Some(id.clone());
         let store = Store::open(self.knobs.home.clone(), &self.options)?;
         let past = store.entries.iter().filter_map(|entry| match &entry.record {
             Record::Prompt { text, .. } => Some(chunk("user_message_chunk", text)),
@@ -133,7 +135,8 @@ impl Server {
     }
 
     fn run(&mut self, id: String, command: String) -> Result<Outcome> {
-        let call = json!({"toolCallId": id, "title": command, "kind": "execute", "rawInput": {"command": command}});
+        let call =
+            json!({"toolCallId": id, "title": command, "kind": "execute", "rawInput": {"command": command}});
         let options = [("yes", "Yes", "allow_once"), ("no", "No", "reject_once")]
             .map(|(id, name, kind)| json!({"optionId": id, "name": name, "kind": kind}));
         let session = self.session.as_ref().map(|(id, _)| id);

@@ -11,9 +11,7 @@ fn asks_outlives_the_daemon_and_moves_both_ways(id: &'static str) {
     lab.wait("rev", "blocked");
     lab.kill_daemon();
     lab.wait("rev", "blocked");
-    let screen = lab.screen("rev");
-    let once = screen.lines().find(|line| [". Allow", ". Allow once", ". Yes", ". Yes, proceed"].iter().any(|it| line.ends_with(it)));
-    lab.keys("rev", &format!("{},Enter", &once.expect(&screen).trim()[..1]));
+    lab.ok(&["ctl", "approve", lab.request()["id"].as_str().unwrap(), "allow"]);
     assert_eq!(lab.read("rev"), "The tool finished.");
     lab.await_file("project/a.txt");
     lab.send("rev", "hang:");

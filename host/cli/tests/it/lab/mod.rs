@@ -1,8 +1,8 @@
 //! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/testing.md.
 
+mod acp;
 mod callers;
 mod conversation;
-mod acp;
 mod harness;
 mod history;
 mod hooks;

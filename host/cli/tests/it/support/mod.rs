@@ -289,3 +289,11 @@ pub fn wait_until_gone(pid: u64) {
 pub fn parent_of(pid: u64) -> u64 {
     hive_broker::process::facts(pid as u32).unwrap().parent.into()
 }
+
+impl Hive {
+    /// The oldest request for a permission or an answer, once there is one.
+    pub fn request(&self) -> Value {
+        let oldest = || self.call("approval.list", serde_json::json!({}))["requests"][0].take();
+        eventually(|| Some(oldest()).filter(Value::is_object).ok_or("no request waits".into()))
+    }
+}

@@ -122,7 +122,7 @@ fn describe(entry: &Entry, registry: &Registry, path: &OsStr, faults: &Faults) -
             spawn: agent.enabled,
             resume: agent.commands.resume.is_some(),
             fork: agent.commands.fork.is_some(),
-            acp: agent.commands.acp.is_some(),
+            acp: agent.speaks_acp(),
             chat: entry.check_view(hive_catalog::OpenIn::Chat).is_ok(),
             remove: !matches!(entry.source, Source::Builtin | Source::Repository | Source::Detection),
         },

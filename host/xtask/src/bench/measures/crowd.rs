@@ -28,7 +28,12 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     fs::write(hive.path("project/flood"), text::flood(false, 8_000_000))?;
     for _ in 0..FLOODING {
         let argv = ["/bin/sh", "-c", "while cat flood; do :; done"].map(String::from).into();
-        hive.client.call(&PaneLaunch { argv, name: None, agent: Some(AGENT.into()), origin: hive.origin() })?;
+        hive.client.call(&PaneLaunch {
+            argv,
+            name: None,
+            agent: Some(AGENT.into()),
+            origin: hive.origin(),
+        })?;
     }
     let crowded = latencies(run, &hive, pane)?;
     let listed = hive.panes()?;
@@ -38,7 +43,10 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     let (alone, crowded) = (alone.percentile(95), crowded.percentile(95));
     let ratio = crowded.div_duration_f64(alone);
     let result = format!("p95 {}: {ratio:.1} times one quiet agent ({})", show(crowded), show(alone));
-    Ok(vec![Row::new(format!("Status with {AGENTS} agents, {FLOODING} flooding"), result).goal("at most 2", ratio <= 2.0)])
+    Ok(vec![
+        Row::new(format!("Status with {AGENTS} agents, {FLOODING} flooding"), result)
+            .goal("at most 2", ratio <= 2.0),
+    ])
 }
 
 fn latencies(run: &Run, hive: &Hive, pane: PaneId) -> Result<Samples> {

@@ -38,11 +38,15 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
         hive.stop()?;
         let [ours, theirs, bare] = times.map(|it| flood.len() as f64 / 1e6 / it.percentile(50).as_secs_f64());
         let (times_tmux, of_bare) = (ours / theirs, 100.0 * ours / bare);
-        let result = format!("{ours:.0} MB/s: {times_tmux:.1} times tmux ({theirs:.0}), {of_bare:.0}% of the bare loop ({bare:.0})");
+        let result = format!(
+            "{ours:.0} MB/s: {times_tmux:.1} times tmux ({theirs:.0}), {of_bare:.0}% of the bare loop ({bare:.0})"
+        );
         let row = Row::new(format!("Ingest, {kind}"), result);
         rows.push(match is_coloured {
             true => row.goal("5 times tmux", times_tmux >= 5.0),
-            false => row.goal("2.5 times tmux, or 85% of the bare loop", times_tmux >= 2.5 || of_bare >= 85.0),
+            false => {
+                row.goal("2.5 times tmux, or 85% of the bare loop", times_tmux >= 2.5 || of_bare >= 85.0)
+            }
         });
     }
     Ok(rows)

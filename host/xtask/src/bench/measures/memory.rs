@@ -29,8 +29,11 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
             format!("{full:.1} MiB: {:.2} times tmux ({tmux_full:.1})", full / tmux_full),
         )
         .goal("0.6 times tmux", full <= 0.6 * tmux_full),
-        Row::new("Memory, from 50 to 500 panes", format!("{:.1} times ({few:.0} to {many:.0} MiB)", many / few))
-            .goal("at most 10", many <= 10.0 * few),
+        Row::new(
+            "Memory, from 50 to 500 panes",
+            format!("{:.1} times ({few:.0} to {many:.0} MiB)", many / few),
+        )
+        .goal("at most 10", many <= 10.0 * few),
         Row::new(
             "A listing, from 50 to 500 panes",
             format!("{slower:.1} times ({} to {})", show(few_time), show(many_time)),

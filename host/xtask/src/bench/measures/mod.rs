@@ -1,12 +1,15 @@
 //! The benchmarks. A new one is a module with a `measure` function, and a line in [`BENCHMARKS`].
 
 mod classify;
+mod commands;
 mod conversation;
+<<<<<<< HEAD
 mod echo;
+=======
+mod crowd;
+>>>>>>> 22972aa (Answer an ACP tab's requests as cards, and offer its models and commands)
 mod history;
 mod hook;
-mod commands;
-mod crowd;
 mod ingest;
 mod listing;
 mod memory;

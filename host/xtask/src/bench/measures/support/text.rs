@@ -3,8 +3,22 @@
 use std::fmt::Write;
 
 const WORDS: [&str; 16] = [
-    "compiling", "src/main.rs:41:7", "warning:", "the", "expected", "found", "ok", "test", "in", "0.42s", "error[E0308]",
-    "let", "value", "=", "request.await?;", "finished",
+    "compiling",
+    "src/main.rs:41:7",
+    "warning:",
+    "the",
+    "expected",
+    "found",
+    "ok",
+    "test",
+    "in",
+    "0.42s",
+    "error[E0308]",
+    "let",
+    "value",
+    "=",
+    "request.await?;",
+    "finished",
 ];
 /// With its number, a line has 62 to 79 columns.
 const SHORTEST_LINE: usize = 62;

@@ -1,0 +1,60 @@
+//! Listing the requests of an ACP tab, and passing their answers to its bridge.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_agents::acp::wire::{self, Choice, Command};
+use hive_protocol::methods::ApprovalKind;
+
+use super::{Asked, Route, Ruling, Tool, Verdict, open};
+use crate::pane::{Pane, PaneState};
+
+pub(super) const NAME: &str = "acp";
+const BRIDGE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Ends with the pane.
+pub async fn relay_to_bridge(pane: &Rc<Pane>) {
+    while let Ok(Some(request)) = pane.until(None, |state| asking(state).cloned()).await {
+        let is_over = |state: &PaneState| asking(state).is_none_or(|it| it.number != request.number);
+        let route = Route { name: NAME, wait: request.number.to_string(), holds_dialog: false };
+        let mut pending = open(pane, asked(&request), route);
+        loop {
+            let Ruling { verdict, taken } = tokio::select! {
+                Some(ruling) = async { pending.as_mut()?.next().await } => ruling,
+                _ = pane.until(None, |state| is_over(state).then_some(())) => break,
+            };
+            let Some(choice) = choice_for(&verdict, &request.choices) else { continue };
+            if let Some(bridge) = pane.state().running().and_then(|resident| resident.bridge.as_ref()) {
+                bridge.send(Command::Answer { request: request.number, choice: choice.id.clone() });
+            }
+            let _ = taken.send(pane.within(BRIDGE_PATIENCE, is_over).await == Ok(true));
+        }
+    }
+}
+
+fn asking(state: &PaneState) -> Option<&wire::Request> {
+    state.running()?.bridge.as_ref()?.request.as_ref()
+}
+
+fn asked(request: &wire::Request) -> Asked {
+    let wire::Tool { id, name, summary, input, .. } = request.tool.clone();
+    Asked {
+        kind: ApprovalKind::Permission,
+        text: request.text(),
+        // A rule about one tool must never answer for another.
+        tool: (name != wire::UNNAMED_TOOL).then_some(Tool { id, name, summary, input }),
+        choices: request.choices.iter().map(|choice| choice.label.clone()).collect(),
+        multiple: false,
+        free_text: false,
+    }
+}
+
+/// An `allow` never picks what the agent would remember.
+fn choice_for<'a>(verdict: &Verdict, choices: &'a [Choice]) -> Option<&'a Choice> {
+    match verdict {
+        Verdict::Allow => choices.iter().find(|it| it.allows && !it.lasts),
+        Verdict::Deny(_) => choices.iter().filter(|it| !it.allows).min_by_key(|it| it.lasts),
+        Verdict::Choose(labels) => choices.iter().find(|it| labels.contains(&it.label)),
+        Verdict::Words(_) => None,
+    }
+}
