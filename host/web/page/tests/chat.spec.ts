@@ -103,6 +103,18 @@ test("the terminal draws true colour under the policy, and follows the window", 
   }).toPass();
 });
 
+test("an agent that is typed into a shell stays in the terminal, and gains a chat", async ({
+  page,
+  hive,
+}) => {
+  hive.run("ctl", "run", "--name", "shell", "--", "sh");
+  await page.getByRole("main").getByRole("link", { name: "shell" }).click();
+  await expect(page.locator(".xterm-helper-textarea")).toBeFocused();
+  await page.keyboard.type("acme\n");
+  await expect(page.getByRole("button", { name: "Show the chat" })).toBeVisible();
+  await expect(page.locator(".xterm-rows")).toContainText("acme · ready");
+});
+
 test("the chat follows the answer only from its foot", async ({ chat, page, hive }) => {
   await chat.send(`say: ${"many words ".repeat(500)}`);
   await chat.send("say: the foot");

@@ -45,7 +45,7 @@ test("an agent that needs a person comes first, notifies, and is answered from a
   await expect(rows).toHaveText([/calm.*idle/, /asker.*idle/]);
   await expect(rows.first().locator(".agent-icon path")).toHaveAttribute("d", /^M3 6h18/);
   hive.run("ctl", "send", "asker", `run: touch ${"long".repeat(40)} made`);
-  await expect(rows).toHaveText([/asker.*blocked/, /calm.*idle/]);
+  await expect(rows).toHaveText([/asker.*blocked/s, /calm.*idle/]);
   await expect(page).toHaveTitle("(1) hive");
   await expect.poll(() => page.evaluate(() => sessionStorage.getItem("notified"))).toContain("asker");
   await expect(page.getByRole("button", { name: "Allow" })).toBeInViewport({ ratio: 1 });

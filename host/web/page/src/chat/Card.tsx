@@ -92,13 +92,17 @@ export function Card({ request }: { request: Request }) {
   };
   const isPermission = request.kind === "permission";
   const title = isPermission ? "Permission" : "Question";
+  // The heading already names the tool.
+  const text = request.text.startsWith(`${request.tool}: `)
+    ? request.text.slice(`${request.tool}: `.length)
+    : request.text;
   const Answers = isPermission ? Permission : Question;
   return (
     <fieldset class="card" aria-label={title} disabled={busy}>
       <h3>{isPermission && request.tool ? `${title} · ${request.tool}` : title}</h3>
       <div class="asked">
-        <p class="verbatim">{request.text}</p>
-        {isPermission && <Fields input={request.input} except={request.text} />}
+        <p class="verbatim">{text}</p>
+        {isPermission && <Fields input={request.input} except={text} />}
       </div>
       {request.answerable ? (
         <Answers request={request} answer={answer} />

@@ -3,6 +3,7 @@ import { FitAddon } from "@xterm/addon-fit";
 import { Terminal as Xterm } from "@xterm/xterm";
 import { useEffect, useRef } from "preact/hooks";
 import { hasFocus } from "../state/attention";
+import { show } from "../state/route";
 import { isDark, isTouch } from "../state/theme";
 import { complain } from "../state/toasts";
 import { epoch, openSocket } from "../uhp/link";
@@ -36,6 +37,11 @@ function attach(terminal: Xterm, pane: string): () => void {
     if (error) complain(error.message);
   });
   terminal.onData((text) => send(new TextEncoder().encode(text)));
+  // An agent that is started by hand must not turn the terminal into a chat under the person's fingers.
+  const firstKey = terminal.onKey(() => {
+    firstKey.dispose();
+    show(pane, "terminal");
+  });
   terminal.onBinary((text) => send(Uint8Array.from(text, (character) => character.charCodeAt(0))));
   terminal.onResize(({ cols, rows }) => send(JSON.stringify({ resize: { columns: cols, rows } })));
   const stopTheming = effect(() => {
