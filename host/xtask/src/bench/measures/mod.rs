@@ -3,11 +3,8 @@
 mod classify;
 mod commands;
 mod conversation;
-<<<<<<< HEAD
-mod echo;
-=======
 mod crowd;
->>>>>>> 22972aa (Answer an ACP tab's requests as cards, and offer its models and commands)
+mod echo;
 mod history;
 mod hook;
 mod ingest;
