@@ -176,7 +176,9 @@ fn message(worker: &PaneState, request: &ApprovalRequest) -> String {
     if !request.input.is_null() {
         lines.push(format!("Input: {}", cut(&request.input.to_string(), QUOTED_BYTES)));
     }
-    lines.push(format!("`hive ctl approvals {pane} --json` has more. Answer with this command."));
+    lines.push(format!(
+        "`hive ctl approvals {pane} --json` has more. Answer with this command (hive is also $HIVE_BIN_PATH)."
+    ));
     lines.push(match request.kind {
         ApprovalKind::Permission => format!("hive ctl approve {id} allow|deny|always|never [--reason TEXT]"),
         ApprovalKind::Question => {

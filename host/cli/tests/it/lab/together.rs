@@ -1,5 +1,7 @@
 //! Queued prompts and approvals.
 
+use std::fs;
+
 use serde_json::Value;
 
 use super::Lab;
@@ -9,26 +11,24 @@ use crate::support::eventually;
 fn answer(lab: &Lab, prompt: &str, words: &[&str]) -> Value {
     lab.send("rev", prompt);
     let asked = request(lab, "rev");
-    let answered = lab.ok(&[&["ctl", "approve", id(&asked)], words].concat());
-    eprintln!("{asked}\n{answered}");
+    lab.ok(&[&["ctl", "approve", id(&asked)], words].concat());
     lab.wait("rev", "idle");
     asked
 }
 
 fn three_prompts_arrive_once_each_across_a_crash(lab: &Lab) {
-    let prompts = ["run: until [ -e go ]; do sleep 1; done", "say: one", "say: two", "say: three"];
+    let prompts = ["say: one", "say: two", "say: three"];
+    lab.write("project/wait", "until [ -e go ]; do sleep 1; done");
     lab.spawn("rev", &["--prompt", "run: sh wait"]);
-    lab.write("project/wait", prompts[0].trim_start_matches("run: "));
     lab.ok(&["ctl", "approve", id(&request(lab, "rev")), "allow"]);
     lab.wait("rev", "working");
-    prompts[1..].iter().for_each(|prompt| assert_eq!(lab.send("rev", prompt)["delivery"], "queued"));
+    prompts.iter().for_each(|prompt| assert_eq!(lab.send("rev", prompt)["delivery"], "queued"));
     lab.kill_daemon();
     lab.explain("rev");
     lab.write("project/go", "");
     assert_eq!(lab.read("rev"), "three");
     let heard: Vec<String> = lab.heard().into_iter().filter(|prompt| prompt.contains("say: ")).collect();
-    eprintln!("{heard:?}");
-    assert_eq!(heard, prompts[1..]);
+    assert_eq!(heard, prompts);
     assert_eq!(lab.ok(&["ctl", "queue", "list"])["prompts"], Value::Array(Vec::new()));
 }
 
@@ -53,15 +53,21 @@ fn a_question_takes_a_choice_or_words(lab: &Lab) {
 
 /// The supervisor's own command needs a permission too, which a person gives.
 fn one_agent_approves_anothers_command(lab: &Lab) {
-    lab.write("project/start", &format!("hive ctl spawn --agent {} --name one --supervise all", lab.cli.id));
+    // An agent may run commands in a login shell, which has a PATH of its own.
+    let path = format!("PATH={}", std::env::var("PATH").unwrap());
+    lab.write(
+        "project/start",
+        &format!("{path} hive ctl spawn --agent {} --name one --supervise all", lab.cli.id),
+    );
     lab.spawn("rev", &[]);
     answer(lab, "run: sh start", &["allow"]);
     lab.send("one", "run: touch built.txt");
     let asked = request(lab, "one");
     let command = format!("hive ctl approve {} allow", id(&asked));
-    eventually(|| lab.heard().into_iter().find(|prompt| prompt.contains(&command)).ok_or(lab.screen("rev")));
+    let is_told = || fs::read_to_string(lab.path("requests")).unwrap().contains(&command);
+    eventually(|| is_told().then_some(()).ok_or_else(|| lab.screen("rev")));
     lab.wait("rev", "idle");
-    answer(lab, &format!("run: {command}"), &["allow"]);
+    answer(lab, &format!("run: {}", command.replacen("hive", "$HIVE_BIN_PATH", 1)), &["allow"]);
     assert_eq!(lab.read("one"), "The tool finished.");
     assert!(lab.path("project/built.txt").exists());
     let entry = log(lab).into_iter().find(|entry| entry["id"] == asked["id"]).unwrap();
