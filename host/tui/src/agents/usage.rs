@@ -168,7 +168,9 @@ impl Screen for Usage {
                     let (name, tokens, requests) =
                         (agent.unwrap_or("All agents"), amount(day.tokens), day.requests);
                     let cost = day.cost_usd.map(|_| format!(" · {}", cost(day))).unwrap_or_default();
-                    let text = format!("{name} on {date}: {tokens} tokens · {requests} requests{cost}");
+                    let plural = if requests == 1 { "" } else { "s" };
+                    let text =
+                        format!("{name} on {date}: {tokens} tokens · {requests} request{plural}{cost}");
                     canvas.render(Span::styled(fit(&text, top.width.into()), theme.heading), row(top, 0));
                 }
                 let chart = Rect { y: top.y + 2, height: top.height.saturating_sub(2), ..top };
