@@ -12,10 +12,8 @@ use serde_json::json;
 use super::Serve;
 use crate::connection::Call;
 use crate::modules::Module;
-use crate::ui::{Arrangement, Content, MOST_BANNERS, MOST_DOCKS, MOST_WIDGETS, check};
+use crate::ui::{Arrangement, Content, LONGEST_TOAST, MOST_BANNERS, MOST_DOCKS, MOST_WIDGETS, check};
 use crate::{now, plain};
-
-const LONGEST_TOAST: usize = 120;
 
 fn changed(call: &Call<'_>) {
     call.daemon.events.publish("ui.changed", json!({}));

@@ -144,6 +144,7 @@ impl Daemon {
                 let _ = self.run_for_module(module, entry, &Occasion::startup());
             }
         }
+        self.events.publish("module.changed", json!({}));
         self.events.publish("ui.changed", json!({}));
     }
 

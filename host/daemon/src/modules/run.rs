@@ -15,7 +15,8 @@ use tokio::task::{AbortHandle, spawn_local};
 
 use super::{Entry, Module, Occasion};
 use crate::daemon::Daemon;
-use crate::now;
+use crate::ui::LONGEST_TOAST;
+use crate::{now, plain};
 
 const MOST_RUNNING: usize = 32;
 const KEPT_LOGS: usize = 200;
@@ -138,7 +139,12 @@ async fn keep_tail(pipe: Option<impl AsyncRead + Unpin>, tail: &RefCell<Vec<u8>>
 
 impl Daemon {
     /// Gives the id of its log, which also holds the reason if it could not start.
-    pub fn run_for_module(&self, module: &Module, entry: &Entry, occasion: &Occasion) -> Result<u64, Error> {
+    pub fn run_for_module(
+        self: &Rc<Self>,
+        module: &Module,
+        entry: &Entry,
+        occasion: &Occasion,
+    ) -> Result<u64, Error> {
         let running = self.modules.runs.runs.borrow().iter().filter(|run| run.is_running()).count();
         let run = self.modules.runs.open(module, &occasion.label, entry.command.clone());
         let started = match running < MOST_RUNNING {
@@ -148,7 +154,18 @@ impl Daemon {
             }
         };
         let group = started.inspect_err(|error| run.fail(&error.message))?;
-        run.task.replace(Some(spawn_local(run.clone().follow(group)).abort_handle()));
+        // Whoever chose an action would otherwise never learn that it failed.
+        let complaint = occasion.label.strip_prefix("action:").map(|action| {
+            plain::line(&format!("{action} failed; see `hive module log {}`", module.id), LONGEST_TOAST)
+        });
+        let (daemon, followed) = (self.clone(), run.clone());
+        let task = spawn_local(async move {
+            followed.clone().follow(group).await;
+            if let Some(text) = complaint.filter(|_| followed.log.borrow().status == CommandStatus::Failed) {
+                daemon.events.publish("ui.toast", serde_json::json!({"text": text}));
+            }
+        });
+        run.task.replace(Some(task.abort_handle()));
         Ok(run.log.borrow().id)
     }
 

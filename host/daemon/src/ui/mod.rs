@@ -16,6 +16,7 @@ use crate::store::Record;
 pub const MOST_WIDGETS: usize = 64;
 pub const MOST_DOCKS: usize = 16;
 pub const MOST_BANNERS: usize = 32;
+pub const LONGEST_TOAST: usize = 120;
 const UPDATES_PER_SECOND: usize = 30;
 const DEFAULT_PRIORITY: u8 = 50;
 
