@@ -1,12 +1,14 @@
 //! Everything that a key or the palette can do. A row here is also a line of the help screen.
 
 use hive_protocol::methods::Direction::{Down, Left, Right, Up};
-use hive_protocol::methods::{Sideways, SplitDirection};
+use hive_protocol::methods::{Sideways, SplitDirection, View};
 
 use crate::help::Help;
 use crate::{agents, arrange, palette};
 
 use crate::screen::{Command, Context};
+use crate::surround::themes::ThemePicker;
+use crate::views;
 
 pub struct Action {
     /// What the settings call it.
@@ -75,9 +77,16 @@ pub const GROUPS: &[(&str, &[Action])] = &[
         action("pin-workspace", "", "Pin or unpin the workspace", arrange::pin_workspace),
         action("close-workspace", "", "Close the workspace", arrange::close_workspace),
     ]),
+    ("Views", &[
+        action("files", "f", "Files", |it| views::open(it, View::Files)),
+        action("diff", "D", "Changes and notes", |it| views::open(it, View::Diff)),
+        action("git", "G", "Branches and commits", |it| views::open(it, View::Git)),
+        action("mission", "M", "Cost of running agents", |it| views::open(it, View::Mission)),
+    ]),
     ("hive", &[
         action("palette", ": enter", "Command palette", |it| it.command(Command::Palette)),
         action("sidebar", "b", "Show or hide the sidebar", |it| it.command(Command::ToggleSidebar)),
+        action("theme", "t", "Choose a theme", |it| it.open(ThemePicker::default())),
         action("help", "?", "Show the keys", |it| it.open(Help::default())),
         action("demo", "", "Leave and watch the demo", |it| it.command(Command::Demo)),
         action("quit", "q d", "Leave; panes keep running", |it| it.command(Command::Quit)),

@@ -14,6 +14,7 @@ pub mod model;
 mod palette;
 mod pane;
 pub mod screen;
+mod surround;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -21,6 +22,7 @@ mod tests;
 pub mod text;
 pub mod theme;
 mod tty;
+mod views;
 mod welcome;
 pub mod widgets;
 

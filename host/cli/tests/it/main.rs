@@ -43,3 +43,4 @@ mod uhp_terminal;
 mod usage;
 mod web;
 mod workflow;
+mod views;
