@@ -75,9 +75,9 @@ impl Hooks for Claude {
             ("SessionStart" | "UserPromptSubmit", Answer::Context(text)) => {
                 Some(specific("additionalContext", json!(text)))
             }
-            // Blocking the stop would go on too, but is shown as an error.
+            // Context would go on too, but reach the model as a reminder and not as the user's message.
             ("Stop", Answer::ContinueWith(prompt)) => {
-                Some(specific("additionalContext", json!(format!("{QUEUED}{prompt}"))))
+                Some(json!({"decision": "block", "reason": format!("{QUEUED}{prompt}")}))
             }
             ("PermissionRequest", _) => {
                 hook.json::<Payload>()?.decision(answer).map(|it| specific("decision", it))
@@ -88,13 +88,9 @@ impl Hooks for Claude {
     }
 }
 
-/// The queued prompt in a journal's attachment, if it is one that the stop hook gave.
-pub fn queued_prompt(attachment: &str) -> Option<String> {
-    let attachment: Value =
-        jsonl::parse(attachment.contains(QUEUED.trim_end()).then_some(attachment)?).ok()?;
-    let is_from_stop = attachment["type"] == "hook_additional_context" && attachment["hookEvent"] == "Stop";
-    let texts = attachment["content"].as_array().filter(|_| is_from_stop)?;
-    texts.iter().find_map(|text| Some(text.as_str()?.strip_prefix(QUEUED)?.to_owned()))
+/// The queued prompt in a user's record, if it is one that the stop hook gave.
+pub fn queued_prompt(text: &str) -> Option<&str> {
+    Some(text.strip_prefix("Stop hook feedback:")?.split_once(QUEUED)?.1)
 }
 
 impl Payload {

@@ -157,20 +157,18 @@ impl Claude {
                 self.notification(id, &text, sink);
             }
             Speech::Interruption => self.end_turn(Outcome::Interrupted, None, sink),
-            Speech::Injected => {}
+            Speech::Injected => {
+                if let Some(prompt) = crate::hooks::queued_prompt(&text) {
+                    self.start_turn(id, sink);
+                    sink.message(id, Role::User, prompt);
+                }
+            }
         }
         Ok(())
     }
 
-    /// What was queued during a tool call joins the running turn. What the stop hook brings starts another.
+    /// What was queued during a tool call joins the running turn.
     fn attachment(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
-        if let Some(prompt) = record.attachment.and_then(|json| crate::hooks::queued_prompt(json.get())) {
-            self.close_reply(sink);
-            self.enter(record, sink);
-            self.start_turn(&record.uuid, sink);
-            sink.message(&record.uuid, Role::User, &prompt);
-            return Ok(());
-        }
         let Some(json) = record.attachment.filter(|json| json.get().contains("\"queued_command\"")) else {
             return Ok(());
         };

@@ -41,6 +41,6 @@ mod uhp_agent;
 mod uhp_clients;
 mod uhp_terminal;
 mod usage;
+mod views;
 mod web;
 mod workflow;
-mod views;

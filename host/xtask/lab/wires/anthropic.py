@@ -1,7 +1,6 @@
 """The Anthropic Messages API, as Claude Code speaks it."""
 
 import json
-import re
 import uuid
 
 from script import DIRECTIVE, USAGE, Answer, Exchange, Json, decide
@@ -12,7 +11,6 @@ INPUT = {
     "cache_read_input_tokens": USAGE["cached"],
     "cache_creation_input_tokens": 0,
 }
-STOP_HOOK = re.compile(r"<system-reminder>\nStop hook additional context: (.*)\n</system-reminder>\s*", re.S)
 PREAMBLE = "I will use a tool."
 
 
@@ -84,8 +82,6 @@ def last_prompt(messages: list[Json]) -> tuple[str, bool]:
             text = block.get("text", "")
             if block["type"] == "tool_result":
                 return "", True
-            if stop := STOP_HOOK.fullmatch(text):
-                return stop[1], False
             if (
                 message["role"] == "user"
                 and not text.startswith("<system-reminder>")

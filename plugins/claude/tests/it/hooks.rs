@@ -34,7 +34,7 @@ fn a_turn_takes_context_and_a_late_hook_changes_nothing() {
         json!({"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "map"}})
     );
     let stop = printed::<Claude>(&hook("Stop"), Answer::ContinueWith("next".into()));
-    assert!(stop["hookSpecificOutput"]["additionalContext"].as_str().unwrap().ends_with("\nnext"));
+    assert!(stop["decision"] == "block" && stop["reason"].as_str().unwrap().ends_with("\nnext"));
 }
 
 #[test]
@@ -79,12 +79,14 @@ fn a_turn_is_not_kept_going_past_what_the_agent_allows() {
 #[test]
 fn a_queued_prompt_reads_back_as_the_users_and_another_hooks_remark_does_not() {
     let stop = printed::<Claude>(&hook("Stop"), Answer::ContinueWith("next".into()));
-    let record = |id, text| {
-        let attachment = json!({"type": "hook_additional_context", "content": [text], "hookEvent": "Stop"});
-        format!("{}\n", json!({"type": "attachment", "attachment": attachment, "uuid": id, "sessionId": "s"}))
+    let record = |id, text: &str| {
+        let message = json!({"role": "user", "content": format!("Stop hook feedback:\n{text}")});
+        format!(
+            "{}\n",
+            json!({"type": "user", "isMeta": true, "message": message, "uuid": id, "sessionId": "s"})
+        )
     };
-    let journal = record("a", json!("run the tests"))
-        + &record("b", stop["hookSpecificOutput"]["additionalContext"].clone());
+    let journal = record("a", "run the tests") + &record("b", stop["reason"].as_str().unwrap());
     let transcript =
         crate::home().write(crate::ROOT, "projects/p/s.jsonl", journal).session::<Claude>("s").unwrap();
     assert_eq!((transcript.prompts(), transcript.outcomes()), (vec!["next"], vec![None]));
