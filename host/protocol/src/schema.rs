@@ -54,6 +54,9 @@ impl MethodSchema {
         }
         let mut required = result["required"].as_array().cloned().unwrap_or_default();
         result["properties"]["type"] = json!({"const": contract.result});
+        if contract.method == "task.next" {
+            result["properties"]["type"] = json!({"enum": [contract.result, "none"]});
+        }
         required.push("type".into());
         if contract.has_revision() {
             result["properties"]["revision"] = counter;

@@ -13,11 +13,12 @@ use super::{Serve, backend};
 use crate::connection::Call;
 use crate::events::{MAX_SUBSCRIBERS, QUEUE_CAPACITY, REPLAY_BYTES, REPLAY_EVENTS};
 use crate::seats::{MAX_REQUESTS, MAX_WAITS};
-use crate::{prompts, tokens};
+use crate::{automations, prompts, tasks, tokens, worker};
 
 const AUTHORITIES: &str =
     "integration_report process_tree launch_command osc_title screen_text prior_identity command_fallback";
-const ATOMIC_METHODS: &str = "agent.start agent.prompt workspace.move_block layout.apply diff.note.apply";
+const ATOMIC_METHODS: &str = "agent.start agent.prompt automation.create automation.rebind automation.run \
+    workspace.move_block layout.apply diff.note.apply";
 const FEATURES: &str = "pane_names pane_tokens token_socket state_events if_revision_ignores_output";
 
 impl Serve for UhpCapabilities {
@@ -52,7 +53,7 @@ impl Serve for UhpCapabilities {
                 .filter(|it| Contract::named(it).is_some())
                 .collect(),
             idempotency_keys: IdempotencyKeys {
-                methods: words("agent.deliver"),
+                methods: words("automation.create automation.run agent.deliver"),
                 max_bytes: prompts::MAX_KEY_BYTES as u64,
             },
             limits: limits(call),
@@ -83,6 +84,15 @@ fn limits(call: &Call<'_>) -> BTreeMap<String, u64> {
         ("wait_capacity", MAX_WAITS),
         ("token_capacity", tokens::CAPACITY),
         ("layout_depth", tree::MAX_DEPTH),
+        ("tasks", tasks::MAX_TASKS),
+        ("task_title_bytes", worker::MAX_TITLE_BYTES),
+        ("task_prompt_bytes", worker::MAX_PROMPT_BYTES),
+        ("leases", tasks::leases::MAX_LEASES),
+        ("automations", automations::MAX_AUTOMATIONS),
+        ("automation_runs", automations::runs::KEPT_RUNS),
+        ("automation_prompt_bytes", worker::MAX_PROMPT_BYTES),
+        ("automation_gate_bytes", worker::MAX_GATE_BYTES),
+        ("automation_min_interval_s", automations::schedule::MIN_INTERVAL_S as usize),
         ("active_connections", call.daemon.seats.taken()),
         ("rejected_connections", call.daemon.traffic.counts().rejected as usize),
     ])

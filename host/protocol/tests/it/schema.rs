@@ -19,7 +19,8 @@ fn every_schema_stands_alone_and_every_result_has_its_type() {
                 assert!(schema.pointer(&reference[1..]).is_some(), "{}: {reference}", contract.method);
             }
         }
-        assert_eq!(result["properties"]["type"]["const"], contract.result);
+        let kind = &result["properties"]["type"];
+        assert_eq!(*kind.get("const").unwrap_or(&kind["enum"][0]), contract.result);
         assert_eq!(
             result["required"].as_array().unwrap().contains(&json!("revision")),
             contract.has_revision()

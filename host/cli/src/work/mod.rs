@@ -1,0 +1,122 @@
+//! Work that nobody types in: one-shot runs, schedules and tasks.
+
+mod automation;
+mod definition;
+mod exec;
+mod lease;
+mod task;
+mod when;
+
+use std::io::Read;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Subcommand, ValueEnum};
+use hive_protocol::methods::{AccessLevel, WorkerMode};
+use hive_protocol::{PaneRef, frame};
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::output::{Output, table};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Have an agent answer one prompt and exit; needs no daemon
+    Exec(exec::Arguments),
+    /// Run prompts on a schedule
+    #[command(subcommand)]
+    Automation(automation::Verb),
+    /// Keep tasks with dependencies, give each a worker and a worktree, and merge them
+    #[command(subcommand)]
+    Task(task::Verb),
+    /// Reserve paths for a task
+    #[command(subcommand)]
+    Lease(lease::Verb),
+}
+
+impl Command {
+    pub fn run(self, output: Output) -> ExitCode {
+        output.finish(match self {
+            Command::Exec(arguments) => arguments.run(output),
+            Command::Automation(verb) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Task(verb) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Lease(verb) => Host::find().and_then(|host| verb.run(&host, output)),
+        })
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Access {
+    ReadOnly,
+    Workspace,
+    FullAccess,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Mode {
+    Worktree,
+    Workspace,
+}
+
+impl From<Access> for AccessLevel {
+    fn from(access: Access) -> AccessLevel {
+        match access {
+            Access::ReadOnly => AccessLevel::ReadOnly,
+            Access::Workspace => AccessLevel::Workspace,
+            Access::FullAccess => AccessLevel::FullAccess,
+        }
+    }
+}
+
+impl From<Mode> for WorkerMode {
+    fn from(mode: Mode) -> WorkerMode {
+        match mode {
+            Mode::Worktree => WorkerMode::Worktree,
+            Mode::Workspace => WorkerMode::Workspace,
+        }
+    }
+}
+
+/// The text itself, or for `-` standard input.
+fn prompt(text: String) -> Result<String, Failure> {
+    if text != "-" {
+        return Ok(text);
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().take(frame::MAX_BYTES as u64).read_to_end(&mut bytes)?;
+    let text =
+        String::from_utf8(bytes).map_err(|_| Failure::new("BAD_REQUEST", "the prompt is not UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().to_owned())
+}
+
+/// The real path of a folder, by default the current one.
+fn folder(given: Option<&Path>) -> Result<String, Failure> {
+    let given = given.unwrap_or(Path::new("."));
+    let real = given.canonicalize().ok().filter(|path| path.is_dir());
+    real.and_then(|path| path.into_os_string().into_string().ok())
+        .ok_or_else(|| Failure::new("BAD_REQUEST", format!("{given:?} is not a folder with a UTF-8 name")))
+}
+
+fn pane_or_own(host: &Host, given: Option<String>) -> Result<PaneRef, Failure> {
+    let pane = given.or_else(|| host.own_pane().map(|id| id.to_string()));
+    pane.map(PaneRef).ok_or_else(|| Failure::new("USAGE", "outside a pane, name one with --pane"))
+}
+
+/// A status or a level, as it is on the wire.
+fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+fn listing<const N: usize>(header: [&str; N], rows: Vec<[String; N]>, none: &str) -> String {
+    if rows.is_empty() { none.to_owned() } else { table([header.map(String::from)].into_iter().chain(rows)) }
+}
+
+/// A line for each field that has a value.
+fn fields<const N: usize>(all: [(&str, Option<String>); N]) -> String {
+    table(
+        all.into_iter()
+            .filter_map(|(name, value)| Some([name.to_owned(), value.filter(|it| !it.is_empty())?])),
+    )
+}

@@ -1,0 +1,66 @@
+//! Prompts that run on a schedule. Each step of a run is stored before it is taken, so a crash repeats none.
+
+pub mod binding;
+pub mod clock;
+pub mod runs;
+pub mod schedule;
+mod work;
+
+use hive_protocol::methods::{Automation, ScheduledRun};
+use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
+
+use crate::store::{Record, Store, StoreError};
+use crate::table::Table;
+
+pub const MAX_AUTOMATIONS: usize = 100;
+
+pub struct Automations {
+    pub plans: Table<Plan>,
+    pub runs: Table<Run>,
+    /// Tells the clock that the next time may have moved.
+    pub replanned: Notify,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Plan {
+    pub automation: Automation,
+    /// The idempotency key that made it, and a digest of that request.
+    pub receipt: Option<(String, String)>,
+    pub binding: Option<binding::Binding>,
+    /// What the clock said when its next time was worked out.
+    pub planned_at: i64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub shown: ScheduledRun,
+    pub idempotency_key: Option<String>,
+    /// Of its worker. A pane's id outlives a reboot, and this does not.
+    pub terminal: Option<String>,
+    /// The folder that its worktree was made from.
+    pub project: Option<String>,
+    pub is_for_live_agent: bool,
+}
+
+impl Automations {
+    pub fn load(store: &Store) -> Result<Automations, StoreError> {
+        Ok(Automations { plans: Table::load(store)?, runs: Table::load(store)?, replanned: Notify::new() })
+    }
+}
+
+impl Record for Plan {
+    const KIND: &'static str = "automation";
+
+    fn key(&self) -> String {
+        self.automation.id.clone()
+    }
+}
+
+impl Record for Run {
+    const KIND: &'static str = "automation run";
+
+    fn key(&self) -> String {
+        self.shown.id.clone()
+    }
+}

@@ -1,0 +1,128 @@
+//! Opening a pane for a task.
+
+use std::rc::Rc;
+
+use hive_catalog::Wish;
+use hive_protocol::methods::{
+    AgentSpawn, NextTask, Origin, Task, TaskNext, TaskStart, TaskStatus, TheTask, WorkerMode,
+};
+use hive_protocol::{Code, Error, Method, PaneRef};
+use serde_json::{Map, json};
+
+use super::Serve;
+use crate::connection::Call;
+use crate::git::Git;
+use crate::launch::NewPane;
+use crate::pane::Pane;
+use crate::tasks::{self, Busy, merge};
+use crate::{own_environment, worker};
+
+impl Serve for TaskNext {
+    async fn serve(self, call: &Call<'_>) -> Result<NextTask, Error> {
+        let (daemon, TaskNext { start, agent, mode, access, env }) = (call.daemon, self);
+        // The method counts as a read, which any token with the scope `read` may make.
+        if let Some(token) = call.token.as_ref().filter(|_| start) {
+            token.authorize(daemon, call.door, &TaskStart::CONTRACT, &mut Map::new())?;
+        }
+        let is_ready =
+            |task: &&Task| tasks::check_ready(daemon, task).is_ok() && daemon.tasks.at_rest(&task.id).is_ok();
+        let next = daemon.tasks.tasks.rows().iter().find(is_ready).cloned();
+        match next {
+            Some(Task { id, .. }) if start => {
+                let request = TaskStart { id, mode, agent, branch: None, workspace_id: None, access, env };
+                Ok(NextTask { task: Some(request.serve(call).await?.task) })
+            }
+            task => Ok(NextTask { task }),
+        }
+    }
+
+    fn result_type(reply: &NextTask) -> &'static str {
+        if reply.task.is_some() { "task" } else { "none" }
+    }
+}
+
+impl Serve for TaskStart {
+    async fn serve(self, call: &Call<'_>) -> Result<TheTask, Error> {
+        let (daemon, id, mode) = (call.daemon, self.id.as_str(), self.mode.unwrap_or_default());
+        let mut task = daemon.tasks.at_rest(id)?;
+        let own_folder = task.cwd.as_deref().filter(|_| self.workspace_id.is_none());
+        let project = worker::project_folder(daemon, own_folder, self.workspace_id.as_deref())?;
+        task.cwd = Some(project.clone());
+        tasks::check_ready(daemon, &task)?;
+        let branch = match (mode, self.branch) {
+            (WorkerMode::Workspace, Some(_)) => {
+                return Err(Code::InvalidRequest.error("a branch needs a worktree"));
+            }
+            (WorkerMode::Workspace, None) => None,
+            // Another session's board counts from 1 too, and may work on the same repository.
+            (WorkerMode::Worktree, named) => named
+                .or(task.branch.clone())
+                .or_else(|| Some(format!("hive/{id}-{}", &crate::random::hex()[..4]))),
+        };
+        let prompt = task.prompt.clone().unwrap_or_else(|| task.title.clone());
+        // What would be refused must not cost a checkout.
+        let one_shot = match (&self.agent, self.access) {
+            (Some(agent), Some(level)) => Some(worker::plan(daemon, &project, agent, level, &prompt)?),
+            (None, Some(_)) => return Err(Code::InvalidRequest.error("an access level needs an agent")),
+            (Some(agent), None) => {
+                let wish = Wish { agent: Some(agent), ..Wish::default() };
+                let registry = daemon.fresh_registry_in(&project);
+                registry.choose(&wish).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
+                None
+            }
+            (None, None) => None,
+        };
+
+        let _busy = Busy::with(daemon, id, "is being started");
+        let mut env = self.env.unwrap_or_else(own_environment);
+        env.insert("HIVE_TASK_ID".to_owned(), id.to_owned());
+        let origin = Origin { cwd: project.clone(), env: Some(env), ..Origin::default() };
+        let origin = worker::prepare(daemon, origin, branch.as_deref()).await?;
+        let (cwd, worktree) = (origin.cwd.clone(), branch.as_ref().map(|_| origin.cwd.clone()));
+        let into = match (&branch, task.into) {
+            (None, _) => None,
+            (_, Some(into)) if branch == task.branch => Some(into),
+            _ => merge::current_branch(&Git::in_folder(&project, Code::GitError)).await,
+        };
+        // Stored first, so that a start which fails is tried again in the same worktree.
+        tasks::change(daemon, id, "task.updated", |task| {
+            (task.cwd, task.worktree, task.branch, task.into) =
+                (Some(project), worktree.clone(), branch.clone(), into);
+        })?;
+        let pane = match one_shot {
+            Some(run) => worker::launch(daemon, run, format!("task {id}"), origin).await?,
+            None => open_interactive(call, self.agent, prompt, origin).await?,
+        };
+        let task = match tasks::assign(&pane, id, |task| {
+            (task.status, task.access) = (TaskStatus::Running, self.access)
+        }) {
+            Ok(task) => task,
+            Err(error) => {
+                pane.close().await;
+                return Err(error);
+            }
+        };
+        let layout = daemon.layout.borrow();
+        let started = json!({
+            "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": worktree, "branch": branch,
+            "workspace_id": layout.workspace_of(pane.id).map(|workspace| &workspace.id),
+            "tab_id": layout.spot_of(pane.id).map(|spot| &layout.tab(spot).id),
+        });
+        daemon.events.publish("task.started", started);
+        Ok(TheTask { task })
+    }
+}
+
+async fn open_interactive(
+    call: &Call<'_>,
+    agent: Option<String>,
+    prompt: String,
+    origin: Origin,
+) -> Result<Rc<Pane>, Error> {
+    if agent.is_none() {
+        return NewPane { origin, ..NewPane::default() }.launch(call.daemon).await;
+    }
+    let launched =
+        AgentSpawn { agent, prompt: Some(prompt), origin, ..AgentSpawn::default() }.serve(call).await?;
+    call.daemon.find(&PaneRef(launched.pane.to_string()))
+}

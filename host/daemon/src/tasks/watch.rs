@@ -1,0 +1,85 @@
+//! What becomes of a pane's tasks and leases when it ends.
+
+use std::rc::Rc;
+
+use hive_protocol::methods::{Task, TaskStatus};
+use hive_protocol::{Error, PaneId};
+use serde_json::json;
+use tokio::task::spawn_local;
+
+use super::{change, finish, release};
+use crate::daemon::Daemon;
+use crate::pane::Pane;
+use crate::worker;
+
+pub fn follow(pane: &Rc<Pane>) {
+    let terminal = pane.state().record.terminal_id.clone();
+    if pane.daemon.tasks.watched.borrow_mut().insert(terminal.clone()) {
+        let pane = pane.clone();
+        spawn_local(async move {
+            let outcome = worker::outcome(&pane).await;
+            let output = worker::last_output(&pane).await;
+            pane.daemon.tasks.watched.borrow_mut().remove(&terminal);
+            let_go(&pane.daemon, pane.id.0, &outcome, output.as_deref());
+        });
+    }
+}
+
+/// Goes on from what the last daemon stored.
+pub fn resume(daemon: &Rc<Daemon>) {
+    let board = &daemon.tasks;
+    for task in board.tasks.select(|task| task.status == TaskStatus::Merging) {
+        let note = "the daemon stopped during the merge; look at the checkout, then merge again".to_owned();
+        let notes = [task.notes, vec![note]].concat();
+        board.tasks.note(&daemon.store, &Task { status: TaskStatus::Done, notes, ..task });
+    }
+    let mut panes: Vec<u32> = board.leases.rows().iter().map(|lease| lease.pane).collect();
+    panes.extend(board.tasks.select(is_in_hand).iter().filter_map(|task| task.assignee));
+    for id in panes {
+        match daemon.pane(PaneId(id)) {
+            Some(pane) => follow(&pane),
+            None => let_go(daemon, id, &Err("the worker's pane is gone".to_owned()), None),
+        }
+    }
+}
+
+fn is_in_hand(task: &Task) -> bool {
+    task.assignee.is_some() && !task.status.is_finished()
+}
+
+fn let_go(daemon: &Rc<Daemon>, pane: u32, outcome: &Result<(), String>, output: Option<&str>) {
+    let leases = daemon.tasks.leases.remove(&daemon.store, |lease| lease.pane == pane);
+    if !leases.is_empty() {
+        let ids: Vec<_> = leases.into_iter().map(|lease| lease.id).collect();
+        daemon.events.publish("lease.released", json!({"pane": pane.to_string(), "leases": ids}));
+    }
+    for task in daemon.tasks.tasks.select(|task| is_in_hand(task) && task.assignee == Some(pane)) {
+        if let Err(error) = settle(daemon, &task, outcome, output) {
+            tracing::warn!("after the worker of task {}: {error}", task.id);
+        }
+    }
+}
+
+fn settle(
+    daemon: &Rc<Daemon>,
+    task: &Task,
+    outcome: &Result<(), String>,
+    output: Option<&str>,
+) -> Result<(), Error> {
+    let is_under_way = matches!(task.status, TaskStatus::Claimed | TaskStatus::Running);
+    if is_under_way && task.access.is_none() {
+        return release(daemon, &task.id, Some("its pane ended before it was done")).map(drop);
+    }
+    change(daemon, &task.id, "task.updated", |task| {
+        task.assignee = None;
+        if is_under_way {
+            task.outputs.extend(output.map(str::to_owned));
+            task.notes.extend(outcome.clone().err());
+            task.status = if outcome.is_ok() { TaskStatus::Review } else { TaskStatus::Failed };
+        }
+    })?;
+    if is_under_way && outcome.is_ok() {
+        finish(daemon, &task.id)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! What tasks and automations share: a project's folder, a pane that works there, and a gate.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_catalog::Wish;
+use hive_protocol::methods::{AccessLevel, Exit, Origin, OwnWorktree, WhichWorkspace};
+use hive_protocol::{Code, Error};
+use hive_term::{CaptureRange, CaptureRequest};
+use tokio::process::Command;
+
+use crate::daemon::Daemon;
+use crate::git::setup;
+use crate::launch::NewPane;
+use crate::one_shot::OneShot;
+use crate::pane::Pane;
+use crate::{now, subprocess};
+
+pub const MAX_TITLE_BYTES: usize = 256;
+pub const MAX_PROMPT_BYTES: usize = 32 * 1024;
+pub const MAX_GATE_BYTES: usize = 4096;
+const KEPT_OUTPUT_BYTES: usize = 2048;
+const GATE_PATIENCE: Duration = Duration::from_secs(30 * 60);
+
+pub fn seconds_now() -> i64 {
+    (now().0 / 1000).cast_signed()
+}
+
+pub fn check_text(what: &str, text: &str, most_bytes: usize) -> Result<(), Error> {
+    if text.trim().is_empty() || text.len() > most_bytes || text.contains('\0') {
+        return Err(Code::InvalidRequest.error(format!("{what} has 1 to {most_bytes} bytes, and no NUL")));
+    }
+    Ok(())
+}
+
+/// The real path of `cwd`, or else of that workspace's folder, or else of the active one's.
+pub fn project_folder(
+    daemon: &Daemon,
+    cwd: Option<&str>,
+    workspace_id: Option<&str>,
+) -> Result<String, Error> {
+    let layout = daemon.layout.borrow();
+    let which = WhichWorkspace { workspace: None, workspace_id: workspace_id.map(str::to_owned) };
+    let folder = match cwd {
+        Some(cwd) => cwd,
+        None => &layout.workspaces[layout.select_workspace(&which)?].cwd,
+    };
+    let real = Some(Path::new(folder)).filter(|it| it.is_absolute() && it.is_dir());
+    real.and_then(|it| it.canonicalize().ok()?.into_os_string().into_string().ok())
+        .ok_or_else(|| Code::InvalidRequest.error(format!("{folder:?} is not the absolute path of a folder")))
+}
+
+pub fn plan(
+    daemon: &Daemon,
+    cwd: &str,
+    agent: &str,
+    level: AccessLevel,
+    prompt: &str,
+) -> Result<OneShot, Error> {
+    let wish = Wish { agent: Some(agent), ..Wish::default() };
+    OneShot::plan(&daemon.fresh_registry_in(cwd), &wish, level, prompt)
+}
+
+/// The origin, moved into the worktree of `branch` if there is one.
+pub async fn prepare(daemon: &Daemon, origin: Origin, branch: Option<&str>) -> Result<Origin, Error> {
+    let Some(branch) = branch else { return Ok(origin) };
+    let origin = setup::enter_worktree(daemon, branch, origin).await?;
+    setup::set_up(daemon, &OwnWorktree { branch: branch.to_owned(), setup: None }, &origin).await?;
+    Ok(origin)
+}
+
+pub async fn launch(
+    daemon: &Rc<Daemon>,
+    run: OneShot,
+    title: String,
+    origin: Origin,
+) -> Result<Rc<Pane>, Error> {
+    let (argv, env) = (run.invocation.argv, run.invocation.env);
+    NewPane { argv, env, label: Some(run.agent), title: Some(title), origin, ..NewPane::default() }
+        .launch(daemon)
+        .await
+}
+
+/// Waits for the pane's program to end. The error says how it failed.
+pub async fn outcome(pane: &Pane) -> Result<(), String> {
+    match pane.until(None, |state| state.exit).await {
+        Ok(Some(Exit { code: Some(0), .. })) => Ok(()),
+        Ok(Some(Exit { code: Some(code), .. })) => Err(format!("the worker exited with {code}")),
+        Ok(Some(Exit { signal: Some(signal), .. })) => {
+            Err(format!("the worker was ended by signal {signal}"))
+        }
+        Ok(_) => Err("the worker was lost, as in a reboot".to_owned()),
+        Err(_) => Err("the worker's pane was closed".to_owned()),
+    }
+}
+
+pub async fn last_output(pane: &Pane) -> Option<String> {
+    if pane.state().closed {
+        return None;
+    }
+    let (_, capture) =
+        pane.capture(CaptureRequest { range: CaptureRange::Recent, lines: 40, styled: false }).await.ok()?;
+    Some(end_of(&capture.text)).filter(|text| !text.is_empty())
+}
+
+fn end_of(text: &str) -> String {
+    text[text.floor_char_boundary(text.len().saturating_sub(KEPT_OUTPUT_BYTES))..].trim().to_owned()
+}
+
+pub struct GateFailure {
+    pub code: Option<i32>,
+    pub message: String,
+}
+
+pub async fn run_gate(gate: &str, cwd: &str, env: BTreeMap<&str, &str>) -> Result<(), GateFailure> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", &format!("exec >&2; {gate}")]).current_dir(cwd).env("PWD", cwd).envs(env);
+    match subprocess::run(&mut command, GATE_PATIENCE, 0).await {
+        Ok(ended) if ended.status.is_some_and(|status| status.success()) => Ok(()),
+        Ok(ended) => {
+            let status = ended.status.unwrap_or_default();
+            let message = format!("the gate failed ({status})\n{}", end_of(&ended.last_words));
+            Err(GateFailure { code: status.code(), message: message.trim_end().to_owned() })
+        }
+        Err(error) => Err(GateFailure { code: None, message: end_of(&format!("the gate {error}")) }),
+    }
+}

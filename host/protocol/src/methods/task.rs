@@ -1,0 +1,234 @@
+use std::collections::BTreeMap;
+
+use super::AccessLevel;
+use crate::PaneRef;
+
+wire! {
+    pub struct Task {
+        pub id: String,
+        pub title: String,
+        pub prompt: Option<String>,
+        pub status: TaskStatus,
+        /// The pane that works on it.
+        pub assignee: Option<u32>,
+        pub deps: Vec<String>,
+        /// Leased to the pane that takes it.
+        pub paths: Vec<String>,
+        pub gate: Option<String>,
+        pub outputs: Vec<String>,
+        pub notes: Vec<String>,
+        /// The project's folder.
+        pub cwd: Option<String>,
+        pub worktree: Option<String>,
+        pub branch: Option<String>,
+        /// The branch that it was started from, and merges into.
+        pub into: Option<String>,
+        /// Set if its worker is a one-shot run.
+        pub access: Option<AccessLevel>,
+        /// How full its worker's context is, from 0 to 1.
+        pub context: Option<f64>,
+        /// In seconds since 1970, as is `updated`.
+        pub created: i64,
+        pub updated: i64,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum TaskStatus {
+        Queued,
+        Claimed,
+        Running,
+        Blocked,
+        Review,
+        Done,
+        Merging,
+        Merged,
+        Failed,
+    }
+
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum WorkerMode {
+        /// In a Git worktree of its own.
+        #[default]
+        Worktree,
+        /// In the project's folder.
+        Workspace,
+    }
+
+    /// Adds a task. It can depend only on tasks that exist, so no cycle can form.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskAdd {
+        pub title: String,
+        pub prompt: Option<String>,
+        #[serde(default)]
+        pub paths: Vec<String>,
+        #[serde(default)]
+        pub deps: Vec<String>,
+        /// A shell command that must succeed before the task is done.
+        pub gate: Option<String>,
+        /// The project's folder. Without it, the active workspace's.
+        pub cwd: Option<String>,
+    }
+
+    pub struct TheTask {
+        pub task: Task,
+    }
+
+    /// Lists the tasks, oldest first.
+    pub struct TaskList {}
+
+    pub struct Tasks {
+        pub tasks: Vec<Task>,
+        pub truncated: bool,
+    }
+
+    /// Gives one task.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskGet {
+        pub id: String,
+    }
+
+    /// Gives a ready task to a pane, with a lease on its paths.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskClaim {
+        pub id: String,
+        pub pane: Option<PaneRef>,
+    }
+
+    /// Gives the oldest task that is ready and whose paths are free, or a result of type `none`.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskNext {
+        /// Also start it, which takes the right to call `task.start`.
+        #[serde(default)]
+        pub start: bool,
+        pub agent: Option<String>,
+        pub mode: Option<WorkerMode>,
+        pub access: Option<AccessLevel>,
+        /// The worker's whole environment. Without it, the daemon's.
+        pub env: Option<BTreeMap<String, String>>,
+    }
+
+    pub struct NextTask {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub task: Option<Task>,
+    }
+
+    /// Opens a pane for a ready task: an agent that gets its prompt, or else a shell.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskStart {
+        pub id: String,
+        pub mode: Option<WorkerMode>,
+        pub agent: Option<String>,
+        pub branch: Option<String>,
+        pub workspace_id: Option<String>,
+        /// Makes the worker a one-shot run, whose success finishes the task.
+        pub access: Option<AccessLevel>,
+        /// The worker's whole environment. Without it, the daemon's.
+        pub env: Option<BTreeMap<String, String>>,
+    }
+
+    /// Reports how full a worker's context is, from 0 to 1.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskHeartbeat {
+        pub id: String,
+        pub context: f64,
+    }
+
+    pub struct TaskPulse {
+        pub over_threshold: bool,
+    }
+
+    /// Adds an output or a note, or sets the status to `running`, `blocked`, `review` or `failed`.
+    /// `done` acts as `task.done`, and `queued` as `task.release`.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskUpdate {
+        pub id: String,
+        pub status: Option<TaskStatus>,
+        pub output: Option<String>,
+        pub note: Option<String>,
+    }
+
+    /// Finishes a task. One with a gate is in `review` until that has passed.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskDone {
+        pub id: String,
+        /// Reply when the gate has ended.
+        #[serde(default)]
+        pub wait: bool,
+    }
+
+    pub struct FinishedTask {
+        pub task: Task,
+        pub gate_running: bool,
+    }
+
+    /// Merges a finished task's branch. A conflict leaves the checkout as it was.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskMerge {
+        pub id: String,
+    }
+
+    pub struct MergedTask {
+        pub task: Task,
+        pub commit: String,
+    }
+
+    /// Puts a task back in the queue and frees its paths. Its pane and worktree stay.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskRelease {
+        pub id: String,
+    }
+
+    pub struct ReleasedTask {
+        pub task: Task,
+        pub released_leases: Vec<String>,
+    }
+
+    /// Deletes a task that no pane works on and no task waits for. Its worktree and branch stay.
+    #[serde(deny_unknown_fields)]
+    pub struct TaskDelete {
+        pub id: String,
+    }
+
+    pub struct PathLease {
+        pub id: String,
+        pub pane: u32,
+        pub task: String,
+        pub paths: Vec<String>,
+        /// In seconds since 1970.
+        pub acquired: i64,
+    }
+
+    /// Reserves paths or globs of a task's project, until the task or the pane ends.
+    #[serde(deny_unknown_fields)]
+    pub struct LeaseAcquire {
+        pub task: String,
+        pub paths: Vec<String>,
+        pub pane: Option<PaneRef>,
+    }
+
+    pub struct TheLease {
+        pub lease: PathLease,
+    }
+
+    /// Lists the leases on paths.
+    pub struct LeaseList {}
+
+    pub struct PathLeases {
+        pub leases: Vec<PathLease>,
+        pub truncated: bool,
+    }
+
+    /// Frees a lease's paths.
+    #[serde(deny_unknown_fields)]
+    pub struct LeaseRelease {
+        pub id: String,
+    }
+}
+
+impl TaskStatus {
+    pub fn is_finished(self) -> bool {
+        matches!(self, TaskStatus::Done | TaskStatus::Merging | TaskStatus::Merged)
+    }
+}
