@@ -24,6 +24,7 @@ mod tui;
 mod uhp;
 mod usage;
 mod web;
+mod work;
 mod worktree;
 
 use std::process::ExitCode;
@@ -81,6 +82,8 @@ enum Command {
     /// List, create and remove Git worktrees for agents
     #[command(subcommand)]
     Worktree(worktree::Verb),
+    #[command(flatten)]
+    Work(work::Command),
     /// Add up the tokens and cost that agents have stored
     Usage(usage::Arguments),
     /// List the agents that run under this user, in any terminal
@@ -156,6 +159,7 @@ fn main() -> ExitCode {
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
         Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
         Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),
+        Some(Command::Work(command)) => command.run(output),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
@@ -183,9 +187,22 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
     let output = Output { json: true };
     match remote::Line::of(&words).command {
         Some(command)
-            if ["ctl", "session", "uhp", "call", "agent", "pane", "tab", "workspace"]
-                .iter()
-                .any(|name| command == *name) =>
+            if [
+                "ctl",
+                "session",
+                "uhp",
+                "call",
+                "agent",
+                "pane",
+                "tab",
+                "workspace",
+                "exec",
+                "automation",
+                "task",
+                "lease",
+            ]
+            .iter()
+            .any(|name| command == *name) =>
         {
             output.finish(failure)
         }

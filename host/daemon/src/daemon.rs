@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 
 use crate::Places;
 use crate::attention::Attention;
+use crate::automations::Automations;
 use crate::events::Events;
 use crate::git::setup::Setups;
 use crate::layout::{Layout, Placement};
@@ -23,6 +24,7 @@ use crate::registries::Registries;
 use crate::seats::Seats;
 use crate::spending::Accounts;
 use crate::store::Store;
+use crate::tasks::Board;
 use crate::together::{self, Together};
 use crate::tokens::Tokens;
 use crate::traffic::Traffic;
@@ -45,6 +47,8 @@ pub struct Daemon {
     pub providers: Providers,
     pub accounts: Accounts,
     pub setups: Setups,
+    pub tasks: Board,
+    pub automations: Automations,
     pub modules: Modules,
     pub ui: RefCell<Ui>,
     pub layout: RefCell<Layout>,
@@ -71,6 +75,8 @@ impl Daemon {
             providers: Providers::new(places.paths.cache.clone()),
             accounts: Accounts::default(),
             setups: Setups::default(),
+            tasks: Board::load(&store)?,
+            automations: Automations::load(&store)?,
             modules: Modules::default(),
             ui: RefCell::default(),
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),

@@ -76,6 +76,9 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     tokio::task::spawn_local(crate::registries::follow_files(daemon.clone()));
     tokio::task::spawn_local(crate::attention::follow_branches(daemon.clone()));
     tokio::task::spawn_local(crate::auto_add::run(daemon.clone()));
+    crate::tasks::watch::resume(&daemon);
+    crate::automations::runs::resume(&daemon);
+    tokio::task::spawn_local(crate::automations::clock::keep_time(daemon.clone()));
     tokio::select! {
         () = listener.accept_forever(&daemon) => {}
         () = crate::token_socket::accept_forever(token_listener.as_ref(), &daemon) => {}

@@ -69,7 +69,7 @@ impl Contract {
     }
 
     pub fn is_idempotent(&self) -> bool {
-        self.access == Access::Read && !self.is_stream()
+        (self.access == Access::Read && !self.is_stream()) || self.method == "automation.rebind"
     }
 
     /// The error for parameters that cannot be read.
@@ -165,6 +165,36 @@ macro_rules! for_all_methods {
             "worktree.create" WorktreeCreate => "ok" WorktreePath, Write, Workspace;
             "worktree.open" WorktreeOpen => "ok" Done, Write, Workspace;
             "worktree.remove" WorktreeRemove => "ok" Done, Write, Workspace;
+
+            "task.add" TaskAdd => "task" TheTask, Write, Orchestration;
+            "task.list" TaskList => "task_list" Tasks, Read, Orchestration;
+            "task.get" TaskGet => "task" TheTask, Read, Orchestration;
+            "task.claim" TaskClaim => "task" TheTask, Write, Orchestration;
+            "task.next" TaskNext => "task" NextTask, Read, Orchestration;
+            "task.start" TaskStart => "task" TheTask, Write, Orchestration;
+            "task.heartbeat" TaskHeartbeat => "ok" TaskPulse, Write, Orchestration;
+            "task.update" TaskUpdate => "task" TheTask, Write, Orchestration;
+            "task.done" TaskDone => "task" FinishedTask, Write, Orchestration;
+            "task.merge" TaskMerge => "task" MergedTask, Write, Orchestration;
+            "task.release" TaskRelease => "task" ReleasedTask, Write, Orchestration;
+            "task.delete" TaskDelete => "task" TheTask, Write, Orchestration;
+
+            "lease.acquire" LeaseAcquire => "lease" TheLease, Write, Orchestration;
+            "lease.list" LeaseList => "lease_list" PathLeases, Read, Orchestration;
+            "lease.release" LeaseRelease => "ok" Done, Write, Orchestration;
+
+            "automation.create" AutomationCreate => "automation" TheAutomation, Write, Orchestration;
+            "automation.list" AutomationList => "automation_list" Automations, Read, Orchestration;
+            "automation.get" AutomationGet => "automation" TheAutomation, Read, Orchestration;
+            "automation.update" AutomationUpdate => "automation" TheAutomation, Write, Orchestration;
+            "automation.enable" AutomationEnable => "automation" TheAutomation, Write, Orchestration;
+            "automation.disable" AutomationDisable => "automation" TheAutomation, Write, Orchestration;
+            "automation.rebind" AutomationRebind => "automation" TheAutomation, Write, Orchestration;
+            "automation.delete" AutomationDelete => "automation" TheAutomation, Write, Orchestration;
+            "automation.run" AutomationRun => "automation_run" TheRun, Write, Orchestration;
+            "automation.history" AutomationHistory => "automation_history" ScheduledRuns, Read, Orchestration;
+            "automation.preview" AutomationPreview => "automation_preview" Occurrences, Read, Orchestration;
+            "automation.health" AutomationHealth => "automation_health" AutomationsHealth, Read, Orchestration;
 
             "files.tree" FilesTree => "file_tree" FileTree, Read, Workspace;
             "files.open" FilesOpen => "ok" Done, Write, Workspace;

@@ -43,4 +43,5 @@ mod uhp_terminal;
 mod usage;
 mod views;
 mod web;
+mod work;
 mod workflow;

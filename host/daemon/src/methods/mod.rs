@@ -3,6 +3,8 @@
 mod agent;
 mod approval;
 mod attach;
+mod automation;
+mod automation_runs;
 pub mod backend;
 mod control;
 mod conversation;
@@ -14,6 +16,7 @@ mod history;
 mod hook;
 mod inspect;
 mod layout;
+mod lease;
 mod manifest;
 mod mission;
 mod module;
@@ -30,6 +33,8 @@ mod server;
 mod session;
 mod spawn;
 mod tab;
+mod task;
+mod task_start;
 mod theme;
 mod together;
 mod token;
@@ -48,6 +53,10 @@ use crate::connection::Call;
 /// Every method in the registry must have this, or the daemon does not compile.
 trait Serve: Method {
     async fn serve(self, call: &Call<'_>) -> Result<Self::Reply, Error>;
+
+    fn result_type(_: &Self::Reply) -> &'static str {
+        Self::CONTRACT.result
+    }
 }
 
 macro_rules! define_dispatch {
@@ -76,7 +85,7 @@ async fn answer<M: Serve>(call: &Call<'_>, request: Request) -> Result<Vec<u8>, 
         .map_err(|error| M::CONTRACT.refuse_params(error))?;
     let reply = params.serve(call).await?;
     let revision = M::CONTRACT.has_revision().then(|| call.daemon.events.sequence());
-    Ok(frame::encode_result(&id, M::CONTRACT.result, &reply, revision))
+    Ok(frame::encode_result(&id, M::result_type(&reply), &reply, revision))
 }
 
 /// Takes `if_revision` out of the parameters.

@@ -6,6 +6,7 @@ mod acp;
 mod agent;
 mod hooks;
 mod input;
+mod once;
 mod options;
 mod store;
 #[cfg(test)]
@@ -41,6 +42,9 @@ pub fn run() -> ExitCode {
     let result = Invocation::parse(arguments).and_then(|invocation| match invocation {
         Invocation::Print(text) => Ok(writeln!(io::stdout(), "{text}").map(|()| ExitCode::SUCCESS)?),
         Invocation::Run(options) if options.acp => acp::serve(options),
+        Invocation::Run(Options { once: Some(level), prompt, .. }) => {
+            once::answer(&level, &prompt.unwrap_or_default())
+        }
         Invocation::Run(options) => converse(options),
     });
     result.unwrap_or_else(|error| {

@@ -17,6 +17,7 @@ Options:
   --acp              Speak the Agent Client Protocol
   --session-id <ID>  The id of the new session
   --hook <COMMAND>   Run COMMAND EVENT, with JSON on its input, as things happen, and obey what it prints
+  --once <LEVEL>     Answer PROMPT and exit; read-only runs no command, and full asks nothing
   --version          Print the version
   --help             Print this help
 
@@ -43,6 +44,7 @@ pub struct Options {
     pub acp: bool,
     pub session_id: Option<String>,
     pub hook: Option<String>,
+    pub once: Option<String>,
     pub prompt: Option<String>,
 }
 
@@ -62,6 +64,7 @@ impl Invocation {
                 "--resume" => options.resume = value()?,
                 "--session-id" => options.session_id = value()?,
                 "--hook" => options.hook = value()?,
+                "--once" => options.once = value()?,
                 "--acp" => options.acp = true,
                 "--fork" => options.fork = true,
                 "--" => options.prompt = arguments.next(),

@@ -3,6 +3,7 @@
 mod acp;
 mod callers;
 mod conversation;
+mod exec;
 mod harness;
 mod history;
 mod hooks;
