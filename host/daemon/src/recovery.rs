@@ -16,7 +16,7 @@ use crate::daemon::Daemon;
 use crate::pane::{Memory, PaneRecord, Revival, Stored};
 use crate::prompts::Prompt;
 use crate::store::Record;
-use crate::{now, restore};
+use crate::{approvals, now, restore};
 
 /// A frozen holder delays the daemon's start by this much, and joins when it thaws.
 const HOLDER_PATIENCE: Duration = Duration::from_secs(3);
@@ -91,7 +91,7 @@ impl Daemon {
             (stored.memory, stored.revival) = (memories.remove(id), revivals.remove(id));
         }
         for prompt in self.store.all::<Prompt>()? {
-            match panes.get_mut(&prompt.pane) {
+            match panes.get_mut(&prompt.pane).filter(|_| !approvals::is_outdated(&prompt)) {
                 Some(stored) => stored.prompts.push(prompt),
                 None => self.store.forget(&prompt),
             }
