@@ -136,6 +136,7 @@ impl Daemon {
         let pane = Pane::open(self, stored);
         self.panes.borrow_mut().insert(id, pane.clone());
         tokio::task::spawn_local(together::relay::pass_replies_on(pane.clone()));
+        tokio::task::spawn_local(together::relay::tell_of_crash(pane.clone()));
         // Its facts are published before the tab that refers to it.
         pane.update(|_| ());
         if self.layout.borrow().spot_of(id).is_none() {

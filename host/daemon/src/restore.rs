@@ -14,6 +14,7 @@ use crate::daemon::Daemon;
 use crate::launch::{NewPane, own_environment};
 use crate::pane::{Memory, Pane, Revival, Stored};
 use crate::prompts::queue;
+use crate::tasks::watch::follow_successor;
 use crate::{acp, random};
 
 type Environment = BTreeMap<String, String>;
@@ -95,6 +96,9 @@ pub async fn switch(pane: &Rc<Pane>, mode: PaneMode, may_fetch: bool) -> Result<
         None => resumption(daemon, &stored, env).await?,
     };
     resting()?;
+    if mode.is_terminal() {
+        crate::together::relay::skip_past_turns(pane);
+    }
     pane.retire().await;
     relaunch(daemon, plan, stored).await
 }
@@ -115,6 +119,7 @@ async fn relaunch(daemon: &Rc<Daemon>, pane: NewPane, mut stored: Stored) -> Res
     let stale_revival = stored.revival.as_ref().filter(|_| successor.revival.is_none());
     match pane.launch_as(daemon, successor).await {
         Ok(pane) => {
+            follow_successor(&pane);
             let dropped = stored.prompts.iter().filter(|prompt| !kept.contains(&prompt.key));
             dropped.for_each(|prompt| daemon.store.forget(prompt));
             if pane.state().running().is_none() {
@@ -125,7 +130,9 @@ async fn relaunch(daemon: &Rc<Daemon>, pane: NewPane, mut stored: Stored) -> Res
         }
         Err(error) => {
             stored.record.note = Some(not_restored(&stored, &error));
-            daemon.open(stored).until_greeted().await;
+            let pane = daemon.open(stored);
+            follow_successor(&pane);
+            pane.until_greeted().await;
             Err(error)
         }
     }

@@ -9,8 +9,18 @@ use serde_json::{Map, Value, json};
 use crate::failure::Failure;
 
 /// A client may run these without asking its user.
-const READ_ONLY: [&str; 9] =
-    ["read", "wait", "screen", "explain", "list", "frames", "stream", "approvals", "queue_list"];
+const READ_ONLY: [&str; 10] = [
+    "read",
+    "conversation",
+    "wait",
+    "screen",
+    "explain",
+    "list",
+    "frames",
+    "stream",
+    "approvals",
+    "queue_list",
+];
 
 pub struct Verb {
     /// What follows `hive ctl`.
@@ -63,6 +73,9 @@ impl Verb {
         // A tool call has to end.
         if self.name() == "stream" && !given.contains_key("timeout") {
             given.insert("snapshot".into(), true.into());
+        }
+        if given.get("follow") == Some(&Value::Bool(true)) {
+            return Err(refuse("`follow` would never end; call again with `since`".into()));
         }
         let (mut flags, mut positional, mut input) = (Vec::new(), Vec::new(), String::new());
         for arg in self.command.get_arguments() {

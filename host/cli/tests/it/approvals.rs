@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::queue::hooked;
 use crate::support::{Hive, eventually};
+use crate::together::inside;
 
 /// Waits for a request of this pane.
 pub fn request(hive: &Hive, pane: &str) -> Value {
@@ -171,6 +172,33 @@ fn a_supervisor_is_asked_and_answers_in_place_of_the_dialog() {
     // A question is none of its tools.
     hive.send("w", "ask: Which?");
     hive.see("w", "Enter to choose");
+}
+
+#[test]
+fn a_new_daemon_asks_a_busy_supervisor_once_and_under_the_new_id() {
+    let hive = supervised(Hive::new(), "shell");
+    hive.send("a", "hang:");
+    hive.wait("a", "working");
+    let is_asked_once = |request: &Value| {
+        eventually(|| {
+            let queue = hive.ok(&["ctl", "queue", "list", "a"])["prompts"].to_string();
+            let is_so = queue.matches("hive ctl approve ").count() == 1 && queue.contains(id(request));
+            if is_so { Ok(()) } else { Err(queue) }
+        })
+    };
+    is_asked_once(&ask(&hive, "w", "run: touch built"));
+    hive.kill_daemon();
+    is_asked_once(&request(&hive, "w"));
+    assert_eq!(request(&hive, "w")["tool"], "shell");
+}
+
+#[test]
+fn a_supervisor_that_waits_for_the_reply_is_told_of_the_request() {
+    let hive = supervised(holding(), "all");
+    hive.send("w", "run: touch built");
+    let read = inside(&hive, "a", &["ctl", "read", "w"]);
+    let command = format!("hive ctl approve {} allow", id(&request(&hive, "w")));
+    assert!(read.code == 4 && read.json["note"].as_str().unwrap().contains(&command), "{read:?}");
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::io::{BufRead, BufReader};
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Hive, PROGRAM, eventually, finish};
+use crate::support::{Answer, Hive, PROGRAM, eventually, finish, signal};
 
 /// Runs a command with the variables that it would have inside `pane`.
 pub fn inside(hive: &Hive, pane: &str, args: &[&str]) -> Answer {
@@ -92,6 +93,42 @@ fn a_report_replaces_the_reply_of_its_turn_and_a_failure_is_reported() {
     assert_eq!(hive.run(&["ctl", "report", "x", "--tile", "boss"]).code, 5);
     hive.refused(&["ctl", "report", "x"], "TILE_NOT_FOUND");
     hive.refused(&["ctl", "report", " ", "--tile", "kid"], "BAD_REQUEST");
+}
+
+#[test]
+fn a_parent_hears_that_its_child_crashed_in_a_turn() {
+    let hive = Hive::new();
+    hive.agent("boss");
+    spawn_from(&hive, "boss", "kid", &["--prompt", "say: up"]);
+    hive.read("kid");
+    occupy(&hive, "kid");
+    eventually(|| {
+        let page = hive.call("conversation.read", json!({"pane": "kid"})).to_string();
+        if page.contains("hang:") { Ok(()) } else { Err(page) }
+    });
+    signal(hive.explain("kid")["pid"].as_u64().unwrap(), Signal::KILL);
+    let told = eventually(|| Some(relayed(&hive)).filter(|told| told.len() > 1).ok_or("too few".into()));
+    assert!(told[1].starts_with("[hive] No reply will come from pane 2 \"kid\":\n"), "{told:?}");
+}
+
+#[test]
+fn each_reply_of_an_acp_tab_reaches_the_parent_once_across_a_restart_and_a_switch() {
+    let hive = Hive::new();
+    hive.agent("boss");
+    let replies = ["one", "two", "three"].map(|text| format!("[hive] Reply from pane 2 \"kid\":\n{text}"));
+    let replies = replies.each_ref().map(String::as_str);
+    spawn_from(&hive, "boss", "kid", &["--acp", "--prompt", "say: one"]);
+    await_relayed(&hive, &replies[..1]);
+    hive.keys("kid", "C-d");
+    eventually(|| {
+        let answer = hive.run(&["ctl", "restart", "kid"]);
+        if answer.code == 0 { Ok(()) } else { Err(format!("{answer:?}")) }
+    });
+    hive.send("kid", "say: two");
+    await_relayed(&hive, &replies[..2]);
+    hive.ok(&["ctl", "switch", "kid", "terminal"]);
+    hive.send("kid", "say: three");
+    await_relayed(&hive, &replies);
 }
 
 #[test]

@@ -26,7 +26,9 @@ use hive_protocol::methods::{
 };
 use serde_json::{Value, json};
 use supervision::Terms;
-pub use supervision::{LONGEST_WAIT, check_supervision, is_decided_elsewhere, supervise};
+pub use supervision::{
+    LONGEST_WAIT, check_supervision, is_decided_elsewhere, is_outdated, question_for, supervise,
+};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::spawn_local;
 pub use tools::Tool;
@@ -116,6 +118,25 @@ pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
 /// Keeps a pane's requests in step with its screen.
 pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     screen::follow(pane, state);
+    name_late_tool(pane, state);
+}
+
+/// A dialog can be seen before the journal is read, as it always is by a new daemon. Rules and supervisors
+/// go by the tool, so they get another look.
+fn name_late_tool(pane: &Rc<Pane>, state: &mut PaneState) {
+    if !state.running().is_some_and(|resident| resident.observed.is_current()) {
+        return;
+    }
+    let found = state.approvals.requests.iter().find_map(|request| {
+        let is_nameless = request.tool.is_none() && request.shown.kind == ApprovalKind::Permission;
+        let sighting = request.sighting.as_ref().filter(|_| is_nameless && request.is_free())?;
+        Some((request.shown.id.clone(), tools::behind(state, &sighting.look.text)?))
+    });
+    let Some((id, tool)) = found else { return };
+    if let Some(request) = state.approvals.get_mut(&id) {
+        request.name_tool(tool);
+        spawn_local(supervision::see_to(pane.clone(), id));
+    }
 }
 
 impl Pending {
@@ -140,21 +161,33 @@ impl Request {
             id: (index + 1).to_string(),
             label: cut(label, LONGEST_LABEL),
         };
-        let input = asked.tool.as_ref().map(|tool| &tool.input).filter(|input| input.len() <= LONGEST_INPUT);
         let shown = ApprovalRequest {
             id: format!("r{}", &random::hex()[..8]),
             pane,
             kind: asked.kind,
-            tool: asked.tool.as_ref().map(|tool| cut(&tool.name, LONGEST_LABEL)),
+            tool: None,
             text: cut(&asked.text, LONGEST_TEXT),
-            input: input.and_then(|input| serde_json::from_str(input).ok()).unwrap_or(Value::Null),
+            input: Value::Null,
             choices: asked.choices.iter().take(MOST_CHOICES).enumerate().map(choice).collect(),
             multiple: asked.multiple,
             free_text: asked.free_text,
             answerable: true,
             asked_ms: now().0,
         };
-        Request { shown, tool: asked.tool, route: None, sighting: None, is_being_answered: false }
+        let mut request =
+            Request { shown, tool: None, route: None, sighting: None, is_being_answered: false };
+        if let Some(tool) = asked.tool {
+            request.name_tool(tool);
+        }
+        request
+    }
+
+    fn name_tool(&mut self, tool: Tool) {
+        self.shown.tool = Some(cut(&tool.name, LONGEST_LABEL));
+        if tool.input.len() <= LONGEST_INPUT {
+            self.shown.input = serde_json::from_str(&tool.input).unwrap_or(Value::Null);
+        }
+        self.tool = Some(tool);
     }
 
     fn is_free(&self) -> bool {

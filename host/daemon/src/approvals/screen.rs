@@ -17,7 +17,7 @@ const HUSH: Duration = Duration::from_secs(2);
 /// What tells one dialog from another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Look {
-    text: String,
+    pub text: String,
     choices: Vec<String>,
     /// Otherwise the agent only says that it waits, and the rules see nothing.
     pub is_drawn: bool,

@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout};
 use super::answer::offer;
 use super::{Caller, answer, cut};
 use crate::pane::{Pane, PaneState};
-use crate::prompts;
+use crate::prompts::{Prompt, queue};
 use crate::store::{Record, Store};
 
 /// How long a supervisor may take in all, and how long once it has been told.
@@ -23,6 +23,8 @@ const ALL: &str = "all";
 const MOST_TOOLS: usize = 64;
 const LONGEST_TOOL: usize = 128;
 const QUOTED_BYTES: usize = 2000;
+/// Starts the key of each prompt that asks a supervisor.
+const KEY_PREFIX: &str = "hive-approval-";
 
 /// Who decides for a pane.
 #[derive(Serialize, Deserialize)]
@@ -87,11 +89,31 @@ fn rule_key(state: &PaneState, tool: &str) -> Option<String> {
 }
 
 fn supervisor(pane: &Pane, tool: Option<&str>) -> Option<Rc<Pane>> {
-    let state = pane.state();
+    let parent = supervising_pane(&pane.state(), tool)?;
+    pane.daemon.pane(parent).filter(|parent| parent.state().running().is_some())
+}
+
+fn supervising_pane(state: &PaneState, tool: Option<&str>) -> Option<PaneId> {
     let covers =
         |name: &String| [Some(ALL), tool].iter().flatten().any(|it| it.eq_ignore_ascii_case(name.trim()));
-    let parent = state.record.parent.filter(|_| state.approvals.terms.supervised.iter().any(covers))?;
-    pane.daemon.pane(parent).filter(|parent| parent.state().running().is_some())
+    state.record.parent.filter(|_| state.approvals.terms.supervised.iter().any(covers))
+}
+
+/// What `reader` is asked as this pane's supervisor. While it waits for a reply, no prompt can tell it.
+pub fn question_for(state: &PaneState, reader: PaneId) -> Option<String> {
+    let open = state.approvals.requests.iter().filter(|request| !request.is_being_answered);
+    let request = open.map(|request| &request.shown).find(|request| {
+        let tool = request.tool.as_deref();
+        request.answerable
+            && supervising_pane(state, tool) == Some(reader)
+            && rule(state, request.kind, tool).is_none()
+    })?;
+    Some(message(state, request))
+}
+
+/// Whether a stored prompt has yet to ask a supervisor about a request of the last daemon, whose id is void.
+pub fn is_outdated(prompt: &Prompt) -> bool {
+    prompt.key.starts_with(KEY_PREFIX) && prompt.typed.is_none()
 }
 
 /// Whether the decision now stands for the tool.
@@ -120,7 +142,7 @@ pub(super) fn remember(
     true
 }
 
-/// Runs once for each new request.
+/// Runs for each new request, and again if its tool is learnt later.
 pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
     let Some(request) = pane.state().approvals.get(&id).map(|it| it.shown.clone()) else { return };
     let is_allowed = rule(&pane.state(), request.kind, request.tool.as_deref());
@@ -143,10 +165,10 @@ pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
 
 /// Returns when the request is closed, or the supervisor is not going to answer.
 async fn consult(pane: &Pane, supervisor: &Rc<Pane>, request: &ApprovalRequest) {
-    let key = match prompts::enqueue(supervisor, message(&pane.state(), request)) {
-        Ok(key) => key,
-        Err(error) => return tracing::warn!("asking the supervisor of pane {}: {error}", pane.id),
-    };
+    let (key, text) = (format!("{KEY_PREFIX}{}", request.id), message(&pane.state(), request));
+    if let Err(error) = queue::enqueue_once(supervisor, text, key.clone()) {
+        return tracing::warn!("asking the supervisor of pane {}: {error}", pane.id);
+    }
     let gives_up = async {
         let fate = |state: &PaneState| {
             state.prompts.get(&key).map_or(Some(false), |it| Some(it.result.as_ref()?.is_ok()))

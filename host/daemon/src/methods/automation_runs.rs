@@ -28,7 +28,9 @@ impl Serve for AutomationRun {
             match table.select(|run| run.idempotency_key == self.idempotency_key).pop().map(|run| run.shown) {
                 Some(run) if run.automation_id == self.id => return Ok(TheRun { run }),
                 Some(run) => {
-                    return Err(Code::IdempotencyConflict.error(format!("that key ran {}", run.automation_id)));
+                    return Err(
+                        Code::IdempotencyConflict.error(format!("that key ran {}", run.automation_id))
+                    );
                 }
                 None => {}
             }

@@ -1,20 +1,24 @@
 //! Opening a pane for a task.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hive_catalog::Wish;
 use hive_protocol::methods::{
     AgentSpawn, NextTask, Origin, Task, TaskNext, TaskStart, TaskStatus, TheTask, WorkerMode,
 };
-use hive_protocol::{Code, Error, Method, PaneRef};
+use hive_protocol::{Code, Error, Method, PaneId, PaneRef};
 use serde_json::{Map, json};
 
 use super::Serve;
+use super::spawn::spawn;
 use crate::connection::Call;
 use crate::git::Git;
 use crate::launch::NewPane;
+use crate::layout::Placement;
 use crate::pane::Pane;
 use crate::tasks::{self, Busy, merge};
+use crate::together::limits;
 use crate::{own_environment, worker};
 
 impl Serve for TaskNext {
@@ -73,10 +77,13 @@ impl Serve for TaskStart {
             (None, None) => None,
         };
 
+        let parent = self.env.as_ref().and_then(|env| caller_of(call, env));
+        limits::admit_start(daemon, parent)?;
+
         let _busy = Busy::with(daemon, id, "is being started");
         let mut env = self.env.unwrap_or_else(own_environment);
         env.insert("HIVE_TASK_ID".to_owned(), id.to_owned());
-        let origin = Origin { cwd: project.clone(), env: Some(env), ..Origin::default() };
+        let origin = Origin { cwd: project.clone(), env: Some(env), parent, ..Origin::default() };
         let origin = worker::prepare(daemon, origin, branch.as_deref()).await?;
         let (cwd, worktree) = (origin.cwd.clone(), branch.as_ref().map(|_| origin.cwd.clone()));
         let into = match (&branch, task.into) {
@@ -113,6 +120,12 @@ impl Serve for TaskStart {
     }
 }
 
+/// The pane of this daemon that a command with these variables runs in.
+fn caller_of(call: &Call<'_>, env: &BTreeMap<String, String>) -> Option<PaneId> {
+    let is_ours = *env.get("HIVE_SOCKET_PATH")? == call.daemon.places.socket.display().to_string();
+    PaneId::parse(env.get("HIVE_PANE_ID")?).filter(|_| is_ours)
+}
+
 async fn open_interactive(
     call: &Call<'_>,
     agent: Option<String>,
@@ -122,7 +135,7 @@ async fn open_interactive(
     if agent.is_none() {
         return NewPane { origin, ..NewPane::default() }.launch(call.daemon).await;
     }
-    let launched =
-        AgentSpawn { agent, prompt: Some(prompt), origin, ..AgentSpawn::default() }.serve(call).await?;
+    let request = AgentSpawn { agent, prompt: Some(prompt), origin, ..AgentSpawn::default() };
+    let launched = spawn(request, call, Placement::OwnTab, false).await?;
     call.daemon.find(&PaneRef(launched.pane.to_string()))
 }

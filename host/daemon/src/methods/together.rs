@@ -8,6 +8,7 @@ use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
 use super::Serve;
+use crate::approvals;
 use crate::connection::Call;
 use crate::pane::PaneState;
 use crate::together::{output, relay};
@@ -46,9 +47,21 @@ impl Serve for AgentDisconnect {
 
 impl Serve for AgentCollect {
     async fn serve(self, call: &Call<'_>) -> Result<TurnReply, Error> {
-        let reply = AgentReply { pane: self.pane, timeout_ms: self.timeout_ms }.serve(call).await?;
-        if let Some(pane) = call.daemon.pane(reply.pane).filter(|_| reply.outcome.is_some()) {
-            relay::note_collected(&pane, self.reader);
+        let pane = call.daemon.find(&self.pane)?;
+        let within = |timeout_ms: u64| AgentReply { pane: pane.id.into(), timeout_ms }.serve(call);
+        let question = |state: &PaneState| approvals::question_for(state, self.reader);
+        // A supervisor and its worker would otherwise wait for each other.
+        let waited = tokio::select! {
+            reply = within(self.timeout_ms) => Some(reply?),
+            Ok(Some(_)) = pane.until(None, question) => None,
+        };
+        let mut reply = match waited {
+            Some(reply) => reply,
+            None => within(0).await?,
+        };
+        match reply.outcome {
+            Some(_) => relay::note_collected(&pane, self.reader),
+            None => reply.note = question(&pane.state()).or(reply.note.take()),
         }
         Ok(reply)
     }

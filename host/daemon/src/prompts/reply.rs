@@ -14,6 +14,8 @@ use crate::pane::{Pane, PaneState, Resident};
 
 /// How long the journal may trail the terminal before its silence is believed.
 const JOURNAL_LAG: Duration = Duration::from_secs(3);
+/// The same for a turn that nobody can have interrupted. A busy machine holds some journals back this long.
+const LONGEST_JOURNAL_LAG: Duration = Duration::from_secs(15);
 /// After a crash of the daemon, even a reader that does not want to wait gives the provider this long.
 const CATCH_UP: Duration = Duration::from_secs(2);
 /// In bytes of JSON, so that the reply fits in a frame.
@@ -34,12 +36,13 @@ pub async fn await_reply(pane: &Pane, deadline: Instant) -> Result<TurnReply, Er
             Some(Some(ending)) => return Ok(reply(&pane.state(), Some(ending))),
             Some(None) => {}
         }
-        let lag_end = Instant::now() + JOURNAL_LAG;
+        let lag = if expects_more(&pane.state()) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
+        let lag_end = Instant::now() + lag;
         let moves_on = |state: &PaneState| (journalled(state).is_some() || !is_over(state)).then_some(());
         if pane.until(Some(lag_end.min(deadline)), moves_on).await?.is_none() {
             let state = pane.state();
             let has_waited = lag_end <= deadline
-                || state.running().is_none_or(|it| crate::now().since(it.verdict().since) > JOURNAL_LAG);
+                || state.running().is_none_or(|it| crate::now().since(it.verdict().since) > lag);
             return Ok(reply(&state, if has_waited { Some(unjournalled(&state)?) } else { None }));
         }
     }
@@ -106,6 +109,18 @@ fn is_over(state: &PaneState) -> bool {
         None => verdict.turns_ended > 0,
     };
     has_run && verdict.status == Status::Idle && !is_catching_up(state)
+}
+
+/// Whether the turn would pass for interrupted, though no key was pressed in it.
+fn expects_more(state: &PaneState) -> bool {
+    let Some(resident) = state.running() else { return false };
+    let Some(turn) = latest_turn(state, resident) else { return false };
+    let is_unexplained = match resident.verdict().outcome {
+        Some(Outcome::Interrupted | Outcome::Failed) => false,
+        Some(Outcome::Finished) => resident.observed.conversation.main.reply_in(turn).is_none(),
+        None => true,
+    };
+    is_unexplained && state.last_request < asked_at(state, resident)
 }
 
 /// For a turn that ended without the journal saying so, as some do when they are interrupted.

@@ -18,10 +18,23 @@ pub fn follow(pane: &Rc<Pane>) {
         let pane = pane.clone();
         spawn_local(async move {
             let outcome = worker::outcome(&pane).await;
+            // One that is closed but still listed gets a successor, as in a switch to ACP.
+            let goes_on = pane.state().closed && pane.daemon.pane(pane.id).is_some();
             let output = worker::last_output(&pane).await;
             pane.daemon.tasks.watched.borrow_mut().remove(&terminal);
-            let_go(&pane.daemon, pane.id.0, &outcome, output.as_deref());
+            if !goes_on {
+                let_go(&pane.daemon, pane.id.0, &outcome, output.as_deref());
+            }
         });
+    }
+}
+
+/// For a pane that has taken the place of one with the same id.
+pub fn follow_successor(pane: &Rc<Pane>) {
+    let (board, id) = (&pane.daemon.tasks, pane.id.0);
+    let has_lease = board.leases.rows().iter().any(|lease| lease.pane == id);
+    if has_lease || !board.tasks.select(|task| is_in_hand(task) && task.assignee == Some(id)).is_empty() {
+        follow(pane);
     }
 }
 

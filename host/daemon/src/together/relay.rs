@@ -25,6 +25,8 @@ const MOST_FEEDS: usize = 32;
 /// A receiver that is still being restored is looked for this often, a pause apart.
 const ARRIVAL_LOOKS: usize = 120;
 const ARRIVAL_PAUSE: Duration = Duration::from_millis(250);
+/// After an agent's exit, its journal may yet show that the turn ended.
+const LAST_RECORDS: Duration = Duration::from_secs(2);
 
 /// Where one pane's replies go, and how far they have gone.
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,9 +70,12 @@ impl Relay {
     /// The oldest turn that has ended and was not dealt with.
     fn next_turn(&self, state: &PaneState) -> Option<Turn> {
         // Ids may repeat across sessions, and a pane is bound to its next session before its turns are replaced.
+        // A bridge counts its turns from the start again, also in a session that it has loaded.
+        let has_lasting_ids = state.record.mode.is_terminal();
         let is_last = |turn: &Turn| {
             self.last_turn.as_ref().is_some_and(|(id, session)| {
-                *id == turn.id && (turn.started == self.since || session.as_deref() == session_of(state))
+                let is_same_session = has_lasting_ids && session.as_deref() == session_of(state);
+                *id == turn.id && (turn.started == self.since || is_same_session)
             })
         };
         let is_new = |turn: &&Turn| turn.started >= self.since && !is_last(turn);
@@ -153,6 +158,11 @@ fn change(daemon: &Daemon, pane: PaneId, change: impl FnOnce(&mut Relay)) {
     }
 }
 
+/// For a pane that leaves ACP. Its journal has the turns that were passed on, with other ids and times.
+pub fn skip_past_turns(pane: &Pane) {
+    change(&pane.daemon, pane.id, |relay| (relay.last_turn, relay.since) = (None, now()));
+}
+
 fn note_known(pane: &Pane, receiver: PaneId, until: Millis) {
     change(&pane.daemon, pane.id, |relay| {
         for feed in relay.feeds.iter_mut().filter(|feed| feed.to == receiver) {
@@ -203,7 +213,7 @@ pub async fn pass_replies_on(pane: Rc<Pane>) {
             // A parent that waits must hear of a failure too. To others it would be no input.
             let is_for_it = turn.outcome == Some(Outcome::Finished) || Some(to) == parent;
             if let Some(text) = text.as_ref().filter(|_| is_for_it)
-                && let Err(error) = offer(&pane, to, &turn, text).await
+                && let Err(error) = offer(&pane, to, turn.started, key_of(pane.id, &turn), text).await
             {
                 tracing::warn!("a reply of pane {} did not reach pane {to}: {error}", pane.id);
             }
@@ -214,10 +224,34 @@ pub async fn pass_replies_on(pane: Rc<Pane>) {
     }
 }
 
-async fn offer(pane: &Pane, to: PaneId, turn: &Turn, text: &str) -> Result<(), Error> {
+/// A parent would otherwise wait for ever for the reply of an agent that has crashed.
+pub async fn tell_of_crash(pane: Rc<Pane>) {
+    let Ok(Some(exit)) = pane.until(None, |state| state.exit).await else { return };
+    let parent = pane.state().record.parent;
+    let Some(parent) = parent.filter(|_| exit.code != Some(0)) else { return };
+    tokio::time::sleep(LAST_RECORDS).await;
+    let Some(asked) = unanswered_since(&pane.state()) else { return };
+    let why = pane.state().not_running().message;
+    let text = format!("[hive] No reply will come from {}:\n{why}", sender(&pane.state()));
+    match offer(&pane, parent, asked, format!("crash-{}-{}", pane.id, asked.0), &text).await {
+        Ok(()) => note_known(&pane, parent, asked),
+        Err(error) => tracing::warn!("the end of pane {} did not reach pane {parent}: {error}", pane.id),
+    }
+}
+
+/// The time of a prompt whose turn never ended.
+fn unanswered_since(state: &PaneState) -> Option<Millis> {
+    let last_turn = thread(state).and_then(|thread| thread.turns().next_back());
+    let open = last_turn.filter(|turn| turn.outcome.is_none()).map(|turn| turn.started);
+    let failed = state.prompts.latest().filter(|prompt| matches!(prompt.result, Some(Err(_))));
+    open.max(failed.map(|prompt| prompt.accepted)).filter(|_| !state.closed)
+}
+
+/// `began` is the start of the turn that `text` is about.
+async fn offer(pane: &Pane, to: PaneId, began: Millis, key: String, text: &str) -> Result<(), Error> {
     let is_wanted = || {
         let relays = pane.daemon.together.relays.borrow();
-        let wants = |feed: &Feed| feed.to == to && feed.knows_until < turn.started;
+        let wants = |feed: &Feed| feed.to == to && feed.knows_until < began;
         relays.get(&pane.id).is_some_and(|relay| relay.feeds.iter().any(wants))
     };
     for _ in (0..ARRIVAL_LOOKS).take_while(|_| is_wanted() && pane.daemon.pane(to).is_none()) {
@@ -226,7 +260,7 @@ async fn offer(pane: &Pane, to: PaneId, turn: &Turn, text: &str) -> Result<(), E
     let Some(receiver) = pane.daemon.pane(to) else { return Ok(()) };
     receiver.until_greeted().await;
     match is_wanted() {
-        true => queue::enqueue_once(&receiver, text.to_owned(), key_of(pane.id, turn)),
+        true => queue::enqueue_once(&receiver, text.to_owned(), key),
         false => Ok(()),
     }
 }

@@ -5,7 +5,10 @@ use crate::support::PROGRAM;
 
 fn only_full_access_writes(id: &'static str) {
     let lab = Lab::new(Agent { id, ..Agent::USUAL });
-    assert!(lab.program("git").args(["init", "-q"]).status().unwrap().success());
+    // Codex needs a flag to run outside a repository.
+    if id != "codex" {
+        assert!(lab.program("git").args(["init", "-q"]).status().unwrap().success());
+    }
     if id == "claude" {
         lab.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash", "Edit", "Write"]}}"#);
     }

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::{line, ok, reaches, refused, repository, sh};
 use crate::support::{Hive, eventually};
+use crate::together::inside;
 use crate::uhp::Wire;
 
 #[track_caller]
@@ -104,4 +105,31 @@ fn a_failed_worker_fails_its_task_and_a_reader_starts_none() {
     ok(&hive, "task start t1 --agent acme --access read_only --mode workspace");
     assert_eq!(becomes(&hive, "t1", "failed")["outputs"], json!(["acme: the turn failed"]));
     assert_eq!(ok(&hive, "task release t1")["task"]["status"], "queued");
+}
+
+#[test]
+fn a_task_and_its_lease_stay_with_a_pane_that_switches_to_acp() {
+    let hive = Hive::new();
+    hive.ok(&line("task add work --path src --prompt", &["say: on it"]));
+    let pane = ok(&hive, "task start t1 --agent acme --mode workspace")["task"]["assignee"].to_string();
+    assert_eq!(hive.read(&pane), "on it");
+    hive.wait(&pane, "idle");
+    ok(&hive, &format!("ctl switch {pane} acp"));
+    assert_eq!(ok(&hive, "task get t1")["task"]["status"], "running");
+    assert_ne!(ok(&hive, "lease list")["leases"], json!([]));
+    ok(&hive, &format!("ctl close {pane}"));
+    becomes(&hive, "t1", "queued");
+}
+
+#[test]
+fn the_workers_that_an_agent_starts_count_towards_its_depth() {
+    let hive = Hive::new();
+    hive.agent("top");
+    let answers = ["t1", "t2", "t3", "t4"].into_iter().scan("top".to_owned(), |caller, id| {
+        ok(&hive, "task add work");
+        let answer = inside(&hive, caller, &["task", "start", id, "--mode", "workspace"]);
+        *caller = answer.json["task"]["assignee"].to_string();
+        Some(answer.code)
+    });
+    assert_eq!(answers.collect::<Vec<_>>(), [0, 0, 0, 7]);
 }
