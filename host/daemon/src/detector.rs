@@ -28,7 +28,7 @@ impl Detector {
 
     /// Carries on from a stored [`Detector::state`]. Evidence that it already holds may be given again.
     pub fn restore(rules: Arc<Rules>, state: State, now: Millis) -> Detector {
-        let (state, verdict, deadline) = weigh(state, Evidence::Tick, now);
+        let (state, verdict, deadline) = weigh(state.resumed(), Evidence::Tick, now);
         Detector { rules, state, verdict, deadline, sight: None }
     }
 

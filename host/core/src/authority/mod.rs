@@ -70,6 +70,18 @@ impl State {
         self.lease.as_ref().map(|(lease, _)| lease)
     }
 
+    /// A stored state, made ready to carry on. It was stored when its status changed, which exact evidence can
+    /// tell before the screen does. That screen is long gone, and must not outlast the evidence now.
+    pub fn resumed(mut self) -> State {
+        let status = self.status;
+        let is_told = self.tracks.values().flat_map(|track| &track.claim).any(|claim| claim.status == status);
+        // Within a turn the screen is kept, since it alone may know that a dialog was answered.
+        if is_told && status != Status::Working {
+            self.sight.take_if(|sight| sight.reading.status != status);
+        }
+        self
+    }
+
     fn take_in(&mut self, evidence: Evidence, now: Millis) {
         match evidence {
             Evidence::ProcessAppeared { pid, started } => self.appear(pid, started.min(now), now),

@@ -129,6 +129,32 @@ fn a_turn_that_ends_in_the_journal_first_settles_when_the_interface_agrees() {
     assert_eq!(settling(&on_screen), [900, 950]);
 }
 
+/// A new daemon once took the stored spinner for the present, and told of the same end again.
+#[test]
+fn a_state_that_was_stored_before_the_screen_caught_up_resumes_unchanged() {
+    let after = |state: State, steps: &[Step]| {
+        steps.iter().cloned().fold(state, |state, (now, evidence)| weigh(state, evidence, Millis(now)).0)
+    };
+    let cases = [
+        (Reported::Done, "prompt", Status::Idle),
+        (Reported::Blocked(WaitKind::Permission), "dialog", Status::Blocked),
+    ];
+    for (report, shows, status) in cases {
+        let steps = [
+            terminal(0, Reported::Working),
+            screen(50, "spinner"),
+            terminal(900, report),
+            (900, Evidence::Seen),
+        ];
+        let mut state = after(State::default(), &steps).resumed();
+        for (now, evidence) in [(60_000, Evidence::Tick), screen(60_010, shows), (70_000, Evidence::Tick)] {
+            let verdict;
+            (state, verdict, _) = weigh(state, evidence, Millis(now));
+            assert_eq!((verdict.status, verdict.since, verdict.unseen), (status, Millis(900), false));
+        }
+    }
+}
+
 #[test]
 fn a_dialog_settles_a_moment_after_it_is_drawn() {
     let steps = [terminal(100, Reported::Blocked(WaitKind::Permission)), screen(400, "dialog")];
