@@ -27,6 +27,11 @@ pub trait Screen: Any {
 
     fn key(&mut self, _key: Key, _context: &mut Context) {}
 
+    /// Whether this key needs data that is on its way. It then waits, and so does all that is typed after it.
+    fn is_early(&self, _key: Key) -> bool {
+        false
+    }
+
     fn paste(&mut self, _text: &str, _context: &mut Context) {}
 
     fn mouse(&mut self, _mouse: Mouse, _context: &mut Context) {}

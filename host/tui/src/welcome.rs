@@ -2,10 +2,10 @@
 
 use hive_protocol::frame::Event;
 use hive_protocol::methods::{KnownAgent, Presence, RegistryList};
-use ratatui::layout::Constraint;
+use ratatui::layout::{Constraint, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::key::Key;
+use crate::key::{Key, Mouse, MouseKind};
 use crate::screen::{Canvas, Context, Screen};
 use crate::text::{fit, wrap};
 use crate::widgets::row;
@@ -24,6 +24,8 @@ const CHOICES: [(char, &str, &str); 7] = [
 #[derive(Default)]
 pub struct Welcome {
     agents: Option<Vec<KnownAgent>>,
+    /// Where each choice was last drawn, and its action.
+    targets: Vec<(Rect, &'static str)>,
 }
 
 impl Welcome {
@@ -47,7 +49,7 @@ impl Welcome {
                 .collect();
         }
         let mut lines =
-            vec![Line::styled("No coding agent is on your PATH. Install one, such as:", theme.warning)];
+            vec![Line::styled("No coding agent is on your PATH. Install one, such as:", theme.heading)];
         let mut missing = Vec::from_iter(agents.iter().filter(|agent| agent.state == Presence::NotFound));
         missing.sort_by_key(|agent| agent.provider.is_none());
         for agent in missing.into_iter().take(room.saturating_sub(1).min(8)) {
@@ -56,7 +58,7 @@ impl Welcome {
             let name = Span::styled(format!("  {:<19}", fit(&agent.label, 18)), theme.text);
             lines.push(Line::from(vec![
                 name,
-                Span::styled(fit(&advice, width.saturating_sub(21)), theme.muted),
+                Span::styled(fit(&advice, width.saturating_sub(21)), theme.text),
             ]));
         }
         lines
@@ -89,6 +91,7 @@ impl Screen for Welcome {
         let room = usize::from(whole.height).saturating_sub(self.choices().len() + 5);
         lines.extend(self.about_agents(canvas, whole.width.min(WIDTH).into(), room));
         lines.push(Line::default());
+        let first_choice = lines.len();
         for (key, _, title) in self.choices() {
             lines.push(Line::from(vec![
                 Span::styled(format!("  {key}  "), theme.accent),
@@ -99,8 +102,17 @@ impl Screen for Welcome {
             format!("In a pane, every key is the agent's but {}, which begins hive's.", canvas.keymap.prefix);
         lines.extend([Line::default(), Line::styled(note, theme.muted)]);
         let area = whole.centered(Constraint::Length(WIDTH), Constraint::Length(lines.len() as u16));
+        let choices = self.choices().iter().enumerate();
+        self.targets = choices.map(|(index, choice)| (row(area, first_choice + index), choice.1)).collect();
         for (index, line) in lines.into_iter().enumerate() {
             canvas.render(line, row(area, index));
+        }
+    }
+
+    fn mouse(&mut self, mouse: Mouse, context: &mut Context) {
+        let beneath = self.targets.iter().find(|(area, _)| area.contains(mouse.position));
+        if let Some(&(_, action)) = beneath.filter(|_| mouse.kind == MouseKind::Press) {
+            context.run(action);
         }
     }
 

@@ -15,6 +15,7 @@ use crate::widgets::{Item, Picked, Picker, row};
 
 const FORK: Key = Key::Ctrl('f');
 const WARNINGS: Key = Key::Ctrl('o');
+const READING: &str = "Reading the agents' sessions…";
 const MOST_SESSIONS: usize = 2000;
 const MOST_MESSAGES: usize = 60;
 
@@ -190,7 +191,7 @@ fn write(page: &mut Page, conversation: &PastConversation) {
 
 impl Screen for History {
     fn load(&mut self, context: &mut Context) {
-        (self.asked, self.empty) = (self.asked + 1, "Reading the agents' sessions…");
+        (self.asked, self.empty) = (self.asked + 1, READING);
         let (asked, Origin { cwd, env, .. }) = (self.asked, context.model.origin());
         let cwd = (!self.is_everywhere).then_some(cwd);
         let request = HistoryList { agent: None, cwd, limit: Some(MOST_SESSIONS), env };
@@ -234,6 +235,10 @@ impl Screen for History {
                 self.take(picked, context);
             }
         }
+    }
+
+    fn is_early(&self, key: Key) -> bool {
+        self.empty == READING && matches!(key, Key::Enter | Key::Up | Key::Down | FORK)
     }
 
     fn paste(&mut self, text: &str, context: &mut Context) {

@@ -94,7 +94,7 @@ fn draw_chart(
             canvas.render(Span::styled(cell.repeat(bar.width.into()), style), row(bar, line));
         }
         if is_selected {
-            canvas.render(Line::styled("▲", theme.warning).centered(), row(bar, height.into()));
+            canvas.render(Line::styled("▲", theme.warning.not_dim()).centered(), row(bar, height.into()));
         }
         if ago % usize::from(3_u16.div_ceil(pitch)) == 0 {
             let label = Line::styled(safe(date.get(8..).unwrap_or_default()), theme.muted).centered();

@@ -127,9 +127,8 @@ impl App {
         let panes =
             |canvas: &Canvas| Vec::from_iter(places.panes.positions().map(|it| canvas.buffer[it].clone()));
         let bare = panes(&canvas);
-        for slot in
-            self.screens.slots.iter_mut().filter(|it| it.role != Role::Welcome || model.tab().is_none())
-        {
+        let shows_welcome = model.tab().is_none() && self.screens.overlay().is_none();
+        for slot in self.screens.slots.iter_mut().filter(|it| it.role != Role::Welcome || shows_welcome) {
             canvas.cursor = canvas.cursor.filter(|_| slot.role != Role::Overlay);
             slot.screen.draw(&mut canvas);
         }

@@ -63,6 +63,18 @@ impl App {
         self.screens.overlay().map(|slot| slot.id).or(self.model.tab().is_none().then_some(WELCOME))
     }
 
+    /// Whether the next key came before the data that it needs. Ctrl+C ends the wait, and drops what waited.
+    pub(super) fn waits_for_screen(&mut self) -> bool {
+        let Some(&Input::Key { key: Some(key), .. }) = self.inputs.front() else { return false };
+        if !self.screens.overlay().is_some_and(|slot| slot.screen.is_early(key)) {
+            return false;
+        }
+        let cancels = |input: &Input| matches!(input, Input::Key { key: Some(Key::Ctrl('c')), .. });
+        let Some(position) = self.inputs.iter().position(cancels) else { return true };
+        self.inputs.drain(..position);
+        false
+    }
+
     fn press(&mut self, key: Option<Key>, bytes: &[u8]) {
         self.keys.typed_into = None;
         // Whoever types here is looking, whatever the terminal last reported.
@@ -79,6 +91,8 @@ impl App {
         };
         let bound = self.keymap.after_prefix(key).filter(|it| was_after_prefix || may_repeat && repeats(it));
         match key {
+            // Also in a dialog, which can do nothing without the daemon.
+            Key::Enter if self.link.is_lost && !was_after_prefix => self.start_daemon(),
             _ if is_modal => self.pass_on(key, bytes),
             _ if key == self.keymap.prefix && was_after_prefix => self.pass_on(key, bytes),
             _ if key == self.keymap.prefix => (self.keys.is_after_prefix, self.frames.is_due) = (true, true),
@@ -95,7 +109,6 @@ impl App {
                 self.show_toast(format!("{key} does nothing{}", help.unwrap_or_default()), false);
             }
             _ if let Some(action) = self.keymap.direct(key) => self.act(action.run),
-            Key::Enter if self.link.is_lost => self.start_daemon(),
             Key::Char('q') | Key::Ctrl('c') if self.link.is_lost => self.ending = Some(Ending::Left),
             _ => self.pass_on(key, bytes),
         }
@@ -119,11 +132,11 @@ impl App {
     }
 
     fn type_in(&mut self, bytes: &[u8]) {
+        self.mirrors.iter_mut().for_each(|mirror| mirror.claim_size());
         let focused = self.model.focused();
         let Some(mirror) = self.mirrors.iter_mut().find(|mirror| Some(mirror.id) == focused) else { return };
         let translated =
             encode::as_kitty(bytes).filter(|_| self.modes.translates(&mirror.terminal.input_modes()));
-        mirror.claim_size();
         self.frames.echo_until = Some(Instant::now() + super::draw::ECHO);
         if mirror.type_in(translated.as_deref().unwrap_or(bytes)) {
             self.keys.typed_into = focused;

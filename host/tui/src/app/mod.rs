@@ -200,6 +200,9 @@ impl App {
                 return;
             }
             self.recalling = None;
+            if self.waits_for_screen() {
+                break;
+            }
             // Mouse targets and mirrors come from the last frame.
             if self.frames.is_due && self.screens.overlay().is_none() {
                 self.draw();

@@ -7,7 +7,7 @@ use hive_term::keys::Key;
 use ratatui::layout::Position;
 
 use super::App;
-use super::effects::Role;
+use super::effects::{Role, WELCOME};
 use crate::arrange;
 use crate::chrome::Target;
 use crate::key::{Mouse, MouseKind};
@@ -41,6 +41,9 @@ impl App {
         }
         if let Some(pane) = beneath {
             return self.point_in_pane(pane, mouse);
+        }
+        if is_press && self.model.tab().is_none() && self.places.panes.contains(mouse.position) {
+            return self.with_screen(WELCOME, |screen, context| screen.mouse(mouse, context));
         }
         match mouse.kind {
             MouseKind::WheelUp | MouseKind::WheelDown if self.places.sidebar.contains(mouse.position) => {

@@ -15,6 +15,7 @@ use crate::screen::{Canvas, Context, Screen};
 use crate::text::fit;
 
 const SIDEWAYS: usize = 8;
+const READING: &str = "Reading…";
 
 pub struct Files {
     place: Place,
@@ -36,7 +37,7 @@ pub struct Files {
 impl Files {
     pub(super) fn new(place: Place, path: Option<String>, reads_it: bool) -> Files {
         let (root, all, open_folders, shown, list, preview, is_cut) = Default::default();
-        let (is_reading, reason) = (reads_it && path.is_some(), "Reading…".to_owned());
+        let (is_reading, reason) = (reads_it && path.is_some(), READING.to_owned());
         let wanted = path.map(PathBuf::from);
         Files { place, root, all, open_folders, shown, list, wanted, preview, is_reading, reason, is_cut }
     }
@@ -139,6 +140,10 @@ impl Screen for Files {
             }
             Err(error) => this.reason = error.to_string(),
         });
+    }
+
+    fn is_early(&self, key: Key) -> bool {
+        self.reason == READING && key != Key::Esc
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {

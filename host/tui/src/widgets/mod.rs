@@ -8,6 +8,7 @@ pub use field::Field;
 pub use picker::{Item, Picked, Picker};
 pub use question::{Confirm, Prompt};
 use ratatui::layout::{Constraint, Rect};
+use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Padding};
 
@@ -34,8 +35,10 @@ pub fn dialog(canvas: &mut Canvas, title: &str, (width, height): (u16, u16), key
 
 /// Keys and what they do, on one line.
 pub fn hints(theme: &Theme, keys: &[(&str, &str)]) -> Line<'static> {
+    // On a dialog's edge the words would take its colour, which is hard to read when it is dimmed.
+    let muted = Style::new().fg(Color::Reset).patch(theme.muted);
     let pair = |(key, what): &(&str, &str)| {
-        [Span::styled(format!(" {key} "), theme.accent), Span::styled(format!("{what} "), theme.muted)]
+        [Span::styled(format!(" {key} "), theme.accent), Span::styled(format!("{what} "), muted)]
     };
     keys.iter().flat_map(pair).collect()
 }
@@ -44,4 +47,19 @@ pub fn hints(theme: &Theme, keys: &[(&str, &str)]) -> Line<'static> {
 pub fn row(area: Rect, index: usize) -> Rect {
     let y = area.y.saturating_add(index.try_into().unwrap_or(u16::MAX));
     Rect { y: y.min(area.bottom()), height: u16::from(y < area.bottom()), ..area }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{render, sample_model};
+
+    #[test]
+    fn what_a_key_does_is_not_in_the_colour_of_the_edge() {
+        render(&sample_model(), &Theme::default(), (20, 3), |canvas| {
+            dialog(canvas, "Title", (20, 3), &[("q", "leave")]);
+            let cell = &canvas.buffer[(4, 2)];
+            assert_eq!((cell.symbol(), cell.fg), ("l", Color::Reset));
+        });
+    }
 }

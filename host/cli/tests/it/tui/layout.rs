@@ -1,5 +1,5 @@
 use super::{await_bytes, command, open, open_at_shell};
-use crate::support::Hive;
+use crate::support::{Hive, UserTerminal, eventually};
 
 const SIZE: &str = "clear; stty size\r";
 
@@ -36,6 +36,28 @@ fn two_clients_show_one_pane_at_the_size_of_the_one_that_typed_last() {
     small.see("28 89");
     small.press(SIZE);
     large.see("22 55");
+}
+
+#[test]
+fn typing_gives_the_whole_tab_the_size_of_that_client() {
+    let hive = Hive::empty();
+    let mut small = open_at_shell(&hive);
+    command(&mut small, &format!("v{SIZE}"));
+    small.see("21 26");
+    let large = open(&hive);
+    large.resize(120, 30);
+    // The pane without the focus, whose size is what matters here.
+    let await_rows = |rows: &str, small: &mut UserTerminal, keys: &str| {
+        eventually(|| {
+            small.press(keys);
+            hive.keys("sh", "stty size,enter");
+            let screen = hive.screen("sh");
+            let latest = screen.lines().rfind(|line| line.starts_with(|it: char| it.is_ascii_digit()));
+            if latest.is_some_and(|line| line.starts_with(rows)) { Ok(()) } else { Err(screen) }
+        })
+    };
+    await_rows("27 ", &mut small, "");
+    await_rows("21 ", &mut small, " ");
 }
 
 #[test]

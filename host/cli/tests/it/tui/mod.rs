@@ -1,5 +1,6 @@
 //! The terminal interface, as the real binary in a PTY.
 
+mod ahead;
 mod attention;
 mod fidelity;
 mod layout;
@@ -92,6 +93,34 @@ fn it_outlasts_a_crashed_daemon_and_waits_for_a_stopped_one() {
     terminal.until(|screen| !screen.contents().contains("The daemon is gone"));
     terminal.press("echo $((7 * 8))\r");
     terminal.see("56");
+}
+
+#[test]
+fn enter_starts_a_stopped_daemon_also_from_a_dialog() {
+    let hive = Hive::empty();
+    let mut terminal = open_at_shell(&hive);
+    command(&mut terminal, "r");
+    terminal.see("Name of the pane");
+    hive.ok(&["server", "stop"]);
+    terminal.see("The daemon is gone");
+    terminal.press("\r");
+    let screen = terminal.until(|screen| !screen.contents().contains("The daemon is gone"));
+    assert!(screen.contains("Name of the pane"), "{screen}");
+    assert_eq!(hive.ok(&["server", "status"])["running"], true);
+}
+
+#[test]
+fn a_choice_of_the_first_screen_can_be_clicked() {
+    let mut hive = Hive::empty();
+    hive.set("PATH", hive.path("bin").display());
+    let mut terminal = open(&hive);
+    let screen = terminal.until(|screen| {
+        let text = screen.contents();
+        text.contains("No coding agent") && text.contains("Show the keys") && !text.contains("Start an agent")
+    });
+    let row = screen.lines().position(|line| line.contains("Show the keys")).unwrap() + 1;
+    terminal.press(&format!("\x1b[<0;12;{row}M\x1b[<0;12;{row}m"));
+    terminal.see("then a key");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::theme::Theme;
 use crate::widgets::Field;
 
 const WIDTH: u16 = 72;
-const LABEL_WIDTH: u16 = 14;
+const LABEL_WIDTH: u16 = 17;
 
 /// Each with its label, and what it means when left empty.
 const TEXTS: [(&str, &str); 4] = [

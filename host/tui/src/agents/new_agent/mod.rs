@@ -19,19 +19,12 @@ pub struct NewAgent {
     picker: Picker<(KnownAgent, Option<LaunchProfile>)>,
     /// How many there are to choose from, once that is known.
     count: Option<usize>,
-    /// Enter came before the list did.
-    is_chosen_early: bool,
     frame: Frame,
 }
 
 impl Default for NewAgent {
     fn default() -> NewAgent {
-        NewAgent {
-            picker: Picker::new(Vec::new()),
-            count: None,
-            is_chosen_early: false,
-            frame: Frame::default(),
-        }
+        NewAgent { picker: Picker::new(Vec::new()), count: None, frame: Frame::default() }
     }
 }
 
@@ -71,12 +64,7 @@ impl NewAgent {
 impl Screen for NewAgent {
     fn load(&mut self, context: &mut Context) {
         context.call(listing(context.model), |screen: &mut NewAgent, reply, context| match reply {
-            Ok(known) => {
-                screen.show(known);
-                if std::mem::take(&mut screen.is_chosen_early) {
-                    screen.take(Picked::Chosen, context);
-                }
-            }
+            Ok(known) => screen.show(known),
             Err(error) => {
                 context.close();
                 context.open(Notice::new("The agents cannot be listed", error));
@@ -97,12 +85,15 @@ impl Screen for NewAgent {
     fn key(&mut self, key: Key, context: &mut Context) {
         match key {
             SETTINGS => context.open(Settings::default()),
-            Key::Enter if self.count.is_none() => self.is_chosen_early = true,
             _ => {
                 let picked = self.picker.key(key);
                 self.take(picked, context);
             }
         }
+    }
+
+    fn is_early(&self, key: Key) -> bool {
+        self.count.is_none() && matches!(key, Key::Enter | Key::Up | Key::Down)
     }
 
     fn paste(&mut self, text: &str, _: &mut Context) {

@@ -116,7 +116,9 @@ pub(super) fn grants(page: &mut Page, grants: &[String]) {
     }
     let pairs: Vec<_> = grants.iter().map(|grant| grant.split_once(": ").unwrap_or(("", grant))).collect();
     for group in pairs.chunk_by(|left, right| left.0 == right.0) {
-        if let [(kind, text)] = group {
+        if let [(kind, text)] = group
+            && kind.len() <= 9
+        {
             page.after(
                 vec![Span::styled(format!("{:9} ", safe(kind)), page.theme.muted)],
                 text,

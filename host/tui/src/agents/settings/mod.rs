@@ -268,6 +268,10 @@ impl Screen for Settings {
         }
     }
 
+    fn is_early(&self, key: Key) -> bool {
+        self.known.is_none() && self.failure.is_none() && key != Key::Esc
+    }
+
     fn mouse(&mut self, mouse: Mouse, context: &mut Context) {
         self.reader.mouse(mouse);
         match (self.frame.clicked(mouse), self.rows.mouse(mouse)) {

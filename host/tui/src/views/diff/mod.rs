@@ -38,6 +38,10 @@ pub struct Changes {
     notes: Vec<ReviewNote>,
     /// Why there are no rows.
     reason: String,
+    /// The rows of the current file have yet to come.
+    awaits_rows: bool,
+    /// The notes have yet to come, at first or after a change.
+    awaits_notes: bool,
     rows: Vec<Row>,
     list: List,
     view: DiffView,
@@ -64,6 +68,8 @@ impl Changes {
             diff,
             notes,
             reason,
+            awaits_rows: true,
+            awaits_notes: true,
             rows,
             list,
             view,
@@ -82,6 +88,7 @@ impl Changes {
         if wanted != self.current || wanted.is_none() {
             self.reason = if wanted.is_some() { "Reading…" } else { "Nothing has changed" }.to_owned();
             (self.diff, self.list.cursor, self.column, self.anchor) = (None, 0, 0, None);
+            self.awaits_rows = wanted.is_some();
             self.current.clone_from(&wanted);
             self.lay_out();
         }
@@ -94,7 +101,7 @@ impl Changes {
                     Ok(_) => "No line has changed".to_owned(),
                     Err(error) => error.to_string(),
                 };
-                this.diff = reply.ok();
+                (this.diff, this.awaits_rows) = (reply.ok(), false);
                 this.lay_out();
             }
         });
@@ -194,11 +201,14 @@ impl Screen for Changes {
                         (list.files, found.unwrap_or(this.file_list.cursor));
                     this.show_file(context);
                 }
-                Err(error) => (this.files, this.reason) = (Vec::new(), error.to_string()),
+                Err(error) => {
+                    (this.files, this.reason, this.awaits_rows) = (Vec::new(), error.to_string(), false)
+                }
             }
         });
         context.call(DiffNoteList { which, file: None, state: None }, |this: &mut Changes, reply, _| {
             this.notes = reply.map(|list| list.notes).unwrap_or_default();
+            this.awaits_notes = false;
             this.lay_out();
         });
     }
@@ -286,6 +296,16 @@ impl Screen for Changes {
                 }
             }
             _ => _ = self.list.key(key, self.rows.len()),
+        }
+    }
+
+    /// Taken as commands, the letters of a note would close the view and go on to the pane beneath.
+    fn is_early(&self, key: Key) -> bool {
+        match (&self.draft, key) {
+            (Some(draft), _) => draft.is_on_its_way,
+            (None, Key::Esc) => false,
+            (None, Key::Tab | Key::BackTab) => self.awaits_rows && self.files.is_empty(),
+            (None, _) => self.awaits_rows || self.awaits_notes,
         }
     }
 

@@ -17,7 +17,7 @@ pub struct Draft {
     field: Field,
     title: String,
     subject: Subject,
-    is_on_its_way: bool,
+    pub is_on_its_way: bool,
 }
 
 enum Subject {
@@ -52,6 +52,10 @@ impl Changes {
     }
 
     fn begin_note(&mut self, context: &mut Context) {
+        // The cursor begins on a hunk's header, which stands for its first change.
+        if self.anchor.is_none() && matches!(self.rows.get(self.list.cursor), Some(Row::Hunk(_))) {
+            self.list.cursor += self.rows[self.list.cursor..].iter().position(Row::is_change).unwrap_or(0);
+        }
         let span = self.rows.get(self.selection()).and_then(rows::span);
         let Some(((side, start, end), (file, layer))) = span.zip(self.current.clone()) else {
             return context.toast("Move to a line first");
@@ -103,7 +107,10 @@ impl Changes {
 
     fn after_change<T>(&mut self, reply: Reply<T>, context: &mut Context) {
         match reply {
-            Ok(_) => self.load(context),
+            Ok(_) => {
+                self.awaits_notes = true;
+                self.load(context);
+            }
             Err(error) => context.fail(error),
         }
     }

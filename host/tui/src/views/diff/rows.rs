@@ -38,6 +38,15 @@ impl Row {
         span(std::slice::from_ref(self)).map(|(side, start, _)| (side, start))
     }
 
+    pub fn is_change(&self) -> bool {
+        match self {
+            Row::Line(line) | Row::Pair(Some(line), _) | Row::Pair(_, Some(line)) => {
+                !matches!(line.kind, HunkLineKind::Context)
+            }
+            _ => false,
+        }
+    }
+
     pub fn shows(&self, (side, number): (DiffSide, u32)) -> bool {
         self.number_on(side) == Some(number)
     }
