@@ -82,7 +82,12 @@ impl Holder {
     }
 
     pub fn serve(mut self) -> io::Result<()> {
+        let mut is_calm = false;
         while !self.closing {
+            if is_calm == self.state.is_flooded {
+                is_calm = !is_calm;
+                crate::work_in_bursts(is_calm);
+            }
             self.turn()?;
         }
         crate::session::end(&mut self.child, || self.pty = None);
@@ -202,7 +207,7 @@ impl Holder {
         terminal.feed(bytes, now);
         let (replies, output, reports) =
             (terminal.take_replies(), terminal.take_pass_through(), terminal.take_reports());
-        self.state.note_change(bytes.len(), at_ms);
+        self.state.note_change(bytes, at_ms);
         if self.input.len() < wire::MAX_QUEUED_INPUT {
             self.input.push(&replies);
         }
@@ -300,6 +305,7 @@ impl Holder {
             return InputOutcome::QueueFull;
         }
         self.input.push(bytes);
+        self.state.animation.interrupt();
         self.flush_input();
         self.input_tokens.extend(token.cloned());
         if self.input_tokens.len() > wire::REMEMBERED_TOKENS {
@@ -316,7 +322,7 @@ impl Holder {
         let size = self.state.terminal.resize(size);
         if size != before {
             self.pty.iter().for_each(|pty| pty.resize(size));
-            self.state.note_change(0, wall_clock_ms());
+            self.state.note_change(&[], wall_clock_ms());
             // Terminals differ in how they move text when resized.
             for watcher in self.connections.iter_mut().filter(|client| client.watch == Watch::Live) {
                 watcher.watch = Watch::NeedsRestore;

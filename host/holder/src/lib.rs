@@ -2,12 +2,14 @@
 //!
 //! It knows no agent, rule or provider, and has no threads, async runtime or idle timers.
 
+mod animation;
 mod child;
 mod connection;
 mod holder;
 mod launch;
 mod process;
 mod queue;
+mod scheduling;
 mod session;
 mod state;
 pub mod wire;
@@ -16,3 +18,4 @@ pub use child::Pty;
 pub use hive_term::{Capture, CaptureRange, CaptureRequest, Palette, Size, Snapshot, StatusReport};
 pub use launch::{Launch, LaunchError, Started, launch};
 pub use process::{close_inherited_descriptors, run};
+pub use scheduling::work_in_bursts;

@@ -4,10 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hive_term::{ReportedState, Terminal};
 
+use crate::animation::Animation;
 use crate::wire::{self, Event, Exit, Report, Screen};
 
 const SCREEN_INTERVAL_MS: u64 = 10;
 const FLOOD_SCREEN_INTERVAL_MS: u64 = 50;
+/// While only a spinner or a counter moves.
+const ANIMATION_SCREEN_INTERVAL_MS: u64 = 400;
 /// More output than this between two screens is a flood.
 const FLOOD_BYTES: usize = 64 * 1024;
 const MAX_REPORT_IDS: usize = 64;
@@ -24,6 +27,10 @@ pub struct State {
     changed_at_ms: Option<u64>,
     bytes_since_screen: usize,
     next_screen: u64,
+    pub animation: Animation,
+    /// Since the last screen, more has happened than an animation.
+    has_news: bool,
+    pub is_flooded: bool,
     /// The latest report of each id with its serial number, oldest first.
     pub reports: Vec<(u64, Report)>,
     pub foreground: Option<u32>,
@@ -44,6 +51,9 @@ impl State {
             changed_at_ms: Some(at_ms),
             bytes_since_screen: 0,
             next_screen: 0,
+            animation: Animation::default(),
+            has_news: true,
+            is_flooded: false,
             reports: Vec::new(),
             foreground,
             hints: 0,
@@ -54,20 +64,24 @@ impl State {
         }
     }
 
-    pub fn note_change(&mut self, bytes: usize, at_ms: u64) {
+    /// `output` is empty for a change that the program did not make.
+    pub fn note_change(&mut self, output: &[u8], at_ms: u64) {
         self.changed_at_ms = Some(at_ms);
-        self.bytes_since_screen = self.bytes_since_screen.saturating_add(bytes);
+        self.has_news |= !self.animation.repeats(output) || output.is_empty();
+        self.bytes_since_screen = self.bytes_since_screen.saturating_add(output.len());
     }
 
     /// When the next screen may be taken, if anything has happened to it.
     pub fn screen_due(&self) -> Option<u64> {
-        self.changed_at_ms.map(|_| self.next_screen.max(self.terminal.frame_deadline().unwrap_or(0)))
+        let due = self.next_screen + if self.has_news { 0 } else { ANIMATION_SCREEN_INTERVAL_MS };
+        self.changed_at_ms.map(|_| due.max(self.terminal.frame_deadline().unwrap_or(0)))
     }
 
     pub fn take_screen(&mut self, now: u64) {
         let Some(at_ms) = self.changed_at_ms.take() else { return };
-        let flood = std::mem::take(&mut self.bytes_since_screen) > FLOOD_BYTES;
-        self.next_screen = now + if flood { FLOOD_SCREEN_INTERVAL_MS } else { SCREEN_INTERVAL_MS };
+        self.has_news = false;
+        self.is_flooded = std::mem::take(&mut self.bytes_since_screen) > FLOOD_BYTES;
+        self.next_screen = now + if self.is_flooded { FLOOD_SCREEN_INTERVAL_MS } else { SCREEN_INTERVAL_MS };
         let snapshot = self.terminal.snapshot();
         let mut hasher = DefaultHasher::new();
         snapshot.hash(&mut hasher);
