@@ -182,6 +182,15 @@ mod tests {
         }
     }
 
+    /// Found by fuzzing: the comma before the brace may go with hive's entries.
+    #[test]
+    fn a_trailing_comma_is_all_that_removal_can_cost() {
+        let text = "{\"a\": 1,}";
+        let removed = remove(&add(text, &entries()).unwrap(), FLAG, text).unwrap();
+        assert_eq!(found(&removed, FLAG).unwrap(), []);
+        assert!(is_same(&removed.replace(',', ""), "{\"a\": 1}"), "{removed}");
+    }
+
     #[test]
     fn a_file_of_blanks_or_comments_takes_entries() {
         for text in ["", "\n\n", BOM, "// nothing yet", "/* a */\n"] {
