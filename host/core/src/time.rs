@@ -8,6 +8,11 @@ use serde::{Deserialize, Serialize};
 pub struct Millis(pub u64);
 
 impl Millis {
+    /// By more than two readings of one clock can differ.
+    pub fn is_ahead_of(self, now: Millis) -> bool {
+        self.since(now) > Duration::from_secs(1)
+    }
+
     /// Zero if `earlier` is in fact later.
     pub fn since(self, earlier: Millis) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))

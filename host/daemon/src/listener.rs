@@ -56,6 +56,7 @@ pub enum Door {
 pub struct Listener {
     socket: UnixListener,
     path: PathBuf,
+    inode: u64,
     door: Door,
 }
 
@@ -81,10 +82,10 @@ impl Listener {
                 Door::Owner => "socket-inode",
                 Door::Token => "token-socket-inode",
             });
-            if fs::read_to_string(&note).ok() == Some(listener.inode()?) {
+            if fs::read_to_string(&note).ok() == Some(listener.inode.to_string()) {
                 listener = Listener::beside(path, door)?;
             }
-            let _ = fs::write(note, listener.inode()?);
+            let _ = fs::write(note, listener.inode.to_string());
             fs::rename(&listener.path, path)?;
             path.clone_into(&mut listener.path);
             Ok(listener)
@@ -97,27 +98,33 @@ impl Listener {
         let mut name = random::hex();
         name.truncate(LONGEST_PATH.saturating_sub(path.with_file_name("").as_os_str().len()));
         let path = path.with_file_name(name);
-        let listener = Listener { socket: UnixListener::bind(&path)?, path, door };
+        let socket = UnixListener::bind(&path)?;
+        let listener = Listener { socket, inode: fs::symlink_metadata(&path)?.ino(), path, door };
         let mode = if door == Door::Owner { 0o600 } else { 0o666 };
         fs::set_permissions(&listener.path, Permissions::from_mode(mode))?;
         Ok(listener)
     }
 
-    fn inode(&self) -> io::Result<String> {
-        Ok(fs::symlink_metadata(&self.path)?.ino().to_string())
+    /// Whether its path still leads to it.
+    pub fn is_in_place(&self) -> bool {
+        fs::symlink_metadata(&self.path).is_ok_and(|found| found.ino() == self.inode)
     }
 
     pub async fn accept_forever(&self, daemon: &Rc<Daemon>) {
         let owner = rustix::process::geteuid().as_raw();
+        let mut is_failing = false;
         loop {
             let socket = match self.socket.accept().await {
                 Ok((socket, _)) => socket,
                 Err(error) => {
-                    tracing::warn!("accepting a client: {error}");
+                    if !std::mem::replace(&mut is_failing, true) {
+                        tracing::warn!("accepting a client: {error}");
+                    }
                     tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
                     continue;
                 }
             };
+            is_failing = false;
             if self.door == Door::Owner && !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
                 continue;
             }
@@ -138,6 +145,8 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        if self.is_in_place() {
+            let _ = fs::remove_file(&self.path);
+        }
     }
 }

@@ -146,7 +146,7 @@ impl Places {
         private(&self.holder_folder())
     }
 
-    fn holder_folder(&self) -> PathBuf {
+    pub(crate) fn holder_folder(&self) -> PathBuf {
         self.paths.runtime.join("panes")
     }
 

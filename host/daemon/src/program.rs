@@ -16,6 +16,13 @@ pub fn own_program() -> io::Result<PathBuf> {
     Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }
 
+/// Where this binary was started from. After an upgrade, the newer one is there.
+pub fn installed_program() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    let replaced = path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map(PathBuf::from);
+    replaced.filter(|path| path.exists()).map_or_else(own_program, Ok)
+}
+
 pub(crate) struct Program {
     /// Where the binary was when the daemon started, for panes to call.
     pub path: PathBuf,
@@ -31,7 +38,7 @@ impl Program {
         if open_files.current.is_some_and(|current| current < wanted) {
             let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..open_files });
         }
-        Ok(Program { path: std::env::current_exe()?, open_files })
+        Ok(Program { path: installed_program()?, open_files })
     }
 
     pub fn holder(&self) -> io::Result<Command> {

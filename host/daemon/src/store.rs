@@ -43,21 +43,24 @@ impl From<StoreError> for Error {
 impl Store {
     /// A damaged file is moved aside, and the warning says where. One from a newer hive is left alone.
     pub fn open(path: &Path) -> Result<(Store, Option<String>), StoreError> {
-        match Store::open_checked(path) {
+        match Store::open_checked(path, "NORMAL") {
             Err(StoreError::Damaged(reason)) => {
                 let kept = set_aside(path)?;
                 let warning =
                     format!("the state file was damaged ({reason}) and is kept as {}", kept.display());
-                Ok((Store::open_checked(path)?, Some(warning)))
+                Ok((Store::open_checked(path, "NORMAL")?, Some(warning)))
             }
+            // On a full disk there is no room for the log's index, which a sole user keeps in memory.
+            Err(StoreError::Sqlite(_)) => Ok((Store::open_checked(path, "EXCLUSIVE")?, None)),
             opened => Ok((opened?, None)),
         }
     }
 
-    fn open_checked(path: &Path) -> Result<Store, StoreError> {
+    fn open_checked(path: &Path, locking: &str) -> Result<Store, StoreError> {
         // Prompts wait in here, so the file is private from its first byte.
         fs::OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
         let connection = Connection::open(path)?;
+        connection.execute_batch(&format!("PRAGMA locking_mode = {locking}")).map_err(damage)?;
         let version: u32 =
             connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(damage)?;
         if version > VERSION {
@@ -66,7 +69,8 @@ impl Store {
         let check: String =
             connection.pragma_query_value(None, "quick_check", |row| row.get(0)).map_err(damage)?;
         if check != "ok" {
-            return Err(StoreError::Damaged(check));
+            // The client that starts a daemon takes a second line of a warning for a refusal.
+            return Err(StoreError::Damaged(check.replace('\n', " ")));
         }
         if version == 0 {
             // An empty file has nothing to lose, and the first command waits for this.

@@ -39,7 +39,7 @@ fn configured(places: &Places) -> Option<PathBuf> {
     }
 }
 
-fn bind(path: &Path, places: &Places) -> anyhow::Result<Listener> {
+pub fn bind(path: &Path, places: &Places) -> anyhow::Result<Listener> {
     let folder = path.parent().filter(|_| path.is_absolute());
     let folder =
         folder.with_context(|| format!("{} is not the absolute path of a socket", path.display()))?;

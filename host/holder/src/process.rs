@@ -80,7 +80,7 @@ fn detach() -> io::Result<()> {
     Ok(rustix::stdio::dup2_stderr(&null)?)
 }
 
-fn bind(path: &Path) -> io::Result<UnixListener> {
+pub(crate) fn bind(path: &Path) -> io::Result<UnixListener> {
     if path.as_os_str().len() > MAX_SOCKET_PATH {
         return Err(io::Error::other(format!("its path is over the limit of {MAX_SOCKET_PATH} bytes")));
     }

@@ -67,7 +67,7 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
 }
 
 /// Builds `hive` and its integration tests, and gives the path of the latter.
-fn build_tests(workspace: &Path) -> Result<PathBuf> {
+pub(crate) fn build_tests(workspace: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.current_dir(workspace).args(["test", "--package", "hive", "--test", "it", "--no-run"]);
     // `cargo run` describes this package in variables that some build scripts watch, and so would run again.

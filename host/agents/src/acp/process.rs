@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::PathBuf;
 use std::process::{Child, ExitCode, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, SystemTime};
@@ -82,6 +83,7 @@ impl Bridge {
         let (sender, inputs) = mpsc::sync_channel(WAITING_INPUTS);
         let to_agent = attend_agent(&mut agent, &sender);
         attend_terminal(sender.clone());
+        listen_again_on_request(plan.socket.clone(), sender.clone())?;
         attend_daemons(listener, sender);
         Ok(Bridge {
             label: plan.label.clone(),
@@ -225,6 +227,20 @@ fn attend_terminal(inputs: SyncSender<Input>) {
             }
         }
     });
+}
+
+/// A daemon that finds the socket deleted sends this signal.
+fn listen_again_on_request(socket: PathBuf, inputs: SyncSender<Input>) -> io::Result<()> {
+    let (mut requests, sender) = UnixStream::pair()?;
+    signal_hook::low_level::pipe::register(signal_hook::consts::SIGURG, sender)?;
+    thread::spawn(move || {
+        while requests.read_exact(&mut [0]).is_ok() {
+            if let Ok(listener) = UnixListener::bind(&socket) {
+                attend_daemons(listener, inputs.clone());
+            }
+        }
+    });
+    Ok(())
 }
 
 fn attend_daemons(listener: UnixListener, inputs: SyncSender<Input>) {

@@ -66,6 +66,26 @@ pub(super) struct Track {
 }
 
 impl Track {
+    pub fn newest(&self) -> Millis {
+        self.newest
+    }
+
+    /// Every time that it holds.
+    pub fn moments(&mut self) -> Vec<&mut Millis> {
+        let mut moments = vec![&mut self.newest, &mut self.tasks.0];
+        moments.extend(self.ending.iter_mut().map(|(at, _)| at).chain(&mut self.tool_ended));
+        let mut claims: Vec<&mut Claim> = self.claim.iter_mut().chain(&mut self.vague_wait).collect();
+        for child in self.children.values_mut() {
+            moments.push(&mut child.at);
+            claims.extend(&mut child.blocked);
+        }
+        for claim in claims {
+            moments.push(&mut claim.at);
+            moments.extend(&mut claim.not_before);
+        }
+        moments
+    }
+
     pub fn running_children(&self) -> u32 {
         self.children.values().map(|child| u32::from(child.running)).sum()
     }

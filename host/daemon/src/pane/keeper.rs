@@ -16,6 +16,7 @@ use tokio::time::sleep;
 
 use super::link::{self, HolderEvents, HolderRequests};
 use super::{Pane, PaneState};
+use crate::healing::HolderProcess;
 use crate::now;
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
@@ -45,6 +46,7 @@ pub async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
         }
         sleep(RECONNECT_PAUSE).await;
     }
+    HolderProcess::forget(&pane.daemon.store, pane.id);
     let _ = std::fs::remove_file(socket);
     let _ = std::fs::remove_file(pane.daemon.places.bridge_socket(pane.id));
     pane.update(|state| {
@@ -91,6 +93,7 @@ impl PaneState {
                 let start_marker =
                     process::facts(hello.child_pid).map(|root| format!("{OS}:{}", root.start_marker));
                 self.root = Some(RootProcess { pid: hello.child_pid, start_marker });
+                HolderProcess::note(&pane.daemon.store, pane.id, hello.holder_pid);
                 self.hello = Some(hello);
             }
             Event::Screen(screen) => {
@@ -157,7 +160,7 @@ impl PaneState {
 
     fn tick(&mut self, pane: &Rc<Pane>) {
         let now = now();
-        if self.scan.due().is_some_and(|due| due <= now) {
+        if self.scan.due().is_some_and(|due| due <= now || due.since(now) > super::recognise::RELAXED) {
             self.recognise(pane);
         }
         if let Some(resident) = &mut self.resident {

@@ -15,7 +15,7 @@ use crate::{detector, now};
 /// While output flows, processes are looked at again this often: quickly while the pane has no agent or its
 /// launcher may still start the real one, and slowly afterwards.
 const EAGER: Duration = Duration::from_millis(50);
-const RELAXED: Duration = Duration::from_secs(1);
+pub(super) const RELAXED: Duration = Duration::from_secs(1);
 const KEPT_REPORTS: usize = 64;
 
 #[derive(Default)]
@@ -65,6 +65,10 @@ impl PaneState {
         if processes.is_empty() {
             // The job has just ended, and the shell has yet to take the terminal back.
             processes.extend(process::facts(root));
+        }
+        // Without a descriptor to spare no process can be seen, which does not show that the agent has left.
+        if processes.is_empty() && self.resident.is_some() && std::fs::File::open("/dev/null").is_err() {
+            return;
         }
         if let Some(cwd) = processes.first().and_then(|leader| leader.cwd.as_ref()?.to_str()) {
             cwd.clone_into(&mut self.cwd);

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use hive_core::Millis;
 
+use crate::clock::{is_ahead, is_since};
+
 /// How long a key may take to show on the screen.
 const ECHO: Duration = Duration::from_millis(300);
 /// Text is given longer, since a prompt would merge with it.
@@ -39,7 +41,7 @@ impl Typing {
     }
 
     pub fn has_key_since(&self, moment: Millis) -> bool {
-        self.last_key >= moment
+        self.last_key != Millis::default() && is_since(self.last_key, moment)
     }
 
     pub fn is_unsent(&self) -> bool {
@@ -48,6 +50,9 @@ impl Typing {
 
     /// Until then, the screen may not show all that was typed.
     pub fn echoed_by(&self) -> Millis {
+        if is_ahead(self.last_key) {
+            return Millis::default();
+        }
         self.last_key + if self.unsent { TEXT_ECHO } else { ECHO }
     }
 }

@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 /// Cargo's messages, which say where it put each binary.
-fn build() -> Result<Vec<Value>> {
+pub(crate) fn build() -> Result<Vec<Value>> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     // `cargo run` describes this package in variables that some build scripts watch.
     let describes_package =
