@@ -8,13 +8,16 @@ mod approvals;
 mod attention;
 mod auto_add;
 mod automations;
+mod clock;
 mod connection;
+mod contain;
 mod conversation;
 mod daemon;
 pub mod detector;
 mod events;
 mod fit;
 mod git;
+mod healing;
 mod hooks;
 mod integration;
 mod launch;
@@ -53,7 +56,7 @@ mod worker;
 pub use conversation::diffs_of_call;
 pub use launch::own_environment;
 pub use places::{Places, SessionError};
-pub use program::{HOLDER_ARGUMENT, own_program};
+pub use program::{HOLDER_ARGUMENT, installed_program, own_program};
 pub use serve::{Manner, serve};
 
 fn now() -> hive_core::Millis {

@@ -33,7 +33,11 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
     let lock_file = places.lock_file();
     let lock = match Lock::take(&lock_file).with_context(|| format!("locking {}", lock_file.display()))? {
         Lock::Ours(lock) => lock,
-        Lock::Taken { .. } if manner == Manner::Detached => return Ok(()),
+        Lock::Taken { by } if manner == Manner::Detached => {
+            // The client found no socket, which may have been deleted.
+            by.parse().into_iter().for_each(crate::healing::ask_to_listen);
+            return Ok(());
+        }
         Lock::Taken { by } => bail!("the daemon already runs, as process {by}"),
     };
     let state_file = places.state_file();
@@ -59,8 +63,10 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
 
 async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let listener = Listener::bind(&places.socket, Door::Owner, &places)?;
-    let token_listener = crate::token_socket::open(&mut places)?;
+    // A limit on the size of files then fails a write, as a full disk does, and does not kill.
+    let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
+    let mut listener = Listener::bind(&places.socket, Door::Owner, &places)?;
+    let mut token_listener = crate::token_socket::open(&mut places)?;
     let daemon = Rc::new(Daemon::new(places, store)?);
     if manner == Manner::Detached {
         let log = File::options().create(true).append(true).mode(0o600).open(daemon.places.log_file());
@@ -81,8 +87,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     crate::automations::runs::resume(&daemon);
     tokio::task::spawn_local(crate::automations::clock::keep_time(daemon.clone()));
     tokio::select! {
-        () = listener.accept_forever(&daemon) => {}
-        () = crate::token_socket::accept_forever(token_listener.as_ref(), &daemon) => {}
+        () = crate::healing::stay_reachable(&daemon, &mut listener, &mut token_listener) => {}
         () = daemon.stop.notified() => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}

@@ -24,6 +24,8 @@ const BATCH_BYTES: usize = 64 * 1024;
 /// More than a PTY can hold, so all that the child wrote; a grandchild may go on for ever.
 const BATCHES_AFTER_EXIT: usize = 4;
 const MAX_CONNECTIONS: usize = 64;
+/// Accepting fails when descriptors run out, and would fail again at once.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(20);
 const FRAME_START: &[u8] = b"\x1b[?2026h";
 
 pub struct Holder {
@@ -50,6 +52,8 @@ fn wall_clock_ms() -> u64 {
 fn child_signals() -> io::Result<UnixStream> {
     let (receiver, sender) = UnixStream::pair()?;
     receiver.set_nonblocking(true)?;
+    // This one asks to listen again.
+    signal_hook::low_level::pipe::register(libc::SIGURG, sender.try_clone()?)?;
     signal_hook::low_level::pipe::register(libc::SIGCHLD, sender)?;
     Ok(receiver)
 }
@@ -110,6 +114,11 @@ impl Holder {
         if *child {
             let _ = self.child_signals.read(&mut [0; 64]);
             self.check_exit();
+            if !self.socket.exists()
+                && let Ok(listener) = crate::process::bind(&self.socket)
+            {
+                self.listener = listener;
+            }
         }
         for (index, ready) in connections.iter().enumerate() {
             if *ready {
@@ -241,7 +250,7 @@ impl Holder {
     }
 
     fn accept(&mut self) {
-        let Ok((stream, _)) = self.listener.accept() else { return };
+        let Ok((stream, _)) = self.listener.accept() else { return std::thread::sleep(PAUSE_AFTER_FAILURE) };
         if self.connections.len() >= MAX_CONNECTIONS || stream.set_nonblocking(true).is_err() {
             return;
         }

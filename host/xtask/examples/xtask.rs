@@ -16,6 +16,8 @@ enum Chore {
     Docs,
     /// Test with the real agent CLIs, offline; installs them first (2 GB)
     Lab(xtask::lab::Options),
+    /// Kill the daemon 200 times under 30 agents, then watch one for leaks
+    Soak(xtask::soak::Options),
     /// Build the web page into host/web/assets; needs npm
     Web,
     /// Draw docs/tui.svg from the real interface, with stand-in agents
@@ -28,6 +30,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
         Chore::Docs => xtask::docs::write(&xtask::workspace()),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
+        Chore::Soak(options) => xtask::soak::run(&xtask::workspace(), options),
         Chore::Web => xtask::web::build(&xtask::workspace()),
         Chore::Picture(options) => xtask::picture::write(&xtask::workspace(), options),
     }

@@ -6,6 +6,7 @@ pub mod docs;
 pub mod lab;
 pub mod picture;
 pub mod pty;
+pub mod soak;
 pub mod web;
 
 use std::{

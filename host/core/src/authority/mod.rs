@@ -4,6 +4,7 @@
 
 mod decide;
 mod evidence;
+mod rewind;
 mod track;
 mod turns;
 mod verdict;
@@ -57,6 +58,7 @@ impl Default for State {
 /// Takes in one piece of evidence. Gives the new state, the verdict, and when to come back with
 /// [`Evidence::Tick`]: always after `now`, and `None` while nothing is pending.
 pub fn weigh(mut state: State, evidence: Evidence, now: Millis) -> (State, Verdict, Option<Millis>) {
+    state.follow_clock(now);
     state.take_in(evidence, now);
     let mut clock = Clock { now, deadline: None };
     let winner = state.decide(&mut clock);

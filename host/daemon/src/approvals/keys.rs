@@ -44,7 +44,7 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
         Code::SendFailed.error("the agent did not take that answer, and shows no dialog to give it in")
     })?;
     // A dialog that follows another at once has not been given time to settle.
-    tokio::time::sleep((sighting.since + FRESH).since(now())).await;
+    tokio::time::sleep((sighting.since + FRESH).since(now()).min(FRESH)).await;
     let hand = {
         let state = pane.state();
         let (resident, (dialog, _)) = state.running().zip(dialog_in(&state)).ok_or_else(changed)?;

@@ -72,9 +72,11 @@ pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
     }
     // A title can go on saying blocked for a moment after the dialog has gone. That is no new dialog.
     let is_vague = look.as_ref().is_some_and(|look| look.choices.is_empty());
-    approvals
-        .hush
-        .take_if(|hush| hush.until <= now() || (!is_vague && hush.look.is_some() && hush.look != look));
+    approvals.hush.take_if(|hush| {
+        hush.until <= now()
+            || hush.until > now() + HUSH
+            || (!is_vague && hush.look.is_some() && hush.look != look)
+    });
     let mut seen = approvals.requests.iter().filter_map(|request| request.sighting.as_ref());
     let gone = seen.find(|sighting| is_vague && !sighting.look.choices.is_empty()).map(|it| it.look.clone());
     if gone.is_some() && approvals.hush.is_none() {

@@ -49,6 +49,7 @@ use hive_protocol::{Code, Error, Method, methods};
 use serde_json::{Map, Value};
 
 use crate::connection::Call;
+use crate::contain::contained;
 
 /// Every method in the registry must have this, or the daemon does not compile.
 trait Serve: Method {
@@ -64,11 +65,12 @@ macro_rules! define_dispatch {
         /// The frame that answers a request.
         pub async fn dispatch(call: &Call<'_>, request: Request) -> Vec<u8> {
             let id = request.id.clone();
-            let answer = match request.method.as_str() {
+            let answer = contained(async { match request.method.as_str() {
                 $($name => Box::pin(answer::<methods::$params>(call, request)).await,)*
                 other => Err(Code::InvalidRequest.error(format!("unknown method {other:?}")).with("unknown_method", other)),
-            };
-            answer.unwrap_or_else(|error| frame::encode_error(&id, &error))
+            }}).await;
+            let bug = || Err(Code::Internal.error("the request met a bug in hive; the daemon's log says where"));
+            answer.unwrap_or_else(bug).unwrap_or_else(|error| frame::encode_error(&id, &error))
         }
     };
 }

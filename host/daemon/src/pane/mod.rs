@@ -54,6 +54,8 @@ use crate::{now, prompts};
 
 /// Longer than a holder takes even to close, when it gives its processes a moment to leave.
 const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
+/// Longer than any evidence is pending.
+const LONGEST_DOUBT: Duration = Duration::from_secs(3);
 
 pub struct Pane {
     pub id: PaneId,
@@ -365,6 +367,10 @@ impl PaneState {
 
     fn settle(&mut self, now: Millis) {
         let Some(resident) = &mut self.resident else { return };
+        // Its deadline would be as far off as the clock was set back.
+        if resident.detector.deadline().is_some_and(|due| due.since(now) > LONGEST_DOUBT) {
+            resident.detector.tick(now);
+        }
         resident.note_readiness(&self.screen, self.screen_at, now);
         resident.expire_session(now);
         if self.watchers > 0 && resident.verdict().unseen {

@@ -195,8 +195,14 @@ impl Resident {
         if matches!(observed.bond, Some(Bond::Guess(_))) {
             return;
         }
-        for event in events {
+        for mut event in events {
+            let is_ahead = event.at.is_some_and(|at| at.is_ahead_of(now));
+            if is_ahead && observed.backlog.is_none() {
+                event.at = Some(now);
+            }
             match (Evidence::from_event(Channel::Journal, &event), &mut observed.backlog) {
+                // It dates from before the clock was set back, and would count as the latest news.
+                (Some(_), Some(_)) if is_ahead => {}
                 (Some(evidence), Some(backlog)) => {
                     backlog.drain(..(backlog.len() + 1).saturating_sub(KEPT_BACKLOG));
                     backlog.push_back(evidence);

@@ -11,6 +11,7 @@ use hive_protocol::methods::Delivery;
 use hive_protocol::{Code, Error};
 
 use super::{Prompt, Typed};
+use crate::clock::is_since;
 use crate::hooks::{self, Line, Printed};
 use crate::now;
 use crate::pane::{Pane, PaneState, Resident};
@@ -88,8 +89,9 @@ pub(super) async fn confirm(pane: &Pane, prompt: &Prompt) -> Result<Delivery, Er
 /// The journal has the prompt, or else work that no other prompt led to.
 fn went_on(resident: &Resident, prompt: &Prompt) -> bool {
     let since = prompt.typed.map_or(prompt.accepted, |typed| typed.at);
-    let mut newer = resident.observed.conversation.main.items().filter(|item| item.at > since);
-    let first = newer.find(|item| !matches!(item.body, Body::Message { role: Role::Notice, .. }));
+    let newer =
+        resident.observed.conversation.main.items().rev().take_while(|item| !is_since(since, item.at));
+    let first = newer.filter(|item| !matches!(item.body, Body::Message { role: Role::Notice, .. })).last();
     is_journalled(resident, prompt)
         || first.is_some_and(|item| !matches!(item.body, Body::Message { role: Role::User, .. }))
 }
@@ -97,7 +99,8 @@ fn went_on(resident: &Resident, prompt: &Prompt) -> bool {
 /// Whether the journal quotes a prompt since it went out.
 pub(super) fn is_journalled(resident: &Resident, prompt: &Prompt) -> bool {
     let Some(typed) = prompt.typed else { return false };
-    let newer = resident.observed.conversation.main.items().rev().take_while(|item| item.at >= typed.at);
+    let newer =
+        resident.observed.conversation.main.items().rev().take_while(|item| is_since(item.at, typed.at));
     newer.into_iter().any(|item| match &item.body {
         Body::Message { role: Role::User | Role::Notice, text, .. } => text.contains(prompt.text.trim()),
         _ => false,

@@ -10,6 +10,7 @@ use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
 use super::Prompt;
+use crate::clock::{is_ahead, is_since};
 use crate::pane::{Pane, PaneState, Resident};
 
 /// How long the journal may trail the terminal before its silence is believed.
@@ -92,12 +93,12 @@ fn latest_turn<'a>(state: &PaneState, resident: &'a Resident) -> Option<&'a Turn
     let (thread, asked) = (&resident.observed.conversation.main, asked_at(state, resident));
     let has_answered = || {
         let is_reply = |item: &Item| matches!(item.body, Body::Message { role: Role::Assistant, .. });
-        thread.items().next_back().is_some_and(|item| item.at > asked && is_reply(item))
+        thread.items().next_back().is_some_and(|item| !is_since(asked, item.at) && is_reply(item))
     };
     let was_carried_on = latest_prompt(state, resident).is_some_and(Prompt::is_handed)
         && resident.verdict().status == Status::Idle
         && has_answered();
-    thread.turns().next_back().filter(|turn| turn.started >= asked || was_carried_on)
+    thread.turns().next_back().filter(|turn| is_since(turn.started, asked) || was_carried_on)
 }
 
 /// By all other evidence, no reply is still to come.
@@ -195,7 +196,9 @@ fn fit_in_frame(text: &mut String) -> bool {
 
 /// Prompts for an earlier agent in this pane do not count.
 fn latest_prompt<'a>(state: &'a PaneState, resident: &Resident) -> Option<&'a Prompt> {
-    let is_for_it = |prompt: &&Prompt| resident.group.is_none() || prompt.accepted >= resident.started;
+    let is_for_it = |prompt: &&Prompt| {
+        resident.group.is_none() || prompt.accepted >= resident.started || is_ahead(resident.started)
+    };
     state.prompts.latest().filter(is_for_it)
 }
 

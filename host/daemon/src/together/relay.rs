@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{limits, quoted};
+use crate::clock::is_past_setback;
 use crate::daemon::Daemon;
 use crate::now;
 use crate::pane::{Pane, PaneState};
@@ -78,7 +79,9 @@ impl Relay {
                 *id == turn.id && (turn.started == self.since || is_same_session)
             })
         };
-        let is_new = |turn: &&Turn| turn.started >= self.since && !is_last(turn);
+        let is_new = |turn: &&Turn| {
+            (turn.started >= self.since || is_past_setback(turn.started, self.since)) && !is_last(turn)
+        };
         thread(state)?.turns().rev().filter(|turn| turn.outcome.is_some()).take_while(is_new).last().cloned()
     }
 }
@@ -166,7 +169,9 @@ pub fn skip_past_turns(pane: &Pane) {
 fn note_known(pane: &Pane, receiver: PaneId, until: Millis) {
     change(&pane.daemon, pane.id, |relay| {
         for feed in relay.feeds.iter_mut().filter(|feed| feed.to == receiver) {
-            feed.knows_until = feed.knows_until.max(until);
+            if until > feed.knows_until || is_past_setback(until, feed.knows_until) {
+                feed.knows_until = until;
+            }
         }
     });
 }
@@ -251,7 +256,9 @@ fn unanswered_since(state: &PaneState) -> Option<Millis> {
 async fn offer(pane: &Pane, to: PaneId, began: Millis, key: String, text: &str) -> Result<(), Error> {
     let is_wanted = || {
         let relays = pane.daemon.together.relays.borrow();
-        let wants = |feed: &Feed| feed.to == to && feed.knows_until < began;
+        let wants = |feed: &Feed| {
+            feed.to == to && (feed.knows_until < began || is_past_setback(began, feed.knows_until))
+        };
         relays.get(&pane.id).is_some_and(|relay| relay.feeds.iter().any(wants))
     };
     for _ in (0..ARRIVAL_LOOKS).take_while(|_| is_wanted() && pane.daemon.pane(to).is_none()) {
