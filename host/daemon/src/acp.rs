@@ -76,6 +76,7 @@ pub fn bridge(daemon: &Daemon, record: &PaneRecord, env: &mut Environment) -> Re
         model,
         notice: (!flags.is_empty())
             .then(|| format!("These flags have no effect over ACP: {}", flags.join(" "))),
+        injected: agent.chat.injected.clone(),
     };
     let failed = |error: &dyn std::fmt::Display| Code::SpawnFailed.error(error.to_string());
     let hive = own_program().map_err(|error| failed(&error))?.display().to_string();

@@ -212,7 +212,9 @@ impl Client {
         let record = match update {
             // During a turn it only repeats the prompt.
             SessionUpdate::UserMessageChunk(_) if self.is_in_turn() => None,
-            SessionUpdate::UserMessageChunk(chunk) => self.transcript.chunk(Role::User, &chunk),
+            SessionUpdate::UserMessageChunk(chunk) => {
+                self.transcript.replayed_prompt(&chunk, &self.plan.injected)
+            }
             SessionUpdate::AgentMessageChunk(chunk) => self.transcript.chunk(Role::Assistant, &chunk),
             SessionUpdate::AgentThoughtChunk(chunk) => self.transcript.chunk(Role::Reasoning, &chunk),
             SessionUpdate::ToolCall(call) => Some(Record::Tool(self.transcript.tool(call.into()))),

@@ -37,4 +37,7 @@ pub struct Plan {
     pub model: Option<String>,
     /// Told to the user at the start.
     pub notice: Option<String>,
+    /// How the messages start that the agent replays as the user's, though it added them itself.
+    #[serde(default)]
+    pub injected: Vec<String>,
 }

@@ -97,6 +97,21 @@ fn an_unknown_request_is_refused_and_a_failed_opening_names_its_cause() {
 }
 
 #[test]
+fn a_replay_keeps_prompts_apart_and_leaves_out_what_the_agent_added() {
+    let mut client = Client::new(Plan { injected: vec!["<context>".into()], ..Plan::default() });
+    client.take_effects();
+    for text in ["<context>a folder</context>", "first", "about <context>"] {
+        let content = json!({"type": "text", "text": text});
+        let update = json!({"sessionUpdate": "user_message_chunk", "content": content});
+        client.hear(&json!({"method": "session/update", "params": {"sessionId": "s", "update": update}}));
+    }
+    let prompt = |id: &str, text: &str| {
+        Effect::Tell(Record::Text { id: id.into(), role: Role::User, text: text.into() })
+    };
+    assert_eq!(client.take_effects(), [prompt("m1", "first"), prompt("m2", "about <context>")]);
+}
+
+#[test]
 fn a_long_turn_is_kept_within_bounds_with_its_start() {
     let mut backlog = Backlog::default();
     backlog.add(Line { at: Millis(0), record: Record::TurnStarted { id: "1".into() } });

@@ -38,6 +38,19 @@ impl Transcript {
         self.text(role, chunk.message_id.as_ref().map(ToString::to_string), &text_of(&chunk.content))
     }
 
+    /// Without ids, chunks stay apart: two prompts with no reply between them must not run together.
+    pub fn replayed_prompt(&mut self, chunk: &ContentChunk, injected: &[String]) -> Option<Record> {
+        let text = text_of(&chunk.content);
+        if injected.iter().any(|start| text.trim_start().starts_with(start.as_str())) {
+            self.open = None;
+            None
+        } else if chunk.message_id.is_none() {
+            self.whole(Role::User, &text)
+        } else {
+            self.chunk(Role::User, chunk)
+        }
+    }
+
     pub fn whole(&mut self, role: Role, text: &str) -> Option<Record> {
         self.open = None;
         let record = self.text(role, None, text);
