@@ -25,6 +25,8 @@ pub struct Chat {
     pub rewind_command: Option<String>,
     pub rewind_keys: Vec<String>,
     pub pictures: Pictures,
+    /// How the messages start that the agent adds in the user's name.
+    pub injected: Vec<String>,
 }
 
 /// How a picture's path gets into a prompt.
@@ -64,6 +66,7 @@ blocks! {
         "rewindCommand"? Text, "Opens the agent's screen for going back to an earlier message.";
         "rewindKeys"? TEXTS, "The keys that open that screen, if no command does.";
         "pictures"? Words(|| PICTURES.iter().map(|(word, _)| *word).collect()), "How a picture's path is given: as text, after an @, in quotes after an @, or as a paste of its own.";
+        "injected"? TEXTS, "How messages start that the agent adds in the user's name. An ACP tab leaves them out.";
     }
 }
 
@@ -100,6 +103,7 @@ pub(crate) fn chat(item: Item<'_>, trust: Trust) -> Option<Chat> {
         rewind_command: fields.read("rewindCommand", Item::label),
         rewind_keys: fields.read("rewindKeys", |item| item.filled_list(8, Item::label)).unwrap_or_default(),
         pictures: fields.read("pictures", |item| item.word(PICTURES)).unwrap_or_default(),
+        injected: fields.list("injected", Item::label),
     })
 }
 

@@ -72,7 +72,7 @@ impl<'a> View<'a> {
         }
         match (self.conversation, &observed.bond) {
             _ if observed.is_behind() => Some("earlier messages are still being read".into()),
-            (None, _) if resident.entry.component.is_none() => {
+            (None, _) if resident.entry.component.is_none() && resident.bridge.is_none() => {
                 Some(format!("{agent} has no provider, so only its terminal shows what it says"))
             }
             (None, Some(Bond::Guess(_) | Bond::Unavailable { .. })) => {

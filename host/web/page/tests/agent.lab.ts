@@ -50,6 +50,7 @@ async function movesBothWays(chat: Chat): Promise<void> {
     await chat.send(`say: moved to ${there}`);
     await expect(chat.reply(`moved to ${there}`)).toBeVisible();
     await expect(chat.reply("ready")).toBeAttached();
+    await expect(chat.log.locator(".user").filter({ hasText: /^[<[]/ })).toHaveCount(0);
   }
 }
 

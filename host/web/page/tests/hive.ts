@@ -42,6 +42,11 @@ export class Hive {
     writeFileSync(this.path(relative), text);
   }
 
+  /** A shell script on the PATH. */
+  script(name: string, body: string): void {
+    writeFileSync(this.path(`bin/${name}`), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  }
+
   run<T = unknown>(...words: string[]): T {
     return JSON.parse(execFileSync(PROGRAM, ["--json", ...words], { ...this.options, encoding: "utf8" }));
   }
@@ -148,3 +153,12 @@ export const test = base.extend<{ hive: Hive; chat: Chat }>({
     await use(chat);
   },
 });
+
+/** An agent that has no provider. `more` is further YAML. */
+export const manifest = (id: string, label: string, more = "") => `manifestVersion: 1
+id: ${id}
+label: "${label}"
+bin: ${id}
+enabled: true
+caps: {promptDelivery: typed, turnSignal: false, resume: none, supervise: human, blockedDetection: false}
+${more}`;

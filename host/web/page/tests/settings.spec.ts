@@ -1,13 +1,5 @@
 import { expect } from "@playwright/test";
-import { test } from "./hive";
-
-const manifest = (id: string, label: string) => `manifestVersion: 1
-id: ${id}
-label: "${label}"
-bin: ${id}
-enabled: true
-caps: {promptDelivery: typed, turnSignal: false, resume: none, supervise: human, blockedDetection: false}
-`;
+import { manifest, test } from "./hive";
 
 test("a load failure shows its reason, and a manifest's markup stays text", async ({ page, hive }) => {
   hive.write(
@@ -67,4 +59,31 @@ test("an agent of a catalog is installed after its terms were shown", async ({ p
   await expect(page.getByRole("dialog")).toContainText("signed by");
   await page.getByRole("dialog").getByRole("button", { name: "Install" }).click();
   await expect(catalogs).toContainText("is installed");
+});
+
+test("what a catalog would add waits for consent, and an agent is removed", async ({ page, hive }) => {
+  for (const id of ["wren", "lark"]) {
+    hive.write(`project/${id}/agent.yaml`, manifest(id, id, "scrubEnv: [NESTED]"));
+    hive.script(id, "echo 1.0.0");
+  }
+  const key = hive.run<{ data: { public_key: string } }>("catalog", "keygen", "key").data.public_key;
+  hive.run("catalog", "publish", "out", "--key", "key", "wren", "lark");
+  hive.run("catalog", "add", "out", "--key", key);
+  await page.keyboard.press("s");
+  const waiting = page.getByRole("region", { name: "Waiting for your consent" }).getByRole("listitem");
+  await expect(waiting).toHaveCount(2);
+  await waiting.filter({ hasText: "lark" }).getByRole("button", { name: "Decline" }).click();
+  await expect(waiting).toHaveText([/wren/]);
+  await waiting.getByRole("button", { name: "Review" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("NESTED");
+  await dialog.getByRole("button", { name: "Install" }).click();
+  await expect(waiting).toHaveCount(0);
+
+  const wren = page.getByRole("listitem", { name: "wren" });
+  await wren.getByRole("button", { name: "wren" }).click();
+  await wren.getByRole("button", { name: "Remove" }).click();
+  await dialog.getByRole("button", { name: "Remove" }).click();
+  await expect(wren).toHaveCount(0);
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });

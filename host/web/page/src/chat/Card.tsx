@@ -5,6 +5,7 @@ import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
 import type { Answer, Request } from "../uhp/types";
 import { Fields } from "./Fields";
+import { returnToPrompt } from "./focus";
 
 interface Props {
   request: Request;
@@ -13,6 +14,7 @@ interface Props {
 
 function Permission({ request, answer }: Props) {
   const [reason, setReason] = useState("");
+  const deny = () => answer({ decision: "deny", reason: reason.trim() || undefined });
   return (
     <footer>
       <button class="primary" onClick={() => answer({ decision: "allow" })}>
@@ -26,12 +28,17 @@ function Permission({ request, answer }: Props) {
           Always
         </button>
       )}
-      <button onClick={() => answer({ decision: "deny", reason: reason.trim() || undefined })}>Deny</button>
+      <button onClick={deny}>Deny</button>
       <input
         class="grow"
         aria-label="Reason for a denial"
         placeholder="Why not? (optional)"
         onInput={(event) => setReason(event.currentTarget.value)}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || event.isComposing || !reason.trim()) return;
+          event.preventDefault();
+          deny();
+        }}
       />
     </footer>
   );
@@ -86,6 +93,7 @@ function Question({ request: { choices, multiple, free_text }, answer }: Props) 
 export function Card({ request }: { request: Request }) {
   const [busy, setBusy] = useState(false);
   const answer = async (given: Answer) => {
+    returnToPrompt();
     setBusy(true);
     await attempt(call("approval.answer", { id: request.id, ...given }));
     setBusy(false);

@@ -10,6 +10,7 @@ import { Card } from "./Card";
 import { Composer } from "./Composer";
 import { useConversation } from "./conversation";
 import { useDraft } from "./draft";
+import { returnToPrompt } from "./focus";
 import { useFollowing } from "./following";
 import { Queue } from "./Queue";
 import { Thread } from "./Thread";
@@ -63,6 +64,9 @@ export function Chat({ pane }: { pane: Pane }) {
   return (
     <div
       class={isDropping ? "chat dropping" : "chat"}
+      onClick={({ target }) => {
+        if (target instanceof Element && target.closest(".dock button, .turn button")) returnToPrompt();
+      }}
       onDragOver={(event) => setDropping(event.dataTransfer?.types.includes("Files") ?? false)}
       onDragLeave={() => setDropping(false)}
       onDrop={(event) => {

@@ -4,6 +4,7 @@ import type { Choices, Pane } from "../uhp/types";
 import { Glyph, GlyphButton } from "../ui/Glyph";
 import { Picture } from "./chips";
 import type { Draft } from "./draft";
+import { returnToPrompt } from "./focus";
 import { PromptBox } from "./PromptBox";
 
 interface Props {
@@ -18,6 +19,7 @@ function ModelPicker({ pane, choices: { models }, model }: Pick<Props, "pane" | 
   if (models.length === 0) return <small class="clip">{model}</small>;
   const isListed = models.some(({ id }) => id === model);
   const choose = async (select: HTMLSelectElement) => {
+    returnToPrompt();
     if (!(await command(pane.pane, { type: "model", model: select.value })))
       select.value = isListed ? (model ?? "") : "";
   };

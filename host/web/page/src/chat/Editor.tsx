@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { isTouch } from "../state/theme";
+import { returnToPrompt } from "./focus";
 
 interface Props {
   text: string;
@@ -15,6 +16,7 @@ export function Editor({ text, action, onSave, onClose }: Props) {
   useLayoutEffect(() => {
     box.current?.focus();
     box.current?.setSelectionRange(text.length, text.length);
+    return returnToPrompt;
   }, []);
   const save = async () => {
     if (await onSave(box.current?.value ?? text)) onClose();

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { command } from "../state/actions";
 import { Code, Copy } from "../text/Code";
 import { Diff } from "../text/Diff";
@@ -142,10 +142,22 @@ function Entry({ item, pane, choices }: Context & { item: Item }) {
 
 export function Thread({ conversation, ...context }: Context & { conversation: Conversation }) {
   const page = conversation.known.value;
+  // A browser keeps the place by itself, except at the very top, which is where this button is.
+  const place = useRef<{ first: Element; top: number }>(undefined);
+  useLayoutEffect(() => {
+    if (!place.current) return;
+    const { first, top } = place.current;
+    first.closest(".scroller")?.scrollBy(0, first.getBoundingClientRect().top - top);
+    place.current = undefined;
+  }, [page?.items[0]?.id]);
+  const showEarlier = ({ nextElementSibling: first }: Element) => {
+    if (first) place.current = { first, top: first.getBoundingClientRect().top };
+    void conversation.readEarlier();
+  };
   return (
     <>
       {page?.more && (
-        <button class="earlier" onClick={conversation.readEarlier}>
+        <button class="earlier" onClick={(event) => showEarlier(event.currentTarget)}>
           Show earlier messages
         </button>
       )}

@@ -35,6 +35,7 @@ export function Start({ onClose }: { onClose: () => void }) {
     const data = new FormData(form);
     const field = (name: string) => String(data.get(name) ?? "").trim() || undefined;
     setBusy(true);
+    setFault("");
     spawn({
       agent: agent.id,
       name: field("name"),
@@ -42,10 +43,13 @@ export function Start({ onClose }: { onClose: () => void }) {
       profile: field("profile"),
       mode: field("acp") ? "acp" : undefined,
       origin: { cwd: field("cwd") ?? "" },
-    }).then(onClose, (error) => {
-      setFault(describe(error));
-      setBusy(false);
-    });
+    }).then(
+      (started) => (started ? onClose() : setBusy(false)),
+      (error) => {
+        setFault(describe(error));
+        setBusy(false);
+      },
+    );
   };
   return (
     <Dialog title="New agent" onClose={onClose}>

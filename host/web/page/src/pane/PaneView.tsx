@@ -35,7 +35,7 @@ function Move({ pane }: { pane: Pane }) {
   );
 }
 
-function Ending({ pane }: { pane: Pane }) {
+function Ending({ pane, view }: { pane: Pane; view: View }) {
   if (!pane.exit) return pane.note ? <div class="banner">{pane.note}</div> : null;
   const { code, signal } = pane.exit;
   const how =
@@ -47,6 +47,7 @@ function Ending({ pane }: { pane: Pane }) {
   return (
     <div class="banner" role="status">
       {pane.note ?? `The program ${how}.`}
+      {view === "chat" && <button onClick={() => show(pane.pane, "terminal")}>Show its output</button>}
       <button onClick={() => void attempt(call("pane.restart", { pane: pane.pane }))}>Start again</button>
     </div>
   );
@@ -99,7 +100,7 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
         </div>
         <StatusMark pane={pane} />
         {agent?.can.acp && !pane.exit && <Move pane={pane} />}
-        {pane.mode !== "acp" && (pane.agent || view === "chat") && (
+        {(view === "chat" ? pane.mode !== "acp" : pane.agent) && (
           <button
             aria-label={`Show the ${other}`}
             title={`Show the ${other} (Ctrl+\`)`}
@@ -111,7 +112,7 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
         )}
         <GlyphButton name="close" label="Close this pane" onClick={() => void close(pane)} />
       </header>
-      <Ending pane={pane} />
+      <Ending pane={pane} view={view} />
       {view === "chat" ? <Chat pane={pane} /> : <Terminal pane={id} life={life} />}
     </>
   );

@@ -6,8 +6,10 @@ import { readPanes } from "./hive";
 import { go, paneAddress, route, show } from "./route";
 import { attempt } from "./toasts";
 
-/** Opens the pane that `start` gives. An ACP adapter is fetched only after the person has agreed. */
-async function open(start: (consent: { fetch_adapter?: true }) => Promise<{ pane: string }>): Promise<void> {
+/** Opens the pane that `start` gives. False if it needs an ACP adapter, and the person declines to fetch it. */
+async function open(
+  start: (consent: { fetch_adapter?: true }) => Promise<{ pane: string }>,
+): Promise<boolean> {
   const started = await start({}).catch(async (error) => {
     if (!(error instanceof Refusal && error.code === "consent_required")) throw error;
     const agreed = await confirm({
@@ -17,16 +19,17 @@ async function open(start: (consent: { fetch_adapter?: true }) => Promise<{ pane
     });
     return agreed ? start({ fetch_adapter: true }) : undefined;
   });
-  if (!started) return;
+  if (!started) return false;
   await readPanes();
   go(paneAddress(started.pane));
+  return true;
 }
 
-export function spawn(request: Spawn): Promise<void> {
+export function spawn(request: Spawn): Promise<boolean> {
   return open((consent) => call("agent.spawn", { ...request, ...consent }));
 }
 
-export function switchMode({ pane }: Pane, mode: Mode): Promise<void> {
+export function switchMode({ pane }: Pane, mode: Mode): Promise<boolean> {
   return open((consent) => call("agent.switch", { pane, mode, ...consent }));
 }
 

@@ -20,9 +20,9 @@ export const KEYS = [
 ] as const;
 
 export function viewOf(pane: Pane, asked: View | undefined): View {
-  if (pane.mode === "acp") return "chat";
+  if (pane.mode === "acp") return asked ?? "chat";
   const agent = agentOf(pane.agent);
-  return asked ?? (agent?.can.chat ? agent.open_in : "terminal");
+  return asked ?? (agent?.can.chat && agent.provider ? agent.open_in : "terminal");
 }
 
 function flip(): void {
