@@ -65,9 +65,9 @@ fn a_request_is_a_card_and_the_chat_offers_the_agents_models_and_commands() {
 #[test]
 fn a_reply_grows_word_by_word() {
     let mut hive = Hive::new();
-    hive.set("ACME_SLOW_MS", 3_600_000);
+    hive.set("ACME_SLOW_MS", 2_000_000);
     hive.ok(&["ctl", "spawn", "--agent", "acme", "--acp", "--name", "tab"]);
-    hive.send("tab", &format!("slow: {}", "word ".repeat(36_000)));
+    hive.send("tab", &format!("slow: {}", "word ".repeat(20_000)));
     eventually(|| {
         let page = hive.call("conversation.read", json!({"pane": "tab"}));
         let is_begun = page["items"][1]["text"].as_str().is_some_and(|text| text.starts_with("word word "));

@@ -118,7 +118,7 @@ fn an_agent_is_started_explained_counted_and_resumed() {
     terminal.press(&format!("\rsay: good morning{DOWN}{DOWN}{DOWN}one\r"));
     terminal.see("acme · ready");
     assert_eq!(hive.read("one"), "good morning");
-    let session = hive.explain("one")["session"]["id"].take();
+    let session = hive.explain("one")["session"].take();
 
     terminal.press(&format!("{PREFIX}w"));
     terminal.see("Recent changes");
@@ -137,5 +137,5 @@ fn an_agent_is_started_explained_counted_and_resumed() {
     until_gone(&terminal, "History of");
     terminal.see("acme · ready");
     let pane = hive.tiles().last().unwrap()["tileId"].as_str().unwrap().to_owned();
-    hive.explained(&pane, |it| it["session"]["id"] == session);
+    hive.explained(&pane, |it| it["session"] == session);
 }
