@@ -35,13 +35,13 @@ impl ProviderLog {
 
     /// Keeps the observation if it is a log line or a fault. It blocks on the disk.
     pub fn keep(&self, pane: &str, observation: &Observation) {
-        let (Observation::Log(text) | Observation::Fault(Some(text)) | Observation::SwitchedOff(text)) =
-            observation
-        else {
-            return;
+        let text = match observation {
+            Observation::Log(text) => text.clone(),
+            Observation::Fault(Some(fault)) | Observation::SwitchedOff(fault) => unquoted(fault),
+            _ => return,
         };
         let at = format!("{:.3}", jiff::Timestamp::now());
-        if let Err(error) = self.add(&Line { version: VERSION, at, pane: pane.into(), text: text.clone() }) {
+        if let Err(error) = self.add(&Line { version: VERSION, at, pane: pane.into(), text }) {
             tracing::warn!("writing {}: {error}", self.newer.display());
         }
     }
@@ -66,6 +66,12 @@ impl ProviderLog {
     }
 }
 
+/// A fault as a log may hold it: up to its first quotation, which is where panics and parsers show their input.
+pub fn unquoted(fault: &impl ToString) -> String {
+    let text = fault.to_string();
+    text.find(['"', '`']).map_or_else(|| text.clone(), |start| format!("{} …", text[..start].trim_end()))
+}
+
 fn contents(file: &Path) -> io::Result<Vec<u8>> {
     match fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
@@ -76,6 +82,17 @@ fn contents(file: &Path) -> io::Result<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fault_is_kept_without_what_it_quotes() {
+        let home = tempfile::tempdir().unwrap();
+        let log = ProviderLog::of(&Paths::under(home.path()), "wren");
+        for fault in ["invalid type: string \"secret\"", "out of bounds of `secret`", "it's out of time"] {
+            log.keep("1", &Observation::Fault(Some(fault.into())));
+        }
+        let kept: Vec<String> = log.read().unwrap().into_iter().map(|line| line.text).collect();
+        assert_eq!(kept, ["invalid type: string …", "out of bounds of …", "it's out of time"]);
+    }
 
     #[test]
     fn a_flood_keeps_its_latest_lines_in_bounded_space() {

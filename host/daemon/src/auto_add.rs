@@ -31,10 +31,10 @@ async fn add(daemon: &Daemon, find: impl FnOnce(&Catalogs<'_>) -> Synced + Send 
     });
     let Ok(synced) = work.await else { return };
     for refusal in &synced.refused {
-        tracing::warn!("the catalog {} is refused: {}", refusal.catalog, refusal.reason);
+        tracing::warn!("the catalog {} is refused: {}", refusal.catalog, refusal.code);
     }
     for skipped in &synced.skipped {
-        tracing::info!("the agent {} is not added: {}", skipped.id, skipped.reason);
+        tracing::info!("the agent {} is not added; `hive catalog sync` says why", skipped.id);
     }
     if !synced.added.is_empty() {
         daemon.reload_registries();

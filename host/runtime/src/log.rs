@@ -36,15 +36,18 @@ impl Log {
         std::mem::take(&mut self.contents().lines).into()
     }
 
-    /// Moves what was written to standard error into the log, and returns it as one line.
-    pub fn flush_stderr(&self) -> String {
+    /// Moves what was written to standard error into the log, and returns it as one line. The last words of a
+    /// crash stay out of the log, because a panic can quote a record: they belong to the fault.
+    pub fn flush_stderr(&self, has_crashed: bool) -> String {
         let bytes = std::mem::take(&mut self.contents().stderr);
         let text = String::from_utf8_lossy(&bytes);
         // A provider has no environment, so Rust's advice to set a variable would mislead.
         let worth_keeping = |line: &&str| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE");
         let lines: Vec<_> = text.lines().filter(worth_keeping).collect();
-        lines.iter().for_each(|&line| self.add(line.to_owned()));
-        one_line(&lines.join(" "))
+        lines.iter().filter(|_| !has_crashed).for_each(|&line| self.add(line.to_owned()));
+        let line = one_line(&lines.join(" "));
+        // Without its start, it may begin within a quotation.
+        if bytes.len() == STDERR_BYTES { format!("\"…{line}\"") } else { line }
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {

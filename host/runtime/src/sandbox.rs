@@ -176,7 +176,7 @@ impl Sandbox {
             let reply = function(&mut instance.store, &instance.guest).await?;
             Ok((instance, reply))
         });
-        let stderr = self.log.flush_stderr();
+        let stderr = self.log.flush_stderr(outcome.is_err());
         let (mut instance, reply) = outcome.map_err(|error| self.fault(&error, &stderr))?;
 
         let host = instance.store.data_mut();

@@ -1,7 +1,7 @@
 //! Builds the providers that are committed prebuilt, and tells when one is stale.
 
 #[path = "../../cli/src/plugin/compile.rs"]
-mod compile;
+pub(crate) mod compile;
 
 use std::{
     fs,
@@ -85,6 +85,6 @@ fn stamp(workspace: &Path, id: &str) -> Result<String> {
     Ok(format!("version 1\nsources {}\ncomponent {}\n", hex(&digest.finalize()), hex(&component)))
 }
 
-fn hex(bytes: &[u8]) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -95,7 +95,7 @@ fn a_trap_carries_the_panic_message_and_a_fresh_instance_follows() {
     for _ in 0..2 {
         assert!(sandbox.scan().is_ok());
         assert!(matches!(sandbox.scan(), Err(Fault::Trapped(why)) if why.starts_with("panicked: no luck (")));
-        assert_eq!(sandbox.take_log(), ["panicked:", "no luck"]);
+        assert!(sandbox.take_log().is_empty());
     }
 }
 

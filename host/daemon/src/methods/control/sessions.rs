@@ -96,6 +96,8 @@ async fn stored(daemon: &Daemon, limit: usize) -> Result<Vec<Session>, Error> {
     let list = move || history.list(&entries.iter().collect::<Vec<_>>(), None, limit);
     let listing =
         tokio::task::spawn_blocking(list).await.map_err(|error| Code::Internal.error(error.to_string()))?;
-    listing.warnings.iter().for_each(|warning| tracing::warn!("listing stored sessions: {warning}"));
+    if !listing.warnings.is_empty() {
+        tracing::warn!("some stored sessions cannot be read; `hive history list --all` says which");
+    }
     Ok(listing.items)
 }
