@@ -8,7 +8,8 @@ use serde_json::Value;
 pub use crate::store::StoreError;
 use crate::store::{Record, Store};
 use crate::{
-    approvals, automations, conversation, layout, modules, pane, prompts, recovery, review, together, ui,
+    approvals, automations, conversation, healing, layout, modules, pane, prompts, recovery, review,
+    together, ui,
 };
 
 pub struct Surveyed {
@@ -27,6 +28,7 @@ const KINDS: &[Kind] = &[
     kind::<automations::Plan>(),
     kind::<automations::Run>(),
     kind::<conversation::Draft>(),
+    kind::<healing::HolderProcess>(),
     kind::<layout::Layout>(),
     kind::<modules::ModulePane>(),
     kind::<pane::Memory>(),
@@ -55,5 +57,5 @@ pub fn records(file: &Path) -> Result<Vec<Surveyed>, StoreError> {
         let understood = KINDS.iter().find(|(known, _)| *known == kind).and_then(|(_, read)| read(&json));
         Surveyed { kind, stored: serde_json::from_str(&json).unwrap_or_default(), understood }
     };
-    Ok(Store::open_checked(file)?.kinds_and_texts()?.into_iter().map(survey).collect())
+    Ok(Store::open_checked(file, "NORMAL")?.kinds_and_texts()?.into_iter().map(survey).collect())
 }
