@@ -6,11 +6,13 @@ mod catalog;
 mod config;
 mod ctl;
 mod demo;
+mod doctor;
 mod failure;
 mod history;
 mod hook;
 mod hooks;
 mod host;
+mod manual;
 mod mcp;
 mod output;
 mod plugin;
@@ -111,6 +113,12 @@ enum Command {
     /// Keep the list of other machines
     #[command(subcommand)]
     Hosts(remote::hosts::Verb),
+    /// Check this installation, and say how to mend what is wrong; changes nothing
+    Doctor,
+    /// Print the script that completes hive's commands in a shell
+    Completions(manual::Completions),
+    /// Print the man page, or write one for every command
+    Man(manual::Man),
     /// See hive at work with a stand-in agent; needs no agent and no API key
     Demo(demo::Arguments),
 }
@@ -171,6 +179,11 @@ fn main() -> ExitCode {
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
         Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
         Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
+        Some(Command::Doctor) => output.finish_enveloped(doctor::run(output)),
+        Some(Command::Completions(arguments)) => {
+            output.finish_enveloped(arguments.run(Cli::command(), output))
+        }
+        Some(Command::Man(arguments)) => output.finish_enveloped(arguments.run(Cli::command(), output)),
         Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
     }
 }

@@ -123,10 +123,13 @@ impl Attention {
         self.running_commands.update(|count| count + 1);
         let finished = subprocess::run(&mut command, COMMAND_PATIENCE, MOST_OUTPUT).await;
         self.running_commands.update(|count| count - 1);
-        let finished = finished.map_err(|error| error.to_string())?;
+        let finished = finished.map_err(|error| match error {
+            subprocess::RunError::Late { patience, .. } => format!("was stopped after {patience:?}"),
+            other => other.to_string(),
+        })?;
         match finished.status {
             Some(status) if status.success() => Ok(()),
-            Some(status) => Err(format!("ended with {status}: {}", finished.last_words)),
+            Some(status) => Err(format!("ended with {status}")),
             None => Err("was stopped for printing more than 1 MiB".to_owned()),
         }
     }

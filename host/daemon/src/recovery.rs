@@ -25,7 +25,7 @@ const RESTORE_PATIENCE: Duration = Duration::from_secs(20);
 
 /// When the last daemon was stopped. A daemon that was killed leaves none.
 #[derive(Serialize, Deserialize)]
-struct Stopped {
+pub struct Stopped {
     at: Millis,
 }
 

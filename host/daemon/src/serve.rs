@@ -1,7 +1,5 @@
 //! The life of the daemon's process.
 
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -68,15 +66,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     let mut listener = Listener::bind(&places.socket, Door::Owner, &places)?;
     let mut token_listener = crate::token_socket::open(&mut places)?;
     let daemon = Rc::new(Daemon::new(places, store)?);
-    if manner == Manner::Detached {
-        let log = File::options().create(true).append(true).mode(0o600).open(daemon.places.log_file());
-        rustix::stdio::dup2_stderr(log.or_else(|_| File::create("/dev/null"))?)?;
-    }
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
+    crate::log::start((manner == Manner::Detached).then(|| daemon.places.log_file()))?;
     tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
 
     daemon.find_panes_again().await?;

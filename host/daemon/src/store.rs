@@ -56,7 +56,7 @@ impl Store {
         }
     }
 
-    fn open_checked(path: &Path, locking: &str) -> Result<Store, StoreError> {
+    pub fn open_checked(path: &Path, locking: &str) -> Result<Store, StoreError> {
         // Prompts wait in here, so the file is private from its first byte.
         fs::OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
         let connection = Connection::open(path)?;
@@ -144,6 +144,11 @@ impl Store {
             }
         }
         Ok(records)
+    }
+
+    pub fn kinds_and_texts(&self) -> Result<Vec<(String, String)>, StoreError> {
+        let mut select = self.connection.prepare("SELECT kind, json FROM records ORDER BY rowid")?;
+        Ok(select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)
     }
 
     /// Moves the write-ahead log into the file, so that the file alone is a whole backup.

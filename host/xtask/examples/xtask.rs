@@ -12,6 +12,8 @@ enum Chore {
         /// The plugins to build; all of them by default
         ids: Vec<String>,
     },
+    /// Make the release archive and its checksum, in target/dist
+    Dist(xtask::dist::Options),
     /// Generate docs/supported-agents.md from the manifests
     Docs,
     /// Test with the real agent CLIs, offline; installs them first (2 GB)
@@ -28,6 +30,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Bench(arguments) => xtask::bench::run(&arguments),
         Chore::Components { ids } => xtask::components::build(&xtask::workspace(), &ids),
+        Chore::Dist(options) => xtask::dist::run(&xtask::workspace(), options),
         Chore::Docs => xtask::docs::write(&xtask::workspace()),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
         Chore::Soak(options) => xtask::soak::run(&xtask::workspace(), options),

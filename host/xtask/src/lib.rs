@@ -2,8 +2,10 @@
 
 pub mod bench;
 pub mod components;
+pub mod dist;
 pub mod docs;
 pub mod lab;
+pub mod licences;
 pub mod picture;
 pub mod pty;
 pub mod soak;

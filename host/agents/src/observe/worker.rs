@@ -11,6 +11,7 @@ use hive_runtime::{Fault, Hook, Moment, Sandbox, Subject};
 use super::Observation;
 use super::hooks::{Errand, Hooked, Listener};
 use super::signals::{Due, Signals};
+use crate::log::unquoted;
 use crate::reader::{ReadError, SessionReader, Step};
 
 /// Opening a file notifies nobody, so an unbound agent is asked again a few times.
@@ -172,7 +173,7 @@ impl Worker {
                     (self.tell)(Observation::Opened);
                 }
                 Step::Skipped(fault) => {
-                    (self.tell)(Observation::Log(format!("a record was skipped: {fault}")))
+                    (self.tell)(Observation::Log(format!("a record was skipped: {}", unquoted(&fault))))
                 }
                 Step::CaughtUp => {
                     if std::mem::take(&mut self.is_catching_up) {
@@ -193,9 +194,10 @@ impl Worker {
                 Errand::Hear(hooked) => hooked,
                 Errand::Encode(hook, answer, encoded) => {
                     match self.sandbox.encode(&hook, answer) {
-                        Err(Fault::Declined(why)) => {
-                            (self.tell)(Observation::Log(format!("an answer was not worded: {why}")))
-                        }
+                        Err(Fault::Declined(why)) => (self.tell)(Observation::Log(format!(
+                            "an answer was not worded: {}",
+                            unquoted(&why)
+                        ))),
                         output => encoded(output?.value),
                     }
                     continue;
@@ -207,7 +209,7 @@ impl Worker {
             let (hearing, announced) = match self.listener.hear(&mut self.sandbox, hook, at) {
                 // A payload that makes no sense is no reason to stop reading the journal.
                 Err(fault @ (Fault::Declined(_) | Fault::Unsupported(_))) => {
-                    (self.tell)(Observation::Log(format!("a hook was skipped: {fault}")));
+                    (self.tell)(Observation::Log(format!("a hook was skipped: {}", unquoted(&fault))));
                     continue;
                 }
                 heard => heard?,

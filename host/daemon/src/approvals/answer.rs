@@ -68,7 +68,7 @@ pub async fn answer(
         (&verdict, record.via.as_deref())
         && let Err(error) = prompts::enqueue(pane, format!("Your last request was denied. {reason}"))
     {
-        tracing::warn!("the reason for a denial in pane {}: {error}", pane.id);
+        tracing::warn!("the reason for a denial in pane {}: {:?}", pane.id, error.code);
     }
     Ok(record)
 }

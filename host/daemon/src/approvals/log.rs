@@ -11,7 +11,7 @@ pub const KEPT: u32 = 1000;
 pub(super) const LONGEST_TEXT: usize = 300;
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub struct Entry {
     number: u32,
     #[serde(flatten)]
     record: ApprovalRecord,

@@ -25,9 +25,8 @@ use hive_protocol::methods::{
     ApprovalChoice, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest,
 };
 use serde_json::{Value, json};
-use supervision::Terms;
 pub use supervision::{
-    LONGEST_WAIT, check_supervision, is_decided_elsewhere, is_outdated, question_for, supervise,
+    LONGEST_WAIT, Terms, check_supervision, is_decided_elsewhere, is_outdated, question_for, supervise,
 };
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::spawn_local;

@@ -28,7 +28,7 @@ const KEY_PREFIX: &str = "hive-approval-";
 
 /// Who decides for a pane.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Terms {
+pub struct Terms {
     pane: PaneId,
     /// The tools, or `all`, that go to the agent in the parent pane.
     supervised: Vec<String>,
@@ -150,7 +150,7 @@ pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
         let decision = Some(if is_allowed { ApprovalDecision::Allow } else { ApprovalDecision::Deny });
         let by_rule = ApprovalAnswer { id: id.clone(), decision, ..ApprovalAnswer::default() };
         if let Err(error) = answer(&pane, by_rule, &Caller::Rule).await {
-            tracing::warn!("a remembered answer in pane {}: {error}", pane.id);
+            tracing::warn!("a remembered answer in pane {}: {:?}", pane.id, error.code);
         }
     } else if let Some(supervisor) = supervisor(&pane, request.tool.as_deref()).filter(|_| request.answerable)
     {
@@ -167,7 +167,7 @@ pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
 async fn consult(pane: &Pane, supervisor: &Rc<Pane>, request: &ApprovalRequest) {
     let (key, text) = (format!("{KEY_PREFIX}{}", request.id), message(&pane.state(), request));
     if let Err(error) = queue::enqueue_once(supervisor, text, key.clone()) {
-        return tracing::warn!("asking the supervisor of pane {}: {error}", pane.id);
+        return tracing::warn!("asking the supervisor of pane {}: {:?}", pane.id, error.code);
     }
     let gives_up = async {
         let fate = |state: &PaneState| {

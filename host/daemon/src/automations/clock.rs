@@ -25,7 +25,7 @@ pub async fn keep_time(daemon: Rc<Daemon>) {
         let time = seconds_now();
         for plan in automations.plans.select(|plan| needs_attention(plan, time)) {
             if let Err(error) = advance(&daemon, plan, time) {
-                tracing::error!("advancing an automation: {error}");
+                tracing::error!("advancing an automation: {:?}", error.code);
                 has_failed = true;
             }
         }

@@ -35,8 +35,9 @@ use hive_holder::wire::{Hello, InputOutcome, Report, Request};
 use hive_protocol::methods::{AgentStatus, Exit, RootProcess, SessionRef};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
+pub use notice::Noticed;
 pub use record::{Memory, PaneRecord, Stored};
-pub use reported::Hold;
+pub use reported::{Hold, Reported};
 pub use resident::Resident;
 pub use revival::Revival;
 use rustix::process::{Pid, Signal, kill_process};
@@ -82,7 +83,7 @@ pub struct PaneState {
     pub exit: Option<Exit>,
     pub closed: bool,
     pub resident: Option<Resident>,
-    pub reported: reported::Reported,
+    pub reported: Reported,
     pub prompts: Prompts,
     pub approvals: Approvals,
     pub typing: Typing,
@@ -102,7 +103,7 @@ pub struct PaneState {
     pub last_request: Millis,
     published: publish::Published,
     activity: activity::Activity,
-    noticed: notice::Noticed,
+    noticed: Noticed,
     announced: announce::Announced,
     deadline: Option<Millis>,
 }
@@ -122,8 +123,8 @@ impl Pane {
                 cwd: record.cwd.clone(),
                 root: None,
                 activity: activity::Activity::default(),
-                noticed: notice::Noticed::load(&daemon.store, record.id),
-                reported: reported::Reported::load(&daemon.store, &record),
+                noticed: Noticed::load(&daemon.store, record.id),
+                reported: Reported::load(&daemon.store, &record),
                 approvals: Approvals::load(&daemon.store, record.id),
                 record,
                 hello: None,

@@ -181,7 +181,11 @@ impl Resident {
             }
             Observation::Fault(fault) => observed.fault = fault,
             Observation::SwitchedOff(reason) => {
-                tracing::warn!("the provider of {}: {reason}", self.entry.id());
+                tracing::warn!(
+                    "the provider of {}: {}",
+                    self.entry.id(),
+                    hive_agents::log::unquoted(&reason)
+                );
                 observed.fault = Some(reason);
                 self.observing = None;
             }

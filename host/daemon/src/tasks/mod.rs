@@ -160,7 +160,7 @@ pub fn finish(daemon: &Rc<Daemon>, id: &str) -> Result<Option<JoinHandle<()>>, E
             }
         };
         if let Err(error) = stored {
-            tracing::error!("after the gate of task {id}: {error}");
+            tracing::error!("after the gate of task {id}: {:?}", error.code);
         }
     })))
 }

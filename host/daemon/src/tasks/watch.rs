@@ -68,7 +68,7 @@ fn let_go(daemon: &Rc<Daemon>, pane: u32, outcome: &Result<(), String>, output: 
     }
     for task in daemon.tasks.tasks.select(|task| is_in_hand(task) && task.assignee == Some(pane)) {
         if let Err(error) = settle(daemon, &task, outcome, output) {
-            tracing::warn!("after the worker of task {}: {error}", task.id);
+            tracing::warn!("after the worker of task {}: {:?}", task.id, error.code);
         }
     }
 }

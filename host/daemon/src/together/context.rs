@@ -17,7 +17,7 @@ const MOST_PANES: usize = 20;
 
 /// The map as one agent process last heard it.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Map {
+pub struct Map {
     pane: u32,
     pid: Option<u32>,
     rows: BTreeMap<u32, String>,

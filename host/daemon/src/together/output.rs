@@ -38,7 +38,7 @@ pub struct Log {
 
 /// The next daemon counts on from here, so that an offset never names two places.
 #[derive(Serialize, Deserialize)]
-struct End {
+pub struct End {
     pane: PaneId,
     offset: u64,
 }

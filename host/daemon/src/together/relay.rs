@@ -220,7 +220,7 @@ pub async fn pass_replies_on(pane: Rc<Pane>) {
             if let Some(text) = text.as_ref().filter(|_| is_for_it)
                 && let Err(error) = offer(&pane, to, turn.started, key_of(pane.id, &turn), text).await
             {
-                tracing::warn!("a reply of pane {} did not reach pane {to}: {error}", pane.id);
+                tracing::warn!("a reply of pane {} did not reach pane {to}: {:?}", pane.id, error.code);
             }
         }
         change(daemon, pane.id, |relay| {
@@ -240,7 +240,9 @@ pub async fn tell_of_crash(pane: Rc<Pane>) {
     let text = format!("[hive] No reply will come from {}:\n{why}", sender(&pane.state()));
     match offer(&pane, parent, asked, format!("crash-{}-{}", pane.id, asked.0), &text).await {
         Ok(()) => note_known(&pane, parent, asked),
-        Err(error) => tracing::warn!("the end of pane {} did not reach pane {parent}: {error}", pane.id),
+        Err(error) => {
+            tracing::warn!("the end of pane {} did not reach pane {parent}: {:?}", pane.id, error.code)
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 mod components;
+mod dependencies;
 mod docs;
 mod layout;
 mod manifests;
