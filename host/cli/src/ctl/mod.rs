@@ -23,7 +23,7 @@ use crate::output::{Outcome, Output};
 #[derive(Subcommand)]
 pub enum Verb {
     /// Start an agent in a new pane
-    Spawn(start::Spawn),
+    Spawn(Box<start::Spawn>),
     /// Start any command, or a shell, in a new pane
     Run(start::Run),
     /// Give an agent a prompt; succeeds once its turn starts or the prompt is queued

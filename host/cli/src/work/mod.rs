@@ -51,7 +51,8 @@ impl Command {
 pub enum Access {
     ReadOnly,
     Workspace,
-    FullAccess,
+    #[value(name = "full_access")]
+    Full,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -65,7 +66,7 @@ impl From<Access> for AccessLevel {
         match access {
             Access::ReadOnly => AccessLevel::ReadOnly,
             Access::Workspace => AccessLevel::Workspace,
-            Access::FullAccess => AccessLevel::FullAccess,
+            Access::Full => AccessLevel::FullAccess,
         }
     }
 }

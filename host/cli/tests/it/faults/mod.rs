@@ -20,7 +20,7 @@ const OUTER_NAMESPACE: &str = "HIVE_TEST_OUTER_NAMESPACE";
 
 /// Written past the harness, which hides what a passing test prints.
 fn skip(why: &str) {
-    writeln!(std::io::stderr(), "skipped: {why}").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped: {why}");
 }
 
 /// True inside a user and mount namespace of the test's own. Outside, it runs the test there and gives false.
