@@ -150,7 +150,7 @@ pub fn sample_model() -> Model {
     let pane = |id: u32, label: &str, status: &str, minutes: u64| {
         let is_agent = !status.is_empty();
         json!({
-            "pane": id, "label": label, "cwd": "/work/shop", "agent": is_agent.then_some("acme"),
+            "pane": id, "label": label, "cwd": "/code/shop", "agent": is_agent.then_some("acme"),
             "status": is_agent.then_some(status), "since_ms": is_agent.then(|| NOW_MS - minutes * 60_000),
             "question": (status == "blocked").then_some("Run rm -rf build?"), "branch": is_agent.then_some("main"),
             "tool": (status == "working").then_some("Bash cargo test"), "mode": "terminal", "queued": 0,
@@ -160,7 +160,7 @@ pub fn sample_model() -> Model {
     let tab = |index: usize, tree: Value, panes: &[u32]| {
         let panes = panes.iter().map(|id| {
             json!({
-                "pane_id": id, "cwd": "/work/shop", "terminal_id": "t", "agent": "acme", "agent_status": "idle",
+                "pane_id": id, "cwd": "/code/shop", "terminal_id": "t", "agent": "acme", "agent_status": "idle",
                 "agent_authority": "screen", "kind": "terminal", "focused": *id == panes[0], "content_revision": 0,
             })
         });
@@ -174,11 +174,11 @@ pub fn sample_model() -> Model {
     let docs = [pane(4, "tutorial", "idle", 0), pane(5, "clean up", "blocked", 12)];
     let workspaces = json!([
         {
-            "index": 1, "workspace_id": "w1", "name": "shop", "cwd": "/work/shop", "branch": "main", "pinned": false,
+            "index": 1, "workspace_id": "w1", "name": "shop", "cwd": "/code/shop", "branch": "main", "pinned": false,
             "active": true, "tabs": [tab(1, split, &[1, 2]), tab(2, json!({"Leaf": 3}), &[3])], "panes": shop,
         },
         {
-            "index": 2, "workspace_id": "w2", "name": "docs", "cwd": "/work/docs", "pinned": false,
+            "index": 2, "workspace_id": "w2", "name": "docs", "cwd": "/code/docs", "pinned": false,
             "active": false, "tabs": [tab(1, json!({"Leaf": 4}), &[4]), tab(2, json!({"Leaf": 5}), &[5])], "panes": docs,
         },
     ]);
@@ -186,7 +186,7 @@ pub fn sample_model() -> Model {
         session: "default".to_owned(),
         workspaces: from_value(workspaces.clone()).unwrap(),
         overview: from_value(workspaces).unwrap(),
-        client: Origin { cwd: "/work/shop".to_owned(), ..Origin::default() },
+        client: Origin { cwd: "/code/shop".to_owned(), ..Origin::default() },
         ..Model::default()
     }
 }

@@ -93,7 +93,7 @@ fn unix_paths_shims_and_runners_are_recognised() {
             format!("/home/my dev/.local/bin/{id}"),
             format!("./{id}|--model|claude"),
             format!("node|/usr/local/bin/{id}"),
-            format!("node|/work/node_modules/.bin/{id}"),
+            format!("node|/code/node_modules/.bin/{id}"),
             format!("node|--no-warnings|/usr/lib/node_modules/{package}/{script}"),
             format!("node|/pnpm/global/5/.pnpm/{store}@1.0.0/node_modules/{package}/{script}"),
             format!("bun|/home/dev/.bun/install/global/node_modules/{package}/{script}"),

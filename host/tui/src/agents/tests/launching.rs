@@ -24,13 +24,13 @@ fn a_new_agent_gets_what_was_entered_even_after_a_failure() {
     assert_eq!(spawn, first);
     let given = ["/agent", "/profile", "/prompt", "/options/mode", "/worktree/branch", "/origin/cwd"];
     let given = given.map(|field| spawn.pointer(field).and_then(Value::as_str).unwrap());
-    assert_eq!(given, ["acme", "work", "fix jk", "ask", "topic", "/work/shop/api"]);
+    assert_eq!(given, ["acme", "work", "fix jk", "ask", "topic", "/code/shop/api"]);
     assert_eq!(harness.answer("pane.focus", json!({}))["pane"], "7");
     assert!(harness.is_closed());
 }
 
 fn session(id: &str, title: &str, hours: u64, pane: Option<&str>) -> Value {
-    json!({"agent": "acme", "id": id, "title": title, "cwd": "/work/old", "updated_ms": NOW_MS - hours * 3_600_000,
+    json!({"agent": "acme", "id": id, "title": title, "cwd": "/code/old", "updated_ms": NOW_MS - hours * 3_600_000,
         "pane": pane, "can_resume": true, "can_fork": true})
 }
 
@@ -53,7 +53,7 @@ fn history() -> Harness {
         session("s3", HOSTILE, 99, None),
     ];
     let asked = harness.answer("history.list", json!({"sessions": sessions, "more": false, "warnings": []}));
-    assert_eq!(asked["cwd"], "/work/shop");
+    assert_eq!(asked["cwd"], "/code/shop");
     harness.answer("history.show", conversation("The amount is rounded twice.\nI changed `refund.rs`."));
     harness
 }
@@ -68,7 +68,7 @@ fn a_session_is_previewed_and_forked_in_its_own_folder() {
     survives(&mut harness);
     let spawn = harness.keys("ctrl+f").answer("agent.spawn", json!({"pane": "7"}));
     assert_eq!(spawn["continues"], json!({"session": "s3", "fork": true}));
-    assert_eq!(spawn["origin"]["cwd"], "/work/old");
+    assert_eq!(spawn["origin"]["cwd"], "/code/old");
 }
 
 #[test]

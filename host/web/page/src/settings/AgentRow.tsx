@@ -61,6 +61,7 @@ function Details({ agent }: { agent: Agent }) {
   const probed = useRead(probe, [id, agent.state]).value;
   const provider = probed?.provider ?? agent.provider;
   const advice = !agent.found && install;
+  const installer = advice && install.command;
   return (
     <div class="details">
       <dl class="facts">
@@ -68,7 +69,7 @@ function Details({ agent }: { agent: Agent }) {
           {agent.found ? shortPath(agent.found) : `${agent.command} is not on the PATH`}
         </Fact>
         <Fact name="Version">{probed?.version}</Fact>
-        <Fact name="Install">{advice && install.command && <code>{install.command}</code>}</Fact>
+        <Fact name="Install">{installer && <code>{installer}</code>}</Fact>
         <Fact name="Home page">
           {advice && /^https?:\/\//.test(install.url) && (
             <a href={install.url} target="_blank" rel="noopener noreferrer">
