@@ -7,18 +7,12 @@ use serde_json::{Map, Value, json};
 use crate::Claude;
 use crate::record::ToolInput;
 
-/// Tells a queued prompt from what the user's own stop hooks say, for the model and in the journal.
-const QUEUED: &str = "Next, do what this queued prompt says:\n";
-/// Claude Code ignores a stop hook that keeps a turn going too often in a row, which would lose the prompt.
-const MOST_CONTINUATIONS: u32 = 5;
 const QUESTION_TOOL: &str = "AskUserQuestion";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     /// A permission request has no id of its own.
     requests: u64,
-    /// How often the turn has been kept going. Unknown after a restart of the daemon.
-    continuations: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -29,7 +23,6 @@ struct Payload {
     agent_id: Option<String>,
     tool_name: String,
     tool_input: Map<String, Value>,
-    stop_hook_active: bool,
     last_assistant_message: Option<String>,
 }
 
@@ -54,10 +47,8 @@ impl Hooks for Claude {
             }
             "Stop" => {
                 sink.turn_ended(Outcome::Finished, None);
-                let count =
-                    if payload.stop_hook_active { memory.continuations.map(|it| it + 1) } else { Some(0) };
-                memory.continuations = count;
-                if count.is_some_and(|it| it < MOST_CONTINUATIONS) { Moment::Stopping } else { Moment::Other }
+                // The model is told that what a stop hook says is no message of the user's, so prompts are typed.
+                Moment::Other
             }
             "StopFailure" => {
                 sink.turn_ended(Outcome::Failed, payload.last_assistant_message.as_deref());
@@ -75,10 +66,6 @@ impl Hooks for Claude {
             ("SessionStart" | "UserPromptSubmit", Answer::Context(text)) => {
                 Some(specific("additionalContext", json!(text)))
             }
-            // Context would go on too, but reach the model as a reminder and not as the user's message.
-            ("Stop", Answer::ContinueWith(prompt)) => {
-                Some(json!({"decision": "block", "reason": format!("{QUEUED}{prompt}")}))
-            }
             ("PermissionRequest", _) => {
                 hook.json::<Payload>()?.decision(answer).map(|it| specific("decision", it))
             }
@@ -86,11 +73,6 @@ impl Hooks for Claude {
         };
         Ok(output.map(|output| output.to_string()))
     }
-}
-
-/// The queued prompt in a user's record, if it is one that the stop hook gave.
-pub fn queued_prompt(text: &str) -> Option<&str> {
-    Some(text.strip_prefix("Stop hook feedback:")?.split_once(QUEUED)?.1)
 }
 
 impl Payload {

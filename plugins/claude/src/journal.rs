@@ -157,12 +157,7 @@ impl Claude {
                 self.notification(id, &text, sink);
             }
             Speech::Interruption => self.end_turn(Outcome::Interrupted, None, sink),
-            Speech::Injected => {
-                if let Some(prompt) = crate::hooks::queued_prompt(&text) {
-                    self.start_turn(id, sink);
-                    sink.message(id, Role::User, prompt);
-                }
-            }
+            Speech::Injected => {}
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ fn a_turn_takes_context_and_a_late_hook_changes_nothing() {
     let mut transcript = Transcript::default();
     assert_eq!(moment(&mut transcript, "SessionStart-compact"), Moment::FreshContext);
     assert_eq!(moment(&mut transcript, "UserPromptSubmit"), Moment::Prompt);
-    assert_eq!(moment(&mut transcript, "Stop"), Moment::Stopping);
+    assert_eq!(moment(&mut transcript, "Stop"), Moment::Other);
     assert_eq!(transcript.hear::<Claude>(&hook("SubagentStop")).unwrap(), Default::default());
     assert_eq!(transcript.outcomes(), [Some(Outcome::Finished)]);
     let context = printed::<Claude>(&hook("SessionStart-compact"), Answer::Context("map".into()));
@@ -33,8 +33,6 @@ fn a_turn_takes_context_and_a_late_hook_changes_nothing() {
         context,
         json!({"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "map"}})
     );
-    let stop = printed::<Claude>(&hook("Stop"), Answer::ContinueWith("next".into()));
-    assert!(stop["decision"] == "block" && stop["reason"].as_str().unwrap().ends_with("\nnext"));
 }
 
 #[test]
@@ -65,29 +63,4 @@ fn a_question_takes_a_choice_and_no_bare_approval() {
     let input = &output["hookSpecificOutput"]["decision"]["updatedInput"];
     assert_eq!(input["answers"], json!({"Which colour do you prefer?": "Second"}));
     assert!(input["questions"].is_array());
-}
-
-#[test]
-fn a_turn_is_not_kept_going_past_what_the_agent_allows() {
-    let mut transcript = Transcript::default();
-    assert_eq!(moment(&mut transcript, "Stop-continued"), Moment::Other);
-    assert_eq!(moment(&mut transcript, "Stop"), Moment::Stopping);
-    let more = (0..20).filter(|_| moment(&mut transcript, "Stop-continued") == Moment::Stopping);
-    assert_eq!(more.count(), 4);
-}
-
-#[test]
-fn a_queued_prompt_reads_back_as_the_users_and_another_hooks_remark_does_not() {
-    let stop = printed::<Claude>(&hook("Stop"), Answer::ContinueWith("next".into()));
-    let record = |id, text: &str| {
-        let message = json!({"role": "user", "content": format!("Stop hook feedback:\n{text}")});
-        format!(
-            "{}\n",
-            json!({"type": "user", "isMeta": true, "message": message, "uuid": id, "sessionId": "s"})
-        )
-    };
-    let journal = record("a", "run the tests") + &record("b", stop["reason"].as_str().unwrap());
-    let transcript =
-        crate::home().write(crate::ROOT, "projects/p/s.jsonl", journal).session::<Claude>("s").unwrap();
-    assert_eq!((transcript.prompts(), transcript.outcomes()), (vec!["next"], vec![None]));
 }
