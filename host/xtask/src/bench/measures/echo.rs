@@ -44,12 +44,14 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     };
     hive.shell()?;
     let ours = start(&[run.program.canonicalize()?.as_os_str()])?;
+    // tmux would take keys that come together for a paste.
+    std::fs::write(hive.path("project/tmux.conf"), "set -g assume-paste-time 0\nbind v split -h 'sh -i'\n")?;
     let argv =
-        ["tmux", "-f", "/dev/null", "-S", &tmux.0.to_string_lossy(), "new", "sh -i"].map(str::to_owned);
+        ["tmux", "-f", "tmux.conf", "-S", &tmux.0.to_string_lossy(), "new", "sh -i"].map(str::to_owned);
     let theirs = start(&argv.each_ref().map(OsStr::new)).context("starting tmux, which must be installed")?;
     let mut clients = [
         Client { terminal: ours, split: "\x1dv", other_pane: "\x1do" },
-        Client { terminal: theirs, split: "\x02:split-window -h 'sh -i'\r", other_pane: "\x02o" },
+        Client { terminal: theirs, split: "\x02v", other_pane: "\x02o" },
     ];
     for client in &mut clients {
         client.terminal.press(client.split)?;
