@@ -2,12 +2,13 @@
 
 use hive_agents::probe::Probe;
 use hive_catalog::Entry;
+use hive_protocol::Error;
 use hive_protocol::methods::{ConversationChoices, ConversationModel, SlashCommand, SlashCommandKind};
-use hive_protocol::{Code, Error};
 
 use super::commands::{self, Surroundings};
 use crate::fit::Room;
 use crate::pane::Pane;
+use crate::subprocess::off_the_loop;
 
 pub async fn choices(pane: &Pane) -> Result<ConversationChoices, Error> {
     let Some((entry, around)) = agent_in(pane) else {
@@ -52,10 +53,6 @@ pub async fn spell_skill(pane: &Pane, text: &str) -> Result<String, Error> {
         true => format!("{} {}", spelling.replace("{name}", name), text[word.len()..].trim_start()),
         false => text.to_owned(),
     })
-}
-
-pub async fn off_the_loop<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Code::Internal.error(error.to_string()))
 }
 
 fn agent_in(pane: &Pane) -> Option<(Entry, Surroundings)> {

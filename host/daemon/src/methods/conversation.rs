@@ -17,6 +17,7 @@ use super::Serve;
 use crate::connection::Call;
 use crate::conversation::{Draft, View, files, options, page, steer};
 use crate::pane::{Pane, PaneState};
+use crate::subprocess::off_the_loop;
 
 /// How long a read waits for a provider that has yet to give anything to show.
 const FIRST_ITEMS: Duration = Duration::from_secs(2);
@@ -196,7 +197,7 @@ impl Serve for ConversationFiles {
             );
         }
         let folder = call.daemon.find(&self.pane)?.state().existing_folder();
-        options::off_the_loop(move || files::find(Path::new(&folder), &self.query)).await
+        off_the_loop(move || files::find(Path::new(&folder), &self.query)).await
     }
 }
 
