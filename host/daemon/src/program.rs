@@ -26,7 +26,7 @@ pub fn installed_program() -> io::Result<PathBuf> {
 pub(crate) struct Program {
     /// Where the binary was when the daemon started, for panes to call.
     pub path: PathBuf,
-    open_files: Rlimit,
+    open_files: Option<u64>,
 }
 
 impl Program {
@@ -38,16 +38,15 @@ impl Program {
         if open_files.current.is_some_and(|current| current < wanted) {
             let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..open_files });
         }
-        Ok(Program { path: installed_program()?, open_files })
+        Ok(Program { path: installed_program()?, open_files: open_files.current })
     }
 
     pub fn holder(&self) -> io::Result<Command> {
         let mut command = Command::new(own_program()?);
         command.arg0("hive").arg(HOLDER_ARGUMENT).env_clear();
-        // Programs that use `select` break under a high limit, so panes get the user's own.
-        let open_files = self.open_files;
-        // SAFETY: `setrlimit` is one system call, which neither allocates nor takes a lock.
-        unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, open_files)?)) };
+        // Programs that use `select` break under a high limit, so panes get the user's own. The holder sets it,
+        // since setting it from here would take a fork of the whole daemon.
+        command.envs(self.open_files.map(|limit| (hive_holder::OPEN_FILES_VARIABLE, limit.to_string())));
         Ok(command)
     }
 }

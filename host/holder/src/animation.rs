@@ -1,31 +1,53 @@
-//! Telling a spinner's next frame from news, by the output alone.
+//! Telling a spinner's next frame from news: a frame leaves every row with the words that it had.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-const LONGEST_FRAME: usize = 2048;
+use hive_term::{InputModes, Terminal};
+
+/// What follows a key for this long may be the answer to it.
+const ANSWER_MS: u64 = 1000;
 
 #[derive(Default)]
 pub struct Animation {
-    /// Of the last output, if that could be a frame.
-    wording: Option<u64>,
+    /// The wording of the rows that were drawn since the whole screen last changed.
+    rows: Vec<Option<u64>>,
+    title: u64,
+    modes: InputModes,
+    answering_until: u64,
 }
 
 impl Animation {
-    /// Whether `output` draws the same words as the output before it, with only digits and symbols changed.
-    pub fn repeats(&mut self, output: &[u8]) -> bool {
-        let wording = (output.len() <= LONGEST_FRAME && !output.contains(&b'\n')).then(|| wording(output));
-        std::mem::replace(&mut self.wording, wording) == wording && wording.is_some()
+    /// Whether only digits, symbols and colours have changed since the last call.
+    pub fn is_frame(&mut self, terminal: &mut Terminal, now: u64) -> bool {
+        let (damage, height) = (terminal.take_damage(), terminal.size().rows);
+        let (title, modes) = (wording(terminal.title().chars()), terminal.input_modes());
+        let mut is_same = std::mem::replace(&mut self.title, title) == title;
+        is_same &= std::mem::replace(&mut self.modes, modes) == modes;
+        if damage == (0..height) {
+            self.rows.clear();
+            return false;
+        }
+        self.rows.resize(height.into(), None);
+        for row in damage {
+            let cells = terminal.cells(row).map(|(text, ..)| text.chars().next().unwrap_or(' '));
+            let drawn = Some(wording(cells));
+            is_same &= std::mem::replace(&mut self.rows[usize::from(row)], drawn) == drawn;
+        }
+        is_same && self.answering_until <= now
     }
 
-    /// What follows a key is an answer to it.
-    pub fn interrupt(&mut self) {
-        self.wording = None;
+    pub fn note_key(&mut self, now: u64) {
+        self.answering_until = now + ANSWER_MS;
     }
 }
 
-fn wording(output: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for character in output.utf8_chunks().flat_map(|chunk| chunk.valid().chars()) {
+/// The letters, and where among them the words start.
+fn wording(text: impl Iterator<Item = char>) -> u64 {
+    let (mut hasher, mut previous) = (DefaultHasher::new(), ' ');
+    for character in text {
+        if std::mem::replace(&mut previous, character) == ' ' && character != ' ' {
+            ' '.hash(&mut hasher);
+        }
         match character {
             // Rules take any Braille for a spinner, so its leaving is news.
             '\u{2800}'..='\u{28ff}' => '\u{2800}'.hash(&mut hasher),
@@ -38,17 +60,51 @@ fn wording(output: &[u8]) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use hive_term::Size;
+
     use super::*;
 
+    /// Whether `then` is a frame, after `first` was drawn on the second row.
+    fn is_frame(first: &str, then: &str, key_at: Option<u64>) -> bool {
+        let (mut terminal, mut animation) = (Terminal::new(Size::new(40, 4)), Animation::default());
+        key_at.inspect(|at| animation.note_key(*at));
+        ["", first, then].into_iter().fold(false, |_, output| {
+            terminal.feed(format!("\x1b[2H{output}").as_bytes(), 5000);
+            animation.is_frame(&mut terminal, 5000)
+        })
+    }
+
     #[test]
-    fn only_the_same_words_again_are_a_frame() {
-        let mut animation = Animation::default();
-        let outputs =
-            ["⠋ Working 1s", "⠙ Working 2s", "✓ Working 2s", "✓ 完了", "✓ 待機", "1\n", "2\n", "50%", "51%"];
-        let frames: Vec<_> =
-            outputs.into_iter().filter(|output| animation.repeats(output.as_bytes())).collect();
-        assert_eq!(frames, ["⠙ Working 2s", "51%"]);
-        animation.interrupt();
-        assert!(!animation.repeats(b"52%"));
+    fn digits_symbols_and_colours_make_a_frame() {
+        for (first, then) in [
+            ("⠋ Working 1s", "\x1b[K⠙ Working 2s"),
+            ("✻ Thinking…", "✽\x1b[3C\x1b[31min"),
+            ("50%", "51%"),
+            ("\x1b]0;⠋ a task\x07", "\x1b]0;⠙ a task\x07"),
+        ] {
+            assert!(is_frame(first, then, None), "{then:?}");
+        }
+    }
+
+    #[test]
+    fn words_rows_and_modes_make_news() {
+        for (first, then) in [
+            ("⠋ Working", "✓ Working"),
+            ("⠋ Working", "\x1b[K"),
+            ("✓ 完了", "✓ 待機"),
+            ("", "$"),
+            ("1", "\n2"),
+            ("1", "\x1b[4H\n"),
+            ("", "\x1b[?2004h"),
+            ("\x1b]0;⠋ a task\x07", "\x1b]0;✳ a task\x07"),
+        ] {
+            assert!(!is_frame(first, then, None), "{then:?}");
+        }
+    }
+
+    #[test]
+    fn whatever_follows_a_key_closely_is_news() {
+        assert!(!is_frame("> 1", "> 12", Some(4500)));
+        assert!(is_frame("> 1", "> 12", Some(3000)));
     }
 }

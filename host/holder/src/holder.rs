@@ -21,6 +21,8 @@ use crate::wire::{self, Event, Exit, Hello, InputOutcome, Report, Request};
 
 /// Floods are fed in large batches, which is what lets the emulator skip lines.
 const BATCH_BYTES: usize = 64 * 1024;
+/// An echo or a spinner's frame is shorter. A second read would only find nothing.
+const SHORT_READ_BYTES: usize = 256;
 /// More than a PTY can hold, so all that the child wrote; a grandchild may go on for ever.
 const BATCHES_AFTER_EXIT: usize = 4;
 const MAX_CONNECTIONS: usize = 64;
@@ -109,7 +111,7 @@ impl Holder {
         let ready = self.wait()?;
         let [listener, child, connections @ .., pty] = &ready[..] else { return Ok(()) };
         if *pty {
-            self.read_output();
+            self.read_output(SHORT_READ_BYTES);
         }
         if *child {
             let _ = self.child_signals.read(&mut [0; 64]);
@@ -180,19 +182,19 @@ impl Holder {
         self.state.note_foreground(self.pty.as_ref().and_then(Pty::foreground), self.now());
     }
 
-    /// Reads one batch. False if the PTY had no more.
-    fn read_output(&mut self) -> bool {
+    /// Reads one batch, or no more than a first read of under `short` bytes. True if the batch was full.
+    fn read_output(&mut self, short: usize) -> bool {
         let mut batch = std::mem::take(&mut self.batch);
         batch.clear();
         while let Some(pty) = self.pty.as_ref().filter(|_| batch.len() < batch.capacity()) {
             match rustix::io::read(&pty.master, rustix::buffer::spare_capacity(&mut batch)) {
+                Ok(1..) if batch.len() < short => break,
                 Ok(1..) | Err(Errno::INTR) => {}
                 Err(Errno::AGAIN) => break,
                 _ => self.pty = None,
             }
         }
         if !batch.is_empty() {
-            self.check_foreground();
             let (frames, rest) = hive_term::split_after_last_frame(&batch);
             if !frames.is_empty() && !rest.is_empty() {
                 self.feed(frames);
@@ -216,7 +218,7 @@ impl Holder {
         terminal.feed(bytes, now);
         let (replies, output, reports) =
             (terminal.take_replies(), terminal.take_pass_through(), terminal.take_reports());
-        self.state.note_change(bytes, at_ms);
+        self.state.note_change(bytes.len(), now, at_ms);
         if self.input.len() < wire::MAX_QUEUED_INPUT {
             self.input.push(&replies);
         }
@@ -224,6 +226,9 @@ impl Holder {
         for watcher in self.connections.iter_mut().filter(|client| client.watch == Watch::Live) {
             watcher.send_output(&output);
             watcher.flush();
+        }
+        if self.state.has_news || !reports.is_empty() {
+            self.check_foreground();
         }
         for report in reports {
             self.state.add_report(Report { report, at_ms, foreground: self.state.foreground });
@@ -241,7 +246,7 @@ impl Holder {
         if self.state.exit.is_none()
             && let Ok(Some(status)) = self.child.try_wait()
         {
-            let _drained = (0..BATCHES_AFTER_EXIT).any(|_| !self.read_output());
+            let _drained = (0..BATCHES_AFTER_EXIT).any(|_| !self.read_output(0));
             self.input = Queue::default();
             self.state.take_screen(self.now());
             self.state.exit =
@@ -314,7 +319,7 @@ impl Holder {
             return InputOutcome::QueueFull;
         }
         self.input.push(bytes);
-        self.state.animation.interrupt();
+        self.state.animation.note_key(self.now());
         self.flush_input();
         self.input_tokens.extend(token.cloned());
         if self.input_tokens.len() > wire::REMEMBERED_TOKENS {
@@ -331,7 +336,7 @@ impl Holder {
         let size = self.state.terminal.resize(size);
         if size != before {
             self.pty.iter().for_each(|pty| pty.resize(size));
-            self.state.note_change(&[], wall_clock_ms());
+            self.state.note_change(0, self.now(), wall_clock_ms());
             // Terminals differ in how they move text when resized.
             for watcher in self.connections.iter_mut().filter(|client| client.watch == Watch::Live) {
                 watcher.watch = Watch::NeedsRestore;

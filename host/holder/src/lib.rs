@@ -17,5 +17,5 @@ pub mod wire;
 pub use child::Pty;
 pub use hive_term::{Capture, CaptureRange, CaptureRequest, Palette, Size, Snapshot, StatusReport};
 pub use launch::{Launch, LaunchError, Started, launch};
-pub use process::{close_inherited_descriptors, run};
+pub use process::{OPEN_FILES_VARIABLE, close_inherited_descriptors, run};
 pub use scheduling::work_in_bursts;

@@ -8,10 +8,14 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 use std::process::ExitCode;
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
 use crate::holder::Holder;
 use crate::launch::{Launch, LaunchError, read_message};
 use crate::wire;
 
+/// In a holder's own environment: the limit on open files for it and its child.
+pub const OPEN_FILES_VARIABLE: &str = "HIVE_OPEN_FILES";
 /// The shortest limit among the Unix systems.
 const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
 
@@ -34,6 +38,9 @@ pub fn run() -> ExitCode {
 fn start(mut input: File) -> Result<Holder, LaunchError> {
     let (_version, mut launch): (u32, Launch) = read_message(&mut input).map_err(LaunchError::holder)?;
     drop(input);
+    if let Some(limit) = std::env::var(OPEN_FILES_VARIABLE).ok().and_then(|limit| limit.parse().ok()) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(limit), ..getrlimit(Resource::Nofile) });
+    }
     detach().map_err(LaunchError::holder)?;
     let refused =
         |error: io::Error| LaunchError::Socket { path: launch.socket.clone(), reason: error.to_string() };

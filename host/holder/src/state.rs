@@ -10,7 +10,9 @@ use crate::wire::{self, Event, Exit, Report, Screen};
 const SCREEN_INTERVAL_MS: u64 = 10;
 const FLOOD_SCREEN_INTERVAL_MS: u64 = 50;
 /// While only a spinner or a counter moves.
-const ANIMATION_SCREEN_INTERVAL_MS: u64 = 400;
+const ANIMATION_SCREEN_INTERVAL_MS: u64 = 2000;
+/// A pause of this length ends an animation, whose last frame may well mean something.
+const ANIMATION_PAUSE_MS: u64 = 400;
 /// More output than this between two screens is a flood.
 const FLOOD_BYTES: usize = 64 * 1024;
 const MAX_REPORT_IDS: usize = 64;
@@ -27,9 +29,10 @@ pub struct State {
     changed_at_ms: Option<u64>,
     bytes_since_screen: usize,
     next_screen: u64,
+    last_change: u64,
     pub animation: Animation,
     /// Since the last screen, more has happened than an animation.
-    has_news: bool,
+    pub has_news: bool,
     pub is_flooded: bool,
     /// The latest report of each id with its serial number, oldest first.
     pub reports: Vec<(u64, Report)>,
@@ -51,6 +54,7 @@ impl State {
             changed_at_ms: Some(at_ms),
             bytes_since_screen: 0,
             next_screen: 0,
+            last_change: 0,
             animation: Animation::default(),
             has_news: true,
             is_flooded: false,
@@ -64,16 +68,21 @@ impl State {
         }
     }
 
-    /// `output` is empty for a change that the program did not make.
-    pub fn note_change(&mut self, output: &[u8], at_ms: u64) {
-        self.changed_at_ms = Some(at_ms);
-        self.has_news |= !self.animation.repeats(output) || output.is_empty();
-        self.bytes_since_screen = self.bytes_since_screen.saturating_add(output.len());
+    /// The terminal has taken `bytes` of output, or was resized.
+    pub fn note_change(&mut self, bytes: usize, now: u64, at_ms: u64) {
+        (self.changed_at_ms, self.last_change) = (Some(at_ms), now);
+        self.has_news |= !self.animation.is_frame(&mut self.terminal, now);
+        self.bytes_since_screen = self.bytes_since_screen.saturating_add(bytes);
     }
 
     /// When the next screen may be taken, if anything has happened to it.
     pub fn screen_due(&self) -> Option<u64> {
-        let due = self.next_screen + if self.has_news { 0 } else { ANIMATION_SCREEN_INTERVAL_MS };
+        let due = match self.has_news {
+            true => self.next_screen,
+            false => {
+                (self.next_screen + ANIMATION_SCREEN_INTERVAL_MS).min(self.last_change + ANIMATION_PAUSE_MS)
+            }
+        };
         self.changed_at_ms.map(|_| due.max(self.terminal.frame_deadline().unwrap_or(0)))
     }
 
@@ -124,5 +133,33 @@ impl State {
         while self.hint_due().is_some_and(|due| due <= now) {
             self.hint_delays = &self.hint_delays[1..];
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hive_term::Size;
+
+    use super::*;
+
+    /// When screens are taken of outputs that come at these times.
+    fn screens(outputs: impl IntoIterator<Item = (u64, String)>) -> Vec<u64> {
+        let (mut state, mut taken) = (State::new(Terminal::new(Size::default()), None, 0), Vec::new());
+        for (now, output) in outputs.into_iter().chain([(u64::MAX, String::new())]) {
+            if let Some(due) = state.screen_due().filter(|due| *due < now) {
+                taken.push(due.max(state.last_change));
+                state.take_screen(due.max(state.last_change));
+            }
+            state.terminal.feed(output.as_bytes(), now);
+            state.note_change(output.len(), now, now);
+        }
+        taken
+    }
+
+    #[test]
+    fn an_animation_is_shown_seldom_but_its_end_and_any_news_are_not_kept_waiting() {
+        let frames = || (0..=30).map(|step| (step * 100, format!("\rWorking {step}")));
+        assert_eq!(screens(frames()), [0, 100, 2110, 3400]);
+        assert_eq!(screens(frames().chain([(3050, "\rAllow?".to_owned())])), [0, 100, 2110, 3050]);
     }
 }

@@ -39,6 +39,15 @@ impl Snapshot {
         let rows: Vec<&str> = self.rows.iter().map(|row| row.text.as_str()).collect();
         rows.join("\n").trim_end_matches('\n').to_owned()
     }
+
+    /// Whether every row has the same letters as in `other`.
+    pub fn reads_like(&self, other: &Snapshot) -> bool {
+        fn letters(row: &Row) -> impl Iterator<Item = char> {
+            row.text.chars().filter(|character| character.is_alphabetic())
+        }
+        self.rows.len() == other.rows.len()
+            && self.rows.iter().zip(&other.rows).all(|(a, b)| a.text == b.text || letters(a).eq(letters(b)))
+    }
 }
 
 impl Terminal {

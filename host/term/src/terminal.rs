@@ -117,6 +117,10 @@ impl Terminal {
         self.palette = palette;
     }
 
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
     pub fn input_modes(&self) -> InputModes {
         self.modes.input()
     }

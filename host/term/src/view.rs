@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthChar;
+
 use crate::Terminal;
 use crate::modes::SHOW_CURSOR;
 use crate::pen::Pen;
@@ -59,10 +61,8 @@ impl Terminal {
             return;
         }
         let ((row, column), size) = (self.grid.screen().cursor_position(), self.size());
-        // No character is wider than its bytes, but for a tab. At the start of a row, a mark joins the row above.
-        let may_leave_row = usize::from(column) + text.len() > usize::from(size.columns)
-            || text.iter().any(|byte| matches!(byte, b'\t' | 0x0b | 0x0c))
-            || !text.is_ascii() && (column == 0 || text.iter().any(u8::is_ascii_control));
+        let may_leave_row =
+            most_columns(text).is_none_or(|width| usize::from(column) + width > usize::from(size.columns));
         let may_scroll = feeds_line && (row + 1 == size.rows || self.modes.screen().scroll_region.is_some());
         if may_leave_row || may_scroll {
             self.damage = ALL_ROWS;
@@ -70,4 +70,13 @@ impl Terminal {
             self.damage_cursor_row();
         }
     }
+}
+
+/// How far `text` can move the cursor to the right. None if it may also change another row, as a mark can.
+fn most_columns(text: &[u8]) -> Option<usize> {
+    let width = |character: char| match character {
+        '\r' | '\x08' | '\x07' => Some(0),
+        _ => character.width().filter(|width| *width > 0),
+    };
+    std::str::from_utf8(text).ok()?.chars().map(width).sum()
 }

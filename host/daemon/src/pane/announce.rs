@@ -112,7 +112,11 @@ impl Pane {
 
     async fn announce_output_in_turn(self: Rc<Self>, earliest: Instant) {
         sleep_until(earliest).await;
-        sleep_until(self.daemon.output_turns.take()).await;
+        let turn = self.daemon.output_turns.take();
+        // Even a sleep that is over would wake the daemon once more.
+        if turn > Instant::now() {
+            sleep_until(turn).await;
+        }
         // Not an update: nobody waits on this, and it must cost little.
         let mut state = self.state.borrow_mut();
         state.announced.awaits_turn = false;

@@ -97,9 +97,14 @@ impl PaneState {
                 self.hello = Some(hello);
             }
             Event::Screen(screen) => {
+                let is_frame =
+                    self.foreground == screen.foreground && self.screen.reads_like(&screen.snapshot);
                 (self.screen, self.screen_revision) = (screen.snapshot, screen.revision);
                 self.screen_at = Millis(screen.at_ms);
-                self.after_output(pane, screen.foreground);
+                // A spinner shows that the same program is still there.
+                if !is_frame || self.resident.as_ref().is_none_or(|resident| resident.starting) {
+                    self.after_output(pane, screen.foreground);
+                }
                 if let Some(resident) = &mut self.resident {
                     resident.detector.screen(&self.screen, now());
                 }
