@@ -34,10 +34,11 @@ pub(crate) fn optional<T>(result: Result<T, FileError>) -> Result<Option<T>, Fil
 
 pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, FileError> {
     // Opening a FIFO would wait for ever.
-    if !fs::metadata(path).map_err(FileError::at(path))?.is_file() {
+    let found = fs::metadata(path).map_err(FileError::at(path))?;
+    if !found.is_file() {
         return Err(FileError::refused(path, "is not a regular file"));
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(found.len().min(limit as u64) as usize + 1);
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(FileError::at(path))?;

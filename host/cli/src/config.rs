@@ -10,6 +10,7 @@ use crate::output::{Outcome, Output};
 use crate::{agents, host, uhp};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Print the settings, or one of them
     Get {

@@ -54,6 +54,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Start, drive and inspect agents
     #[command(subcommand)]

@@ -28,6 +28,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Verb {
     /// Say whether the daemon runs; starts nothing
     Status,

@@ -11,6 +11,7 @@ use crate::host::Host;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// List this repository's worktrees
     List,

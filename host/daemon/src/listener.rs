@@ -82,10 +82,12 @@ impl Listener {
                 Door::Owner => "socket-inode",
                 Door::Token => "token-socket-inode",
             });
-            if fs::read_to_string(&note).ok() == Some(listener.inode.to_string()) {
+            if fs::read_to_string(&note).ok().and_then(|it| it.trim().parse().ok()) == Some(listener.inode) {
                 listener = Listener::beside(path, door)?;
             }
-            let _ = fs::write(note, listener.inode.to_string());
+            // Written over, since ext4 sends a file that was emptied first straight to the disk.
+            let note = File::options().create(true).truncate(false).write(true).open(note);
+            let _ = note.and_then(|mut note| note.write_all(format!("{:20}", listener.inode).as_bytes()));
             fs::rename(&listener.path, path)?;
             path.clone_into(&mut listener.path);
             Ok(listener)

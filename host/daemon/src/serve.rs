@@ -14,6 +14,8 @@ use crate::store::Store;
 
 /// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
 const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
+/// The command that started the daemon waits for its answer, so chores come after this long.
+const FIRST_COMMAND_TIME: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manner {
@@ -70,9 +72,8 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
 
     daemon.find_panes_again().await?;
-    tokio::task::spawn_local(crate::registries::follow_files(daemon.clone()));
-    tokio::task::spawn_local(crate::attention::follow_branches(daemon.clone()));
-    tokio::task::spawn_local(crate::auto_add::run(daemon.clone()));
+    daemon.sync_modules();
+    tokio::task::spawn_local(start_chores(daemon.clone()));
     crate::tasks::watch::resume(&daemon);
     crate::automations::runs::resume(&daemon);
     tokio::task::spawn_local(crate::automations::clock::keep_time(daemon.clone()));
@@ -85,6 +86,15 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     daemon.note_stop();
     daemon.store.checkpoint();
     Ok(())
+}
+
+async fn start_chores(daemon: Rc<Daemon>) {
+    tokio::time::sleep(FIRST_COMMAND_TIME).await;
+    tokio::join!(
+        crate::registries::follow_files(daemon.clone()),
+        crate::attention::follow_branches(daemon.clone()),
+        crate::auto_add::run(daemon),
+    );
 }
 
 /// Lets go of the caller's terminal, folder and descriptors, any of which could keep the caller waiting.

@@ -84,6 +84,11 @@ impl Store {
                  COMMIT;"
             ))?;
         }
+        // Beginning a log costs two syncs, which guard only what an earlier one has left in its file.
+        if fs::metadata(with_suffix(path, "-wal")).is_ok_and(|log| log.len() == 0) {
+            let _ = connection
+                .execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA user_version = {VERSION}"));
+        }
         // With a write-ahead log this survives the death of the process without a sync for each write.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
         Ok(Store { connection })
@@ -176,12 +181,13 @@ fn damage(error: rusqlite::Error) -> StoreError {
     }
 }
 
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    PathBuf::from(name)
+}
+
 fn set_aside(path: &Path) -> std::io::Result<PathBuf> {
-    let with_suffix = |path: &Path, suffix: &str| {
-        let mut name = path.as_os_str().to_owned();
-        name.push(suffix);
-        PathBuf::from(name)
-    };
     let kept = (1..).map(|n| with_suffix(path, &format!(".damaged-{n}"))).find(|kept| !kept.exists());
     let kept = kept.expect("some number is free");
     fs::rename(path, &kept)?;

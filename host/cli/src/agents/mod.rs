@@ -30,6 +30,7 @@ use crate::output::{Outcome, Output};
 const RESCAN_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// List every agent, where it comes from and where its program is
     List(list::Arguments),

@@ -13,6 +13,7 @@ use crate::output::{Outcome, Output, table};
 const LONGEST_NAME: usize = 40;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Add a profile, for `hive ctl spawn --profile`
     Add(Addition),

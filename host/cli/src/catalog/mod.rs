@@ -18,6 +18,7 @@ use crate::host;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Trust a catalog, and add its agents whose programs are on this machine
     Add {

@@ -11,6 +11,7 @@ use clap::Subcommand;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// List this folder's sessions, newest first
     List(list::Arguments),

@@ -17,6 +17,7 @@ use crate::host;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Make a folder with a working provider, its manifest, its tests and the SDK
     New(new::Arguments),

@@ -11,6 +11,7 @@ use crate::host::Host;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Verb {
     /// Print a new token's secret, for HIVE_TOKEN
     Create {

@@ -21,6 +21,7 @@ use crate::host::Host;
 use crate::output::{Output, table};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Have an agent answer one prompt and exit; needs no daemon
     Exec(exec::Arguments),
