@@ -32,8 +32,8 @@ pub use entry::{Entry, Failure, LoadError, Source};
 pub use files::FileError;
 pub use hive_manifest as manifest;
 pub use hive_manifest::{
-    Access, Agent, Capability, Choices, Clues, Grants, Identified, Invocation, Launch, LaunchError, Problem,
-    Problems, Provider, Recognizer, Rules, Trust,
+    Access, Agent, Capability, Choices, Clues, Invocation, Launch, Problem, Problems, Provider, Recognizer,
+    Rules, Trust,
 };
 pub use import::{Imported, Peers, Verdict};
 pub use install::{InstallError, Installed, Plugin, remove};

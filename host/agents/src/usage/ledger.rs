@@ -217,7 +217,6 @@ fn request_in(row: &Row<'_>) -> Result<Request> {
         model: row.get(2)?,
         tokens: Tokens { input: number(3)?, cached: number(4)?, cache_write: number(5)?, output: number(6)? },
         cost: row.get(7)?,
-        inherited: false,
     })
 }
 

@@ -62,8 +62,6 @@ pub struct Request {
     pub tokens: Tokens,
     pub cost: Option<f64>,
     pub subagent: Option<String>,
-    /// Spent by the session that this one was forked from.
-    pub inherited: bool,
 }
 
 impl Conversation {
@@ -91,7 +89,7 @@ impl Conversation {
                 (subagent.outcome, subagent.revision) = (Some(outcome), revision);
             }
             EventKind::Usage { request, model, tokens, cost } => {
-                self.requests.insert(request, Request { at, model, tokens, cost, subagent, inherited });
+                self.requests.insert(request, Request { at, model, tokens, cost, subagent });
             }
             kind => match subagent {
                 Some(id) => self.subagent(id, at).thread.apply(kind, at, inherited, revision),
@@ -108,11 +106,6 @@ impl Conversation {
             revision: self.version.revision,
             ..Subagent::default()
         })
-    }
-
-    /// What the session itself spent: neither its sub-agents nor the session that it was forked from.
-    pub fn own_requests(&self) -> impl Iterator<Item = &Request> {
-        self.requests.values().filter(|request| !request.inherited && request.subagent.is_none())
     }
 
     /// Drops the oldest part, so that about `bytes` of it remain. Token totals are then no longer whole.

@@ -47,21 +47,15 @@ fn a_turn_has_its_own_last_reply_or_none() {
 }
 
 #[test]
-fn a_repeated_request_counts_once_and_what_is_not_its_own_not_at_all() {
+fn a_repeated_request_counts_once() {
     let usage = |request: &str, output| EventKind::Usage {
         request: request.into(),
         model: None,
         tokens: Tokens { output, ..Tokens::default() },
         cost: None,
     };
-    let mut conversation = fold([usage("r", 1), usage("r", 1), usage("r", 384)]);
-    conversation
-        .apply(Event { at: None, subagent: None, inherited: true, kind: usage("copied", 9) }, Millis(1));
-    conversation.apply(
-        Event { at: None, subagent: Some("s".into()), inherited: false, kind: usage("child", 9) },
-        Millis(1),
-    );
-    assert_eq!(conversation.own_requests().map(|request| request.tokens.output).sum::<u64>(), 384);
+    let conversation = fold([usage("r", 1), usage("r", 1), usage("r", 384)]);
+    assert_eq!(conversation.requests.values().map(|request| request.tokens.output).sum::<u64>(), 384);
 }
 
 #[test]
