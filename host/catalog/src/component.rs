@@ -41,6 +41,7 @@ impl fmt::Debug for Component {
     }
 }
 
-pub(crate) fn sha256(bytes: &[u8]) -> String {
+/// In lower-case hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -26,7 +26,7 @@ pub mod user_files;
 
 pub use builtin::{EmbeddedPlugin, bundled, bundled_entry, bundled_id, example_plugin};
 pub use choose::{ChooseError, Chosen, Wish};
-pub use component::Component;
+pub use component::{Component, sha256};
 pub use detection::DetectionFile;
 pub use entry::{Entry, Failure, LoadError, Source};
 pub use files::FileError;

@@ -6,9 +6,9 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use hive_agents::hooks::{LAUNCHED_WITH, pinned_file, sha256};
-use hive_catalog::Entry;
+use hive_agents::hooks::{LAUNCHED_WITH, pinned_file};
 use hive_catalog::manifest::{Filling, Integration};
+use hive_catalog::{Entry, sha256};
 use hive_protocol::{Code, Error};
 
 use crate::daemon::Daemon;

@@ -9,8 +9,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use hive_catalog::manifest::is_agent_id;
-use hive_catalog::{Entry, Paths, Registry};
-use sha2::{Digest, Sha256};
+use hive_catalog::{Entry, Paths, Registry, sha256};
 
 use receipt::Receipts;
 pub use site::{Change, Site, Status, take_out};
@@ -68,8 +67,4 @@ pub fn pinned_file(entry: &Entry, name: &str) -> Result<Vec<u8>, Error> {
         digest if digest == pin => Ok(bytes),
         digest => Err(Error::Script(format!("{name} has the SHA-256 {digest}, but its manifest pins {pin}"))),
     }
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

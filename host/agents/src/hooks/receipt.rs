@@ -4,10 +4,10 @@ use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use hive_catalog::Paths;
+use hive_catalog::{Paths, sha256};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, disk, sha256};
+use super::{Error, disk};
 
 const VERSION: u32 = 1;
 const HEARD: &str = "heard";

@@ -5,11 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hive_catalog::manifest::{HookInstall, HookTable, is_agent_id};
-use hive_catalog::{Entry, Paths};
+use hive_catalog::{Entry, Paths, sha256};
 use serde_json::Value;
 
 use super::receipt::{Receipt, Receipts};
-use super::{Error, disk, edit, installed_flag, pinned_file, sha256};
+use super::{Error, disk, edit, installed_flag, pinned_file};
 
 /// In a script, this stands where an installed copy has its flag.
 const LAUNCHED_FLAG: &str = "--launched";

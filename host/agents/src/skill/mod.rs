@@ -8,9 +8,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use hive_catalog::Agent;
+use hive_catalog::{Agent, sha256};
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 const TEXT: &str = include_str!("SKILL.md");
 const SEAL: &str = "<!-- Written by hive, which leaves this file alone once you change it. Format 1, ";
@@ -80,8 +79,7 @@ pub fn remove(file: &Path) -> io::Result<State> {
 
 fn sealed(body: &str) -> String {
     let body = body.trim_end();
-    let digest: String = Sha256::digest(body).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-    format!("{body}\n\n{SEAL}{digest} -->\n")
+    format!("{body}\n\n{SEAL}{:.16} -->\n", sha256(body.as_bytes()))
 }
 
 #[cfg(test)]

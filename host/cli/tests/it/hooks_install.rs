@@ -4,8 +4,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use hive_agents::hooks::{sha256, take_out};
-use hive_catalog::{Paths, Registry};
+use hive_agents::hooks::take_out;
+use hive_catalog::{Paths, Registry, sha256};
 use serde_json::{Value, json};
 
 use crate::support::{Hive, PROGRAM};

@@ -50,7 +50,7 @@ fn relocate(path: &str, (from, to): (&Path, &Path), (old, new): (&str, &str)) {
             let about = serde_json::from_str::<Value>(&text).unwrap()["file"].take();
             copy.set_file_name(format!(
                 "{:.16}.json",
-                hive_agents::hooks::sha256(about.as_str().unwrap().as_bytes())
+                hive_catalog::sha256(about.as_str().unwrap().as_bytes())
             ));
         }
         fs::write(copy, text).unwrap();
