@@ -10,7 +10,7 @@ use tokio::process::{Child, Command};
 
 const KEPT_LAST_WORDS: usize = 8 * 1024;
 /// A process that the program left behind may hold its pipes open for good.
-const LAST_WORDS_PATIENCE: Duration = Duration::from_millis(200);
+pub const LAST_WORDS_PATIENCE: Duration = Duration::from_millis(200);
 
 pub struct Finished {
     /// None if it was stopped for writing more than was wanted.
@@ -60,7 +60,8 @@ async fn keep_tail(pipe: &mut (impl AsyncRead + Unpin), tail: &mut Vec<u8>) {
     }
 }
 
-struct Group(Child);
+/// Dropping it ends the program and all that it started, unless it has ended by itself.
+pub struct Group(pub Child);
 
 impl Drop for Group {
     fn drop(&mut self) {

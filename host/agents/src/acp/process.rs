@@ -189,7 +189,7 @@ impl Bridge {
 }
 
 fn now() -> Millis {
-    Millis(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64))
+    SystemTime::now().into()
 }
 
 /// Gives the way to its input. An agent that is not reading must not keep its output from being read.

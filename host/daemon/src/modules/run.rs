@@ -4,25 +4,22 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::process::Stdio;
 use std::rc::Rc;
-use std::time::Duration;
 
 use hive_protocol::methods::{CommandStatus, ModuleLog};
 use hive_protocol::{Code, Error};
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 use tokio::task::{AbortHandle, spawn_local};
 
 use super::{Entry, Module, Occasion};
 use crate::daemon::Daemon;
+use crate::subprocess::{Group, LAST_WORDS_PATIENCE};
 use crate::ui::LONGEST_TOAST;
 use crate::{now, plain};
 
 const MOST_RUNNING: usize = 32;
 const KEPT_LOGS: usize = 200;
 const KEPT_OUTPUT: usize = 64 * 1024;
-/// A process that the command left behind may hold its pipes open for good.
-const LAST_WORDS_PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Runs {
@@ -35,17 +32,6 @@ struct Run {
     out: RefCell<Vec<u8>>,
     err: RefCell<Vec<u8>>,
     task: RefCell<Option<AbortHandle>>,
-}
-
-/// Ends the command and all that it started, unless it has ended by itself.
-struct Group(Child);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
-            let _ = kill_process_group(leader, Signal::KILL);
-        }
-    }
 }
 
 impl Runs {
@@ -178,7 +164,8 @@ impl Daemon {
         #[cfg(target_os = "linux")]
         // SAFETY: the closure makes one system call, and allocates nothing.
         unsafe {
-            command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?));
+            use rustix::process::{Signal, set_parent_process_death_signal};
+            command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
         }
         command
             .spawn()

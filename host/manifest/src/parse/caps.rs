@@ -129,7 +129,7 @@ fn pattern(item: Item<'_>) -> Option<String> {
     }
 }
 
-fn stays_beneath(path: &str) -> bool {
+pub(super) fn stays_beneath(path: &str) -> bool {
     path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 

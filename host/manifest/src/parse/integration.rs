@@ -1,5 +1,6 @@
 //! Reads the `integration` block.
 
+use super::caps::stays_beneath;
 use super::{Trust, launch};
 use crate::integration::object;
 use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text, Words};
@@ -105,10 +106,6 @@ fn json_object(item: Item<'_>) -> Option<String> {
     let text = item.text()?;
     item.require(object(&text).is_some(), || format!("`{}` must be the text of a JSON object", item.name))?;
     Some(text)
-}
-
-fn stays_beneath(path: &str) -> bool {
-    path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
 fn pinned_file(item: Item<'_>) -> Option<(String, String)> {

@@ -5,7 +5,7 @@ use hive_protocol::methods::{AgentStatus, TabSnapshot};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Target, Targets, word};
+use super::{Target, Targets};
 use crate::model::{focus_of, urgency};
 use crate::screen::Canvas;
 use crate::text::{fit, wrap};
@@ -168,7 +168,7 @@ fn counts(canvas: &Canvas) -> Line<'static> {
     for status in [AgentStatus::Blocked, AgentStatus::Done, AgentStatus::Working] {
         let (count, mark) =
             (model.panes().filter(|pane| pane.status == Some(status)).count(), theme.mark(Some(status)));
-        let word = if canvas.area.width >= 110 { format!(" {}", word(status)) } else { String::new() };
+        let word = if canvas.area.width >= 110 { format!(" {}", status.as_str()) } else { String::new() };
         if count > 0 {
             line.push_span(Span::styled(format!(" {mark} {count}{word} "), mark.style));
         }

@@ -7,7 +7,7 @@ pub use bars::Notice;
 use hive_protocol::PaneId;
 use hive_protocol::tree::{self, Axis, Branch, Tree};
 use ratatui::layout::{Position, Rect};
-pub use sidebar::{next_tick, word};
+pub use sidebar::next_tick;
 
 use crate::model::Model;
 use crate::screen::{Canvas, Places};

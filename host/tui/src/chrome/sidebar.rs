@@ -23,15 +23,6 @@ pub struct Sidebar {
 
 type Entry = (Option<PaneId>, Line<'static>);
 
-pub fn word(status: AgentStatus) -> &'static str {
-    match status {
-        AgentStatus::Blocked => "blocked",
-        AgentStatus::Done => "done",
-        AgentStatus::Working => "working",
-        AgentStatus::Idle => "idle",
-    }
-}
-
 /// In how many milliseconds the first time in a status reads differently.
 pub fn next_tick(model: &Model, now_ms: u64) -> Option<u64> {
     let ages =
@@ -156,9 +147,9 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
         let facts = Vec::from_iter([agent, queued, pane.branch.clone()].into_iter().flatten()).join(" · ");
         let mut line = detail(&facts, theme.muted);
         // The mark says it too, so the word is the first to give way.
-        if line.width() + word(status).len() + 3 <= width {
+        if line.width() + status.as_str().len() + 3 <= width {
             line.spans[0].content = format!(" · {}", fit(&facts, within)).into();
-            line.spans.insert(0, Span::styled(format!("  {}", word(status)), mark.style.not_bold()));
+            line.spans.insert(0, Span::styled(format!("  {}", status.as_str()), mark.style.not_bold()));
         }
         lines.push(line);
     }
