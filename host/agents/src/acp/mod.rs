@@ -8,6 +8,7 @@ mod backlog;
 mod client;
 mod console;
 mod editor;
+mod inputs;
 mod models;
 mod process;
 mod prompt;
