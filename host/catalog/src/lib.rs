@@ -22,6 +22,7 @@ mod registry;
 mod screen_settings;
 mod search;
 mod settings;
+mod toml_changes;
 pub mod user_files;
 
 pub use builtin::{EmbeddedPlugin, bundled, bundled_entry, bundled_id, example_plugin};
