@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Hive, UserTerminal, eventually, wait_until_gone};
+use crate::support::{Hive, UserTerminal, eventually, in_workspace, wait_until_gone};
 
 const INSTALLED: &str = "hive/config/agents/wren/agent.yaml";
 const ECHO: &str = "echo \"up [$*] $ACCOUNT\"; while read line; do :; done";
@@ -224,7 +223,7 @@ fn validate_and_install_show_every_problem_with_its_line() {
 #[test]
 fn trust_is_asked_for_on_a_terminal() {
     let hive = Hive::empty();
-    let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme");
+    let plugin = in_workspace("plugins/acme");
     for (answer, code) in [("\r", 1), ("y\r", 0)] {
         assert!(rows(&hive, "acme").is_empty());
         let mut terminal =

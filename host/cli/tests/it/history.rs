@@ -1,16 +1,16 @@
 //! `hive history list`, `show` and `search`, on recorded homes and on the stand-in's journals.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
-use crate::support::Hive;
+use crate::support::{Hive, in_workspace};
 
 /// Each agent that has a recorded home, with a hive in a copy of it and the sessions that it must show.
 pub fn recorded_homes() -> Vec<(String, Hive, Vec<Value>)> {
-    let homes = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/homes")).unwrap();
+    let homes = fs::read_dir(in_workspace("fixtures/homes")).unwrap();
     let folders = homes.map(|entry| entry.unwrap().path()).filter(|path| path.join("expected.json").exists());
     let open = |folder: PathBuf| {
         let hive = Hive::empty();

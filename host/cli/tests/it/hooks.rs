@@ -12,7 +12,7 @@ use hive_catalog::{Paths, Registry};
 use hive_protocol::methods::AgentHook;
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM, eventually};
+use crate::support::{Hive, PROGRAM, eventually, in_workspace};
 
 pub const HOOKED: &str = r#"{args: [--hook, "{hook}"]}"#;
 /// That of "abc".
@@ -21,7 +21,7 @@ const DIGEST: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f2
 /// The stand-in with this `integration` block, and without its terminal reports.
 pub fn integrated(block: &str) -> Hive {
     let mut hive = Hive::empty();
-    let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme");
+    let plugin = in_workspace("plugins/acme");
     let manifest = fs::read_to_string(plugin.join("agent.yaml")).unwrap();
     hive.write("acme/agent.yaml", &format!("{manifest}\nintegration: {block}\n"));
     hive.write("acme/script.ts", "abc");

@@ -8,7 +8,7 @@ use hive_agents::hooks::take_out;
 use hive_catalog::{Paths, Registry, sha256};
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM};
+use crate::support::{Hive, PROGRAM, in_workspace};
 
 const SETTINGS: &str = ".claude/settings.json";
 const OWN: &str =
@@ -165,7 +165,7 @@ fn switching_an_agent_off_takes_its_hook_out() {
 fn an_installed_hook_is_heard_in_a_pane_and_gives_way_to_that_of_the_launch() {
     for (launch, is_sent) in [("", true), ("args: [--hook, 'true'], ", false)] {
         let hive = Hive::empty();
-        let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme");
+        let plugin = in_workspace("plugins/acme");
         let block = format!(
             "integration: {{{launch}events: [{{name: session}}], install: {{paths: [~/acme.json]}}}}"
         );

@@ -1,16 +1,12 @@
 //! `hive plugin`, as a provider's author uses it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM};
-
-fn in_workspace(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
+use crate::support::{Hive, PROGRAM, in_workspace};
 
 /// A copy of the example plugin, at `acme` in the project folder.
 fn with_example() -> Hive {

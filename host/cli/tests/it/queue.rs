@@ -2,16 +2,15 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM, eventually};
+use crate::support::{Hive, PROGRAM, eventually, in_workspace};
 
 /// The stand-in with hooks. Each runs the script `hook`, which copies what hive prints to `answers`.
 pub fn hooked() -> Hive {
     let hive = Hive::empty();
-    let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme");
+    let plugin = in_workspace("plugins/acme");
     let manifest = fs::read_to_string(plugin.join("agent.yaml")).unwrap();
     hive.write("acme/agent.yaml", &format!("{manifest}\nintegration: {{args: [--hook, hook]}}\n"));
     fs::copy(plugin.join("provider.wasm"), hive.path("acme/provider.wasm")).unwrap();

@@ -10,7 +10,7 @@ use std::process::{Child, Stdio};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM, UserTerminal, eventually, signal};
+use crate::support::{Hive, PROGRAM, UserTerminal, eventually, in_workspace, signal};
 
 const SSHD: &str = "/usr/sbin/sshd";
 const AWKWARD: [&str; 10] = [
@@ -118,7 +118,7 @@ fn arguments_arrive_unchanged_through_every_login_shell() {
     }
     let folder = OsStr::from_bytes(b"caf\xe9");
     fs::create_dir(far.root.join(folder)).unwrap();
-    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme/agent.yaml");
+    let manifest = in_workspace("plugins/acme/agent.yaml");
     fs::copy(manifest, far.root.join(folder).join("agent.yaml")).unwrap();
     let validate = |hive: &Hive, host: &str| {
         let mut command = hive.program(PROGRAM);

@@ -4,13 +4,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
 
-use crate::support::{Hive, eventually, is_alive};
-
-fn in_workspace(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
+use crate::support::{Hive, eventually, in_workspace, is_alive};
 
 fn rogue_component() -> Vec<u8> {
     fs::read(in_workspace("fixtures/guests/rogue/provider.wasm")).unwrap()

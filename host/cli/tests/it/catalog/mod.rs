@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use hive_catalog::catalogs::SigningKey;
 use serde_json::Value;
 
-use crate::support::Hive;
+use crate::support::{Hive, in_workspace};
 
 const CAPS: &str = "caps: {promptDelivery: typed, turnSignal: false, resume: none, supervise: human, blockedDetection: false}";
 
@@ -39,7 +39,7 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 fn stand_in_folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme")
+    in_workspace("plugins/acme")
 }
 
 fn flip_last_byte(file: &Path) {

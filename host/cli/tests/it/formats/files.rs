@@ -7,8 +7,8 @@ use std::path::Path;
 use hive_catalog::{Paths, Settings};
 use serde_json::{Value, json};
 
-use super::{HOME, NEW_SET, assert_whole, files_beneath, in_workspace, relocate, sets};
-use crate::support::Hive;
+use super::{HOME, NEW_SET, assert_whole, files_beneath, relocate, sets};
+use crate::support::{Hive, in_workspace};
 
 fn home_of(set: &Path) -> Hive {
     let hive = Hive::empty();

@@ -9,13 +9,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::support::in_workspace;
+
 /// Where a set believes itself to be.
 const HOME: &str = "/home/dev";
 const NEW_SET: &str = "teach formats/write.rs to make it, and write a new set as docs/formats.md says";
-
-fn in_workspace(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
 
 fn sets() -> Vec<PathBuf> {
     let sets = (1..).map(|number| in_workspace(&format!("fixtures/formats/{number}")));

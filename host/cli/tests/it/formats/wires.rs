@@ -13,8 +13,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{NEW_SET, assert_whole, in_workspace, sets};
-use crate::support::{Hive, PROGRAM};
+use super::{NEW_SET, assert_whole, sets};
+use crate::support::{Hive, PROGRAM, in_workspace};
 
 const CHILD: &str = r#"printf '\033]2;a title\007\033]7501;state=blocked:kind=question\007name? '
 read name; set -m; sh -c "printf '\033[1mhello $name\033[m\n'; read more"; exit 3"#;

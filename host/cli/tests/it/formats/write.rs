@@ -16,9 +16,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::wires::Holder;
-use super::{HOME, files_beneath, in_workspace, relocate};
+use super::{HOME, files_beneath, relocate};
 use crate::hooks::{HOOKED, integrated};
-use crate::support::Hive;
+use crate::support::{Hive, in_workspace};
 
 const SETTINGS: &str = r#"
 default-agent = "wren"

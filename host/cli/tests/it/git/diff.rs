@@ -1,8 +1,8 @@
 use hive_protocol::Code;
 use serde_json::{Value, json};
 
-use super::{columns, make_conflict, refusal, sh};
-use crate::support::Hive;
+use super::{columns, make_conflict, refusal};
+use crate::support::{Hive, sh};
 
 fn lines(hive: &Hive, path: &str, layer: &str) -> Value {
     let diff = hive.call("diff.get", json!({"path": path, "layer": layer, "include_patch": true}));

@@ -18,7 +18,7 @@ mod worktrees;
 use hive_protocol::Code;
 use serde_json::{Value, json};
 
-use crate::support::Hive;
+use crate::support::{Hive, sh};
 
 fn committed_project() -> Option<Hive> {
     let hive = Hive::empty();
@@ -27,14 +27,6 @@ fn committed_project() -> Option<Hive> {
     sh(&hive, "git init -q; seq 30 > a.txt; echo '*.log' > .gitignore; git add .; git commit -qm first");
     hive.call("workspace.open", json!({"path": hive.path("project")}));
     Some(hive)
-}
-
-/// Runs a script in the project.
-#[track_caller]
-fn sh(hive: &Hive, script: &str) -> String {
-    let output = hive.program("sh").args(["-ec", script]).output().unwrap();
-    assert!(output.status.success(), "{script}: {output:?}");
-    String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
 fn make_conflict(hive: &Hive) {

@@ -1,8 +1,8 @@
 use hive_protocol::Code;
 use serde_json::{Value, json};
 
-use super::{columns, refusal, sh};
-use crate::support::Hive;
+use super::{columns, refusal};
+use crate::support::{Hive, sh};
 
 const CHANGE_LINE_TEN: &str = "sed -i 's/^10$/ten/' a.txt";
 

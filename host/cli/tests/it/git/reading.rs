@@ -1,7 +1,8 @@
 use hive_protocol::Code;
 use serde_json::json;
 
-use super::{columns, make_conflict, refusal, sh};
+use super::{columns, make_conflict, refusal};
+use crate::support::sh;
 
 #[test]
 fn a_status_names_renames_odd_files_stashes_and_the_upstream() {

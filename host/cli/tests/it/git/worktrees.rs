@@ -4,8 +4,8 @@ use std::path::Path;
 use hive_protocol::Code;
 use serde_json::json;
 
-use super::{columns, refusal, sh};
-use crate::support::Hive;
+use super::{columns, refusal};
+use crate::support::{Hive, sh};
 
 fn create(hive: &Hive, branch: &str) -> String {
     hive.call("worktree.create", json!({"branch": branch, "workspace": 0}))["path"].as_str().unwrap().into()

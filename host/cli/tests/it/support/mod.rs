@@ -60,7 +60,7 @@ impl Hive {
     }
 
     pub fn install_stand_in(&self) {
-        let plugin = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins/acme");
+        let plugin = in_workspace("plugins/acme");
         self.ok(&["agents", "install", "--trust", plugin.to_str().unwrap()]);
         symlink(PROGRAM, self.path("bin/acme")).unwrap();
     }
@@ -252,6 +252,18 @@ impl Drop for Hive {
     fn drop(&mut self) {
         let _ = self.program(PROGRAM).args(["server", "stop", "--panes"]).output();
     }
+}
+
+pub fn in_workspace(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// Runs a script in the project.
+#[track_caller]
+pub fn sh(hive: &Hive, script: &str) -> String {
+    let output = hive.program("sh").args(["-ec", script]).output().unwrap();
+    assert!(output.status.success(), "{script}: {output:?}");
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
 pub fn finish(command: Child) -> Answer {

@@ -1,11 +1,10 @@
 use std::fs;
-use std::path::Path;
 
 use hive_term::{Pen, Size, Terminal};
 use serde_json::{Value, json};
 
 use super::{await_bytes, command, open, open_at_shell};
-use crate::support::{Hive, eventually};
+use crate::support::{Hive, eventually, in_workspace};
 
 /// Runs a program that sets `modes`, and keeps what it is sent in the file `typed`.
 fn listen(hive: &Hive, modes: &str) {
@@ -62,7 +61,7 @@ fn every_recording_looks_as_it_does_in_a_bare_emulator() {
     hive.script("play", r#"tty > tty; stty raw -echo; printf '\033c'; while cat feed; do :; done"#);
     assert!(hive.program("mkfifo").arg(hive.path("project/feed")).status().unwrap().success());
     hive.call("pane.run", json!({"pane": "sh", "command": "play"}));
-    let agents = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/screens")).unwrap();
+    let agents = fs::read_dir(in_workspace("fixtures/screens")).unwrap();
     let casts = agents.filter_map(|agent| fs::read_dir(agent.unwrap().path()).ok()).flatten();
     let (mut outer, mut fed, mut count) = (Terminal::new(Size::default()), 0, 0);
     for cast in

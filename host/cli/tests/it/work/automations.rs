@@ -1,9 +1,9 @@
 use hive_protocol::Code;
 use serde_json::{Value, json};
 
-use super::{await_file, line, ok, reaches, refused, repository, sh};
+use super::{await_file, line, ok, reaches, refused, repository};
 use crate::restore::reboot;
-use crate::support::{Hive, eventually};
+use crate::support::{Hive, eventually, sh};
 
 const CREATE: &str = "automation create job --agent acme --access full_access";
 const HELD: &str = "run: echo ran >> log; until [ -e go ]; do sleep 0.1; done; echo all done";

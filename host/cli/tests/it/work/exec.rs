@@ -1,7 +1,7 @@
 use rustix::process::Signal;
 
-use super::{await_file, line, refused, sh};
-use crate::support::{Hive, PROGRAM, finish, signal, wait_until_gone};
+use super::{await_file, line, refused};
+use crate::support::{Hive, PROGRAM, finish, sh, signal, wait_until_gone};
 
 #[test]
 fn a_run_keeps_its_level_and_passes_on_its_output_and_exit_code() {

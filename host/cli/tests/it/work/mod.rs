@@ -6,7 +6,7 @@ mod tasks;
 
 use serde_json::Value;
 
-use crate::support::{Hive, eventually};
+use crate::support::{Hive, eventually, sh};
 
 /// A home whose project is a repository with one commit.
 fn repository() -> Hive {
@@ -14,13 +14,6 @@ fn repository() -> Hive {
     hive.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
     sh(&hive, "git init -q; echo one > a.txt; echo '*.log' > .gitignore; git add .; git commit -qm first");
     hive
-}
-
-#[track_caller]
-fn sh(hive: &Hive, script: &str) -> String {
-    let output = hive.program("sh").args(["-ec", script]).output().unwrap();
-    assert!(output.status.success(), "{script}: {output:?}");
-    String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
 /// The words of a command line, and then arguments that hold spaces.

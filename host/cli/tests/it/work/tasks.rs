@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{line, ok, reaches, refused, repository, sh};
-use crate::support::{Hive, eventually};
+use super::{line, ok, reaches, refused, repository};
+use crate::support::{Hive, eventually, sh};
 use crate::together::inside;
 use crate::uhp::Wire;
 
