@@ -22,18 +22,19 @@ mod registry;
 mod screen_settings;
 mod search;
 mod settings;
+mod toml_changes;
 pub mod user_files;
 
 pub use builtin::{EmbeddedPlugin, bundled, bundled_entry, bundled_id, example_plugin};
 pub use choose::{ChooseError, Chosen, Wish};
-pub use component::Component;
+pub use component::{Component, sha256};
 pub use detection::DetectionFile;
 pub use entry::{Entry, Failure, LoadError, Source};
 pub use files::FileError;
 pub use hive_manifest as manifest;
 pub use hive_manifest::{
-    Access, Agent, Capability, Choices, Clues, Grants, Identified, Invocation, Launch, LaunchError, Problem,
-    Problems, Provider, Recognizer, Rules, Trust,
+    Access, Agent, Capability, Choices, Clues, Invocation, Launch, Problem, Problems, Provider, Recognizer,
+    Rules, Trust,
 };
 pub use import::{Imported, Peers, Verdict};
 pub use install::{InstallError, Installed, Plugin, remove};
