@@ -318,11 +318,6 @@ impl Registry {
         files.map(|(file, _)| file.as_path()).collect()
     }
 
-    /// The warnings of detection files. Those of a manifest are on its entry.
-    pub fn detection_warnings(&self) -> impl Iterator<Item = &Problems> {
-        self.good.detections.values().map(|parsed| &parsed.warnings).filter(|warnings| !warnings.is_empty())
-    }
-
     fn make_recognizer(&self) -> Recognizer {
         let identity = |entry: &Entry| {
             let mut identity = entry.agent.identity.clone();

@@ -1,10 +1,10 @@
 //! Lending the user's terminal to another program.
 
 use std::io::{self, Write};
-use std::os::unix::net::UnixStream;
 
 use hive_protocol::methods::TerminalSize;
 use hive_term::attach;
+pub use hive_tui::signal_pipe;
 use rustix::termios::{self, OptionalActions, Termios};
 
 /// Puts the terminal back when dropped, so also after an error or a panic.
@@ -41,12 +41,4 @@ pub fn terminal_size() -> Option<TerminalSize> {
     termios::tcgetwinsize(io::stdout())
         .ok()
         .map(|size| TerminalSize { columns: size.ws_col, rows: size.ws_row })
-}
-
-pub fn signal_pipe(signals: &[i32]) -> io::Result<UnixStream> {
-    let (reader, writer) = UnixStream::pair()?;
-    for signal in signals {
-        signal_hook::low_level::pipe::register(*signal, writer.try_clone()?)?;
-    }
-    Ok(reader)
 }

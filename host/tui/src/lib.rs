@@ -31,6 +31,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hive_protocol::client::Client;
 use hive_protocol::methods::Origin;
+pub use tty::signal_pipe;
 
 pub struct Options {
     pub client: Client,

@@ -16,6 +16,7 @@ use clap::{Args, Subcommand};
 use hive_protocol::PaneRef;
 use hive_protocol::methods::{PaneClose, PaneFocus, PaneKeys, PaneRestart};
 use serde_json::json;
+pub use talk::read_prompt;
 
 use crate::host::Host;
 use crate::output::{Outcome, Output};

@@ -72,7 +72,7 @@ impl Send {
     }
 }
 
-pub(super) fn read_prompt() -> Result<String, Failure> {
+pub fn read_prompt() -> Result<String, Failure> {
     let mut bytes = Vec::new();
     std::io::stdin().take(frame::MAX_BYTES as u64).read_to_end(&mut bytes)?;
     let text =

@@ -7,13 +7,12 @@ mod lease;
 mod task;
 mod when;
 
-use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Subcommand, ValueEnum};
+use hive_protocol::PaneRef;
 use hive_protocol::methods::{AccessLevel, WorkerMode};
-use hive_protocol::{PaneRef, frame};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -83,14 +82,11 @@ impl From<Mode> for WorkerMode {
 
 /// The text itself, or for `-` standard input.
 fn prompt(text: String) -> Result<String, Failure> {
-    if text != "-" {
-        return Ok(text);
-    }
-    let mut bytes = Vec::new();
-    std::io::stdin().take(frame::MAX_BYTES as u64).read_to_end(&mut bytes)?;
-    let text =
-        String::from_utf8(bytes).map_err(|_| Failure::new("BAD_REQUEST", "the prompt is not UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().to_owned())
+    Ok(if text == "-" {
+        crate::ctl::read_prompt()?.replace("\r\n", "\n").trim_end().to_owned()
+    } else {
+        text
+    })
 }
 
 /// The real path of a folder, by default the current one.

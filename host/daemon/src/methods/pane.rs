@@ -62,6 +62,7 @@ impl Serve for PaneOverview {
 impl Serve for PaneRead {
     async fn serve(self, call: &Call<'_>) -> Result<ScreenText, Error> {
         let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
+        pane.refresh_screen().await;
         let text = pane.state().bottom_lines(self.lines.unwrap_or(DEFAULT_LINES));
         Ok(ScreenText { text })
     }

@@ -5,13 +5,19 @@ use std::time::Duration;
 
 use hive_holder::wire::{Event, Request};
 use hive_protocol::{Code, Error};
-use hive_term::{Capture, CaptureRequest, HistorySize};
+use hive_term::{Capture, CaptureRange, CaptureRequest, HistorySize};
 use tokio::sync::oneshot;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
-use super::{HOLDER_PATIENCE, Pane};
+use super::{HOLDER_PATIENCE, Pane, PaneState};
+use crate::clock::is_ahead;
+use crate::now;
 
 const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
+const REFRESH_PATIENCE: Duration = Duration::from_millis(200);
+const BETWEEN_REFRESHES: Duration = Duration::from_millis(100);
+/// A holder waits less than this to send a screen on which only a spinner or a counter has moved.
+const BETWEEN_ANIMATED_SCREENS: Duration = Duration::from_secs(3);
 
 /// Those that wait for an answer, by id. Ids start at 1, since 0 marks the end of the holder's greeting.
 #[derive(Default)]
@@ -39,6 +45,42 @@ impl Pane {
             Some(Event::Captured { revision, capture, .. }) => Ok((revision, capture)),
             _ => Err(Code::Unavailable.error(format!("the holder of pane {} does not answer", self.id))),
         }
+    }
+
+    /// Brings `screen` up to date, for a reader who cares for digits and symbols too. A slow holder leaves it as it is.
+    pub async fn refresh_screen(&self) {
+        let nothing = CaptureRequest { range: CaptureRange::Visible, lines: 0, styled: false };
+        let refresh = async {
+            let (revision, _) = self.capture(nothing).await?;
+            self.until(None, |state| (state.screen_revision >= revision).then_some(())).await
+        };
+        if self.may_be_animated() {
+            let _ = timeout(REFRESH_PATIENCE, refresh).await;
+        }
+    }
+
+    /// As [`Pane::until`], for such a reader.
+    pub async fn until_drawn<T>(
+        &self,
+        deadline: Option<Instant>,
+        mut test: impl FnMut(&PaneState) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
+        loop {
+            let look = Some(Instant::now() + BETWEEN_REFRESHES)
+                .filter(|look| self.may_be_animated() && deadline.is_none_or(|deadline| *look < deadline));
+            match self.until(look.or(deadline), &mut test).await? {
+                None if look.is_some() => self.refresh_screen().await,
+                found => return Ok(found),
+            }
+        }
+    }
+
+    /// After a longer silence, a holder sends any change at once.
+    fn may_be_animated(&self) -> bool {
+        let state = self.state();
+        state.exit.is_none()
+            && !is_ahead(state.screen_at)
+            && now().since(state.screen_at) < BETWEEN_ANIMATED_SCREENS
     }
 
     /// None if the holder is too old to tell, or slow to.

@@ -64,7 +64,7 @@ pub async fn read(pane: &Pane, request: &PaneOutput, deadline: Instant) -> Resul
         let has_changed =
             |state: &PaneState| (state.screen_revision != revision || state.exit.is_some()).then_some(());
         let is_due = !text.is_empty() || has_exited || Instant::now() >= deadline;
-        if is_due || pane.until(Some(deadline), has_changed).await?.is_none() {
+        if is_due || pane.until_drawn(Some(deadline), has_changed).await?.is_none() {
             return Ok(OutputText { pane: pane.id, text, offset, more, ended: has_exited && !more });
         }
         since = Some(offset);

@@ -1,7 +1,7 @@
 //! When to draw what. An echo is drawn at once, and only its rows; other output waits for the next frame.
 
 use std::any::Any;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use hive_protocol::methods::AttachInput;
 use ratatui::buffer::Buffer;
@@ -110,7 +110,7 @@ impl App {
         self.place_mirrors();
 
         let (theme, notice) = (self.theme(), self.notice());
-        let now_ms = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
+        let now_ms = crate::surround::now_ms();
         let (model, keymap, places) = (&self.model, &self.keymap, self.places);
         let buffer = &mut self.painter.buffer;
         let shown = std::mem::replace(buffer, Buffer::empty(area));

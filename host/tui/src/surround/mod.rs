@@ -67,7 +67,7 @@ fn style_of(theme: &Theme, tone: Tone) -> Style {
     }
 }
 
-fn now_ms() -> u64 {
+pub fn now_ms() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
 }
 

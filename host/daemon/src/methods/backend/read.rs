@@ -120,12 +120,13 @@ async fn wait(
 ) -> Result<ContentRevision, Error> {
     check_range("`timeout_ms`", timeout_ms, 1..=MAX_WAIT_MS)?;
     let pane = locate(call.daemon, locator)?;
-    let found = pane.until(Some(Instant::now() + Duration::from_millis(timeout_ms)), |state| {
-        match state.screen_revision > after && text.is_none_or(|text| state.shows(text)) {
-            true => Some(Ok(ContentRevision { content_revision: state.screen_revision })),
-            false => state.exit.map(|_| Err(gone())),
-        }
-    });
+    let found =
+        pane.until_drawn(Some(Instant::now() + Duration::from_millis(timeout_ms)), |state| {
+            match state.screen_revision > after && text.is_none_or(|text| state.shows(text)) {
+                true => Some(Ok(ContentRevision { content_revision: state.screen_revision })),
+                false => state.exit.map(|_| Err(gone())),
+            }
+        });
     let found = call.while_connected(async { found.await.map_err(|_| gone()) }).await?;
     found.ok_or_else(|| Code::Timeout.error(format!("it did not come within {timeout_ms} ms")))?
 }

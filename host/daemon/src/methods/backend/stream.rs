@@ -155,7 +155,7 @@ impl Stream {
                 let is_newer = state.screen_revision > shown;
                 (is_newer || state.exit.is_some()).then_some(is_newer)
             };
-            if pane.until(None, has_changed).await != Ok(Some(true)) {
+            if pane.until_drawn(None, has_changed).await != Ok(Some(true)) {
                 break;
             }
         }

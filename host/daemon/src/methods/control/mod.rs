@@ -68,7 +68,10 @@ impl Serve for AgentRead {
     async fn serve(self, call: &Call<'_>) -> Result<AgentText, Error> {
         let (pane, lines) = (find_target(call.daemon, &self.target)?, self.lines.unwrap_or(DEFAULT_LINES));
         let text = match self.source.unwrap_or(ReadSource::Recent) {
-            ReadSource::Visible => pane.state().bottom_lines(lines as usize),
+            ReadSource::Visible => {
+                pane.refresh_screen().await;
+                pane.state().bottom_lines(lines as usize)
+            }
             ReadSource::Recent => {
                 pane.capture(CaptureRequest { range: CaptureRange::Recent, lines, styled: false })
                     .await?
