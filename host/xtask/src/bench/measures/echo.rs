@@ -1,17 +1,16 @@
 //! From a key to its echo, through hive's interface and through tmux, and what an idle interface writes.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hive_term::Size;
 
 use super::Run;
 use super::support::hive::{Hive, Provider};
 use super::support::samples::{Samples, show};
 use super::support::table::Row;
+use super::support::tmux::Tmux;
 use super::support::wait;
 use crate::pty::UserTerminal;
 
@@ -19,15 +18,6 @@ const SIZE: Size = Size::new(160, 48);
 const FLOOD: &str = "yes 0123456789 0123456789 0123456789 0123456789\r";
 /// The keys of one line, after which it is cleared.
 const KEYS: usize = 20;
-
-/// Dropping it ends its server.
-struct Tmux(PathBuf);
-
-impl Drop for Tmux {
-    fn drop(&mut self) {
-        let _ = Command::new("tmux").arg("-S").arg(&self.0).arg("kill-server").output();
-    }
-}
 
 struct Client {
     terminal: UserTerminal,
@@ -37,18 +27,15 @@ struct Client {
 
 pub fn measure(run: &Run) -> Result<Vec<Row>> {
     let hive = Hive::start(run.program, Provider::With)?;
-    let tmux = Tmux(hive.path("tmux"));
+    let tmux = Tmux::new(&hive)?;
     let start = |argv: &[&OsStr]| {
         let mut terminal = UserTerminal::run(argv, hive.env(), &hive.path("project"), SIZE)?;
         terminal.see("ready>").map(|_| terminal)
     };
     hive.shell()?;
     let ours = start(&[run.program.canonicalize()?.as_os_str()])?;
-    // tmux would take keys that come together for a paste.
-    std::fs::write(hive.path("project/tmux.conf"), "set -g assume-paste-time 0\nbind v split -h 'sh -i'\n")?;
-    let argv =
-        ["tmux", "-f", "tmux.conf", "-S", &tmux.0.to_string_lossy(), "new", "sh -i"].map(str::to_owned);
-    let theirs = start(&argv.each_ref().map(OsStr::new)).context("starting tmux, which must be installed")?;
+    let attach = tmux.command(&["new", "sh -i"]);
+    let theirs = start(&[attach.get_program()].into_iter().chain(attach.get_args()).collect::<Vec<_>>())?;
     let mut clients = [
         Client { terminal: ours, split: "\x1dv", other_pane: "\x1do" },
         Client { terminal: theirs, split: "\x02v", other_pane: "\x02o" },

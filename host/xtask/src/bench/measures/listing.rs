@@ -1,8 +1,7 @@
 //! Listing agents beside tmux's `list-panes`, while subscribers follow a flow of changes.
 
 use std::io::{BufRead, BufReader, Lines, Write};
-use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,6 +16,7 @@ use super::Run;
 use super::support::hive::{Hive, Provider};
 use super::support::samples::Samples;
 use super::support::table::Row;
+use super::support::tmux::Tmux;
 use super::support::wait;
 
 const PANES: usize = 100;
@@ -25,12 +25,10 @@ const BETWEEN_CHANGES: Duration = Duration::from_millis(10);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 pub fn measure(run: &Run) -> Result<Vec<Row>> {
-    if Command::new("tmux").arg("-V").output().is_err() {
-        return Ok(vec![Row::new("Listing agents", "needs tmux")]);
-    }
     let hive = Hive::start(run.program, Provider::Without)?;
     let panes = (0..PANES).map(|_| hive.agent()).collect::<Result<Vec<_>>>()?;
-    let mut tmux = Tmux::start(hive.path("tmux.sock"))?;
+    let server = Tmux::new(&hive)?;
+    let mut tmux = ControlClient::start(&server)?;
     // Enough to fill the stalled subscriber's socket and then its queue.
     let changes = run.full_or_quick(4000, 1500);
 
@@ -59,7 +57,7 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     flow.join().expect("it does not panic")?;
     let missed: usize = followers.into_iter().map(|follower| changes - follower.join().unwrap_or(0)).sum();
     let before_stall = received(stalled, changes);
-    drop(tmux);
+    drop((server, tmux));
     hive.stop()?;
 
     let ratio = ours.percentile(50).div_duration_f64(theirs.percentile(50));
@@ -110,22 +108,19 @@ fn list_agents(client: &Client) -> Result<Duration> {
     Ok(took)
 }
 
-/// A server of its own, with a client in control mode. Dropping it ends both.
-struct Tmux {
-    socket: PathBuf,
+/// A tmux client in control mode. Dropping it ends it.
+struct ControlClient {
     client: Child,
     lines: Lines<BufReader<ChildStdout>>,
 }
 
-impl Tmux {
-    fn start(socket: PathBuf) -> Result<Tmux> {
-        let mut command = Command::new("tmux");
-        command.env_remove("TMUX").arg("-S").arg(&socket).args(["-f", "/dev/null", "-C"]);
-        command.args(["new-session", "-x", "120", "-y", "40", "exec cat"]);
+impl ControlClient {
+    fn start(server: &Tmux<'_>) -> Result<ControlClient> {
+        let mut command = server.command(&["-C", "new-session", "-x", "120", "-y", "40", "exec cat"]);
         let mut client =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("starting tmux")?;
         let lines = BufReader::new(client.stdout.take().expect("it is piped")).lines();
-        let mut tmux = Tmux { socket, client, lines };
+        let mut tmux = ControlClient { client, lines };
         tmux.reply()?;
         for _ in 1..PANES {
             tmux.ask("new-window -d 'exec cat'\n")?;
@@ -162,9 +157,8 @@ impl Tmux {
     }
 }
 
-impl Drop for Tmux {
+impl Drop for ControlClient {
     fn drop(&mut self) {
-        let _ = Command::new("tmux").arg("-S").arg(&self.socket).arg("kill-server").output();
         let _ = self.client.kill();
         let _ = self.client.wait();
     }

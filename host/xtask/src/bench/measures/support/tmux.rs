@@ -1,4 +1,4 @@
-//! A tmux server of its own, with no client attached. Dropping it ends the server.
+//! A tmux server of its own. Dropping it ends the server.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -6,6 +6,9 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::hive::{HISTORY_LINES, Hive, SMALL};
+
+/// Without the second, tmux would take keys that come together for a paste.
+const SETTINGS: &str = "set -g status off\nset -g assume-paste-time 0\nbind v split -h 'sh -i'\n";
 
 pub struct Tmux<'a> {
     /// Lends its folder and its environment.
@@ -17,7 +20,7 @@ pub struct Tmux<'a> {
 impl<'a> Tmux<'a> {
     pub fn new(beside: &'a Hive) -> Result<Tmux<'a>> {
         Command::new("tmux").arg("-V").output().context("this benchmark needs tmux")?;
-        let settings = format!("set -g history-limit {}\nset -g status off\n", 2 * HISTORY_LINES);
+        let settings = format!("set -g history-limit {}\n{SETTINGS}", 2 * HISTORY_LINES);
         std::fs::write(beside.path("tmux.conf"), settings)?;
         Ok(Tmux { beside, socket: beside.path("tmux.sock"), panes: 0 })
     }
