@@ -4,7 +4,7 @@ use hive_broker::process;
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::support::{Hive, parent_of, signal, wait_until_gone};
+use crate::support::{Hive, eventually, parent_of, signal, wait_until_gone};
 
 /// The first process of each running pane, with its holder.
 fn processes(hive: &Hive) -> Vec<(u64, u64)> {
@@ -255,4 +255,21 @@ fn a_stored_session_is_resumed_or_forked_in_its_own_folder() {
     for hostile in ["../../etc/passwd", "*", "$(touch oops)", ""] {
         assert_eq!(hive.run(&["history", "resume", "acme", hostile]).code, 1, "{hostile:?}");
     }
+}
+
+#[test]
+fn reading_a_restarted_agent_points_to_its_earlier_turns() {
+    let hive = Hive::new();
+    converse(&hive, "rev", &[]);
+    hive.ok(&["ctl", "keys", "rev", "/exit", "Enter"]);
+    hive.explained("rev", |explanation| explanation["exit"].is_object());
+    hive.ok(&["ctl", "restart", "rev"]);
+    let note = eventually(|| {
+        let reply = hive.ok(&["ctl", "read", "rev", "--poll"]);
+        let note = reply["note"].as_str().filter(|note| note.contains("`hive ctl conversation 1`"));
+        note.map(str::to_owned).ok_or_else(|| reply.to_string())
+    });
+    assert!(note.starts_with("the agent has had no turn since it started"), "{note}");
+    hive.send("rev", "say: again");
+    assert_eq!(hive.read("rev"), "again");
 }

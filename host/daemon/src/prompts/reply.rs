@@ -159,7 +159,7 @@ fn unjournalled(state: &PaneState) -> Result<Ending, Error> {
 
 fn reply(state: &PaneState, ending: Option<Ending>) -> TurnReply {
     let note = match &ending {
-        None => Some(format!("the turn has not ended: {}", state.situation())),
+        None => Some(why_no_reply(state)),
         Some(Ending { outcome, detail, .. }) => {
             let how = match outcome {
                 Outcome::Finished => None,
@@ -175,6 +175,26 @@ fn reply(state: &PaneState, ending: Option<Ending>) -> TurnReply {
     let truncated = text.as_mut().is_some_and(fit_in_frame);
     let question = state.question().map(|question| question.text);
     TurnReply { pane: state.record.id, outcome, text, truncated, note, status: state.status(), question }
+}
+
+fn why_no_reply(state: &PaneState) -> String {
+    let is_unasked = |resident: &&Resident| {
+        let verdict = resident.verdict();
+        verdict.status == Status::Idle
+            && verdict.turns_ended == 0
+            && latest_prompt(state, resident).is_none()
+            && latest_turn(state, resident).is_none()
+    };
+    let Some(resident) = state.running().filter(is_unasked).filter(|_| state.is_at_rest()) else {
+        return format!("the turn has not ended: {}", state.situation());
+    };
+    let id = state.record.id;
+    let mut note =
+        format!("the agent has had no turn since it started; `hive ctl send {id} TEXT` begins one");
+    if resident.observed.conversation.main.turns().next_back().is_some() {
+        note.push_str(&format!(", and `hive ctl conversation {id}` shows the earlier ones"));
+    }
+    note
 }
 
 /// Whether it had to be cut.
