@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use hive_manifest::{Detection, MAX_FILE_BYTES, Parsed, parse_detection};
 
 use crate::files::{self, ConfigLock, FileError, name_of};
+use crate::install::REPLACED;
 use crate::{LoadError, Paths};
 
 /// The subfolder that is merged first.
@@ -38,6 +39,17 @@ impl DetectionFile {
     pub fn equals_copy_in(&self, folder: &Path) -> Option<bool> {
         let copy = files::optional(files::read(&folder.join(&self.name), MAX_FILE_BYTES)).transpose()?;
         Some(copy.is_ok_and(|bytes| bytes == self.bytes))
+    }
+
+    /// Saves a different file of its name in `folder`, and returns where.
+    pub fn keep_earlier(&self, paths: &Paths, folder: &Path) -> Result<Option<PathBuf>, FileError> {
+        if self.equals_copy_in(folder) != Some(false) {
+            return Ok(None);
+        }
+        let (earlier, kept) = (folder.join(&self.name), paths.agents().join(REPLACED).join(&self.name));
+        // A broken file may be longer than a valid one.
+        files::replace(&kept, &files::read(&earlier, crate::folder::MAX_COMPONENT_BYTES)?)?;
+        Ok(Some(kept))
     }
 
     /// Copies it into `folder`, over any file of its name.

@@ -9,7 +9,7 @@ use hive_manifest::{
 };
 
 use crate::builtin::{self, is_builtin};
-use crate::catalogs::Notes;
+use crate::catalogs::{Notes, Receipt};
 use crate::files::{self, ConfigLock, FileError, name_of};
 use crate::{Component, EmbeddedPlugin, LoadError, Paths, Settings, SettingsError, folder, pins};
 
@@ -18,6 +18,8 @@ const MAX_TOTAL_BYTES: usize = 50 << 20;
 const BUILD_FOLDERS: &[&str] = &["target", "node_modules"];
 /// The registry skips it, as it does every name that starts with a dot.
 const STAGING: &str = ".staging";
+/// Holds the last replaced copy of each agent or detection file, since it may have been edited in place.
+pub(crate) const REPLACED: &str = ".replaced";
 
 #[derive(Debug, thiserror::Error)]
 pub enum InstallError {
@@ -37,6 +39,8 @@ pub enum InstallError {
 pub struct Installed {
     pub id: String,
     pub folder: PathBuf,
+    /// Where the files that it replaced are now.
+    pub kept: Option<PathBuf>,
 }
 
 /// An agent's folder, checked and held in memory, so that the bytes approved are the bytes installed.
@@ -135,6 +139,14 @@ impl Plugin {
         Some(self.files.iter().all(is_there))
     }
 
+    /// Whether the installed copy holds anything that neither this one nor a catalog could give back.
+    fn would_lose_files(&self, paths: &Paths) -> bool {
+        let folder = paths.agents().join(&self.agent.id);
+        let is_from_catalog = matches!(Receipt::read(&folder), Ok(Some(_)));
+        let differs = |is_equal: bool| !is_equal || count_files(&folder) != self.files.len();
+        !is_from_catalog && self.equals_installed(paths).is_some_and(differs)
+    }
+
     /// Installs it over any earlier copy. `check_exports` is asked first whether the component, if there
     /// is one, has the capabilities that the manifest claims.
     pub fn install(
@@ -160,11 +172,15 @@ impl Plugin {
         self.write_into(&copy).map_err(FileError::at(&copy))?;
 
         pins::write(paths, id, old_pins.into_iter().chain(self.pin.clone()).collect(), lock)?;
-        swap(&copy, &target, &staging).map_err(FileError::at(&target))?;
+        let kept = self.would_lose_files(paths).then(|| paths.agents().join(REPLACED).join(id));
+        let earlier = swap(&copy, &target, &staging).map_err(FileError::at(&target))?;
         pins::write(paths, id, self.pin.iter().cloned().collect(), lock)?;
+        if let (Some(earlier), Some(kept)) = (earlier, &kept) {
+            keep(&earlier, kept, &staging).map_err(FileError::at(kept))?;
+        }
         fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
         Notes::settle(paths, id, lock);
-        Ok(Installed { id: id.clone(), folder: target })
+        Ok(Installed { id: id.clone(), folder: target, kept })
     }
 
     pub(crate) fn write_into(&self, folder: &Path) -> io::Result<()> {
@@ -189,7 +205,7 @@ pub fn remove(paths: &Paths, id: &str) -> Result<Installed, InstallError> {
         if was_listed {
             // It only waited, or was refused. Removing it turns it down.
             Settings::edit(paths, &lock, |settings| settings.decline(&id))?;
-            return Ok(Installed { folder: paths.agents().join(&id), id });
+            return Ok(Installed { folder: paths.agents().join(&id), id, kept: None });
         }
         return Err(if is_builtin(&id) { InstallError::Builtin(id) } else { InstallError::NotInstalled(id) });
     };
@@ -200,7 +216,7 @@ pub fn remove(paths: &Paths, id: &str) -> Result<Installed, InstallError> {
     fs::rename(&folder, staging.join("old")).map_err(FileError::at(&folder))?;
     pins::write(paths, id, Vec::new(), &lock)?;
     fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
-    Ok(Installed { id: id.to_owned(), folder })
+    Ok(Installed { id: id.to_owned(), folder, kept: None })
 }
 
 /// Also clears what a killed install left.
@@ -211,19 +227,37 @@ fn fresh_staging(paths: &Paths, _lock: &ConfigLock) -> Result<PathBuf, FileError
     Ok(staging)
 }
 
-fn swap(copy: &Path, target: &Path, staging: &Path) -> io::Result<()> {
+fn count_files(folder: &Path) -> usize {
+    let count = |entry: fs::DirEntry| {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) { count_files(&entry.path()) } else { 1 }
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(count).sum()
+}
+
+/// What was kept before goes into `staging`, to be deleted with it.
+fn keep(earlier: &Path, kept: &Path, staging: &Path) -> io::Result<()> {
+    kept.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if kept.symlink_metadata().is_ok() {
+        fs::rename(kept, staging.join("older"))?;
+    }
+    fs::rename(earlier, kept)
+}
+
+/// Returns where in `staging` the earlier copy is, if there was one.
+fn swap(copy: &Path, target: &Path, staging: &Path) -> io::Result<Option<PathBuf>> {
     if fs::symlink_metadata(target).is_err() {
-        return fs::rename(copy, target);
+        return fs::rename(copy, target).map(|()| None);
     }
     #[cfg(any(target_os = "linux", target_os = "macos"))]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
         if renameat_with(CWD, copy, CWD, target, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
+            return Ok(Some(copy.to_owned()));
         }
     }
     // Where folders cannot be exchanged, there is a moment with neither copy in place.
     let old = staging.join("old");
     fs::rename(target, &old)?;
-    fs::rename(copy, target).or_else(|error| fs::rename(&old, target).and(Err(error)))
+    fs::rename(copy, target).or_else(|error| fs::rename(&old, target).and(Err(error)))?;
+    Ok(Some(old))
 }

@@ -9,6 +9,7 @@ use hive_catalog::manifest::{MANIFEST_NAME, is_agent_id};
 use hive_catalog::{Paths, Registry};
 use serde_json::json;
 
+use super::install::Replaced;
 use super::{rescan, validate};
 use crate::catalog::with_catalogs;
 use crate::failure::Failure;
@@ -184,11 +185,16 @@ fn named(prepared: &Prepared) -> String {
 }
 
 fn finish(catalogs: &Catalogs<'_>, prepared: &Prepared, output: Output) -> Outcome {
+    let origin = prepared.displaced(&Registry::load(catalogs.paths, None)).map(hive_catalog::Entry::origin);
     let installed = catalogs.install(prepared)?;
+    let replaced = Replaced::new(origin, installed.kept.as_deref());
+    replaced.tell(&installed.id, output);
     validate::warn(&prepared.plugin.warnings, output);
     let data = json!({
         "id": installed.id,
         "dir": installed.folder.display().to_string(),
+        "replaced": replaced.origin,
+        "kept": replaced.kept,
         "version": prepared.version(),
         "catalog": prepared.receipt.catalog,
         "signedBy": prepared.receipt.signed.as_ref().map(|signed| &signed.signer),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hive_agents::Providers;
-use hive_catalog::{DetectionFile, InstallError, Paths, Plugin, Problems, Registry, Source, Trust};
+use hive_catalog::{DetectionFile, Entry, InstallError, Paths, Plugin, Problems, Registry, Source, Trust};
 use serde_json::json;
 
 use super::{from_catalog, rescan, validate};
@@ -40,6 +40,29 @@ pub struct Removal {
     id: String,
 }
 
+/// What an install took the place of.
+pub struct Replaced {
+    /// Where that came from, in words.
+    pub origin: Option<String>,
+    /// Where its files are now.
+    pub kept: Option<String>,
+}
+
+impl Replaced {
+    pub fn new(origin: Option<String>, kept: Option<&Path>) -> Replaced {
+        Replaced { origin, kept: kept.map(|path| path.display().to_string()) }
+    }
+
+    pub fn tell(&self, id: &str, output: Output) {
+        if let Some(origin) = &self.origin {
+            output.remark(&format!("replaced the earlier {id} ({origin})"));
+        }
+        if let Some(kept) = &self.kept {
+            output.remark(&format!("the earlier copy is kept as {kept}, until this one is replaced"));
+        }
+    }
+}
+
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
         if let Some(name) = from_catalog::name_in(&self.path, self.catalog.is_some()) {
@@ -53,13 +76,17 @@ impl Arguments {
         }
         if validate::is_detection_file(&self.path) {
             let file = DetectionFile::read(&self.path).map_err(|error| validate::refusal(FAILED, &error))?;
+            let kept =
+                file.keep_earlier(paths, &paths.detection()).map_err(|error| Failure::new(FAILED, error))?;
+            let replaced =
+                Replaced::new(kept.is_some().then(|| "a detection file".to_owned()), kept.as_deref());
             let copy =
                 file.install(paths, &paths.detection()).map_err(|error| Failure::new(FAILED, error))?;
             let registry = Registry::load(paths, None);
             if let Some(failure) = registry.failures().iter().find(|failure| failure.file == copy) {
                 output.remark(&format!("warning: {}", failure.error));
             }
-            return announce(file.id(), &paths.detection(), &file.parsed.warnings, paths, output);
+            return announce(file.id(), &paths.detection(), &replaced, &file.parsed.warnings, paths, output);
         }
         let trust = if self.trust { Trust::Trusted } else { Trust::Plain };
         let plugin = Plugin::read(&self.path, trust).map_err(|error| validate::refusal(FAILED, &error))?;
@@ -71,10 +98,14 @@ impl Arguments {
         if self.trust {
             self.get_consent(&plugin, output)?;
         }
+        let registry = Registry::load(paths, None);
+        // Detection files stay in force.
+        let earlier = registry.get(&plugin.agent.id).filter(|entry| entry.source != Source::Detection);
         let providers = Providers::new(paths.cache.clone());
         let installed = plugin.install(paths, |provider, component| providers.check(provider, component));
         let installed = installed.map_err(|error| Failure::new(FAILED, error))?;
-        announce(&installed.id, &installed.folder, &plugin.warnings, paths, output)
+        let replaced = Replaced::new(earlier.map(Entry::origin), installed.kept.as_deref());
+        announce(&installed.id, &installed.folder, &replaced, &plugin.warnings, paths, output)
     }
 
     fn get_consent(&self, plugin: &Plugin, output: Output) -> Result<(), Failure> {
@@ -94,11 +125,25 @@ impl Arguments {
     }
 }
 
-fn announce(id: &str, folder: &Path, warnings: &Problems, paths: &Paths, output: Output) -> Outcome {
+fn announce(
+    id: &str,
+    folder: &Path,
+    replaced: &Replaced,
+    warnings: &Problems,
+    paths: &Paths,
+    output: Output,
+) -> Outcome {
     validate::warn(warnings, output);
+    replaced.tell(id, output);
     let folder = folder.display().to_string();
-    let data =
-        json!({"id": id, "dir": folder, "rescanned": rescan(paths), "warnings": validate::lines(warnings)});
+    let data = json!({
+        "id": id,
+        "dir": folder,
+        "replaced": replaced.origin,
+        "kept": replaced.kept,
+        "rescanned": rescan(paths),
+        "warnings": validate::lines(warnings),
+    });
     output.data(data, || format!("installed {id} in {folder}"))
 }
 

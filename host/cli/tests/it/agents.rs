@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::support::{Hive, UserTerminal, eventually, in_workspace, wait_until_gone};
+use crate::support::{Hive, PROGRAM, UserTerminal, eventually, in_workspace, wait_until_gone};
 
 const INSTALLED: &str = "hive/config/agents/wren/agent.yaml";
 const ECHO: &str = "echo \"up [$*] $ACCOUNT\"; while read line; do :; done";
@@ -275,4 +275,39 @@ fn watching_wakes_nothing_while_nothing_changes() {
         std::thread::sleep(std::time::Duration::from_secs(2));
         if switches() == before { Ok(()) } else { Err("the daemon keeps waking".into()) }
     });
+}
+
+/// What a person sees on standard error.
+fn remarks(hive: &Hive, line: &str) -> String {
+    String::from_utf8(hive.program(PROGRAM).args(words(line)).output().unwrap().stderr).unwrap()
+}
+
+#[test]
+fn an_install_says_what_it_replaced_and_keeps_it() {
+    let hive = Hive::new();
+    hive.write("hive/config/agents/acme/notes.md", "mine");
+    agents(&hive, "new acme");
+    let kept = hive.path("hive/config/agents/.replaced/acme").display().to_string();
+    let said = remarks(&hive, "agents install ./acme");
+    assert!(
+        said.contains("replaced the earlier acme (a folder that you trusted") && said.contains(&kept),
+        "{said}"
+    );
+    assert_eq!(agents(&hive, "install ./acme")["kept"], Value::Null, "a repeat leaves the kept copy alone");
+
+    let back = hive.ok(&["agents", "install", "--trust", &kept])["data"].clone();
+    assert_eq!((&back["replaced"], &back["kept"]), (&json!("a manifest that you installed"), &json!(kept)));
+    assert_eq!(rows(&hive, "acme")[0]["unsigned"], true);
+    assert_eq!(fs::read_to_string(hive.path("hive/config/agents/acme/notes.md")).unwrap(), "mine");
+}
+
+#[test]
+fn a_replaced_detection_file_is_kept() {
+    let hive = Hive::empty();
+    let (first, second) = ("agent = 'finch'\n[identity]\n", "agent = 'lark'\n[identity]\n");
+    hive.write("project/bird.toml", first);
+    assert_eq!(agents(&hive, "install bird.toml")["replaced"], Value::Null);
+    hive.write("project/bird.toml", second);
+    let installed = agents(&hive, "install bird.toml");
+    assert_eq!(fs::read_to_string(installed["kept"].as_str().unwrap()).unwrap(), first);
 }
