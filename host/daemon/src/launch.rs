@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use hive_catalog::ChooseError;
+use hive_catalog::manifest::Agent;
 use hive_holder::{Launch, LaunchError};
 use hive_protocol::methods::{Origin, PaneMode};
 use hive_protocol::{Code, Error, PaneId};
@@ -202,6 +204,29 @@ pub fn own_environment() -> BTreeMap<String, String> {
     std::env::vars_os()
         .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
         .collect()
+}
+
+/// To follow the message that an agent's program was not found. Empty if its manifest has no advice.
+pub fn install_advice(agent: &Agent) -> String {
+    let advice = agent.install.as_ref().map(|hint| format!("; to install {}, see {}", agent.label, hint.url));
+    advice.unwrap_or_default()
+}
+
+/// Adds `advice` to a launch's error if that is about a missing program.
+pub fn advise(mut error: Error, advice: &str) -> Error {
+    if error.code == Code::UnsupportedCapability {
+        error.message.push_str(advice);
+    }
+    error
+}
+
+pub fn refusal(error: ChooseError) -> Error {
+    let code = match error {
+        ChooseError::Lookup(_) | ChooseError::Default(_) => Code::UnsupportedAgent,
+        ChooseError::UnknownProfile(_) | ChooseError::OtherAgent { .. } => Code::InvalidRequest,
+        ChooseError::NoneFound => Code::UnsupportedCapability,
+    };
+    code.error(error.to_string())
 }
 
 async fn start_holder(daemon: &Daemon, launch: Launch) -> Result<(), Error> {

@@ -5,6 +5,8 @@ use hive_catalog::{Invocation, Registry, Wish};
 use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 
+use crate::launch::{install_advice, refusal};
+
 /// Linux refuses an argument of 128 KiB.
 pub const MAX_PROMPT_BYTES: usize = 100 * 1024;
 
@@ -17,6 +19,8 @@ const LEVELS: [(AccessLevel, Access); 3] = [
 pub struct OneShot {
     pub agent: String,
     pub invocation: Invocation,
+    /// To follow the message that its program was not found.
+    pub advice: String,
 }
 
 impl OneShot {
@@ -27,8 +31,7 @@ impl OneShot {
         level: AccessLevel,
         prompt: &str,
     ) -> Result<OneShot, Error> {
-        let chosen =
-            registry.choose(wish).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
+        let chosen = registry.choose(wish).map_err(refusal)?;
         let agent = &chosen.entry.agent;
         let offered = LEVELS.into_iter().filter_map(|(level, access)| {
             let (_, template) = agent.commands.one_shot.iter().find(|(known, _)| *known == access)?;
@@ -51,7 +54,7 @@ impl OneShot {
             // Some agents take the level from a variable, which no profile may replace.
             invocation.env.extend(template.env.iter().cloned());
         }
-        Ok(OneShot { agent: agent.id.clone(), invocation })
+        Ok(OneShot { agent: agent.id.clone(), invocation, advice: install_advice(agent) })
     }
 }
 

@@ -13,7 +13,7 @@ use tokio::process::Command;
 
 use crate::daemon::Daemon;
 use crate::git::setup;
-use crate::launch::NewPane;
+use crate::launch::{NewPane, advise};
 use crate::one_shot::OneShot;
 use crate::pane::Pane;
 use crate::{now, subprocess};
@@ -81,6 +81,7 @@ pub async fn launch(
     NewPane { argv, env, label: Some(run.agent), title: Some(title), origin, ..NewPane::default() }
         .launch(daemon)
         .await
+        .map_err(|error| advise(error, &run.advice))
 }
 
 /// Waits for the pane's program to end. The error says how it failed.

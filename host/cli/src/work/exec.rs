@@ -1,7 +1,7 @@
 //! `hive exec`: an agent's own one-shot mode, run in the foreground.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{ErrorKind, Read, Seek};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
@@ -10,8 +10,9 @@ use std::time::Duration;
 use clap::Args;
 use hive_agents::{Providers, auto_add};
 use hive_catalog::catalogs::Catalogs;
-use hive_catalog::{ChooseError, LookupError, Registry, Wish};
+use hive_catalog::{ChooseError, LookupError, Registry, Wish, find_on_path};
 use hive_daemon::one_shot::OneShot;
+use hive_holder::LaunchError;
 use hive_protocol::methods::AccessLevel;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
@@ -54,7 +55,7 @@ impl Arguments {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let wish = Wish { agent: self.agent.as_deref(), profile: self.profile.as_deref(), path: &path };
         let registry = registry_for(&wish, Path::new(&cwd))?;
-        let OneShot { agent, invocation } =
+        let OneShot { agent, invocation, advice } =
             OneShot::plan(&registry, &wish, level, &super::prompt(self.prompt)?)?;
 
         let mut command = Command::new(&invocation.argv[0]);
@@ -74,7 +75,20 @@ impl Arguments {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let ended = runtime.block_on(supervise(command, self.timeout));
         let ended = ended.map_err(|error| {
-            Failure::new("SPAWN_FAILED", format!("running {}: {error}", invocation.argv[0]))
+            let command = invocation.argv[0].clone();
+            let is_there = find_on_path(&command, &path).is_some()
+                || (command.contains('/') && Path::new(&cwd).join(&command).exists());
+            let reason = match error.kind() {
+                ErrorKind::NotFound if is_there => "its interpreter was not found".to_owned(),
+                ErrorKind::NotFound => {
+                    return Failure::new(
+                        "UNSUPPORTED",
+                        format!("{}{advice}", LaunchError::MissingCommand(command)),
+                    );
+                }
+                _ => error.to_string(),
+            };
+            Failure::new("SPAWN_FAILED", LaunchError::Exec { command, reason })
         })?;
 
         let code = ended.unwrap_or(TIMEOUT_EXIT);

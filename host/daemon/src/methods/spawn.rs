@@ -12,7 +12,7 @@ use serde_json::json;
 use super::Serve;
 use crate::connection::Call;
 use crate::git::setup;
-use crate::launch::NewPane;
+use crate::launch::{NewPane, advise, install_advice, refusal};
 use crate::layout::Placement;
 use crate::pane::{PaneState, name};
 use crate::{acp, approvals, own_environment, prompts, random, restore};
@@ -122,11 +122,7 @@ pub async fn spawn(
         focus,
         ..NewPane::default()
     };
-    let pane = pane.launch(call.daemon).await.map_err(|mut error| {
-        let hint = agent.install.as_ref().filter(|_| error.code == Code::UnsupportedCapability);
-        error.message.extend(hint.map(|hint| format!("; to install {}, see {}", agent.label, hint.url)));
-        error
-    })?;
+    let pane = pane.launch(call.daemon).await.map_err(|error| advise(error, &install_advice(agent)))?;
     if request.report {
         crate::together::relay::connect_to_parent(&pane)?;
     }
@@ -157,13 +153,4 @@ fn check_is_free(call: &Call<'_>, agent: &str, session: &str) -> Result<(), Erro
         Some(pane) => Err(Code::Conflict.error(format!("that session is open in pane {}", pane.id))),
         None => Ok(()),
     }
-}
-
-fn refusal(error: ChooseError) -> Error {
-    let code = match error {
-        ChooseError::Lookup(_) | ChooseError::Default(_) => Code::UnsupportedAgent,
-        ChooseError::UnknownProfile(_) | ChooseError::OtherAgent { .. } => Code::InvalidRequest,
-        ChooseError::NoneFound => Code::UnsupportedCapability,
-    };
-    code.error(error.to_string())
 }

@@ -44,3 +44,16 @@ fn a_run_that_is_stopped_takes_its_children_along() {
     assert_eq!(finish(run).code, 143);
     wait_until_gone(sleeper);
 }
+
+#[test]
+fn a_missing_program_is_refused_as_a_spawn_refuses_it() {
+    let mut hive = Hive::empty();
+    hive.set("PATH", hive.path("bin").display());
+    let message = refused(&hive, "exec --agent codex --access read_only What", "UNSUPPORTED");
+    assert!(message.contains("was not found; to install"), "{message}");
+    assert_eq!(message, refused(&hive, "ctl spawn --agent codex", "UNSUPPORTED"));
+    assert_eq!(
+        refused(&hive, "exec --access read_only What", "UNSUPPORTED"),
+        refused(&hive, "ctl spawn", "UNSUPPORTED")
+    );
+}
