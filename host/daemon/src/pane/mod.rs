@@ -336,9 +336,11 @@ impl PaneState {
         self.hold().map(|hold| hold.agent.as_str()).or(self.detected_agent()).or_else(bound)
     }
 
-    /// The agent that it runs or was launched as, whatever clients say.
+    /// The agent that it runs, was launched as or ended with, whatever clients say.
     pub fn detected_agent(&self) -> Option<&str> {
-        self.resident.as_ref().map(|resident| resident.entry.id()).or(self.record.agent.as_deref())
+        // A new daemon has no process to recognise in a pane that has ended.
+        let last = self.exit.and(self.memory.as_ref()).map(|memory| memory.agent.as_str());
+        self.resident.as_ref().map(|resident| resident.entry.id()).or(self.record.agent.as_deref()).or(last)
     }
 
     pub fn session(&self) -> Option<SessionRef> {

@@ -172,3 +172,17 @@ fn a_definition_is_checked_and_made_once() {
     let too_late = json!({"trigger": {"kind": "daily", "timezone": "UTC", "second_of_day": 86400}});
     assert_eq!(hive.try_call("automation.preview", too_late).unwrap_err().code, Code::InvalidRequest);
 }
+
+#[test]
+fn a_finished_worker_keeps_its_agent_across_a_crash() {
+    let hive = Hive::new();
+    hive.ok(&line(CREATE, &["--every", "9d", "--prompt", HELD]));
+    ok(&hive, "automation run a1");
+    await_file(&hive, "project/log");
+    hive.explained("1", |explanation| explanation["agent"] == "acme");
+    hive.write("project/go", "");
+    latest(&hive, "succeeded");
+    hive.kill_daemon();
+    let tiles = hive.tiles();
+    assert_eq!((&tiles[0]["agent"], &tiles[0]["status"]), (&json!("acme"), &json!("exited")));
+}
