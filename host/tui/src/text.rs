@@ -52,6 +52,12 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     lines
 }
 
+/// A number and its noun, as in "1 note" and "2 notes".
+pub fn counted(number: impl ToString, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
 /// A span of time in its largest unit. It changes at most once a minute.
 pub fn age(milliseconds: u64) -> String {
     match milliseconds / 60_000 {
@@ -69,6 +75,14 @@ mod tests {
     #[test]
     fn sequences_become_text() {
         assert_eq!(safe("a\x1b]0;x\x07\u{9b}2J\u{202e}\r\nb"), "a\u{fffd}]0;x\u{fffd}\u{fffd}2J b");
+    }
+
+    #[test]
+    fn only_one_is_singular() {
+        assert_eq!(
+            ["0", "1", "1.00k"].map(|it| counted(it, "token")),
+            ["0 tokens", "1 token", "1.00k tokens"]
+        );
     }
 
     #[test]

@@ -56,6 +56,12 @@ impl Arguments {
             catalogs.take_news().iter().for_each(|id| output.remark(&crate::catalog::added(id)));
         }
         rows.retain(|row| !self.found || (row.found.is_some() && !row.disabled));
+        if self.found && rows.is_empty() {
+            output.remark(
+                "no agent that is switched on has its program on PATH; `hive agents list` shows those that hive \
+                 knows, and `hive demo` needs none",
+            );
+        }
         output.data(json!(rows), || table(rows.iter().map(Row::cells)))
     }
 }

@@ -311,3 +311,11 @@ fn a_replaced_detection_file_is_kept() {
     let installed = agents(&hive, "install bird.toml");
     assert_eq!(fs::read_to_string(installed["kept"].as_str().unwrap()).unwrap(), first);
 }
+
+#[test]
+fn finding_no_agent_is_said_beside_the_empty_list() {
+    let mut hive = Hive::empty();
+    hive.set("PATH", hive.path("bin").display());
+    assert!(remarks(&hive, "agents list --found").contains("`hive agents list` shows"));
+    assert_eq!(hive.text(&words("agents list --found")), "");
+}

@@ -10,7 +10,7 @@ use super::go_to;
 use super::parts::{Frame, Notice, Page, Reader, amount, padded, side_by_side, stacked};
 use crate::key::{Key, Mouse};
 use crate::screen::{Canvas, Context, Screen};
-use crate::text::age;
+use crate::text::{age, counted};
 use crate::widgets::{Item, Picked, Picker, row};
 
 const FORK: Key = Key::Ctrl('f');
@@ -148,7 +148,7 @@ impl History {
         let preview = self.preview.as_ref().filter(|(shown, _)| shown == session).map(|(_, preview)| preview);
         let read = preview.and_then(|preview| preview.as_ref().ok());
         let tokens =
-            read.filter(|it| it.usage.requests > 0).map(|it| format!("{} tokens", amount(it.usage.tokens)));
+            read.filter(|it| it.usage.requests > 0).map(|it| counted(amount(it.usage.tokens), "token"));
         let facts = [read.and_then(|it| it.model.clone()), tokens, session.cwd.clone()];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         canvas.render(Span::styled(padded(&facts, area.width.into()), theme.muted), row(area, 0));

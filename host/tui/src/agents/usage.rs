@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::parts::{Frame, Notice, Page, Reader, Row, Rows, amount, padded, stacked};
 use crate::key::{Key, Mouse, MouseKind};
 use crate::screen::{Canvas, Context, Screen};
-use crate::text::{fit, safe};
+use crate::text::{counted, fit, safe};
 use crate::theme::Theme;
 use crate::widgets::row;
 
@@ -165,12 +165,13 @@ impl Screen for Usage {
                 let agent = self.rows.selected().and_then(Option::as_deref);
                 let days = series(usage, agent);
                 if let Some((date, day)) = usage.days.iter().zip(&days).nth_back(self.days_ago) {
-                    let (name, tokens, requests) =
-                        (agent.unwrap_or("All agents"), amount(day.tokens), day.requests);
+                    let (name, tokens, requests) = (
+                        agent.unwrap_or("All agents"),
+                        counted(amount(day.tokens), "token"),
+                        counted(day.requests, "request"),
+                    );
                     let cost = day.cost_usd.map(|_| format!(" · {}", cost(day))).unwrap_or_default();
-                    let plural = if requests == 1 { "" } else { "s" };
-                    let text =
-                        format!("{name} on {date}: {tokens} tokens · {requests} request{plural}{cost}");
+                    let text = format!("{name} on {date}: {tokens} · {requests}{cost}");
                     canvas.render(Span::styled(fit(&text, top.width.into()), theme.heading), row(top, 0));
                 }
                 let chart = Rect { y: top.y + 2, height: top.height.saturating_sub(2), ..top };

@@ -12,6 +12,7 @@ use super::history::{self, Row, Spot};
 use super::{Mirror, style_of};
 use crate::key::{Key, Mouse, MouseKind};
 use crate::screen::{Canvas, Context, Screen};
+use crate::text::counted;
 use crate::widgets::{Field, hints, row};
 
 const WHEEL_ROWS: isize = 3;
@@ -107,7 +108,7 @@ impl Scrollback {
         let text = history::text_between(&self.rows, first, last);
         if !text.trim().is_empty() {
             context.copy(&text);
-            context.toast(format!("Copied {} characters", text.chars().count()));
+            context.toast(format!("Copied {}", counted(text.chars().count(), "character")));
         }
         self.anchor = None;
     }

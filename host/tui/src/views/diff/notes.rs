@@ -10,6 +10,7 @@ use super::Changes;
 use super::rows::{self, Row};
 use crate::key::{Key, Mouse};
 use crate::screen::{Canvas, Context, Reply, Screen};
+use crate::text::counted;
 use crate::widgets::{Field, Item, Picked, Picker, dialog};
 
 /// It stays until the daemon has taken it, so that a refusal loses no text.
@@ -159,7 +160,7 @@ impl Changes {
             if let Ok(sent) = &reply {
                 let verb = if sent.delivery == Delivery::Queued { "Queued" } else { "Sent" };
                 let label = context.model.summary(pane).map_or("the agent", |summary| &summary.label);
-                context.toast(format!("{verb} {} to {label}", counted(sent.ids.len())));
+                context.toast(format!("{verb} {} to {label}", counted(sent.ids.len(), "note")));
             }
             this.after_change(reply, context);
         });
@@ -203,7 +204,7 @@ impl Changes {
             draft.field.draw(canvas, area, "What should the agent change?", true);
             canvas.area = whole;
         }
-        let title = format!("Send {} to", counted(self.to_send().len()));
+        let title = format!("Send {} to", counted(self.to_send().len(), "note"));
         if let Some(picker) = &mut self.recipients {
             let area = dialog(canvas, &title, (56, 12), &[("Enter", "send"), ("Esc", "cancel")]);
             picker.draw(canvas, area, "No agent is running");
@@ -213,8 +214,4 @@ impl Changes {
 
 fn change<M: Method<Reply: 'static>>(context: &mut Context, request: M) {
     context.call(request, Changes::after_change);
-}
-
-fn counted(notes: usize) -> String {
-    format!("{notes} note{}", if notes == 1 { "" } else { "s" })
 }
