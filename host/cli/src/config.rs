@@ -19,6 +19,7 @@ pub enum Verb {
     },
     /// Change a setting
     Set {
+        /// The setting's name; dots lead into tables, as in `profiles.work.agent`
         key: String,
         /// Text or JSON; `null` removes the setting
         #[arg(allow_hyphen_values = true)]

@@ -223,3 +223,29 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
         _ => output.finish_enveloped(failure),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn without_help(command: &clap::Command, path: &str) -> Vec<String> {
+        let arguments = command.get_arguments().filter(|it| !it.is_hide_set() && it.get_help().is_none());
+        let mut found: Vec<String> = arguments.map(|it| format!("{path} <{}>", it.get_id())).collect();
+        for child in command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help") {
+            let path = format!("{path} {}", child.get_name());
+            found.extend(without_help(child, &path));
+            found.extend(child.get_about().is_none().then_some(path));
+        }
+        found
+    }
+
+    #[test]
+    fn every_visible_command_and_argument_has_help() {
+        let mut command = Cli::command();
+        // Subcommands are deferred until then.
+        command.build();
+        assert!(command.find_subcommand("task").is_some_and(clap::Command::has_subcommands));
+        let missing = without_help(&command, "hive");
+        assert!(missing.is_empty(), "these need a doc comment: {missing:#?}");
+    }
+}

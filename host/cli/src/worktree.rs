@@ -16,9 +16,13 @@ pub enum Verb {
     /// List this repository's worktrees
     List,
     /// Give a new or existing branch a worktree, and print its path
-    Create { branch: String },
+    Create {
+        /// The branch's name
+        branch: String,
+    },
     /// Remove a worktree and close its panes; its branch stays
     Remove {
+        /// The worktree's branch or folder
         #[arg(value_name = "BRANCH|PATH")]
         worktree: String,
         /// Remove it even if that discards work

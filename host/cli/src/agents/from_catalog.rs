@@ -33,6 +33,7 @@ pub struct Updating {
 
 #[derive(Args)]
 pub struct Rollback {
+    /// The id of an agent that came from a catalog
     id: String,
     /// Consent, if the earlier version asks for more
     #[arg(long, short)]

@@ -20,12 +20,17 @@ pub enum Verb {
     /// List the profiles, without the values of their variables
     List,
     /// Remove a profile
-    Remove { name: String },
+    Remove {
+        /// The profile's name
+        name: String,
+    },
 }
 
 #[derive(Args)]
 pub struct Addition {
+    /// The profile's name
     name: String,
+    /// The agent that it launches
     #[arg(long, value_name = "ID")]
     agent: String,
     /// Runs in place of the agent's program; repeat it for each word

@@ -11,11 +11,13 @@ use crate::output::{Outcome, Output, table};
 
 #[derive(Args)]
 pub struct Switch {
+    /// An agent's id, as `hive agents list` shows it
     id: String,
 }
 
 #[derive(Args)]
 pub struct DefaultAgent {
+    /// The agent that becomes the default; without it, the default is shown
     id: Option<String>,
     /// Go back to the first agent on PATH
     #[arg(long, conflicts_with = "id")]
@@ -24,6 +26,7 @@ pub struct DefaultAgent {
 
 #[derive(Args)]
 pub struct Set {
+    /// An agent's id, as `hive agents list` shows it
     id: String,
     /// An empty value removes the choice
     #[arg(value_name = "OPTION=VALUE", required = true, value_parser = parse_pair)]
@@ -32,7 +35,9 @@ pub struct Set {
 
 #[derive(Args)]
 pub struct View {
+    /// An agent's id, as `hive agents list` shows it
     id: String,
+    /// Where its panes are to open; without it, the choice is shown
     #[arg(value_parser = ["terminal", "chat"])]
     view: Option<String>,
 }

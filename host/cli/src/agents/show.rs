@@ -12,6 +12,7 @@ use crate::output::{Outcome, Output, table};
 
 #[derive(Args)]
 pub struct Arguments {
+    /// An agent's id, as `hive agents list` shows it
     id: String,
 }
 

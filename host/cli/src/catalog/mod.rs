@@ -22,6 +22,7 @@ use crate::output::{Outcome, Output, table};
 pub enum Verb {
     /// Trust a catalog, and add its agents whose programs are on this machine
     Add {
+        /// The catalog's address or folder
         #[arg(value_name = "URL_OR_DIR")]
         location: String,
         /// The catalog's public key, in base64 or as a .pub file
@@ -34,7 +35,10 @@ pub enum Verb {
     /// List the catalogs, with their keys
     List,
     /// Stop using a catalog; its agents stay installed
-    Remove { name: String },
+    Remove {
+        /// A catalog's name, as `hive catalog list` shows it
+        name: String,
+    },
     /// Fetch every index, and add the agents whose programs are on this machine
     Sync,
     /// List what the catalogs offer, without using the network

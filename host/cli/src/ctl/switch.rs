@@ -15,6 +15,7 @@ use crate::output::{Outcome, Output};
 pub struct Switch {
     /// A pane's id or name
     tile: String,
+    /// How the agent is to run from now on
     mode: Mode,
     /// Agree to fetch the ACP adapter that the agent needs, if any
     #[arg(long)]

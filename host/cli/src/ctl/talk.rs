@@ -32,6 +32,7 @@ pub struct Send {
 pub struct Read {
     #[command(flatten)]
     tile: Tile,
+    /// Exit 4 after this long
     #[arg(long, value_name = "MS", default_value_t = 100_000)]
     timeout: u64,
     /// Answer at once, and exit 0 if the turn has not ended

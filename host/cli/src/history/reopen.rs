@@ -12,6 +12,7 @@ use crate::output::{Outcome, Output};
 
 #[derive(Args)]
 pub struct Arguments {
+    /// The id of the agent that stored the session
     agent: String,
     /// The session's id, or enough of its beginning
     id: String,

@@ -8,6 +8,7 @@ use crate::usage::figures;
 
 #[derive(Args)]
 pub struct Arguments {
+    /// The id of the agent that stored the session
     agent: String,
     /// A session's or a sub-agent's id, or enough of its start to be unique
     #[arg(allow_hyphen_values = true)]

@@ -17,6 +17,7 @@ use crate::output::{Outcome, Output, table};
 pub enum Verb {
     /// Add a machine, or change one
     Add {
+        /// The machine's name, as given to --host
         name: String,
         /// Where hive is on that machine, if not on its PATH
         #[arg(long, value_name = "PATH")]
@@ -28,7 +29,10 @@ pub enum Verb {
     /// List the machines; connects to none
     List,
     /// Forget a machine; nothing on it changes
-    Remove { name: String },
+    Remove {
+        /// The machine's name, as given to --host
+        name: String,
+    },
 }
 
 pub fn configured() -> Result<BTreeMap<String, RemoteHost>, Failure> {

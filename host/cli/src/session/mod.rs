@@ -17,13 +17,17 @@ pub enum Verb {
     List,
     /// Stop a session's daemon; its panes keep running
     Stop {
+        /// A session's name, as `hive session list` shows it
         name: String,
         /// End every pane too
         #[arg(long)]
         panes: bool,
     },
     /// Delete the state and log of a session in which nothing runs
-    Delete { name: String },
+    Delete {
+        /// A session's name, as `hive session list` shows it
+        name: String,
+    },
 }
 
 pub fn run(verb: Verb, output: Output) -> Outcome {

@@ -33,6 +33,7 @@ pub enum Namespace {
 
 #[derive(Args)]
 pub struct Words {
+    /// The method's name after the dot; the verbs are listed below
     verb: String,
     /// The pane, tab or workspace, if any, and then parameters as for `hive call`
     #[arg(value_name = "KEY=VALUE")]

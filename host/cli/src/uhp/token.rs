@@ -28,7 +28,10 @@ pub enum Verb {
     /// List the live tokens, without their secrets
     List,
     /// End a token, with its streams and waits
-    Revoke { id: String },
+    Revoke {
+        /// A token's id, as `hive uhp token list` shows it
+        id: String,
+    },
 }
 
 impl Verb {

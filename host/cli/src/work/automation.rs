@@ -22,6 +22,7 @@ use crate::output::{Outcome, Output, shorten};
 pub enum Verb {
     /// Schedule a prompt, for a new worker (--agent) or a live agent (--pane)
     Create {
+        /// What to call it
         name: String,
         #[command(flatten)]
         definition: Box<Definition>,
@@ -36,9 +37,13 @@ pub enum Verb {
     List,
     /// Show one
     #[command(alias = "show")]
-    Get { id: String },
+    Get {
+        /// An automation's id, as `hive automation list` shows it
+        id: String,
+    },
     /// Change what the flags name
     Update {
+        /// An automation's id, as `hive automation list` shows it
         id: String,
         /// Its new name
         #[arg(long)]
@@ -47,15 +52,30 @@ pub enum Verb {
         definition: Box<Definition>,
     },
     /// Switch one on
-    Enable { id: String },
+    Enable {
+        /// An automation's id, as `hive automation list` shows it
+        id: String,
+    },
     /// Switch one off
-    Disable { id: String },
+    Disable {
+        /// An automation's id, as `hive automation list` shows it
+        id: String,
+    },
     /// Aim one at the agent in another pane
-    Rebind { id: String, pane: String },
+    Rebind {
+        /// An automation's id, as `hive automation list` shows it
+        id: String,
+        /// A pane's id or name
+        pane: String,
+    },
     /// Delete one, with its history
-    Delete { id: String },
+    Delete {
+        /// An automation's id, as `hive automation list` shows it
+        id: String,
+    },
     /// Run one now
     Run {
+        /// An automation's id, as `hive automation list` shows it
         id: String,
         /// A repeat with the same key runs nothing new
         #[arg(long, value_name = "KEY")]
@@ -63,6 +83,7 @@ pub enum Verb {
     },
     /// List runs, newest first
     History {
+        /// Only the runs of the automation with this id
         id: Option<String>,
         /// How many, up to 200 [default: 50]
         #[arg(long)]

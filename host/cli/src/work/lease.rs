@@ -13,6 +13,7 @@ use crate::output::{Outcome, Output};
 pub enum Verb {
     /// Reserve paths or globs, relative to the task's project
     Acquire {
+        /// The paths or globs to reserve
         #[arg(required = true)]
         paths: Vec<String>,
         /// The task that they are for
@@ -25,7 +26,10 @@ pub enum Verb {
     /// List the leases
     List,
     /// Free a lease's paths
-    Release { id: String },
+    Release {
+        /// A lease's id, as `hive lease list` shows it
+        id: String,
+    },
 }
 
 impl Verb {

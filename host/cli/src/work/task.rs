@@ -20,6 +20,7 @@ use crate::output::{Outcome, Output, shorten};
 pub enum Verb {
     /// Add a task, and print its id
     Add {
+        /// What is to be done, in a line
         title: String,
         /// What its agent is told, or - to read that from standard input [default: the title]
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -41,9 +42,13 @@ pub enum Verb {
     List,
     /// Show one, with its notes and outputs
     #[command(alias = "show")]
-    Get { id: String },
+    Get {
+        /// A task's id, as `hive task list` shows it
+        id: String,
+    },
     /// Give a ready task to a pane
     Claim {
+        /// A task's id, as `hive task list` shows it
         id: String,
         /// A pane's id or name [default: this one]
         #[arg(long)]
@@ -59,6 +64,7 @@ pub enum Verb {
     },
     /// Open a pane for a ready task
     Start {
+        /// A task's id, as `hive task list` shows it
         id: String,
         #[command(flatten)]
         worker: Worker,
@@ -67,9 +73,15 @@ pub enum Verb {
         branch: Option<String>,
     },
     /// Report how full the worker's context is, from 0 to 1
-    Heartbeat { id: String, context: f64 },
+    Heartbeat {
+        /// A task's id, as `hive task list` shows it
+        id: String,
+        /// The share of the context that is used, such as 0.6
+        context: f64,
+    },
     /// Set a status, or add a note or an output
     Update {
+        /// A task's id, as `hive task list` shows it
         id: String,
         /// Its new status
         #[arg(long, value_parser = ["running", "blocked", "review", "failed"])]
@@ -82,13 +94,25 @@ pub enum Verb {
         output: Option<String>,
     },
     /// Run its gate, and mark it done if that passes
-    Done { id: String },
+    Done {
+        /// A task's id, as `hive task list` shows it
+        id: String,
+    },
     /// Merge a done task's branch into the one that it started from
-    Merge { id: String },
+    Merge {
+        /// A task's id, as `hive task list` shows it
+        id: String,
+    },
     /// Put it back in the queue and free its paths
-    Release { id: String },
+    Release {
+        /// A task's id, as `hive task list` shows it
+        id: String,
+    },
     /// Delete it; its worktree and branch stay
-    Delete { id: String },
+    Delete {
+        /// A task's id, as `hive task list` shows it
+        id: String,
+    },
 }
 
 #[derive(Args)]
