@@ -13,12 +13,12 @@ use hive_protocol::client::Stream;
 use hive_protocol::methods::{AgentExplain, AttachInput, AttachOutput, Exit, TerminalAttach};
 use hive_term::attach::{self, DetachKey, InputFilter};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
-use crate::raw::{RawTerminal, show, signal_pipe, terminal_size};
+use crate::raw::{RawTerminal, show, signal_pipe, suspend, terminal_size};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,6 +31,7 @@ pub struct Arguments {
 
 enum Ending {
     Detached,
+    Suspended,
     Exited(Exit),
     Closed,
     DaemonLost,
@@ -54,17 +55,25 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let mut relay = Relay::new(arguments.detach_key)?;
     let (attached, mut stream) = host.open(&request(pane))?;
-    let raw = RawTerminal::enter(&attach::enter())?;
+    let mut raw = Some(RawTerminal::enter(&attach::enter())?);
     let ending = loop {
         match relay.run(&mut stream)? {
             Ending::DaemonLost if host.crashed() => stream = host.open(&request(attached.pane.into()))?.1,
+            Ending::Suspended => {
+                drop((stream, raw.take()));
+                if !suspend(&relay.told_to_end)? {
+                    break Ending::Suspended;
+                }
+                stream = host.open(&request(attached.pane.into()))?.1;
+                raw = Some(RawTerminal::enter(&attach::enter())?);
+            }
             ending => break ending,
         }
     };
     drop(raw);
     let pane = &arguments.tile;
     Output { json: false }.remark(&match ending {
-        Ending::Detached => format!("detached from {pane}, which keeps running"),
+        Ending::Detached | Ending::Suspended => format!("detached from {pane}, which keeps running"),
         Ending::Exited(exit) => format!("{pane} {exit}"),
         Ending::Closed => format!("{pane} was closed"),
         Ending::DaemonLost => format!("the daemon was stopped; `hive attach {pane}` returns to the pane"),
@@ -77,6 +86,7 @@ struct Relay {
     last_key: Instant,
     resized: UnixStream,
     told_to_end: UnixStream,
+    told_to_stop: UnixStream,
 }
 
 impl Relay {
@@ -86,14 +96,18 @@ impl Relay {
             last_key: Instant::now(),
             resized: signal_pipe(&[SIGWINCH])?,
             told_to_end: signal_pipe(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?,
+            told_to_stop: signal_pipe(&[SIGTSTP])?,
         })
     }
 
     fn run(&mut self, stream: &mut Stream) -> io::Result<Ending> {
         loop {
-            let [told_to_end, resized, keys, output] = self.await_any(stream)?;
+            let [told_to_end, told_to_stop, resized, keys, output] = self.await_any(stream)?;
             if told_to_end {
                 return Ok(Ending::Detached);
+            }
+            if told_to_stop && self.told_to_stop.read(&mut [0; 64])? > 0 {
+                return Ok(Ending::Suspended);
             }
             if output && let Some(ending) = show_next(stream)? {
                 return Ok(ending);
@@ -117,10 +131,11 @@ impl Relay {
         }
     }
 
-    fn await_any(&self, stream: &Stream) -> io::Result<[bool; 4]> {
+    fn await_any(&self, stream: &Stream) -> io::Result<[bool; 5]> {
         let stdin = io::stdin();
         let mut sources = [
             PollFd::new(&self.told_to_end, PollFlags::IN),
+            PollFd::new(&self.told_to_stop, PollFlags::IN),
             PollFd::new(&self.resized, PollFlags::IN),
             PollFd::new(&stdin, PollFlags::IN),
             PollFd::new(stream.socket(), PollFlags::IN),
@@ -129,7 +144,7 @@ impl Relay {
         let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
         rustix::io::retry_on_intr(|| poll(&mut sources, timeout.as_ref()))?;
         let mut ready = sources.map(|source| !source.revents().is_empty());
-        ready[3] |= stream.has_buffered();
+        ready[4] |= stream.has_buffered();
         Ok(ready)
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hive_protocol::methods::TerminalSize;
 use hive_term::attach;
-pub use hive_tui::signal_pipe;
+pub use hive_tui::{signal_pipe, suspend};
 use rustix::termios::{self, OptionalActions, Termios};
 
 /// Puts the terminal back when dropped, so also after an error or a panic.

@@ -31,7 +31,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hive_protocol::client::Client;
 use hive_protocol::methods::Origin;
-pub use tty::signal_pipe;
+pub use tty::{signal_pipe, suspend};
 
 pub struct Options {
     pub client: Client,

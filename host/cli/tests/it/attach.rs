@@ -122,3 +122,20 @@ fn attaching_needs_a_terminal() {
     hive.shell("sh");
     assert!(hive.refused(&["attach", "sh"], "USAGE").contains("terminal"));
 }
+
+#[test]
+fn the_terminal_is_put_back_while_it_is_suspended() {
+    let hive = Hive::empty();
+    hive.ok(&["ctl", "run", "--name", "modes", "--", "sh", "-c", MODES_THEN_FLOOD]);
+    hive.see("modes", "flooded");
+    let mut terminal = UserTerminal::run(&hive, &["attach", "modes"]);
+    terminal.until(has_modes);
+    terminal.suspend();
+    terminal.until(is_put_back);
+    assert!(terminal.is_cooked());
+
+    signal(terminal.pid(), Signal::CONT);
+    terminal.until(|screen| has_modes(screen) && screen.contents().contains("flooded"));
+    terminal.press(DETACH);
+    assert_eq!(terminal.exit_code(), 0);
+}

@@ -15,7 +15,8 @@ use crate::pane::{self, Mirror, Scrollback};
 use crate::screen::Canvas;
 use crate::text::{safe, wrap};
 use crate::theme::Theme;
-use crate::tty::Wanted;
+use crate::tty::painter::Painter;
+use crate::tty::{self, Modes, Wanted};
 use crate::widgets::row;
 
 const FRAME: Duration = Duration::from_millis(16);
@@ -78,6 +79,22 @@ impl App {
             self.frames.last = Some(now);
         }
         self.follow_panes();
+    }
+
+    /// Until the next frame, so that a turn that ends meanwhile does not count as seen.
+    pub(super) fn look_away(&mut self) {
+        for mirror in &mut self.mirrors {
+            mirror.is_watched = false;
+            mirror.send(&AttachInput::Watching(false));
+            mirror.tell_focus(false);
+        }
+    }
+
+    /// For a terminal that has lost the screen, the modes and the title.
+    pub(super) fn draw_anew(&mut self) {
+        (self.painter, self.modes) = (Painter::new(tty::area()), Modes::default());
+        self.frames.title.clear();
+        self.frames.is_due = true;
     }
 
     fn theme(&self) -> Theme {

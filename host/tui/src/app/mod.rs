@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use hive_protocol::PaneId;
 use hive_term::Palette;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use crate::chrome::Chrome;
 use crate::keymap::Keymap;
@@ -102,12 +102,13 @@ impl App {
     pub fn run(mut self) -> io::Result<Ending> {
         let mut resized = tty::signal_pipe(&[SIGWINCH])?;
         let told_to_end = tty::signal_pipe(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        let _tty = tty::Tty::enter()?;
+        let mut told_to_stop = tty::signal_pipe(&[SIGTSTP])?;
+        let mut terminal = tty::Tty::enter()?;
         self.painter = Painter::new(tty::area());
         self.connect();
         loop {
-            let ready = self.wait(&told_to_end, &resized)?;
-            let [ends, resizes, keys, jobs, streams @ ..] = &ready[..] else { continue };
+            let ready = self.wait([&told_to_end, &told_to_stop, &resized])?;
+            let [ends, stops, resizes, keys, jobs, streams @ ..] = &ready[..] else { continue };
             if *ends || *keys && !self.read_keys() {
                 return Ok(Ending::Left);
             }
@@ -132,6 +133,15 @@ impl App {
                 self.painter = Painter::new(tty::area());
                 self.frames.is_due = true;
             }
+            if *stops && told_to_stop.read(&mut [0; 64])? > 0 {
+                self.look_away();
+                drop(terminal);
+                if !tty::suspend(&told_to_end)? {
+                    return Ok(Ending::Left);
+                }
+                terminal = tty::Tty::enter()?;
+                self.draw_anew();
+            }
             self.meet_deadlines();
             self.handle_inputs();
             if let Some(ending) = self.ending {
@@ -143,15 +153,11 @@ impl App {
         }
     }
 
-    /// Whether each is ready: the two signals, the keyboard, jobs, every attached pane, and last any events.
-    fn wait(&self, told_to_end: &UnixStream, resized: &UnixStream) -> io::Result<Vec<bool>> {
+    /// Whether each is ready: the three signals, the keyboard, jobs, every attached pane, and last any events.
+    fn wait(&self, signals: [&UnixStream; 3]) -> io::Result<Vec<bool>> {
         let stdin = rustix::stdio::stdin();
-        let mut sources = vec![
-            PollFd::new(told_to_end, PollFlags::IN),
-            PollFd::new(resized, PollFlags::IN),
-            PollFd::new(&stdin, PollFlags::IN),
-            PollFd::new(&self.jobs.finished, PollFlags::IN),
-        ];
+        let mut sources = Vec::from(signals.map(|signal| PollFd::new(signal, PollFlags::IN)));
+        sources.extend([PollFd::new(&stdin, PollFlags::IN), PollFd::new(&self.jobs.finished, PollFlags::IN)]);
         let streams = self.mirrors.iter().flat_map(|mirror| &mirror.stream).chain(&self.link.events);
         sources.extend(streams.map(|stream| stream.interest()));
         let deadlines = [

@@ -4,7 +4,7 @@ pub mod input;
 mod modes;
 pub mod painter;
 
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::net::UnixStream;
 
 pub use modes::{Modes, Wanted};
@@ -58,4 +58,16 @@ pub fn signal_pipe(signals: &[i32]) -> io::Result<UnixStream> {
         signal_hook::low_level::pipe::register(*signal, writer.try_clone()?)?;
     }
     Ok(reader)
+}
+
+/// Stops this process until it is continued in the foreground. False if it was told to end meanwhile.
+pub fn suspend(mut told_to_end: &UnixStream) -> io::Result<bool> {
+    signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)?;
+    told_to_end.set_nonblocking(true)?;
+    if matches!(told_to_end.read(&mut [0]), Ok(1)) {
+        return Ok(false);
+    }
+    // This stops a job in the background again. There it would take the modes of the shell's editor for the user's.
+    rustix::io::retry_on_intr(|| termios::tcdrain(io::stdin()))?;
+    Ok(true)
 }

@@ -2,8 +2,9 @@ use std::io::{Read, Write};
 use std::sync::{Arc, Mutex};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+use rustix::process::{Pid, Signal, WaitOptions, waitpid};
 
-use super::{Hive, PROGRAM, eventually};
+use super::{Hive, PROGRAM, eventually, signal};
 
 /// A person's terminal, in which hive runs.
 pub struct UserTerminal {
@@ -86,6 +87,15 @@ impl UserTerminal {
 
     pub fn pid(&self) -> u64 {
         self.child.process_id().unwrap().into()
+    }
+
+    /// Asks the program to stop, and waits until it has.
+    #[track_caller]
+    pub fn suspend(&self) {
+        signal(self.pid(), Signal::TSTP);
+        let (pid, options) = (Pid::from_raw(self.pid() as i32), WaitOptions::UNTRACED | WaitOptions::NOHANG);
+        let (_, status) = eventually(|| waitpid(pid, options).unwrap().ok_or_else(|| "it runs".to_owned()));
+        assert!(status.stopped(), "{status:?}");
     }
 
     #[track_caller]

@@ -76,6 +76,27 @@ fn the_terminal_is_put_back_after_a_key_and_after_a_signal() {
 }
 
 #[test]
+fn the_terminal_is_put_back_while_it_is_suspended() {
+    let hive = Hive::empty();
+    let mut terminal = open_at_shell(&hive);
+    terminal.suspend();
+    terminal.until(|screen| !screen.alternate_screen() && !screen.bracketed_paste());
+    assert!(terminal.is_cooked());
+
+    signal(terminal.pid(), Signal::CONT);
+    terminal.until(|screen| screen.alternate_screen() && screen.contents().contains("ready>"));
+    assert!(!terminal.is_cooked());
+    terminal.press("echo $((6 * 7))\r");
+    terminal.see("42");
+
+    terminal.suspend();
+    signal(terminal.pid(), Signal::TERM);
+    signal(terminal.pid(), Signal::CONT);
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(terminal.is_cooked());
+}
+
+#[test]
 fn it_outlasts_a_crashed_daemon_and_waits_for_a_stopped_one() {
     let hive = Hive::empty();
     let mut terminal = open_at_shell(&hive);
