@@ -24,6 +24,12 @@ impl Field {
         field
     }
 
+    /// For a name that must come back as it is, whatever characters it holds. They are only drawn safely.
+    pub fn verbatim(text: &str) -> Field {
+        let cursor = text.floor_char_boundary(MAX_BYTES);
+        Field { text: text[..cursor].to_owned(), cursor }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -65,16 +71,16 @@ impl Field {
     /// `placeholder` shows while it is empty. With the focus, it has the cursor.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, placeholder: &str, has_focus: bool) {
         let starts = self.text[..self.cursor].char_indices().rev().map(|(at, _)| at);
-        let fits = |at: &usize| self.text[*at..self.cursor].width() < usize::from(area.width);
+        let cells = |from: usize| safe(&self.text[from..self.cursor]).width();
+        let fits = |at: &usize| cells(*at) < usize::from(area.width);
         let start = starts.take_while(fits).last().unwrap_or(self.cursor);
         let span = match self.text.is_empty() {
             true => Span::styled(safe(placeholder), canvas.theme.muted),
-            false => Span::styled(&self.text[start..], canvas.theme.text),
+            false => Span::styled(safe(&self.text[start..]), canvas.theme.text),
         };
         canvas.render(span, area);
         if has_focus && !area.is_empty() {
-            canvas.cursor =
-                Some(Position::new(area.x + self.text[start..self.cursor].width() as u16, area.y));
+            canvas.cursor = Some(Position::new(area.x + cells(start) as u16, area.y));
         }
     }
 }

@@ -168,3 +168,16 @@ fn no_color_leaves_only_shapes() {
         cells.all(|cell| [cell.fgcolor(), cell.bgcolor()] == [vt100::Color::Default; 2])
     });
 }
+
+#[test]
+fn a_new_agent_starts_in_a_folder_whose_name_holds_control_characters() {
+    let hive = Hive::new();
+    let folder = hive.path("project/odd\x1b[7m\tname\n");
+    std::fs::create_dir(&folder).unwrap();
+    let mut terminal = open(&hive);
+    command(&mut terminal, "aacme\rsay: arrived\t\x15odd\t");
+    terminal.see("odd\u{fffd}[7m name /");
+    terminal.press("\r");
+    terminal.see("● arrived");
+    assert_eq!(hive.tiles()[0]["cwd"], folder.to_str().unwrap());
+}

@@ -54,7 +54,7 @@ impl Form {
     pub fn new(agent: KnownAgent, profile: Option<LaunchProfile>, model: &Model) -> Form {
         let (texts, choices, is_starting, rows, chooser, frame) = Default::default();
         let mut form = Form { agent, profile, texts, choices, is_starting, rows, chooser, frame };
-        form.texts[FOLDER] = Field::new(&model.origin().cwd);
+        form.texts[FOLDER] = Field::verbatim(&model.origin().cwd);
         let options = (0..form.agent.options.len()).map(Slot::Option);
         form.rows.set_items((0..TEXTS.len()).map(Slot::Text).chain(options).collect());
         form
@@ -88,7 +88,9 @@ impl Form {
     fn start(&mut self, context: &mut Context) {
         let text =
             |index: usize| Some(self.texts[index].text().trim().to_owned()).filter(|it| !it.is_empty());
-        let cwd = folder::resolve(&text(FOLDER).unwrap_or_default(), context.model);
+        // A folder's name may itself begin or end with white space.
+        let exact = Some(folder::resolve(self.texts[FOLDER].text(), context.model)).filter(|it| it.is_dir());
+        let cwd = exact.unwrap_or_else(|| folder::resolve(&text(FOLDER).unwrap_or_default(), context.model));
         let request = AgentSpawn {
             agent: Some(self.agent.id.clone()),
             profile: self.profile.as_ref().map(|profile| profile.name.clone()),
@@ -180,7 +182,7 @@ impl Screen for Form {
             (Key::Enter, _) => self.start(context),
             (Key::Tab, Some(Slot::Text(FOLDER))) => {
                 match folder::complete(self.texts[FOLDER].text(), context.model) {
-                    Some(longer) => self.texts[FOLDER] = Field::new(&longer),
+                    Some(longer) => self.texts[FOLDER] = Field::verbatim(&longer),
                     None => _ = self.rows.key(key),
                 }
             }
