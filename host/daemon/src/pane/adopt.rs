@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use hive_catalog::{Entry, Registry};
 
-use super::observe::{Observed, Observing};
 use super::{Pane, Resident};
 use crate::now;
 
@@ -29,14 +28,8 @@ impl Resident {
         if old.rules != entry.rules {
             self.detector.set_rules(entry.rules.clone(), now());
         }
-        if old.component == entry.component && old.agent.provider == entry.agent.provider {
-            return;
-        }
-        self.observing = None;
-        self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
-        if let Some(pid) = self.pid.filter(|_| entry.component.is_some()) {
-            let started = Observing::start(pane, entry, self.subject(pid, launch_session));
-            self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
+        if old.component != entry.component || old.agent.provider != entry.agent.provider {
+            self.observe_anew(pane, launch_session);
         }
     }
 }

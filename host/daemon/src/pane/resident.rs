@@ -103,12 +103,17 @@ impl Resident {
             self.started = process.started;
             self.detector
                 .evidence(Evidence::ProcessAppeared { pid: process.pid, started: process.started }, now());
-            self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
-            if self.entry.component.is_some() && self.bridge.is_none() {
-                let subject = self.subject(process.pid, launch_session);
-                let started = Observing::start(pane, &self.entry, subject);
-                self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
-            }
+            self.observe_anew(pane, launch_session);
+        }
+    }
+
+    /// Forgets all that was observed but the session, and has its provider, if any, follow its process.
+    pub(super) fn observe_anew(&mut self, pane: &Rc<Pane>, launch_session: Option<String>) {
+        self.observing = None;
+        self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
+        if let Some(pid) = self.pid.filter(|_| self.entry.component.is_some() && self.bridge.is_none()) {
+            let started = Observing::start(pane, &self.entry, self.subject(pid, launch_session));
+            self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
         }
     }
 

@@ -1,0 +1,179 @@
+//! All that is known of a pane. It changes only through [`Pane::update`](super::Pane::update).
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use hive_core::Millis;
+use hive_core::authority::Evidence;
+use hive_holder::wire::{Hello, InputOutcome, Report};
+use hive_protocol::methods::{AgentStatus, Exit, RootProcess, SessionRef};
+use hive_term::Snapshot;
+use tokio::sync::oneshot;
+
+use super::typing::Typing;
+use super::{
+    Memory, Noticed, PaneRecord, Reported, Resident, Revival, Stored, activity, announce, capture, publish,
+    recognise,
+};
+use crate::approvals::Approvals;
+use crate::daemon::Daemon;
+use crate::prompts::Prompts;
+use crate::store::{Record, Store};
+
+/// Longer than any evidence is pending.
+const LONGEST_DOUBT: Duration = Duration::from_secs(3);
+
+pub struct PaneState {
+    pub record: PaneRecord,
+    pub hello: Option<Hello>,
+    pub root: Option<RootProcess>,
+    /// The folder of its foreground process, when that was last looked at.
+    pub cwd: String,
+    /// The holder has told all that it had to tell on connecting, or is gone.
+    pub greeted: bool,
+    pub screen: Snapshot,
+    pub screen_revision: u64,
+    pub screen_at: Millis,
+    pub exit: Option<Exit>,
+    pub closed: bool,
+    pub resident: Option<Resident>,
+    pub reported: Reported,
+    pub prompts: Prompts,
+    pub approvals: Approvals,
+    pub typing: Typing,
+    /// How many people look at it.
+    pub watchers: usize,
+    pub(super) connected: bool,
+    pub(super) foreground: Option<u32>,
+    /// The latest of each id, since an agent may report before it is recognised.
+    pub(super) reports: Vec<Report>,
+    pub(super) scan: recognise::Schedule,
+    pub(super) acknowledgements: VecDeque<oneshot::Sender<InputOutcome>>,
+    pub(super) questions: capture::Questions,
+    /// The last stored memory. Until the holder has greeted, that of the last daemon.
+    pub(super) memory: Option<Memory>,
+    pub(super) revival: Option<Revival>,
+    /// When keys or a slash command last went in.
+    pub last_request: Millis,
+    pub(super) published: publish::Published,
+    pub(super) activity: activity::Activity,
+    pub(super) noticed: Noticed,
+    pub(super) announced: announce::Announced,
+    pub(super) deadline: Option<Millis>,
+}
+
+impl PaneState {
+    pub(super) fn new(store: &Store, Stored { record, memory, revival, prompts }: Stored) -> PaneState {
+        PaneState {
+            screen_at: record.created,
+            cwd: record.cwd.clone(),
+            root: None,
+            activity: activity::Activity::default(),
+            noticed: Noticed::load(store, record.id),
+            reported: Reported::load(store, &record),
+            approvals: Approvals::load(store, record.id),
+            record,
+            hello: None,
+            greeted: false,
+            screen: Snapshot::default(),
+            screen_revision: 0,
+            exit: None,
+            closed: false,
+            resident: None,
+            prompts: Prompts::new(prompts),
+            typing: Typing::default(),
+            watchers: 0,
+            connected: true,
+            foreground: None,
+            reports: Vec::new(),
+            scan: recognise::Schedule::default(),
+            acknowledgements: VecDeque::new(),
+            questions: capture::Questions::default(),
+            memory,
+            revival,
+            last_request: Millis::default(),
+            published: publish::Published::default(),
+            announced: announce::Announced::default(),
+            deadline: None,
+        }
+    }
+
+    /// The agent, while its process runs.
+    pub fn running(&self) -> Option<&Resident> {
+        self.resident.as_ref().filter(|_| self.exit.is_none())
+    }
+
+    pub fn agent_id(&self) -> Option<&str> {
+        let bound = || Some(self.reported.session.as_ref()?.agent.as_str());
+        self.hold().map(|hold| hold.agent.as_str()).or(self.detected_agent()).or_else(bound)
+    }
+
+    /// The agent that it runs, was launched as or ended with, whatever clients say.
+    pub fn detected_agent(&self) -> Option<&str> {
+        // A new daemon has no process to recognise in a pane that has ended.
+        let last = self.exit.and(self.memory.as_ref()).map(|memory| memory.agent.as_str());
+        self.resident.as_ref().map(|resident| resident.entry.id()).or(self.record.agent.as_deref()).or(last)
+    }
+
+    pub fn session(&self) -> Option<SessionRef> {
+        let held = self
+            .hold()
+            .and_then(|hold| Some(SessionRef { agent: hold.agent.clone(), id: hold.session.clone()? }));
+        let observed = || {
+            self.resident.as_ref().map_or_else(|| self.memory.as_ref()?.session.clone(), Resident::session)
+        };
+        held.or_else(observed).or_else(|| self.reported.session.clone())
+    }
+
+    pub fn stored(&self) -> Stored {
+        let (memory, revival) = (self.memory.clone(), self.revival.clone());
+        Stored { record: self.record.clone(), memory, revival, prompts: self.prompts.all().to_vec() }
+    }
+
+    pub fn status(&self) -> Option<AgentStatus> {
+        self.hold().map(|hold| hold.status).or_else(|| self.running().map(Resident::status))
+    }
+
+    /// Its agent is up, and no prompt has yet to start.
+    pub fn is_at_rest(&self) -> bool {
+        let is_up = self.hold().is_some() || self.running().is_some_and(|resident| !resident.starting);
+        is_up && self.prompts.pending().next().is_none()
+    }
+
+    pub(super) fn settle(&mut self, now: Millis) {
+        let Some(resident) = &mut self.resident else { return };
+        // Its deadline would be as far off as the clock was set back.
+        if resident.detector.deadline().is_some_and(|due| due.since(now) > LONGEST_DOUBT) {
+            resident.detector.tick(now);
+        }
+        resident.note_readiness(&self.screen, self.screen_at, now);
+        resident.expire_session(now);
+        if self.watchers > 0 && resident.verdict().unseen {
+            resident.detector.evidence(Evidence::Seen, now);
+        }
+        self.typing.forget_before(resident.verdict().since);
+    }
+
+    pub(super) fn next_deadline(&self) -> Option<Millis> {
+        let resident =
+            self.running().and_then(|resident| resident.next_deadline(&self.screen, self.screen_at));
+        [resident, self.scan.due(), self.hold().map(|hold| hold.expires)]
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|_| self.exit.is_none())
+    }
+
+    pub(super) fn forget(&mut self, daemon: &Daemon) {
+        tracing::info!("closed pane {}", self.record.key());
+        self.resident = None;
+        self.prompts.forget(&daemon.store);
+        self.approvals.forget(daemon);
+        self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
+        self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
+        daemon.store.forget(&self.reported);
+        daemon.store.forget(&self.noticed);
+        daemon.store.forget(&crate::conversation::Draft::empty(self.record.id));
+        daemon.store.forget(&self.record);
+    }
+}
