@@ -32,7 +32,7 @@ pub struct Signed {
 }
 
 impl Receipt {
-    pub(super) fn read(folder: &Path) -> Result<Option<(Receipt, String)>, FileError> {
+    pub(crate) fn read(folder: &Path) -> Result<Option<(Receipt, String)>, FileError> {
         let path = folder.join(RECEIPT);
         let Some(bytes) = files::optional(files::read(&path, 1 << 20))? else { return Ok(None) };
         Ok(Some((decode(&bytes, &path)?, sha256(&bytes))))
