@@ -76,6 +76,27 @@ fn the_terminal_is_put_back_after_a_key_and_after_a_signal() {
 }
 
 #[test]
+fn the_terminal_is_put_back_while_it_is_suspended() {
+    let hive = Hive::empty();
+    let mut terminal = open_at_shell(&hive);
+    terminal.suspend();
+    terminal.until(|screen| !screen.alternate_screen() && !screen.bracketed_paste());
+    assert!(terminal.is_cooked());
+
+    signal(terminal.pid(), Signal::CONT);
+    terminal.until(|screen| screen.alternate_screen() && screen.contents().contains("ready>"));
+    assert!(!terminal.is_cooked());
+    terminal.press("echo $((6 * 7))\r");
+    terminal.see("42");
+
+    terminal.suspend();
+    signal(terminal.pid(), Signal::TERM);
+    signal(terminal.pid(), Signal::CONT);
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(terminal.is_cooked());
+}
+
+#[test]
 fn it_outlasts_a_crashed_daemon_and_waits_for_a_stopped_one() {
     let hive = Hive::empty();
     let mut terminal = open_at_shell(&hive);
@@ -146,4 +167,17 @@ fn no_color_leaves_only_shapes() {
         let mut cells = (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
         cells.all(|cell| [cell.fgcolor(), cell.bgcolor()] == [vt100::Color::Default; 2])
     });
+}
+
+#[test]
+fn a_new_agent_starts_in_a_folder_whose_name_holds_control_characters() {
+    let hive = Hive::new();
+    let folder = hive.path("project/odd\x1b[7m\tname\n");
+    std::fs::create_dir(&folder).unwrap();
+    let mut terminal = open(&hive);
+    command(&mut terminal, "aacme\rsay: arrived\t\x15odd\t");
+    terminal.see("[7m");
+    terminal.press("\r");
+    terminal.see("● arrived");
+    assert_eq!(hive.tiles()[0]["cwd"], folder.to_str().unwrap());
 }
