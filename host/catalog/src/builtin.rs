@@ -15,6 +15,12 @@ struct Folder {
     files: &'static [(&'static str, &'static [u8])],
 }
 
+impl Folder {
+    fn manifest(&self) -> &'static [u8] {
+        file_in(self.files, Path::new(MANIFEST_NAME)).unwrap_or_default()
+    }
+}
+
 static FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/folders.rs"));
 
 pub(crate) static BUILTINS: LazyLock<Builtins> = LazyLock::new(Builtins::load);
@@ -86,8 +92,25 @@ impl Entry {
 
 impl Builtins {
     fn load() -> Builtins {
+        let folders: Vec<&Folder> = FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()).collect();
+        // The first command waits for this, so a second thread takes half of the text.
+        let size = |folders: &[&Folder]| folders.iter().map(|folder| folder.manifest().len()).sum::<usize>();
+        let half = (0..folders.len()).min_by_key(|at| size(&folders[..*at]).abs_diff(size(&folders[*at..])));
+        let (first, second) = folders.split_at(half.unwrap_or(0));
+        std::thread::scope(|scope| {
+            let helper = std::thread::Builder::new().spawn_scoped(scope, || Builtins::of(second));
+            let mut all = Builtins::of(first);
+            let rest =
+                helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(|| Builtins::of(second));
+            all.entries.extend(rest.entries);
+            all.failures.extend(rest.failures);
+            Builtins { example: all.example.or(rest.example), ..all }
+        })
+    }
+
+    fn of(folders: &[&Folder]) -> Builtins {
         let mut builtins = Builtins::default();
-        for folder in FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()) {
+        for folder in folders {
             if let Err(error) = builtins.add(folder) {
                 let path = Path::new(folder.path);
                 let file = path.join(MANIFEST_NAME);
@@ -99,8 +122,7 @@ impl Builtins {
 
     fn add(&mut self, folder: &Folder) -> Result<(), LoadError> {
         let file = Path::new(folder.path).join(MANIFEST_NAME);
-        let manifest = file_in(folder.files, Path::new(MANIFEST_NAME)).unwrap_or_default();
-        let parsed = hive_manifest::parse_agent(manifest, &file, Trust::Trusted)?;
+        let parsed = hive_manifest::parse_agent(folder.manifest(), &file, Trust::Trusted)?;
         let agent = &parsed.value;
         crate::folder::check_name(Path::new(folder.path), &agent.id)?;
         if agent.example {

@@ -25,6 +25,7 @@ mod skill;
 mod tui;
 mod uhp;
 mod usage;
+mod verbs;
 mod web;
 mod work;
 mod worktree;
@@ -35,6 +36,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::failure::Failure;
 use crate::output::Output;
+use crate::verbs::Verbs;
 
 /// Runs coding agents in terminals that outlive it, and knows which one waits for you.
 #[derive(Parser)]
@@ -57,13 +59,11 @@ struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Start, drive and inspect agents
-    #[command(subcommand)]
-    Ctl(ctl::Verb),
+    Ctl(Verbs<ctl::Verb>),
     /// Serve the verbs of ctl to an MCP client, on standard input and output
     Mcp,
     /// Install, check and remove the skill that teaches agents to use hive
-    #[command(subcommand)]
-    Skill(skill::Verb),
+    Skill(Verbs<skill::Verb>),
     /// Use a pane as your terminal
     Attach(attach::Arguments),
     /// Open the terminal interface at Settings; `hive` alone opens it at your panes
@@ -71,20 +71,15 @@ enum Command {
     /// Chat with agents in a browser
     Web(web::Arguments),
     /// List, install and configure agents, and try their rules
-    #[command(subcommand)]
-    Agents(agents::Verb),
+    Agents(Verbs<agents::Verb>),
     /// Put hive's hook into an agent's own config, or take it out
-    #[command(subcommand)]
-    Hooks(hooks::Verb),
+    Hooks(Verbs<hooks::Verb>),
     /// Write, build and test a provider, which reads an agent's sessions
-    #[command(subcommand)]
-    Plugin(plugin::Verb),
+    Plugin(Verbs<plugin::Verb>),
     /// List, read and search the sessions that agents have stored
-    #[command(subcommand)]
-    History(history::Verb),
+    History(Verbs<history::Verb>),
     /// List, create and remove Git worktrees for agents
-    #[command(subcommand)]
-    Worktree(worktree::Verb),
+    Worktree(Verbs<worktree::Verb>),
     #[command(flatten)]
     Work(work::Command),
     /// Add up the tokens and cost that agents have stored
@@ -92,14 +87,11 @@ enum Command {
     /// List the agents that run under this user, in any terminal
     Ps,
     /// Publish and use signed catalogs of agents
-    #[command(subcommand)]
-    Catalog(catalog::Verb),
+    Catalog(Verbs<catalog::Verb>),
     /// Read and change the settings
-    #[command(subcommand)]
-    Config(config::Verb),
+    Config(Verbs<config::Verb>),
     /// Discover the protocol, bridge a request, and manage tokens
-    #[command(subcommand)]
-    Uhp(uhp::Verb),
+    Uhp(Verbs<uhp::Verb>),
     /// Call any UHP method
     Call(uhp::call::Arguments),
     #[command(flatten)]
@@ -109,11 +101,9 @@ enum Command {
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// List, stop and delete named sessions
-    #[command(subcommand)]
-    Session(session::Verb),
+    Session(Verbs<session::Verb>),
     /// Keep the list of other machines
-    #[command(subcommand)]
-    Hosts(remote::hosts::Verb),
+    Hosts(Verbs<remote::hosts::Verb>),
     /// Check this installation, and say how to mend what is wrong; changes nothing
     Doctor,
     /// Print the script that completes hive's commands in a shell
@@ -156,30 +146,30 @@ fn main() -> ExitCode {
     match cli.command {
         None if tui::has_terminal() && !cli.json => output.finish(tui::run(None)),
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
-        Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
+        Some(Command::Ctl(Verbs { verb })) => output.finish(ctl::run(verb, output)),
         // Standard output belongs to the protocol.
         Some(Command::Mcp) => Output { json: false }.finish(mcp::run()),
-        Some(Command::Skill(verb)) => output.finish_enveloped(skill::run(&verb, output)),
+        Some(Command::Skill(Verbs { verb })) => output.finish_enveloped(skill::run(&verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Settings) => output.finish(tui::run(Some("settings"))),
         Some(Command::Web(arguments)) => output.finish(arguments.run(output)),
-        Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
-        Some(Command::Hooks(verb)) => output.finish_enveloped(hooks::run(verb, output)),
-        Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
-        Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
-        Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),
+        Some(Command::Agents(Verbs { verb })) => output.finish_enveloped(agents::run(verb, output)),
+        Some(Command::Hooks(Verbs { verb })) => output.finish_enveloped(hooks::run(verb, output)),
+        Some(Command::Plugin(Verbs { verb })) => output.finish_enveloped(plugin::run(verb, output)),
+        Some(Command::History(Verbs { verb })) => output.finish_enveloped(history::run(verb, output)),
+        Some(Command::Worktree(Verbs { verb })) => output.finish_enveloped(worktree::run(verb, output)),
         Some(Command::Work(command)) => command.run(output),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
-        Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
-        Some(Command::Config(verb)) => output.finish_enveloped(config::run(verb, output)),
-        Some(Command::Uhp(verb)) => output.finish(uhp::run(verb, output)),
+        Some(Command::Catalog(Verbs { verb })) => output.finish_enveloped(catalog::run(verb, output)),
+        Some(Command::Config(Verbs { verb })) => output.finish_enveloped(config::run(verb, output)),
+        Some(Command::Uhp(Verbs { verb })) => output.finish(uhp::run(verb, output)),
         Some(Command::Call(arguments)) => output.finish(arguments.run(output)),
         Some(Command::Wire(verb)) => output.finish(verb.run()),
         Some(Command::Namespace(call)) => output.finish(call.run()),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
-        Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
-        Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
+        Some(Command::Session(Verbs { verb })) => output.finish(session::run(verb, output)),
+        Some(Command::Hosts(Verbs { verb })) => output.finish_enveloped(remote::hosts::run(verb, output)),
         Some(Command::Doctor) => output.finish_enveloped(doctor::run(output)),
         Some(Command::Completions(arguments)) => {
             output.finish_enveloped(arguments.run(Cli::command(), output))

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use hive_agents::Providers;
+use hive_catalog::Registry;
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde_json::json;
 use tokio::sync::Notify;
@@ -60,7 +61,7 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn new(places: Places, store: Store) -> anyhow::Result<Daemon> {
+    pub fn new(places: Places, store: Store, registry: Registry) -> anyhow::Result<Daemon> {
         Ok(Daemon {
             generation: crate::random::hex(),
             program: Program::prepare()?,
@@ -82,7 +83,7 @@ impl Daemon {
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),
             reserved_names: RefCell::default(),
-            registries: Registries::new(&places.paths),
+            registries: Registries::new(registry),
             panes: RefCell::default(),
             places,
             store,

@@ -16,6 +16,7 @@ use crate::daemon::Daemon;
 use crate::listener::Listener;
 use crate::pane::PaneRecord;
 use crate::registries::{Watch, real_paths};
+use crate::serve::FIRST_COMMAND_TIME;
 use crate::store::{Record, Store};
 use crate::token_socket;
 
@@ -67,6 +68,11 @@ pub async fn stay_reachable(daemon: &Rc<Daemon>, owner: &mut Listener, token: &m
     let (places, stale) = (&daemon.places, Arc::new(Notify::new()));
     // Without a watch, the next command that finds no socket sends the signal.
     let mut asked = signal(SignalKind::from_raw(LISTEN_AGAIN.as_raw())).ok();
+    tokio::select! {
+        () = owner.accept_forever(daemon) => {}
+        () = token_socket::accept_forever(token.as_ref(), daemon) => {}
+        () = sleep(FIRST_COMMAND_TIME) => {}
+    }
     let mut watch = Watch::new(stale.clone()).ok();
     let watched = [Some(places.socket.clone()), Some(places.holder_folder()), places.token_socket.clone()];
     loop {

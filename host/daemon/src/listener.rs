@@ -34,7 +34,8 @@ impl Lock {
         match file.try_lock() {
             Ok(()) => {
                 // The pid only serves a message, so a full disk need not stop the daemon here.
-                let _ = file.set_len(0).and_then(|()| write!(file, "{}", std::process::id()));
+                let pid = std::process::id().to_string();
+                let _ = file.write_all(pid.as_bytes()).and_then(|()| file.set_len(pid.len() as u64));
                 Ok(Lock::Ours(file))
             }
             Err(TryLockError::WouldBlock) => Ok(Lock::Taken { by: fs::read_to_string(path)? }),

@@ -3,7 +3,7 @@
 use hive_protocol::methods::{PaneOverview, WorkspaceOverview};
 use serde_json::{Value, json};
 
-use super::inspect::find_workspace;
+use super::list::find_workspace;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output, table};

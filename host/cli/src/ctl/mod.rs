@@ -4,7 +4,8 @@ mod approve;
 mod connect;
 mod conversation;
 mod frames;
-pub mod inspect;
+mod inspect;
+pub mod list;
 mod queue;
 pub mod start;
 mod stream;
@@ -131,7 +132,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Screen(tile) => inspect::screen(host, tile.pane(), output),
         Verb::Explain(tile) => inspect::explain(host, tile.pane(), output),
         Verb::List { all_hosts: true, timeout, .. } => crate::remote::survey::list(timeout, output),
-        Verb::List { frame, .. } => inspect::list(host, frame.as_deref(), output),
+        Verb::List { frame, .. } => list::run(host, frame.as_deref(), output),
         Verb::Frames => frames::list(host, output),
         Verb::Focus(tile) => {
             host.call(&PaneFocus { pane: Some(tile.pane()) })?;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::ssh::{Call, Manner, Remote};
 use super::{LOCAL, hosts};
-use crate::ctl::inspect;
+use crate::ctl::list;
 use crate::failure::Failure;
 use crate::host::{Host, SESSION_FLAG};
 use crate::output::{Outcome, Output, join_words};
@@ -38,7 +38,7 @@ pub fn list(timeout_ms: u32, output: Output) -> Outcome {
         thread::spawn(move || sender.send((place, ask(&name, host, patience), name)));
     }
     thread::spawn(move || {
-        let frames = beside(move || inspect::frames(&here, None)).recv_timeout(patience);
+        let frames = beside(move || list::frames(&here, None)).recv_timeout(patience);
         sender.send((0, frames.unwrap_or_else(|_| Err(silence(patience))), LOCAL.to_owned()))
     });
 
@@ -66,7 +66,7 @@ fn describe(name: &str, frames: &Result<Vec<Value>, String>) -> String {
     match frames {
         Err(error) => format!("{name}: unreachable: {}", join_words(error)),
         Ok(frames) if frames.is_empty() => format!("{name}: no panes"),
-        Ok(frames) => format!("{name}:\n  {}", inspect::pane_table(frames).replace('\n', "\n  ")),
+        Ok(frames) => format!("{name}:\n  {}", list::table_of_frames(frames).replace('\n', "\n  ")),
     }
 }
 

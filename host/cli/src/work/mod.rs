@@ -18,6 +18,7 @@ use serde::Serialize;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Output, table};
+use crate::verbs::Verbs;
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -25,23 +26,20 @@ pub enum Command {
     /// Have an agent answer one prompt and exit; needs no daemon
     Exec(exec::Arguments),
     /// Run prompts on a schedule
-    #[command(subcommand)]
-    Automation(automation::Verb),
+    Automation(Verbs<automation::Verb>),
     /// Keep tasks with dependencies, give each a worker and a worktree, and merge them
-    #[command(subcommand)]
-    Task(task::Verb),
+    Task(Verbs<task::Verb>),
     /// Reserve paths for a task
-    #[command(subcommand)]
-    Lease(lease::Verb),
+    Lease(Verbs<lease::Verb>),
 }
 
 impl Command {
     pub fn run(self, output: Output) -> ExitCode {
         output.finish(match self {
             Command::Exec(arguments) => arguments.run(output),
-            Command::Automation(verb) => Host::find().and_then(|host| verb.run(&host, output)),
-            Command::Task(verb) => Host::find().and_then(|host| verb.run(&host, output)),
-            Command::Lease(verb) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Automation(Verbs { verb }) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Task(Verbs { verb }) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Lease(Verbs { verb }) => Host::find().and_then(|host| verb.run(&host, output)),
         })
     }
 }
