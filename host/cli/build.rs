@@ -11,6 +11,8 @@ fn main() -> io::Result<()> {
         && env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder inside, each process loads one library fewer.
+        println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
     }
     let mut rows = Vec::new();
     for folder in ["sdk/src", "wit"] {

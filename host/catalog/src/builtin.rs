@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hive_manifest::{MANIFEST_NAME, Trust};
+use hive_manifest::{Agent, MANIFEST_NAME, Parsed, Problems, Trust, parse_converted_agent};
 
 use crate::files::name_of;
 use crate::{Component, Entry, Failure, FileError, LoadError, Source};
@@ -12,12 +12,15 @@ struct Folder {
     path: &'static str,
     /// The name of its program, if it is in the bundled catalog and not built in.
     bundled_bin: Option<&'static str>,
+    /// The manifest of a built-in one, converted.
+    json: Option<&'static str>,
     files: &'static [(&'static str, &'static [u8])],
 }
 
 impl Folder {
-    fn manifest(&self) -> &'static [u8] {
-        file_in(self.files, Path::new(MANIFEST_NAME)).unwrap_or_default()
+    fn parse_yaml(&self, file: &Path) -> Result<Parsed<Agent>, Problems> {
+        let manifest = file_in(self.files, Path::new(MANIFEST_NAME)).unwrap_or_default();
+        hive_manifest::parse_agent(manifest, file, Trust::Trusted)
     }
 }
 
@@ -92,25 +95,8 @@ impl Entry {
 
 impl Builtins {
     fn load() -> Builtins {
-        let folders: Vec<&Folder> = FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()).collect();
-        // The first command waits for this, so a second thread takes half of the text.
-        let size = |folders: &[&Folder]| folders.iter().map(|folder| folder.manifest().len()).sum::<usize>();
-        let half = (0..folders.len()).min_by_key(|at| size(&folders[..*at]).abs_diff(size(&folders[*at..])));
-        let (first, second) = folders.split_at(half.unwrap_or(0));
-        std::thread::scope(|scope| {
-            let helper = std::thread::Builder::new().spawn_scoped(scope, || Builtins::of(second));
-            let mut all = Builtins::of(first);
-            let rest =
-                helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(|| Builtins::of(second));
-            all.entries.extend(rest.entries);
-            all.failures.extend(rest.failures);
-            Builtins { example: all.example.or(rest.example), ..all }
-        })
-    }
-
-    fn of(folders: &[&Folder]) -> Builtins {
         let mut builtins = Builtins::default();
-        for folder in folders {
+        for folder in FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()) {
             if let Err(error) = builtins.add(folder) {
                 let path = Path::new(folder.path);
                 let file = path.join(MANIFEST_NAME);
@@ -122,7 +108,8 @@ impl Builtins {
 
     fn add(&mut self, folder: &Folder) -> Result<(), LoadError> {
         let file = Path::new(folder.path).join(MANIFEST_NAME);
-        let parsed = hive_manifest::parse_agent(folder.manifest(), &file, Trust::Trusted)?;
+        let parsed =
+            folder.json.and_then(parse_converted_agent).map_or_else(|| folder.parse_yaml(&file), Ok)?;
         let agent = &parsed.value;
         crate::folder::check_name(Path::new(folder.path), &agent.id)?;
         if agent.example {
@@ -135,5 +122,18 @@ impl Builtins {
         let missing = wanted.filter(|_| component.is_none());
         self.entries.push(Entry::new(parsed, Source::Builtin, file, component));
         missing.map_or(Ok(()), |name| Err(LoadError::ProviderNotBuilt(name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_converted_manifest_gives_the_same_agent_as_its_yaml() {
+        for folder in FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()) {
+            let converted = folder.json.and_then(parse_converted_agent).expect(folder.path);
+            assert_eq!(converted.value, folder.parse_yaml(Path::new(folder.path)).unwrap().value);
+        }
     }
 }

@@ -114,6 +114,28 @@ enum Command {
     Demo(demo::Arguments),
 }
 
+impl Cli {
+    /// Building the parser takes a fifth of a listing's time. Status bars poll that, and a first command waits for
+    /// the daemon's start.
+    fn known_by_heart() -> Option<Cli> {
+        let words = std::env::args_os().skip(1).take(4).map(|word| word.into_string().ok());
+        let words = words.collect::<Option<Vec<_>>>()?;
+        let list =
+            || Command::Ctl(Verbs { verb: ctl::Verb::List { frame: None, all_hosts: false, timeout: 0 } });
+        let (command, json, session) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["ctl", "list"] => (list(), false, None),
+            ["ctl", "list", "--json"] | ["--json", "ctl", "list"] => (list(), true, None),
+            ["server", "--detached", session] => (
+                Command::Server(server::Arguments::detached()),
+                false,
+                Some(session.strip_prefix("--session=")?),
+            ),
+            _ => return None,
+        };
+        Some(Cli { json, session: session.map(str::to_owned), host: None, command: Some(command) })
+    }
+}
+
 fn main() -> ExitCode {
     // A holder stays small by never building the command line's parser.
     if std::env::args_os().nth(1).is_some_and(|first| first == hive_daemon::HOLDER_ARGUMENT) {
@@ -135,7 +157,13 @@ fn main() -> ExitCode {
     if let Some(code) = remote::intercept() {
         return code;
     }
-    let cli = match Cli::try_parse() {
+    run_command()
+}
+
+/// Not inlined, since every holder would carry its stack frame.
+#[inline(never)]
+fn run_command() -> ExitCode {
+    let cli = match Cli::known_by_heart().map_or_else(Cli::try_parse, Ok) {
         Ok(cli) => cli,
         Err(error) => return refuse_usage(&error),
     };

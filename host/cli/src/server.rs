@@ -27,6 +27,12 @@ pub struct Arguments {
     verb: Option<Verb>,
 }
 
+impl Arguments {
+    pub fn detached() -> Arguments {
+        Arguments { socket: None, token_socket: None, detached: true, verb: None }
+    }
+}
+
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Verb {

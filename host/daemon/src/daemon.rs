@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use hive_agents::Providers;
-use hive_catalog::Registry;
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde_json::json;
 use tokio::sync::Notify;
@@ -61,7 +60,7 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn new(places: Places, store: Store, registry: Registry) -> anyhow::Result<Daemon> {
+    pub fn new(places: Places, store: Store) -> anyhow::Result<Daemon> {
         Ok(Daemon {
             generation: crate::random::hex(),
             program: Program::prepare()?,
@@ -83,7 +82,7 @@ impl Daemon {
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),
             reserved_names: RefCell::default(),
-            registries: Registries::new(registry),
+            registries: Registries::new(&places.paths),
             panes: RefCell::default(),
             places,
             store,

@@ -1,11 +1,9 @@
 //! The life of the daemon's process.
 
 use std::rc::Rc;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use hive_catalog::Registry;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::LocalSet;
 
@@ -42,9 +40,6 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
         }
         Lock::Taken { by } => bail!("the daemon already runs, as process {by}"),
     };
-    // Reading the agents takes longer than all the rest of the start.
-    let paths = places.paths.clone();
-    let registry = std::thread::Builder::new().spawn(move || Registry::load(&paths, None))?;
     let state_file = places.state_file();
     let (store, warning) = Store::open(&state_file)
         .with_context(|| format!("opening the state file {}", state_file.display()))?;
@@ -58,7 +53,7 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
         .build()?;
     hive_holder::work_in_bursts(true);
     let tasks = LocalSet::new();
-    let served = tasks.block_on(&runtime, run(places, store, registry, manner));
+    let served = tasks.block_on(&runtime, run(places, store, manner));
     // The lock goes before the connections, so that whoever waits for a stop can start the next daemon.
     drop(lock);
     drop(tasks);
@@ -66,19 +61,13 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
     served
 }
 
-async fn run(
-    mut places: Places,
-    store: Store,
-    registry: JoinHandle<Registry>,
-    manner: Manner,
-) -> anyhow::Result<()> {
+async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     // A limit on the size of files then fails a write, as a full disk does, and does not kill.
     let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let mut listener = Listener::bind(&places.socket, Door::Owner, &places)?;
     let mut token_listener = crate::token_socket::open(&mut places)?;
-    let registry = registry.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-    let daemon = Rc::new(Daemon::new(places, store, registry)?);
+    let daemon = Rc::new(Daemon::new(places, store)?);
     crate::log::start((manner == Manner::Detached).then(|| daemon.places.log_file()))?;
     tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
 
@@ -101,6 +90,7 @@ async fn run(
 
 async fn start_chores(daemon: Rc<Daemon>) {
     tokio::time::sleep(FIRST_COMMAND_TIME).await;
+    hive_holder::release_spare_memory();
     tokio::join!(
         crate::registries::follow_files(daemon.clone()),
         crate::attention::follow_branches(daemon.clone()),

@@ -91,6 +91,8 @@ impl Store {
         }
         // With a write-ahead log this survives the death of the process without a sync for each write.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
+        // Records are read once, at the start, and the system keeps the file's pages anyway.
+        connection.execute_batch("PRAGMA cache_size = 32")?;
         Ok(Store { connection })
     }
 

@@ -88,6 +88,7 @@ impl Holder {
     }
 
     pub fn serve(mut self) -> io::Result<()> {
+        crate::release_spare_memory();
         let mut is_calm = false;
         while !self.closing {
             if is_calm == self.state.is_flooded {

@@ -34,7 +34,7 @@ pub use hook_table::{HookEvent, HookLayout, HookTable};
 pub use icon::Icon;
 pub use integration::{Filling, HookInstall, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError};
-pub use parse::{Trust, is_agent_id, parse_agent};
+pub use parse::{Trust, is_agent_id, parse_agent, parse_converted_agent};
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss, printable};
 pub use schema::json_schema;
 pub use source::{MAX_FILE_BYTES, decode};

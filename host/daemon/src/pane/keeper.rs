@@ -118,6 +118,7 @@ impl PaneState {
             }
             Event::Foreground { pgid } => {
                 self.foreground = pgid;
+                self.scan.note_hint(now());
                 self.recognise(pane);
             }
             Event::Exited(exit) => {

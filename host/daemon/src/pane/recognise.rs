@@ -12,8 +12,8 @@ use hive_holder::wire::Report;
 use super::{Pane, PaneState, Resident};
 use crate::{detector, now};
 
-/// While output flows, processes are looked at again this often: quickly while the pane has no agent or its
-/// launcher may still start the real one, and slowly afterwards.
+/// While output flows, processes are looked at again. That is slowly once an agent is up. Until then it is quickly
+/// after Enter or a new job, when a launcher may start the real one, and ever more slowly from there.
 const EAGER: Duration = Duration::from_millis(50);
 pub(super) const RELAXED: Duration = Duration::from_secs(1);
 const KEPT_REPORTS: usize = 64;
@@ -22,11 +22,22 @@ const KEPT_REPORTS: usize = 64;
 pub struct Schedule {
     last: Millis,
     due: Option<Millis>,
+    /// When the holder last said that another program may run.
+    hinted: Millis,
 }
 
 impl Schedule {
     pub fn due(&self) -> Option<Millis> {
         self.due
+    }
+
+    pub fn note_hint(&mut self, now: Millis) {
+        self.hinted = now;
+    }
+
+    fn after_output(&self, is_settled: bool) -> Millis {
+        self.last
+            + if is_settled { RELAXED } else { (self.last.since(self.hinted) / 4).clamp(EAGER, RELAXED) }
     }
 }
 
@@ -34,7 +45,7 @@ impl PaneState {
     /// A new program can take over without a new process group, but hardly without output.
     pub(super) fn after_output(&mut self, pane: &Rc<Pane>, foreground: Option<u32>) {
         let is_settled = self.resident.as_ref().is_some_and(|resident| !resident.starting);
-        let due = self.scan.last + if is_settled { RELAXED } else { EAGER };
+        let due = self.scan.after_output(is_settled);
         let now = now();
         if std::mem::replace(&mut self.foreground, foreground) != foreground
             || due <= now
@@ -56,7 +67,7 @@ impl PaneState {
 
     /// Looks at the foreground processes now.
     pub fn recognise(&mut self, pane: &Rc<Pane>) {
-        self.scan = Schedule { last: now(), due: None };
+        self.scan = Schedule { last: now(), due: None, ..self.scan };
         let is_live = self.greeted && self.exit.is_none() && !self.closed;
         let Some(root) = self.hello.as_ref().map(|hello| hello.child_pid).filter(|_| is_live) else { return };
         let mut processes = process::foreground(root, self.foreground.unwrap_or(root));
@@ -117,5 +128,19 @@ impl PaneState {
         self.reports.iter().for_each(|report| resident.hear_report(report));
         resident.detector.screen(&self.screen, now());
         self.resident = Some(resident);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn looks_grow_rarer_with_the_time_since_a_hint() {
+        let pause = |last, is_settled| {
+            Schedule { last: Millis(last), due: None, hinted: Millis(1000) }.after_output(is_settled).0 - last
+        };
+        assert_eq!([1000, 1200, 2000, 60_000].map(|last| pause(last, false)), [50, 50, 250, 1000]);
+        assert_eq!(pause(1000, true), 1000);
     }
 }

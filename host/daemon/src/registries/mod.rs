@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hive_catalog::Registry;
+use hive_catalog::{Paths, Registry};
 use tokio::sync::Notify;
 pub use watch::{Watch, follow_files, real_paths};
 
@@ -24,9 +24,9 @@ pub struct Registries {
 }
 
 impl Registries {
-    pub fn new(common: Registry) -> Registries {
+    pub fn new(paths: &Paths) -> Registries {
         Registries {
-            common: RefCell::new(Rc::new(common)),
+            common: RefCell::new(Rc::new(Registry::load(paths, None))),
             repositories: RefCell::default(),
             roots: RefCell::default(),
             stale: Arc::default(),

@@ -45,6 +45,15 @@ pub fn parse_agent(bytes: &[u8], file: &Path, trust: Trust) -> Result<Parsed<Age
     outcome
 }
 
+/// A trusted manifest that was turned into JSON beforehand, which reads several times faster. None if there is
+/// anything to say about it, since only the YAML has the lines to point at.
+pub fn parse_converted_agent(json: &str) -> Option<Parsed<Agent>> {
+    let nowhere = |marks: &[_]| vec![(1, 1); marks.len()];
+    let parsed =
+        tree::read(&yaml::from_json(json)?, (Path::new(""), ""), nowhere, |it| agent(it, Trust::Trusted));
+    parsed.ok().filter(|parsed| parsed.warnings.is_empty())
+}
+
 pub fn is_agent_id(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     (1..=32).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(is_allowed)

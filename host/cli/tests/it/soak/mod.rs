@@ -61,7 +61,8 @@ impl Rig {
 
     /// Puts a new file in the binary's place, as an upgrade does.
     fn install(&self) {
-        let source = std::env::var_os("HIVE_SOAK_PROGRAM").unwrap_or(PROGRAM.into());
+        let older = std::env::var_os("HIVE_SOAK_OLDER").filter(|_| !self.program.exists());
+        let source = older.or(std::env::var_os("HIVE_SOAK_PROGRAM")).unwrap_or(PROGRAM.into());
         let draft = self.program.with_extension("new");
         // Copied by another process: a test that forks while this one writes would keep the file busy.
         assert!(Command::new("cp").arg(source).arg(&draft).status().unwrap().success());

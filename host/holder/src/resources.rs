@@ -1,4 +1,4 @@
-//! Asking the kernel to run this thread soon after it wakes.
+//! Telling the system how this process uses a core and its memory.
 
 /// A thread that works in short bursts asks for short time slices, and so goes ahead of one that keeps a
 /// core busy. It gets no more time in all. Linux heeds this since 6.12; children start with the usual slice.
@@ -21,4 +21,13 @@ pub fn work_in_bursts(is_so: bool) {
     }
     #[cfg(not(target_os = "linux"))]
     let _ = is_so;
+}
+
+/// Gives back the heap that starting up has used and freed.
+pub fn release_spare_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
