@@ -11,6 +11,8 @@ fn main() -> io::Result<()> {
         && env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // Named early, its symbols get neighbouring slots in the offset table, and loading writes to fewer pages.
+        println!("cargo::rustc-link-lib=dylib=c");
         // With the unwinder inside, each process loads one library fewer.
         println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
     }

@@ -61,6 +61,8 @@ pub async fn follow_branches(daemon: Rc<Daemon>) {
         // Watched before they are read, so that no change falls in between.
         watch.set(real_paths(heads.collect()));
         panes.into_iter().for_each(|pane| pane.update(PaneState::read_branch));
+        // Panes have come or gone, which leaves much behind.
+        hive_holder::release_spare_memory();
         stale.notified().await;
         tokio::time::sleep(CHECKOUT_TIME).await;
     }

@@ -26,6 +26,7 @@ const SHORT_READ_BYTES: usize = 256;
 /// More than a PTY can hold, so all that the child wrote; a grandchild may go on for ever.
 const BATCHES_AFTER_EXIT: usize = 4;
 const MAX_CONNECTIONS: usize = 64;
+const MAX_SOURCES: usize = MAX_CONNECTIONS + 3;
 /// Accepting fails when descriptors run out, and would fail again at once.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(20);
 const FRAME_START: &[u8] = b"\x1b[?2026h";
@@ -110,11 +111,11 @@ impl Holder {
 
     fn turn(&mut self) -> io::Result<()> {
         let ready = self.wait()?;
-        let [listener, child, connections @ .., pty] = &ready[..] else { return Ok(()) };
-        if *pty {
+        let (listener, child, pty) = (ready[0], ready[1], ready[2 + self.connections.len()]);
+        if pty {
             self.read_output(SHORT_READ_BYTES);
         }
-        if *child {
+        if child {
             let _ = self.child_signals.read(&mut [0; 64]);
             self.check_exit();
             if !self.socket.exists()
@@ -123,14 +124,14 @@ impl Holder {
                 self.listener = listener;
             }
         }
-        for (index, ready) in connections.iter().enumerate() {
+        for (index, ready) in ready[2..2 + self.connections.len()].iter().enumerate() {
             if *ready {
                 self.connections[index].read();
             }
             self.serve_requests(index);
         }
         self.connections.retain(|connection| !connection.ended);
-        if *listener {
+        if listener {
             self.accept();
         }
         self.flush_input();
@@ -139,22 +140,28 @@ impl Holder {
     }
 
     /// Whether each is ready: the listener, the child's signal, every connection, and last the PTY.
-    fn wait(&self) -> io::Result<Vec<bool>> {
-        let mut sources =
-            vec![PollFd::new(&self.listener, PollFlags::IN), PollFd::new(&self.child_signals, PollFlags::IN)];
-        sources.extend(self.connections.iter().map(|client| PollFd::new(&client.stream, client.interest())));
+    /// This runs for each frame of a spinner, so it allocates nothing.
+    fn wait(&self) -> io::Result<[bool; MAX_SOURCES]> {
         let writable = if self.input.is_empty() { PollFlags::empty() } else { PollFlags::OUT };
-        sources.extend(self.pty.iter().map(|pty| PollFd::new(&pty.master, PollFlags::IN | writable)));
+        let mut sources: [PollFd<'_>; MAX_SOURCES] =
+            std::array::from_fn(|_| PollFd::new(&self.listener, PollFlags::IN));
+        let others = std::iter::once(PollFd::new(&self.child_signals, PollFlags::IN))
+            .chain(self.connections.iter().map(|client| PollFd::new(&client.stream, client.interest())))
+            .chain(self.pty.iter().map(|pty| PollFd::new(&pty.master, PollFlags::IN | writable)));
+        let mut count = 1;
+        for source in others {
+            sources[count] = source;
+            count += 1;
+        }
 
         let deadline = self.screen_due().into_iter().chain(self.state.hint_due()).min();
         let timeout = deadline.map(|due| Duration::from_millis(due).saturating_sub(self.started.elapsed()));
         let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
-        match rustix::event::poll(&mut sources, timeout.as_ref()) {
+        match rustix::event::poll(&mut sources[..count], timeout.as_ref()) {
             Ok(_) | Err(Errno::INTR | Errno::NOMEM) => {}
             Err(error) => return Err(error.into()),
         }
-        let ready = sources.iter().map(|source| !source.revents().is_empty());
-        Ok(ready.chain(self.pty.is_none().then_some(false)).collect())
+        Ok(sources.map(|source| !source.revents().is_empty()))
     }
 
     /// Screens are taken only while somebody wants them.

@@ -23,7 +23,7 @@ pub fn work_in_bursts(is_so: bool) {
     let _ = is_so;
 }
 
-/// Gives back the heap that starting up has used and freed.
+/// Gives back the heap that a burst of work has used and freed.
 pub fn release_spare_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it touches only memory that is free.

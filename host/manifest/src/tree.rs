@@ -259,6 +259,10 @@ impl<'a> Item<'a> {
                 },
             }
         }
+        if unknown.is_empty() && block.keys.iter().all(|key| !key.required || fields.get(key.name).is_some())
+        {
+            return Some(fields);
+        }
         let absent: Vec<&Key> = block.keys.iter().filter(|key| fields.get(key.name).is_none()).collect();
         for child in unknown {
             let meant = near_miss(child.name, absent.iter().map(|key| key.name));

@@ -163,9 +163,16 @@ impl Terminal {
             _ if self.modes.get(mode).is_none() => return,
             _ => self.modes.set(mode, on),
         }
-        let mut sequence = String::new();
-        modes::write_switch(&mut sequence, if mode == 1047 { 47 } else { mode }, on);
-        self.draw(sequence.as_bytes());
+        match mode {
+            // These come with every frame.
+            SYNCHRONIZED => self.pass(if on { b"\x1b[?2026h" } else { b"\x1b[?2026l" }),
+            SHOW_CURSOR => self.draw(if on { b"\x1b[?25h" } else { b"\x1b[?25l" }),
+            _ => {
+                let mut sequence = String::new();
+                modes::write_switch(&mut sequence, if mode == 1047 { 47 } else { mode }, on);
+                self.draw(sequence.as_bytes());
+            }
+        }
     }
 
     fn set_scroll_region(&mut self, top: u32, bottom: u32) {

@@ -166,5 +166,8 @@ impl Terminal {
 /// Looking at the screen between the parts keeps up with a program that is nearly always mid-frame.
 pub fn split_after_last_frame(bytes: &[u8]) -> (&[u8], &[u8]) {
     const FRAME_END: &[u8] = b"\x1b[?2026l";
-    bytes.split_at(memchr::memmem::find_iter(bytes, FRAME_END).last().map_or(0, |at| at + FRAME_END.len()))
+    // Setting up a search for the whole sequence would take longer than a spinner's frame does.
+    let mut starts = memchr::memrchr_iter(b'?', bytes).filter_map(|at| at.checked_sub(2));
+    let start = starts.find(|start| bytes[*start..].starts_with(FRAME_END));
+    bytes.split_at(start.map_or(0, |start| start + FRAME_END.len()))
 }
