@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
@@ -23,7 +22,8 @@ const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 }
 pub fn run() -> ExitCode {
     // SAFETY: a holder starts here, and has opened nothing.
     unsafe { close_inherited_descriptors() };
-    let streams = (io::stdin().as_fd().try_clone_to_owned(), io::stdout().as_fd().try_clone_to_owned());
+    // Not the standard library's, whose buffers would stay for good.
+    let streams = (rustix::stdio::stdin().try_clone_to_owned(), rustix::stdio::stdout().try_clone_to_owned());
     let (Ok(input), Ok(output)) = streams else { return ExitCode::FAILURE };
     let holder = start(File::from(input));
     let answer = holder.as_ref().map(Holder::started).map_err(LaunchError::clone);

@@ -3,7 +3,7 @@
 //! A reader that returns `None` has already noted why.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -295,9 +295,10 @@ impl<'a> Item<'a> {
         match self.value() {
             Value::List(nodes) => nodes.iter().for_each(|node| Item { node, ..self }.refuse_duplicate_keys()),
             Value::Map(entries) => {
-                let mut seen = HashSet::new();
+                let mut seen = BTreeSet::new();
                 for (key, node) in entries {
                     if let Value::Text(name) = &key.value
+                        && entries.len() > 1
                         && !seen.insert(name)
                     {
                         self.note(Severity::Error, key.mark, format!("duplicate key `{name}`"));
