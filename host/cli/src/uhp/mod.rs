@@ -33,7 +33,7 @@ pub enum Verb {
     Token(token::Verb),
 }
 
-/// These print frames as the daemon sends them, and work without `uhp` too.
+// These print frames as the daemon sends them, and work without `uhp` too.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum WireVerb {
