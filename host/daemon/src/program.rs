@@ -44,6 +44,8 @@ impl Program {
     pub fn holder(&self) -> io::Result<Command> {
         let mut command = Command::new(own_program()?);
         command.arg0("hive").arg(HOLDER_ARGUMENT).env_clear();
+        // A holder needs only what the loader does.
+        command.envs(std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"LD_")));
         // Programs that use `select` break under a high limit, so panes get the user's own. The holder sets it,
         // since setting it from here would take a fork of the whole daemon.
         command.envs(self.open_files.map(|limit| (hive_holder::OPEN_FILES_VARIABLE, limit.to_string())));

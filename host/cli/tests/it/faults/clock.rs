@@ -37,9 +37,10 @@ fn outlasts_a_jump_of(step: i64) {
     hive.set("ACME_REPORTS", 1);
     hive.agent("a");
     let holder = fs::read_to_string(format!("/proc/{}/maps", parent_of(pid_of(&hive, "a")))).unwrap();
-    if !holder.contains("clock.so") {
+    if cfg!(target_feature = "crt-static") {
         return skip("this binary takes no preloaded library");
     }
+    assert!(holder.contains("clock.so"), "the holder runs on the real clock");
     inside(&hive, "boss", &["ctl", "spawn", "--agent", "acme", "--name", "kid", "--prompt", "say: early"]);
     let await_relayed = |word: &str| {
         let is_it = |prompt: &String| prompt.starts_with("[hive]") && prompt.ends_with(word);
