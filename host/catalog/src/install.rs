@@ -174,10 +174,10 @@ impl Plugin {
         pins::write(paths, id, old_pins.into_iter().chain(self.pin.clone()).collect(), lock)?;
         let kept = self.would_lose_files(paths).then(|| paths.agents().join(REPLACED).join(id));
         let earlier = swap(&copy, &target, &staging).map_err(FileError::at(&target))?;
-        pins::write(paths, id, self.pin.iter().cloned().collect(), lock)?;
         if let (Some(earlier), Some(kept)) = (earlier, &kept) {
             keep(&earlier, kept, &staging).map_err(FileError::at(kept))?;
         }
+        pins::write(paths, id, self.pin.iter().cloned().collect(), lock)?;
         fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
         Notes::settle(paths, id, lock);
         Ok(Installed { id: id.clone(), folder: target, kept })

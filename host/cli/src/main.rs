@@ -21,6 +21,7 @@ mod raw;
 mod remote;
 mod server;
 mod session;
+mod shortcut;
 mod skill;
 mod tui;
 mod uhp;
@@ -32,7 +33,7 @@ mod worktree;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::failure::Failure;
 use crate::output::Output;
@@ -42,17 +43,23 @@ use crate::verbs::Verbs;
 #[derive(Parser)]
 #[command(name = "hive", version)]
 struct Cli {
+    #[command(flatten)]
+    globals: Globals,
+    /// Run the command on another machine, through ssh; goes before the command
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+struct Globals {
     /// Print the result as one line of JSON
     #[arg(long, global = true)]
     json: bool,
     /// Use this named session, which has a daemon and panes of its own [env: HIVE_SESSION]
     #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
     session: Option<String>,
-    /// Run the command on another machine, through ssh; goes before the command
-    #[arg(long, value_name = "NAME")]
-    host: Option<String>,
-    #[command(subcommand)]
-    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -114,28 +121,6 @@ enum Command {
     Demo(demo::Arguments),
 }
 
-impl Cli {
-    /// Building the parser takes a fifth of a listing's time. Status bars poll that, and a first command waits for
-    /// the daemon's start.
-    fn known_by_heart() -> Option<Cli> {
-        let words = std::env::args_os().skip(1).take(4).map(|word| word.into_string().ok());
-        let words = words.collect::<Option<Vec<_>>>()?;
-        let list =
-            || Command::Ctl(Verbs { verb: ctl::Verb::List { frame: None, all_hosts: false, timeout: 0 } });
-        let (command, json, session) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["ctl", "list"] => (list(), false, None),
-            ["ctl", "list", "--json"] | ["--json", "ctl", "list"] => (list(), true, None),
-            ["server", "--detached", session] => (
-                Command::Server(server::Arguments::detached()),
-                false,
-                Some(session.strip_prefix("--session=")?),
-            ),
-            _ => return None,
-        };
-        Some(Cli { json, session: session.map(str::to_owned), host: None, command: Some(command) })
-    }
-}
-
 fn main() -> ExitCode {
     // A holder stays small by never building the command line's parser.
     if std::env::args_os().nth(1).is_some_and(|first| first == hive_daemon::HOLDER_ARGUMENT) {
@@ -163,16 +148,18 @@ fn main() -> ExitCode {
 /// Not inlined, since every holder would carry its stack frame.
 #[inline(never)]
 fn run_command() -> ExitCode {
-    let cli = match Cli::known_by_heart().map_or_else(Cli::try_parse, Ok) {
+    let cli = match shortcut::parse(&std::env::args_os().skip(1).collect::<Vec<_>>())
+        .map_or_else(Cli::try_parse, Ok)
+    {
         Ok(cli) => cli,
         Err(error) => return refuse_usage(&error),
     };
-    let output = Output { json: cli.json };
-    if let Some(session) = cli.session {
+    let output = Output { json: cli.globals.json };
+    if let Some(session) = cli.globals.session {
         host::SESSION_FLAG.get_or_init(|| session);
     }
     match cli.command {
-        None if tui::has_terminal() && !cli.json => output.finish(tui::run(None)),
+        None if tui::has_terminal() && !cli.globals.json => output.finish(tui::run(None)),
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Some(Command::Ctl(Verbs { verb })) => output.finish(ctl::run(verb, output)),
         // Standard output belongs to the protocol.

@@ -20,7 +20,7 @@ impl Animation {
     /// Whether only digits, symbols and colours have changed since the last call.
     pub fn is_frame(&mut self, terminal: &mut Terminal, now: u64) -> bool {
         let (damage, height) = (terminal.take_damage(), terminal.size().rows);
-        let (title, modes) = (wording(terminal.title().chars()), terminal.input_modes());
+        let (title, modes) = (title_wording(terminal.title()), terminal.input_modes());
         let mut is_same = std::mem::replace(&mut self.title, title) == title;
         is_same &= std::mem::replace(&mut self.modes, modes) == modes;
         if damage == (0..height) {
@@ -58,6 +58,16 @@ fn wording(text: impl Iterator<Item = char>) -> u64 {
     hasher.finish()
 }
 
+/// In a title, one symbol may stand for the status. So all count but digits and the phases of a spinner.
+fn title_wording(title: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for character in title.chars().filter(|character| !character.is_ascii_digit()) {
+        let is_phase = matches!(character, '\u{2801}'..='\u{28ff}' | '◐'..='◓');
+        (!is_phase).then_some(character).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
 #[cfg(test)]
 mod tests {
     use hive_term::Size;
@@ -80,6 +90,7 @@ mod tests {
             ("⠋ Working 1s", "\x1b[K⠙ Working 2s"),
             ("✻ Thinking…", "✽\x1b[3C\x1b[31min"),
             ("50%", "51%"),
+            ("\x1b]0;◐ 1 task\x07", "\x1b]0;◑ 2 task\x07"),
             ("\x1b]0;⠋ a task\x07", "\x1b]0;⠙ a task\x07"),
         ] {
             assert!(is_frame(first, then, None), "{then:?}");
@@ -93,6 +104,7 @@ mod tests {
             ("⠋ Working", "\x1b[K"),
             ("✓ 完了", "✓ 待機"),
             ("", "$"),
+            ("\x1b]0;◐ a task\x07", "\x1b]0;✳ a task\x07"),
             ("1", "\n2"),
             ("1", "\x1b[4H\n"),
             ("", "\x1b[?2004h"),

@@ -59,6 +59,11 @@ fn start(mut input: File) -> Result<Holder, LaunchError> {
 ///
 /// Nothing in this process may own another descriptor yet.
 pub unsafe fn close_inherited_descriptors() {
+    // SAFETY: nothing in this process owns a descriptor yet.
+    #[cfg(target_os = "linux")]
+    if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) } == 0 {
+        return;
+    }
     let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {

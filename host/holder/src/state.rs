@@ -30,6 +30,8 @@ pub struct State {
     bytes_since_screen: usize,
     next_screen: u64,
     last_change: u64,
+    /// When the next screen is taken if only an animation moves.
+    next_frame: u64,
     pub animation: Animation,
     /// Since the last screen, more has happened than an animation.
     pub has_news: bool,
@@ -55,6 +57,7 @@ impl State {
             bytes_since_screen: 0,
             next_screen: 0,
             last_change: 0,
+            next_frame: 0,
             animation: Animation::default(),
             has_news: true,
             is_flooded: false,
@@ -79,9 +82,7 @@ impl State {
     pub fn screen_due(&self) -> Option<u64> {
         let due = match self.has_news {
             true => self.next_screen,
-            false => {
-                (self.next_screen + ANIMATION_SCREEN_INTERVAL_MS).min(self.last_change + ANIMATION_PAUSE_MS)
-            }
+            false => self.next_frame.min(self.last_change + ANIMATION_PAUSE_MS),
         };
         self.changed_at_ms.map(|_| due.max(self.terminal.frame_deadline().unwrap_or(0)))
     }
@@ -91,11 +92,13 @@ impl State {
         self.has_news = false;
         self.is_flooded = std::mem::take(&mut self.bytes_since_screen) > FLOOD_BYTES;
         self.next_screen = now + if self.is_flooded { FLOOD_SCREEN_INTERVAL_MS } else { SCREEN_INTERVAL_MS };
+        self.next_frame = now + ANIMATION_PAUSE_MS;
         let snapshot = self.terminal.snapshot();
         let mut hasher = DefaultHasher::new();
         snapshot.hash(&mut hasher);
         if self.screen_hash.replace(hasher.finish()) != Some(hasher.finish()) {
             self.revision += 1;
+            self.next_frame = now + ANIMATION_SCREEN_INTERVAL_MS;
             let screen = Screen { snapshot, revision: self.revision, at_ms, foreground: self.foreground };
             self.screen_frame = wire::encode(&Event::Screen(screen)).unwrap_or_default();
         }
@@ -159,7 +162,7 @@ mod tests {
     #[test]
     fn an_animation_is_shown_seldom_but_its_end_and_any_news_are_not_kept_waiting() {
         let frames = || (0..=30).map(|step| (step * 100, format!("\rWorking {step}")));
-        assert_eq!(screens(frames()), [0, 100, 2110, 3400]);
-        assert_eq!(screens(frames().chain([(3050, "\rAllow?".to_owned())])), [0, 100, 2110, 3050]);
+        assert_eq!(screens(frames()), [0, 100, 2100, 3400]);
+        assert_eq!(screens(frames().chain([(3050, "\rAllow?".to_owned())])), [0, 100, 2100, 3050]);
     }
 }

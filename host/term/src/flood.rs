@@ -4,20 +4,34 @@ use crate::Terminal;
 use crate::lexer::ESC;
 use crate::pen::Pen;
 
-/// The length, with its CR LF, of the line of printable ASCII and SGR sequences that `bytes` starts with.
-fn simple_line(bytes: &[u8]) -> Option<usize> {
-    let end = memchr::memchr(b'\n', bytes)?;
-    let mut rest = bytes[..end].strip_suffix(b"\r")?;
-    loop {
-        let text = memchr::memchr(ESC, rest).unwrap_or(rest.len());
-        // A fold, unlike `all`, has no early exit and so is vectorised.
-        if !rest[..text].iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
-            return None;
+/// A line of printable ASCII and SGR sequences.
+#[derive(Clone, Copy)]
+struct Line {
+    /// Past its CR LF.
+    end: usize,
+    columns: usize,
+    /// The one in use at its end.
+    pen: Pen,
+}
+
+impl Line {
+    /// The line after this one, if that is as simple.
+    fn next(self, bytes: &[u8]) -> Option<Line> {
+        let end = self.end + memchr::memchr(b'\n', &bytes[self.end..])?;
+        let mut rest = bytes[self.end..end].strip_suffix(b"\r")?;
+        let mut line = Line { end: end + 1, columns: 0, pen: self.pen };
+        loop {
+            let text = memchr::memchr(ESC, rest).unwrap_or(rest.len());
+            // A fold, unlike `all`, has no early exit and so is vectorised.
+            if !rest[..text].iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+                return None;
+            }
+            line.columns += text;
+            if text == rest.len() {
+                return Some(line);
+            }
+            rest = &rest[text + line.pen.read(&rest[text..])?..];
         }
-        if text == rest.len() {
-            return Some(end + 1);
-        }
-        rest = &rest[text + Pen::default().read(&rest[text..])?..];
     }
 }
 
@@ -25,25 +39,21 @@ impl Terminal {
     /// Takes the simple lines that `bytes` starts with and returns their length.
     /// It must follow a line feed that scrolled the whole main screen, so that the cursor's row is blank.
     pub(crate) fn feed_simple_lines(&mut self, bytes: &[u8]) -> usize {
-        let mut ends = vec![0];
-        let mut length = 0;
-        while let Some(line) = simple_line(&bytes[length..]) {
-            length += line;
-            ends.push(length);
-        }
+        let start = Line { end: 0, columns: 0, pen: Pen::of(self.grid.screen()) };
+        let lines: Vec<Line> = std::iter::successors(Some(start), |line| line.next(bytes)).collect();
         let above_cursor = usize::from(self.size().rows) - 1;
-        let unseen = ends[(ends.len() - 1).saturating_sub(above_cursor)];
+        let last_unseen = (lines.len() - 1).saturating_sub(above_cursor);
+        let (unseen, length) = (lines[last_unseen].end, lines[lines.len() - 1].end);
         if let Ok(text) = std::str::from_utf8(&bytes[..unseen])
             && unseen > 0
         {
             self.grid.write(format!("\x1b[{above_cursor}S\x1b[H").as_bytes());
-            let mut pen = Pen::of(self.grid.screen());
             let mut row = String::new();
-            for line in ends.windows(2).take_while(|line| line[1] <= unseen) {
-                self.store_line(&text[line[0]..line[1] - 2], &mut pen, &mut row);
+            for (before, line) in lines.iter().zip(&lines[1..=last_unseen]) {
+                self.store_line(&text[before.end..line.end - 2], line.columns, before.pen, &mut row);
             }
             row.clear();
-            pen.write(&mut row);
+            lines[last_unseen].pen.write(&mut row);
             self.grid.write(row.as_bytes());
         }
         self.grid.write(&bytes[unseen..length]);
@@ -51,14 +61,14 @@ impl Terminal {
         length
     }
 
-    fn store_line(&mut self, mut line: &str, pen: &mut Pen, row: &mut String) {
+    fn store_line(&mut self, mut line: &str, width: usize, mut pen: Pen, row: &mut String) {
         let columns = usize::from(self.size().columns);
         loop {
             row.clear();
-            if *pen != Pen::default() {
+            if pen != Pen::default() {
                 pen.write(row);
             }
-            let end = row_end(line.as_bytes(), columns, pen);
+            let end = if width <= columns { line.len() } else { row_end(line.as_bytes(), columns, &mut pen) };
             row.push_str(&line[..end]);
             line = &line[end..];
             self.grid.scrollback_mut().push(row, !line.is_empty());

@@ -40,13 +40,14 @@ impl Snapshot {
         rows.join("\n").trim_end_matches('\n').to_owned()
     }
 
-    /// Whether every row has the same letters as in `other`.
+    /// Whether the title and every row have the same letters as in `other`.
     pub fn reads_like(&self, other: &Snapshot) -> bool {
-        fn letters(row: &Row) -> impl Iterator<Item = char> {
-            row.text.chars().filter(|character| character.is_alphabetic())
-        }
-        self.rows.len() == other.rows.len()
-            && self.rows.iter().zip(&other.rows).all(|(a, b)| a.text == b.text || letters(a).eq(letters(b)))
+        let is_alike = |one: &str, other: &str| {
+            one == other || one.matches(char::is_alphabetic).eq(other.matches(char::is_alphabetic))
+        };
+        is_alike(&self.title, &other.title)
+            && self.rows.len() == other.rows.len()
+            && self.rows.iter().zip(&other.rows).all(|(one, other)| is_alike(&one.text, &other.text))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod acp;
 mod agents;
+mod animation;
 mod approvals;
 mod attach;
 mod authoring;

@@ -115,7 +115,7 @@ impl Serve for WaitOutput {
         }
         let deadline = Instant::now() + patience(self.timeout_s, LONGEST_WAIT_S)?;
         let pane = call.daemon.find(&PaneRef(self.pane))?;
-        let shown = pane.until(Some(deadline), |state| {
+        let shown = pane.until_drawn(Some(deadline), |state| {
             let shows = state.shows(&self.r#match);
             (shows || state.exit.is_some()).then_some(shows)
         });

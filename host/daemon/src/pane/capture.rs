@@ -54,9 +54,7 @@ impl Pane {
             let (revision, _) = self.capture(nothing).await?;
             self.until(None, |state| (state.screen_revision >= revision).then_some(())).await
         };
-        if self.may_be_animated() {
-            let _ = timeout(REFRESH_PATIENCE, refresh).await;
-        }
+        let _ = timeout(REFRESH_PATIENCE, refresh).await;
     }
 
     /// As [`Pane::until`], for such a reader.
@@ -68,14 +66,19 @@ impl Pane {
         loop {
             let look = Some(Instant::now() + BETWEEN_REFRESHES)
                 .filter(|look| self.may_be_animated() && deadline.is_none_or(|deadline| *look < deadline));
-            match self.until(look.or(deadline), &mut test).await? {
+            // A quiet screen that changes may be starting to move.
+            let quiet = Some(self.state().screen_revision).filter(|_| look.is_none());
+            let has_woken = |state: &PaneState| quiet.is_some_and(|quiet| quiet != state.screen_revision);
+            let outcome = |state: &PaneState| test(state).map(Some).or(has_woken(state).then_some(None));
+            match self.until(look.or(deadline), outcome).await? {
+                Some(None) => {}
                 None if look.is_some() => self.refresh_screen().await,
-                found => return Ok(found),
+                found => return Ok(found.flatten()),
             }
         }
     }
 
-    /// After a longer silence, a holder sends any change at once.
+    /// After a longer silence, a holder sends a change within 400 ms.
     fn may_be_animated(&self) -> bool {
         let state = self.state();
         state.exit.is_none()

@@ -127,6 +127,12 @@ impl PaneState {
         resident.move_to(pane, identity, &process, self.record.launch_session.clone());
         self.reports.iter().for_each(|report| resident.hear_report(report));
         resident.detector.screen(&self.screen, now());
+        if resident.starting && entry.rules.input.is_none() {
+            // Stillness will tell when it is up, so every frame of a spinner counts.
+            let pane = pane.clone();
+            let is_up = |state: &PaneState| state.running().is_none_or(|it| !it.starting).then_some(());
+            tokio::task::spawn_local(async move { pane.until_drawn(None, is_up).await });
+        }
         self.resident = Some(resident);
     }
 }

@@ -50,7 +50,8 @@ pub async fn await_fork(pane: &Pane) {
 async fn await_stillness(pane: &Pane, deadline: Instant) {
     while Instant::now() < deadline {
         let seen = pane.state().screen_revision;
-        if !pane.within(STILL, |state| state.screen_revision != seen).await.unwrap_or(false) {
+        let has_moved = |state: &PaneState| (state.screen_revision != seen).then_some(());
+        if pane.until_drawn(Some(Instant::now() + STILL), has_moved).await != Ok(Some(())) {
             break;
         }
     }

@@ -25,7 +25,7 @@ fn a_daemon_without_descriptors_pauses_and_then_serves_those_who_waited() {
     hive.shell("a");
     hive.send("a", "acme");
     hive.explained("a", |it| it["session"].is_string());
-    hive.send("a", "run: until [ -e go ]; do sleep 0.05; done");
+    hive.send("a", r"run: until [ -e go ]; do for w in ab cd; do printf '\033]0;%s\007' $w >/dev/tty; sleep 0.05; done; done");
     hive.wait("a", "blocked");
     hive.keys("a", "1");
     hive.wait("a", "working");
@@ -38,7 +38,7 @@ fn a_daemon_without_descriptors_pauses_and_then_serves_those_who_waited() {
         fs::read_to_string(hive.path("hive/state/default.log")).unwrap().matches("accepting a client").count()
     };
     eventually(|| (failures() > 0).then_some(()).ok_or("no failure is logged".into()));
-    // The agent's spinner makes the daemon look at processes, which it cannot do now.
+    // The changing title makes the daemon look at processes, which it cannot do now.
     let before = naps(daemon);
     eventually(|| (naps(daemon) > before + 60).then_some(()).ok_or("it never sleeps".into()));
     assert_eq!(failures(), 1);

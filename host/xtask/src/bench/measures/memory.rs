@@ -17,13 +17,16 @@ const QUIET: &str = "exec cat";
 const SETTLING: Duration = Duration::from_secs(3);
 
 pub fn measure(run: &Run) -> Result<Vec<Row>> {
-    let [quiet, tmux_quiet] = side_by_side(run, false)?;
-    let [full, tmux_full] = side_by_side(run, true)?;
+    let [quiet, anonymous, tmux_quiet] = side_by_side(run, false)?;
+    let [full, _, tmux_full] = side_by_side(run, true)?;
     let [(few, few_time), (many, many_time)] = growth(run)?;
     let slower = many_time.div_duration_f64(few_time);
     Ok(vec![
-        Row::new(format!("Memory, {PANES} quiet panes"), format!("{quiet:.1} MiB; tmux {tmux_quiet:.1}"))
-            .goal("45 MiB", quiet <= 45.0),
+        Row::new(
+            format!("Memory, {PANES} quiet panes"),
+            format!("{quiet:.1} MiB, {anonymous:.1} of it anonymous; tmux {tmux_quiet:.1}"),
+        )
+        .goal("45 MiB", quiet <= 45.0),
         Row::new(
             format!("Memory, {PANES} panes with full history"),
             format!("{full:.1} MiB: {:.2} times tmux ({tmux_full:.1})", full / tmux_full),
@@ -42,8 +45,8 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     ])
 }
 
-/// In MiB, for hive and for tmux.
-fn side_by_side(run: &Run, with_history: bool) -> Result<[f64; 2]> {
+/// In MiB, for hive, for its anonymous part and for tmux.
+fn side_by_side(run: &Run, with_history: bool) -> Result<[f64; 3]> {
     let hive = Hive::start(run.program, Provider::Without)?;
     let mut tmux = Tmux::new(&hive)?;
     let count = if with_history { HISTORY_LINES + usize::from(SMALL.rows) - 1 } else { 0 };
@@ -60,7 +63,12 @@ fn side_by_side(run: &Run, with_history: bool) -> Result<[f64; 2]> {
     wait::pause(SETTLING)?;
     let kept = tmux.run(&["display", "-p", "#{history_size}"])?;
     ensure!(!with_history || kept.trim() == HISTORY_LINES.to_string(), "tmux keeps {kept} lines");
-    let sizes = [hive.own_processes()?, vec![tmux.pid()?]].map(|pids| processes::mebibytes(&pids));
+    let ours = hive.own_processes()?;
+    let sizes = [
+        processes::mebibytes(&ours),
+        processes::anonymous_mebibytes(&ours),
+        processes::mebibytes(&[tmux.pid()?]),
+    ];
     drop(tmux);
     hive.stop().map(|()| sizes)
 }

@@ -26,9 +26,18 @@ pub fn parent(pid: u32) -> Option<u32> {
 
 /// Their proportional set size, in which a shared page is split among those who share it.
 pub fn mebibytes(pids: &[u32]) -> f64 {
+    sum_of("Pss", pids)
+}
+
+/// The part of that which is no file's, and so does not depend on what the kernel has cached.
+pub fn anonymous_mebibytes(pids: &[u32]) -> f64 {
+    sum_of("Pss_Anon", pids)
+}
+
+fn sum_of(name: &str, pids: &[u32]) -> f64 {
     let kibibytes = |pid| {
         let sums = fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
-        field(&sums, "Pss")?.strip_suffix(" kB")?.parse::<f64>().ok()
+        field(&sums, name)?.strip_suffix(" kB")?.parse::<f64>().ok()
     };
     pids.iter().filter_map(kibibytes).sum::<f64>() / 1024.0
 }
