@@ -4,8 +4,10 @@ use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::time::Instant;
 
 use hive_term::Size;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{self, InputModes, OptionalActions, Winsize};
 
@@ -38,6 +40,13 @@ impl Pty {
     pub fn resize(&self, size: Size) {
         let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
         let _ = termios::tcsetwinsize(&self.master, size);
+    }
+
+    /// Waits for output until `deadline`.
+    pub fn has_output_by(&self, deadline: Instant) -> bool {
+        let left =
+            deadline.checked_duration_since(Instant::now()).and_then(|left| Timespec::try_from(left).ok());
+        left.is_some_and(|left| poll(&mut [PollFd::new(&self.master, PollFlags::IN)], Some(&left)) == Ok(1))
     }
 
     pub fn foreground(&self) -> Option<u32> {

@@ -21,6 +21,8 @@ use crate::wire::{self, Event, Exit, Hello, InputOutcome, Report, Request};
 
 /// Floods are fed in large batches, which is what lets the emulator skip lines.
 const BATCH_BYTES: usize = 64 * 1024;
+/// How long a batch of a flood may take to fill.
+const GATHERING: Duration = Duration::from_millis(2);
 /// An echo or a spinner's frame is shorter. A second read would only find nothing.
 const SHORT_READ_BYTES: usize = 256;
 /// More than a PTY can hold, so all that the child wrote; a grandchild may go on for ever.
@@ -194,10 +196,13 @@ impl Holder {
     fn read_output(&mut self, short: usize) -> bool {
         let mut batch = std::mem::take(&mut self.batch);
         batch.clear();
+        // A PTY gives a flood a few lines at a time, too few for the emulator to skip any.
+        let gathered_by = self.state.is_flooded.then(|| Instant::now() + GATHERING);
         while let Some(pty) = self.pty.as_ref().filter(|_| batch.len() < batch.capacity()) {
             match rustix::io::read(&pty.master, rustix::buffer::spare_capacity(&mut batch)) {
-                Ok(1..) if batch.len() < short => break,
+                Ok(1..) if batch.len() < short && gathered_by.is_none() => break,
                 Ok(1..) | Err(Errno::INTR) => {}
+                Err(Errno::AGAIN) if gathered_by.is_some_and(|deadline| pty.has_output_by(deadline)) => {}
                 Err(Errno::AGAIN) => break,
                 _ => self.pty = None,
             }

@@ -10,7 +10,7 @@ use crate::wire::{self, Event, Exit, Report, Screen};
 const SCREEN_INTERVAL_MS: u64 = 10;
 const FLOOD_SCREEN_INTERVAL_MS: u64 = 50;
 /// While only a spinner or a counter moves.
-const ANIMATION_SCREEN_INTERVAL_MS: u64 = 2000;
+const ANIMATION_SCREEN_INTERVAL_MS: u64 = 5000;
 /// A pause of this length ends an animation, whose last frame may well mean something.
 const ANIMATION_PAUSE_MS: u64 = 400;
 /// More output than this between two screens is a flood.
@@ -161,8 +161,8 @@ mod tests {
 
     #[test]
     fn an_animation_is_shown_seldom_but_its_end_and_any_news_are_not_kept_waiting() {
-        let frames = || (0..=30).map(|step| (step * 100, format!("\rWorking {step}")));
-        assert_eq!(screens(frames()), [0, 100, 2100, 3400]);
-        assert_eq!(screens(frames().chain([(3050, "\rAllow?".to_owned())])), [0, 100, 2100, 3050]);
+        let frames = || (0..=60).map(|step| (step * 100, format!("\rWorking {step}")));
+        assert_eq!(screens(frames()), [0, 100, 5100, 6400]);
+        assert_eq!(screens(frames().chain([(6050, "\rAllow?".to_owned())])), [0, 100, 5100, 6050]);
     }
 }

@@ -17,7 +17,7 @@ const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
 const REFRESH_PATIENCE: Duration = Duration::from_millis(200);
 const BETWEEN_REFRESHES: Duration = Duration::from_millis(100);
 /// A holder waits less than this to send a screen on which only a spinner or a counter has moved.
-const BETWEEN_ANIMATED_SCREENS: Duration = Duration::from_secs(3);
+const BETWEEN_ANIMATED_SCREENS: Duration = Duration::from_secs(6);
 
 /// Those that wait for an answer, by id. Ids start at 1, since 0 marks the end of the holder's greeting.
 #[derive(Default)]
