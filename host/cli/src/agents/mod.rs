@@ -32,7 +32,7 @@ const RESCAN_PATIENCE: Duration = Duration::from_secs(5);
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Verb {
-    /// List every agent, where it comes from and where its program is
+    /// List the built-in and installed agents, where each comes from and where its program is
     List(list::Arguments),
     /// Show all about one agent, with the values of its options
     Show(show::Arguments),

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use clap::{Args, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use hive_protocol::frame;
 use hive_protocol::registry::CONTRACTS;
 use hive_protocol::schema::MethodSchema;
@@ -77,6 +77,10 @@ impl ScreenNamespace {
             ScreenNamespace::Git(words) => ("git", words),
             ScreenNamespace::Mission(words) => ("mission", words),
         };
+        // After the verb, the parser takes every word for a subject.
+        if words.iter().take_while(|word| *word != "--").any(|word| word == "-h" || word == "--help") {
+            crate::Cli::parse_from(["hive", namespace.trim_end_matches(".bar"), "--help"]);
+        }
         let words: Vec<_> = words.into_iter().filter(|word| word != "--json").collect();
         let unknown =
             || Failure::new("USAGE", format!("{namespace} has no such verb. {}", list_verbs(namespace)));

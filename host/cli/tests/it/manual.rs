@@ -42,3 +42,13 @@ fn every_command_has_a_man_page() {
     let refused = hive.program(PROGRAM).args(["man", "--into", "pages/hive.1"]).output().unwrap();
     assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("pages/hive.1"));
 }
+
+#[test]
+fn asking_for_help_after_a_verb_gives_help_and_runs_nothing() {
+    let hive = Hive::empty();
+    for line in ["ui toast -h", "bar set --help", "module link --help", "theme use -h", "git log --help"] {
+        let help = hive.text(&line.split(' ').collect::<Vec<_>>());
+        assert!(help.contains("Usage: hive") && help.contains("Verbs: "), "{line}: {help}");
+    }
+    assert_eq!(hive.ok(&["server", "status"])["running"], false);
+}
