@@ -36,7 +36,10 @@ pub struct Invocation {
 }
 
 pub fn verbs() -> Vec<Verb> {
-    let ctl = crate::ctl::Verb::augment_subcommands(Command::new("ctl"));
+    let bare = Command::new("ctl").disable_help_flag(true).disable_help_subcommand(true);
+    let mut ctl = crate::ctl::Verb::augment_subcommands(bare);
+    // Until then, the verbs have no arguments.
+    ctl.build();
     beneath(&ctl, &[])
 }
 
@@ -136,7 +139,11 @@ fn schema_of(arg: &Arg) -> Value {
     let help = help.split(", or - to read").next().unwrap_or_default();
     let is_time = arg.get_value_names().is_some_and(|names| names.iter().any(|name| name == "MS"));
     let unit = if is_time { " (in milliseconds)" } else { "" };
-    let default = arg.get_default_values().first().map(|value| format!(" [default: {}]", value.display()));
+    let default = arg
+        .get_default_values()
+        .first()
+        .filter(|_| !is_switch(arg))
+        .map(|value| format!(" [default: {}]", value.display()));
     schema["description"] = format!("{help}{unit}{}", default.unwrap_or_default()).trim().into();
     schema
 }
@@ -153,5 +160,19 @@ fn words_of(arg: &Arg, value: Value) -> Result<Vec<String>, &'static str> {
         _ if is_switch(arg) => Err("true or false"),
         Value::Array(values) if is_list(arg) => values.into_iter().map(word).collect(),
         one => Ok(vec![word(one)?]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_has_the_arguments_of_its_verb_and_no_help() {
+        let verbs = verbs();
+        let read = verbs.iter().find(|verb| verb.name() == "read").unwrap().tool();
+        assert_eq!(read.input_schema["required"], json!(["tile"]));
+        assert!(read.input_schema["properties"].get("help").is_none());
+        assert!(verbs.iter().all(|verb| !verb.name().contains("help")));
     }
 }
