@@ -77,6 +77,7 @@ impl Theme {
             Some(AgentStatus::Done) => Span::styled("✓", self.done),
             Some(AgentStatus::Working) => Span::styled("●", self.working),
             Some(AgentStatus::Idle) => Span::styled("○", self.idle),
+            Some(AgentStatus::Unknown) => Span::styled("?", self.muted),
             None => Span::styled("$", self.muted),
         }
     }

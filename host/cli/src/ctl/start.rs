@@ -142,7 +142,16 @@ impl NewPane {
 }
 
 pub fn announce(launched: &Launched, output: Output) -> Outcome {
-    output.result(json!({"tileId": launched.pane}), || format!("started pane {}", launched.pane))
+    let mut result = json!({"tileId": launched.pane});
+    for (key, value) in [("promptId", &launched.prompt_id), ("note", &launched.note)] {
+        if let Some(value) = value {
+            result[key] = value.as_str().into();
+        }
+    }
+    if let Some(note) = &launched.note {
+        output.remark(note);
+    }
+    output.result(result, || format!("started pane {}", launched.pane))
 }
 
 fn parse_size(text: &str) -> Result<TerminalSize, String> {

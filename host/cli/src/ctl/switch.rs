@@ -35,7 +35,7 @@ impl Switch {
             Mode::Acp => PaneMode::Acp,
         };
         let request = AgentSwitch { pane: PaneRef(self.tile), mode, fetch_adapter: self.fetch_adapter };
-        let Launched { pane } = call_with_consent(host, output, request, |it| it.fetch_adapter = true)?;
+        let Launched { pane, .. } = call_with_consent(host, output, request, |it| it.fetch_adapter = true)?;
         output.result(json!({"tileId": pane, "mode": mode}), || format!("switched pane {pane}"))
     }
 }

@@ -92,7 +92,11 @@ impl Read {
             !reply.as_ref().is_err_and(|it| it.code == "UNAUTHORIZED" || it.code == "UNKNOWN_METHOD")
         };
         let reply = host.own_pane().map(collect).filter(is_allowed).unwrap_or_else(|| {
-            host.call_across_crashes(|| AgentReply { pane: self.tile.pane(), timeout_ms: left() })
+            host.call_across_crashes(|| AgentReply {
+                pane: self.tile.pane(),
+                timeout_ms: left(),
+                prompt_id: None,
+            })
         })?;
         let TurnReply { outcome, text, truncated, note, status, question, .. } = reply;
         let mut result = json!({

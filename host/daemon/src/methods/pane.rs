@@ -30,7 +30,7 @@ impl Serve for PaneLaunch {
         crate::together::limits::admit_start(call.daemon, self.origin.parent)?;
         let pane =
             NewPane { argv: self.argv, name: self.name, agent, origin: self.origin, ..NewPane::default() };
-        Ok(Launched { pane: pane.launch(call.daemon).await?.id })
+        Ok(pane.launch(call.daemon).await?.id.into())
     }
 }
 
@@ -104,7 +104,7 @@ impl Serve for PaneRestart {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
         let pane = call.daemon.find(&self.pane)?;
         restore::restart(&pane, self.env, self.fresh).await?;
-        Ok(Launched { pane: pane.id })
+        Ok(pane.id.into())
     }
 }
 

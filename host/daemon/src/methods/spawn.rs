@@ -32,7 +32,7 @@ impl Serve for AgentSwitch {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
         let pane = call.daemon.find(&self.pane)?;
         restore::switch(&pane, self.mode, self.fetch_adapter).await?;
-        Ok(Launched { pane: pane.id })
+        Ok(pane.id.into())
     }
 }
 
@@ -64,6 +64,7 @@ pub async fn spawn(
     let agent = &chosen.entry.agent;
     approvals::check_supervision(agent, &request.supervise)?;
     request.prompt.as_deref().map(prompts::check_text).transpose()?;
+    let has_prompt = request.prompt.is_some();
     let is_acp = !request.mode.is_terminal();
     if is_acp {
         if request.continues.as_ref().is_some_and(|it| it.fork) {
@@ -123,6 +124,7 @@ pub async fn spawn(
         ..NewPane::default()
     };
     let pane = pane.launch(call.daemon).await.map_err(|error| advise(error, &install_advice(agent)))?;
+    let launched = if has_prompt { prompts::first::receipt(&pane) } else { pane.id.into() };
     if request.report {
         crate::together::relay::connect_to_parent(&pane)?;
     }
@@ -139,7 +141,7 @@ pub async fn spawn(
             .error(state.not_running().message)
             .with("pane", json!(pane.id))
             .with("exit", json!(exit))),
-        _ => Ok(Launched { pane: pane.id }),
+        _ => Ok(launched),
     }
 }
 

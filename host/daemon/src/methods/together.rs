@@ -48,7 +48,8 @@ impl Serve for AgentDisconnect {
 impl Serve for AgentCollect {
     async fn serve(self, call: &Call<'_>) -> Result<TurnReply, Error> {
         let pane = call.daemon.find(&self.pane)?;
-        let within = |timeout_ms: u64| AgentReply { pane: pane.id.into(), timeout_ms }.serve(call);
+        let within =
+            |timeout_ms: u64| AgentReply { pane: pane.id.into(), timeout_ms, prompt_id: None }.serve(call);
         let question = |state: &PaneState| approvals::question_for(state, self.reader);
         // A supervisor and its worker would otherwise wait for each other.
         let waited = tokio::select! {

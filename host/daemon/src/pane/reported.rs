@@ -59,7 +59,7 @@ impl Reported {
 impl Hold {
     fn lease(&self) -> Lease {
         let status = match self.status {
-            AgentStatus::Idle | AgentStatus::Done => Status::Idle,
+            AgentStatus::Idle | AgentStatus::Done | AgentStatus::Unknown => Status::Idle,
             AgentStatus::Working => Status::Working,
             AgentStatus::Blocked => Status::Blocked,
         };

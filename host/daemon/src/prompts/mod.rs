@@ -3,6 +3,7 @@
 
 mod command;
 mod courier;
+pub mod first;
 pub mod handover;
 mod obstacle;
 pub mod queue;

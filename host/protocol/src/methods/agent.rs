@@ -14,6 +14,8 @@ wire! {
         Working,
         Blocked,
         Done,
+        /// Nothing that hive can trust says what the agent does. It never matches `idle`.
+        Unknown,
     }
 
     #[derive(Copy, Eq)]
@@ -113,6 +115,9 @@ wire! {
     pub struct AgentReply {
         pub pane: PaneRef,
         pub timeout_ms: u64,
+        /// Waits for the reply to this prompt instead, whatever was sent later.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub prompt_id: Option<String>,
     }
 
     pub struct TurnReply {
@@ -204,6 +209,7 @@ wire! {
 }
 
 impl AgentStatus {
+    /// All but `unknown`: those that a client can report.
     pub const ALL: [AgentStatus; 4] = [Self::Idle, Self::Working, Self::Blocked, Self::Done];
 
     pub fn as_str(self) -> &'static str {
@@ -212,6 +218,7 @@ impl AgentStatus {
             AgentStatus::Working => "working",
             AgentStatus::Blocked => "blocked",
             AgentStatus::Done => "done",
+            AgentStatus::Unknown => "unknown",
         }
     }
 }

@@ -36,6 +36,12 @@ wire! {
 
     pub struct Launched {
         pub pane: PaneId,
+        /// Of its first prompt, for `agent.reply`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub prompt_id: Option<String>,
+        /// Why that prompt may not go.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub note: Option<String>,
     }
 
     /// Lists every pane of every workspace.
@@ -139,5 +145,11 @@ impl std::fmt::Display for Exit {
             (Some(code), None) => write!(formatter, "exited with status {code}"),
             (None, None) => formatter.write_str("was lost with its holder"),
         }
+    }
+}
+
+impl From<PaneId> for Launched {
+    fn from(pane: PaneId) -> Launched {
+        Launched { pane, prompt_id: None, note: None }
     }
 }

@@ -142,7 +142,11 @@ impl<'a> Crew<'a> {
                 break;
             }
         }
-        self.host.call_across_crashes(|| AgentReply { pane: pane.into(), timeout_ms: left() })
+        self.host.call_across_crashes(|| AgentReply {
+            pane: pane.into(),
+            timeout_ms: left(),
+            prompt_id: None,
+        })
     }
 
     fn tell(&self, job: &Job<'_>, news: &str) {
