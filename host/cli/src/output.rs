@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+pub use hive_protocol::plain::lines as printable;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -18,7 +19,11 @@ pub struct Output {
 impl Output {
     /// Prints the bare result, or the text that stands for it.
     pub fn result(self, json: Value, text: impl FnOnce() -> String) -> Outcome {
-        print(&if self.json { json.to_string() } else { printable(&text()) });
+        if self.json {
+            print_json(&json)
+        } else {
+            print(&printable(&text()))
+        }
         Ok(ExitCode::SUCCESS)
     }
 
@@ -37,7 +42,7 @@ impl Output {
     pub fn finish(self, outcome: Outcome) -> ExitCode {
         outcome.unwrap_or_else(|failure| {
             if self.json {
-                print(&json!({"ok": false, "code": failure.code, "message": failure.message}).to_string());
+                print_json(&json!({"ok": false, "code": failure.code, "message": failure.message}));
             }
             self.remark(&format!("error [{}] {}", failure.code, failure.message));
             ExitCode::from(failure.exit_code())
@@ -49,12 +54,21 @@ impl Output {
         outcome.unwrap_or_else(|failure| {
             if self.json {
                 let code = failure.code.to_lowercase();
-                print(&json!({"ok": false, "error": failure.message, "code": code}).to_string());
+                print_json(&json!({"ok": false, "error": failure.message, "code": code}));
             }
             self.remark(&format!("error: {}", failure.message));
             ExitCode::FAILURE
         })
     }
+}
+
+fn print_json(json: &Value) {
+    print(&json_line(json));
+}
+
+/// The exact value, in a form that cannot steer a terminal either.
+pub fn json_line(json: &Value) -> String {
+    hive_protocol::plain::json(&json.to_string())
 }
 
 /// A reader that has left, as `head` does, is no fault of the command.
@@ -64,14 +78,10 @@ fn print(text: &str) {
     }
 }
 
-/// Keeps lines and tabs, and shows every other control character as `�`.
-pub fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
-}
-
 /// Aligns columns. Each cell is put on one line.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let one_line = |cell: String| if cell.contains(['\n', '\t']) { join_words(&cell) } else { cell };
+    let one_line =
+        |cell: String| printable(&if cell.contains(['\n', '\t']) { join_words(&cell) } else { cell });
     let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(one_line)).collect();
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));

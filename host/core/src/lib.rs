@@ -7,6 +7,7 @@ pub mod conversation;
 pub mod event;
 pub mod grants;
 pub mod identity;
+pub mod plain;
 pub mod process;
 pub mod rules;
 pub mod screen;

@@ -29,7 +29,6 @@ mod modules;
 pub mod one_shot;
 mod pane;
 mod places;
-mod plain;
 mod program;
 mod prompts;
 pub mod random;
@@ -56,6 +55,7 @@ mod ui;
 mod worker;
 
 pub use conversation::diffs_of_call;
+use hive_core::plain;
 pub use launch::own_environment;
 pub use places::{Places, SessionError};
 pub use program::{HOLDER_ARGUMENT, installed_program, own_program};

@@ -197,7 +197,7 @@ fn flag_of(arg: &str) -> &str {
 }
 
 fn checked_id(id: &str) -> Result<&str, LaunchError> {
-    if id.is_empty() || id.starts_with('-') || id.contains(char::is_control) {
+    if id.is_empty() || id.starts_with('-') || id.contains(crate::plain::steers) {
         return Err(LaunchError::BadSessionId(id.to_owned()));
     }
     Ok(id)

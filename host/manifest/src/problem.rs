@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+use crate::printable;
+
 const LONGEST_MESSAGE: usize = 400;
 
 #[derive(Clone, Debug)]
@@ -106,21 +108,6 @@ impl fmt::Display for Problems {
 }
 
 impl std::error::Error for Problems {}
-
-/// Controls, and the marks that reorder the text around them.
-pub(crate) fn is_unprintable(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Text that cannot drive a terminal, with one character for each of the original's.
-pub fn printable(text: &str) -> String {
-    let visible = |character| match character {
-        '\t' | '\n' => ' ',
-        _ if is_unprintable(character) => '\u{fffd}',
-        _ => character,
-    };
-    text.chars().map(visible).collect()
-}
 
 /// The known word that `typed` most likely meant.
 pub fn near_miss<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

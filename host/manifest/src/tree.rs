@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::keys::{Block, Key, Unknown};
-use crate::problem::{Position, is_unprintable};
+use crate::problem::Position;
 use crate::{Parsed, Problem, Problems, Severity, near_miss};
 
 /// For each severity. More would only bury the first.
@@ -144,7 +144,7 @@ impl<'a> Item<'a> {
     /// Text that will be shown on one line.
     pub fn shown(self) -> Option<String> {
         let text = self.any_text()?.trim_end_matches('\n').replace('\t', " ");
-        match text.chars().find(|character| is_unprintable(*character)) {
+        match text.chars().find(|character| crate::plain::steers(*character)) {
             Some(found) => {
                 self.refuse(format!("`{}` holds the control character U+{:04X}", self.name, found as u32))
             }

@@ -30,7 +30,7 @@ impl Agent {
     /// An option with a flag takes any value, since a CLI accepts more than its help lists.
     pub fn check_choice(&self, id: &str, value: &str) -> Result<(), ChoiceError> {
         let (option, id, value) = (self.option(id)?, id.to_owned(), value.to_owned());
-        if value.starts_with('-') || value.contains(char::is_control) {
+        if value.starts_with('-') || value.contains(crate::plain::steers) {
             return Err(ChoiceError::LikeFlag { id, value });
         }
         let known = option.offered(Vec::new());

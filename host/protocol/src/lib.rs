@@ -13,5 +13,6 @@ pub mod schema;
 pub mod tree;
 
 pub use error::{Code, Error};
+pub use hive_core::plain;
 pub use ids::{PaneId, PaneRef, Position};
 pub use registry::Method;

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use hive_broker::Files;
 use hive_core::event::Bond;
+use hive_core::plain::one_line;
 use wasmtime::component::{Resource, ResourceTableError};
 use wasmtime::{Store, UpdateDeadline};
 
 use crate::host::{Call, Host};
 use crate::limits::at_most;
-use crate::log::{Log, one_line};
+use crate::log::Log;
 use crate::sink::Sink;
 use crate::wit::{binding, history, hooks, journal};
 use crate::{

@@ -1,17 +1,11 @@
 //! Text from agents, files and users, made fit for a terminal.
 
+use hive_protocol::plain;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// One line without any character that a terminal would act on, or that would reorder its neighbours.
 pub fn safe(text: &str) -> String {
-    text.chars()
-        .filter_map(|character| match character {
-            '\n' | '\t' | '\u{2028}' | '\u{2029}' => Some(' '),
-            '\r' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
-            _ if character.is_control() => Some('\u{fffd}'),
-            _ => Some(character),
-        })
-        .collect()
+    plain::one_line(&text.replace('\r', ""))
 }
 
 /// Safe, and cut with an ellipsis to at most `width` cells.
@@ -74,7 +68,7 @@ mod tests {
 
     #[test]
     fn sequences_become_text() {
-        assert_eq!(safe("a\x1b]0;x\x07\u{9b}2J\u{202e}\r\nb"), "a\u{fffd}]0;x\u{fffd}\u{fffd}2J b");
+        assert_eq!(safe("a\x1b]0;x\x07\u{9b}2J\u{202e}\r\nb"), "a\u{fffd}]0;x\u{fffd}\u{fffd}2J\u{fffd} b");
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use hive_catalog::manifest::plain;
 use hive_runtime::Outcome;
 use hive_runtime::event::Role;
 use unicode_width::UnicodeWidthChar;
@@ -121,7 +122,7 @@ impl Console {
         if std::mem::take(&mut self.shows_input) {
             self.out.push_str("\r\x1b[K");
         }
-        let text: String = text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect();
+        let text = plain::lines(text);
         let _ = write!(self.out, "\x1b[{style}m{}\x1b[m", text.replace('\n', "\r\n"));
     }
 

@@ -32,7 +32,7 @@ pub fn run(plan: &str) -> ExitCode {
     match plan.and_then(|plan| Bridge::start(plan)?.serve()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = write!(io::stdout(), "\r\n{}\r\n", error.to_string().replace(char::is_control, " "));
+            let _ = write!(io::stdout(), "\r\n{}\r\n", hive_catalog::manifest::printable(&error.to_string()));
             ExitCode::FAILURE
         }
     }

@@ -17,7 +17,7 @@ use serde_json::json;
 use super::Tile;
 use crate::failure::Failure;
 use crate::host::Host;
-use crate::output::{Outcome, Output, printable};
+use crate::output::{Outcome, Output, json_line, printable};
 
 #[derive(Args)]
 pub struct Show {
@@ -90,7 +90,7 @@ impl Printer {
     fn print(&mut self, page: &ConversationPage) -> io::Result<()> {
         let (mut out, is_first) = (io::stdout().lock(), !std::mem::replace(&mut self.has_begun, true));
         if self.output.json {
-            return writeln!(out, "{}", json!(page));
+            return writeln!(out, "{}", json_line(&json!(page)));
         }
         if std::mem::replace(&mut self.note, page.note.clone()) != page.note {
             page.note.iter().for_each(|note| self.output.remark(note));

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Tile;
 use super::talk::countdown;
 use crate::host::Host;
-use crate::output::{Outcome, Output, printable};
+use crate::output::{Outcome, Output, json_line, printable};
 
 #[derive(Args)]
 pub struct Stream {
@@ -43,7 +43,7 @@ impl Stream {
                 chunks += 1;
                 let line =
                     json!({"seq": chunks, "chunk": read.text, "offset": read.offset, "replay": is_replay});
-                let text = if output.json { format!("{line}\n") } else { printable(&read.text) };
+                let text = if output.json { json_line(&line) + "\n" } else { printable(&read.text) };
                 let mut stdout = io::stdout();
                 // The reader has left, as `head` does.
                 if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {

@@ -131,13 +131,8 @@ fn clean(value: &mut Value) {
     }
 }
 
-/// Without what could steer a terminal or reorder a line.
 fn cleaned(text: &str) -> String {
-    let steers = |c: char| {
-        c.is_control() && c != '\n' && c != '\t'
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().take(MAX_TEXT_CHARACTERS).map(|c| if steers(c) { '\u{fffd}' } else { c }).collect()
+    crate::output::printable(&text.chars().take(MAX_TEXT_CHARACTERS).collect::<String>())
 }
 
 /// Reads to the end, or one byte past the limit.

@@ -154,3 +154,24 @@ fn the_event_says_how_to_pass_it_on_and_holds_no_escape_sequence() {
     }
     assert!(hive.try_call("config.patch", json!({"patch": {"notify": "pigeon"}})).is_err());
 }
+
+#[test]
+fn no_hidden_character_in_a_name_a_title_or_a_command_is_shown() {
+    let hive = with_command();
+    for name in ["a\u{202e}b", "a\u{200b}b", "a\u{2067}b"] {
+        let refusal = hive.refused(&["ctl", "run", "--name", name], "BAD_REQUEST");
+        assert!(refusal.contains("invisible"), "{refusal}");
+    }
+    let name = "👩\u{200d}💻";
+    hive.shell(name);
+    let message = "rm \u{202e}txt.\u{200b}sh";
+    let report =
+        json!({"pane": name, "source": "test", "agent": "other", "status": "blocked", "message": message});
+    hive.call("agent.report", report);
+    assert_eq!(wait_for(&hive, "blocked").trim(), format!("blocked {name}: rm txt. sh"));
+    assert_eq!(summary(&hive)["question"], "rm \u{fffd}txt.\u{fffd}sh");
+    for command in [&["ctl", "list"][..], &["ctl", "explain", name], &["--json", "ctl", "explain", name]] {
+        let text = hive.text(command);
+        assert!(!text.is_empty() && !text.contains(['\u{202e}', '\u{200b}']), "{command:?}: {text:?}");
+    }
+}

@@ -37,7 +37,11 @@ pub fn list(chat: &Chat, around: &Surroundings) -> Vec<SlashCommand> {
     for folder in chat.skill_folders.iter().filter_map(|folder| around.resolve(folder, chat)) {
         all.extend(skills_in(&folder));
     }
-    all.retain(|it| !it.name.is_empty() && !it.name.contains(|c: char| c.is_whitespace() || c.is_control()));
+    all.retain(|it| {
+        !it.name.is_empty()
+            && !it.name.contains(char::is_whitespace)
+            && crate::plain::first_hidden(&it.name).is_none()
+    });
     all.sort_by(|a, b| a.name.cmp(&b.name));
     all.dedup_by(|a, b| a.name == b.name);
     all

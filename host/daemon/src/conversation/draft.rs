@@ -45,8 +45,9 @@ impl Draft {
         if images.len() > MOST_IMAGES {
             return Err(Code::LimitExceeded.error(format!("a prompt has {MOST_IMAGES} pictures at most")));
         }
-        let is_path =
-            |it: &&String| it.starts_with('/') && it.len() <= LONGEST_PATH && !it.contains(char::is_control);
+        let is_path = |it: &&String| {
+            it.starts_with('/') && it.len() <= LONGEST_PATH && !it.contains(crate::plain::steers)
+        };
         match images.iter().find(|image| !is_path(image)) {
             Some(image) => Err(Code::InvalidRequest.error(format!(
                 "a picture is an absolute path of at most {LONGEST_PATH} bytes on one line, unlike {image:.100}"

@@ -67,9 +67,10 @@ impl Layout {
 /// The name of a workspace or a tab. None if it is blank.
 pub fn checked_title(name: &str) -> Result<Option<String>, Error> {
     let name = name.trim();
-    if name.chars().count() > LONGEST_TITLE || name.contains(char::is_control) {
-        return Err(Code::InvalidRequest
-            .error(format!("a name has up to {LONGEST_TITLE} characters, and no control character")));
+    if name.chars().count() > LONGEST_TITLE || crate::plain::first_hidden(name).is_some() {
+        return Err(Code::InvalidRequest.error(format!(
+            "a name has up to {LONGEST_TITLE} characters, and no control or invisible character"
+        )));
     }
     Ok((!name.is_empty()).then(|| name.to_owned()))
 }

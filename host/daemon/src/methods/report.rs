@@ -75,7 +75,7 @@ impl Serve for PaneReportSession {
         // It may become an argument of the agent's command.
         if self.session_id.is_empty()
             || self.session_id.starts_with('-')
-            || self.session_id.contains(char::is_control)
+            || self.session_id.contains(crate::plain::steers)
         {
             return Err(invalid("`session_id` is empty, begins with `-` or holds a control character"));
         }

@@ -73,7 +73,7 @@ impl Serve for WorkspaceReportMetadata {
         let WorkspaceMetadata { branch, ahead, behind } = self.metadata;
         if branch
             .as_ref()
-            .is_some_and(|branch| branch.len() > LONGEST_BRANCH || branch.contains(char::is_control))
+            .is_some_and(|branch| branch.len() > LONGEST_BRANCH || branch.contains(crate::plain::steers))
         {
             return Err(Code::InvalidRequest
                 .error(format!("a branch has up to {LONGEST_BRANCH} bytes, and no control character")));

@@ -128,7 +128,7 @@ impl Manifest {
         let titles = entries().map(|it| &it.title);
         let titles =
             titles.chain(self.bars.iter().map(|it| &it.title)).chain(self.docks.iter().map(|it| &it.title));
-        let is_unfit = |text: &&String| text.len() > LONGEST_TEXT || text.contains(plain::is_control);
+        let is_unfit = |text: &&String| text.len() > LONGEST_TEXT || text.contains(plain::steers);
         match titles.chain([&self.name, &self.version]).find(is_unfit) {
             Some(text) => {
                 Err(format!("{:?} is not one line of at most {LONGEST_TEXT} bytes", plain::line(text, 40)))

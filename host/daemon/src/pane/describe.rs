@@ -9,8 +9,8 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error};
 
 use super::{PaneState, Resident};
-use crate::launch;
 use crate::prompts::Obstacle;
+use crate::{launch, plain};
 
 const LAST_WORDS_LINES: usize = 8;
 
@@ -18,22 +18,16 @@ impl PaneState {
     pub fn summary(&self) -> PaneSummary {
         let running = self.running();
         let task = running.and_then(|resident| resident.entry.agent.task_in_title(&self.screen.title));
+        let label = self.record.name.as_deref().or(self.record.title.as_deref()).or(task);
         PaneSummary {
             mode: self.record.mode,
             pane: self.record.id,
             name: self.record.name.clone(),
-            label: self
-                .record
-                .name
-                .as_deref()
-                .or(self.record.title.as_deref())
-                .or(task)
-                .unwrap_or(&self.record.label)
-                .to_owned(),
+            label: plain::one_line(label.unwrap_or(&self.record.label)),
             agent: self.agent_id().map(str::to_owned),
             status: self.status(),
             since_ms: running.map(|resident| resident.verdict().since.0),
-            question: self.question().map(|question| question.text),
+            question: self.question().map(|question| plain::lines(&question.text)),
             branch: self.activity.branch.clone(),
             tool: self.current_tool(),
             subagents: self.subagents(),

@@ -14,8 +14,8 @@ pub fn checked(name: &str) -> Result<String, Error> {
     let name = shortened(name);
     let fault = if name.is_empty() {
         "is empty"
-    } else if name.contains(char::is_control) {
-        "holds a control character"
+    } else if crate::plain::first_hidden(name).is_some() {
+        "holds a control character or an invisible one"
     } else if name.bytes().all(|byte| byte.is_ascii_digit()) {
         "is a number, which would read as a pane's id"
     } else {

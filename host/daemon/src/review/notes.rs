@@ -145,7 +145,7 @@ impl Review {
         let refuse = |why: String| Code::InvalidRequest.error(why);
         check_body(&draft.body)?;
         let author = draft.author.unwrap_or_else(|| "user".to_owned());
-        if author.is_empty() || author.len() > LONGEST_AUTHOR || author.contains(char::is_control) {
+        if author.is_empty() || author.len() > LONGEST_AUTHOR || author.contains(crate::plain::steers) {
             return Err(refuse(format!(
                 "an author has 1 to {LONGEST_AUTHOR} bytes, and no control character"
             )));

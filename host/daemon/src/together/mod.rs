@@ -43,10 +43,8 @@ pub fn forget(daemon: &Daemon, pane: PaneId) {
 
 /// A name or title for a model to read: one short line that can end neither its quotes nor a tag.
 fn quoted(text: &str) -> String {
-    let is_invisible = |c| matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}');
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line = words.collect::<Vec<_>>().join(" ");
-    let mut characters = line.chars().filter(|c| !is_invisible(*c)).map(|c| match c {
+    let line = crate::plain::line(text, usize::MAX);
+    let mut characters = line.chars().map(|c| match c {
         '<' => '‹',
         '>' => '›',
         '"' => '\'',

@@ -23,7 +23,7 @@ pub fn texts(pushed: &impl Serialize) -> Result<(), Error> {
 
 fn texts_in(field: &str, value: &Value) -> Result<(), Error> {
     match value {
-        Value::String(text) if text.contains(plain::is_control) => {
+        Value::String(text) if text.contains(plain::steers) => {
             Err(Code::InvalidRequest.error(format!("`{field}` holds a control character")))
         }
         Value::String(text) => at_most(&format!("bytes in `{field}`"), text.len(), FIELD_BYTES),

@@ -100,10 +100,10 @@ impl Painter {
             write_colour(pen.1, 40, out);
             out.push('m');
         }
-        // The last guard: whatever a screen drew, no control character leaves here.
+        // The last guard: whatever a screen drew, nothing that steers a terminal leaves here.
         let symbol = cell.symbol();
-        let is_drawable = symbol.width() > 0 && !symbol.contains(char::is_control);
-        out.push_str(if is_drawable { symbol } else { " " });
+        let drawn = hive_protocol::plain::without_hidden(symbol);
+        out.push_str(if drawn.width() > 0 { &drawn } else { " " });
         // Terminals disagree on the width of emoji and of combined characters.
         let is_certain = width == 1 && symbol.len() <= 3 && position.x + 1 < self.buffer.area.width;
         self.at = is_certain.then_some(Position::new(position.x + 1, position.y));

@@ -185,7 +185,7 @@ fn check_creation(request: &BackendCreate) -> Result<(), Error> {
 }
 
 fn check_display_text(field: &str, text: &str, limit: u64) -> Result<(), Error> {
-    if text.contains(char::is_control) {
+    if text.contains(crate::plain::steers) {
         return Err(invalid(format!("`{field}` holds a control character")));
     }
     check_range(&format!("the length of `{field}`"), text.len() as u64, 0..=limit)

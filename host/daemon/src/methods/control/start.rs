@@ -81,7 +81,7 @@ fn check(request: &AgentStart) -> Result<(), Error> {
         return Err(invalid("give `pane` or `anchor`, not both"));
     }
     // A line editor would act on any control character, even within quotes.
-    let is_bad = |it: &String| it.chars().count() > LONGEST_ARGUMENT || it.contains(char::is_control);
+    let is_bad = |it: &String| it.chars().count() > LONGEST_ARGUMENT || it.contains(crate::plain::steers);
     if request.args.len() > MAX_ARGUMENTS || request.args.iter().any(is_bad) {
         return Err(invalid(format!(
             "`args` is up to {MAX_ARGUMENTS} words of {LONGEST_ARGUMENT} characters, with no control character"
