@@ -126,6 +126,9 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == hive_daemon::HOLDER_ARGUMENT) {
         return hive_holder::run();
     }
+    if std::env::args_os().nth(1).is_some_and(|first| first == hive_daemon::JOB_ARGUMENT) {
+        return hive_daemon::keep_job();
+    }
     // The parser would answer an unknown flag with exit code 2, which agents take for a refusal.
     if std::env::args_os().nth(1).is_some_and(|first| first == hook::ARGUMENT) {
         return hook::run();

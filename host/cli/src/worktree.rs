@@ -19,13 +19,16 @@ pub enum Verb {
     Create {
         /// The branch's name
         branch: String,
+        /// Where a new branch starts [default: the main worktree's head]
+        #[arg(long, value_name = "COMMIT")]
+        base: Option<String>,
     },
     /// Remove a worktree and close its panes; its branch stays
     Remove {
         /// The worktree's branch or folder
         #[arg(value_name = "BRANCH|PATH")]
         worktree: String,
-        /// Remove it even if that discards work
+        /// Remove it even if that discards work or ends an agent
         #[arg(long)]
         force: bool,
     },
@@ -33,7 +36,8 @@ pub enum Verb {
 
 pub fn run(verb: Verb, output: Output) -> Outcome {
     let host = Host::find()?;
-    let which = WhichRepository { cwd: Some(absolute(".")?), ..WhichRepository::default() };
+    let env = Some(hive_daemon::own_environment());
+    let which = WhichRepository { cwd: Some(absolute(".")?), env, ..WhichRepository::default() };
     match verb {
         Verb::List => {
             let rows = host.call(&WorktreeList { which })?.worktrees;
@@ -43,8 +47,8 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             };
             output.data(json!(rows), || table(rows.iter().map(cells)))
         }
-        Verb::Create { branch } => {
-            let made = host.call(&WorktreeCreate { which, branch, open: Some(false) })?;
+        Verb::Create { branch, base } => {
+            let made = host.call(&WorktreeCreate { which, branch, base, open: Some(false) })?;
             output.data(json!(made), || made.path.clone())
         }
         Verb::Remove { worktree, force } => {

@@ -60,6 +60,7 @@ pub use launch::own_environment;
 pub use places::{Places, SessionError};
 pub use program::{HOLDER_ARGUMENT, installed_program, own_program};
 pub use serve::{Manner, serve};
+pub use subprocess::job::{JOB_ARGUMENT, keep_job};
 
 fn now() -> hive_core::Millis {
     std::time::SystemTime::now().into()

@@ -1,6 +1,11 @@
 //! Running a program to its end, within limits of time and output.
 
+pub mod job;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -11,6 +16,32 @@ use tokio::process::{Child, Command};
 const KEPT_LAST_WORDS: usize = 8 * 1024;
 /// A process that the program left behind may hold its pipes open for good.
 pub const LAST_WORDS_PATIENCE: Duration = Duration::from_millis(200);
+
+/// How long a program that is out of time gets to clear up. Git needs it to take back its locks.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub type Environment = BTreeMap<String, String>;
+
+/// A program with all that it runs with. It inherits nothing.
+pub struct Invocation {
+    pub argv: Vec<OsString>,
+    pub cwd: PathBuf,
+    pub env: Environment,
+    pub patience: Duration,
+}
+
+impl Invocation {
+    pub async fn run(self, most_bytes: usize) -> Result<Finished, RunError> {
+        let mut command = Command::new(&self.argv[0]);
+        command.args(&self.argv[1..]).current_dir(self.cwd).env_clear().envs(self.env);
+        run(&mut command, self.patience, most_bytes).await
+    }
+}
+
+/// The argv of a shell command, all of whose output goes to its standard error.
+pub fn script(command: &str) -> Vec<String> {
+    vec!["/bin/sh".to_owned(), "-c".to_owned(), format!("exec >&2; {command}")]
+}
 
 pub struct Finished {
     /// None if it was stopped for writing more than was wanted.
@@ -43,6 +74,11 @@ pub async fn run(command: &mut Command, patience: Duration, most_bytes: usize) -
         ended = tokio::time::timeout(patience, work) => ended,
         never = async { keep_tail(&mut stderr, &mut tail).await; std::future::pending().await } => never,
     };
+    if ended.is_err() {
+        group.signal(Signal::TERM);
+        // The pipe closes when the last of them has ended. Until it is waited for, the leader keeps the group's id.
+        let _ = tokio::time::timeout(GRACE, keep_tail(&mut stderr, &mut tail)).await;
+    }
     drop(group);
     let _ = tokio::time::timeout(LAST_WORDS_PATIENCE, keep_tail(&mut stderr, &mut tail)).await;
     let last_words = String::from_utf8_lossy(&tail).trim().to_owned();
@@ -63,12 +99,18 @@ async fn keep_tail(pipe: &mut (impl AsyncRead + Unpin), tail: &mut Vec<u8>) {
 /// Dropping it ends the program and all that it started, unless it has ended by itself.
 pub struct Group(pub Child);
 
-impl Drop for Group {
-    fn drop(&mut self) {
+impl Group {
+    fn signal(&self, signal: Signal) {
         // A child that was waited for has no id.
         if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
-            let _ = kill_process_group(leader, Signal::KILL);
+            let _ = kill_process_group(leader, signal);
         }
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.signal(Signal::KILL);
     }
 }
 

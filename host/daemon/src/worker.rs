@@ -1,28 +1,29 @@
 //! What tasks and automations share: a project's folder, a pane that works there, and a gate.
 
-use std::collections::BTreeMap;
+pub mod gate;
+
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Duration;
 
 use hive_catalog::Wish;
-use hive_protocol::methods::{AccessLevel, Exit, Origin, OwnWorktree, WhichWorkspace};
+use hive_protocol::methods::{AccessLevel, Exit, Origin, WhichWorkspace};
 use hive_protocol::{Code, Error};
 use hive_term::{CaptureRange, CaptureRequest};
-use tokio::process::Command;
 
 use crate::daemon::Daemon;
 use crate::git::setup;
+use crate::git::site::Site;
+use crate::git::worktree::Start;
 use crate::launch::{NewPane, advise};
+use crate::now;
 use crate::one_shot::OneShot;
 use crate::pane::Pane;
-use crate::{now, subprocess};
+use crate::subprocess::job::Job;
 
 pub const MAX_TITLE_BYTES: usize = 256;
 pub const MAX_PROMPT_BYTES: usize = 32 * 1024;
 pub const MAX_GATE_BYTES: usize = 4096;
 const KEPT_OUTPUT_BYTES: usize = 2048;
-const GATE_PATIENCE: Duration = Duration::from_secs(30 * 60);
 
 pub fn seconds_now() -> i64 {
     (now().0 / 1000).cast_signed()
@@ -63,12 +64,15 @@ pub fn plan(
     OneShot::plan(&daemon.fresh_registry_in(cwd), &wish, level, prompt)
 }
 
-/// The origin, moved into the worktree of `branch` if there is one.
-pub async fn prepare(daemon: &Daemon, origin: Origin, branch: Option<&str>) -> Result<Origin, Error> {
-    let Some(branch) = branch else { return Ok(origin) };
-    let origin = setup::enter_worktree(daemon, branch, origin).await?;
-    setup::set_up(daemon, &OwnWorktree { branch: branch.to_owned(), setup: None }, &origin).await?;
-    Ok(origin)
+/// Gets the worktree of `branch` ready, if there is one. A new branch starts at the project's head.
+pub async fn prepare<'a>(
+    daemon: &'a Daemon,
+    origin: Origin,
+    branch: Option<&str>,
+) -> Result<Site<'a>, Error> {
+    let site = Site::enter_from(daemon, origin, branch, Start::Here).await?;
+    site.or_undo(site.set_up(None).await).await?;
+    Ok(site)
 }
 
 pub async fn launch(
@@ -110,21 +114,10 @@ fn end_of(text: &str) -> String {
     text[text.floor_char_boundary(text.len().saturating_sub(KEPT_OUTPUT_BYTES))..].trim().to_owned()
 }
 
-pub struct GateFailure {
-    pub code: Option<i32>,
-    pub message: String,
-}
-
-pub async fn run_gate(gate: &str, cwd: &str, env: BTreeMap<&str, &str>) -> Result<(), GateFailure> {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", &format!("exec >&2; {gate}")]).current_dir(cwd).env("PWD", cwd).envs(env);
-    match subprocess::run(&mut command, GATE_PATIENCE, 0).await {
-        Ok(ended) if ended.status.is_some_and(|status| status.success()) => Ok(()),
-        Ok(ended) => {
-            let status = ended.status.unwrap_or_default();
-            let message = format!("the gate failed ({status})\n{}", end_of(&ended.last_words));
-            Err(GateFailure { code: status.code(), message: message.trim_end().to_owned() })
-        }
-        Err(error) => Err(GateFailure { code: None, message: end_of(&format!("the gate {error}")) }),
+/// Ends the gates and the setup commands that run.
+pub async fn stop_commands(daemon: &Daemon) {
+    for job in [gate::JOB_PREFIX, setup::JOB_PREFIX].iter().flat_map(|it| Job::all(&daemon.places, it)) {
+        job.stop();
+        job.ending().await;
     }
 }

@@ -39,6 +39,9 @@ pub struct Spawn {
     /// Start in this branch's own worktree; the branch and the worktree are made if need be
     #[arg(long, value_name = "BRANCH")]
     worktree: Option<String>,
+    /// Where a new branch starts [default: the main worktree's head]
+    #[arg(long, value_name = "COMMIT", requires = "worktree")]
+    base: Option<String>,
     /// A shell command to run in the worktree first [default: the `worktree-setup` setting]
     #[arg(long, value_name = "COMMAND", requires = "worktree")]
     setup: Option<String>,
@@ -97,7 +100,7 @@ impl Spawn {
             workspace,
             report: origin.parent.is_some() && !self.no_report,
             continues: None,
-            worktree: self.worktree.map(|branch| OwnWorktree { branch, setup: self.setup }),
+            worktree: self.worktree.map(|branch| OwnWorktree { branch, base: self.base, setup: self.setup }),
             origin,
         };
         announce(

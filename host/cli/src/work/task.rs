@@ -1,12 +1,13 @@
 //! `hive task`: the board of tasks.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use hive_protocol::methods::{
     Task, TaskAdd, TaskClaim, TaskDelete, TaskDone, TaskGet, TaskHeartbeat, TaskList, TaskMerge, TaskNext,
-    TaskRelease, TaskStart, TaskStatus, TaskUpdate, TheTask,
+    TaskRelease, TaskStart, TaskUpdate, TheTask,
 };
 use serde_json::json;
 
@@ -190,16 +191,19 @@ impl Verb {
                 show(host.call(&TaskUpdate { id, status, output, note })?)
             }
             Verb::Done { id } => {
-                let reply = host.call(&TaskDone { id, wait: true })?;
+                // The gate outlives a crash of the daemon, and must not be started again.
+                let was_asked = Cell::new(false);
+                let reply = host.call_across_crashes(|| TaskDone {
+                    id: id.clone(),
+                    wait: true,
+                    only_wait: was_asked.replace(true),
+                    env: env(),
+                })?;
                 output.result(json!(reply), || describe(&reply.task))?;
-                Ok(if reply.task.status == TaskStatus::Review {
-                    ExitCode::FAILURE
-                } else {
-                    ExitCode::SUCCESS
-                })
+                Ok(if reply.task.status.is_finished() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
             }
             Verb::Merge { id } => {
-                let reply = host.call(&TaskMerge { id })?;
+                let reply = host.call(&TaskMerge { id, env: env() })?;
                 output.result(json!(reply), || format!("merged {} as {}", reply.task.id, reply.commit))
             }
             Verb::Release { id } => {

@@ -93,7 +93,9 @@ async fn see_through(daemon: Rc<Daemon>, mut run: Run, is_new: bool) {
         Ok(status) => (status, None),
         Err(why) => (RunStatus::Failed, Some(why)),
     };
+    let gate = work::gate_of(&daemon, &run);
     end(&daemon, run, status, error);
+    gate.forget();
     start_next(&daemon, &id);
 }
 

@@ -11,14 +11,20 @@ use hive_protocol::{Code, Error};
 use super::{Run, binding, runs};
 use crate::daemon::Daemon;
 use crate::git::Git;
+use crate::git::removal::remove_worktree;
 use crate::pane::{Pane, PaneState};
 use crate::prompts::queue;
-use crate::{random, worker};
+use crate::worker::gate::Gate;
+use crate::{own_environment, random, subprocess, worker};
 
 const INTERRUPTED: &str = "the daemon or the machine stopped during it, and it is not repeated";
 
 /// A run that is not new was begun by an earlier daemon, and is only followed to its end.
 pub async fn carry_out(daemon: &Rc<Daemon>, run: &mut Run, is_new: bool) -> Result<RunStatus, String> {
+    let gate = gate_of(daemon, run);
+    if gate.has_begun() {
+        return gate.follow().await.map(|()| RunStatus::Succeeded).map_err(|failure| failure.message);
+    }
     let automation =
         daemon.automations.plans.get(&run.shown.automation_id).map_err(|error| error.message)?.automation;
     let pane = match (is_new, &automation.target) {
@@ -46,11 +52,17 @@ pub async fn carry_out(daemon: &Rc<Daemon>, run: &mut Run, is_new: bool) -> Resu
     let outcome = worker::outcome(&pane).await;
     run.shown.output = worker::last_output(&pane).await;
     outcome?;
-    if let (Some(gate), Some(cwd)) = (&automation.task.gate, &run.shown.cwd) {
-        let env = [("HIVE_AUTOMATION_ID", automation.id.as_str())].into();
-        worker::run_gate(gate, cwd, env).await.map_err(|failure| failure.message)?;
+    if let (Some(command), Some(cwd)) = (&automation.task.gate, &run.shown.cwd) {
+        daemon.automations.runs.note(&daemon.store, run);
+        let mut env = own_environment();
+        env.insert("HIVE_AUTOMATION_ID".to_owned(), automation.id.clone());
+        gate.run(subprocess::script(command), cwd, env).await.map_err(|failure| failure.message)?;
     }
     Ok(RunStatus::Succeeded)
+}
+
+pub fn gate_of(daemon: &Daemon, run: &Run) -> Gate {
+    Gate::named(&daemon.places, &format!("{}-{}", run.shown.id, run.shown.scheduled_at))
 }
 
 /// The title of its worker's pane, or the key of its prompt.
@@ -96,10 +108,10 @@ async fn launch(daemon: &Rc<Daemon>, run: &mut Run, task: &AutomationTask) -> Re
     let branch = format!("hive/{}-{}-{}", run.shown.automation_id, run.shown.id, &random::hex()[..4]);
     run.shown.branch = Some(branch).filter(|_| task.mode == WorkerMode::Worktree);
     let origin = Origin { cwd: project.clone(), ..Origin::default() };
-    let origin = worker::prepare(daemon, origin, run.shown.branch.as_deref()).await?;
-    (run.shown.cwd, run.project) = (Some(origin.cwd.clone()), Some(project));
+    let site = worker::prepare(daemon, origin, run.shown.branch.as_deref()).await?;
+    (run.shown.cwd, run.project) = (Some(site.origin.cwd.clone()), Some(project));
     daemon.automations.runs.note(&daemon.store, run);
-    worker::launch(daemon, one_shot, mark(run), origin).await
+    site.or_undo(worker::launch(daemon, one_shot, mark(run), site.origin.clone()).await).await
 }
 
 /// Closes the last worker's pane, and removes its worktree and branch if it left nothing in them.
@@ -116,7 +128,7 @@ async fn clear_up_after_last(daemon: &Daemon, id: &str) {
     let git = Git::in_folder(project, Code::GitError);
     if !is_in_use
         && git.run(["merge-base", "--is-ancestor", &format!("refs/heads/{branch}"), "HEAD"]).await.is_ok()
-        && git.remove_worktree(Path::new(cwd), false).await.is_ok()
+        && remove_worktree(daemon, &git, Path::new(cwd), false).await.is_ok()
     {
         let _ = git.run(["branch", "--delete", branch]).await;
     }

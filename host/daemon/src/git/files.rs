@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use hive_protocol::{Code, Error};
 
+use super::location::Location;
 use super::{Git, path};
-use crate::repository::Repository;
 use crate::subprocess::off_the_loop;
 
 const MOST_BYTES: usize = 8 << 20;
@@ -21,7 +21,7 @@ pub struct Listing {
 
 pub async fn list(folder: &str) -> Result<Listing, Error> {
     let root = PathBuf::from(folder);
-    if Repository::around(&root).is_none() {
+    if Location::around(&root).is_none() {
         let walked = off_the_loop(move || walk(&root)).await?;
         return walked.map_err(|error| Code::NotFound.error(format!("{folder} cannot be listed: {error}")));
     }

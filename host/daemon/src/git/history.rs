@@ -21,7 +21,7 @@ impl Git {
     }
 
     pub async fn commits(&self, count: u32) -> Result<(Vec<CommitRow>, bool), Error> {
-        if !self.has_commits().await? {
+        if self.commit("HEAD").await?.is_none() {
             return Ok((Vec::new(), false));
         }
         let count = format!("--max-count={}", count.min(i32::MAX.cast_unsigned()));

@@ -1,26 +1,36 @@
-//! Asking the `git` program, in a way that no setting, variable or file name changes the question.
+//! Asking the `git` program as the user's own shell would, except that no hook runs and that no setting, variable or
+//! file name changes the question.
 
 pub mod files;
 pub mod history;
+pub mod location;
+mod occupants;
+pub mod removal;
 pub mod setup;
+pub mod site;
 pub mod status;
+mod submodule;
+mod unsaved;
 pub mod worktree;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fmt::{Display, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use hive_protocol::{Code, Error};
-use tokio::process::Command;
+use location::Location;
 
-use crate::subprocess;
+use crate::subprocess::job::Job;
+use crate::subprocess::{self, Environment, Invocation};
+use crate::{Places, own_environment};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: usize = 16 << 20;
 
-const SETTINGS: [&str; 9] = [
+const SETTINGS: [&str; 10] = [
     "color.ui=false",
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
@@ -30,11 +40,49 @@ const SETTINGS: [&str; 9] = [
     "log.showSignature=false",
     "status.renames=true",
     "status.showUntrackedFiles=normal",
+    "submodule.recurse=false",
 ];
 
-/// The `GIT_` variables that say where the user's installation and configuration are, and so are kept.
-const KEPT_VARIABLES: [&str; 4] =
-    ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_EXEC_PATH"];
+/// What says where the caller's own repository is, as inside a Git hook.
+const REPOSITORY_VARIABLES: [&str; 12] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// What would change how a path is read or a patch is written.
+const QUESTION_VARIABLES: [&str; 6] = [
+    "GIT_DIFF_OPTS",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+];
+
+/// How the settings begin, or end, through which a command of hive's could come to run a program.
+const RUNNING_SECTIONS: [&str; 10] = [
+    "credential.",
+    "filter.",
+    "gc.",
+    "hook.",
+    "include",
+    "lfs.",
+    "protocol.",
+    "pull.twohead",
+    "remote.",
+    "url.",
+];
+const RUNNING_NAMES: [&str; 6] = ["askpass", "command", "driver", "gitproxy", "mergeoptions", "program"];
 
 #[derive(Clone)]
 pub struct Git {
@@ -43,6 +91,9 @@ pub struct Git {
     code: Code,
     patience: Duration,
     most_bytes: usize,
+    env: Arc<Environment>,
+    /// Where its data is. Without any, that is found from the folder.
+    variables: Vec<(&'static str, PathBuf)>,
 }
 
 pub struct Printed {
@@ -51,8 +102,28 @@ pub struct Printed {
 }
 
 impl Git {
+    /// With the daemon's environment.
     pub fn in_folder(folder: impl Into<PathBuf>, code: Code) -> Git {
-        Git { folder: folder.into(), code, patience: PATIENCE, most_bytes: MOST_BYTES }
+        let (folder, env) = (folder.into(), Arc::new(own_environment()));
+        Git { folder, code, patience: PATIENCE, most_bytes: MOST_BYTES, env, variables: Vec::new() }
+    }
+
+    /// With the whole environment of the command that asks, if it brought one.
+    pub fn with_environment(self, env: Option<Environment>) -> Git {
+        Git { env: env.map_or(self.env, Arc::new), ..self }
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.env
+    }
+
+    pub fn in_other(&self, folder: &Path) -> Git {
+        Git { folder: folder.to_owned(), variables: Vec::new(), ..self.clone() }
+    }
+
+    fn with_data(&self, git_dir: &Path, root: &Path) -> Git {
+        let variables = vec![("GIT_DIR", git_dir.to_owned()), ("GIT_WORK_TREE", root.to_owned())];
+        Git { variables, ..self.in_other(root) }
     }
 
     /// The same, at the top of its worktree.
@@ -70,15 +141,56 @@ impl Git {
     }
 
     pub async fn run(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Printed, Error> {
-        let mut command = Command::new("git");
-        for (name, _) in std::env::vars_os() {
-            if name.as_bytes().starts_with(b"GIT_") && !KEPT_VARIABLES.iter().any(|kept| name == *kept) {
-                command.env_remove(name);
+        self.carry_out(self.invocation(&self.whereabouts().await?, args)).await
+    }
+
+    pub async fn lines(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<String>, Error> {
+        Ok(text(&self.run(args).await?.bytes).lines().map(str::to_owned).collect())
+    }
+
+    /// For a change that the daemon's death must not cut in half. In `script`, `"$@"` is Git with `args`.
+    pub async fn run_to_its_end(&self, job: &Job, script: &str, args: Vec<&OsStr>) -> Result<(), Error> {
+        let mut invocation = self.invocation(&self.whereabouts().await?, args);
+        invocation
+            .argv
+            .splice(..0, subprocess::script(script).into_iter().chain(["sh".into()]).map(Into::into));
+        let ending = job.run(invocation).await;
+        match ending.failure {
+            None => Ok(()),
+            Some(_) if ending.code.is_some() && !ending.last_words.is_empty() => {
+                Err(self.failure(ending.last_words.trim_start_matches("fatal: ")))
             }
+            Some(failure) => Err(self.failure(format!("git {failure}\n{}", ending.last_words))),
         }
-        command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0"), ("LC_ALL", "C")]);
-        command.arg("-C").arg(&self.folder).args(SETTINGS.iter().flat_map(|it| ["-c", it])).args(args);
-        let finished = subprocess::run(&mut command, self.patience, self.most_bytes).await;
+    }
+
+    fn invocation(
+        &self,
+        variables: &[(&str, PathBuf)],
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Invocation {
+        let mut env = self.environment().clone();
+        leave_repository(&mut env);
+        env.retain(|name, _| !QUESTION_VARIABLES.contains(&name.as_str()));
+        // `LANGUAGE` keeps Git's words English, and leaves filters the user's character set.
+        let ours = [("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0"), ("LANGUAGE", "C")];
+        env.extend(ours.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let mut argv = Vec::new();
+        if !variables.is_empty() {
+            // A path need not be UTF-8, as the values of `env` are.
+            let assigned = |(name, value): &(&str, PathBuf)| {
+                OsString::from_iter([name.as_ref(), "=".as_ref(), value.as_os_str()])
+            };
+            argv.extend(std::iter::once("/usr/bin/env".into()).chain(variables.iter().map(assigned)));
+        }
+        argv.extend(["git".into(), "-C".into(), self.folder.clone().into_os_string()]);
+        argv.extend(SETTINGS.iter().flat_map(|it| ["-c".into(), it.into()]));
+        argv.extend(args.into_iter().map(|it| it.as_ref().to_owned()));
+        Invocation { argv, cwd: "/".into(), env, patience: self.patience }
+    }
+
+    async fn carry_out(&self, invocation: Invocation) -> Result<Printed, Error> {
+        let finished = invocation.run(self.most_bytes).await;
         let finished = finished.map_err(|error| self.failure(format!("git {error}")))?;
         match finished.status {
             Some(status) if status.success() => Ok(Printed { bytes: finished.output, is_cut: false }),
@@ -90,8 +202,64 @@ impl Git {
         }
     }
 
-    pub async fn has_commits(&self) -> Result<bool, Error> {
-        Ok(!self.run(["rev-list", "-n1", "--ignore-missing", "HEAD", "--"]).await?.bytes.is_empty())
+    /// The variables that hold Git to a linked worktree's true data. See [`location`].
+    async fn whereabouts(&self) -> Result<Vec<(&'static str, PathBuf)>, Error> {
+        let found = self.variables.is_empty().then(|| Location::around(&worktree::real(&self.folder)));
+        let Some(location) = found.flatten() else { return Ok(self.variables.clone()) };
+        let Some(common) = location.common_dir() else {
+            let stray = location.git_dir.join("commondir");
+            return match stray.symlink_metadata() {
+                Ok(_) => {
+                    Err(self.failure(format!("{} leads to another repository's config", stray.display())))
+                }
+                Err(_) => Ok(Vec::new()),
+            };
+        };
+        self.check_own_config(&location.git_dir, common).await?;
+        let data =
+            [("GIT_DIR", &*location.git_dir), ("GIT_COMMON_DIR", common), ("GIT_WORK_TREE", &location.root)];
+        let pinned = data.into_iter().filter(|_| location.is_this_users());
+        Ok(pinned.map(|(name, value)| (name, value.to_owned())).collect())
+    }
+
+    /// A worktree's own config lies in the data that its agent can write. It may run only what the main one's does.
+    async fn check_own_config(&self, git_dir: &Path, common: &Path) -> Result<(), Error> {
+        let running = async |git_dir: &Path| -> Result<Vec<String>, Error> {
+            let file = git_dir.join("config.worktree");
+            if !file.exists() {
+                return Ok(Vec::new());
+            }
+            let args =
+                ["config", "--list", "-z", "--file"].map(OsStr::new).into_iter().chain([file.as_ref()]);
+            let listed = self.carry_out(self.in_other("/".as_ref()).invocation(&[], args)).await?;
+            let can_run = |setting: &String| {
+                let key = setting.split('\n').next().unwrap_or_default();
+                RUNNING_SECTIONS.iter().any(|it| key.starts_with(it))
+                    || RUNNING_NAMES.iter().any(|it| key.ends_with(it))
+            };
+            Ok(listed.fields().map(text).filter(can_run).collect())
+        };
+        let own = running(git_dir).await?;
+        let inherited = if own.is_empty() { Vec::new() } else { running(common).await? };
+        match own.iter().find(|it| !inherited.contains(it)).and_then(|it| it.split('\n').next()) {
+            Some(key) => Err(self.failure(format!(
+                "the worktree's own config sets {key:?}, which can run a program; move it to the repository's"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The commit that `name` stands for, if any.
+    pub async fn commit(&self, name: &str) -> Result<Option<String>, Error> {
+        Ok(self
+            .lines(["rev-list", "--no-walk", "--ignore-missing", &format!("{name}^{{commit}}"), "--"])
+            .await?
+            .pop())
+    }
+
+    /// None on a detached head.
+    pub async fn current_branch(&self) -> Result<Option<String>, Error> {
+        Ok(self.lines(["branch", "--show-current"]).await?.pop())
     }
 
     pub fn failure(&self, why: impl Display) -> Error {
@@ -108,6 +276,15 @@ impl Printed {
     pub fn line(&self) -> &[u8] {
         self.bytes.strip_suffix(b"\n").unwrap_or(&self.bytes)
     }
+}
+
+/// Takes out what would tie a program to the caller's repository, wherever it runs.
+pub fn leave_repository(env: &mut Environment) {
+    env.retain(|name, _| !REPOSITORY_VARIABLES.contains(&name.as_str()));
+}
+
+fn job_about(places: &Places, prefix: &str, subject: &Path) -> Job {
+    Job::named(places, &format!("{prefix}{:.32}", hive_catalog::sha256(subject.as_os_str().as_bytes())))
 }
 
 pub fn path(bytes: &[u8]) -> PathBuf {

@@ -5,7 +5,11 @@ use std::path::PathBuf;
 use hive_protocol::Error;
 use hive_protocol::methods::DiffLayer;
 
+use super::location::Location;
+use super::worktree::real;
 use super::{Git, path, text};
+
+const MOST_INDEX_BYTES: usize = 512 << 20;
 
 #[derive(Default)]
 pub struct Status {
@@ -29,12 +33,68 @@ pub struct Change {
     pub objects: String,
 }
 
+pub struct Tracked {
+    pub path: PathBuf,
+    pub is_submodule: bool,
+    /// Marked assume-unchanged or skip-worktree, so that a status is blind to it.
+    pub is_overlooked: bool,
+}
+
 impl Git {
     /// Paths are from the repository's root.
     pub async fn status(&self) -> Result<Status, Error> {
-        let options =
-            ["--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--ignore-submodules=none"];
-        let printed = self.run(["status"].iter().chain(&options)).await?;
+        let mut status = self.own_status("all").await?;
+        let Some(location) = Location::around(&real(&self.folder)) else { return Ok(status) };
+        let top = self.in_other(&location.root);
+        for name in top.declared_submodules().await? {
+            let is_listed = status.changes.iter().any(|it| it.path == name && it.layer != DiffLayer::Staged);
+            if !is_listed && top.is_submodule_dirty(&name, 0).await.unwrap_or(true) {
+                let (layer, objects) = (DiffLayer::Worktree, String::new());
+                let change =
+                    Change { path: name, old_path: None, layer, letter: 'M', is_submodule: true, objects };
+                status.changes.push(change);
+            }
+        }
+        Ok(status)
+    }
+
+    /// For the top of a worktree.
+    pub async fn index(&self) -> Result<Vec<Tracked>, Error> {
+        let listed = self.with_most_bytes(MOST_INDEX_BYTES).run(["ls-files", "--stage", "-v", "-z"]).await?;
+        let tracked = |field: &[u8]| {
+            let name = field.splitn(2, |byte| *byte == b'\t').nth(1)?;
+            let is_overlooked = matches!(field[0], b'a'..=b'z' | b'S');
+            Some(Tracked {
+                path: path(name),
+                is_submodule: field[1..].starts_with(b" 160000"),
+                is_overlooked,
+            })
+        };
+        Ok(listed.fields().filter_map(tracked).collect())
+    }
+
+    /// What has been begun in the worktree and not concluded, such as "a rebase".
+    pub async fn operation_under_way(&self) -> Result<Option<&'static str>, Error> {
+        let git_dir = path(self.run(["rev-parse", "--absolute-git-dir"]).await?.line());
+        let by_file = [
+            ("rebase-merge", "a rebase"),
+            ("rebase-apply", "a rebase"),
+            ("MERGE_HEAD", "a merge"),
+            ("BISECT_LOG", "a bisection"),
+            ("sequencer", "a cherry-pick or revert"),
+        ];
+        if let Some((_, operation)) = by_file.iter().find(|(file, _)| git_dir.join(file).exists()) {
+            return Ok(Some(operation));
+        }
+        let picked = ["rev-list", "-n1", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--"];
+        Ok(self.lines(picked).await?.first().map(|_| "a cherry-pick or revert"))
+    }
+
+    /// Without what has changed among the files of submodules. `untracked` is `no`, `normal` or `all`.
+    pub async fn own_status(&self, untracked: &str) -> Result<Status, Error> {
+        let untracked = format!("--untracked-files={untracked}");
+        let args = ["status", "--porcelain=v2", "-z", "--branch", &untracked, "--ignore-submodules=dirty"];
+        let printed = self.run(args).await?;
         let mut status = Status { is_cut: printed.is_cut, ..Status::default() };
         let mut fields = printed.fields();
         while let Some(field) = fields.next() {

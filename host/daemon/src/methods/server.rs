@@ -23,6 +23,7 @@ impl Serve for ServerStop {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         if self.panes {
             call.daemon.close_all(call.daemon.panes().iter().map(|pane| pane.id).collect()).await;
+            crate::worker::stop_commands(call.daemon).await;
         }
         let daemon = call.daemon.clone();
         call.after_reply(|connection| async move {

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::Serve;
 use crate::connection::Call;
-use crate::git::setup;
+use crate::git::site::Site;
 use crate::launch::{NewPane, advise, install_advice, refusal};
 use crate::layout::Placement;
 use crate::pane::{PaneState, name};
@@ -90,18 +90,15 @@ pub async fn spawn(
         }
     };
     let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
-    let origin = match &request.worktree {
-        Some(worktree) => {
-            // A name that would be refused must not cost a checkout and a setup.
-            if let Some(name) = &request.name {
-                call.daemon.check_name_is_free(&name::checked(name)?)?;
-            }
-            let origin = setup::enter_worktree(call.daemon, &worktree.branch, request.origin).await?;
-            call.while_connected(setup::set_up(call.daemon, worktree, &origin)).await?;
-            origin
-        }
-        None => request.origin,
-    };
+    // A name that would be refused must not cost a checkout and a setup.
+    if let (Some(name), Some(_)) = (&request.name, &request.worktree) {
+        call.daemon.check_name_is_free(&name::checked(name)?)?;
+    }
+    let site = Site::enter(call.daemon, request.origin, request.worktree.as_ref()).await?;
+    if let Some(worktree) = &request.worktree {
+        site.or_undo(call.while_connected(site.set_up(worktree.setup.as_deref())).await).await?;
+    }
+    let origin = site.origin.clone();
     let ordinal =
         1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
     let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
@@ -123,7 +120,8 @@ pub async fn spawn(
         focus,
         ..NewPane::default()
     };
-    let pane = pane.launch(call.daemon).await.map_err(|error| advise(error, &install_advice(agent)))?;
+    let pane = pane.launch(call.daemon).await.map_err(|error| advise(error, &install_advice(agent)));
+    let pane = site.or_undo(pane).await?;
     let launched = if has_prompt { prompts::first::receipt(&pane) } else { pane.id.into() };
     if request.report {
         crate::together::relay::connect_to_parent(&pane)?;

@@ -59,6 +59,8 @@ impl Serve for TaskAdd {
             worktree: None,
             branch: None,
             into: None,
+            gate_run: None,
+            gated_commit: None,
             access: None,
             context: None,
             created: seconds_now(),
@@ -116,7 +118,7 @@ impl Serve for TaskUpdate {
         let mut status = None;
         match self.status {
             None => {}
-            Some(TaskStatus::Done) => drop(tasks::finish(daemon, id)?),
+            Some(TaskStatus::Done) => tasks::finish(daemon, id, None)?,
             Some(TaskStatus::Queued) => drop(tasks::release(daemon, id, None)?),
             Some(TaskStatus::Claimed | TaskStatus::Merging | TaskStatus::Merged) => {
                 return Err(Code::InvalidRequest.error("only a claim or a merge sets that status"));
@@ -140,20 +142,20 @@ impl Serve for TaskUpdate {
 
 impl Serve for TaskDone {
     async fn serve(self, call: &Call<'_>) -> Result<FinishedTask, Error> {
-        let mut gate = tasks::finish(call.daemon, &self.id)?;
-        if let Some(gate) = gate.take_if(|_| self.wait) {
-            call.while_connected(async {
-                gate.await.map_err(|error| Code::Internal.error(error.to_string()))
-            })
-            .await?;
+        let (board, id) = (&call.daemon.tasks, &self.id);
+        if !self.only_wait {
+            tasks::finish(call.daemon, id, self.env)?;
         }
-        Ok(FinishedTask { task: call.daemon.tasks.tasks.get(&self.id)?, gate_running: gate.is_some() })
+        if self.wait || self.only_wait {
+            call.while_connected(board.until_gated(id)).await?;
+        }
+        Ok(FinishedTask { task: board.tasks.get(id)?, gate_running: board.is_gating(id) })
     }
 }
 
 impl Serve for TaskMerge {
     async fn serve(self, call: &Call<'_>) -> Result<MergedTask, Error> {
-        merge::merge(call.daemon, &self.id).await
+        merge::merge(call.daemon, &self.id, self.env).await
     }
 }
 
@@ -180,6 +182,7 @@ impl Serve for TaskDelete {
         }
         leases::release(daemon, |lease| lease.task == *id);
         daemon.tasks.tasks.remove(&daemon.store, |task| task.id == *id);
+        daemon.tasks.environments.borrow_mut().remove(id);
         daemon.events.publish("task.deleted", json!({"id": id}));
         Ok(TheTask { task })
     }

@@ -1,13 +1,12 @@
 //! Opening a pane for a task.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hive_catalog::Wish;
 use hive_protocol::methods::{
     AgentSpawn, NextTask, Origin, Task, TaskNext, TaskStart, TaskStatus, TheTask, WorkerMode,
 };
-use hive_protocol::{Code, Error, Method, PaneId, PaneRef};
+use hive_protocol::{Code, Error, Method, PaneRef};
 use serde_json::{Map, json};
 
 use super::Serve;
@@ -17,7 +16,7 @@ use crate::git::Git;
 use crate::launch::NewPane;
 use crate::layout::Placement;
 use crate::pane::Pane;
-use crate::tasks::{self, Busy, merge};
+use crate::tasks::{self, Busy};
 use crate::together::limits;
 use crate::{own_environment, worker};
 
@@ -77,53 +76,59 @@ impl Serve for TaskStart {
             (None, None) => None,
         };
 
-        let parent = self.env.as_ref().and_then(|env| caller_of(call, env));
+        let parent = self.env.as_ref().and_then(|env| daemon.pane_of(env));
         limits::admit_start(daemon, parent)?;
 
         let _busy = Busy::with(daemon, id, "is being started");
         let mut env = self.env.unwrap_or_else(own_environment);
         env.insert("HIVE_TASK_ID".to_owned(), id.to_owned());
-        let origin = Origin { cwd: project.clone(), env: Some(env), parent, ..Origin::default() };
-        let origin = worker::prepare(daemon, origin, branch.as_deref()).await?;
-        let (cwd, worktree) = (origin.cwd.clone(), branch.as_ref().map(|_| origin.cwd.clone()));
+        let project_git = Git::in_folder(&project, Code::GitError).with_environment(Some(env.clone()));
         let into = match (&branch, task.into) {
             (None, _) => None,
             (_, Some(into)) if branch == task.branch => Some(into),
-            _ => merge::current_branch(&Git::in_folder(&project, Code::GitError)).await,
+            _ => project_git.current_branch().await?,
         };
-        // Stored first, so that a start which fails is tried again in the same worktree.
+        // Stored first, so that a start which the daemon's death cuts short is tried again in the same worktree.
+        let earlier = daemon.tasks.tasks.get(id)?;
         tasks::change(daemon, id, "task.updated", |task| {
-            (task.cwd, task.worktree, task.branch, task.into) =
-                (Some(project), worktree.clone(), branch.clone(), into);
+            (task.cwd, task.branch, task.into) = (Some(project.clone()), branch.clone(), into);
         })?;
-        let pane = match one_shot {
-            Some(run) => worker::launch(daemon, run, format!("task {id}"), origin).await?,
-            None => open_interactive(call, self.agent, prompt, origin).await?,
-        };
-        let task = match tasks::assign(&pane, id, |task| {
-            (task.status, task.access) = (TaskStatus::Running, self.access)
-        }) {
-            Ok(task) => task,
-            Err(error) => {
+        let started = async {
+            let origin = Origin { cwd: project, env: Some(env.clone()), parent, ..Origin::default() };
+            let site = worker::prepare(daemon, origin, branch.as_deref()).await?;
+            let origin = site.origin.clone();
+            let pane = match one_shot {
+                Some(run) => worker::launch(daemon, run, format!("task {id}"), origin).await,
+                None => open_interactive(call, self.agent, prompt, origin).await,
+            };
+            let pane = site.or_undo(pane).await?;
+            let assigned = tasks::assign(&pane, id, |task| {
+                task.worktree = branch.as_ref().map(|_| site.origin.cwd.clone());
+                (task.status, task.access) = (TaskStatus::Running, self.access);
+            });
+            if assigned.is_err() {
                 pane.close().await;
-                return Err(error);
             }
+            Ok((site.or_undo(assigned).await?, pane, site.origin))
         };
+        let (task, pane, Origin { cwd, .. }) = started.await.inspect_err(|error: &Error| {
+            // A worktree that could not be taken back stays the task's.
+            if !error.details.contains_key("worktree") {
+                let _ = tasks::change(daemon, id, "task.updated", |task| {
+                    (task.cwd, task.branch, task.into) = (earlier.cwd, earlier.branch, earlier.into);
+                });
+            }
+        })?;
+        daemon.tasks.environments.borrow_mut().insert(id.to_owned(), env);
         let layout = daemon.layout.borrow();
         let started = json!({
-            "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": worktree, "branch": branch,
+            "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": task.worktree, "branch": branch,
             "workspace_id": layout.workspace_of(pane.id).map(|workspace| &workspace.id),
             "tab_id": layout.spot_of(pane.id).map(|spot| &layout.tab(spot).id),
         });
         daemon.events.publish("task.started", started);
         Ok(TheTask { task })
     }
-}
-
-/// The pane of this daemon that a command with these variables runs in.
-fn caller_of(call: &Call<'_>, env: &BTreeMap<String, String>) -> Option<PaneId> {
-    let is_ours = *env.get("HIVE_SOCKET_PATH")? == call.daemon.places.socket.display().to_string();
-    PaneId::parse(env.get("HIVE_PANE_ID")?).filter(|_| is_ours)
 }
 
 async fn open_interactive(

@@ -1,27 +1,45 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hive_protocol::methods::{
-    Done, WhichRepository, WhichWorkspace, WorkspaceClose, WorkspaceOpen, WorktreeCreate, WorktreeList,
-    WorktreeOpen, WorktreePath, WorktreeRemove, WorktreeRow, Worktrees,
+    Done, Origin, OwnWorktree, PaneLaunch, WhichRepository, WhichWorkspace, WorkspaceClose, WorkspaceOpen,
+    WorktreeCreate, WorktreeList, WorktreeOpen, WorktreePath, WorktreeRemove, WorktreeRow, Worktrees,
 };
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, Method};
+use serde_json::Map;
 
 use super::Serve;
 use super::git::folder_of;
 use crate::connection::Call;
 use crate::fit::Room;
+use crate::git::removal::remove_worktree;
+use crate::git::site::Site;
 use crate::git::{Git, shown};
+use crate::subprocess::Environment;
 
 const LONGEST_PATH: usize = 4096;
 
 fn git(call: &Call<'_>, which: &WhichRepository) -> Result<Git, Error> {
+    Ok(git_in(call, which, folder(call, which)?))
+}
+
+fn git_in(call: &Call<'_>, which: &WhichRepository, folder: impl Into<PathBuf>) -> Git {
+    Git::in_folder(folder, Code::GitError).with_environment(environment(call, which))
+}
+
+fn folder(call: &Call<'_>, which: &WhichRepository) -> Result<String, Error> {
     match &which.cwd {
-        None => Ok(Git::in_folder(folder_of(call.daemon, &which.workspace)?, Code::GitError)),
-        Some(cwd) if which.workspace == WhichWorkspace::default() => {
-            Ok(Git::in_folder(absolute(cwd)?, Code::GitError))
-        }
+        None => folder_of(call.daemon, &which.workspace),
+        Some(cwd) if which.workspace == WhichWorkspace::default() => absolute(cwd).map(|_| cwd.clone()),
         Some(_) => Err(Code::InvalidRequest.error("give a workspace or `cwd`, not both")),
     }
+}
+
+/// An environment chooses the programs that run, so it counts only from a caller who may run any.
+fn environment(call: &Call<'_>, which: &WhichRepository) -> Option<Environment> {
+    let may_run = call.token.as_ref().is_none_or(|token| {
+        token.authorize(call.daemon, call.door, &PaneLaunch::CONTRACT, &mut Map::new()).is_ok()
+    });
+    which.env.clone().filter(|_| may_run)
 }
 
 fn absolute(path: &str) -> Result<&Path, Error> {
@@ -48,13 +66,14 @@ impl Serve for WorktreeList {
 
 impl Serve for WorktreeCreate {
     async fn serve(self, call: &Call<'_>) -> Result<WorktreePath, Error> {
-        let git = git(call, &self.which)?;
-        let (folder, created) = git.worktree_for(&self.branch, &call.daemon.places.paths.state).await?;
-        let path = shown(&folder);
+        let (cwd, env) = (folder(call, &self.which)?, environment(call, &self.which));
+        let wanted = OwnWorktree { branch: self.branch, base: self.base, setup: None };
+        let site = Site::enter(call.daemon, Origin { cwd, env, ..Origin::default() }, Some(&wanted)).await?;
+        let path = site.origin.cwd.clone();
         if self.open.unwrap_or(true) {
-            WorkspaceOpen { path: path.clone(), focus: None }.serve(call).await?;
+            site.or_undo(WorkspaceOpen { path: path.clone(), focus: None }.serve(call).await).await?;
         }
-        Ok(WorktreePath { path, created })
+        Ok(WorktreePath { path, created: site.is_new() })
     }
 }
 
@@ -69,10 +88,9 @@ impl Serve for WorktreeOpen {
 impl Serve for WorktreeRemove {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         let folder = absolute(&self.path)?;
-        let git =
-            if folder.exists() { Git::in_folder(folder, Code::GitError) } else { git(call, &self.which)? };
-        // Its panes are closed last, so that a refusal costs nothing.
-        let removed = git.remove_worktree(folder, self.force).await?;
+        let git = if folder.exists() { git_in(call, &self.which, folder) } else { git(call, &self.which)? };
+        // Its workspace is closed last, so that a refusal costs nothing.
+        let removed = remove_worktree(call.daemon, &git, folder, self.force).await?;
         let inside = || {
             let layout = call.daemon.layout.borrow();
             let inside = layout.workspaces.iter().filter(|it| Path::new(&it.cwd).starts_with(&removed));

@@ -23,8 +23,9 @@ const MOST_FILES: usize = 5000;
 /// Once this much of the untracked files has been read, the rest are listed without counts.
 const MOST_COUNTED_BYTES: usize = 64 << 20;
 
+/// With any less than `dirty` ignored, Git would enter submodules and run what their config names.
 const DIFF: [&str; 5] =
-    ["diff", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"];
+    ["diff", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=dirty"];
 
 pub struct Review {
     git: Git,
@@ -105,7 +106,7 @@ impl Review {
             let patch = off_the_loop(move || patch::content(&file).map(|it| Patch::of_new(&it))).await?;
             return patch.map_err(|error| self.git.failure(format!("{:?}: {error}", change.path)));
         }
-        let options = ["--no-color", "--unified=3", "--submodule=short"];
+        let options = ["--no-color", "--unified=3", "--inter-hunk-context=0", "--submodule=short"];
         let args = arguments(change.layer, &options, pathspecs(change));
         let printed = self.git.with_most_bytes(patch::MOST_BYTES).run(args).await?;
         off_the_loop(move || Patch::parse(&printed)).await

@@ -1,24 +1,66 @@
-//! Merging a task's branch, so that it either goes in whole or changes nothing.
+//! Merging a task's branch, so that what passed its gate either goes in whole or changes nothing.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::methods::{MergedTask, TaskStatus};
+use hive_protocol::methods::{DiffLayer, MergedTask, Task, TaskStatus};
 use hive_protocol::{Code, Error};
 use serde_json::json;
 use tokio::sync::Mutex;
+use tokio::task::spawn_local;
 
-use super::{Busy, change, wrong_status};
+use super::{Busy, change, gating, wrong_status};
 use crate::daemon::Daemon;
-use crate::git::{Git, shown, text};
+use crate::git::{Git, Printed, path, shown, text};
+use crate::subprocess::Environment;
+use crate::subprocess::job::Job;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 const NAMED_FILES: usize = 50;
 
+/// It undoes a conflict by itself, so that none is left when the daemon dies. It reports the new head, or else the
+/// files in conflict.
+const MERGE: &str = r#"
+"$@" merge --no-ff --commit --no-squash --no-edit --no-autostash --no-overwrite-ignore --no-rerere-autoupdate \
+    -m "$HIVE_MERGE_MESSAGE" "$HIVE_MERGE_COMMIT" && exec "$@" rev-parse HEAD >"$HIVE_MERGE_REPORT"
+[ "$("$@" rev-parse --quiet --verify MERGE_HEAD)" = "$HIVE_MERGE_COMMIT" ] || exit 1
+"$@" diff --name-only --diff-filter=U --ignore-submodules=dirty -z >"$HIVE_MERGE_REPORT"
+"$@" merge --abort
+exit 1"#;
+const REPORT_FILE: &str = "report";
+
 static MERGING: Mutex<()> = Mutex::const_new(());
 
-pub async fn merge(daemon: &Rc<Daemon>, id: &str) -> Result<MergedTask, Error> {
+/// What would be merged, and where.
+struct Plan {
+    git: Git,
+    into: String,
+    commit: String,
+}
+
+pub async fn merge(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<MergedTask, Error> {
+    let env = super::environment(daemon, &daemon.tasks.tasks.get(id)?, env)?;
+    if let Some(merged) = merge_if_gated(daemon, id, &env).await? {
+        return Ok(merged);
+    }
+    gating::begin(daemon, id, Some(env.clone()))?;
+    let task = daemon.tasks.until_gated(id).await?;
+    if task.status == TaskStatus::Review {
+        let output = task.outputs.last().map_or("", String::as_str);
+        return Err(unavailable(&format!("the branch has commits that had not been checked, and {output}")));
+    }
+    merge_if_gated(daemon, id, &env).await?.ok_or_else(|| unavailable("the branch moved while its gate ran"))
+}
+
+/// None if the gate has yet to see the branch as it is.
+async fn merge_if_gated(
+    daemon: &Rc<Daemon>,
+    id: &str,
+    env: &Environment,
+) -> Result<Option<MergedTask>, Error> {
     let task = daemon.tasks.at_rest(id)?;
     let (Some(cwd), Some(branch)) = (&task.cwd, &task.branch) else {
         return Err(Code::MergeUnavailable.error(format!("task {id} has no branch of its own")));
@@ -28,103 +70,191 @@ pub async fn merge(daemon: &Rc<Daemon>, id: &str) -> Result<MergedTask, Error> {
     }
     let _busy = Busy::with(daemon, id, "is being merged");
     let _alone = MERGING.lock().await;
-    let git = Git::in_folder(cwd, Code::GitError).at_root().await?;
-    let into = clean_branch(&git).await?;
-    if let Some(wanted) = task.into.as_ref().filter(|wanted| **wanted != into) {
-        return Err(
-            Code::MergeUnavailable.error(format!("task {id} merges into {wanted}, but {cwd} is on {into}"))
-        );
+    let project = Git::in_folder(cwd, Code::GitError).with_environment(Some(env.clone()));
+    let Plan { git, into, commit } = plan(project, &task, branch).await?;
+    if task.gate.is_some() && task.gated_commit.as_ref() != Some(&commit) {
+        if !task.worktree.as_ref().is_some_and(|folder| Path::new(folder).exists()) {
+            return Err(unavailable(&format!(
+                "the gate has not seen {commit}, and needs the worktree for it: `hive worktree create {branch}`"
+            )));
+        }
+        return Ok(None);
     }
-    if let Some(worktree) = task.worktree.as_ref().filter(|folder| Path::new(folder).exists())
-        && clean_branch(&Git::in_folder(worktree, Code::GitError)).await? != *branch
-    {
-        return Err(Code::MergeUnavailable.error(format!("{worktree} is no longer on {branch}")));
-    }
+    let written = written_by(&git, &commit).await?;
+    let absent = check_nothing_untracked_is_hit(&git, &written).await?;
 
-    change(daemon, id, "task.updated", |task| task.status = TaskStatus::Merging)?;
+    let job = job(daemon, id);
+    job.forget();
+    change(daemon, id, "task.updated", |task| {
+        (task.status, task.into) = (TaskStatus::Merging, Some(into.clone()))
+    })?;
     daemon.events.publish("task.merge_started", json!({"id": id, "branch": branch, "into": into}));
-    match attempt(&git, branch, &format!("Merge task {id}: {}", task.title)).await {
-        Ok(commit) => {
-            let task = change(daemon, id, "task.updated", |task| task.status = TaskStatus::Merged)?;
-            daemon
-                .events
-                .publish("task.merged", json!({"id": id, "branch": branch, "into": into, "commit": commit}));
-            Ok(MergedTask { task, commit })
-        }
+    let mut env = env.clone();
+    env.extend([
+        ("HIVE_MERGE_MESSAGE".to_owned(), format!("Merge task {id}: {}", task.title)),
+        ("HIVE_MERGE_COMMIT".to_owned(), commit.clone()),
+        ("HIVE_MERGE_REPORT".to_owned(), job.folder.join(REPORT_FILE).display().to_string()),
+    ]);
+    let git = git.with_patience(PATIENCE).with_environment(Some(env));
+    let ended = git.run_to_its_end(&job, MERGE, Vec::new()).await;
+    // Git says this when it stops for the user's own changes, before it has written anything.
+    if ended.as_ref().is_err_and(|error| !error.message.contains("would be overwritten"))
+        && !job.folder.join(REPORT_FILE).exists()
+        && let Err(error) = take_back(&git, &commit, &absent).await
+    {
+        tracing::warn!("undoing the merge of task {id}: {:?}", error.code);
+    }
+    conclude(daemon, &task, &job, ended).map(Some)
+}
+
+/// Records the end of a merge that the last daemon began.
+pub fn resume(daemon: &Rc<Daemon>, task: Task) {
+    let busy = Busy::with(daemon, &task.id, "is being merged");
+    spawn_local(async move {
+        let _alone = MERGING.lock().await;
+        let job = job(&busy.daemon, &task.id);
+        let ending = job.ending().await;
+        let ended = match (ending.failure, ending.at) {
+            (None, _) => Ok(()),
+            (Some(failure), Some(_)) => Err(format!("the merge {failure}\n{}", ending.last_words)),
+            (Some(_), None) => {
+                Err("the merge was cut off; look at the checkout, then merge again".to_owned())
+            }
+        };
+        let _ = conclude(&busy.daemon, &task, &job, ended.map_err(|why| Code::GitError.error(why)));
+    });
+}
+
+fn job(daemon: &Daemon, id: &str) -> Job {
+    Job::named(&daemon.places, &format!("merge-{id}"))
+}
+
+fn conclude(daemon: &Daemon, task: &Task, job: &Job, ended: Result<(), Error>) -> Result<MergedTask, Error> {
+    let (id, branch) = (&task.id, task.branch.as_deref().unwrap_or_default());
+    let report = Printed { bytes: fs::read(job.folder.join(REPORT_FILE)).unwrap_or_default(), is_cut: false };
+    let Err(mut error) = ended else {
+        let task = change(daemon, id, "task.updated", |task| task.status = TaskStatus::Merged)?;
+        job.forget();
+        let commit = text(report.line());
+        daemon
+            .events
+            .publish("task.merged", json!({"id": id, "branch": branch, "into": task.into, "commit": commit}));
+        return Ok(MergedTask { task, commit });
+    };
+    let files: Vec<_> = report.fields().take(NAMED_FILES).map(text).collect();
+    let (status, event, data) = if files.is_empty() {
+        (TaskStatus::Done, "task.merge_failed", json!({"id": id, "branch": branch, "message": error.message}))
+    } else {
+        let message = format!("nothing was merged: {branch} conflicts in {}", files.join(", "));
+        error = Code::MergeConflict.error(message).with("files", files.clone());
+        (TaskStatus::Blocked, "task.merge_conflict", json!({"id": id, "branch": branch, "files": files}))
+    };
+    change(daemon, id, "task.updated", |task| {
+        task.status = status;
+        task.notes.push(error.message.clone());
+    })?;
+    job.forget();
+    daemon.events.publish(event, data);
+    Err(error)
+}
+
+fn unavailable(why: &str) -> Error {
+    Code::MergeUnavailable.error(format!("nothing was merged: {why}"))
+}
+
+async fn plan(project: Git, task: &Task, branch: &str) -> Result<Plan, Error> {
+    let git = match project.clone().at_root().await {
+        Ok(git) => git,
+        // A bare repository has its branches checked out elsewhere.
         Err(error) => {
-            let files = error.details.get("files");
-            change(daemon, id, "task.updated", |task| {
-                task.status = if files.is_some() { TaskStatus::Blocked } else { TaskStatus::Done };
-                task.notes.push(error.message.clone());
-            })?;
-            let (event, data) = match files {
-                Some(files) => ("task.merge_conflict", json!({"id": id, "branch": branch, "files": files})),
-                None => ("task.merge_failed", json!({"id": id, "branch": branch, "message": error.message})),
-            };
-            daemon.events.publish(event, data);
-            Err(error)
+            let all = project.worktrees().await?;
+            let holder = all.iter().find(|it| it.branch.is_some() && it.branch == task.into);
+            project.in_other(&holder.ok_or(error)?.path)
+        }
+    };
+    // Git itself merges past untracked files and submodules that lag behind.
+    let changes = git.own_status("no").await?.changes.into_iter();
+    let changed = { changes }.find(|it| !it.is_submodule || it.layer != DiffLayer::Worktree);
+    let into = branch_at_rest(&git, changed.map(|it| it.path)).await?;
+    if let Some(wanted) = task.into.as_ref().filter(|wanted| **wanted != into) {
+        let (id, folder) = (&task.id, git.folder.display());
+        return Err(Code::MergeUnavailable
+            .error(format!("task {id} merges into {wanted}, but {folder} is on {into}")));
+    }
+    if let Some(folder) = task.worktree.as_ref().filter(|folder| Path::new(folder).exists()) {
+        let worktree = git.in_other(folder.as_ref());
+        if branch_at_rest(&worktree, worktree.uncommitted().await?).await? != branch {
+            return Err(Code::MergeUnavailable.error(format!("{folder} is no longer on {branch}")));
         }
     }
+    let commit = git.commit(&format!("refs/heads/{branch}")).await?;
+    Ok(Plan {
+        commit: commit.ok_or_else(|| unavailable(&format!("the branch {branch} is gone")))?,
+        git,
+        into,
+    })
 }
 
 /// The branch of a checkout that has no work of its own under way.
-async fn clean_branch(git: &Git) -> Result<String, Error> {
-    let refuse = |why: &str| {
-        Code::MergeUnavailable.error(format!("nothing was merged: {} {why}", git.folder.display()))
-    };
-    if let Some(change) = git.status().await?.changes.first() {
-        return Err(refuse(&format!("has uncommitted changes, such as {}", shown(&change.path))));
+async fn branch_at_rest(git: &Git, changed: Option<PathBuf>) -> Result<String, Error> {
+    let refuse = |why: &str| unavailable(&format!("{} {why}", git.folder.display()));
+    if let Some(operation) = git.operation_under_way().await? {
+        return Err(refuse(&format!("is in the middle of {operation}")));
     }
-    if is_merging(git).await {
-        return Err(refuse("is in the middle of a merge"));
+    if let Some(file) = changed {
+        return Err(refuse(&format!("has uncommitted changes, such as {}", shown(&file))));
     }
-    current_branch(git).await.ok_or_else(|| refuse("is on no branch"))
+    git.current_branch().await?.ok_or_else(|| refuse("is on no branch"))
 }
 
-pub async fn current_branch(git: &Git) -> Option<String> {
-    let printed = git.run(["branch", "--show-current"]).await.ok()?;
-    Some(text(printed.line())).filter(|name| !name.is_empty())
+/// The files that the branch adds or changes.
+async fn written_by(git: &Git, commit: &str) -> Result<Vec<PathBuf>, Error> {
+    changed_by(git, commit, "--diff-filter=d").await
 }
 
-async fn is_merging(git: &Git) -> bool {
-    git.run(["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).await.is_ok()
+async fn changed_by(git: &Git, commit: &str, filter: &str) -> Result<Vec<PathBuf>, Error> {
+    let range = format!("HEAD...{commit}");
+    let args = ["diff", "--name-only", "--no-renames", "--ignore-submodules=all", filter, "-z", &range, "--"];
+    Ok(git.run(args).await?.fields().map(path).collect())
 }
 
-/// Gives the new head.
-async fn attempt(git: &Git, branch: &str, message: &str) -> Result<String, Error> {
-    let (git, branch_ref) = (git.with_patience(PATIENCE), format!("refs/heads/{branch}"));
-    git.run(["rev-parse", "--verify", &branch_ref]).await?;
-    let flags = ["--no-ff", "--commit", "--no-squash", "--no-edit", "--no-overwrite-ignore", "-m", message];
-    // Git's default way of merging overwrites ignored files, whatever it is told.
-    check_nothing_ignored_is_hit(&git, &branch_ref).await?;
-    let Err(failure) = git.run(["merge"].into_iter().chain(flags).chain([branch_ref.as_str()])).await else {
-        return Ok(text(git.run(["rev-parse", "HEAD"]).await?.line()));
-    };
-    let unmerged = git.run(["diff", "--name-only", "--diff-filter=U", "-z"]).await;
-    if is_merging(&git).await {
-        git.run(["merge", "--abort"]).await?;
+/// Git's default way of merging overwrites ignored files, whatever it is told. Gives the files that would be new.
+async fn check_nothing_untracked_is_hit(git: &Git, written: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let others = git.run(["ls-files", "--others", "--directory", "--no-empty-directory", "-z"]).await?;
+    let others: Vec<_> = others.fields().map(path).collect();
+    let on_disk = |name: &Path| git.folder.join(name).symlink_metadata().ok();
+    for new in written {
+        let is_in_the_way = |it: &&Path| on_disk(it).is_some_and(|found| *it == new || !found.is_dir());
+        let hit = others.iter().find_map(|other| match new.starts_with(other) {
+            true => new.ancestors().take_while(|it| it.starts_with(other)).find(is_in_the_way),
+            false => other.starts_with(new).then_some(other.as_path()),
+        });
+        if let Some(hit) = hit {
+            return Err(unavailable(&format!(
+                "it would overwrite the ignored or untracked file {}",
+                shown(hit)
+            )));
+        }
     }
-    let files: Vec<_> = unmerged?.fields().take(NAMED_FILES).map(text).collect();
-    if files.is_empty() {
-        return Err(failure);
-    }
-    let message = format!("nothing was merged: {branch} conflicts in {}", files.join(", "));
-    Err(Code::MergeConflict.error(message).with("files", files))
+    Ok(written.iter().filter(|it| on_disk(it).is_none()).cloned().collect())
 }
 
-async fn check_nothing_ignored_is_hit(git: &Git, branch_ref: &str) -> Result<(), Error> {
-    let range = format!("HEAD...{branch_ref}");
-    let added =
-        git.run(["diff", "--name-only", "--no-renames", "--diff-filter=A", "-z", &range, "--"]).await?;
-    let ignored =
-        git.run(["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"]).await?;
-    let ignored: Vec<_> = ignored.fields().map(crate::git::path).collect();
-    let is_hit = |new: &std::path::PathBuf| {
-        git.folder.join(new).symlink_metadata().is_ok() && ignored.iter().any(|path| new.starts_with(path))
-    };
-    match added.fields().map(crate::git::path).find(is_hit) {
-        Some(path) => Err(Code::MergeUnavailable
-            .error(format!("nothing was merged: it would overwrite the ignored file {}", shown(&path)))),
-        None => Ok(()),
+/// Puts the checkout back after a merge that was stopped, or that failed while it wrote files, as when a filter does.
+async fn take_back(git: &Git, commit: &str, absent: &[PathBuf]) -> Result<(), Error> {
+    if let Some(merged) = git.commit("MERGE_HEAD").await? {
+        return if merged == commit { git.run(["merge", "--abort"]).await.map(drop) } else { Ok(()) };
     }
+    let (touched, tracked) = (changed_by(git, commit, "--diff-filter=u").await?, git.index().await?);
+    for name in absent.iter().filter(|name| !tracked.iter().any(|it| it.path == **name)) {
+        let _ = fs::remove_file(git.folder.join(name));
+        let folders = name.ancestors().skip(1).filter(|it| it.parent().is_some());
+        folders.take_while(|it| fs::remove_dir(git.folder.join(it)).is_ok()).for_each(drop);
+    }
+    let changes = git.own_status("no").await?.changes;
+    let spoilt: Vec<_> = changes.iter().map(|it| &it.path).filter(|it| touched.contains(it)).collect();
+    for some in spoilt.chunks(500) {
+        let args = ["--literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree", "--"];
+        git.run(args.into_iter().map(OsString::from).chain(some.iter().map(OsString::from))).await?;
+    }
+    Ok(())
 }

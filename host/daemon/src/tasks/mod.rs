@@ -1,5 +1,6 @@
 //! The board of tasks: what waits for what, who works on it, and when it counts as done.
 
+mod gating;
 pub mod leases;
 pub mod merge;
 pub mod paths;
@@ -12,17 +13,19 @@ use std::rc::Rc;
 use hive_protocol::methods::{PathLease, Task, TaskStatus};
 use hive_protocol::{Code, Error};
 use serde_json::json;
-use tokio::task::{JoinHandle, spawn_local};
+use tokio::sync::Notify;
 
 use crate::daemon::Daemon;
 use crate::pane::Pane;
 use crate::store::{Record, Store, StoreError};
+use crate::subprocess::Environment;
 use crate::table::Table;
-use crate::worker::{self, seconds_now};
+use crate::worker::seconds_now;
 
 pub const MAX_TASKS: usize = 1000;
 /// Of notes, and of outputs.
 const KEPT_REMARKS: usize = 20;
+const GATING: &str = "is running its gate";
 
 pub struct Board {
     pub tasks: Table<Task>,
@@ -31,6 +34,10 @@ pub struct Board {
     busy: RefCell<BTreeMap<String, &'static str>>,
     /// The terminals whose end is awaited.
     watched: RefCell<BTreeSet<String>>,
+    /// Told when a slow step ends.
+    rested: Notify,
+    /// Of the command that started each task's worker.
+    pub environments: RefCell<BTreeMap<String, Environment>>,
 }
 
 impl Record for Task {
@@ -44,7 +51,20 @@ impl Record for Task {
 impl Board {
     pub fn load(store: &Store) -> Result<Board, StoreError> {
         let (tasks, leases) = (Table::load(store)?, Table::load(store)?);
-        Ok(Board { tasks, leases, busy: RefCell::default(), watched: RefCell::default() })
+        let (busy, watched, rested, environments) = Default::default();
+        Ok(Board { tasks, leases, busy, watched, rested, environments })
+    }
+
+    pub fn is_gating(&self, id: &str) -> bool {
+        self.busy.borrow().get(id) == Some(&GATING)
+    }
+
+    /// The task, once its gate does not run.
+    pub async fn until_gated(&self, id: &str) -> Result<Task, Error> {
+        while self.is_gating(id) {
+            self.rested.notified().await;
+        }
+        self.tasks.get(id)
     }
 
     /// A task whose status may be changed now.
@@ -80,6 +100,7 @@ impl Busy {
 impl Drop for Busy {
     fn drop(&mut self) {
         self.daemon.tasks.busy.borrow_mut().remove(&self.id);
+        self.daemon.tasks.rested.notify_waiters();
     }
 }
 
@@ -135,38 +156,27 @@ pub fn release(daemon: &Daemon, id: &str, note: Option<&str>) -> Result<(Task, V
     Ok((task, leases::release(daemon, |lease| lease.task == id)))
 }
 
-/// Marks a task done, or starts its gate. If the daemon dies during that, the task stays in review.
-pub fn finish(daemon: &Rc<Daemon>, id: &str) -> Result<Option<JoinHandle<()>>, Error> {
+/// What a task's gate and its merge run with: the environment of the command that asks, or else that of its start.
+fn environment(daemon: &Daemon, task: &Task, given: Option<Environment>) -> Result<Environment, Error> {
+    let of_start = || daemon.tasks.environments.borrow().get(&task.id).cloned();
+    Ok(given.or_else(of_start).unwrap_or_else(crate::own_environment))
+}
+
+/// Marks a task done, or starts its gate unless that runs.
+pub fn finish(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<(), Error> {
+    if daemon.tasks.is_gating(id) {
+        return Ok(());
+    }
     let task = daemon.tasks.at_rest(id)?;
     if task.status.is_finished() {
-        return Ok(None);
+        return Ok(());
     }
     daemon.tasks.check_deps(&task)?;
-    let Some(gate) = task.gate.clone() else { return complete(daemon, id).map(|()| None) };
-    let cwd = worker::project_folder(daemon, task.worktree.as_deref().or(task.cwd.as_deref()), None)?;
-    change(daemon, id, "task.updated", |task| task.status = TaskStatus::Review)?;
-    daemon.events.publish("task.gate_running", json!({"id": id, "gate": gate}));
-    let busy = Busy::with(daemon, id, "is running its gate");
-    Ok(Some(spawn_local(async move {
-        let (daemon, id) = (&busy.daemon, busy.id.as_str());
-        let stored = match worker::run_gate(&gate, &cwd, [("HIVE_TASK_ID", id)].into()).await {
-            Ok(()) => {
-                daemon.events.publish("task.gate_passed", json!({"id": id}));
-                complete(daemon, id)
-            }
-            Err(failure) => {
-                daemon.events.publish("task.gate_failed", json!({"id": id, "code": failure.code}));
-                change(daemon, id, "task.updated", |task| task.outputs.push(failure.message)).map(drop)
-            }
-        };
-        if let Err(error) = stored {
-            tracing::error!("after the gate of task {id}: {:?}", error.code);
-        }
-    })))
+    if task.gate.is_some() { gating::begin(daemon, id, env) } else { complete(daemon, id) }
 }
 
 fn complete(daemon: &Daemon, id: &str) -> Result<(), Error> {
-    change(daemon, id, "task.done", |task| task.status = TaskStatus::Done)?;
+    change(daemon, id, "task.done", |task| (task.status, task.gate_run) = (TaskStatus::Done, None))?;
     leases::release(daemon, |lease| lease.task == id);
     let board = &daemon.tasks;
     let waiting =

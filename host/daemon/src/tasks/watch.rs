@@ -7,7 +7,7 @@ use hive_protocol::{Error, PaneId};
 use serde_json::json;
 use tokio::task::spawn_local;
 
-use super::{change, finish, release};
+use super::{change, finish, gating, merge, release};
 use crate::daemon::Daemon;
 use crate::pane::Pane;
 use crate::worker;
@@ -42,9 +42,10 @@ pub fn follow_successor(pane: &Rc<Pane>) {
 pub fn resume(daemon: &Rc<Daemon>) {
     let board = &daemon.tasks;
     for task in board.tasks.select(|task| task.status == TaskStatus::Merging) {
-        let note = "the daemon stopped during the merge; look at the checkout, then merge again".to_owned();
-        let notes = [task.notes, vec![note]].concat();
-        board.tasks.note(&daemon.store, &Task { status: TaskStatus::Done, notes, ..task });
+        merge::resume(daemon, task);
+    }
+    for task in board.tasks.select(|task| task.status == TaskStatus::Review && task.gate_run.is_some()) {
+        gating::see_through(daemon, task, None);
     }
     let mut panes: Vec<u32> = board.leases.rows().iter().map(|lease| lease.pane).collect();
     panes.extend(board.tasks.select(is_in_hand).iter().filter_map(|task| task.assignee));
@@ -83,16 +84,21 @@ fn settle(
     if is_under_way && task.access.is_none() {
         return release(daemon, &task.id, Some("its pane ended before it was done")).map(drop);
     }
-    change(daemon, &task.id, "task.updated", |task| {
-        task.assignee = None;
-        if is_under_way {
+    // Until the task is finished it keeps its worker, so that a daemon which dies here leaves the next one the rest.
+    if is_under_way {
+        change(daemon, &task.id, "task.updated", |task| {
             task.outputs.extend(output.map(str::to_owned));
             task.notes.extend(outcome.clone().err());
-            task.status = if outcome.is_ok() { TaskStatus::Review } else { TaskStatus::Failed };
-        }
-    })?;
-    if is_under_way && outcome.is_ok() {
-        finish(daemon, &task.id)?;
+            task.status = if outcome.is_ok() { task.status } else { TaskStatus::Failed };
+        })?;
     }
-    Ok(())
+    let finished = if is_under_way && outcome.is_ok() { finish(daemon, &task.id, None) } else { Ok(()) };
+    change(daemon, &task.id, "task.updated", |task| {
+        task.assignee = None;
+        if let Err(error) = finished {
+            task.status = TaskStatus::Review;
+            task.notes.push(error.message);
+        }
+    })
+    .map(drop)
 }

@@ -23,6 +23,10 @@ wire! {
         pub branch: Option<String>,
         /// The branch that it was started from, and merges into.
         pub into: Option<String>,
+        /// Names the run of its gate that is under way.
+        pub gate_run: Option<String>,
+        /// The commit that its gate runs or passed on. Null if the worktree had uncommitted changes then.
+        pub gated_commit: Option<String>,
         /// Set if its worker is a one-shot run.
         pub access: Option<AccessLevel>,
         /// How full its worker's context is, from 0 to 1.
@@ -156,6 +160,12 @@ wire! {
         /// Reply when the gate has ended.
         #[serde(default)]
         pub wait: bool,
+        /// Finish nothing, and only wait for a gate that runs.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub only_wait: bool,
+        /// The gate's whole environment. Without it, that of the task's start.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub env: Option<BTreeMap<String, String>>,
     }
 
     pub struct FinishedTask {
@@ -163,10 +173,13 @@ wire! {
         pub gate_running: bool,
     }
 
-    /// Merges a finished task's branch. A conflict leaves the checkout as it was.
+    /// Merges a finished task's branch, after running its gate on what that has not seen. A conflict leaves the checkout as it was.
     #[serde(deny_unknown_fields)]
     pub struct TaskMerge {
         pub id: String,
+        /// The whole environment of Git and the gate. Without it, that of the task's start.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub env: Option<BTreeMap<String, String>>,
     }
 
     pub struct MergedTask {

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::WhichWorkspace;
 
 wire! {
@@ -8,6 +10,9 @@ wire! {
         pub workspace: WhichWorkspace,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub cwd: Option<String>,
+        /// Git's whole environment. Without it, or with a token that may not launch a pane, the daemon's.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub env: Option<BTreeMap<String, String>>,
     }
 
     /// Lists a repository's worktrees, the main one first.
@@ -34,6 +39,9 @@ wire! {
         #[serde(flatten)]
         pub which: WhichRepository,
         pub branch: String,
+        /// Where a new branch starts. Without it, at the remote branch of its name, or else the main worktree's head.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub base: Option<String>,
         /// Opens it as a workspace. True unless given.
         pub open: Option<bool>,
     }
@@ -52,7 +60,7 @@ wire! {
     /// Removes a linked worktree and closes its workspace. The branch stays.
     pub struct WorktreeRemove {
         pub path: String,
-        /// Removes it even if that discards work.
+        /// Removes it even if that discards work or ends an agent.
         #[serde(default)]
         pub force: bool,
         /// Needed only when the worktree's folder is gone.
@@ -61,9 +69,13 @@ wire! {
     }
 
     /// The worktree in which an agent starts.
+    #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct OwnWorktree {
         pub branch: String,
+        /// As for `worktree.create`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub base: Option<String>,
         /// A shell command that runs there first, in place of the `worktree-setup` setting.
         pub setup: Option<String>,
     }

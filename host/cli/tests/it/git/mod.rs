@@ -13,6 +13,8 @@ macro_rules! repository {
 mod diff;
 mod notes;
 mod reading;
+mod removal;
+mod repositories;
 mod worktrees;
 
 use hive_protocol::Code;
@@ -27,6 +29,25 @@ fn committed_project() -> Option<Hive> {
     sh(&hive, "git init -q; seq 30 > a.txt; echo '*.log' > .gitignore; git add .; git commit -qm first");
     hive.call("workspace.open", json!({"path": hive.path("project")}));
     Some(hive)
+}
+
+/// Gives the branch's worktree.
+#[track_caller]
+fn create(hive: &Hive, branch: &str) -> String {
+    hive.ok(&["worktree", "create", branch])["data"]["path"].as_str().unwrap().to_owned()
+}
+
+#[track_caller]
+fn inside(hive: &Hive, folder: &str, script: &str) -> String {
+    sh(hive, &format!("cd '{folder}'; {script}"))
+}
+
+/// Why the branch's worktree is not removed.
+#[track_caller]
+fn kept(hive: &Hive, branch: &str) -> String {
+    let answer = hive.run(&["worktree", "remove", branch]).json;
+    assert_eq!(answer["code"], "git_error", "{answer}");
+    answer["error"].as_str().unwrap().to_owned()
 }
 
 fn make_conflict(hive: &Hive) {

@@ -124,6 +124,6 @@ fn an_agent_starts_in_its_worktree_only_after_the_setup_has_succeeded() {
     assert!(!hive.path("hooked").exists());
     hive.refused(&["ctl", "spawn", "--setup", "true"], "USAGE");
     hive.refused(&[&spawn[..], &["--cwd", ".."]].concat(), "GIT_ERROR");
-    hive.ok(&["worktree", "remove", "topic"]);
+    hive.ok(&["worktree", "remove", "topic", "--force"]);
     assert_eq!(hive.tiles().len(), 1);
 }

@@ -2,6 +2,7 @@
 
 mod automations;
 mod exec;
+mod gates;
 mod tasks;
 
 use serde_json::Value;

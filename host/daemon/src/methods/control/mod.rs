@@ -31,7 +31,7 @@ impl Serve for AgentList {
         let (mut agents, focused) = (Vec::new(), layout.focused());
         for (index, workspace) in layout.workspaces.iter().enumerate() {
             let checkout = std::cell::LazyCell::new(|| match Repository::around(workspace.cwd.as_ref()) {
-                Some(it) => (Some(it.root.display().to_string()), it.branch, it.root.join(".git").is_file()),
+                Some(it) => (Some(it.root.display().to_string()), it.branch, it.is_linked),
                 None => (None, None, false),
             });
             for (number, tab) in (1..).zip(&workspace.tabs) {

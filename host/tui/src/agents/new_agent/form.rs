@@ -97,7 +97,7 @@ impl Form {
             name: text(NAME),
             prompt: text(PROMPT),
             options: self.choices.clone(),
-            worktree: text(WORKTREE).map(|branch| OwnWorktree { branch, setup: None }),
+            worktree: text(WORKTREE).map(|branch| OwnWorktree { branch, ..OwnWorktree::default() }),
             origin: Origin { cwd: cwd.display().to_string(), ..context.model.origin() },
             ..AgentSpawn::default()
         };

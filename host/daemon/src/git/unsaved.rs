@@ -1,0 +1,168 @@
+//! What a worktree holds that Git could not bring back.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use hive_protocol::Error;
+use hive_protocol::methods::DiffLayer;
+
+use super::location::{self, Location};
+use super::submodule::DEEPEST;
+use super::{Git, shown};
+use crate::subprocess::off_the_loop;
+
+const MOST_FILES: usize = 300_000;
+const CACHES: [&str; 2] = ["node_modules", "__pycache__"];
+/// How a `CACHEDIR.TAG` begins, by the Cache Directory Tagging Specification.
+const CACHE_SIGNATURE: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55";
+/// In the worktree's own Git data, so that it goes with the worktree.
+const MADE_FILE: &str = "hive-made";
+/// A larger file is known by its size and the time of its last change.
+const LARGEST_DIGESTED: u64 = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Staged,
+    Changed,
+    /// Marked assume-unchanged or skip-worktree.
+    Overlooked,
+    /// Ignored or not.
+    Untracked,
+}
+
+#[derive(Default)]
+pub struct Unsaved {
+    /// From the top of the worktree, with those in submodules and without those in build caches.
+    pub files: Vec<(PathBuf, Kind)>,
+    /// The Git data of the submodules that are checked out.
+    pub clones: Vec<PathBuf>,
+    pub is_cut: bool,
+}
+
+/// The files that setup commands left in a worktree, each with its mark from then.
+#[derive(Default)]
+pub struct Made(BTreeMap<String, String>);
+
+impl Git {
+    /// For the top of a worktree.
+    pub async fn unsaved(&self) -> Result<Unsaved, Error> {
+        let mut unsaved = Unsaved::default();
+        self.add_unsaved(Path::new(""), 0, &mut unsaved).await?;
+        Ok(unsaved)
+    }
+
+    /// A file that makes the worktree differ from its last commit. Ignored ones, build caches and what the setup
+    /// command made do not.
+    pub async fn uncommitted(&self) -> Result<Option<PathBuf>, Error> {
+        let (changes, root) = (self.status().await?.changes, self.folder.clone());
+        off_the_loop(move || {
+            let made = Made::load(&root);
+            let is_in_cache =
+                |name: &Path| name.ancestors().any(|it| it.parent().is_some() && is_cache(&root.join(it)));
+            let first = changes.into_iter().find(|change| match change.layer {
+                DiffLayer::Staged | DiffLayer::Conflict => true,
+                DiffLayer::Untracked if is_in_cache(&change.path) => false,
+                DiffLayer::Untracked | DiffLayer::Worktree => !made.covers(&root, &change.path),
+            });
+            first.map(|change| change.path)
+        })
+        .await
+    }
+
+    async fn add_unsaved(&self, prefix: &Path, depth: usize, unsaved: &mut Unsaved) -> Result<(), Error> {
+        let (status, index) = tokio::try_join!(self.own_status("no"), self.index())?;
+        let mut files: Vec<_> = status
+            .changes
+            .into_iter()
+            .map(|it| (it.path, if it.layer == DiffLayer::Worktree { Kind::Changed } else { Kind::Staged }))
+            .collect();
+        let mut tracked = HashSet::new();
+        for entry in index {
+            if entry.is_submodule {
+                // The folder of one that is not checked out is walked like any other.
+                let Some(inner) = self.submodule(&entry.path).await?.filter(|_| depth < DEEPEST) else {
+                    continue;
+                };
+                unsaved.clones.push(inner.git_dir.clone());
+                Box::pin(inner.git.add_unsaved(&prefix.join(&entry.path), depth + 1, unsaved)).await?;
+            } else if entry.is_overlooked && self.folder.join(&entry.path).symlink_metadata().is_ok() {
+                files.push((entry.path.clone(), Kind::Overlooked));
+            }
+            tracked.insert(entry.path);
+        }
+        let root = self.folder.clone();
+        let untracked = off_the_loop(move || untracked(&root, &tracked)).await?;
+        unsaved.is_cut |= status.is_cut || untracked.len() >= MOST_FILES;
+        files.extend(untracked.into_iter().map(|name| (name, Kind::Untracked)));
+        unsaved.files.extend(files.into_iter().map(|(name, kind)| (prefix.join(name), kind)));
+        Ok(())
+    }
+}
+
+/// Git's own listing would pass over a repository that was begun in a tracked folder.
+fn untracked(root: &Path, tracked: &HashSet<PathBuf>) -> Vec<PathBuf> {
+    let (mut found, mut folders) = (Vec::new(), VecDeque::from([PathBuf::new()]));
+    while let Some(folder) = folders.pop_front().filter(|_| found.len() < MOST_FILES) {
+        let Ok(entries) = fs::read_dir(root.join(&folder)) else {
+            found.push(folder);
+            continue;
+        };
+        for entry in entries.flatten() {
+            let name = folder.join(entry.file_name());
+            if name == Path::new(".git") || tracked.contains(&name) && !is_replaced_by_folder(&entry) {
+                continue;
+            }
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() => folders.extend(Some(name).filter(|_| !is_cache(&entry.path()))),
+                // A socket or a pipe holds nothing.
+                Ok(kind) if !kind.is_file() && !kind.is_symlink() => {}
+                _ => found.push(name),
+            }
+        }
+    }
+    found
+}
+
+/// Of a tracked name, which is a folder by rights only if it is a submodule.
+fn is_replaced_by_folder(entry: &fs::DirEntry) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_dir()) && !entry.path().join(".git").exists()
+}
+
+fn is_cache(folder: &Path) -> bool {
+    CACHES.iter().any(|name| folder.ends_with(name))
+        || location::read(&folder.join("CACHEDIR.TAG")).is_some_and(|tag| tag.starts_with(CACHE_SIGNATURE))
+}
+
+impl Made {
+    pub fn load(root: &Path) -> Made {
+        let stored = Location::at(root).and_then(|it| location::read(&it.git_dir.join(MADE_FILE)));
+        Made(stored.and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default())
+    }
+
+    pub fn save(&self, location: &Location) -> std::io::Result<()> {
+        location::write(&location.git_dir.join(MADE_FILE), &serde_json::to_vec(&self.0)?)
+    }
+
+    pub fn add(&mut self, root: &Path, name: &Path) {
+        self.0.insert(shown(name), mark(&root.join(name)));
+    }
+
+    /// Whether the file is as a setup command left it.
+    pub fn covers(&self, root: &Path, name: &Path) -> bool {
+        self.0.get(&shown(name)).is_some_and(|then| *then == mark(&root.join(name)))
+    }
+}
+
+fn mark(file: &Path) -> String {
+    let Ok(facts) = file.symlink_metadata() else { return "absent".to_owned() };
+    if let Ok(target) = fs::read_link(file) {
+        return format!("link to {}", shown(&target));
+    }
+    let is_small = facts.is_file() && facts.len() <= LARGEST_DIGESTED;
+    match is_small.then(|| location::read(file)).flatten() {
+        Some(content) => hive_catalog::sha256(&content),
+        None => format!("{} bytes at {}.{}", facts.len(), facts.ctime(), facts.ctime_nsec()),
+    }
+}

@@ -1,0 +1,87 @@
+//! Running a task's gate. Each run is stored before it starts, so the next daemon sees it through.
+
+use std::rc::Rc;
+
+use hive_protocol::methods::{Task, TaskStatus};
+use hive_protocol::{Code, Error};
+use serde_json::json;
+use tokio::task::spawn_local;
+
+use super::{Busy, GATING, change, complete};
+use crate::daemon::Daemon;
+use crate::git::Git;
+use crate::subprocess::{self, Environment};
+use crate::worker::gate::{Gate, GateFailure};
+use crate::{random, worker};
+
+/// `env` is that of the command that asks, if it brought one.
+pub fn begin(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<(), Error> {
+    folder(daemon, &daemon.tasks.at_rest(id)?)?;
+    let task = change(daemon, id, "task.updated", |task| {
+        (task.status, task.gate_run, task.gated_commit) = (TaskStatus::Review, Some(random::hex()), None);
+    })?;
+    daemon.events.publish("task.gate_running", json!({"id": id, "gate": task.gate}));
+    see_through(daemon, task, env);
+    Ok(())
+}
+
+pub fn see_through(daemon: &Rc<Daemon>, task: Task, env: Option<Environment>) {
+    let busy = Busy::with(daemon, &task.id, GATING);
+    spawn_local(async move {
+        let (daemon, id) = (&busy.daemon, &task.id);
+        let gate = Gate::named(&daemon.places, task.gate_run.as_deref().unwrap_or_default());
+        let verdict = match gate.has_begun() {
+            true => gate.follow().await,
+            false => run(daemon, &task, &gate, env).await.unwrap_or_else(|error| {
+                Err(GateFailure {
+                    code: None,
+                    message: format!("the gate could not be run: {}", error.message),
+                })
+            }),
+        };
+        let stored = match verdict {
+            Ok(()) => {
+                daemon.events.publish("task.gate_passed", json!({"id": id}));
+                complete(daemon, id)
+            }
+            Err(failure) => {
+                daemon.events.publish("task.gate_failed", json!({"id": id, "code": failure.code}));
+                let stored = change(daemon, id, "task.updated", |task| {
+                    (task.gate_run, task.gated_commit) = (None, None);
+                    task.outputs.push(failure.message);
+                });
+                stored.map(drop)
+            }
+        };
+        match stored {
+            Ok(()) => gate.forget(),
+            Err(error) => tracing::error!("after the gate of task {id}: {:?}", error.code),
+        }
+    });
+}
+
+async fn run(
+    daemon: &Daemon,
+    task: &Task,
+    gate: &Gate,
+    env: Option<Environment>,
+) -> Result<Result<(), GateFailure>, Error> {
+    let (cwd, mut env) = (folder(daemon, task)?, super::environment(daemon, task, env)?);
+    if task.branch.is_some() {
+        let commit =
+            clean_head(&Git::in_folder(&cwd, Code::GitError).with_environment(Some(env.clone()))).await;
+        change(daemon, &task.id, "task.updated", |task| task.gated_commit = commit)?;
+    }
+    env.insert("HIVE_TASK_ID".to_owned(), task.id.clone());
+    Ok(gate.run(subprocess::script(task.gate.as_deref().unwrap_or_default()), &cwd, env).await)
+}
+
+fn folder(daemon: &Daemon, task: &Task) -> Result<String, Error> {
+    worker::project_folder(daemon, task.worktree.as_deref().or(task.cwd.as_deref()), None)
+}
+
+/// The commit that the gate is about to see, unless the files differ from it.
+async fn clean_head(git: &Git) -> Option<String> {
+    let head = git.commit("HEAD").await.ok()??;
+    git.uncommitted().await.ok()?.is_none().then_some(head)
+}
