@@ -6,6 +6,8 @@ The last prompt picks the answer:
     slow: TEXT    replies TEXT word by word over four seconds
     run: COMMAND  calls the agent's shell tool, then reports that it finished
     write: NAME   calls the agent's file-writing tool, then reports that it finished
+    call: NAME JSON  calls the tool of that name with those arguments
+    plan: TEXT    writes TEXT to the plan file that the request names, then asks to leave plan mode (Anthropic only)
     ask: TEXT     calls the agent's question tool, where it has one
     delegate: X   starts a sub-agent with the prompt X, where the agent can
     quote:        replies with prose that looks like a permission dialog and a spinner
@@ -33,13 +35,18 @@ QUOTE = (
     "The dialog you saw reads:\n\nDo you want to proceed?\n❯ 1. Yes\n  2. No\n\n"
     "and while busy it shows:\n\n⠋ Thinking… (esc to interrupt)\n\nNothing is pending now."
 )
-DIRECTIVE = re.compile(r"\b(say|slow|run|write|ask|delegate|quote|fail|hang):[ ]?([^\n<]*)")
+DIRECTIVE = re.compile(r"\b(say|slow|run|write|call|plan|ask|delegate|quote|fail|hang):[ ]?([^\n<]*)")
 
 
 @dataclass(frozen=True)
 class Answer:
     verb: str
     text: str
+
+    def call(self) -> tuple[str, Any]:
+        """The name and the arguments that `call:` gives."""
+        name, _, arguments = self.text.partition(" ")
+        return name, json.JSONDecoder().raw_decode(arguments)[0]
 
     def words(self) -> Iterator[str]:
         """The reply in pieces, paced as the verb asks."""

@@ -1,6 +1,7 @@
 """The Anthropic Messages API, as Claude Code speaks it."""
 
 import json
+import re
 import uuid
 
 from script import DIRECTIVE, USAGE, Answer, Exchange, Json, decide
@@ -12,6 +13,7 @@ INPUT = {
     "cache_creation_input_tokens": 0,
 }
 PREAMBLE = "I will use a tool."
+PLAN_FILE = re.compile(r"/[\w./-]+/plans/[\w-]+\.md")
 
 
 def handles(path: str) -> bool:
@@ -25,7 +27,7 @@ def serve(exchange: Exchange) -> None:
     side = is_side_request(body)
     prompt, after_tool = last_prompt(body["messages"])
     answer = side_answer(body) if side else decide(prompt, after_tool)
-    call = tool_call(answer)
+    call = tool_call(answer) if side else plan_step(answer, body) or tool_call(answer)
     if answer.verb == "fail":
         error = {"type": "invalid_request_error", "message": answer.text or "scripted failure"}
         return exchange.reply(400, {"type": "error", "error": error})
@@ -127,7 +129,20 @@ def tool_call(answer: Answer) -> Json | None:
             {"description": "Scripted errand", "prompt": answer.text, "subagent_type": "general-purpose"},
         ),
     }
-    if answer.verb not in calls:
-        return None
-    name, arguments = calls[answer.verb]
+    if answer.verb == "call":
+        return tool_use(*answer.call())
+    return tool_use(*calls[answer.verb]) if answer.verb in calls else None
+
+
+def plan_step(answer: Answer, body: Json) -> Json | None:
+    """Writes the plan, and asks to leave plan mode once that is done."""
+    if answer.verb == "plan":
+        path = PLAN_FILE.findall(json.dumps(body))[-1]
+        return tool_use("Write", {"file_path": path, "content": answer.text})
+    replies = [message for message in body["messages"] if message["role"] == "assistant"]
+    paths = [block.get("input", {}).get("file_path", "") for reply in replies[-1:] for block in blocks(reply)]
+    return tool_use("ExitPlanMode", {}) if any(map(PLAN_FILE.fullmatch, paths)) else None
+
+
+def tool_use(name: str, arguments: Json) -> Json:
     return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex[:24]}", "name": name, "input": arguments}

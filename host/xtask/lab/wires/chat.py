@@ -79,15 +79,17 @@ def text_of(message: Json) -> str:
 
 
 def tool_call(answer: Answer, tools: dict[str, Json]) -> Json | None:
-    name = next((name for name in TOOLS.get(answer.verb, ()) if name in tools), None)
-    if name is None:
+    if answer.verb == "call":
+        name, arguments = answer.call()
+    elif known := [name for name in TOOLS.get(answer.verb, ()) if name in tools]:
+        text = os.path.expanduser(f"~/project/{answer.text}") if answer.verb == "write" else answer.text
+        name, arguments = known[0], fill("", tools[known[0]].get("parameters", {}), text)
+    else:
         return None
-    text = os.path.expanduser(f"~/project/{answer.text}") if answer.verb == "write" else answer.text
-    arguments = json.dumps(fill("", tools[name].get("parameters", {}), text))
     return {
         "id": f"call_{uuid.uuid4().hex[:12]}",
         "type": "function",
-        "function": {"name": name, "arguments": arguments},
+        "function": {"name": name, "arguments": json.dumps(arguments)},
     }
 
 

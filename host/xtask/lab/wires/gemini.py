@@ -64,6 +64,8 @@ def tool_call(answer: Answer) -> Json | None:
         ),
         "delegate": ("invoke_agent", {"agent_name": "generalist", "prompt": answer.text}),
     }
+    if answer.verb == "call":
+        return dict(zip(("name", "args"), answer.call(), strict=True))
     return dict(zip(("name", "args"), calls[answer.verb], strict=True)) if answer.verb in calls else None
 
 

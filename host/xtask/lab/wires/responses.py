@@ -127,6 +127,8 @@ def tool_call(answer: Answer, tools: dict[str, str | None], escalate: bool) -> J
                 "sandbox_permissions": "require_escalated",
                 "justification": "May this run outside the sandbox?",
             }
+    elif answer.verb == "call":
+        name, arguments = answer.call()
     elif answer.verb == "write":
         name, arguments = (
             "apply_patch",
