@@ -110,7 +110,7 @@ macro_rules! for_all_methods {
             "registry.review" RegistryReview => "registry_review" InstallTerms, Read, Admin;
             "registry.install" RegistryInstall => "ok" Done, Write, Admin;
             "registry.consent" RegistryConsent => "ok" Done, Write, Admin;
-            "registry.remove" RegistryRemove => "ok" Done, Write, Admin;
+            "registry.remove" RegistryRemove => "ok" RemovedAgent, Write, Admin;
 
             "history.list" HistoryList => "history_list" PastSessions, Read, Admin;
             "history.show" HistoryShow => "history_session" PastConversation, Read, Admin;

@@ -227,4 +227,10 @@ wire! {
     pub struct RegistryRemove {
         pub agent: String,
     }
+
+    pub struct RemovedAgent {
+        /// The paths in its folder that hive did not install, or that were edited since. They are not deleted.
+        #[serde(default)]
+        pub kept: Vec<String>,
+    }
 }

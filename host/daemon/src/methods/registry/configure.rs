@@ -1,5 +1,5 @@
 use hive_catalog::{Entry, InstallError, Registry, Settings};
-use hive_protocol::methods::{Done, OpenIn, RegistryConfigure, RegistryRemove};
+use hive_protocol::methods::{Done, OpenIn, RegistryConfigure, RegistryRemove, RemovedAgent};
 use hive_protocol::{Code, Error};
 
 use super::{find, with_catalogs};
@@ -25,16 +25,17 @@ impl Serve for RegistryConfigure {
 }
 
 impl Serve for RegistryRemove {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+    async fn serve(self, call: &Call<'_>) -> Result<RemovedAgent, Error> {
         let removed = with_catalogs(call.daemon, None, move |catalogs, _| {
-            hive_catalog::remove(catalogs.paths, &self.agent).map_err(|error| match error {
+            let removed = hive_catalog::remove(catalogs.paths, &self.agent).map_err(|error| match error {
                 InstallError::NotInstalled(_) => Code::NotFound.error(error.to_string()),
                 InstallError::Builtin(_) => Code::InvalidRequest.error(error.to_string()),
                 _ => Code::PersistenceFailed.error(error.to_string()),
             })?;
-            hive_agents::hooks::take_out(catalogs.paths, &self.agent).map(|_| Done {}).map_err(|error| {
-                Code::PersistenceFailed.error(format!("it is removed, but its hook is not: {error}"))
-            })
+            let kept = removed.kept.iter().map(|path| path.display().to_string()).collect();
+            hive_agents::hooks::take_out(catalogs.paths, &self.agent).map(|_| RemovedAgent { kept }).map_err(
+                |error| Code::PersistenceFailed.error(format!("it is removed, but its hook is not: {error}")),
+            )
         })
         .await;
         call.daemon.reload_registries();
