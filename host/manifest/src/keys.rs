@@ -83,7 +83,7 @@ blocks! {
         "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
         "commands"? Map(&COMMANDS), "Argument templates.";
         "prompt"? Map(&PROMPT), "How to type into the agent.";
-        "dialog"? Map(&DIALOG_KEYS), "How to answer the agent's dialogs.";
+        "dialog"? Map(&crate::dialog::DIALOG_KEYS), "How to answer the agent's dialogs.";
         "verified"? Text, "The release whose recordings the rules were checked against.";
         "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
         "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
@@ -187,14 +187,6 @@ blocks! {
         "switches"? TEXTS, "Flags that take no value.";
         "values"? TEXTS, "Flags that take one.";
         "lists"? TEXTS, "Flags that take every argument up to the next flag.";
-    }
-    DIALOG_KEYS "dialog" Ignored {
-        "deny"? TEXTS, "The keys that refuse a permission. Escape by default.";
-        "digits"? Boolean, "A choice's number picks it at once. For lists that show no pointer.";
-        "next"? Text, "The key that moves to the next choice. Down by default.";
-        "words"? TEXTS, "How the labels start of choices that take the user's own words.";
-        "beforeWords"? TEXTS, "Pressed on such a choice before the words are typed.";
-        "lasting"? TEXTS, "Tools for which a supervisor's allow also stands for later requests.";
     }
     PROMPT "prompt" Ignored {
         "enterPauseMs"? Integer, "Between the pasted text and Enter. 200 by default.";
