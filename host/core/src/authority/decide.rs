@@ -14,7 +14,7 @@ const LAG: Duration = Duration::from_millis(300);
 /// How long an idle screen must last to overrule exact evidence.
 const STEADY: Duration = Duration::from_millis(1500);
 /// How long a screen that has not changed since exact evidence must outlast it.
-const OUTLAST: Duration = Duration::from_secs(2);
+pub(super) const OUTLAST: Duration = Duration::from_secs(2);
 /// Agents ignore keys on a dialog that has just been drawn, lest someone who is typing answers it.
 const FRESH_DIALOG: Duration = Duration::from_millis(600);
 

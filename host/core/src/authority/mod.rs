@@ -15,7 +15,7 @@ pub use evidence::{Channel, Evidence, Lease, Reported, Signal, TerminalReport};
 use serde::{Deserialize, Serialize};
 pub use verdict::{Source, Verdict, Weighed};
 
-use self::decide::{Clock, Winner, screen_claim};
+use self::decide::{Clock, OUTLAST, Winner, screen_claim};
 use self::track::{Claim, Sight, Track};
 use self::turns::Turns;
 use crate::rules::Dialog;
@@ -96,7 +96,13 @@ impl State {
             Evidence::Screen(reading) => match &mut self.sight {
                 _ if self.gone.is_some() => {}
                 Some(sight) => sight.see(reading, now),
-                None => self.sight = Some(Sight::new(reading, now)),
+                None => {
+                    // A new daemon cannot date its first screen. While a dialog may yet be drawn, one without it
+                    // is from before the wait, and no sign of an answer.
+                    let is_awaited = self.status == Status::Blocked && reading.status != Status::Blocked;
+                    let wait = self.since.filter(|since| is_awaited && now < *since + OUTLAST);
+                    self.sight = Some(Sight::new(reading, wait.unwrap_or(now)));
+                }
             },
             // A source whose clock runs ahead must not outrank everything that follows.
             Evidence::Terminal { at, report } => {

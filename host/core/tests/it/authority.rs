@@ -155,6 +155,21 @@ fn a_state_that_was_stored_before_the_screen_caught_up_resumes_unchanged() {
     }
 }
 
+/// A new daemon once took the spinner for a sign that the dialog had been answered, and let keys through.
+#[test]
+fn a_dialog_that_is_yet_to_be_drawn_is_still_awaited_after_a_crash() {
+    let steps = [screen(0, "spinner"), terminal(100, Reported::Blocked(WaitKind::Permission))];
+    let stored = steps.into_iter().fold(State::default(), |state, (now, it)| weigh(state, it, Millis(now)).0);
+    let mut state = stored.resumed();
+    let tick = |now| (now, Evidence::Tick);
+    for (now, evidence) in [screen(200, "spinner"), tick(500), screen(600, "dialog"), tick(1199), tick(1200)]
+    {
+        let verdict;
+        (state, verdict, _) = weigh(state, evidence, Millis(now));
+        assert_eq!((verdict.status, verdict.settling), (Status::Blocked, now < 1200), "at {now}");
+    }
+}
+
 #[test]
 fn a_dialog_settles_a_moment_after_it_is_drawn() {
     let steps = [terminal(100, Reported::Blocked(WaitKind::Permission)), screen(400, "dialog")];
