@@ -11,7 +11,7 @@ const SERVER: &[&str] =
 /// Those of our crates that the crate in a folder may depend on directly. `None` means any.
 fn allowed(folder: &str) -> Option<&'static [&'static str]> {
     Some(match folder {
-        "sdk" | "host/core" | "host/term" => &[],
+        "sdk" | "host/core" | "host/term" | "host/os" => &[],
         "host/manifest" | "host/protocol" | "host/broker" => &["core"],
         "host/holder" => &["term"],
         "host/runtime" => &["core", "broker"],
@@ -55,7 +55,9 @@ fn crates_depend_only_on_those_that_the_layout_allows() {
             let name = dependency["name"].as_str().unwrap().trim_start_matches("hive-");
             let native_provider = name.starts_with("plugin-") && folder != "host/xtask";
             assert!(!native_provider, "{folder} must load {name} as a component, not link it");
-            assert!(allowed.is_none_or(|names| names.contains(&name)), "{folder} must not depend on {name}");
+            let is_for_all = name == "os" && allowed.is_some_and(|names| !names.is_empty());
+            let is_allowed = is_for_all || allowed.is_none_or(|names| names.contains(&name));
+            assert!(is_allowed, "{folder} must not depend on {name}");
         }
     }
 }

@@ -1,0 +1,128 @@
+//! Holding names in a writable area. A mount holds one, until someone outside replaces or removes the file.
+
+use std::collections::BTreeMap;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rustix::fs::inotify::{self, WatchFlags};
+
+use super::failed_at;
+use super::mounts::{self, Tree};
+use crate::confine::{Area, Guard, Policy};
+
+/// The sticky bit tells a stand-in from the user's own, also to a run that did not make it.
+const STAND_IN_MARK: u32 = 0o1000;
+
+#[derive(Clone, Copy)]
+enum Hold {
+    /// A folder above a guard. It can be written, but not moved away with the guard in it.
+    Pinned,
+    ReadOnly(Option<&'static str>),
+}
+
+pub struct Guards {
+    /// A folder comes before what is in it.
+    holds: BTreeMap<PathBuf, Hold>,
+    /// What has been held. Each run that relies on a stand-in has a shared lock on it.
+    held: Mutex<BTreeMap<PathBuf, Option<File>>>,
+}
+
+impl Guards {
+    pub fn new(policy: &Policy) -> Guards {
+        let mut holds = BTreeMap::new();
+        let writable_top = |path: &Path| {
+            let (top, area) = policy.area_of(path.parent()?)?;
+            (area == Area::Writable).then(|| top.to_owned())
+        };
+        let areas = policy.areas.iter().map(|(path, _)| path).filter(|path| path.exists());
+        for path in policy.guards.iter().map(|guard| &guard.path).chain(areas) {
+            let Some(top) = writable_top(path) else { continue };
+            let between = path.ancestors().skip(1).take_while(|above| *above != top);
+            holds.extend(between.map(|above| (above.to_owned(), Hold::Pinned)));
+        }
+        for Guard { path, stand_in } in &policy.guards {
+            holds.extend(writable_top(path).map(|_| (path.clone(), Hold::ReadOnly(*stand_in))));
+        }
+        let is_frozen = |above: &Path| matches!(holds.get(above), Some(Hold::ReadOnly(_)));
+        let needed = holds.iter().filter(|(path, _)| !path.ancestors().skip(1).any(is_frozen));
+        Guards { holds: needed.map(|(path, hold)| (path.clone(), *hold)).collect(), held: Mutex::default() }
+    }
+
+    /// Holds each name that is not held, and has `changes` tell when one may have come loose.
+    pub fn enforce(&self, changes: &impl AsFd) -> io::Result<()> {
+        for (path, hold) in &self.holds {
+            match self.hold(path, *hold, changes) {
+                // Where the user cannot make it, the program cannot either.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotADirectory | ErrorKind::ReadOnlyFilesystem) => {}
+                Err(error) if error.kind() == ErrorKind::PermissionDenied && is_foreign(path) => {}
+                // It was removed this moment, which `changes` will tell.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                held => held.map_err(failed_at(path))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn hold(&self, path: &Path, hold: Hold, changes: &impl AsFd) -> io::Result<()> {
+        let events = WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MASK_ADD;
+        inotify::add_watch(changes, path.parent().unwrap_or(path), events)?;
+        if mounts::is_mount_point(path).unwrap_or(false) && self.has_been_held(path) {
+            return Ok(());
+        }
+        let text = if let Hold::ReadOnly(text) = hold { text } else { None };
+        match make_stand_in(path, text) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            made => made?,
+        }
+        let is_stand_in = fs::symlink_metadata(path)?.mode() & STAND_IN_MARK != 0;
+        let lock = is_stand_in.then(|| File::open(path)).transpose()?;
+        lock.iter().try_for_each(File::lock_shared)?;
+        let tree = Tree::copy(path)?;
+        if matches!(hold, Hold::Pinned) { tree } else { tree.read_only()? }.attach(path)?;
+        self.held.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), lock);
+        Ok(())
+    }
+
+    /// A mount that was there before may be a writable one.
+    fn has_been_held(&self, path: &Path) -> bool {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner).contains_key(path)
+    }
+
+    /// Removes those that no other run relies on, unless someone has put something in them. Needs the real view.
+    pub fn remove_stand_ins(self) {
+        let held = self.held.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for (path, file) in held.into_iter().rev().filter_map(|(path, lock)| Some((path, lock?))) {
+            let is_marked = fs::symlink_metadata(&path).is_ok_and(|found| found.mode() & STAND_IN_MARK != 0);
+            if is_marked && file.unlock().is_ok() && file.try_lock().is_ok() {
+                let _ = match self.holds[&path] {
+                    Hold::ReadOnly(Some(text)) if fs::read(&path).is_ok_and(|it| it == text.as_bytes()) => {
+                        fs::remove_file(&path)
+                    }
+                    _ => fs::remove_dir(&path),
+                };
+            }
+        }
+    }
+}
+
+/// The owner of a folder could give itself the right to write there.
+fn is_foreign(path: &Path) -> bool {
+    let folder = path.ancestors().skip(1).find_map(|above| fs::metadata(above).ok());
+    folder.is_some_and(|found| found.uid() != rustix::process::geteuid().as_raw())
+}
+
+fn make_stand_in(path: &Path, text: Option<&str>) -> io::Result<()> {
+    match text {
+        Some(text) => {
+            let mut file =
+                File::options().write(true).create_new(true).mode(STAND_IN_MARK | 0o666).open(path)?;
+            file.write_all(text.as_bytes())
+        }
+        None => DirBuilder::new().mode(STAND_IN_MARK | 0o777).create(path),
+    }
+}

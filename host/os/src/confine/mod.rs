@@ -1,0 +1,62 @@
+//! Running a program so that the kernel keeps it, and all that it starts, from changing what it may not.
+
+#[cfg(target_os = "linux")]
+mod linux;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+
+/// Everything is readable and nothing is writable, but for what is listed. Paths are absolute, and only
+/// the last part of a guarded one may be a link.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// The deepest one above a path decides. Of two for one path, the later.
+    pub areas: Vec<(PathBuf, Area)>,
+    /// What stays as it is, though it lies in a writable area.
+    pub guards: Vec<Guard>,
+    /// Files in a scratch area that are kept the same as the real ones, however either is replaced.
+    pub mirrors: Vec<PathBuf>,
+    /// Folders whose sockets may be connected to.
+    pub sockets: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Area {
+    Readable,
+    Writable,
+    /// Shows what is there and takes changes, which last only for this run.
+    Scratch,
+    /// As `Scratch`, but it may start empty.
+    Temporary,
+    Hidden,
+}
+
+/// A name can be held only while something has it. So a missing one is taken for the time of the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub path: PathBuf,
+    /// The text of the file that stands in for it. Without one, an empty folder does.
+    pub stand_in: Option<&'static str>,
+}
+
+impl Policy {
+    /// The area that decides for `path`, and where it begins.
+    pub fn area_of(&self, path: &Path) -> Option<(&Path, Area)> {
+        let above = self.areas.iter().filter(|(top, _)| path.starts_with(top));
+        above.max_by_key(|(top, _)| top.components().count()).map(|(top, area)| (top.as_path(), *area))
+    }
+}
+
+/// Runs `command` to its end, and then ends whatever it left running. Without a command, it only shows that
+/// the policy can be enforced.
+///
+/// The calling process must have one thread, and is good for nothing else afterwards.
+pub fn run(policy: &Policy, command: Option<Command>) -> std::io::Result<ExitStatus> {
+    #[cfg(target_os = "linux")]
+    return linux::run(policy, command);
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (policy, command);
+        Err(std::io::Error::other("confinement needs Linux"))
+    }
+}
