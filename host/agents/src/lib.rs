@@ -4,6 +4,7 @@
 
 pub mod acp;
 pub mod auto_add;
+pub mod confine;
 pub mod history;
 pub mod hooks;
 pub mod log;
@@ -11,6 +12,7 @@ pub mod observe;
 pub mod probe;
 mod providers;
 mod reader;
+pub mod refusal;
 pub mod running;
 pub mod skill;
 pub mod trial;

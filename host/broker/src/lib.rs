@@ -11,5 +11,5 @@ mod types;
 pub mod watch;
 
 pub use files::Files;
-pub use root::expand;
+pub use root::{expand, without_links};
 pub use types::{Denial, Entry, Place, Value};

@@ -73,7 +73,7 @@ impl Root {
 
     /// Where the root is or will be, with links resolved.
     pub fn real_location(&self) -> Option<PathBuf> {
-        self.location.as_deref().map(|location| without_links(location, MAX_LINKS))
+        self.location.as_deref().map(without_links)
     }
 
     pub fn check(&self, path: &str, access: Access) -> Result<(), Denial> {
@@ -222,13 +222,17 @@ pub fn expand(path: &str, env: &BTreeMap<String, String>) -> Option<PathBuf> {
 }
 
 /// Like `canonicalize`, for a path whose end need not exist.
-fn without_links(path: &Path, links_left: usize) -> PathBuf {
+pub fn without_links(path: &Path) -> PathBuf {
+    follow_links(path, MAX_LINKS)
+}
+
+fn follow_links(path: &Path, links_left: usize) -> PathBuf {
     if let Ok(real) = path.canonicalize() {
         return real;
     }
     let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
     match path.read_link() {
-        Ok(target) if links_left > 0 => without_links(&parent.join(target), links_left - 1),
-        _ => without_links(parent, links_left).join(name),
+        Ok(target) if links_left > 0 => follow_links(&parent.join(target), links_left - 1),
+        _ => follow_links(parent, links_left).join(name),
     }
 }

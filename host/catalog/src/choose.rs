@@ -96,11 +96,6 @@ impl Chosen<'_> {
         Ok(self.wrapped(self.entry.agent.launch(launch)?))
     }
 
-    /// Continues a session with the flags of `earlier`, the whole command line of its last launch.
-    pub fn resume(&self, session: &str, earlier: &[String]) -> Result<Invocation, LaunchError> {
-        Ok(self.wrapped(self.entry.agent.resume(session, self.own_args(earlier))?))
-    }
-
     /// Continues a session with exactly these further arguments.
     pub fn resume_with(&self, session: &str, args: &[String]) -> Result<Invocation, LaunchError> {
         Ok(self.extended(self.entry.agent.resume(session, &[])?, args))
@@ -119,9 +114,17 @@ impl Chosen<'_> {
         self.entry.agent.carried_args(self.own_args(earlier))
     }
 
-    fn own_args<'a>(&self, argv: &'a [String]) -> &'a [String] {
+    /// Those of its flags that do not, though they may restrict the agent.
+    pub fn lost_flags(&self, earlier: &[String]) -> Vec<String> {
+        self.entry.agent.lost_flags(self.own_args(earlier))
+    }
+
+    /// The arguments of a whole command line that are the agent's own, and not those of a profile's command.
+    pub fn own_args<'a>(&self, argv: &'a [String]) -> &'a [String] {
         let wrapper = self.profile.map(|profile| profile.command.as_slice()).filter(|it| !it.is_empty());
-        wrapper.and_then(|wrapper| argv.strip_prefix(wrapper)).or(argv.get(1..)).unwrap_or_default()
+        let own =
+            wrapper.and_then(|wrapper| argv.strip_prefix(wrapper)).or(argv.get(1..)).unwrap_or_default();
+        own.strip_prefix(self.entry.agent.spawn.args.as_slice()).unwrap_or(own)
     }
 
     fn extended(&self, mut invocation: Invocation, args: &[String]) -> Invocation {

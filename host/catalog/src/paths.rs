@@ -106,6 +106,11 @@ impl Paths {
         self.config.join("manifests")
     }
 
+    /// Creates the state folder, or makes the one that is there the owner's alone. It may be a link to a folder.
+    pub fn create_state(&self) -> io::Result<()> {
+        create_private(&resolved(&self.state))
+    }
+
     /// Creates the runtime folder so that only its owner can enter, and refuses one that is not ours.
     pub fn create_runtime(&self) -> io::Result<()> {
         create_private(&self.runtime)

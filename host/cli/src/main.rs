@@ -138,6 +138,9 @@ fn main() -> ExitCode {
     {
         return hive_agents::acp::run(&plan.to_string_lossy());
     }
+    if std::env::args_os().nth(1).is_some_and(|first| first == hive_agents::confine::ARGUMENT) {
+        return hive_agents::confine::run();
+    }
     if demo::is_stand_in() {
         return demo::stand_in::run();
     }

@@ -1,21 +1,19 @@
 //! Starting an agent over ACP: the command line of its bridge, and the adapter that some agents need.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hive_agents::acp::{BRIDGE_ARGUMENT, Plan};
 use hive_catalog::manifest::{Adapter, Agent};
-use hive_catalog::{Wish, find_on_path};
+use hive_catalog::{Chosen, Wish, find_on_path};
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
 use crate::daemon::Daemon;
 use crate::pane::PaneRecord;
+use crate::surroundings::Environment;
 use crate::{own_program, random, subprocess};
-
-type Environment = BTreeMap<String, String>;
 
 const FETCH_PATIENCE: Duration = Duration::from_secs(600);
 const MAX_NPM_OUTPUT: usize = 1024 * 1024;
@@ -38,14 +36,19 @@ pub async fn prepare(
     }
 }
 
-/// Adds to `env`, and gives the command line to run. The record keeps the agent's terminal command line,
-/// from which either mode can be started again.
-pub fn bridge(daemon: &Daemon, record: &PaneRecord, env: &mut Environment) -> Result<Vec<String>, Error> {
+/// Adds to `env`. `terminal_argv` is the agent's command line in a terminal, from which either mode is started.
+pub fn plan(
+    daemon: &Daemon,
+    record: &PaneRecord,
+    terminal_argv: &[String],
+    env: &mut Environment,
+) -> Result<Plan, Error> {
     let registry = daemon.registry_in(&record.cwd);
     let wish = Wish { agent: record.agent.as_deref(), profile: record.profile.as_deref(), ..Wish::default() };
     let chosen = registry.choose(&wish).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
     let agent = &chosen.entry.agent;
-    let mut flags = chosen.carried_args(&record.argv);
+    check_flags(&chosen, terminal_argv)?;
+    let mut flags = chosen.carried_args(terminal_argv);
     let invocation = chosen.acp().map_err(|error| Code::UnsupportedCapability.error(error.to_string()))?;
     let mut argv = invocation.argv;
     env.extend(invocation.env);
@@ -62,25 +65,53 @@ pub fn bridge(daemon: &Daemon, record: &PaneRecord, env: &mut Environment) -> Re
         let found = find_adapter(daemon, adapter, env).ok_or_else(|| needs_consent(agent, adapter))?;
         argv[0] = found.display().to_string();
         env.extend(adapter.program_variable.clone().map(|name| (name, program.display().to_string())));
-    } else if args.first().is_some_and(|first| first.starts_with('-')) {
-        // ACP is a flag of its usual command, which so takes the usual flags.
+    } else if takes_usual_flags(agent) {
         argv.append(&mut flags);
     }
     let model = take_model(agent, &mut flags);
-    let plan = Plan {
+    Ok(Plan {
         socket: daemon.places.bridge_socket(record.id),
         label: agent.label.clone(),
         argv,
         cwd: record.cwd.clone().into(),
         session: record.launch_session.clone(),
         model,
-        notice: (!flags.is_empty())
-            .then(|| format!("These flags have no effect over ACP: {}", flags.join(" "))),
+        notice: Some(flags.into_iter().filter(|flag| flag.starts_with('-')).collect::<Vec<_>>())
+            .filter(|flags| !flags.is_empty())
+            .map(|flags| format!("These flags have no effect over ACP: {}", flags.join(" "))),
         injected: agent.chat.injected.clone(),
-    };
+    })
+}
+
+/// The command line that carries out a plan.
+pub fn bridge(plan: &Plan) -> Result<Vec<String>, Error> {
     let failed = |error: &dyn std::fmt::Display| Code::SpawnFailed.error(error.to_string());
     let hive = own_program().map_err(|error| failed(&error))?.display().to_string();
-    Ok(vec![hive, BRIDGE_ARGUMENT.to_owned(), serde_json::to_string(&plan).map_err(|error| failed(&error))?])
+    Ok(vec![hive, BRIDGE_ARGUMENT.to_owned(), serde_json::to_string(plan).map_err(|error| failed(&error))?])
+}
+
+/// Fails if a flag that may restrict the agent would have no effect over ACP.
+pub fn check_flags(chosen: &Chosen<'_>, terminal_argv: &[String]) -> Result<(), Error> {
+    let agent = &chosen.entry.agent;
+    let mut dropped = chosen.lost_flags(terminal_argv);
+    if !takes_usual_flags(agent) {
+        let mut flags = chosen.carried_args(terminal_argv);
+        take_model(agent, &mut flags);
+        dropped.extend(agent.essential_flags(&flags));
+    }
+    if dropped.is_empty() {
+        return Ok(());
+    }
+    let (label, dropped) = (&agent.label, dropped.join(", "));
+    Err(Code::UnsupportedCapability.error(format!(
+        "over ACP, {label} would run without {dropped}, and so perhaps with other permissions; run it in a terminal"
+    )))
+}
+
+/// So it does where ACP is a flag of its usual command.
+fn takes_usual_flags(agent: &Agent) -> bool {
+    let first = agent.commands.acp.as_ref().and_then(|acp| acp.args.first());
+    agent.commands.acp_adapter.is_none() && first.is_some_and(|first| first.starts_with('-'))
 }
 
 fn take_model(agent: &Agent, flags: &mut Vec<String>) -> Option<String> {

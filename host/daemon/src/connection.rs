@@ -9,7 +9,8 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use hive_protocol::frame::{self, Request};
-use hive_protocol::{Code, Error};
+use hive_protocol::methods::AgentHook;
+use hive_protocol::{Code, Error, Method};
 use tokio::io::unix::AsyncFd;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Interest};
 use tokio::net::UnixStream;
@@ -78,7 +79,7 @@ impl Call<'_> {
         let token = self.token.clone();
         let full = || Code::Unavailable.error("the token socket has its share of subscribers already");
         let seat = match self.door {
-            Door::Owner => None,
+            Door::Owner | Door::Hook => None,
             Door::Token => Some(self.daemon.seats.token_subscriptions.take().ok_or_else(full)?),
         };
         self.daemon.events.subscribe_to(after, seat, move |published| {
@@ -192,7 +193,7 @@ pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Sea
         Err(_) => return daemon.traffic.count(|counts| counts.initial_frame_timeouts += 1),
     };
     let began = Instant::now();
-    let admit = |request: Request| match authenticate(&daemon, door, request.auth.as_deref()) {
+    let admit = |request: Request| match authenticate(&daemon, door, &request) {
         Ok(token) => Ok((request, token)),
         Err(error) => Err((request.id, error)),
     };
@@ -234,8 +235,10 @@ pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Sea
     despite_end_of(&token, sequel(connection), || socket.iter().for_each(cut)).await;
 }
 
-fn authenticate(daemon: &Daemon, door: Door, auth: Option<&str>) -> Result<Option<Rc<Token>>, Error> {
-    let token = match (auth, door) {
+fn authenticate(daemon: &Daemon, door: Door, request: &Request) -> Result<Option<Rc<Token>>, Error> {
+    let token = match (request.auth.as_deref(), door) {
+        (_, Door::Hook) if request.method == AgentHook::CONTRACT.method => return Ok(None),
+        (_, Door::Hook) => Err("this runs under an access level, which keeps it from hive"),
         (None, Door::Owner) => return Ok(None),
         (None, Door::Token) => Err("this socket demands a token in `auth`; `hive` sends HIVE_TOKEN"),
         (Some(secret), _) => daemon.tokens.find(secret).ok_or("the token is unknown, expired or revoked"),
@@ -245,7 +248,10 @@ fn authenticate(daemon: &Daemon, door: Door, auth: Option<&str>) -> Result<Optio
 
 async fn answer(call: &Call<'_>, request: Request) -> Vec<u8> {
     let id = request.id.clone();
-    let reply = methods::dispatch(call, request);
+    let reply = async {
+        crate::restore::take_what_is_brought(call).await;
+        methods::dispatch(call, request).await
+    };
     let Some(token) = &call.token else { return reply.await };
     let refuse = || {
         let error = Code::Forbidden.error("the token expired or was revoked before the answer");

@@ -1,7 +1,7 @@
 //! What all connections share, and the table of panes.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use hive_agents::Providers;
@@ -23,7 +23,8 @@ use crate::program::Program;
 use crate::registries::Registries;
 use crate::seats::Seats;
 use crate::spending::Accounts;
-use crate::store::Store;
+use crate::store::{self, Store};
+use crate::surroundings::Vault;
 use crate::tasks::Board;
 use crate::together::{self, Together};
 use crate::tokens::Tokens;
@@ -36,6 +37,9 @@ pub struct Daemon {
     pub generation: String,
     pub program: Program,
     pub store: Store,
+    pub vault: Vault,
+    /// The panes that are restored once a command brings their variables.
+    pub waiting: RefCell<BTreeSet<PaneId>>,
     pub events: Events,
     pub seats: Seats,
     pub tokens: Tokens,
@@ -60,7 +64,7 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn new(places: Places, store: Store) -> anyhow::Result<Daemon> {
+    pub fn new(places: Places, store: Store, vault: Vault) -> anyhow::Result<Daemon> {
         Ok(Daemon {
             generation: crate::random::hex(),
             program: Program::prepare()?,
@@ -84,8 +88,10 @@ impl Daemon {
             reserved_names: RefCell::default(),
             registries: Registries::new(&places.paths),
             panes: RefCell::default(),
+            waiting: RefCell::default(),
             places,
             store,
+            vault,
         })
     }
 
@@ -154,7 +160,7 @@ impl Daemon {
     pub async fn close_all(&self, panes: Vec<PaneId>) {
         let mut closings = JoinSet::new();
         for pane in panes.into_iter().filter_map(|id| self.pane(id)) {
-            closings.spawn_local(async move { pane.close().await });
+            closings.spawn_local(store::as_part_of_this_request(async move { pane.close().await }));
             // Subscribers get to drain the events of one before the next comes.
             tokio::task::yield_now().await;
         }
@@ -164,6 +170,7 @@ impl Daemon {
     /// Takes a closed pane off every list.
     pub fn unlist(&self, id: PaneId) {
         self.panes.borrow_mut().remove(&id);
+        self.waiting.borrow_mut().remove(&id);
         self.release_repositories();
         self.attention.folders_changed();
         together::forget(self, id);

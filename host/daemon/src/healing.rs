@@ -13,12 +13,11 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use crate::daemon::Daemon;
-use crate::listener::Listener;
+use crate::doors::Doors;
 use crate::pane::PaneRecord;
 use crate::registries::{Watch, real_paths};
 use crate::serve::FIRST_COMMAND_TIME;
 use crate::store::{Record, Store};
-use crate::token_socket;
 
 /// Asks a daemon, a holder or a bridge to listen again. A process that does not know it ignores it.
 const LISTEN_AGAIN: Signal = Signal::URG;
@@ -37,6 +36,7 @@ pub struct HolderProcess {
 
 impl Record for HolderProcess {
     const KIND: &'static str = "holder";
+    const IS_OBSERVED: bool = true;
 
     fn key(&self) -> String {
         self.pane.to_string()
@@ -64,13 +64,12 @@ pub fn ask_to_listen(pid: u32) {
 
 /// Accepts clients, and listens anew whenever a socket is deleted. Ends if the session's lock went too,
 /// since the next command then starts another daemon.
-pub async fn stay_reachable(daemon: &Rc<Daemon>, owner: &mut Listener, token: &mut Option<Listener>) {
+pub async fn stay_reachable(daemon: &Rc<Daemon>, doors: &mut Doors) {
     let (places, stale) = (&daemon.places, Arc::new(Notify::new()));
     // Without a watch, the next command that finds no socket sends the signal.
     let mut asked = signal(SignalKind::from_raw(LISTEN_AGAIN.as_raw())).ok();
     tokio::select! {
-        () = owner.accept_forever(daemon) => {}
-        () = token_socket::accept_forever(token.as_ref(), daemon) => {}
+        () = doors.accept_forever(daemon) => {}
         () = sleep(FIRST_COMMAND_TIME) => {}
     }
     let mut watch = Watch::new(stale.clone()).ok();
@@ -79,8 +78,8 @@ pub async fn stay_reachable(daemon: &Rc<Daemon>, owner: &mut Listener, token: &m
         if let Some(watch) = &mut watch {
             watch.set(real_paths(watched.iter().flatten().cloned().collect()));
         }
-        let is_ousted = !owner.is_in_place() && !places.lock_file().exists();
-        if !is_ousted && let Err(error) = listen_again(daemon, owner, token) {
+        let is_ousted = !doors.owner.is_in_place() && !places.lock_file().exists();
+        if !is_ousted && let Err(error) = doors.listen_again(places) {
             tracing::warn!("replacing a deleted socket: {error:#}");
         }
         let panes = daemon.panes();
@@ -99,26 +98,10 @@ pub async fn stay_reachable(daemon: &Rc<Daemon>, owner: &mut Listener, token: &m
             sleep(REMOVAL_TIME).await;
         };
         tokio::select! {
-            () = owner.accept_forever(daemon) => {}
-            () = token_socket::accept_forever(token.as_ref(), daemon) => {}
+            () = doors.accept_forever(daemon) => {}
             () = change => {}
         }
     }
-}
-
-fn listen_again(daemon: &Daemon, owner: &mut Listener, token: &mut Option<Listener>) -> anyhow::Result<()> {
-    let places = &daemon.places;
-    if !owner.is_in_place() {
-        places.create()?;
-        *owner = Listener::bind(&places.socket, crate::listener::Door::Owner, places)?;
-        tracing::warn!("{} was deleted, and is back", places.socket.display());
-    }
-    if let Some((token, path)) =
-        token.as_mut().filter(|it| !it.is_in_place()).zip(places.token_socket.as_ref())
-    {
-        *token = token_socket::bind(path, places)?;
-    }
-    Ok(())
 }
 
 /// A pane's id, and whether it has a bridge.

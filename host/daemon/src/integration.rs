@@ -19,10 +19,10 @@ use crate::pane::PaneRecord;
 pub fn hook_up(
     daemon: &Daemon,
     record: &mut PaneRecord,
+    mut argv: Vec<String>,
     env: &mut BTreeMap<String, String>,
 ) -> Result<Vec<String>, Error> {
     let registry = daemon.registry_in(&record.cwd);
-    let mut argv = record.argv.clone();
     let mut hooked = Vec::new();
     for entry in registry.entries().iter().filter(|entry| !entry.disabled) {
         let Some(integration) = entry.agent.integration.as_ref().filter(|it| it.is_per_launch()) else {
@@ -49,11 +49,11 @@ pub fn hook_up(
         }
         hooked.push(entry.id());
         if is_launched {
-            // The fixed arguments may name the script that an interpreter runs.
-            let fixed = &entry.agent.spawn.args;
-            let at = 1 + if argv[1..].starts_with(fixed) { fixed.len() } else { 0 };
-            argv.splice(at..at, integration.args.iter().map(|arg| filling.fill(arg)));
+            entry.agent.add_args(&mut argv, integration.args.iter().map(|arg| filling.fill(arg)));
         }
+    }
+    if let Some(entry) = record.confined.as_ref().and(record.agent.as_ref()).and_then(|id| registry.get(id)) {
+        entry.agent.add_args(&mut argv, entry.agent.confinement.args.iter().cloned());
     }
     // Always set, since the caller may be in a pane that has other hooks.
     env.insert(LAUNCHED_WITH.to_owned(), hooked.join(","));

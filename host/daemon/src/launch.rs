@@ -10,12 +10,18 @@ use hive_holder::{Launch, LaunchError};
 use hive_protocol::methods::{Origin, PaneMode};
 use hive_protocol::{Code, Error, PaneId};
 use hive_term::Size;
+use serde::{Deserialize, Serialize};
 
+use crate::confinement::Confined;
+use crate::connection::Call;
 use crate::daemon::Daemon;
 use crate::layout::Placement;
 use crate::pane::{Pane, PaneRecord, Stored, name};
 use crate::prompts::Prompt;
-use crate::together::limits::lineage_under;
+use crate::store::Record;
+use crate::subprocess::off_the_loop;
+use crate::surroundings::Environment;
+use crate::together::limits;
 use crate::{acp, integration, now, random};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
@@ -49,6 +55,8 @@ pub struct NewPane {
     pub label: Option<String>,
     pub title: Option<String>,
     pub agent: Option<String>,
+    /// The agent that it runs for one answer.
+    pub one_shot_of: Option<String>,
     pub mode: PaneMode,
     pub profile: Option<String>,
     pub launch_session: Option<String>,
@@ -58,18 +66,56 @@ pub struct NewPane {
     pub origin: Origin,
     pub placement: Placement,
     pub focus: bool,
+    pub confined: Option<Confined>,
+    /// A launch that repeats a key, after a crash, gets the first one's pane.
+    pub key: Option<String>,
+}
+
+/// Stored while a holder starts, since it may come up after the next daemon has looked for it.
+#[derive(Serialize, Deserialize)]
+pub struct Starting {
+    key: String,
+    pane: PaneId,
+}
+
+impl Record for Starting {
+    const KIND: &'static str = "starting";
+
+    fn key(&self) -> String {
+        self.key.clone()
+    }
 }
 
 impl NewPane {
-    /// The user's shell, with the daemon's environment.
+    /// The user's shell.
     pub fn shell(cwd: String, placement: Placement, focus: bool) -> NewPane {
         NewPane { origin: Origin { cwd, ..Origin::default() }, placement, focus, ..NewPane::default() }
     }
 
-    pub async fn launch(self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
+    /// With the caller's environment, unless it has one, and within the caller's limits.
+    pub async fn launch(mut self, call: &Call<'_>) -> Result<Rc<Pane>, Error> {
+        self.origin = call.complete(self.origin);
+        self.launch_unasked(call.daemon).await
+    }
+
+    /// For an origin that is complete. Every new pane comes this way.
+    pub async fn launch_unasked(self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
         let name = self.name.as_deref().map(name::checked).transpose()?;
         let _reservation = name.clone().map(|name| Reservation::make(daemon, name)).transpose()?;
-        NewPane { name, ..self }.start(daemon, daemon.next_pane_id()?, None).await
+        limits::admit_start(daemon, self.origin.parent)?;
+        let Some(key) = self.key.clone() else {
+            return NewPane { name, ..self }.start(daemon, daemon.next_pane_id()?, None).await;
+        };
+        // No name has a line break.
+        let _turn = Reservation::make(daemon, format!("\n{key}"))
+            .map_err(|_| Code::IdempotencyConflict.error("a launch with that key is under way"))?;
+        let pane =
+            daemon.store.get(&key).map_or_else(|| daemon.next_pane_id(), |it: Starting| Ok(it.pane))?;
+        let starting = Starting { key, pane };
+        daemon.store.put(&starting)?;
+        let started = NewPane { name, ..self }.start(daemon, pane, None).await;
+        daemon.store.forget(&starting);
+        started
     }
 
     /// In the place of a pane whose holder is gone, with its id and name.
@@ -86,12 +132,25 @@ impl NewPane {
         id: PaneId,
         earlier: Option<Stored>,
     ) -> Result<Rc<Pane>, Error> {
+        let before = earlier.as_ref().map(|earlier| &earlier.record);
+        let confined = before.map_or(self.confined.take(), |it| it.confined.clone());
+        if let Some(confined) = &confined {
+            self.origin.cwd.clone_from(&confined.folder);
+        }
         let cwd = self.origin.cwd.clone();
         if !Path::new(&cwd).is_absolute() || !Path::new(&cwd).is_dir() {
             return Err(Code::InvalidRequest.error(format!("{cwd:?} is not the absolute path of a folder")));
         }
         let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
-        let mut env = self.environment(daemon, id);
+        let registry = daemon.registry_in(&cwd);
+        let agent = self.agent.as_ref().or(self.one_shot_of.as_ref()).and_then(|id| registry.get(id));
+        let mut env = self.origin.env.take().unwrap_or_else(|| daemon.vault.fallback.clone());
+        // An agent that takes itself for another's tool call keeps no journal.
+        env.retain(|name, _| !OUTER_TERMINAL.contains(&name.as_str()) && !daemon.registry().scrubs(name));
+        env.extend(self.env.iter().cloned());
+        let surroundings = daemon.vault.seal(&env, agent.map(|entry| &*entry.agent).as_slice());
+        let surroundings = surroundings.doing_without(self.env.iter().map(|(name, _)| name));
+        add_own_variables(&mut env, daemon, id, &cwd);
         let is_shell = self.argv.is_empty();
         if is_shell {
             self.argv.push(
@@ -101,7 +160,6 @@ impl NewPane {
                     .to_owned(),
             );
         }
-        let before = earlier.as_ref().map(|earlier| &earlier.record);
         let mut record = PaneRecord {
             id,
             terminal_id: random::hex(),
@@ -111,12 +169,12 @@ impl NewPane {
                 .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
             title: before.map_or(self.title, |it| it.title.clone()),
             closes_at_exit: before.is_some_and(|it| it.closes_at_exit),
-            argv: self.argv,
+            argv: daemon.vault.withhold(&self.argv),
             cwd,
             created: now(),
             parent: before
                 .map_or(self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()), |it| it.parent),
-            lineage: before.map_or(lineage_under(daemon, self.origin.parent), |it| it.lineage),
+            lineage: before.map_or(limits::lineage_under(daemon, self.origin.parent), |it| it.lineage),
             agent: self.agent,
             mode: before.map_or(self.mode, |it| it.mode),
             profile: self.profile,
@@ -125,10 +183,20 @@ impl NewPane {
             is_shell: before.map_or(is_shell, |it| it.is_shell),
             note: before.and_then(|it| it.note.clone()),
             unhooked: BTreeMap::new(),
+            surroundings,
+            confined,
+            launch_key: before.map_or(self.key, |it| it.launch_key.clone()),
         };
         let argv = match record.mode {
-            PaneMode::Terminal => integration::hook_up(daemon, &mut record, &mut env)?,
-            PaneMode::Acp => acp::bridge(daemon, &record, &mut env)?,
+            PaneMode::Terminal => {
+                let argv = integration::hook_up(daemon, &mut record, self.argv, &mut env)?;
+                confine(daemon, &record, argv, &mut env).await?
+            }
+            PaneMode::Acp => {
+                let mut plan = acp::plan(daemon, &record, &self.argv, &mut env)?;
+                plan.argv = confine(daemon, &record, plan.argv, &mut env).await?;
+                acp::bridge(&plan)?
+            }
         };
         let launch = Launch {
             socket: daemon.places.holder_socket(id),
@@ -146,8 +214,17 @@ impl NewPane {
             daemon.store.put(prompt)?;
         }
         if let Err(error) = start_holder(daemon, launch).await {
-            prompt.iter().for_each(|prompt| daemon.store.forget(prompt));
-            return Err(error);
+            // The holder of the first try has this socket.
+            let first = PaneRecord::ask(daemon.places.holder_socket(id)).await;
+            let first =
+                first.filter(|first| first.launch_key.is_some() && first.launch_key == record.launch_key);
+            match first.filter(|_| earlier.is_none()) {
+                Some(first) => record = first,
+                None => {
+                    prompt.iter().for_each(|prompt| daemon.store.forget(prompt));
+                    return Err(error);
+                }
+            }
         }
         daemon.store.note(&record);
         tracing::info!("opened pane {id}");
@@ -159,51 +236,48 @@ impl NewPane {
         pane.until_greeted().await;
         Ok(pane)
     }
+}
 
-    fn environment(&mut self, daemon: &Daemon, id: PaneId) -> BTreeMap<String, String> {
-        let mut env = self.origin.env.take().unwrap_or_else(own_environment);
-        let registry = daemon.registry();
-        // An agent that takes itself for another's tool call keeps no journal.
-        env.retain(|name, _| !OUTER_TERMINAL.contains(&name.as_str()) && !registry.scrubs(name));
-        let ours = [
-            ("TERM", "xterm-256color".to_owned()),
-            ("COLORTERM", "truecolor".to_owned()),
-            ("TERM_PROGRAM", "hive".to_owned()),
-            ("PWD", self.origin.cwd.clone()),
-            ("HIVE_PANE_HOME", env.get("HIVE_HOME").cloned().unwrap_or_default()),
-            ("HIVE_PANE_SESSION", daemon.places.session.clone()),
-            ("HIVE_PANE_ID", id.to_string()),
-            ("HIVE_SOCKET_PATH", daemon.places.socket.display().to_string()),
-            ("HIVE_BIN_PATH", daemon.program.path.display().to_string()),
-            // What existing UHP clients read.
-            ("LUVUS_ENV", "1".to_owned()),
-            ("LUVUS_PANE_ID", id.to_string()),
-            ("LUVUS_SOCKET_PATH", daemon.places.socket.display().to_string()),
-            ("LUVUS_API_ADDRESS", daemon.places.socket.display().to_string()),
-            ("LUVUS_BIN_PATH", daemon.program.path.display().to_string()),
-        ];
-        env.extend(std::mem::take(&mut self.env));
-        env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
-        if daemon.places.session != "default" {
-            env.extend(
-                ["HIVE_SESSION", "LUVUS_SESSION"]
-                    .map(|name| (name.to_owned(), daemon.places.session.clone())),
-            );
-        }
-        env
+async fn confine(
+    daemon: &Daemon,
+    record: &PaneRecord,
+    argv: Vec<String>,
+    env: &mut Environment,
+) -> Result<Vec<String>, Error> {
+    let Some(confined) = &record.confined else { return Ok(argv) };
+    let fence = confined.fence(&daemon.registry_in(&record.cwd), &daemon.places, env, true)?;
+    off_the_loop(move || fence.around(argv)).await?
+}
+
+fn add_own_variables(env: &mut Environment, daemon: &Daemon, id: PaneId, cwd: &str) {
+    let ours = [
+        ("TERM", "xterm-256color".to_owned()),
+        ("COLORTERM", "truecolor".to_owned()),
+        ("TERM_PROGRAM", "hive".to_owned()),
+        ("PWD", cwd.to_owned()),
+        ("HIVE_PANE_HOME", env.get("HIVE_HOME").cloned().unwrap_or_default()),
+        ("HIVE_PANE_SESSION", daemon.places.session.clone()),
+        ("HIVE_PANE_ID", id.to_string()),
+        ("HIVE_SOCKET_PATH", daemon.places.socket.display().to_string()),
+        ("HIVE_BIN_PATH", daemon.program.path.display().to_string()),
+        // What existing UHP clients read.
+        ("LUVUS_ENV", "1".to_owned()),
+        ("LUVUS_PANE_ID", id.to_string()),
+        ("LUVUS_SOCKET_PATH", daemon.places.socket.display().to_string()),
+        ("LUVUS_API_ADDRESS", daemon.places.socket.display().to_string()),
+        ("LUVUS_BIN_PATH", daemon.program.path.display().to_string()),
+    ];
+    env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
+    if daemon.places.session != "default" {
+        env.extend(
+            ["HIVE_SESSION", "LUVUS_SESSION"].map(|name| (name.to_owned(), daemon.places.session.clone())),
+        );
     }
 }
 
 /// Where a shell opens when nothing says where.
 pub fn home() -> String {
     std::env::var("HOME").ok().filter(|home| Path::new(home).is_dir()).unwrap_or_else(|| "/".to_owned())
-}
-
-/// This process's variables, less any that is not UTF-8.
-pub fn own_environment() -> BTreeMap<String, String> {
-    std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-        .collect()
 }
 
 /// To follow the message that an agent's program was not found. Empty if its manifest has no advice.
@@ -214,7 +288,7 @@ pub fn install_advice(agent: &Agent) -> String {
 
 /// Adds `advice` to a launch's error if that is about a missing program.
 pub fn advise(mut error: Error, advice: &str) -> Error {
-    if error.code == Code::UnsupportedCapability {
+    if error.code == Code::UnsupportedCapability && error.message.ends_with("was not found") {
         error.message.push_str(advice);
     }
     error

@@ -5,15 +5,18 @@
 
 mod acp;
 mod approvals;
+mod asker;
 mod attention;
 mod auto_add;
 mod automations;
 mod clock;
+pub mod confinement;
 mod connection;
 mod contain;
 mod conversation;
 mod daemon;
 pub mod detector;
+mod doors;
 mod events;
 mod fit;
 mod git;
@@ -44,6 +47,7 @@ mod serve;
 mod spending;
 mod store;
 mod subprocess;
+mod surroundings;
 pub mod survey;
 mod table;
 mod tasks;
@@ -56,11 +60,12 @@ mod worker;
 
 pub use conversation::diffs_of_call;
 use hive_core::plain;
-pub use launch::own_environment;
+pub use launch::advise;
 pub use places::{Places, SessionError};
 pub use program::{HOLDER_ARGUMENT, installed_program, own_program};
 pub use serve::{Manner, serve};
 pub use subprocess::job::{JOB_ARGUMENT, keep_job};
+pub use surroundings::own_environment;
 
 fn now() -> hive_core::Millis {
     std::time::SystemTime::now().into()

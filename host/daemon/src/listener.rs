@@ -51,6 +51,8 @@ pub enum Door {
     Owner,
     /// Any user gets in, and needs one.
     Token,
+    /// For confined agents, which may only deliver their hooks.
+    Hook,
 }
 
 /// Removes its socket when dropped, which tells clients that the daemon stopped on purpose.
@@ -82,6 +84,7 @@ impl Listener {
             let note = places.lock_file().with_extension(match door {
                 Door::Owner => "socket-inode",
                 Door::Token => "token-socket-inode",
+                Door::Hook => "hook-socket-inode",
             });
             if fs::read_to_string(&note).ok().and_then(|it| it.trim().parse().ok()) == Some(listener.inode) {
                 listener = Listener::beside(path, door)?;
@@ -103,7 +106,7 @@ impl Listener {
         let path = path.with_file_name(name);
         let socket = UnixListener::bind(&path)?;
         let listener = Listener { socket, inode: fs::symlink_metadata(&path)?.ino(), path, door };
-        let mode = if door == Door::Owner { 0o600 } else { 0o666 };
+        let mode = if door == Door::Token { 0o666 } else { 0o600 };
         fs::set_permissions(&listener.path, Permissions::from_mode(mode))?;
         Ok(listener)
     }
@@ -128,7 +131,7 @@ impl Listener {
                 }
             };
             is_failing = false;
-            if self.door == Door::Owner && !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
+            if self.door != Door::Token && !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
                 continue;
             }
             let (daemon, door) = (daemon.clone(), self.door);

@@ -18,6 +18,7 @@ const LEVELS: [(AccessLevel, Access); 3] = [
 
 pub struct OneShot {
     pub agent: String,
+    pub level: AccessLevel,
     pub invocation: Invocation,
     /// To follow the message that its program was not found.
     pub advice: String,
@@ -42,7 +43,12 @@ impl OneShot {
             return Err(Code::UnsupportedCapability.error(match names[..] {
                 [] => format!("{} has no one-shot mode", agent.id),
                 _ => {
-                    format!("{} cannot enforce {}; it offers {}", agent.id, level.as_str(), names.join(", "))
+                    format!(
+                        "{} has no one-shot command for {}; it offers {}",
+                        agent.id,
+                        level.as_str(),
+                        names.join(", ")
+                    )
                 }
             }));
         };
@@ -54,7 +60,7 @@ impl OneShot {
             // Some agents take the level from a variable, which no profile may replace.
             invocation.env.extend(template.env.iter().cloned());
         }
-        Ok(OneShot { agent: agent.id.clone(), invocation, advice: install_advice(agent) })
+        Ok(OneShot { agent: agent.id.clone(), level, invocation, advice: install_advice(agent) })
     }
 }
 

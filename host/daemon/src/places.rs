@@ -33,6 +33,8 @@ pub enum SessionError {
 #[derive(Clone, Debug)]
 pub struct Places {
     pub paths: Paths,
+    /// As they are for the default session.
+    pub unnamed_paths: Paths,
     pub session: String,
     pub socket: PathBuf,
     /// The socket that demands a token. Without it, the settings decide.
@@ -42,7 +44,8 @@ pub struct Places {
 impl Places {
     /// Of the default session.
     pub fn new(paths: Paths) -> Places {
-        Places { socket: paths.endpoint(), token_socket: None, session: DEFAULT_SESSION.to_owned(), paths }
+        let (socket, session) = (paths.endpoint(), DEFAULT_SESSION.to_owned());
+        Places { socket, token_socket: None, session, unnamed_paths: paths.clone(), paths }
     }
 
     pub fn named(paths: Paths, name: &str) -> Result<Places, SessionError> {
@@ -50,8 +53,9 @@ impl Places {
         if matches!(name, "" | "." | "..") || name.len() > LONGEST_NAME || !name.chars().all(is_allowed) {
             return Err(SessionError::BadName(name.to_owned()));
         }
+        let unnamed_paths = paths.clone();
         let paths = if name == DEFAULT_SESSION { paths } else { paths.of_session(name) };
-        Ok(Places { session: name.to_owned(), ..Places::new(paths) })
+        Ok(Places { session: name.to_owned(), unnamed_paths, ..Places::new(paths) })
     }
 
     /// The default session, then those that have been started, by name.
@@ -129,6 +133,11 @@ impl Places {
         self.holder_folder().join(pane.to_string())
     }
 
+    /// Alone in its folder, which a confined agent is shown.
+    pub(crate) fn hook_socket(&self) -> PathBuf {
+        self.paths.runtime.join("hooks/hive.sock")
+    }
+
     pub(crate) fn bridge_socket(&self, pane: PaneId) -> PathBuf {
         self.holder_socket(pane).with_extension("acp")
     }
@@ -147,9 +156,11 @@ impl Places {
             let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
             created.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", folder.display())))
         };
+        self.paths.create_state()?;
         private(&self.session_folder())?;
         self.paths.create_folder_of(&self.socket)?;
         self.paths.create_runtime()?;
+        private(&self.hook_socket().with_file_name(""))?;
         private(&self.holder_folder())
     }
 

@@ -44,7 +44,8 @@ impl Daemon {
 
     /// Returns once the panes have a status again.
     pub async fn find_panes_again(self: &Rc<Self>) -> anyhow::Result<()> {
-        let panes = self.stored_panes().await?;
+        let mut panes = self.stored_panes().await?;
+        restore::upgrade::seal_old_records(self, panes.values_mut());
         crate::healing::recall_holders(self, panes.values().map(|stored| &stored.record)).await;
         let placed: Vec<PaneId> = self.layout.borrow().workspaces.iter().flat_map(|it| it.panes()).collect();
         placed

@@ -14,6 +14,7 @@ const MAX_LINGERING: usize = 64;
 pub struct Seats {
     owner: Room,
     token: Room,
+    hook: Room,
     /// Both sockets share the subscriptions, so the token socket gets only some.
     pub token_subscriptions: Pool,
 }
@@ -38,18 +39,22 @@ impl Seats {
         match door {
             Door::Owner => &self.owner,
             Door::Token => &self.token,
+            Door::Hook => &self.hook,
         }
     }
 
     pub fn taken(&self) -> usize {
-        [&self.owner, &self.token].iter().map(|room| room.requests.taken.get() + room.waits.taken.get()).sum()
+        [&self.owner, &self.token, &self.hook]
+            .iter()
+            .map(|room| room.requests.taken.get() + room.waits.taken.get())
+            .sum()
     }
 }
 
 impl Default for Seats {
     fn default() -> Seats {
         let token_subscriptions = Pool::of(MAX_SUBSCRIBERS / 2);
-        Seats { owner: Room::default(), token: Room::default(), token_subscriptions }
+        Seats { owner: Room::default(), token: Room::default(), hook: Room::default(), token_subscriptions }
     }
 }
 

@@ -9,8 +9,10 @@ use tokio::task::LocalSet;
 
 use crate::Places;
 use crate::daemon::Daemon;
-use crate::listener::{Door, Listener, Lock};
+use crate::doors::Doors;
+use crate::listener::Lock;
 use crate::store::Store;
+use crate::surroundings::Vault;
 
 /// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
 const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
@@ -65,20 +67,20 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     // A limit on the size of files then fails a write, as a full disk does, and does not kill.
     let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
-    let mut listener = Listener::bind(&places.socket, Door::Owner, &places)?;
-    let mut token_listener = crate::token_socket::open(&mut places)?;
-    let daemon = Rc::new(Daemon::new(places, store)?);
+    let mut doors = Doors::open(&mut places)?;
+    let daemon = Rc::new(Daemon::new(places, store, Vault::new(manner == Manner::Foreground))?);
     crate::log::start((manner == Manner::Detached).then(|| daemon.places.log_file()))?;
     tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
 
     daemon.find_panes_again().await?;
+    crate::restore::recall_variables(&daemon);
     daemon.sync_modules();
     tokio::task::spawn_local(start_chores(daemon.clone()));
     crate::tasks::watch::resume(&daemon);
     crate::automations::runs::resume(&daemon);
     tokio::task::spawn_local(crate::automations::clock::keep_time(daemon.clone()));
     tokio::select! {
-        () = crate::healing::stay_reachable(&daemon, &mut listener, &mut token_listener) => {}
+        () = crate::healing::stay_reachable(&daemon, &mut doors) => {}
         () = daemon.stop.notified() => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}

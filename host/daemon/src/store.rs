@@ -1,8 +1,11 @@
 //! What a session keeps across a crash: JSON records by kind and key, in one SQLite file.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use hive_protocol::{Code, Error};
 use rusqlite::{Connection, OptionalExtension, params};
@@ -15,11 +18,37 @@ const VERSION: u32 = 1;
 /// A kind of record. New fields need defaults, so that older records still load.
 pub trait Record: Serialize + DeserializeOwned {
     const KIND: &'static str;
+    /// It only follows what a process does, and is worked out again. So no request waits for it, or fails with it.
+    const IS_OBSERVED: bool = false;
     fn key(&self) -> String;
 }
 
 pub struct Store {
     connection: Connection,
+    /// Changes that have happened but could not be written, by kind and key. None stands for a removal.
+    backlog: RefCell<BTreeMap<(&'static str, String), Option<String>>>,
+}
+
+tokio::task_local! {
+    /// Why a write failed for the request that this task serves.
+    static UNSTORED: Rc<RefCell<Option<String>>>;
+}
+
+/// Serves a request whose reply acknowledges a change. All that it writes is on the disk first, or it fails.
+pub async fn acknowledging<T>(request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let unstored = Rc::default();
+    let reply = UNSTORED.scope(Rc::clone(&unstored), request).await?;
+    unstored.take().map_or(Ok(reply), |why| {
+        let why = format!(
+            "this took effect, but a restart may undo it, since the state file cannot be written: {why}"
+        );
+        Err(Code::PersistenceFailed.error(why))
+    })
+}
+
+/// For work that a request gives to a task of its own.
+pub fn as_part_of_this_request<T>(work: impl Future<Output = T>) -> impl Future<Output = T> {
+    UNSTORED.scope(UNSTORED.try_with(Rc::clone).unwrap_or_default(), work)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -72,11 +101,10 @@ impl Store {
             // The client that starts a daemon takes a second line of a warning for a refusal.
             return Err(StoreError::Damaged(check.replace('\n', " ")));
         }
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
         if version == 0 {
-            // An empty file has nothing to lose, and the first command waits for this.
             connection.execute_batch(&format!(
-                "PRAGMA synchronous = OFF;
-                 PRAGMA journal_mode = WAL;
+                "PRAGMA journal_mode = WAL;
                  BEGIN;
                  CREATE TABLE records (kind TEXT, key TEXT, json TEXT NOT NULL, PRIMARY KEY (kind, key));
                  CREATE TABLE counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL);
@@ -84,23 +112,43 @@ impl Store {
                  COMMIT;"
             ))?;
         }
-        // Beginning a log costs two syncs, which guard only what an earlier one has left in its file.
-        if fs::metadata(with_suffix(path, "-wal")).is_ok_and(|log| log.len() == 0) {
-            let _ = connection
-                .execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA user_version = {VERSION}"));
-        }
-        // With a write-ahead log this survives the death of the process without a sync for each write.
-        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST")?;
         // Records are read once, at the start, and the system keeps the file's pages anyway.
         connection.execute_batch("PRAGMA cache_size = 32")?;
-        Ok(Store { connection })
+        Ok(Store { connection, backlog: RefCell::default() })
     }
 
+    /// Once this returns, the record survives a power cut.
     pub fn put<R: Record>(&self, record: &R) -> Result<(), StoreError> {
         let json = serde_json::to_string(record).map_err(std::io::Error::from)?;
-        let sql = "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET json = ?3";
-        self.connection.prepare_cached(sql)?.execute(params![R::KIND, record.key(), json])?;
+        self.write(R::KIND, &record.key(), Some(&json))
+    }
+
+    /// As durable as [`Store::put`].
+    pub fn remove<R: Record>(&self, record: &R) -> Result<(), StoreError> {
+        self.write(R::KIND, &record.key(), None)
+    }
+
+    fn write(&self, kind: &'static str, key: &str, json: Option<&str>) -> Result<(), StoreError> {
+        self.execute(kind, key, json)?;
+        self.backlog.borrow_mut().remove(&(kind, key.to_owned()));
+        if self.connection.is_autocommit() {
+            self.catch_up();
+        }
         Ok(())
+    }
+
+    fn execute(&self, kind: &str, key: &str, json: Option<&str>) -> rusqlite::Result<usize> {
+        let upsert = "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET json = ?3";
+        match json {
+            Some(json) => self.connection.prepare_cached(upsert)?.execute([kind, key, json]),
+            None => self.connection.execute("DELETE FROM records WHERE kind = ?1 AND key = ?2", [kind, key]),
+        }
+    }
+
+    fn catch_up(&self) {
+        self.backlog
+            .borrow_mut()
+            .retain(|(kind, key), json| self.execute(kind, key, json.as_deref()).is_err());
     }
 
     /// Stores all of them or none.
@@ -112,15 +160,27 @@ impl Store {
 
     /// For a change that has already happened, and that nobody could be refused.
     pub fn note<R: Record>(&self, record: &R) {
-        if let Err(error) = self.put(record) {
-            tracing::error!("storing {} {}: {error}", R::KIND, record.key());
-        }
+        self.follow(record, Some(serde_json::to_string(record).expect("a record has string keys")));
     }
 
+    /// For a removal that has already happened.
     pub fn forget<R: Record>(&self, record: &R) {
-        let sql = "DELETE FROM records WHERE kind = ?1 AND key = ?2";
-        if let Err(error) = self.connection.execute(sql, params![R::KIND, record.key()]) {
-            tracing::error!("removing {} {}: {error}", R::KIND, record.key());
+        self.follow(record, None);
+    }
+
+    /// What fails is written with the next write that succeeds.
+    fn follow<R: Record>(&self, record: &R, json: Option<String>) {
+        let (kind, key) = (R::KIND, record.key());
+        let request = UNSTORED.try_with(Rc::clone).ok().filter(|_| !R::IS_OBSERVED);
+        let synchronous =
+            |level| R::IS_OBSERVED.then(|| self.connection.pragma_update(None, "synchronous", level));
+        synchronous("NORMAL");
+        let written = self.write(kind, &key, json.as_deref());
+        synchronous("FULL");
+        if let Err(error) = written {
+            tracing::error!("storing {kind} {key}: {error}");
+            request.inspect(|unstored| *unstored.borrow_mut() = Some(error.to_string()));
+            self.backlog.borrow_mut().insert((kind, key), json);
         }
     }
 
@@ -160,6 +220,7 @@ impl Store {
 
     /// Moves the write-ahead log into the file, so that the file alone is a whole backup.
     pub fn checkpoint(&self) {
+        self.catch_up();
         if let Err(error) = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)") {
             tracing::error!("completing the state file: {error}");
         }

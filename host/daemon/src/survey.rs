@@ -8,7 +8,7 @@ use serde_json::Value;
 pub use crate::store::StoreError;
 use crate::store::{Record, Store};
 use crate::{
-    approvals, automations, conversation, healing, layout, modules, pane, prompts, recovery, review,
+    approvals, automations, conversation, healing, launch, layout, modules, pane, prompts, recovery, review,
     together, ui,
 };
 
@@ -29,6 +29,7 @@ const KINDS: &[Kind] = &[
     kind::<automations::Run>(),
     kind::<conversation::Draft>(),
     kind::<healing::HolderProcess>(),
+    kind::<launch::Starting>(),
     kind::<layout::Layout>(),
     kind::<modules::ModulePane>(),
     kind::<pane::Memory>(),
@@ -41,6 +42,7 @@ const KINDS: &[Kind] = &[
     kind::<recovery::Stopped>(),
     kind::<review::notes::Note>(),
     kind::<Task>(),
+    kind::<crate::tasks::environment::OfTask>(),
     kind::<together::context::Map>(),
     kind::<together::output::End>(),
     kind::<together::relay::Relay>(),

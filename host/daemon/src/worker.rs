@@ -5,11 +5,14 @@ pub mod gate;
 use std::path::Path;
 use std::rc::Rc;
 
+use hive_agents::history::History;
+use hive_agents::refusal;
 use hive_catalog::Wish;
 use hive_protocol::methods::{AccessLevel, Exit, Origin, WhichWorkspace};
 use hive_protocol::{Code, Error};
 use hive_term::{CaptureRange, CaptureRequest};
 
+use crate::confinement::Confined;
 use crate::daemon::Daemon;
 use crate::git::setup;
 use crate::git::site::Site;
@@ -19,6 +22,7 @@ use crate::now;
 use crate::one_shot::OneShot;
 use crate::pane::Pane;
 use crate::subprocess::job::Job;
+use crate::subprocess::off_the_loop;
 
 pub const MAX_TITLE_BYTES: usize = 256;
 pub const MAX_PROMPT_BYTES: usize = 32 * 1024;
@@ -82,10 +86,20 @@ pub async fn launch(
     origin: Origin,
 ) -> Result<Rc<Pane>, Error> {
     let (argv, env) = (run.invocation.argv, run.invocation.env);
-    NewPane { argv, env, label: Some(run.agent), title: Some(title), origin, ..NewPane::default() }
-        .launch(daemon)
-        .await
-        .map_err(|error| advise(error, &run.advice))
+    let confined = Confined::at(Some(run.level), &run.agent, &origin.cwd);
+    NewPane {
+        argv,
+        env,
+        one_shot_of: Some(run.agent.clone()),
+        label: Some(run.agent),
+        title: Some(title),
+        origin,
+        confined,
+        ..NewPane::default()
+    }
+    .launch_unasked(daemon)
+    .await
+    .map_err(|error| advise(error, &run.advice))
 }
 
 /// Waits for the pane's program to end. The error says how it failed.
@@ -99,6 +113,22 @@ pub async fn outcome(pane: &Pane) -> Result<(), String> {
         Ok(_) => Err("the worker was lost, as in a reboot".to_owned()),
         Err(_) => Err("the worker's pane was closed".to_owned()),
     }
+}
+
+/// As [`outcome`], for a one-shot run of `prompt`. One that was denied a tool has failed.
+pub async fn verdict(pane: &Pane, prompt: &str) -> Result<(), String> {
+    outcome(pane).await?;
+    let (daemon, record, prompt) = (&pane.daemon, pane.state().record.clone(), prompt.to_owned());
+    let Some(entry) = daemon.registry_in(&record.cwd).get(&record.label).cloned() else { return Ok(()) };
+    let mut env = daemon.vault.known_of(&record.surroundings);
+    env.insert("PWD".to_owned(), record.cwd.clone());
+    let history = History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), env);
+    let denied =
+        off_the_loop(move || refusal::find(&history, &entry, record.cwd.as_ref(), &prompt, record.created));
+    denied
+        .await
+        .map_err(|error| error.message)?
+        .map_or(Ok(()), |why| Err(format!("the worker failed: {why}")))
 }
 
 pub async fn last_output(pane: &Pane) -> Option<String> {

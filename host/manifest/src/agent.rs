@@ -32,6 +32,9 @@ pub struct Agent {
     pub env: Vec<(String, String)>,
     /// Variables that mark this agent's tool calls. A final `*` makes a name a prefix.
     pub scrub_env: Vec<String>,
+    /// Variables that choose its account or its endpoint. A `*` at either end stands for any text.
+    pub account_env: Vec<String>,
+    pub confinement: crate::Confinement,
     /// Where it reads skills: the first of these whose variable is set.
     pub skills: Vec<String>,
     pub provider: Option<Provider>,
@@ -190,6 +193,8 @@ pub struct Carry {
     pub values: Vec<String>,
     /// Flags that take every argument up to the next flag.
     pub lists: Vec<String>,
+    /// Flags that restrict nothing, so that a launch which cannot take them may leave them out.
+    pub optional: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -240,6 +245,8 @@ impl Agent {
             identity: Identity::default(),
             env: Vec::new(),
             scrub_env: Vec::new(),
+            account_env: Vec::new(),
+            confinement: crate::Confinement::default(),
             skills: Vec::new(),
             provider: None,
             integration: None,
@@ -251,6 +258,14 @@ impl Agent {
             example: false,
             listing: Listing::default(),
         }
+    }
+
+    pub fn takes_account_from(&self, variable: &str) -> bool {
+        self.account_env.iter().any(|name| match (name.strip_prefix('*'), name.strip_suffix('*')) {
+            (Some(end), _) => variable.ends_with(end),
+            (_, Some(start)) => variable.starts_with(start),
+            _ => name == variable,
+        })
     }
 
     /// Whether `variable` marks one of this agent's tool calls, so that a new pane must not inherit it.

@@ -78,6 +78,8 @@ blocks! {
         "identity"? Map(&IDENTITY), "How to recognise the agent when someone starts it by hand.";
         "env"? Dictionary(&Text), "Variables set at launch.";
         "scrubEnv"? TEXTS, "Variables that mark its tool calls, which new panes must not inherit. A final * makes a prefix.";
+        "accountEnv"? TEXTS, "Variables that choose its account or its endpoint. A * at either end stands for any text.";
+        "confinement"? Map(&crate::confinement::CONFINEMENT), "What it needs under an access level. Needs trust.";
         "skills"? TEXTS, "Where it reads skills: $VARIABLE/folder or ~/folder. The first whose variable is set counts. Needs trust.";
         "provider"? Map(&PROVIDER), "The Wasm component that reads its sessions. Needs trust.";
         "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
@@ -187,6 +189,7 @@ blocks! {
         "switches"? TEXTS, "Flags that take no value.";
         "values"? TEXTS, "Flags that take one.";
         "lists"? TEXTS, "Flags that take every argument up to the next flag.";
+        "optional"? TEXTS, "Flags that restrict nothing, so that a launch which cannot take them may leave them out.";
     }
     PROMPT "prompt" Ignored {
         "enterPauseMs"? Integer, "Between the pasted text and Enter. 200 by default.";

@@ -46,7 +46,7 @@ pub enum LaunchError {
 impl Agent {
     /// `spawn.args`, the options in the manifest's order, the session's id, the user's arguments, the prompt.
     pub fn launch(&self, launch: &Launch) -> Result<Invocation, LaunchError> {
-        let mut args: Vec<String> = self.options.iter().flat_map(|option| option.args(launch)).collect();
+        let mut args = self.option_args(launch);
         let start = self.commands.start.as_ref().filter(|start| {
             !args.iter().chain(&launch.args).any(|arg| start.unless.iter().any(|flag| flag == flag_of(arg)))
         });
@@ -63,6 +63,10 @@ impl Agent {
             args.push(prompt.clone());
         }
         Ok(Invocation { session, ..self.interactive(args, &[]) })
+    }
+
+    pub fn option_args(&self, launch: &Launch) -> Vec<String> {
+        self.options.iter().flat_map(|option| option.args(launch)).collect()
     }
 
     /// Continues a session. `earlier` are the arguments of its last launch, without the program.
@@ -86,6 +90,13 @@ impl Agent {
         Ok(self.invocation(fill(&template.args, PROMPT, prompt), &template.env))
     }
 
+    /// Puts arguments of hive's own first, but after the fixed ones, which may name an interpreter's script.
+    pub fn add_args(&self, argv: &mut Vec<String>, args: impl IntoIterator<Item = String>) {
+        let fixed = &self.spawn.args;
+        let at = 1 + if argv[1..].starts_with(fixed) { fixed.len() } else { 0 };
+        argv.splice(at..at, args);
+    }
+
     pub fn speaks_acp(&self) -> bool {
         self.commands.acp.is_some() || self.commands.acp_adapter.is_some()
     }
@@ -97,31 +108,6 @@ impl Agent {
         }
         let template = self.offered(&self.commands.acp, "ACP command")?;
         Ok(self.invocation(template.args.clone(), &template.env))
-    }
-
-    /// The arguments that come back on a resume: known flags with their values, and never a prompt.
-    pub fn carried_args(&self, earlier: &[String]) -> Vec<String> {
-        let carry = &self.commands.carry;
-        let replacements = self.options.iter().flat_map(|option| &option.values).map(|(_, args)| args);
-        let mut carried = Vec::new();
-        let mut rest = earlier;
-        while let Some((arg, after)) = rest.split_first().filter(|(arg, _)| *arg != "--") {
-            let among = |flags: &[String]| flags.iter().any(|flag| flag == flag_of(arg));
-            let is_list = among(&carry.lists);
-            let has_value =
-                among(&carry.values) || self.options.iter().any(|option| among(option.flag.as_slice()));
-            let replacement = replacements.clone().filter(|args| rest.starts_with(args)).map(Vec::len).max();
-            let length = match replacement {
-                Some(length @ 1..) => length,
-                _ if among(&carry.switches) || ((has_value || is_list) && arg.contains('=')) => 1,
-                _ if is_list => 1 + after.iter().take_while(|value| !value.starts_with('-')).count(),
-                _ if has_value && !after.is_empty() => 2,
-                _ => 0,
-            };
-            carried.extend_from_slice(&rest[..length]);
-            rest = &rest[length.max(1)..];
-        }
-        carried
     }
 
     fn reopen(
@@ -192,7 +178,8 @@ impl LaunchOption {
     }
 }
 
-fn flag_of(arg: &str) -> &str {
+/// An argument without its `=value`.
+pub fn flag_of(arg: &str) -> &str {
     arg.split_once('=').map_or(arg, |(flag, _)| flag)
 }
 

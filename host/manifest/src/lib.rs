@@ -3,7 +3,9 @@
 //! It opens no file and does not know where agents come from.
 
 mod agent;
+mod carry;
 mod chat;
+mod confinement;
 mod detection;
 mod dialog;
 mod hook_table;
@@ -25,6 +27,7 @@ pub use agent::{
     PromptKeys, Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
 };
 pub use chat::Chat;
+pub use confinement::{Confinement, Home};
 pub use detection::{Detection, parse_detection};
 pub use dialog::{DialogKeys, DialogScript, DialogTool, Purpose, RuleForm, UserRules};
 pub use hive_core::grants::{Capability, Grants};
@@ -34,7 +37,7 @@ pub use hive_core::rules::Rules;
 pub use hook_table::{HookEvent, HookLayout, HookTable};
 pub use icon::Icon;
 pub use integration::{Filling, HookInstall, Integration, VariableTaken};
-pub use launch::{Choices, Invocation, Launch, LaunchError};
+pub use launch::{Choices, Invocation, Launch, LaunchError, flag_of};
 pub use parse::{Trust, is_agent_id, parse_agent, parse_converted_agent};
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss};
 pub use schema::json_schema;

@@ -129,7 +129,8 @@ pub fn rename_pane(context: &mut Context) {
 
 pub fn restart_pane(context: &mut Context) {
     let Some(pane) = current(context) else { return };
-    context.send(PaneRestart { pane: pane.pane.into(), fresh: false, env: context.model.client.env.clone() });
+    let env = context.model.client.env.clone();
+    context.send(PaneRestart { pane: pane.pane.into(), fresh: false, env, args: Vec::new(), new_env: false });
 }
 
 pub fn close_pane(context: &mut Context) {

@@ -80,6 +80,7 @@ fn tile(pane: &PaneSummary) -> Value {
         "question": pane.question,
         "exit": pane.exit,
         "note": pane.note,
+        "access": pane.access,
     })
 }
 

@@ -89,6 +89,12 @@ pub enum Verb {
         /// Start a new session, with the same flags
         #[arg(long)]
         fresh: bool,
+        /// Give it this command's variables and arguments, even if they name another account
+        #[arg(long)]
+        new_env: bool,
+        /// The arguments that hive did not store, such as one with a key
+        #[arg(last = true)]
+        args: Vec<String>,
     },
     /// Move an agent's session between its own terminal interface and ACP
     Switch(switch::Switch),
@@ -138,9 +144,12 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             host.call(&PaneFocus { pane: Some(tile.pane()) })?;
             output.result(json!({"ok": true}), || format!("focused {}", tile.tile))
         }
-        Verb::Restart { tile, fresh } => {
+        Verb::Restart { tile, fresh, new_env, args } => {
             let env = Some(hive_daemon::own_environment());
-            start::announce(&host.call(&PaneRestart { pane: tile.pane(), fresh, env })?, output)
+            start::announce(
+                &host.call(&PaneRestart { pane: tile.pane(), fresh, env, args, new_env })?,
+                output,
+            )
         }
         Verb::Switch(switch) => switch.run(host, output),
         Verb::Close(tile) => {

@@ -10,6 +10,7 @@ use crate::agents::Choices;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
+use crate::work::Access;
 
 #[derive(Args)]
 pub struct Spawn {
@@ -24,6 +25,9 @@ pub struct Spawn {
     /// Give options their unattended values, which may lift the agent's permission prompts
     #[arg(long)]
     unattended: bool,
+    /// What the kernel lets it change [default: all that you may]
+    #[arg(long, value_name = "LEVEL")]
+    access: Option<Access>,
     /// Have the agent that runs this command asked first when the new one wants these tools
     #[arg(long, value_name = "all|TOOL,TOOL", value_delimiter = ',', num_args = 0..=1, default_missing_value = "all")]
     supervise: Vec<String>,
@@ -99,6 +103,8 @@ impl Spawn {
             supervise: self.supervise,
             workspace,
             report: origin.parent.is_some() && !self.no_report,
+            access: self.access.map(Into::into),
+            idempotency_key: Some(hive_daemon::random::hex()),
             continues: None,
             worktree: self.worktree.map(|branch| OwnWorktree { branch, base: self.base, setup: self.setup }),
             origin,

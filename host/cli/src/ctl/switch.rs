@@ -41,13 +41,14 @@ impl Switch {
 }
 
 /// Where an adapter is missing, asks a person who is there, and calls again with their consent.
-pub fn call_with_consent<M: Method>(
+/// The request must be safe to repeat.
+pub fn call_with_consent<M: Method + Clone>(
     host: &Host,
     output: Output,
     mut request: M,
     consent: impl FnOnce(&mut M),
 ) -> Result<M::Reply, Failure> {
-    let refusal = match host.call(&request) {
+    let refusal = match host.call_across_crashes(|| request.clone()) {
         Err(failure) if failure.code == "CONSENT_REQUIRED" => failure,
         other => return other,
     };
@@ -56,7 +57,7 @@ pub fn call_with_consent<M: Method>(
         let answer = std::io::stdin().lock().lines().next().and_then(Result::ok).unwrap_or_default();
         if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
             consent(&mut request);
-            return host.call(&request);
+            return host.call_across_crashes(|| request.clone());
         }
     }
     Err(Failure::new("CONSENT_REQUIRED", format!("{}; --fetch-adapter agrees to that", refusal.message)))

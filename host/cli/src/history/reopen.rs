@@ -9,6 +9,7 @@ use crate::ctl::start::NewPane;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
+use crate::work::Access;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,6 +23,9 @@ pub struct Arguments {
     /// The profile under which the session is stored
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// What the kernel lets it change [default: all that you may]
+    #[arg(long, value_name = "LEVEL")]
+    access: Option<Access>,
     #[command(flatten)]
     pane: NewPane,
     /// More arguments for the agent
@@ -61,9 +65,11 @@ impl Arguments {
             continues: Some(Continuation { session: session.id, fork }),
             origin: self.pane.origin(&host)?,
             name: self.pane.name,
+            access: self.access.map(Into::into),
+            idempotency_key: Some(hive_daemon::random::hex()),
             ..AgentSpawn::default()
         };
-        let pane = host.call(&request)?.pane;
+        let pane = host.call_across_crashes(|| request.clone())?.pane;
         output.data(json!({"tileId": pane}), || format!("started pane {pane}; `hive attach {pane}` opens it"))
     }
 }

@@ -48,6 +48,9 @@ pub enum Verb {
         /// Its new name
         #[arg(long)]
         name: Option<String>,
+        /// Give its runs this command's variables, in place of those that it was made with
+        #[arg(long)]
+        new_env: bool,
         #[command(flatten)]
         definition: Box<Definition>,
     },
@@ -122,7 +125,7 @@ impl Verb {
                 definition.apply(host, &mut request)?;
                 show(host.call(&request)?)
             }
-            Verb::Update { id, name: new_name, definition } => {
+            Verb::Update { id, name: new_name, new_env, definition } => {
                 let Automation { name, trigger, target, task, policy, .. } =
                     host.call(&AutomationGet { id: id.clone() })?.automation;
                 let name = new_name.unwrap_or(name);
@@ -137,7 +140,16 @@ impl Verb {
                 };
                 definition.apply(host, &mut draft)?;
                 let AutomationCreate { name, enabled, trigger, target, task, policy, .. } = draft;
-                show(host.call(&AutomationUpdate { id, name, enabled, trigger, target, task, policy })?)
+                show(host.call(&AutomationUpdate {
+                    id,
+                    name,
+                    enabled,
+                    trigger,
+                    target,
+                    task,
+                    policy,
+                    new_env,
+                })?)
             }
             Verb::List => {
                 let reply = host.call(&AutomationList {})?;

@@ -5,12 +5,15 @@ use std::io::{ErrorKind, Read, Seek};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use clap::Args;
-use hive_agents::{Providers, auto_add};
+use hive_agents::history::{History, Millis};
+use hive_agents::{Providers, auto_add, refusal};
 use hive_catalog::catalogs::Catalogs;
 use hive_catalog::{ChooseError, LookupError, Registry, Wish, find_on_path};
+use hive_daemon::advise;
+use hive_daemon::confinement::Confined;
 use hive_daemon::one_shot::OneShot;
 use hive_holder::LaunchError;
 use hive_protocol::methods::AccessLevel;
@@ -33,7 +36,7 @@ pub struct Arguments {
     /// The agent [default: the profile's, or the default one]
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
-    /// What it may do; a level that the agent cannot enforce is refused
+    /// What it may do; a level that cannot be enforced is refused
     #[arg(long)]
     access: Access,
     /// Where it runs [default: the current folder]
@@ -55,18 +58,26 @@ impl Arguments {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let wish = Wish { agent: self.agent.as_deref(), profile: self.profile.as_deref(), path: &path };
         let registry = registry_for(&wish, Path::new(&cwd))?;
-        let OneShot { agent, invocation, advice } =
-            OneShot::plan(&registry, &wish, level, &super::prompt(self.prompt)?)?;
+        let prompt = super::prompt(self.prompt)?;
+        let OneShot { agent, invocation, advice, .. } = OneShot::plan(&registry, &wish, level, &prompt)?;
 
-        let mut command = Command::new(&invocation.argv[0]);
+        let mut env = hive_daemon::own_environment();
         // Its hooks must not speak for the caller's pane, nor must it take itself for the caller's tool call.
-        let is_callers =
-            |name: &String| name == "HIVE_PANE_ID" || name == "LUVUS_PANE_ID" || registry.scrubs(name);
-        for name in hive_daemon::own_environment().into_keys().filter(is_callers) {
-            command.env_remove(name);
-        }
-        command.args(&invocation.argv[1..]).envs(invocation.env).env("PWD", &cwd).current_dir(&cwd);
-        command.stdin(Stdio::null()).process_group(0);
+        env.retain(|name, _| name != "HIVE_PANE_ID" && name != "LUVUS_PANE_ID" && !registry.scrubs(name));
+        env.extend(invocation.env.into_iter().chain([("PWD".to_owned(), cwd.clone())]));
+        let argv = match Confined::at(Some(level), &agent, &cwd) {
+            None => invocation.argv.clone(),
+            Some(confined) => {
+                let fence = confined.fence(&registry, &host::places()?, &mut env, false)?;
+                fence.around(invocation.argv.clone()).map_err(|error| advise(error, &advice))?
+            }
+        };
+        let began = Millis::from(SystemTime::now());
+        let mut command = Command::new(&argv[0]);
+        command.args(&argv[1..]).env_clear().envs(&env).current_dir(&cwd);
+        // SAFETY: the closure makes one system call. With the caller's terminal as its own, it could type there.
+        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        command.stdin(Stdio::null());
         // Files, since a process that it leaves behind would keep a pipe open.
         let kept = if output.json { Some((tempfile::tempfile()?, tempfile::tempfile()?)) } else { None };
         if let Some((stdout, stderr)) = &kept {
@@ -91,7 +102,14 @@ impl Arguments {
             Failure::new("SPAWN_FAILED", LaunchError::Exec { command, reason })
         })?;
 
-        let code = ended.unwrap_or(TIMEOUT_EXIT);
+        let cache = host::paths()?.cache;
+        let history = || History::new(Providers::new(cache.clone()), cache, env);
+        let entry = registry.get(&agent).filter(|_| ended == Some(0));
+        let denied = entry.and_then(|entry| refusal::find(&history(), entry, cwd.as_ref(), &prompt, began));
+        denied
+            .iter()
+            .for_each(|why| output.remark(&format!("error [DENIED] {agent} could not do its work: {why}")));
+        let code = if denied.is_some() { 1 } else { ended.unwrap_or(TIMEOUT_EXIT) };
         if ended.is_none() {
             output.remark(&format!(
                 "error [TIMEOUT] {agent} was stopped after {} s",
@@ -103,6 +121,7 @@ impl Arguments {
             let result = json!({
                 "ok": code == 0, "agent": agent, "access": level, "exit_code": code, "timed_out": ended.is_none(),
                 "output": text_of(stdout)?, "stderr": text_of(stderr)?, "truncated": truncated,
+                "denied": denied,
             });
             output.result(result, String::new)?;
         }

@@ -1,5 +1,6 @@
 //! The real binary, each test in a home of its own.
 
+mod access;
 mod acp;
 mod agents;
 mod animation;
@@ -12,6 +13,7 @@ mod conversation;
 mod daemon;
 mod demo;
 mod doctor;
+mod environments;
 mod faults;
 mod formats;
 mod git;
@@ -20,6 +22,7 @@ mod hooks;
 mod hooks_install;
 mod identity;
 mod lab;
+mod launching;
 mod layout;
 mod logs;
 mod manual;

@@ -6,11 +6,14 @@ pub mod runs;
 pub mod schedule;
 mod work;
 
-use hive_protocol::methods::{Automation, ScheduledRun};
+use hive_protocol::PaneId;
+use hive_protocol::methods::{Automation, AutomationTarget, ScheduledRun};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
+use crate::daemon::Daemon;
 use crate::store::{Record, Store, StoreError};
+use crate::surroundings::{Environment, Surroundings};
 use crate::table::Table;
 
 pub const MAX_AUTOMATIONS: usize = 100;
@@ -30,6 +33,9 @@ pub struct Plan {
     pub binding: Option<binding::Binding>,
     /// What the clock said when its next time was worked out.
     pub planned_at: i64,
+    /// Of the command that made it.
+    #[serde(default)]
+    pub surroundings: Surroundings,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,11 +47,23 @@ pub struct Run {
     /// The folder that its worktree was made from.
     pub project: Option<String>,
     pub is_for_live_agent: bool,
+    /// The pane that asked for it.
+    pub asker: Option<PaneId>,
 }
 
 impl Automations {
     pub fn load(store: &Store) -> Result<Automations, StoreError> {
         Ok(Automations { plans: Table::load(store)?, runs: Table::load(store)?, replanned: Notify::new() })
+    }
+}
+
+impl Plan {
+    pub fn take_environment(&mut self, daemon: &Daemon, env: &Environment) {
+        let task = &self.automation.task;
+        let registry = daemon.registry_in(task.cwd.as_deref().unwrap_or("/"));
+        let is_for_worker = self.automation.target == AutomationTarget::NewWorker;
+        let agent = task.agent_id.as_ref().filter(|_| is_for_worker).and_then(|id| registry.find(id).ok());
+        self.surroundings = daemon.vault.seal(env, agent.map(|entry| &*entry.agent).as_slice());
     }
 }
 

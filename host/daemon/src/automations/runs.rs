@@ -34,7 +34,14 @@ pub fn new(daemon: &Daemon, automation: &Automation, scheduled_at: i64) -> Resul
         error: None,
         output: None,
     };
-    Ok(Run { shown, idempotency_key: None, terminal: None, project: None, is_for_live_agent: false })
+    Ok(Run {
+        shown,
+        idempotency_key: None,
+        terminal: None,
+        project: None,
+        is_for_live_agent: false,
+        asker: None,
+    })
 }
 
 /// Stores a new run under the overlap policy, and starts it if it is next.
@@ -62,6 +69,10 @@ pub fn resume(daemon: &Rc<Daemon>) {
     for run in daemon.automations.runs.select(|run| run.shown.status == RunStatus::Running) {
         spawn_local(see_through(daemon.clone(), run, false));
     }
+    start_waiting(daemon);
+}
+
+pub fn start_waiting(daemon: &Rc<Daemon>) {
     for run in daemon.automations.runs.select(|run| run.shown.status == RunStatus::Queued) {
         start_next(daemon, &run.shown.automation_id);
     }
@@ -76,6 +87,13 @@ pub fn drop_waiting(daemon: &Daemon, id: &str) {
 fn start_next(daemon: &Rc<Daemon>, id: &str) {
     let next = of(daemon, id).into_iter().find(|run| !run.shown.status.has_ended());
     let Some(mut run) = next.filter(|run| run.shown.status == RunStatus::Queued) else { return };
+    if let Ok(Err(missing)) =
+        daemon.automations.plans.get(id).map(|plan| daemon.vault.open(&plan.surroundings))
+    {
+        run.shown.error = Some(missing.to_string());
+        return daemon.automations.runs.note(&daemon.store, &run);
+    }
+    run.shown.error = None;
     (run.shown.status, run.shown.started_at) = (RunStatus::Running, Some(seconds_now()));
     match daemon.automations.runs.put(&daemon.store, &run) {
         Ok(()) => {

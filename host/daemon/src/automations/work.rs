@@ -8,14 +8,15 @@ use hive_protocol::methods::{
 };
 use hive_protocol::{Code, Error};
 
-use super::{Run, binding, runs};
+use super::{Plan, Run, binding, runs};
 use crate::daemon::Daemon;
 use crate::git::Git;
 use crate::git::removal::remove_worktree;
 use crate::pane::{Pane, PaneState};
 use crate::prompts::queue;
+use crate::surroundings::Surroundings;
 use crate::worker::gate::Gate;
-use crate::{own_environment, random, subprocess, worker};
+use crate::{random, subprocess, worker};
 
 const INTERRUPTED: &str = "the daemon or the machine stopped during it, and it is not repeated";
 
@@ -25,12 +26,12 @@ pub async fn carry_out(daemon: &Rc<Daemon>, run: &mut Run, is_new: bool) -> Resu
     if gate.has_begun() {
         return gate.follow().await.map(|()| RunStatus::Succeeded).map_err(|failure| failure.message);
     }
-    let automation =
-        daemon.automations.plans.get(&run.shown.automation_id).map_err(|error| error.message)?.automation;
+    let Plan { automation, surroundings, .. } =
+        daemon.automations.plans.get(&run.shown.automation_id).map_err(|error| error.message)?;
     let pane = match (is_new, &automation.target) {
         (false, _) => find_again(daemon, run).ok_or(INTERRUPTED)?,
         (true, AutomationTarget::NewWorker) => {
-            launch(daemon, run, &automation.task).await.map_err(|error| error.message)?
+            launch(daemon, run, &automation.task, &surroundings).await.map_err(|error| error.message)?
         }
         (true, AutomationTarget::ActiveAgent { if_busy, .. }) => {
             let pane = binding::resolve(daemon, &automation.id).await.map_err(|error| error.message)?;
@@ -49,12 +50,14 @@ pub async fn carry_out(daemon: &Rc<Daemon>, run: &mut Run, is_new: bool) -> Resu
     }
     (run.shown.pane, run.terminal) = (Some(pane.id), Some(pane.state().record.terminal_id.clone()));
     daemon.automations.runs.note(&daemon.store, run);
-    let outcome = worker::outcome(&pane).await;
+    let outcome = worker::verdict(&pane, &automation.task.prompt).await;
     run.shown.output = worker::last_output(&pane).await;
     outcome?;
     if let (Some(command), Some(cwd)) = (&automation.task.gate, &run.shown.cwd) {
+        run.shown.error =
+            daemon.vault.open(&surroundings).err().map(|missing| format!("its gate: {missing}"));
         daemon.automations.runs.note(&daemon.store, run);
-        let mut env = own_environment();
+        let mut env = daemon.vault.until_open(&surroundings).await;
         env.insert("HIVE_AUTOMATION_ID".to_owned(), automation.id.clone());
         gate.run(subprocess::script(command), cwd, env).await.map_err(|failure| failure.message)?;
     }
@@ -95,7 +98,12 @@ async fn delivery(pane: &Pane, key: &str) -> Result<RunStatus, String> {
     result.map(|_| RunStatus::Delivered).map_err(|error| error.message)
 }
 
-async fn launch(daemon: &Rc<Daemon>, run: &mut Run, task: &AutomationTask) -> Result<Rc<Pane>, Error> {
+async fn launch(
+    daemon: &Rc<Daemon>,
+    run: &mut Run,
+    task: &AutomationTask,
+    surroundings: &Surroundings,
+) -> Result<Rc<Pane>, Error> {
     let project = worker::project_folder(daemon, task.cwd.as_deref(), None)?;
     let one_shot = worker::plan(
         daemon,
@@ -107,7 +115,12 @@ async fn launch(daemon: &Rc<Daemon>, run: &mut Run, task: &AutomationTask) -> Re
     clear_up_after_last(daemon, &run.shown.automation_id).await;
     let branch = format!("hive/{}-{}-{}", run.shown.automation_id, run.shown.id, &random::hex()[..4]);
     run.shown.branch = Some(branch).filter(|_| task.mode == WorkerMode::Worktree);
-    let origin = Origin { cwd: project.clone(), ..Origin::default() };
+    let origin = Origin {
+        cwd: project.clone(),
+        env: Some(daemon.vault.open(surroundings)?),
+        parent: run.asker,
+        size: None,
+    };
     let site = worker::prepare(daemon, origin, run.shown.branch.as_deref()).await?;
     (run.shown.cwd, run.project) = (Some(site.origin.cwd.clone()), Some(project));
     daemon.automations.runs.note(&daemon.store, run);

@@ -11,7 +11,6 @@ use super::setup::{self, Turn};
 use super::worktree::{Checkout, Start, real};
 use super::{Git, leave_repository};
 use crate::daemon::Daemon;
-use crate::own_environment;
 
 pub struct Site<'a> {
     daemon: &'a Daemon,
@@ -47,7 +46,7 @@ impl<'a> Site<'a> {
         if !Path::new(&origin.cwd).is_absolute() {
             return Err(Code::InvalidRequest.error(format!("{:?} is not an absolute path", origin.cwd)));
         }
-        let mut env = origin.env.unwrap_or_else(own_environment);
+        let mut env = origin.env.unwrap_or_else(|| daemon.vault.fallback.clone());
         leave_repository(&mut env);
         let git = Git::in_folder(&origin.cwd, Code::GitError).with_environment(Some(env.clone()));
         let checkout = git.worktree_for(branch, start, &daemon.places).await?;

@@ -54,9 +54,11 @@ impl Serve for AutomationCreate {
             created_at: seconds_now(),
             updated_at: 0,
         };
-        let mut plan = Plan { automation, receipt, binding: None, planned_at: 0 };
+        let mut plan =
+            Plan { automation, receipt, binding: None, planned_at: 0, surroundings: Default::default() };
         schedule(&mut plan)?;
         check_work(daemon, &mut plan)?;
+        plan.take_environment(daemon, &call.environment(None));
         plan.automation.id = format!("a{}", daemon.store.next("automation", 0)?);
         save(daemon, plan, "automation.created")
     }
@@ -78,13 +80,20 @@ impl Serve for AutomationUpdate {
         if self.target != old.target {
             plan.binding = None;
         }
-        let AutomationUpdate { name, trigger, target, task, policy, .. } = self;
+        // Another agent takes its account from other variables.
+        let is_for_another = self.target != old.target || self.task.agent_id != old.task.agent_id;
+        let AutomationUpdate { name, trigger, target, task, policy, new_env, .. } = self;
         plan.automation = Automation { name, enabled, trigger, target, task, policy, ..plan.automation };
         if is_rescheduled {
             schedule(&mut plan)?;
         }
         check_work(call.daemon, &mut plan)?;
-        save(call.daemon, plan, "automation.updated")
+        if new_env || is_for_another {
+            plan.take_environment(call.daemon, &call.environment(None));
+        }
+        let reply = save(call.daemon, plan, "automation.updated")?;
+        runs::start_waiting(call.daemon);
+        Ok(reply)
     }
 }
 

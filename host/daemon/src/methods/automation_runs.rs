@@ -37,6 +37,7 @@ impl Serve for AutomationRun {
         }
         let mut run = runs::new(daemon, &automation, seconds_now())?;
         (run.shown.manual, run.idempotency_key) = (true, self.idempotency_key);
+        run.asker = call.complete(Default::default()).parent;
         let id = run.shown.id.clone();
         runs::submit(daemon, &automation, run)?;
         Ok(TheRun { run: table.get(&id)?.shown })
@@ -106,8 +107,9 @@ fn check(daemon: &Daemon, plan: &Plan) -> Result<(), Error> {
     let run =
         worker::plan(daemon, &cwd, task.agent_id.as_deref().unwrap_or_default(), task.access, &task.prompt)?;
     let program = &run.invocation.argv[0];
-    let found = hive_catalog::find_on_path(program, &std::env::var_os("PATH").unwrap_or_default());
-    found
-        .map(drop)
-        .ok_or_else(|| Code::UnsupportedCapability.error(format!("{program} is not on the daemon's PATH")))
+    let env = daemon.vault.open(&plan.surroundings)?;
+    let found = hive_catalog::find_on_path(program, env.get("PATH").map_or("", String::as_str).as_ref());
+    let missing =
+        || Code::UnsupportedCapability.error(format!("{program} is not on the PATH that it was made with"));
+    found.map(drop).ok_or_else(missing)
 }

@@ -17,7 +17,6 @@ use super::Serve;
 use crate::connection::Call;
 use crate::daemon::Daemon;
 use crate::fit::Room;
-use crate::own_environment;
 use crate::subprocess::off_the_loop;
 
 const LONGEST_TEXT: usize = 16 * 1024;
@@ -36,7 +35,7 @@ impl Serve for HistoryList {
             Some(name) => vec![entry_named(call.daemon, name)?],
             None => call.daemon.registry().entries().iter().filter(|it| !it.disabled).cloned().collect(),
         };
-        let (history, folder) = (history(call.daemon, self.env), self.cwd.map(PathBuf::from));
+        let (history, folder) = (history(call, self.env), self.cwd.map(PathBuf::from));
         let limit = self.limit.unwrap_or(200);
         let list = move || history.list(&entries.iter().collect::<Vec<_>>(), folder.as_deref(), limit);
         let (listing, mut room) = (off_the_loop(list).await?, Room::of_frame());
@@ -48,7 +47,7 @@ impl Serve for HistoryList {
 
 impl Serve for HistoryShow {
     async fn serve(self, call: &Call<'_>) -> Result<PastConversation, Error> {
-        let (entry, history) = (entry_named(call.daemon, &self.agent)?, history(call.daemon, self.env));
+        let (entry, history) = (entry_named(call.daemon, &self.agent)?, history(call, self.env));
         let transcript = off_the_loop(move || history.show(&entry, &self.id)).await?.map_err(refusal)?;
         let mut latest = transcript.items.iter().rev().filter_map(message);
         let mut room = Room::of_frame();
@@ -72,7 +71,7 @@ impl Serve for UsageReport {
             return Err(Code::InvalidRequest.error(format!("`days` must be 1 to {MOST_DAYS}, not {days}")));
         }
         let (entries, paths) = (call.daemon.registry().entries().to_vec(), call.daemon.places.paths.clone());
-        let history = history(call.daemon, self.env);
+        let history = history(call, self.env);
         let _turn = call.daemon.accounts.reading.lock().await;
         let usage = off_the_loop(move || daily(&history, &entries, &paths, days)).await?;
         usage.map_err(|error| Code::Internal.error(error.to_string()))
@@ -116,12 +115,9 @@ fn daily(history: &History, entries: &[Entry], paths: &Paths, count: u16) -> Res
     Ok(DailyUsage { days, agents, total: to_wire(total), warnings })
 }
 
-fn history(daemon: &Daemon, env: Option<BTreeMap<String, String>>) -> History {
-    History::new(
-        daemon.providers.clone(),
-        daemon.places.paths.cache.clone(),
-        env.unwrap_or_else(own_environment),
-    )
+fn history(call: &Call<'_>, env: Option<BTreeMap<String, String>>) -> History {
+    let daemon = call.daemon;
+    History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), call.environment(env))
 }
 
 fn entry_named(daemon: &Daemon, name: &str) -> Result<Entry, Error> {

@@ -9,6 +9,7 @@ use hive_protocol::{Code, Error};
 
 use super::Serve;
 use crate::connection::Call;
+use crate::listener::Door;
 use crate::pane::PaneState;
 use crate::{hooks, now};
 
@@ -16,7 +17,10 @@ use crate::{hooks, now};
 const MOST_BETWEEN: usize = 16;
 
 impl Serve for AgentHook {
-    async fn serve(self, call: &Call<'_>) -> Result<HookReply, Error> {
+    async fn serve(mut self, call: &Call<'_>) -> Result<HookReply, Error> {
+        if call.door == Door::Hook {
+            self.ancestry = call.peer().map(process::ancestors).unwrap_or_default();
+        }
         let pane = call.daemon.find(&self.pane.into())?;
         pane.until_greeted().await;
         let registry = call.daemon.registry_in(&pane.state().record.cwd);

@@ -42,7 +42,7 @@ impl Serve for PaneSplit {
         path.filter(|path| path.len() < MAX_DEPTH).ok_or_else(too_deep)?;
         let (cwd, placement) =
             (anchor.state().existing_folder(), Placement::Beside(anchor.id, self.direction));
-        let pane = NewPane::shell(cwd, placement, self.focus.unwrap_or(true)).launch(call.daemon).await?.id;
+        let pane = NewPane::shell(cwd, placement, self.focus.unwrap_or(true)).launch(call).await?.id;
         Ok(call.daemon.layout.borrow().locate(pane)?.of_pane(pane))
     }
 }

@@ -44,12 +44,13 @@ mod workspace;
 mod worktree;
 
 use hive_protocol::frame::{self, Request};
-use hive_protocol::registry::Contract;
+use hive_protocol::registry::{Access, Contract};
 use hive_protocol::{Code, Error, Method, methods};
 use serde_json::{Map, Value};
 
 use crate::connection::Call;
 use crate::contain::contained;
+use crate::store;
 
 /// Every method in the registry must have this, or the daemon does not compile.
 trait Serve: Method {
@@ -85,7 +86,10 @@ async fn answer<M: Serve>(call: &Call<'_>, request: Request) -> Result<Vec<u8>, 
     check_revision(call, &M::CONTRACT, &mut params)?;
     let params: M = serde_path_to_error::deserialize(Value::Object(params))
         .map_err(|error| M::CONTRACT.refuse_params(error))?;
-    let reply = params.serve(call).await?;
+    // A hook's reply is for its agent, which a full disk must not hold up.
+    let acknowledges = M::CONTRACT.access == Access::Write && M::CONTRACT != methods::AgentHook::CONTRACT;
+    let reply = Box::pin(params.serve(call));
+    let reply = if acknowledges { store::acknowledging(reply).await? } else { reply.await? };
     let revision = M::CONTRACT.has_revision().then(|| call.daemon.events.sequence());
     Ok(frame::encode_result(&id, M::result_type(&reply), &reply, revision))
 }

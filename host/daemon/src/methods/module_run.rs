@@ -92,7 +92,7 @@ impl Serve for ModulePaneOpen {
             focus: true,
             ..NewPane::default()
         };
-        let pane = pane.launch(daemon).await?;
+        let pane = pane.launch(call).await?;
         let closed =
             daemon.store.all::<ModulePane>()?.into_iter().filter(|it| daemon.pane(it.pane).is_none());
         closed.for_each(|record| daemon.store.forget(&record));

@@ -12,7 +12,7 @@ use crate::connection::Call;
 use crate::launch::NewPane;
 use crate::pane::name;
 use crate::repository::Repository;
-use crate::restore;
+use crate::restore::{self, Brought};
 
 /// Programs take keys that arrive together for a paste, or Escape and a letter for Alt.
 const BETWEEN_KEYS: Duration = Duration::from_millis(40);
@@ -27,10 +27,9 @@ impl Serve for PaneLaunch {
             Err(error) => Err(Code::UnsupportedAgent.error(error.to_string())),
         };
         let agent = self.agent.map(known).transpose()?;
-        crate::together::limits::admit_start(call.daemon, self.origin.parent)?;
         let pane =
             NewPane { argv: self.argv, name: self.name, agent, origin: self.origin, ..NewPane::default() };
-        Ok(pane.launch(call.daemon).await?.id.into())
+        Ok(pane.launch(call).await?.id.into())
     }
 }
 
@@ -103,14 +102,18 @@ impl Serve for PaneRename {
 impl Serve for PaneRestart {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
         let pane = call.daemon.find(&self.pane)?;
-        restore::restart(&pane, self.env, self.fresh).await?;
+        let env = call.environment(self.env);
+        restore::restart(&pane, Brought { env, args: self.args, is_new: self.new_env }, self.fresh).await?;
         Ok(pane.id.into())
     }
 }
 
 impl Serve for PaneClose {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        call.daemon.find_or_focused(self.pane.as_ref())?.close().await;
+        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
+        // On a full disk it stays open, since it would come back.
+        call.daemon.store.remove(&pane.state().record)?;
+        pane.close().await;
         Ok(Done {})
     }
 }

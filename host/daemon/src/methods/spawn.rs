@@ -1,6 +1,6 @@
 //! Starting an agent in a new pane.
 
-use std::ffi::OsString;
+use std::rc::Rc;
 use std::time::Duration;
 
 use hive_catalog::manifest::PromptDelivery;
@@ -10,19 +10,22 @@ use hive_protocol::{Code, Error};
 use serde_json::json;
 
 use super::Serve;
+use crate::confinement::Confined;
 use crate::connection::Call;
 use crate::git::site::Site;
 use crate::launch::{NewPane, advise, install_advice, refusal};
 use crate::layout::Placement;
-use crate::pane::{PaneState, name};
-use crate::{acp, approvals, own_environment, prompts, random, restore};
+use crate::pane::{Pane, PaneState, name};
+use crate::prompts::MAX_KEY_BYTES;
+use crate::together::limits;
+use crate::worker::check_text;
+use crate::{acp, approvals, prompts, random, restore};
 
 /// An agent that dies this soon fails its launch.
 const STILLBIRTH: Duration = Duration::from_millis(1000);
 
 impl Serve for AgentSpawn {
     async fn serve(self, call: &Call<'_>) -> Result<Launched, Error> {
-        crate::together::limits::admit_start(call.daemon, self.origin.parent)?;
         let placement = self.workspace.clone().map_or(Placement::OwnTab, Placement::TabIn);
         spawn(self, call, placement, false).await
     }
@@ -37,20 +40,54 @@ impl Serve for AgentSwitch {
 }
 
 pub async fn spawn(
-    request: AgentSpawn,
+    mut request: AgentSpawn,
     call: &Call<'_>,
     placement: Placement,
     focus: bool,
 ) -> Result<Launched, Error> {
-    let mut registry = call.daemon.fresh_registry_in(&request.origin.cwd);
-    let path = match &request.origin.env {
-        Some(env) => env.get("PATH").map(OsString::from),
-        None => std::env::var_os("PATH"),
+    request.origin = call.complete(request.origin);
+    let (has_prompt, report, supervise) =
+        (request.prompt.is_some(), request.report, request.supervise.clone());
+    let key = request.idempotency_key.as_deref();
+    key.map(|key| check_text("an idempotency key", key, MAX_KEY_BYTES)).transpose()?;
+    let is_repeated = |pane: &Rc<Pane>| key.is_some() && pane.state().record.launch_key.as_deref() == key;
+    let pane = match call.daemon.panes().into_iter().find(is_repeated) {
+        Some(pane) => pane,
+        None => launch(request, call, placement, focus).await?,
     };
+    let launched = if has_prompt { prompts::first::receipt(&pane) } else { pane.id.into() };
+    if report {
+        crate::together::relay::connect_to_parent(&pane)?;
+    }
+    approvals::supervise(&pane, supervise)?;
+
+    let is_up = |state: &PaneState| {
+        state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)
+    };
+    pane.within(STILLBIRTH, |state| state.exit.is_some() || is_up(state)).await?;
+    let state = pane.state();
+    match state.exit {
+        Some(exit) if exit.code != Some(0) => Err(Code::SpawnFailed
+            .error(state.not_running().message)
+            .with("pane", json!(pane.id))
+            .with("exit", json!(exit))),
+        _ => Ok(launched),
+    }
+}
+
+async fn launch(
+    request: AgentSpawn,
+    call: &Call<'_>,
+    placement: Placement,
+    focus: bool,
+) -> Result<Rc<Pane>, Error> {
+    limits::check_start(call.daemon, request.origin.parent)?;
+    let mut registry = call.daemon.fresh_registry_in(&request.origin.cwd);
+    let env = request.origin.env.clone().unwrap_or_default();
     let wish = Wish {
         agent: request.agent.as_deref(),
         profile: request.profile.as_deref(),
-        path: &path.unwrap_or_default(),
+        path: env.get("PATH").map_or("", String::as_str).as_ref(),
     };
     if let Some(
         ChooseError::Lookup(LookupError::NotInstalled(id))
@@ -64,14 +101,9 @@ pub async fn spawn(
     let agent = &chosen.entry.agent;
     approvals::check_supervision(agent, &request.supervise)?;
     request.prompt.as_deref().map(prompts::check_text).transpose()?;
-    let has_prompt = request.prompt.is_some();
     let is_acp = !request.mode.is_terminal();
-    if is_acp {
-        if request.continues.as_ref().is_some_and(|it| it.fork) {
-            return Err(Code::UnsupportedCapability.error("a session is forked in a terminal, not over ACP"));
-        }
-        let env = request.origin.env.clone().unwrap_or_else(own_environment);
-        acp::prepare(call.daemon, agent, &env, request.fetch_adapter).await?;
+    if is_acp && request.continues.as_ref().is_some_and(|it| it.fork) {
+        return Err(Code::UnsupportedCapability.error("a session is forked in a terminal, not over ACP"));
     }
     let launch = Launch {
         choices: request.options,
@@ -81,15 +113,20 @@ pub async fn spawn(
         prompt: request.prompt,
     };
     let launch = chosen.complete(launch).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+    let all_args = [agent.option_args(&launch), launch.args.clone()].concat();
     let invocation = match &request.continues {
         None => chosen.invocation(&launch),
-        Some(Continuation { session, fork: true }) => chosen.fork_with(session, &launch.args),
+        Some(Continuation { session, fork: true }) => chosen.fork_with(session, &all_args),
         Some(Continuation { session, fork: false }) => {
             check_is_free(call, &agent.id, session)?;
-            chosen.resume_with(session, &launch.args)
+            chosen.resume_with(session, &all_args)
         }
     };
     let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+    if is_acp {
+        acp::check_flags(&chosen, &invocation.argv)?;
+        acp::prepare(call.daemon, agent, &env, request.fetch_adapter).await?;
+    }
     // A name that would be refused must not cost a checkout and a setup.
     if let (Some(name), Some(_)) = (&request.name, &request.worktree) {
         call.daemon.check_name_is_free(&name::checked(name)?)?;
@@ -115,32 +152,14 @@ pub async fn spawn(
         prompt: launch.prompt.filter(|_| {
             is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()
         }),
+        confined: Confined::at(request.access, &agent.id, &origin.cwd),
+        key: request.idempotency_key,
         origin,
         placement,
         focus,
         ..NewPane::default()
     };
-    let pane = pane.launch(call.daemon).await.map_err(|error| advise(error, &install_advice(agent)));
-    let pane = site.or_undo(pane).await?;
-    let launched = if has_prompt { prompts::first::receipt(&pane) } else { pane.id.into() };
-    if request.report {
-        crate::together::relay::connect_to_parent(&pane)?;
-    }
-
-    approvals::supervise(&pane, request.supervise)?;
-
-    let is_up = |state: &PaneState| {
-        state.screen.modes.bracketed_paste || state.running().is_some_and(|it| !it.starting)
-    };
-    pane.within(STILLBIRTH, |state| state.exit.is_some() || is_up(state)).await?;
-    let state = pane.state();
-    match state.exit {
-        Some(exit) if exit.code != Some(0) => Err(Code::SpawnFailed
-            .error(state.not_running().message)
-            .with("pane", json!(pane.id))
-            .with("exit", json!(exit))),
-        _ => Ok(launched),
-    }
+    site.or_undo(pane.launch(call).await.map_err(|error| advise(error, &install_advice(agent)))).await
 }
 
 /// Two processes in one session would write over each other's turns.

@@ -57,7 +57,7 @@ impl Serve for TabNew {
                 NewPane::shell(workspace.cwd.clone(), Placement::TabIn(workspace.id.clone()), true)
             }
         };
-        let pane = shell.launch(call.daemon).await?;
+        let pane = shell.launch(call).await?;
         Ok(NewTab { tab: layout.borrow().locate(pane.id)?.on_wire().tab })
     }
 }

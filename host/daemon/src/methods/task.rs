@@ -67,6 +67,7 @@ impl Serve for TaskAdd {
             updated: seconds_now(),
         };
         table.put(&daemon.store, &task)?;
+        tasks::environment::take(daemon, &task.id, &call.environment(None));
         daemon.events.publish("task.added", json!(task));
         Ok(TheTask { task })
     }
@@ -90,7 +91,9 @@ impl Serve for TaskClaim {
     async fn serve(self, call: &Call<'_>) -> Result<TheTask, Error> {
         tasks::check_ready(call.daemon, &call.daemon.tasks.at_rest(&self.id)?)?;
         let pane = live_pane(call, self.pane.as_ref())?;
-        Ok(TheTask { task: tasks::assign(&pane, &self.id, |task| task.status = TaskStatus::Claimed)? })
+        let task = tasks::assign(&pane, &self.id, |task| task.status = TaskStatus::Claimed)?;
+        tasks::environment::take(call.daemon, &self.id, &call.environment(None));
+        Ok(TheTask { task })
     }
 }
 
@@ -144,7 +147,7 @@ impl Serve for TaskDone {
     async fn serve(self, call: &Call<'_>) -> Result<FinishedTask, Error> {
         let (board, id) = (&call.daemon.tasks, &self.id);
         if !self.only_wait {
-            tasks::finish(call.daemon, id, self.env)?;
+            tasks::finish(call.daemon, id, self.env.or_else(|| call.own_environment()))?;
         }
         if self.wait || self.only_wait {
             call.while_connected(board.until_gated(id)).await?;
@@ -155,7 +158,7 @@ impl Serve for TaskDone {
 
 impl Serve for TaskMerge {
     async fn serve(self, call: &Call<'_>) -> Result<MergedTask, Error> {
-        merge::merge(call.daemon, &self.id, self.env).await
+        merge::merge(call.daemon, &self.id, self.env.or_else(|| call.own_environment())).await
     }
 }
 
@@ -182,7 +185,7 @@ impl Serve for TaskDelete {
         }
         leases::release(daemon, |lease| lease.task == *id);
         daemon.tasks.tasks.remove(&daemon.store, |task| task.id == *id);
-        daemon.tasks.environments.borrow_mut().remove(id);
+        daemon.tasks.environments.remove(&daemon.store, |it| it.task == *id);
         daemon.events.publish("task.deleted", json!({"id": id}));
         Ok(TheTask { task })
     }

@@ -18,7 +18,7 @@ use crate::layout::Placement;
 use crate::pane::Pane;
 use crate::tasks::{self, Busy};
 use crate::together::limits;
-use crate::{own_environment, worker};
+use crate::worker;
 
 impl Serve for TaskNext {
     async fn serve(self, call: &Call<'_>) -> Result<NextTask, Error> {
@@ -77,10 +77,11 @@ impl Serve for TaskStart {
         };
 
         let parent = self.env.as_ref().and_then(|env| daemon.pane_of(env));
-        limits::admit_start(daemon, parent)?;
+        let Origin { parent, env, .. } = call.complete(Origin { parent, env: self.env, ..Origin::default() });
+        limits::check_start(daemon, parent)?;
 
         let _busy = Busy::with(daemon, id, "is being started");
-        let mut env = self.env.unwrap_or_else(own_environment);
+        let mut env = env.unwrap_or_default();
         env.insert("HIVE_TASK_ID".to_owned(), id.to_owned());
         let project_git = Git::in_folder(&project, Code::GitError).with_environment(Some(env.clone()));
         let into = match (&branch, task.into) {
@@ -119,7 +120,7 @@ impl Serve for TaskStart {
                 });
             }
         })?;
-        daemon.tasks.environments.borrow_mut().insert(id.to_owned(), env);
+        tasks::environment::take(daemon, id, &env);
         let layout = daemon.layout.borrow();
         let started = json!({
             "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": task.worktree, "branch": branch,
@@ -138,7 +139,7 @@ async fn open_interactive(
     origin: Origin,
 ) -> Result<Rc<Pane>, Error> {
     if agent.is_none() {
-        return NewPane { origin, ..NewPane::default() }.launch(call.daemon).await;
+        return NewPane { origin, ..NewPane::default() }.launch(call).await;
     }
     let request = AgentSpawn { agent, prompt: Some(prompt), origin, ..AgentSpawn::default() };
     let launched = spawn(request, call, Placement::OwnTab, false).await?;

@@ -98,7 +98,7 @@ impl Serve for WorkspaceOpen {
         match open {
             Some(pane) if focus => daemon.focus(pane),
             Some(_) => {}
-            None => drop(NewPane::shell(cwd, Placement::OwnTab, focus).launch(daemon).await?),
+            None => drop(NewPane::shell(cwd, Placement::OwnTab, focus).launch(call).await?),
         }
         Ok(active(daemon))
     }
@@ -115,7 +115,7 @@ impl Serve for WorkspaceNew {
             .transpose()?
             .or_else(focused)
             .unwrap_or_else(crate::launch::home);
-        NewPane::shell(cwd, Placement::NewWorkspace, self.focus.unwrap_or(true)).launch(daemon).await?;
+        NewPane::shell(cwd, Placement::NewWorkspace, self.focus.unwrap_or(true)).launch(call).await?;
         Ok(active(daemon))
     }
 }
@@ -136,7 +136,7 @@ impl Serve for WorkspaceClose {
         let panes: Vec<_> = daemon.layout.borrow().workspaces[index].panes().collect();
         daemon.close_all(panes).await;
         if daemon.layout.borrow().workspaces.is_empty() {
-            NewPane::shell(crate::launch::home(), Placement::OwnTab, true).launch(daemon).await?;
+            NewPane::shell(crate::launch::home(), Placement::OwnTab, true).launch(call).await?;
         }
         Ok(Done {})
     }

@@ -38,6 +38,7 @@ impl PaneState {
             parent: self.record.parent,
             note: self.record.note.clone(),
             exit: self.exit,
+            access: self.record.confined.as_ref().map(|confined| confined.level),
         }
     }
 
@@ -177,7 +178,7 @@ impl PaneState {
         lines[lines.len().saturating_sub(count)..].join("\n")
     }
 
-    fn pid(&self) -> Option<u32> {
+    pub fn pid(&self) -> Option<u32> {
         let own = self.resident.as_ref().and_then(|resident| resident.pid);
         own.or(self.hello.as_ref().map(|hello| hello.child_pid)).filter(|_| self.exit.is_none())
     }

@@ -19,6 +19,7 @@ pub struct Noticed {
 
 impl Record for Noticed {
     const KIND: &'static str = "noticed";
+    const IS_OBSERVED: bool = true;
 
     fn key(&self) -> String {
         self.pane.to_string()

@@ -10,8 +10,10 @@ use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
 use super::{Revival, link};
+use crate::confinement::Confined;
 use crate::prompts::Prompt;
 use crate::store::Record;
+use crate::surroundings::Surroundings;
 
 /// A pane as it was launched. Its holder keeps a copy, as its label.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +25,7 @@ pub struct PaneRecord {
     pub label: String,
     /// The label that a client gave its terminal.
     pub title: Option<String>,
+    /// Less what may be a key, which the vault has.
     pub argv: Vec<String>,
     pub cwd: String,
     pub created: Millis,
@@ -49,6 +52,11 @@ pub struct PaneRecord {
     pub unhooked: BTreeMap<String, String>,
     /// Why it, or its agent, did not come back after a reboot.
     pub note: Option<String>,
+    #[serde(default)]
+    pub surroundings: Surroundings,
+    pub confined: Option<Confined>,
+    /// Of the request that opened it, so that a repeated one opens no other.
+    pub launch_key: Option<String>,
 }
 
 /// All that the state file holds of one pane.
@@ -91,6 +99,7 @@ impl Record for PaneRecord {
 
 impl Record for Memory {
     const KIND: &'static str = "memory";
+    const IS_OBSERVED: bool = true;
 
     fn key(&self) -> String {
         self.pane.to_string()

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hive_broker::process;
 use hive_core::Millis;
-use hive_core::identity::Clues;
+use hive_core::identity::{Clues, is_general_runtime};
 use hive_protocol::PaneId;
 use hive_protocol::methods::Exit;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Pane, PaneState, Resident};
 use crate::now;
 use crate::store::Record;
+use crate::surroundings::Surroundings;
 
 /// An agent that leaves this soon after a key or a command was asked to.
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);
@@ -32,9 +33,10 @@ pub struct Revival {
     /// not be started.
     pub argv: Option<Vec<String>>,
     pub cwd: String,
-    /// The variables that say where its program and its sessions are, unset ones too. No other is stored,
-    /// since any may be a secret.
+    /// The first release stored only these variables, unset ones too. They become `surroundings` when read.
     pub env: BTreeMap<String, Option<String>>,
+    #[serde(default)]
+    pub surroundings: Surroundings,
     pub left: Option<Departure>,
 }
 
@@ -46,6 +48,7 @@ pub struct Departure {
 
 impl Record for Revival {
     const KIND: &'static str = "revival";
+    const IS_OBSERVED: bool = true;
 
     fn key(&self) -> String {
         self.pane.to_string()
@@ -90,38 +93,50 @@ impl Pane {
     }
 
     fn describe_revival(&self, state: &PaneState, resident: &Resident, pid: u32) -> Revival {
-        let (record, agent) = (&state.record, &resident.entry.agent);
-        let leader = resident.group.and_then(process::facts);
-        let argv = match &leader {
-            Some(leader) => {
-                let clues = Clues { processes: std::slice::from_ref(leader), ..Clues::default() };
-                let found = self.daemon.registry_in(&record.cwd).recognizer().identify(clues);
-                found.filter(|found| found.agent == agent.id).map(|_| leader.argv.clone())
-            }
-            None => (record.profile.is_some() || record.argv.first() == Some(&agent.bin))
-                .then(|| record.argv.clone()),
-        };
-        let roots =
-            agent.provider.iter().flat_map(|provider| &provider.grants.roots).flat_map(|root| &root.paths);
-        let names =
-            roots.filter_map(|path| path.strip_prefix('$')?.split('/').next()).chain(["HOME", "PATH"]);
-        let environment = process::environment(pid);
-        let env = names
-            .filter(|_| !environment.is_empty())
-            .map(|name| (name.to_owned(), environment.get(name).cloned()));
-        Revival {
+        let (record, agent, vault) = (&state.record, &resident.entry.agent, &self.daemon.vault);
+        let launched = Revival {
             pane: self.id,
             agent: agent.id.clone(),
             pid,
             session: resident.observed.exact_session().map(str::to_owned),
-            argv,
-            cwd: leader
-                .and_then(|leader| leader.cwd?.into_os_string().into_string().ok())
-                .unwrap_or(record.cwd.clone()),
-            env: env.collect(),
+            argv: Some(record.argv.clone()),
+            cwd: record.cwd.clone(),
+            env: BTreeMap::new(),
+            surroundings: record.surroundings.clone(),
             left: None,
+        };
+        let is_its_command = record.profile.is_some() || record.argv.first() == Some(&agent.bin);
+        if record.confined.is_some() || (record.agent.is_some() && is_its_command) {
+            return launched;
+        }
+        let leader = resident.group.and_then(process::facts);
+        let is_the_agent = |leader: &&_| {
+            let clues = Clues { processes: std::slice::from_ref(*leader), ..Clues::default() };
+            let found = self.daemon.registry_in(&record.cwd).recognizer().identify(clues);
+            found.is_some_and(|found| found.agent == agent.id)
+        };
+        let set_anew = agent.integration.iter().flat_map(|it| &it.env).map(|(name, _)| name);
+        let environment = Some(process::environment(pid)).filter(|env| !env.is_empty());
+        Revival {
+            argv: match &leader {
+                None => launched.argv.filter(|_| is_its_command),
+                some => {
+                    some.as_ref().filter(is_the_agent).map(|it| vault.withhold(without_interpreter(&it.argv)))
+                }
+            },
+            cwd: leader.and_then(|it| it.cwd?.into_os_string().into_string().ok()).unwrap_or(launched.cwd),
+            surroundings: environment
+                .map_or(launched.surroundings, |env| vault.seal(&env, &[agent]).doing_without(set_anew)),
+            ..launched
         }
     }
+}
+
+/// An interpreter's own flags are not the agent's.
+fn without_interpreter(argv: &[String]) -> &[String] {
+    let is_interpreted = argv.first().and_then(|it| it.rsplit('/').next()).is_some_and(is_general_runtime);
+    let script = argv.iter().skip(1).position(|word| !word.starts_with('-')).filter(|_| is_interpreted);
+    script.map_or(argv, |at| &argv[at + 1..])
 }
 
 impl PaneState {

@@ -52,7 +52,7 @@ pub struct PaneState {
     pub(super) questions: capture::Questions,
     /// The last stored memory. Until the holder has greeted, that of the last daemon.
     pub(super) memory: Option<Memory>,
-    pub(super) revival: Option<Revival>,
+    pub revival: Option<Revival>,
     /// When keys or a slash command last went in.
     pub last_request: Millis,
     pub(super) published: publish::Published,

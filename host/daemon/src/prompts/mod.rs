@@ -226,7 +226,8 @@ pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     if std::mem::take(&mut state.prompts.has_changed) {
         pane.daemon.events.publish("queue.changed", json!({"pane": pane.id}));
     }
-    if !state.prompts.has_courier && state.prompts.pending().next().is_some() {
+    let awaits_restore = pane.daemon.waiting.borrow().contains(&pane.id);
+    if !awaits_restore && !state.prompts.has_courier && state.prompts.pending().next().is_some() {
         state.prompts.has_courier = true;
         spawn_local(courier::deliver_pending(pane.clone()));
     }

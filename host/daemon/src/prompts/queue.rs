@@ -114,7 +114,8 @@ impl Prompts {
 
     pub fn cancel(&mut self, store: &Store, key: &str) -> Result<(), Error> {
         let index = self.position_at_rest(key)?;
-        store.forget(&self.all.remove(index));
+        store.remove(&self.all[index])?;
+        self.all.remove(index);
         self.has_changed = true;
         Ok(())
     }

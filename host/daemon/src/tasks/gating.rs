@@ -7,7 +7,7 @@ use hive_protocol::{Code, Error};
 use serde_json::json;
 use tokio::task::spawn_local;
 
-use super::{Busy, GATING, change, complete};
+use super::{Busy, GATING, change, complete, environment};
 use crate::daemon::Daemon;
 use crate::git::Git;
 use crate::subprocess::{self, Environment};
@@ -25,11 +25,29 @@ pub fn begin(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<
     Ok(())
 }
 
-pub fn see_through(daemon: &Rc<Daemon>, task: Task, env: Option<Environment>) {
+/// Takes up each gate that the last daemon left, or that waited for its variables.
+pub fn go_on(daemon: &Rc<Daemon>) {
+    let is_due = |task: &Task| task.status == TaskStatus::Review && task.gate_run.is_some();
+    for task in daemon.tasks.tasks.select(|task| is_due(task) && daemon.tasks.at_rest(&task.id).is_ok()) {
+        see_through(daemon, task, None);
+    }
+}
+
+fn see_through(daemon: &Rc<Daemon>, task: Task, env: Option<Environment>) {
+    let gate = Gate::named(&daemon.places, task.gate_run.as_deref().unwrap_or_default());
+    let env = match environment::for_step(daemon, &task, env) {
+        Err(missing) if !gate.has_begun() => {
+            let note = format!("its gate: {missing}");
+            if task.notes.last() != Some(&note) {
+                let _ = change(daemon, &task.id, "task.updated", |task| task.notes.push(note));
+            }
+            return;
+        }
+        env => env.unwrap_or_default(),
+    };
     let busy = Busy::with(daemon, &task.id, GATING);
     spawn_local(async move {
         let (daemon, id) = (&busy.daemon, &task.id);
-        let gate = Gate::named(&daemon.places, task.gate_run.as_deref().unwrap_or_default());
         let verdict = match gate.has_begun() {
             true => gate.follow().await,
             false => run(daemon, &task, &gate, env).await.unwrap_or_else(|error| {
@@ -64,9 +82,9 @@ async fn run(
     daemon: &Daemon,
     task: &Task,
     gate: &Gate,
-    env: Option<Environment>,
+    mut env: Environment,
 ) -> Result<Result<(), GateFailure>, Error> {
-    let (cwd, mut env) = (folder(daemon, task)?, super::environment(daemon, task, env)?);
+    let cwd = folder(daemon, task)?;
     if task.branch.is_some() {
         let commit =
             clean_head(&Git::in_folder(&cwd, Code::GitError).with_environment(Some(env.clone()))).await;

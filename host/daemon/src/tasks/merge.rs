@@ -42,7 +42,7 @@ struct Plan {
 }
 
 pub async fn merge(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<MergedTask, Error> {
-    let env = super::environment(daemon, &daemon.tasks.tasks.get(id)?, env)?;
+    let env = super::environment::for_step(daemon, &daemon.tasks.tasks.get(id)?, env)?;
     if let Some(merged) = merge_if_gated(daemon, id, &env).await? {
         return Ok(merged);
     }

@@ -1,6 +1,7 @@
 //! The board of tasks: what waits for what, who works on it, and when it counts as done.
 
-mod gating;
+pub mod environment;
+pub mod gating;
 pub mod leases;
 pub mod merge;
 pub mod paths;
@@ -36,8 +37,7 @@ pub struct Board {
     watched: RefCell<BTreeSet<String>>,
     /// Told when a slow step ends.
     rested: Notify,
-    /// Of the command that started each task's worker.
-    pub environments: RefCell<BTreeMap<String, Environment>>,
+    pub environments: Table<environment::OfTask>,
 }
 
 impl Record for Task {
@@ -50,8 +50,8 @@ impl Record for Task {
 
 impl Board {
     pub fn load(store: &Store) -> Result<Board, StoreError> {
-        let (tasks, leases) = (Table::load(store)?, Table::load(store)?);
-        let (busy, watched, rested, environments) = Default::default();
+        let (tasks, leases, environments) = (Table::load(store)?, Table::load(store)?, Table::load(store)?);
+        let (busy, watched, rested) = Default::default();
         Ok(Board { tasks, leases, busy, watched, rested, environments })
     }
 
@@ -154,12 +154,6 @@ pub fn release(daemon: &Daemon, id: &str, note: Option<&str>) -> Result<(Task, V
         task.notes.extend(note.map(str::to_owned));
     })?;
     Ok((task, leases::release(daemon, |lease| lease.task == id)))
-}
-
-/// What a task's gate and its merge run with: the environment of the command that asks, or else that of its start.
-fn environment(daemon: &Daemon, task: &Task, given: Option<Environment>) -> Result<Environment, Error> {
-    let of_start = || daemon.tasks.environments.borrow().get(&task.id).cloned();
-    Ok(given.or_else(of_start).unwrap_or_else(crate::own_environment))
 }
 
 /// Marks a task done, or starts its gate unless that runs.

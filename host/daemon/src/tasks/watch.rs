@@ -17,7 +17,11 @@ pub fn follow(pane: &Rc<Pane>) {
     if pane.daemon.tasks.watched.borrow_mut().insert(terminal.clone()) {
         let pane = pane.clone();
         spawn_local(async move {
-            let outcome = worker::outcome(&pane).await;
+            let mut outcome = worker::outcome(&pane).await;
+            let runs_once = |task: &Task| task.assignee == Some(pane.id.0) && task.access.is_some();
+            if let Some(task) = pane.daemon.tasks.tasks.select(runs_once).pop().filter(|_| outcome.is_ok()) {
+                outcome = worker::verdict(&pane, task.prompt.as_ref().unwrap_or(&task.title)).await;
+            }
             // One that is closed but still listed gets a successor, as in a switch to ACP.
             let goes_on = pane.state().closed && pane.daemon.pane(pane.id).is_some();
             let output = worker::last_output(&pane).await;
@@ -44,9 +48,7 @@ pub fn resume(daemon: &Rc<Daemon>) {
     for task in board.tasks.select(|task| task.status == TaskStatus::Merging) {
         merge::resume(daemon, task);
     }
-    for task in board.tasks.select(|task| task.status == TaskStatus::Review && task.gate_run.is_some()) {
-        gating::see_through(daemon, task, None);
-    }
+    gating::go_on(daemon);
     let mut panes: Vec<u32> = board.leases.rows().iter().map(|lease| lease.pane).collect();
     panes.extend(board.tasks.select(is_in_hand).iter().filter_map(|task| task.assignee));
     for id in panes {

@@ -26,6 +26,7 @@ pub struct Map {
 
 impl Record for Map {
     const KIND: &'static str = "context";
+    const IS_OBSERVED: bool = true;
 
     fn key(&self) -> String {
         self.pane.to_string()

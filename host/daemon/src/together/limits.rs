@@ -27,15 +27,17 @@ pub struct Lineage {
 pub struct Rate(RefCell<VecDeque<(Instant, PaneId)>>);
 
 impl Rate {
-    /// Counts one use, or says how long it is until the next is allowed.
-    fn take(&self, user: PaneId, most: usize, now: Instant) -> Result<(), Duration> {
+    /// Says how long it is until the next use is allowed, unless it is now.
+    fn check(&self, user: PaneId, most: usize, now: Instant) -> Result<(), Duration> {
         let mut uses = self.0.borrow_mut();
         uses.retain(|(at, _)| now - *at < MINUTE);
-        if let Some((at, _)) = uses.iter().rev().filter(|(_, by)| *by == user).nth(most - 1) {
-            return Err(MINUTE - (now - *at));
-        }
-        uses.push_back((now, user));
-        Ok(())
+        let earliest = uses.iter().rev().filter(|(_, by)| *by == user).nth(most - 1);
+        earliest.map_or(Ok(()), |(at, _)| Err(MINUTE - (now - *at)))
+    }
+
+    /// As `check`, and counts the use.
+    fn take(&self, user: PaneId, most: usize, now: Instant) -> Result<(), Duration> {
+        self.check(user, most, now).map(|()| self.0.borrow_mut().push_back((now, user)))
     }
 }
 
@@ -47,8 +49,21 @@ pub fn lineage_under(daemon: &Daemon, caller: Option<PaneId>) -> Option<Lineage>
     Some(Lineage { depth: own.depth + 1, ..own })
 }
 
-/// All agents beneath one root share its rate, or each level would multiply it.
 pub fn admit_start(daemon: &Daemon, caller: Option<PaneId>) -> Result<(), Error> {
+    judge_start(daemon, caller, Rate::take)
+}
+
+/// Counts nothing. For a start that would first cost a checkout.
+pub fn check_start(daemon: &Daemon, caller: Option<PaneId>) -> Result<(), Error> {
+    judge_start(daemon, caller, Rate::check)
+}
+
+/// All agents beneath one root share its rate, or each level would multiply it.
+fn judge_start(
+    daemon: &Daemon,
+    caller: Option<PaneId>,
+    ask: fn(&Rate, PaneId, usize, Instant) -> Result<(), Duration>,
+) -> Result<(), Error> {
     let Some(Lineage { root, depth }) = lineage_under(daemon, caller) else { return Ok(()) };
     if depth > DEEPEST {
         return Err(Code::DepthExceeded.error(format!(
@@ -56,7 +71,8 @@ pub fn admit_start(daemon: &Daemon, caller: Option<PaneId>) -> Result<(), Error>
         )));
     }
     let rule = format!("an agent and those beneath it may start {STARTS_PER_MINUTE} panes a minute");
-    daemon.together.starts.take(root, STARTS_PER_MINUTE, Instant::now()).map_err(|wait| too_fast(&rule, wait))
+    ask(&daemon.together.starts, root, STARTS_PER_MINUTE, Instant::now())
+        .map_err(|wait| too_fast(&rule, wait))
 }
 
 pub fn admit_report(daemon: &Daemon, pane: PaneId) -> Result<(), Error> {

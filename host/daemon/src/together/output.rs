@@ -45,6 +45,7 @@ pub struct End {
 
 impl Record for End {
     const KIND: &'static str = "output";
+    const IS_OBSERVED: bool = true;
 
     fn key(&self) -> String {
         self.pane.to_string()

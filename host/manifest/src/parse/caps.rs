@@ -129,11 +129,11 @@ fn pattern(item: Item<'_>) -> Option<String> {
     }
 }
 
-pub(super) fn stays_beneath(path: &str) -> bool {
+pub(crate) fn stays_beneath(path: &str) -> bool {
     path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
-fn is_root_path(path: &str) -> bool {
+pub(crate) fn is_root_path(path: &str) -> bool {
     let is_variable = |start: &str| start.strip_prefix('$').is_some_and(is_variable_name);
     match path.split_once('/') {
         Some((start, folder)) => (start == "~" || is_variable(start)) && stays_beneath(folder),

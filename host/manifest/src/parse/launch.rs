@@ -92,7 +92,7 @@ pub(super) fn is_variable_name(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit()) && is_made_of(name, "_")
 }
 
-pub(super) fn env(item: Item<'_>) -> Option<Vec<(String, String)>> {
+pub(crate) fn env(item: Item<'_>) -> Option<Vec<(String, String)>> {
     item.entries(|item| {
         let name = item.name;
         item.require(is_variable_name(name), || format!("{name:?} is not a variable's name"))?;
@@ -114,6 +114,12 @@ pub(super) fn scrubbed_name(item: Item<'_>) -> Option<String> {
         Some(essential) => item.refuse(format!("`scrubEnv` would take {essential} from every pane")),
         None => Some(name),
     }
+}
+
+pub(super) fn account_name(item: Item<'_>) -> Option<String> {
+    item.label_that("a variable's name, which may start or end with *", |name| {
+        is_variable_name(name.strip_prefix('*').or(name.strip_suffix('*')).unwrap_or(name))
+    })
 }
 
 pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
@@ -201,6 +207,7 @@ fn carry(item: Item<'_>) -> Option<Carry> {
         switches: fields.list("switches", flag),
         values: fields.list("values", flag),
         lists: fields.list("lists", flag),
+        optional: fields.list("optional", flag),
     })
 }
 

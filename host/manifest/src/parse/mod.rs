@@ -3,7 +3,7 @@
 pub(crate) mod caps;
 mod icon;
 pub(crate) mod integration;
-mod launch;
+pub(crate) mod launch;
 pub(crate) mod rules;
 mod seq;
 
@@ -86,6 +86,8 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         identity: Identity::default(),
         env: fields.read("env", launch::env).unwrap_or_default(),
         scrub_env: fields.list("scrubEnv", launch::scrubbed_name),
+        account_env: fields.list("accountEnv", launch::account_name),
+        confinement: crate::Confinement::default(),
         skills: fields.list("skills", |item| caps::skill_folder(item, trust)),
         provider: fields.read("provider", |item| caps::provider(item, trust)),
         integration: None,
@@ -98,6 +100,9 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         listing: if trust == Trust::Trusted { listing(&fields) } else { Listing::default() },
     };
     agent.identity = identity(&fields, &agent);
+    agent.confinement = fields
+        .read("confinement", |item| crate::Confinement::parse(item, trust))
+        .unwrap_or_else(|| crate::Confinement::implied_by(agent.provider.as_ref()));
     agent.integration =
         fields.read("integration", |item| integration::integration(item, trust, agent.provider.as_ref()));
     if trust == Trust::Trusted {

@@ -63,6 +63,12 @@ wire! {
         /// The tools, or `all`, for which the agent in the parent pane is asked to decide.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub supervise: Vec<String>,
+        /// What the kernel lets it change, also after a restore. Without it, all that you may.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub access: Option<super::AccessLevel>,
+        /// A request that repeats a key gets the first one's pane, for as long as that is open.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub idempotency_key: Option<String>,
         pub origin: Origin,
     }
 

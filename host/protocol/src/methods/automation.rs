@@ -144,6 +144,9 @@ wire! {
         pub task: AutomationTask,
         #[serde(default)]
         pub policy: AutomationPolicy,
+        /// Its runs get the environment of the process that calls, in place of the one that it was made in.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub new_env: bool,
     }
 
     /// Switches an automation on. What fell due while it was off does not run.

@@ -10,7 +10,7 @@ wire! {
     pub struct Origin {
         /// An absolute path.
         pub cwd: String,
-        /// The whole environment. Without it, the pane gets the daemon's.
+        /// The whole environment. Without it, the pane gets that of the process that calls.
         pub env: Option<BTreeMap<String, String>>,
         pub size: Option<TerminalSize>,
         /// The pane from which the request comes.
@@ -91,6 +91,8 @@ wire! {
         pub exit: Option<Exit>,
         /// Why it, or its agent, did not come back after a reboot.
         pub note: Option<String>,
+        /// The level that the kernel keeps it to. Null if there is none.
+        pub access: Option<super::AccessLevel>,
     }
 
     /// How a pane's process ended. Both are null if its holder was lost.
@@ -128,8 +130,14 @@ wire! {
         /// The agent starts a new session, with the same flags.
         #[serde(default)]
         pub fresh: bool,
-        /// The whole environment. Without it, the pane gets the daemon's.
+        /// Where the values come from that hive does not store. Without it, from the process that calls.
         pub env: Option<BTreeMap<String, String>>,
+        /// The arguments that hive did not store, or cannot tell to belong to a resumed session.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub args: Vec<String>,
+        /// It gets `env` and `args` as they are, even if they name another account than it had.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub new_env: bool,
     }
 
     /// Ends a pane and every process in it.

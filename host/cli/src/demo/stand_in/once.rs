@@ -14,7 +14,7 @@ pub fn answer(level: &str, prompt: &str) -> Result<ExitCode> {
             let status = Command::new("/bin/sh").args(["-c", command]).status()?;
             return Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)));
         }
-        Some(("run", _)) => println!("I may not run commands."),
+        Some(("run", _)) => bail!("it may not run commands at this level"),
         Some(("fail", _)) => bail!("the turn failed"),
         Some(("say", text)) => println!("{text}"),
         _ => println!("{prompt}"),

@@ -11,6 +11,17 @@ fn fill(hive: &Hive) {
     while filler.write_all(&[0; 4096]).is_ok() {}
 }
 
+fn on_a_small_disk() -> Hive {
+    let mut hive = Hive::empty();
+    fs::create_dir(hive.path("disk")).unwrap();
+    mount(&["-t", "tmpfs", "-o", "size=8m", "tmpfs", hive.path("disk").to_str().unwrap()]);
+    fs::rename(hive.path("hive/cache"), hive.path("cache")).unwrap();
+    std::os::unix::fs::symlink(hive.path("cache"), hive.path("disk/cache")).unwrap();
+    hive.set("HIVE_HOME", hive.path("disk").display());
+    hive.install_stand_in();
+    hive
+}
+
 fn set_theme(hive: &Hive, theme: &str) -> Result<(), String> {
     hive.try_call("config.patch", json!({"patch": {"theme": theme}})).map(drop).map_err(|error| error.message)
 }
@@ -24,13 +35,7 @@ fn a_full_disk_refuses_what_it_cannot_keep_and_loses_nothing() {
     if !is_isolated("disk::a_full_disk_refuses_what_it_cannot_keep_and_loses_nothing") {
         return;
     }
-    let mut hive = Hive::empty();
-    fs::create_dir(hive.path("disk")).unwrap();
-    mount(&["-t", "tmpfs", "-o", "size=8m", "tmpfs", hive.path("disk").to_str().unwrap()]);
-    fs::rename(hive.path("hive/cache"), hive.path("cache")).unwrap();
-    std::os::unix::fs::symlink(hive.path("cache"), hive.path("disk/cache")).unwrap();
-    hive.set("HIVE_HOME", hive.path("disk").display());
-    hive.install_stand_in();
+    let hive = on_a_small_disk();
     hive.agent("a");
     set_theme(&hive, "kept").unwrap();
     hive.send("a", "run: true");
@@ -75,4 +80,33 @@ fn a_read_only_config_folder_refuses_changes_and_runs_agents() {
     }
     assert_eq!(theme(&hive), "kept");
     hive.agent("b");
+}
+
+#[test]
+fn what_a_full_disk_cannot_keep_is_not_acknowledged() {
+    if !is_isolated("disk::what_a_full_disk_cannot_keep_is_not_acknowledged") {
+        return;
+    }
+    let hive = on_a_small_disk();
+    hive.agent("a");
+    hive.shell("sh");
+    hive.send("a", "hang:");
+    hive.send("a", "say: queued");
+    let queue = || hive.call("queue.list", json!({}))["prompts"].take();
+    let (before, id) = (queue(), queue()[0]["id"].as_str().unwrap().to_owned());
+    let automation = ["automation", "create", "n", "--every", "2h", "--pane", "a", "--prompt", "say: hi"];
+    hive.ok(&automation);
+
+    fill(&hive);
+    hive.refused(&["ctl", "queue", "cancel", &id], "PERSISTENCE_FAILED");
+    hive.refused(&["ctl", "close", "sh"], "PERSISTENCE_FAILED");
+    assert_eq!((queue(), hive.tiles().len()), (before, 2));
+    assert!(hive.refused(&["automation", "delete", "a1"], "PERSISTENCE_FAILED").contains("took effect"));
+
+    // What took effect is written as soon as anything can be.
+    fs::remove_file(hive.path("disk/filler")).unwrap();
+    hive.ok(&["ctl", "queue", "cancel", &id]);
+    hive.kill_daemon();
+    assert_eq!(hive.ok(&["automation", "list"])["automations"], json!([]));
+    assert_eq!(queue(), json!([]));
 }

@@ -10,10 +10,10 @@ fn a_run_keeps_its_level_and_passes_on_its_output_and_exit_code() {
         hive.text(&line("exec --agent acme --access read_only", &["say: it's $(here)"])),
         "it's $(here)\n"
     );
-    hive.ok(&line("exec --agent acme --access read_only", &["run: touch made"]));
+    assert_eq!(hive.run(&line("exec --agent acme --access read_only", &["run: touch made"])).code, 1);
     let refusal =
         hive.refused(&line("exec --agent acme --access workspace", &["run: touch made"]), "UNSUPPORTED");
-    assert_eq!(refusal, "acme cannot enforce workspace; it offers read_only, full_access");
+    assert_eq!(refusal, "acme has no one-shot command for workspace; it offers read_only, full_access");
     assert!(!hive.path("project/made").exists());
 
     let answer = hive.run(&line(

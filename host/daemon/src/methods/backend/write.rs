@@ -145,7 +145,7 @@ impl Serve for BackendCreate {
             focus: self.focus,
             ..NewPane::default()
         };
-        let pane = pane.launch(call.daemon).await.map_err(|error| failed(error.message))?;
+        let pane = pane.launch(call).await.map_err(|error| failed(error.message))?;
         let started = call.daemon.layout.borrow().spot_of(pane.id).zip(pane.state().root.clone());
         let (spot, root_process) = started.ok_or_else(|| failed("it was closed as it started".to_owned()))?;
         pane.update(|state| {

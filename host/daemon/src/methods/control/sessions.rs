@@ -1,7 +1,6 @@
 //! Listing, resuming and forking the sessions that agents have stored.
 
 use hive_agents::history::{History, Session};
-use hive_broker::process;
 use hive_protocol::methods::{
     AgentFork, AgentResume, AgentSessions, AgentSpawn, Continuation, Forked, Origin, PanePlace,
     SplitDirection, StoredSession, StoredSessions, ThePane,
@@ -15,14 +14,14 @@ use crate::daemon::Daemon;
 use crate::layout::Placement;
 use crate::methods::Serve;
 use crate::methods::spawn::spawn;
-use crate::own_environment;
 use crate::pane::{PaneState, name};
+use crate::restore;
 
 const MAX_LISTED: usize = 1000;
 
 impl Serve for AgentSessions {
     async fn serve(self, call: &Call<'_>) -> Result<StoredSessions, Error> {
-        let sessions = stored(call.daemon, MAX_LISTED).await?.into_iter().map(|session| StoredSession {
+        let sessions = stored(call, MAX_LISTED).await?.into_iter().map(|session| StoredSession {
             agent: session.agent,
             session_id: session.id,
             cwd: session.cwd.unwrap_or_default(),
@@ -33,7 +32,7 @@ impl Serve for AgentSessions {
 
 impl Serve for AgentResume {
     async fn serve(self, call: &Call<'_>) -> Result<ThePane, Error> {
-        let found = stored(call.daemon, usize::MAX).await?.into_iter().find(|it| it.id == self.session_id);
+        let found = stored(call, usize::MAX).await?.into_iter().find(|it| it.id == self.session_id);
         let session =
             found.ok_or_else(|| Code::NotFound.error("no agent has stored a session with that id"))?;
         let cwd =
@@ -52,7 +51,7 @@ impl Serve for AgentFork {
     async fn serve(self, call: &Call<'_>) -> Result<Forked, Error> {
         self.name.as_deref().map(|name| name::check_word("name", name)).transpose()?;
         let source = find_target(call.daemon, &self.target)?;
-        let request = AgentSpawn { name: self.name.clone(), ..fork_of(&source.state())? };
+        let request = AgentSpawn { name: self.name.clone(), ..fork_of(call.daemon, &source.state())? };
         let (from, agent, focused) =
             (source.id, request.agent.clone().unwrap_or_default(), self.focus.unwrap_or(true));
         let pane = spawn(request, call, Placement::Beside(from, SplitDirection::Right), focused).await?.pane;
@@ -63,8 +62,8 @@ impl Serve for AgentFork {
     }
 }
 
-/// With its flags and its environment, which says where the session is stored.
-fn fork_of(state: &PaneState) -> Result<AgentSpawn, Error> {
+/// With its flags, its access level and its environment, which says where the session is stored.
+fn fork_of(daemon: &Daemon, state: &PaneState) -> Result<AgentSpawn, Error> {
     let (record, forks) =
         (&state.record, state.running().filter(|it| it.entry.agent.commands.fork.is_some()));
     let resident = forks.ok_or_else(|| {
@@ -73,26 +72,28 @@ fn fork_of(state: &PaneState) -> Result<AgentSpawn, Error> {
     let session = state.session().filter(|session| session.agent == resident.entry.id());
     let session = session
         .ok_or_else(|| Code::SessionUnknown.error(format!("its session is {}", resident.binding())))?;
-    let own_args = record.argv.get(1..).filter(|_| record.agent.is_some() && record.profile.is_none());
-    let env = resident.pid.map(process::environment).filter(|env| !env.is_empty());
+    let (args, env) = restore::as_it_runs(daemon, state)?;
     Ok(AgentSpawn {
         agent: Some(session.agent),
-        args: resident.entry.agent.carried_args(own_args.unwrap_or_default()),
+        args,
+        access: record.confined.as_ref().map(|confined| confined.level),
         profile: record.profile.clone(),
         continues: Some(Continuation { session: session.id, fork: true }),
         origin: Origin {
-            cwd: if record.agent.is_some() { &record.cwd } else { &state.cwd }.clone(),
-            env: env.map(|env| env.into_iter().collect()),
+            cwd: if record.agent.is_some() || record.confined.is_some() { &record.cwd } else { &state.cwd }
+                .clone(),
+            env: Some(env),
             ..Origin::default()
         },
         ..AgentSpawn::default()
     })
 }
 
-async fn stored(daemon: &Daemon, limit: usize) -> Result<Vec<Session>, Error> {
+async fn stored(call: &Call<'_>, limit: usize) -> Result<Vec<Session>, Error> {
+    let daemon = call.daemon;
     let entries = daemon.registry().entries().to_vec();
     let history =
-        History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), own_environment());
+        History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), call.environment(None));
     let list = move || history.list(&entries.iter().collect::<Vec<_>>(), None, limit);
     let listing =
         tokio::task::spawn_blocking(list).await.map_err(|error| Code::Internal.error(error.to_string()))?;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_catalog::{Launch, Wish};
-use hive_protocol::methods::{AgentStart, AgentStarted};
+use hive_protocol::methods::{AgentStart, AgentStarted, Origin};
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
@@ -16,6 +16,7 @@ use crate::methods::Serve;
 use crate::pane::{Pane, PaneState, name};
 use crate::prompts::send;
 use crate::random;
+use crate::together::limits;
 
 const DEFAULT_START_S: f64 = 30.0;
 const MAX_ARGUMENTS: usize = 64;
@@ -46,12 +47,17 @@ impl Serve for AgentStart {
                 );
             }
             check_fits(&anchor, &line)?;
+            let caller = call.complete(Origin::default()).parent;
+            limits::admit_start(call.daemon, caller)?;
+            if let Some(lineage) = limits::lineage_under(call.daemon, caller) {
+                anchor.update(|state| (state.record.lineage, state.record.parent) = (Some(lineage), caller));
+            }
             call.daemon.rename(&anchor, Some(self.name.clone()))?;
             anchor
         } else {
             let placement = Placement::Beside(anchor.id, self.direction.unwrap_or_default());
             let shell = NewPane { name: Some(self.name.clone()), ..NewPane::shell(cwd, placement, false) };
-            let pane = shell.launch(call.daemon).await?;
+            let pane = shell.launch(call).await?;
             pane.within(SHELL_START, |state| !state.screen.text().is_empty()).await?;
             if let Err(error) = check_fits(&pane, &line) {
                 pane.close().await;

@@ -1,0 +1,41 @@
+//! The variables that a task's gate and merge run with.
+
+use hive_protocol::methods::Task;
+use serde::{Deserialize, Serialize};
+
+use crate::daemon::Daemon;
+use crate::store::Record;
+use crate::surroundings::{Environment, Missing, Surroundings};
+
+/// Of the command that last added, claimed or started a task.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OfTask {
+    pub task: String,
+    pub surroundings: Surroundings,
+}
+
+impl Record for OfTask {
+    const KIND: &'static str = "task environment";
+
+    fn key(&self) -> String {
+        self.task.clone()
+    }
+}
+
+/// A gate can run any agent, so the accounts of all count.
+pub fn take(daemon: &Daemon, task: &str, env: &Environment) {
+    let registry = daemon.registry();
+    let agents: Vec<_> = registry.entries().iter().map(|entry| &*entry.agent).collect();
+    let record = OfTask { task: task.to_owned(), surroundings: daemon.vault.seal(env, &agents) };
+    daemon.tasks.environments.note(&daemon.store, &record);
+}
+
+/// That of the command that asks, unless there is none or it names another account. Then the task's own.
+pub fn for_step(daemon: &Daemon, task: &Task, asking: Option<Environment>) -> Result<Environment, Missing> {
+    let Ok(OfTask { surroundings, .. }) = daemon.tasks.environments.get(&task.id) else {
+        return Ok(asking.unwrap_or_else(|| daemon.vault.fallback.clone()));
+    };
+    asking
+        .filter(|env| surroundings.has_same_account_as(env))
+        .map_or_else(|| daemon.vault.open(&surroundings), Ok)
+}

@@ -1,0 +1,65 @@
+//! Which arguments of one launch belong in the next.
+
+use crate::Agent;
+use crate::launch::flag_of;
+
+impl Agent {
+    /// The arguments that come back on a resume: known flags with their values, and never a prompt.
+    pub fn carried_args(&self, earlier: &[String]) -> Vec<String> {
+        self.carried_flags(earlier).flatten().cloned().collect()
+    }
+
+    /// The same, each flag with its values.
+    pub fn carried_flags<'a>(&'a self, earlier: &'a [String]) -> impl Iterator<Item = &'a [String]> {
+        self.pieces(earlier).filter(|(_, is_carried)| *is_carried).map(|(piece, _)| piece)
+    }
+
+    /// The flags that do not come back, though they may restrict the agent.
+    pub fn lost_flags(&self, earlier: &[String]) -> Vec<String> {
+        let commands = &self.commands;
+        let templates = [&commands.resume, &commands.fork].into_iter().flatten().flat_map(|it| &it.args);
+        let given_anew: Vec<&String> = templates
+            .chain(commands.start.iter().flat_map(|start| start.args.iter().chain(&start.unless)))
+            .chain(&self.spawn.args)
+            .chain(self.integration.iter().flat_map(|it| &it.args))
+            .collect();
+        let lost =
+            self.pieces(earlier).filter(|(_, is_carried)| !is_carried).map(|(piece, _)| flag_of(&piece[0]));
+        lost.filter(|flag| self.may_restrict(flag) && !given_anew.iter().any(|known| known == flag))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// Those of the flags that come back which a launch must not leave out.
+    pub fn essential_flags(&self, earlier: &[String]) -> Vec<String> {
+        let carried = self.carried_flags(earlier).map(|piece| flag_of(&piece[0]));
+        carried.filter(|flag| self.may_restrict(flag)).map(str::to_owned).collect()
+    }
+
+    fn may_restrict(&self, word: &str) -> bool {
+        let is_flag = word.starts_with('-') && word.len() > 1 && !word.contains(char::is_whitespace);
+        is_flag && !self.commands.carry.optional.iter().any(|flag| flag == word)
+    }
+
+    /// Each flag that comes back, with its values, and each other word alone.
+    fn pieces<'a>(&'a self, mut rest: &'a [String]) -> impl Iterator<Item = (&'a [String], bool)> {
+        let carry = &self.commands.carry;
+        let replacements = self.options.iter().flat_map(|option| &option.values).map(|(_, args)| args);
+        std::iter::from_fn(move || {
+            let (arg, after) = rest.split_first().filter(|(arg, _)| *arg != "--")?;
+            let among = |flags: &[String]| flags.iter().any(|flag| flag == flag_of(arg));
+            let is_list = among(&carry.lists);
+            let has_value =
+                among(&carry.values) || self.options.iter().any(|option| among(option.flag.as_slice()));
+            let replacement = replacements.clone().filter(|args| rest.starts_with(args)).map(Vec::len).max();
+            let length = match replacement {
+                Some(length @ 1..) => length,
+                _ if among(&carry.switches) || ((has_value || is_list) && arg.contains('=')) => 1,
+                _ if is_list => 1 + after.iter().take_while(|value| !value.starts_with('-')).count(),
+                _ if has_value && !after.is_empty() => 2,
+                _ => 0,
+            };
+            Some((rest.split_off(..length.max(1))?, length > 0))
+        })
+    }
+}
