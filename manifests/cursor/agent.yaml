@@ -7,18 +7,21 @@ enabled: true
 note: The program named cursor opens the editor, and is not taken for this agent.
 
 caps:
-  promptDelivery: typed
+  promptDelivery: argv
   turnSignal: false
   resume: none
   supervise: human
   blockedDetection: true
+
+prompt:
+  firstArgs: ["{prompt}"]
 
 identity:
   distinct: [cursor-agent]
 
 # Not checked against a recording.
 detect:
-  default: idle
+  default: unknown
   scope: {kind: tailNonEmpty, n: 8}
   rules:
     - name: command-approval

@@ -5,11 +5,14 @@ bin: droid
 enabled: true
 
 caps:
-  promptDelivery: typed
+  promptDelivery: argv
   turnSignal: false
   resume: none
   supervise: human
   blockedDetection: true
+
+prompt:
+  firstArgs: ["{prompt}"]
 
 identity:
   ambiguous: [droid]
@@ -17,7 +20,7 @@ identity:
 
 # Not checked against a recording.
 detect:
-  default: idle
+  default: unknown
   scope: {kind: tailNonEmpty, n: 8}
   rules:
     - name: permission-dialog

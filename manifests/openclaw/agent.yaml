@@ -3,7 +3,7 @@ id: openclaw
 label: OpenClaw
 bin: openclaw
 enabled: true
-note: Nothing is known of its screens, so it always reads as idle.
+note: Nothing is known of its screens, so its status is unknown.
 
 caps:
   promptDelivery: typed
@@ -15,3 +15,7 @@ caps:
 identity:
   distinct: [openclaw]
   packages: [openclaw]
+
+detect:
+  default: unknown
+  rules: []

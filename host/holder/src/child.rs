@@ -9,7 +9,7 @@ use std::time::Instant;
 use hive_term::Size;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
-use rustix::termios::{self, InputModes, OptionalActions, Winsize};
+use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Winsize};
 
 use crate::launch::{Launch, LaunchError};
 
@@ -51,6 +51,15 @@ impl Pty {
 
     pub fn foreground(&self) -> Option<u32> {
         termios::tcgetpgrp(&self.master).ok().map(|group| group.as_raw_nonzero().get().unsigned_abs())
+    }
+
+    /// The end-of-file character, while the terminal edits lines for the program.
+    pub fn end_of_file(&self) -> Option<u8> {
+        let settings = termios::tcgetattr(&self.slave).ok()?;
+        settings
+            .local_modes
+            .contains(LocalModes::ICANON)
+            .then(|| settings.special_codes[SpecialCodeIndex::VEOF])
     }
 
     pub fn spawn(&self, launch: &Launch) -> Result<std::process::Child, LaunchError> {

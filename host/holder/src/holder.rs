@@ -15,6 +15,7 @@ use rustix::io::Errno;
 use crate::child::Pty;
 use crate::connection::{Connection, Watch};
 use crate::launch::{Launch, LaunchError, Started};
+use crate::long_lines::LongLines;
 use crate::queue::Queue;
 use crate::state::State;
 use crate::wire::{self, Event, Exit, Hello, InputOutcome, Report, Request};
@@ -43,6 +44,7 @@ pub struct Holder {
     child_signals: UnixStream,
     input: Queue,
     input_tokens: VecDeque<String>,
+    long_lines: LongLines,
     connections: Vec<Connection>,
     state: State,
     batch: Vec<u8>,
@@ -79,6 +81,7 @@ impl Holder {
             child_signals,
             input: Queue::default(),
             input_tokens: VecDeque::new(),
+            long_lines: LongLines::default(),
             connections: Vec::new(),
             batch: Vec::with_capacity(BATCH_BYTES),
             started: Instant::now(),
@@ -331,7 +334,7 @@ impl Holder {
         if self.input.len() + bytes.len() > wire::MAX_QUEUED_INPUT {
             return InputOutcome::QueueFull;
         }
-        self.input.push(bytes);
+        self.input.push(&self.long_lines.in_pieces(bytes, self.pty.as_ref().and_then(Pty::end_of_file)));
         self.state.animation.note_key(self.now());
         self.flush_input();
         self.input_tokens.extend(token.cloned());

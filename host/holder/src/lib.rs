@@ -7,6 +7,7 @@ mod child;
 mod connection;
 mod holder;
 mod launch;
+mod long_lines;
 mod process;
 mod queue;
 mod resources;

@@ -7,7 +7,8 @@ use hive_term::{Capture, CaptureRequest, HistorySize, Palette, Size, Snapshot, S
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 2;
+/// Since 3, a holder passes a line of any length on whole.
+pub const VERSION: u32 = 3;
 pub const MAX_FRAME_BYTES: usize = 16 * 1024 * 1024;
 /// How much input may wait for a child that is not reading.
 pub const MAX_QUEUED_INPUT: usize = 4 * 1024 * 1024;

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use hive_core::grants::{Capability, Grants};
 use hive_core::identity::Identity;
 use hive_core::rules::Rules;
 
-use crate::{Icon, Integration};
+use crate::{Icon, Integration, PromptKeys};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Agent {
@@ -202,28 +201,6 @@ pub enum Access {
     ReadOnly,
     Workspace,
     Full,
-}
-
-/// How to type into the agent. Keys have the names that `hive ctl keys` takes, in lower case.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PromptKeys {
-    /// Between the pasted text and Enter.
-    pub enter_pause: Duration,
-    pub interrupt: Vec<String>,
-    /// Pressed in place of Enter during a turn, so that the prompt waits and does not steer. Empty
-    /// when the agent cannot queue.
-    pub queue: Vec<String>,
-}
-
-impl Default for PromptKeys {
-    fn default() -> Self {
-        // Long enough for the agents that fold an early Enter into the paste.
-        PromptKeys {
-            enter_pause: Duration::from_millis(200),
-            interrupt: vec!["escape".to_owned()],
-            queue: Vec::new(),
-        }
-    }
 }
 
 impl Agent {

@@ -132,19 +132,25 @@ impl Chat {
         text.into_iter().chain(paths.iter().map(line)).collect::<Vec<_>>().join("\n")
     }
 
+    /// Whether a prompt is only pictures, whose paths must stay alone on their lines.
+    pub fn is_only_pictures(prompt: &str) -> bool {
+        let is_path = |line: &str| is_picture_path(line) && !line.replace("\\ ", "").contains(' ');
+        prompt.lines().all(is_path) && !crate::is_slash_command(prompt)
+    }
+
     /// The pastes that a prompt is typed in. A picture on one of its last lines may need its own.
     pub fn pastes<'a>(&self, prompt: &'a str) -> Vec<&'a str> {
-        let is_picture = |line: &&str| {
-            let is_known = |end: &str| PICTURE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(end));
-            self.pictures == Pictures::Paste
-                && line.starts_with('/')
-                && line.rsplit('.').next().is_some_and(is_known)
-        };
+        let is_picture = |line: &&str| self.pictures == Pictures::Paste && is_picture_path(line);
         let pictures: Vec<_> = prompt.rsplit('\n').take_while(is_picture).collect();
         let length: usize = pictures.iter().map(|line| line.len() + 1).sum();
         let text = Some(&prompt[..prompt.len() - length.saturating_sub(1)]).filter(|text| !text.is_empty());
         text.into_iter().chain(pictures.into_iter().rev()).collect()
     }
+}
+
+fn is_picture_path(line: &str) -> bool {
+    let is_known = |end: &str| PICTURE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(end));
+    line.starts_with('/') && line.rsplit('.').next().is_some_and(is_known)
 }
 
 #[cfg(test)]

@@ -84,7 +84,7 @@ blocks! {
         "provider"? Map(&PROVIDER), "The Wasm component that reads its sessions. Needs trust.";
         "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
         "commands"? Map(&COMMANDS), "Argument templates.";
-        "prompt"? Map(&PROMPT), "How to type into the agent.";
+        "prompt"? Map(&crate::prompt::PROMPT), "How to type into the agent.";
         "dialog"? Map(&crate::dialog::DIALOG_KEYS), "How to answer the agent's dialogs.";
         "verified"? Text, "The release whose recordings the rules were checked against.";
         "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
@@ -190,11 +190,6 @@ blocks! {
         "values"? TEXTS, "Flags that take one.";
         "lists"? TEXTS, "Flags that take every argument up to the next flag.";
         "optional"? TEXTS, "Flags that restrict nothing, so that a launch which cannot take them may leave them out.";
-    }
-    PROMPT "prompt" Ignored {
-        "enterPauseMs"? Integer, "Between the pasted text and Enter. 200 by default.";
-        "interrupt"? TEXTS, "The keys that end a turn. Escape by default.";
-        "queue"? TEXTS, "Pressed in place of Enter during a turn, so that the prompt waits and does not steer.";
     }
 
     DETECT "detect" Ignored {

@@ -59,8 +59,14 @@ impl Agent {
         if let Some(prompt) =
             launch.prompt.as_ref().filter(|_| self.caps.prompt_delivery == PromptDelivery::Argv)
         {
-            self.check_prompt(prompt, &args)?;
-            args.push(prompt.clone());
+            let (template, mut prompt) = (&self.prompt.first_args, self.prompt.argument(prompt));
+            let before = template.iter().position(|arg| arg == PROMPT).unwrap_or(0);
+            self.check_prompt(&prompt, &[&args, &template[..before]].concat())?;
+            // A single word could name a subcommand, such as `logout`.
+            if template.first().is_some_and(|it| it == PROMPT) && !prompt.contains(char::is_whitespace) {
+                prompt.push(' ');
+            }
+            args.extend(if template.is_empty() { vec![prompt] } else { fill(template, PROMPT, &prompt) });
         }
         Ok(Invocation { session, ..self.interactive(args, &[]) })
     }
@@ -86,8 +92,9 @@ impl Agent {
         let (_, template) =
             found.ok_or_else(|| self.unsupported("one-shot command for that access level"))?;
         let before = template.args.iter().position(|arg| arg == PROMPT).unwrap_or(0);
-        self.check_prompt(prompt, &template.args[..before])?;
-        Ok(self.invocation(fill(&template.args, PROMPT, prompt), &template.env))
+        let prompt = self.prompt.argument(prompt);
+        self.check_prompt(&prompt, &template.args[..before])?;
+        Ok(self.invocation(fill(&template.args, PROMPT, &prompt), &template.env))
     }
 
     /// Puts arguments of hive's own first, but after the fixed ones, which may name an interpreter's script.

@@ -16,6 +16,7 @@ mod launch;
 mod naming;
 mod parse;
 mod problem;
+mod prompt;
 mod schema;
 mod source;
 mod tree;
@@ -24,7 +25,7 @@ mod yaml;
 
 pub use agent::{
     Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery,
-    PromptKeys, Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
+    Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
 };
 pub use chat::Chat;
 pub use confinement::{Confinement, Home};
@@ -40,6 +41,7 @@ pub use integration::{Filling, HookInstall, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError, flag_of};
 pub use parse::{Trust, is_agent_id, parse_agent, parse_converted_agent};
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss};
+pub use prompt::{PromptKeys, is_slash_command};
 pub use schema::json_schema;
 pub use source::{MAX_FILE_BYTES, decode};
 pub use values::{ChoiceError, values_in_help, without_escapes};

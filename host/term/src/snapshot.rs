@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use unicode_width::UnicodeWidthChar;
 use vt100::Color;
 
 use crate::{InputModes, Palette, Size, Terminal};
@@ -38,6 +39,16 @@ impl Snapshot {
     pub fn text(&self) -> String {
         let rows: Vec<&str> = self.rows.iter().map(|row| row.text.as_str()).collect();
         rows.join("\n").trim_end_matches('\n').to_owned()
+    }
+
+    /// The rows as lines, as far as the cursor.
+    pub fn text_before_cursor(&self) -> String {
+        let mut rows = self.rows.iter().map(|row| row.text.as_str()).take(usize::from(self.cursor.row) + 1);
+        let last = rows.next_back().unwrap_or_default();
+        // A cursor that has filled the last column stays in it.
+        let mut room = usize::from(self.cursor.column + u16::from(self.cursor.column + 1 >= self.columns));
+        let fits = |it: &char| room.checked_sub(it.width().unwrap_or(0)).map(|left| room = left).is_some();
+        rows.flat_map(|row| row.chars().chain(['\n'])).chain(last.chars().take_while(fits)).collect()
     }
 
     /// Whether the title and every row have the same letters as in `other`.

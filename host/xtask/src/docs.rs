@@ -27,11 +27,15 @@ pub fn builtins(workspace: &Path) -> Result<Vec<Parsed<Agent>>> {
     Ok(agents)
 }
 
+pub fn has_rules(agent: &Agent) -> bool {
+    agent.rules.iter().flat_map(|rules| &rules.sets).any(|set| !set.rules.is_empty())
+}
+
 pub fn supported_agents(workspace: &Path) -> Result<String> {
     let mut agents: Vec<Agent> = builtins(workspace)?.into_iter().map(|parsed| parsed.value).collect();
-    agents.sort_by_key(|agent| (agent.verified.is_none(), agent.rules.is_none()));
+    agents.sort_by_key(|agent| (agent.verified.is_none(), !has_rules(agent)));
     let checked = agents.iter().filter(|agent| agent.verified.is_some()).count();
-    let without_rules = agents.iter().filter(|agent| agent.rules.is_none()).count();
+    let without_rules = agents.iter().filter(|agent| !has_rules(agent)).count();
     let (total, unchecked) = (agents.len(), agents.len() - checked - without_rules);
     let bundled = agents.iter().filter(|agent| agent.listing.bundled).count();
     let built_in = total - bundled;
@@ -44,8 +48,9 @@ hive recognises and launches {total} agents. {built_in} are built in. The other 
 
 - {checked} have rules that were checked against recordings of the release in the table.
 - {unchecked} have unchecked rules. They rest on the phrases that other terminal hosts look for, and were tried
-  only on model-written screens.
-- {without_rules} have no rules, and always read as idle unless they report their own status.
+  only on model-written screens. They can show work or a dialog; otherwise the status is
+  [`unknown`](status.md#unknown).
+- {without_rules} have no rules. Their status is `unknown` unless they report it themselves.
 
 Replies, history and resuming need a provider. To check or correct an agent's rules, see
 [Add an agent](add-an-agent.md).
@@ -56,10 +61,10 @@ Replies, history and resuming need a provider. To check or correct an agent's ru
     );
     let yes_or_no = |is_so| if is_so { "yes" } else { "no" };
     for agent in &agents {
-        let rules = match (&agent.verified, &agent.rules) {
+        let rules = match (&agent.verified, has_rules(agent)) {
             (Some(release), _) => format!("yes, {release}"),
-            (None, Some(_)) => "no".to_owned(),
-            (None, None) => "no rules".to_owned(),
+            (None, true) => "no".to_owned(),
+            (None, false) => "no rules".to_owned(),
         };
         let (dialogs, provider) =
             (yes_or_no(agent.caps.blocked_detection), yes_or_no(agent.provider.is_some()));

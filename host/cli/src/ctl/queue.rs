@@ -34,6 +34,9 @@ pub enum Verb {
     Retry {
         /// From `hive ctl queue list`
         id: String,
+        /// Type it although the agent's status is unknown; never into a known dialog
+        #[arg(long)]
+        force: bool,
     },
 }
 
@@ -53,8 +56,8 @@ impl Verb {
                 host.call(&QueueCancel { id: id.clone() })?;
                 output.result(json!({"ok": true}), || format!("cancelled {id}"))
             }
-            Verb::Retry { id } => {
-                let prompt = host.call(&QueueRetry { id })?.prompt;
+            Verb::Retry { id, force } => {
+                let prompt = host.call(&QueueRetry { id, force })?.prompt;
                 output.result(json!({"ok": true, "prompt": prompt}), || format!("queued as {}", prompt.id))
             }
         }

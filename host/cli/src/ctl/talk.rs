@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use hive_protocol::frame;
 use hive_protocol::methods::{
-    AgentCollect, AgentDeliver, AgentReply, AgentStatus, AgentUntil, Delivery, TurnOutcome, TurnReply,
+    AgentCollect, AgentDeliver, AgentReply, AgentStatus, AgentUntil, Delivery, Receipt, TurnOutcome,
+    TurnReply,
 };
 use serde_json::json;
 
@@ -16,6 +17,8 @@ use crate::failure::{Failure, TIMEOUT_EXIT};
 use crate::host::Host;
 use crate::output::{Outcome, Output};
 
+const REPLY_TIMEOUT_MS: u64 = 100_000;
+
 #[derive(Args)]
 pub struct Send {
     #[command(flatten)]
@@ -23,17 +26,27 @@ pub struct Send {
     /// The prompt, or - to read it from standard input
     #[arg(allow_hyphen_values = true)]
     text: String,
-    /// How long to wait for the agent to be ready, and again for its turn to start [default: 60000]
+    /// How long to wait for the agent to be ready, and again for its turn to start [default: 60000]; with --wait,
+    /// also for the reply [default: 100000]
     #[arg(long, value_name = "MS")]
     timeout: Option<u64>,
+    /// Wait for the reply to this prompt, and print it as `read` does
+    #[arg(long)]
+    wait: bool,
+    /// Type although the agent's status is unknown; never into a known dialog
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Args)]
 pub struct Read {
     #[command(flatten)]
     tile: Tile,
+    /// The reply to this prompt, whatever was sent later: the `promptId` of `send` or `spawn`
+    #[arg(long, value_name = "ID")]
+    prompt: Option<String>,
     /// Exit 4 after this long
-    #[arg(long, value_name = "MS", default_value_t = 100_000)]
+    #[arg(long, value_name = "MS", default_value_t = REPLY_TIMEOUT_MS)]
     timeout: u64,
     /// Answer at once, and exit 0 if the turn has not ended
     #[arg(long)]
@@ -44,7 +57,7 @@ pub struct Read {
 pub struct Wait {
     #[command(flatten)]
     tile: Tile,
-    /// Any of idle, working, blocked and done; idle matches done too
+    /// Any of idle, working, blocked, done and unknown; idle matches done too
     #[arg(long, value_name = "STATUSES", value_delimiter = ',', value_parser = parse_status, default_value = "idle,blocked")]
     until: Vec<AgentStatus>,
     /// Exit 4 after this long [default: never]
@@ -55,14 +68,29 @@ pub struct Wait {
 impl Send {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         let text = if self.text == "-" { read_prompt()? } else { self.text };
+        if self.wait {
+            // An agent that gives no replies says so now, before it has the prompt.
+            let look =
+                || AgentReply { pane: self.tile.pane(), timeout_ms: 0, prompt_id: Some(String::new()) };
+            if let Some(refusal) = host.call_across_crashes(look).err().filter(|it| it.code == "UNSUPPORTED")
+            {
+                return Err(Failure::new(refusal.code, format!("nothing was sent: {}", refusal.message)));
+            }
+        }
+        let left = countdown(self.timeout.unwrap_or(REPLY_TIMEOUT_MS));
         let request = AgentDeliver {
             pane: self.tile.pane(),
             text,
             timeout_ms: self.timeout,
             idempotency_key: Some(hive_daemon::random::hex()),
+            force: self.force,
         };
-        let delivery = host.call_across_crashes(|| request.clone())?.delivery;
-        output.result(json!({"ok": true, "delivery": delivery}), || {
+        let Receipt { delivery, prompt_id, .. } = host.call_across_crashes(|| request.clone())?;
+        if self.wait {
+            return Read { tile: self.tile, prompt: Some(prompt_id), timeout: left(), poll: false }
+                .run(host, output);
+        }
+        output.result(json!({"ok": true, "delivery": delivery, "promptId": prompt_id}), || {
             match delivery {
                 Delivery::Started => "the turn has started",
                 Delivery::Queued => "queued behind the running turn",
@@ -85,17 +113,21 @@ impl Read {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         let left = countdown(if self.poll { 0 } else { self.timeout });
         let collect = |reader| {
-            host.call_across_crashes(|| AgentCollect { pane: self.tile.pane(), reader, timeout_ms: left() })
+            host.call_across_crashes(|| AgentCollect {
+                pane: self.tile.pane(),
+                reader,
+                timeout_ms: left(),
+                prompt_id: self.prompt.clone(),
+            })
         };
-        // A token that only reads, or an older daemon, can still give the reply.
-        let is_allowed = |reply: &Result<_, Failure>| {
-            !reply.as_ref().is_err_and(|it| it.code == "UNAUTHORIZED" || it.code == "UNKNOWN_METHOD")
-        };
+        // A token that only reads can still give the reply.
+        let is_allowed =
+            |reply: &Result<_, Failure>| !reply.as_ref().is_err_and(|it| it.code == "UNAUTHORIZED");
         let reply = host.own_pane().map(collect).filter(is_allowed).unwrap_or_else(|| {
             host.call_across_crashes(|| AgentReply {
                 pane: self.tile.pane(),
                 timeout_ms: left(),
-                prompt_id: None,
+                prompt_id: self.prompt.clone(),
             })
         })?;
         let TurnReply { outcome, text, truncated, note, status, question, .. } = reply;
@@ -106,7 +138,7 @@ impl Read {
             "outcome": outcome,
             "status": status,
         });
-        for (key, value) in [("note", &note), ("question", &question)] {
+        for (key, value) in [("note", &note), ("question", &question), ("promptId", &self.prompt)] {
             if let Some(value) = value {
                 result[key] = value.as_str().into();
             }
@@ -146,7 +178,9 @@ pub fn countdown(timeout: u64) -> impl Fn() -> u64 {
 }
 
 fn parse_status(text: &str) -> Result<AgentStatus, String> {
-    let status =
-        AgentStatus::ALL.into_iter().find(|status| status.as_str().eq_ignore_ascii_case(text.trim()));
-    status.ok_or_else(|| "a status is idle, working, blocked or done".into())
+    let status = AgentStatus::ALL
+        .into_iter()
+        .chain([AgentStatus::Unknown])
+        .find(|status| status.as_str().eq_ignore_ascii_case(text.trim()));
+    status.ok_or_else(|| "a status is idle, working, blocked, done or unknown".into())
 }

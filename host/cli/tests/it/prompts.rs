@@ -1,3 +1,7 @@
+mod ids;
+mod unknown;
+mod words;
+
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -277,4 +281,78 @@ fn a_paste_that_is_lost_with_the_input_box_is_pasted_again() {
     hive.ok(&["ctl", "spawn", "--agent", "acme", "--name", "rev", "--prompt", "say: once"]);
     assert_eq!(hive.read("rev"), "once");
     assert_eq!(hive.prompts(), ["say: once"]);
+}
+
+#[test]
+fn a_prompt_in_doubt_leaves_the_box_empty_and_holds_no_other_up() {
+    let mut hive = Hive::new();
+    hive.set("ACME_FOLD_ENTER_MS", 600_000);
+    hive.agent("rev");
+    hive.refused(&["ctl", "send", "rev", "say: first"], "SEND_FAILED");
+    assert!(!hive.screen("rev").contains("say: first"));
+    hive.refused(&["ctl", "send", "rev", "say: second"], "SEND_FAILED");
+    let queue = hive.ok(&["ctl", "queue", "list"])["prompts"].clone();
+    assert_eq!([&queue[0]["state"], &queue[1]["state"]], ["in_doubt", "in_doubt"]);
+}
+
+#[test]
+fn text_that_a_dialog_kept_from_being_entered_is_taken_out_for_the_next_prompt() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    let agent = hive.explain("rev")["pid"].as_u64().unwrap();
+    signal(agent, Signal::STOP);
+    let send = hive.start(&["ctl", "send", "rev", "say: first"]);
+    crate::queue::first_in_state(&hive, "sending");
+    let report = json!({"pane": "rev", "source": "test", "agent": "acme", "status": "blocked"});
+    hive.call("agent.report", report);
+    assert_eq!(finish(send).json["code"], "SEND_FAILED");
+    signal(agent, Signal::CONT);
+    hive.see("rev", "❯ say: first");
+    hive.call("agent.release", json!({"pane": "rev", "source": "test"}));
+    assert_eq!(hive.ok(&["ctl", "send", "rev", "say: second", "--wait"])["text"], "second");
+    assert_eq!(hive.prompts(), ["say: second"]);
+}
+
+#[test]
+fn a_line_that_a_terminal_method_enters_answers_no_dialog() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    hive.send("rev", "run: touch a.txt");
+    hive.wait("rev", "blocked");
+    let inventory = hive.call("terminal.backend.inventory", json!({}));
+    let terminal = &inventory["terminals"][0];
+    let submitted = json!({
+        "server_generation": inventory["server_generation"],
+        "terminal_id": terminal["terminal_id"],
+        "pane_id": terminal["pane_id"],
+        "text": "say: hello",
+    });
+    let run = json!({"pane": "rev", "command": "say: hello"});
+    for (method, params) in [("terminal.backend.submit_text", &submitted), ("pane.run", &run)] {
+        let refusal = hive.try_call(method, params.clone()).unwrap_err();
+        assert!(refusal.message.contains("blocked on a dialog"), "{method}: {refusal:?}");
+    }
+    hive.keys("rev", "Escape");
+    hive.call("terminal.backend.submit_text", submitted);
+    assert_eq!(hive.read("rev"), "hello");
+    assert!(!hive.path("project/a.txt").exists());
+}
+
+/// Installs a user's own manifest for a script, with `more` keys.
+fn own_agent(hive: &Hive, more: &str, script: &str) {
+    let caps =
+        "{promptDelivery: typed, turnSignal: false, resume: none, supervise: human, blockedDetection: false}";
+    let manifest =
+        format!("manifestVersion: 1\nid: wren\nlabel: Wren\nbin: wren\nenabled: true\ncaps: {caps}\n{more}");
+    hive.write("hive/config/agents/wren/agent.yaml", &manifest);
+    hive.script("wren", script);
+}
+
+/// Waits until the file `got` in the project ends so, and gives all of it.
+#[track_caller]
+fn got(hive: &Hive, end: &str) -> String {
+    crate::support::eventually(|| {
+        let text = std::fs::read_to_string(hive.path("project/got")).unwrap_or_default();
+        if text.ends_with(end) { Ok(text) } else { Err(text) }
+    })
 }

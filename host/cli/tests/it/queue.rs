@@ -21,7 +21,7 @@ pub fn hooked() -> Hive {
 }
 
 /// Starts `a`, and keeps it in a turn until [`release`].
-fn busy(hive: &Hive) {
+pub fn busy(hive: &Hive) {
     hive.agent("a");
     hive.send("a", "say: up");
     hive.read("a");
@@ -31,7 +31,7 @@ fn busy(hive: &Hive) {
     hive.wait("a", "working");
 }
 
-fn release(hive: &Hive) {
+pub fn release(hive: &Hive) {
     hive.write("project/go", "");
 }
 
@@ -39,7 +39,7 @@ fn queue(hive: &Hive) -> Vec<Value> {
     hive.ok(&["ctl", "queue", "list"])["prompts"].as_array().unwrap().clone()
 }
 
-fn first_in_state(hive: &Hive, state: &str) -> Value {
+pub fn first_in_state(hive: &Hive, state: &str) -> Value {
     eventually(|| queue(hive).into_iter().find(|it| it["state"] == state).ok_or(format!("{:?}", queue(hive))))
 }
 

@@ -72,6 +72,11 @@ impl State {
         self.lease.as_ref().map(|(lease, _)| lease)
     }
 
+    /// Whether the agent or a client has told of its status, and so may again.
+    pub fn is_told(&self) -> bool {
+        self.lease.is_some() || self.live_tracks().any(|(_, track)| track.claim.is_some())
+    }
+
     /// A stored state, made ready to carry on. It was stored when its status changed, which exact evidence can
     /// tell before the screen does. That screen is long gone, and must not outlast the evidence now.
     pub fn resumed(mut self) -> State {
@@ -184,6 +189,7 @@ impl State {
             status: claim.status,
             dialog: self.dialog(&claim),
             guess,
+            unknown: self.is_unknown(&claim),
             menu: waits_in_menu || self.sight.as_ref().is_some_and(|sight| sight.reading.menu),
             settling: self.settles_at(&claim, since).is_some_and(|moment| !clock.has_reached(moment)),
             outcome: self.turns.outcome,
@@ -194,6 +200,14 @@ impl State {
             turns_ended: self.turns.ended,
             evidence: self.explain(&claim, guess),
         }
+    }
+
+    /// Whether a claim rests only on a screen that does not tell.
+    fn is_unknown(&self, claim: &Claim) -> bool {
+        let is_from_screen = matches!(claim.source, Source::Default | Source::Screen | Source::Title);
+        is_from_screen
+            && claim.status == Status::Idle
+            && self.sight.as_ref().is_some_and(|it| it.reading.unknown)
     }
 
     fn live_tracks(&self) -> impl DoubleEndedIterator<Item = (&Source, &Track)> {
@@ -216,9 +230,11 @@ impl State {
     }
 
     fn explain(&self, winner: &Claim, guess: bool) -> Vec<Weighed> {
+        let word = |claim: &Claim| if self.is_unknown(claim) { "unknown" } else { claim.status.as_str() };
+        let guess = guess && !self.is_unknown(winner);
         let weighed = |claim: &Claim, won, note: &str| Weighed {
             source: claim.source,
-            says: format!("{} ({}{note})", claim.status.as_str(), claim.what),
+            says: format!("{} ({}{note})", word(claim), claim.what),
             won,
         };
         let mut evidence = vec![weighed(winner, true, if guess { ", so this is a guess" } else { "" })];

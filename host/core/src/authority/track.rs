@@ -284,5 +284,6 @@ impl Sight {
 
 /// Whether a reading can contradict exact evidence. A menu hides the state, and a plain title proves nothing.
 pub(super) fn is_firm(reading: &Reading) -> bool {
-    !(reading.is_default() || reading.menu || (reading.title && reading.status == Status::Idle))
+    let is_plain_title = reading.title && reading.status == Status::Idle;
+    !(reading.is_default() || reading.menu || reading.unknown || is_plain_title)
 }

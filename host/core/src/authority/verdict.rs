@@ -13,6 +13,8 @@ pub struct Verdict {
     pub dialog: Option<Dialog>,
     /// No evidence bears the status out.
     pub guess: bool,
+    /// Nothing says what the agent does, so an idle `status` must not be shown or acted on.
+    pub unknown: bool,
     /// A menu that the user opened would take whatever is typed.
     pub menu: bool,
     /// The agent's interface has yet to catch up with the status, and would lose or misread keys.
@@ -35,7 +37,11 @@ pub struct Verdict {
 impl Verdict {
     /// The status as people see it: idle with an unseen result is `done`.
     pub fn label(&self) -> &'static str {
-        if self.status == Status::Idle && self.unseen { "done" } else { self.status.as_str() }
+        match self.status {
+            _ if self.unknown => "unknown",
+            Status::Idle if self.unseen => "done",
+            status => status.as_str(),
+        }
     }
 
     /// The source that decided.

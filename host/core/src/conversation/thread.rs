@@ -64,6 +64,14 @@ pub struct Turn {
 }
 
 impl Item {
+    /// Its text, if the assistant said something in it.
+    pub fn reply(&self) -> Option<&str> {
+        match &self.body {
+            Body::Message { role: Role::Assistant, text, .. } if !text.trim().is_empty() => Some(text),
+            _ => None,
+        }
+    }
+
     fn bytes(&self) -> usize {
         ITEM_OVERHEAD
             + match &self.body {
@@ -114,14 +122,13 @@ impl Thread {
 
     /// The last thing that the assistant said in a turn.
     pub fn reply_in(&self, turn: &Turn) -> Option<&str> {
+        self.items_in(turn).rev().find_map(Item::reply)
+    }
+
+    pub fn items_in(&self, turn: &Turn) -> impl DoubleEndedIterator<Item = &Item> + use<'_> {
         let next_turn = self.turns.iter().skip_while(|other| *other != turn).nth(1);
         let end = next_turn.map_or(u64::MAX, |next| next.first_position);
-        self.items.range(turn.first_position..end).rev().find_map(|(_, item)| match &item.body {
-            Body::Message { role: Role::Assistant, text, .. } if !text.trim().is_empty() => {
-                Some(text.as_str())
-            }
-            _ => None,
-        })
+        self.items.range(turn.first_position..end).map(|(_, item)| item)
     }
 
     pub(super) fn apply(&mut self, kind: EventKind, at: Millis, inherited: bool, revision: u64) {

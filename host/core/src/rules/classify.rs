@@ -18,6 +18,7 @@ impl Rules {
             rule: winner.map(|(index, rule)| rule.name.clone().unwrap_or_else(|| format!("#{}", index + 1))),
             title: winner.is_some_and(|(_, rule)| rule.scope == Scope::Title),
             menu: state == State::Menu,
+            unknown: state == State::Unknown,
             idle_by_absence: !rules.any(Rule::says_idle),
             dialog: state.wait().map(|kind| {
                 let rows = winner.and_then(|(_, rule)| {
@@ -29,6 +30,19 @@ impl Rules {
                 }
             }),
         }
+    }
+
+    /// Whether some screen would be read as `status`.
+    pub fn can_read(&self, status: Status) -> bool {
+        self.states().any(|state| !matches!(state, State::Unknown | State::Menu) && state.status() == status)
+    }
+
+    pub fn can_be_unknown(&self) -> bool {
+        self.states().any(|state| state == State::Unknown)
+    }
+
+    fn states(&self) -> impl Iterator<Item = State> {
+        self.sets.iter().flat_map(|set| &set.rules).map(|rule| rule.then).chain([self.default])
     }
 
     /// The input box of a screen, given what [`Rules::read`] made of that screen.

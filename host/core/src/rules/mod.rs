@@ -83,6 +83,8 @@ pub enum State {
     Done,
     /// `menu` (hive): a picker that the user opened. No turn waits on it, but typing would land in it.
     Menu,
+    /// `unknown` (hive): the screen does not tell. It ends a turn as idle does, but is no leave to type.
+    Unknown,
 }
 
 impl State {
@@ -92,13 +94,13 @@ impl State {
         match self {
             State::Blocked | State::Permission | State::Question | State::Menu => 315,
             State::Working => 115,
-            State::Idle | State::Done => -1000,
+            State::Idle | State::Done | State::Unknown => -1000,
         }
     }
 
     pub fn status(self) -> Status {
         match self {
-            State::Idle | State::Done | State::Menu => Status::Idle,
+            State::Idle | State::Done | State::Menu | State::Unknown => Status::Idle,
             State::Working => Status::Working,
             State::Blocked | State::Permission | State::Question => Status::Blocked,
         }
@@ -109,7 +111,7 @@ impl State {
             State::Blocked => Some(WaitKind::Other),
             State::Permission => Some(WaitKind::Permission),
             State::Question => Some(WaitKind::Question),
-            State::Idle | State::Working | State::Done | State::Menu => None,
+            State::Idle | State::Working | State::Done | State::Menu | State::Unknown => None,
         }
     }
 }

@@ -13,6 +13,9 @@ pub struct Reading {
     pub title: bool,
     /// A menu is open: idle, but not to be typed into.
     pub menu: bool,
+    /// The status is idle only for want of a sign of anything else, and the rules do not vouch for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unknown: bool,
     /// No rule says idle, so the absence of a match is the only way that these rules can tell of it.
     pub idle_by_absence: bool,
     /// Present exactly when the status is blocked.

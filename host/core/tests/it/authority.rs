@@ -20,6 +20,7 @@ fn screen(now: u64, shows: &str) -> Step {
         _ => Status::Idle,
     };
     let reading = Reading {
+        unknown: false,
         status,
         rule: (!shows.starts_with("nothing")).then(|| shows.to_owned()),
         title: shows == "title",

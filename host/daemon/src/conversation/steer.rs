@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use super::{Draft, View};
 use crate::pane::{Pane, PaneState};
-use crate::prompts::Obstacle;
+use crate::prompts::{Obstacle, input_box};
 
 /// Two Escapes in one read would be taken for one key with Alt.
 const BETWEEN_KEYS: Duration = Duration::from_millis(200);
@@ -68,20 +68,11 @@ pub async fn clear_recalled(pane: &Rc<Pane>) -> Result<Option<String>, Error> {
         return Ok(None);
     };
     let known = [Draft::load(&pane.daemon.store, pane.id).recalled, last_prompt(&pane.state())];
-    let Some(prompt) = known.into_iter().flatten().find(|prompt| is_shown_as(prompt, &text)) else {
+    let Some(prompt) = known.into_iter().flatten().find(|prompt| input_box::is_shown_as(prompt, &text))
+    else {
         return Ok(None);
     };
-    // Ctrl+U takes one line, or one row of it, and Backspace the line feed before.
-    for _ in 0..=prompt.lines().map(|line| 1 + line.len() / 20).sum() {
-        let before = pane.state().screen_revision;
-        press(pane, "ctrl+u").await?;
-        press(pane, "backspace").await?;
-        if !pane.within(EFFECT, |state| state.screen_revision != before).await?
-            || shown(&pane.state()).is_none()
-        {
-            break;
-        }
-    }
+    input_box::empty(pane, &prompt).await?;
     Ok(Some(prompt))
 }
 
@@ -95,17 +86,6 @@ pub fn withdrawn_prompt(pane: &Pane) -> Option<String> {
         .filter(|prompt| is_latest(prompt) && last_prompt(&pane.state()).as_ref() != Some(prompt))
 }
 
-/// A box wraps its text, scrolls it, and shows a long paste or a picture as a label in brackets.
-fn is_shown_as(prompt: &str, shown: &str) -> bool {
-    let squash = |text: &str| text.split_whitespace().collect::<String>();
-    let (prompt, shown) = (squash(prompt), squash(shown));
-    let unlabelled = |(index, part): (usize, &'_ str)| {
-        let text = part.split_once(']').filter(|_| index > 0).map_or(part, |(_, rest)| rest);
-        prompt.contains(text)
-    };
-    shown.split('[').enumerate().all(unlabelled)
-}
-
 /// Enters a command with a single Enter. The delivery of a prompt may press it again, and so choose
 /// something on the screen that the command has opened.
 pub async fn open_by_command(pane: &Rc<Pane>, command: &str) -> Result<(), Error> {
@@ -114,6 +94,9 @@ pub async fn open_by_command(pane: &Rc<Pane>, command: &str) -> Result<(), Error
     pane.type_in(paste).await?;
     pane.within(EFFECT, |state| obstacle(state).is_some_and(|it| it != Obstacle::Keys)).await?;
     sleep(agent(pane)?.agent.prompt.enter_pause.max(BETWEEN_KEYS)).await;
+    if let Some(dialog @ Obstacle::Dialog(_)) = obstacle(&pane.state()) {
+        return Err(dialog.refusal());
+    }
     press(pane, "enter").await
 }
 
@@ -157,16 +140,4 @@ fn last_prompt(state: &PaneState) -> Option<String> {
         Body::Message { role: Role::User, text, .. } => Some(text.clone()),
         _ => None,
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_box_that_holds_anything_new_is_not_the_recalled_prompt() {
-        assert!(is_shown_as("fix the build\nand the tests", "the bu\nild and the tests [Image #1]"));
-        assert!(!is_shown_as("fix the build", "fix the build now"));
-        assert!(!is_shown_as("fix the build", "[Image #1] what is this"));
-    }
 }

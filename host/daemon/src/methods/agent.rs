@@ -1,8 +1,7 @@
 use std::time::Duration;
 
 use hive_protocol::methods::{
-    AgentDeliver, AgentExplain, AgentReply, AgentStatus, AgentUntil, Delivery, Explanation, Receipt,
-    TurnReply, Waited,
+    AgentDeliver, AgentExplain, AgentReply, AgentStatus, AgentUntil, Explanation, Receipt, TurnReply, Waited,
 };
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
@@ -10,7 +9,7 @@ use tokio::time::Instant;
 use super::Serve;
 use crate::connection::Call;
 use crate::pane::PaneState;
-use crate::prompts::{Prompt, reply, send};
+use crate::prompts::{Offer, reply, submit};
 
 /// How long an explanation waits for a provider's first word.
 const FIRST_BOND: Duration = Duration::from_secs(2);
@@ -24,35 +23,24 @@ fn patience(milliseconds: u64) -> Duration {
 impl Serve for AgentDeliver {
     async fn serve(self, call: &Call<'_>) -> Result<Receipt, Error> {
         let pane = call.daemon.find(&self.pane)?;
-        pane.update(|state| state.recognise(&pane));
-        let is_repeat =
-            self.idempotency_key.as_ref().is_some_and(|key| pane.state().prompts.get(key).is_some());
-        if !is_repeat && pane.state().detected_agent().is_none() {
-            pane.state().check_is_not_held_blocked()?;
-            if pane.state().prompts.expects_agent && pane.state().hold().is_none() {
-                let id = pane.id;
-                return Err(Code::AgentNotRunning.error(format!(
-                    "nothing was sent: the agent in pane {id} has left, and a shell would run the text; \
-                     `hive ctl keys` types there"
-                )));
-            }
-            send::enter_line(&pane, &self.text, self.idempotency_key).await?;
-            return Ok(Receipt { pane: pane.id, delivery: Delivery::Entered });
-        }
-        let mut prompt = Prompt::new(pane.id, self.text, self.idempotency_key)?;
-        prompt.patience = self.timeout_ms.map_or(prompt.patience, patience);
-        let key = prompt.key.clone();
-        if !is_repeat {
-            call.while_connected(send::accept(&pane, prompt)).await?;
-        }
-        Ok(Receipt { pane: pane.id, delivery: call.while_connected(send::receipt(&pane, &key)).await? })
+        let offer = Offer {
+            text: self.text,
+            key: self.idempotency_key,
+            patience: self.timeout_ms.map(patience),
+            force: self.force,
+            is_for_any_program: true,
+        };
+        let ticket = call.while_connected(submit(&pane, offer)).await?;
+        let delivery = call.while_connected(ticket.delivery(&pane)).await?;
+        Ok(Receipt { pane: pane.id, delivery, prompt_id: ticket.id })
     }
 }
 
 impl Serve for AgentReply {
     async fn serve(self, call: &Call<'_>) -> Result<TurnReply, Error> {
         let pane = call.daemon.find(&self.pane)?;
-        call.while_connected(reply::await_reply(&pane, Instant::now() + patience(self.timeout_ms))).await
+        let deadline = Instant::now() + patience(self.timeout_ms);
+        call.while_connected(reply::await_reply(&pane, self.prompt_id.as_deref(), deadline)).await
     }
 }
 
@@ -71,11 +59,12 @@ impl Serve for AgentUntil {
             let matches = match state.status()? {
                 AgentStatus::Idle => is_at_rest && wants(AgentStatus::Idle),
                 AgentStatus::Done => is_at_rest && (wants(AgentStatus::Done) || wants(AgentStatus::Idle)),
-                busy => wants(busy),
+                other => wants(other),
             };
             matches.then_some(Ok(()))
         });
-        let matched = call.while_connected(wait).await?.transpose()?.is_some();
+        let matched =
+            call.while_connected(pane.unless_hopeless(&self.statuses, wait)).await?.transpose()?.is_some();
         let state = pane.state();
         Ok(Waited {
             matched,

@@ -180,10 +180,12 @@ async fn take_input(
                 if bytes.len() <= KEY_BYTES && !watcher.pane.state().prompts.is_typing {
                     let _ =
                         holder.lock().await.send(&Request::Input { token: None, bytes: bytes.clone() }).await;
-                    watcher.pane.admit_keys(&bytes).await;
+                    watcher.pane.note_keys(&bytes);
                     continue;
                 }
-                watcher.pane.admit_keys(&bytes).await;
+                if !watcher.pane.admit_keys(&bytes).await {
+                    continue;
+                }
                 Request::Input { token: None, bytes }
             }
             AttachInput::Resize(size) => resize(size),

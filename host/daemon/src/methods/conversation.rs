@@ -7,16 +7,17 @@ use hive_core::Outcome;
 use hive_core::conversation::Body;
 use hive_core::event::Role;
 use hive_protocol::methods::{
-    AgentDeliver, ConversationChoices, ConversationCommand as Command, ConversationDraft,
-    ConversationDrafted, ConversationFileList, ConversationFiles, ConversationOptions, ConversationPage,
-    ConversationRead, ConversationSend, ConversationSent, ConversationSetDraft, Delivery, Done,
+    ConversationChoices, ConversationCommand as Command, ConversationDraft, ConversationDrafted,
+    ConversationFileList, ConversationFiles, ConversationOptions, ConversationPage, ConversationRead,
+    ConversationSend, ConversationSent, ConversationSetDraft, Delivery, Done,
 };
-use hive_protocol::{Code, Error, PaneRef};
+use hive_protocol::{Code, Error};
 
 use super::Serve;
 use crate::connection::Call;
 use crate::conversation::{Draft, View, files, options, page, steer};
 use crate::pane::{Pane, PaneState};
+use crate::prompts::{Offer, submit};
 use crate::subprocess::off_the_loop;
 
 /// How long a read waits for a provider that has yet to give anything to show.
@@ -139,9 +140,15 @@ impl Sender<'_> {
 
     /// An agent may answer a command or a picture with a question of its own, in place of a turn.
     async fn deliver(&self, text: String) -> Result<ConversationSent, Error> {
-        let (pane, key) = (self.pane, crate::random::hex());
+        let pane = self.pane;
+        let ticket = self.call.while_connected(submit(pane, Offer { text, ..Offer::default() })).await?;
+        let sent = |delivery, shows| ConversationSent {
+            prompt_id: Some(ticket.id.clone()),
+            ..self.sent(Some(delivery), shows)
+        };
         let is_asking = |state: &PaneState| {
-            state.prompts.get(&key).is_some_and(|it| it.typed.is_some()) && steer::shows_own_screen(state)
+            state.prompts.get(&ticket.key).is_some_and(|it| it.typed.is_some())
+                && steer::shows_own_screen(state)
         };
         let keeps_asking = async || Ok::<_, Error>(!pane.within(steer::STEADY, |it| !is_asking(it)).await?);
         let asks = async {
@@ -149,21 +156,19 @@ impl Sender<'_> {
             }
             Ok::<_, Error>(())
         };
-        let (target, idempotency_key) = (PaneRef(pane.id.to_string()), Some(key.clone()));
-        let request = AgentDeliver { pane: target, text, timeout_ms: None, idempotency_key };
         let delivery = tokio::select! {
             biased;
-            receipt = request.serve(self.call) => receipt?.delivery,
-            Ok(()) = asks => return Ok(self.sent(Some(Delivery::Entered), true)),
+            delivery = self.call.while_connected(ticket.delivery(pane)) => delivery?,
+            Ok(()) = asks => return Ok(sent(Delivery::Entered, true)),
         };
         let shows = delivery == Delivery::Entered
             && pane.within(steer::STEADY, is_asking).await == Ok(true)
             && keeps_asking().await == Ok(true);
-        Ok(self.sent(Some(delivery), shows))
+        Ok(sent(delivery, shows))
     }
 
     fn sent(&self, delivery: Option<Delivery>, show_terminal: bool) -> ConversationSent {
-        ConversationSent { pane: self.pane.id, delivery, show_terminal }
+        ConversationSent { pane: self.pane.id, delivery, prompt_id: None, show_terminal }
     }
 
     fn unsupported(&self, what: &str) -> Error {

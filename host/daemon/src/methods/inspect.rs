@@ -94,7 +94,13 @@ impl Serve for PaneProcesses {
 
 impl Serve for PaneRun {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        PaneSendInput { pane: self.pane, text: self.command + "\r", paste: false }.serve(call).await
+        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
+        if let Some(taken) = crate::prompts::submit_if_agent(&pane, &self.command).await {
+            return taken.map(|()| Done {});
+        }
+        PaneSendInput { pane: Some(pane.id.into()), text: self.command + "\r", paste: false }
+            .serve(call)
+            .await
     }
 }
 

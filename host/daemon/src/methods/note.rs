@@ -11,7 +11,7 @@ use super::diff::review;
 use crate::connection::Call;
 use crate::fit::Room;
 use crate::now;
-use crate::prompts::{Prompt, send};
+use crate::prompts::{Offer, submit};
 use crate::review::Review;
 use crate::review::notes::{self, Note};
 use crate::store::Store;
@@ -120,16 +120,9 @@ impl Serve for DiffNoteSend {
         if sent.is_empty() {
             return Err(Code::NotFound.error("nothing was sent: no note is open"));
         }
-        pane.update(|state| state.recognise(&pane));
-        if pane.state().running().is_none() {
-            return Err(
-                Code::AgentNotReady.error(format!("nothing was sent: no agent runs in pane {}", pane.id))
-            );
-        }
-        let prompt = Prompt::new(pane.id, notes::prompt(&sent), None)?;
-        let key = prompt.key.clone();
-        call.while_authorized(send::accept(&pane, prompt)).await?;
-        let delivery = call.while_connected(send::receipt(&pane, &key)).await;
+        let offer = Offer { text: notes::prompt(&sent), ..Offer::default() };
+        let ticket = call.while_authorized(submit(&pane, offer)).await?;
+        let delivery = call.while_connected(ticket.delivery(&pane)).await;
 
         // A prompt that was accepted goes out even if the caller has left.
         if delivery.as_ref().err().is_none_or(|error| error.code == Code::Unavailable) {

@@ -83,8 +83,7 @@ impl Serve for PaneKeys {
             let bytes = key
                 .filter(|_| word.trim().chars().count() > 1)
                 .unwrap_or_else(|| keys::clean(word).into_bytes());
-            pane.admit_keys(&bytes).await;
-            pane.write(None, bytes).await?;
+            pane.type_in(bytes).await?;
         }
         Ok(KeysSent { keys: self.keys.len() })
     }

@@ -52,7 +52,7 @@ impl Serve for QueueCancel {
 impl Serve for QueueRetry {
     async fn serve(self, call: &Call<'_>) -> Result<ThePrompt, Error> {
         let (pane, key) = find(call, &self.id)?;
-        listed(&pane, &queue::retry(&pane, &key)?)
+        listed(&pane, &queue::retry(&pane, &key, self.force)?)
     }
 }
 

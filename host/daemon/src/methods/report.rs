@@ -4,7 +4,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_protocol::methods::{
-    AcceptedReport, AgentRelease, AgentReport, Done, PaneReportEvent, PaneReportSession, SessionRef, ThePane,
+    AcceptedReport, AgentRelease, AgentReport, AgentStatus, Done, PaneReportEvent, PaneReportSession,
+    SessionRef, ThePane,
 };
 use hive_protocol::{Code, Error, PaneRef};
 use serde_json::json;
@@ -22,6 +23,9 @@ impl Serve for AgentReport {
     async fn serve(self, call: &Call<'_>) -> Result<AcceptedReport, Error> {
         let AgentReport { source, agent, status, message, session_id: session, .. } = self;
         check_source(&source)?;
+        if !AgentStatus::ALL.contains(&status) {
+            return Err(invalid("`status` is idle, working, blocked or done"));
+        }
         name::check_word("agent", &agent)?;
         check_length("message", message.as_deref().unwrap_or_default(), LONGEST_MESSAGE)?;
         check_length("session_id", session.as_deref().unwrap_or_default(), 512)?;

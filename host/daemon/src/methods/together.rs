@@ -48,8 +48,9 @@ impl Serve for AgentDisconnect {
 impl Serve for AgentCollect {
     async fn serve(self, call: &Call<'_>) -> Result<TurnReply, Error> {
         let pane = call.daemon.find(&self.pane)?;
-        let within =
-            |timeout_ms: u64| AgentReply { pane: pane.id.into(), timeout_ms, prompt_id: None }.serve(call);
+        let within = |timeout_ms: u64| {
+            AgentReply { pane: pane.id.into(), timeout_ms, prompt_id: self.prompt_id.clone() }.serve(call)
+        };
         let question = |state: &PaneState| approvals::question_for(state, self.reader);
         // A supervisor and its worker would otherwise wait for each other.
         let waited = tokio::select! {
@@ -61,7 +62,7 @@ impl Serve for AgentCollect {
             None => within(0).await?,
         };
         match reply.outcome {
-            Some(_) => relay::note_collected(&pane, self.reader),
+            Some(_) => relay::note_collected(&pane, self.prompt_id.as_deref(), self.reader),
             None => reply.note = question(&pane.state()).or(reply.note.take()),
         }
         Ok(reply)

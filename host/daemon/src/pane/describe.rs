@@ -149,9 +149,9 @@ impl PaneState {
         match Obstacle::in_pane(self, resident) {
             Some(obstacle) if is_pending => format!("a prompt has yet to start: {obstacle}"),
             None if is_pending => "a prompt has yet to start".to_owned(),
-            Some(obstacle @ (Obstacle::Working | Obstacle::Dialog(_) | Obstacle::Starting)) => {
-                obstacle.to_string()
-            }
+            Some(
+                obstacle @ (Obstacle::Working | Obstacle::Dialog(_) | Obstacle::Starting | Obstacle::Unknown),
+            ) => obstacle.to_string(),
             _ => format!("the agent is {}", resident.status().as_str()),
         }
     }

@@ -50,6 +50,7 @@ use crate::{now, prompts};
 
 /// Longer than a holder takes even to close, when it gives its processes a moment to leave.
 const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
+const KEYS_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Pane {
     pub id: PaneId,
@@ -96,6 +97,7 @@ impl Pane {
             self.track_revival(&mut state, is_news);
             crate::approvals::attend(self, &mut state);
             prompts::attend(self, &mut state);
+            self.release_keys(&mut state);
             self.publish_activity(&mut state);
             self.notice(&mut state);
         }
@@ -159,6 +161,7 @@ impl Pane {
         if self.state().running().is_some_and(is_too_soon) {
             self.until(None, |state| (!state.running().is_some_and(is_too_soon)).then_some(())).await?;
         }
+        self.state().check_is_passed_on_whole(&bytes)?;
         // Input for a holder that is stuck would pile up without limit.
         if self.state().acknowledgements.front().is_some_and(oneshot::Sender::is_closed) {
             return Err(
@@ -181,19 +184,34 @@ impl Pane {
         }
     }
 
-    /// Comes before a person's keys are written: holds them while a prompt is being typed, and notes them.
-    pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) {
-        let _ = self.within(HOLDER_PATIENCE, |state| !state.prompts.is_typing).await;
-        self.update(|state| {
-            state.last_request = now();
-            state.typing.note(bytes, now());
-        });
+    /// Comes before a person's keys are written, and holds them while a prompt is being typed. False if that takes
+    /// so long that the pane keeps them, to write them itself afterwards.
+    pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) -> bool {
+        if self.within(KEYS_PATIENCE, |state| !state.prompts.is_typing).await == Ok(false)
+            && self.state().prompts.is_typing
+        {
+            self.update(|state| state.typing.held.extend(bytes));
+            return false;
+        }
+        self.note_keys(bytes);
+        true
+    }
+
+    pub fn note_keys(self: &Rc<Self>, bytes: &[u8]) {
+        self.update(|state| state.note_keys(bytes));
+    }
+
+    fn release_keys(self: &Rc<Self>, state: &mut PaneState) {
+        if !state.prompts.is_typing && !state.typing.held.is_empty() {
+            let (pane, bytes) = (self.clone(), std::mem::take(&mut state.typing.held));
+            state.note_keys(&bytes);
+            spawn_local(async move { pane.write(None, bytes).await });
+        }
     }
 
     /// Writes what a client types.
     pub async fn type_in(self: &Rc<Self>, bytes: Vec<u8>) -> Result<(), Error> {
-        self.admit_keys(&bytes).await;
-        self.write(None, bytes).await
+        if self.admit_keys(&bytes).await { self.write(None, bytes).await } else { Ok(()) }
     }
 
     /// Ends every process in the pane and forgets it.

@@ -136,10 +136,24 @@ impl Resident {
 
     pub fn status(&self) -> AgentStatus {
         match self.verdict().status {
+            _ if self.verdict().unknown => AgentStatus::Unknown,
             Status::Idle if self.verdict().unseen => AgentStatus::Done,
             Status::Idle => AgentStatus::Idle,
             Status::Working => AgentStatus::Working,
             Status::Blocked => AgentStatus::Blocked,
+        }
+    }
+
+    /// Whether anything that follows it could ever give it this status.
+    pub fn can_show(&self, status: AgentStatus) -> bool {
+        let rules = &self.entry.rules;
+        let is_told = self.is_observed() || self.detector.state().is_told();
+        match status {
+            AgentStatus::Idle | AgentStatus::Done => is_told || rules.can_read(Status::Idle),
+            // Any agent whose rest is believed may yet be reported on.
+            AgentStatus::Working => self.can_show(AgentStatus::Idle) || rules.can_read(Status::Working),
+            AgentStatus::Blocked => self.can_show(AgentStatus::Idle) || rules.can_read(Status::Blocked),
+            AgentStatus::Unknown => rules.can_be_unknown(),
         }
     }
 

@@ -7,6 +7,7 @@ use hive_core::Millis;
 use hive_core::authority::Evidence;
 use hive_holder::wire::{Hello, InputOutcome, Report};
 use hive_protocol::methods::{AgentStatus, Exit, RootProcess, SessionRef};
+use hive_protocol::{Code, Error};
 use hive_term::Snapshot;
 use tokio::sync::oneshot;
 
@@ -22,6 +23,7 @@ use crate::store::{Record, Store};
 
 /// Longer than any evidence is pending.
 const LONGEST_DOUBT: Duration = Duration::from_secs(3);
+const LONGEST_LINE: usize = 4095;
 
 pub struct PaneState {
     pub record: PaneRecord,
@@ -138,6 +140,23 @@ impl PaneState {
     pub fn is_at_rest(&self) -> bool {
         let is_up = self.hold().is_some() || self.running().is_some_and(|resident| !resident.starting);
         is_up && self.prompts.pending().next().is_none()
+    }
+
+    pub(super) fn note_keys(&mut self, bytes: &[u8]) {
+        self.last_request = crate::now();
+        self.typing.note(bytes, self.last_request);
+    }
+
+    /// A holder that outlived an upgrade may let the kernel cut a line that no line editor takes.
+    pub(super) fn check_is_passed_on_whole(&self, input: &[u8]) -> Result<(), Error> {
+        let may_cut =
+            self.hello.as_ref().is_some_and(|it| it.version < 3) && !self.screen.modes.bracketed_paste;
+        match may_cut && input.split(|byte| matches!(byte, b'\r' | b'\n')).any(|it| it.len() > LONGEST_LINE) {
+            true => Err(Code::SendFailed.error(format!(
+                "nothing was sent: an earlier hive opened this pane, and would cut a line of over {LONGEST_LINE} bytes"
+            ))),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn settle(&mut self, now: Millis) {

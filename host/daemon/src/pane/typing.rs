@@ -16,6 +16,8 @@ pub struct Typing {
     last_key: Millis,
     /// Text went in and no Enter followed. This stands in for rules that cannot see an input box.
     unsent: bool,
+    /// Keys that wait for the Enter of a prompt, so as not to become part of it.
+    pub(super) held: Vec<u8>,
 }
 
 impl Typing {

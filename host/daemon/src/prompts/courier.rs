@@ -7,22 +7,31 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_catalog::manifest::Chat;
 use hive_core::Status;
 use hive_core::rules::Input;
-use hive_protocol::methods::Delivery;
+use hive_protocol::methods::{AgentStatus, Delivery};
 use hive_protocol::{Code, Error};
+use hive_term::Snapshot;
 use hive_term::keys::{self, Key};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::command::{Before, await_fork};
+use super::input_box::{self, Echo};
 use super::{Obstacle, Prompt, Typed, handover};
 use crate::now;
 use crate::pane::{Pane, PaneState, Resident};
 
-/// How long pasted text may take to show before Enter is pressed anyway.
+/// How long pasted text may take to show, at the least.
 const PASTE_ECHO: Duration = Duration::from_secs(3);
+/// And at the most. A person's keys wait meanwhile.
+const LONGEST_ECHO: Duration = Duration::from_secs(20);
+/// The same where nothing shows that an input box is there at all.
+const BLIND_ECHO: Duration = Duration::from_secs(6);
 /// How long an Enter may take to have its effect before it counts as swallowed.
 const ENTER_EFFECT: Duration = Duration::from_secs(1);
+/// Escape and the key after it would be taken for one key with Alt.
+const BETWEEN_KEYS: Duration = Duration::from_millis(200);
 const ENTERS: u32 = 3;
 
 pub async fn deliver_pending(pane: Rc<Pane>) {
@@ -55,22 +64,47 @@ struct Courier<'a> {
 
 impl Courier<'_> {
     async fn deliver(&self) -> Result<Delivery, Error> {
-        let typed = match self.prompt.typed.filter(|_| self.was_written("paste")) {
-            Some(typed) => typed,
-            None => self.paste().await?,
+        let (typed, before) = match self.prompt.typed.filter(|_| self.was_written("paste")) {
+            Some(typed) => (typed, None),
+            None => self.paste().await.map(|(typed, before)| (typed, Some(before)))?,
         };
-        let deadline = Instant::now() + self.prompt.patience.max(2 * ENTER_EFFECT);
+        let result = self.enter(typed, before).await;
+        if result.as_ref().is_err_and(|error| matches!(error.code, Code::SendFailed | Code::Timeout)) {
+            self.take_out(typed).await;
+        }
+        result
+    }
+
+    /// Text that stays in the box would hold up every later prompt.
+    async fn take_out(&self, typed: Typed) {
+        let is_ours = |state: &PaneState| {
+            state.running().is_some_and(has_draft) && !state.typing.has_key_since(typed.at)
+        };
+        if is_ours(&self.pane.state()) {
+            let _ = input_box::empty(self.pane, &self.prompt.text).await;
+        }
+    }
+
+    async fn enter(&self, typed: Typed, before: Option<Snapshot>) -> Result<Delivery, Error> {
         let mut presses =
             (0..ENTERS).filter(|press| self.was_written(&format!("enter{press}"))).count() as u32;
         if presses == 0 {
-            self.await_echo().await?;
+            self.await_echo(Echo::new(&keys::clean(&self.prompt.text), before)).await?;
+            self.close_completions().await?;
         }
+        let deadline = Instant::now() + self.prompt.patience.max(2 * ENTER_EFFECT);
+        let draft = || self.pane.state().running().and_then(input_box::draft).unwrap_or_default();
+        let pasted = draft();
         let mut is_swallowed = presses == 0;
         let mut screen_at_enter = self.pane.state().screen_revision;
         loop {
             if is_swallowed {
                 if presses == ENTERS {
                     return Err(Code::SendFailed.error("the text is typed but unsent: Enter had no effect"));
+                }
+                if !self.prompt.is_command() && input_box::is_altered(&self.words(), &pasted, &draft()) {
+                    let why = "the text is typed but unsent: the agent took Enter for an edit, and changed the words";
+                    return Err(Code::SendFailed.error(why));
                 }
                 screen_at_enter = self.pane.state().screen_revision;
                 self.press_enter(presses).await?;
@@ -98,7 +132,8 @@ impl Courier<'_> {
         }
     }
 
-    async fn paste(&self) -> Result<Typed, Error> {
+    /// Also gives the screen as it was before.
+    async fn paste(&self) -> Result<(Typed, Snapshot), Error> {
         let is_first = self.pane.state().prompts.all().first().is_some_and(|it| it.key == self.prompt.key);
         if is_first && self.pane.state().record.is_fork {
             self.await_readiness().await?;
@@ -113,19 +148,32 @@ impl Courier<'_> {
         if self.prompt.is_command() {
             self.before_command.get_or_init(|| Before::of(&self.pane.state()));
         }
-        let typed = Typed { at: now(), turns_before, by_hook: false };
+        let typed = Typed { at: now(), turns_before, by_hook: false, by_argument: false };
+        let before = self.pane.state().screen.clone();
         self.pane.update(|state| state.prompts.begin(&self.pane.daemon.store, &self.prompt.key, typed))?;
         self.write_text("paste").await?;
-        Ok(typed)
+        Ok((typed, before))
     }
 
     /// Gives the number of turns so far.
     async fn await_readiness(&self) -> Result<u64, Error> {
+        let obstacle = |state: &PaneState, resident: &Resident| Obstacle::to(self.prompt, state, resident);
         let turns_if_ready = |state: &PaneState, resident: &Resident| {
-            Obstacle::in_pane(state, resident).is_none().then(|| resident.verdict().turns_started)
+            obstacle(state, resident).is_none().then(|| resident.verdict().turns_started)
+        };
+        let needs_no_wait = |state: &PaneState, resident: &Resident| {
+            Some(obstacle(state, resident)).filter(|obstacle| match obstacle {
+                None | Some(Obstacle::Leftover) => true,
+                Some(Obstacle::Unknown) => !resident.can_show(AgentStatus::Idle),
+                Some(_) => false,
+            })
         };
         loop {
-            self.until(None, turns_if_ready).await?;
+            match self.until(None, needs_no_wait).await?.flatten() {
+                Some(Obstacle::Leftover) => self.sweep().await?,
+                Some(obstacle) => return Err(obstacle.refusal()),
+                None => {}
+            }
             let unechoed = self.pane.state().typing.echoed_by().since(now());
             if !unechoed.is_zero() {
                 sleep(unechoed.min(ENTER_EFFECT)).await;
@@ -139,21 +187,73 @@ impl Courier<'_> {
         }
     }
 
+    async fn sweep(&self) -> Result<(), Error> {
+        let leftover =
+            |state: &PaneState| input_box::leftover(state, &input_box::draft(state.running()?)?).cloned();
+        let Some(earlier) = leftover(&self.pane.state()) else { return Ok(()) };
+        self.pane.update(|state| state.prompts.is_typing = true);
+        let emptied = input_box::empty(self.pane, &earlier.text).await;
+        self.pane.update(|state| (state.prompts.swept, state.prompts.is_typing) = (Some(earlier.key), false));
+        emptied.map(drop)
+    }
+
+    /// The text as it is typed, so that the agent hands it to its model as it is.
+    fn words(&self) -> String {
+        let (state, text) = (self.pane.state(), keys::clean(&self.prompt.text));
+        // After white space, some agents take Enter for the choice of another command.
+        let text = if self.prompt.is_command() { text.trim_start().to_owned() } else { text };
+        let Some(resident) = state.running() else { return text };
+        let agent = &resident.entry.agent;
+        let guard = if Chat::is_only_pictures(&text) { "" } else { self.prompt.guard(&agent.prompt) };
+        let ends_in_picture = text.lines().next_back().is_some_and(Chat::is_only_pictures);
+        match (state.screen.modes.bracketed_paste, &resident.bridge) {
+            (true, None) if !ends_in_picture => format!("{guard}{text}{}", agent.prompt.closer(&text)),
+            (true, _) => format!("{guard}{text}"),
+            (false, _) => format!("{guard}{}", text.trim_end()),
+        }
+    }
+
     async fn write_text(&self, step: &str) -> Result<(), Error> {
-        let modes = self.pane.state().screen.modes;
-        let text = if modes.bracketed_paste { &self.prompt.text } else { self.prompt.text.trim_end() };
-        let pastes = self.pane.state().running().map_or(vec![text], |it| it.entry.agent.chat.pastes(text));
+        let (modes, text) = (self.pane.state().screen.modes, &self.words());
+        let pastes = self.pane.state().running().map_or(vec![&**text], |it| it.entry.agent.chat.pastes(text));
         let bytes = pastes.into_iter().flat_map(|text| keys::paste(text, &modes)).collect();
         self.pane.write(Some(self.token(step)), bytes).await
     }
 
-    async fn await_echo(&self) -> Result<(), Error> {
+    /// Where the text does not show, something else has taken it, and would take Enter as its answer.
+    async fn await_echo(&self, echo: Echo) -> Result<(), Error> {
         let pause = self.pane.state().running().map(|resident| resident.entry.agent.prompt.enter_pause);
         let mut pasted = Instant::now();
         if self.input_leaves(Input::Ready).await? && self.was_paste_dropped().await? {
             self.write_text("repaste").await?;
             pasted = Instant::now();
             self.input_leaves(Input::Ready).await?;
+        }
+        let shows = |state: &PaneState, resident: &Resident| match resident.detector.input() {
+            Input::Draft(_) => true,
+            // It is drawn faint, or reads like a hint.
+            Input::Ready => echo.has_redrawn(&state.screen),
+            // A long text or a list of completions can hide the box's frame.
+            Input::Absent => resident.verdict().status == Status::Blocked || echo.is_anywhere(&state.screen),
+            Input::Unknown => resident.bridge.is_some() || echo.is_at_cursor(&state.screen),
+        };
+        let has_box = self.pane.state().running().is_some_and(|it| it.entry.rules.input.is_some());
+        let patience = match (self.prompt.force, has_box) {
+            (true, _) => ENTER_EFFECT,
+            (false, true) => self.prompt.patience.clamp(PASTE_ECHO, LONGEST_ECHO),
+            (false, false) => self.prompt.patience.clamp(PASTE_ECHO, BLIND_ECHO),
+        };
+        let has_ended = |state: &PaneState| state.running().is_none_or(|it| shows(state, it)).then_some(());
+        if self.pane.until_drawn(Some(pasted + patience), has_ended).await?.is_none() && !self.prompt.force {
+            if !has_box {
+                // It may lie unseen in a line that the next Enter would send.
+                let erase = Key::Ctrl('u').encode(&self.pane.state().screen.modes);
+                self.pane.write(None, erase).await?;
+            }
+            return Err(Code::SendFailed.error(
+                "the text is typed but unsent: it did not show where the agent takes input, so Enter could \
+                 have answered a dialog",
+            ));
         }
         sleep_until(pasted + pause.unwrap_or_default()).await;
         Ok(())
@@ -163,7 +263,7 @@ impl Courier<'_> {
     async fn was_paste_dropped(&self) -> Result<bool, Error> {
         let is = |obstacle: Option<Obstacle>| {
             let state = self.pane.state();
-            state.running().is_some_and(|resident| Obstacle::in_pane(&state, resident) == obstacle)
+            state.running().is_some_and(|resident| Obstacle::to(self.prompt, &state, resident) == obstacle)
         };
         Ok(is(Some(Obstacle::NoInputBox))
             && self.input_leaves(Input::Absent).await?
@@ -177,12 +277,33 @@ impl Courier<'_> {
         Ok(self.until(Some(Instant::now() + PASTE_ECHO), differs).await?.is_some())
     }
 
-    async fn press_enter(&self, press: u32) -> Result<(), Error> {
+    async fn close_completions(&self) -> Result<(), Error> {
+        let keys = self.pane.state().running().filter(|it| it.bridge.is_none()).map(|resident| {
+            resident.entry.agent.prompt.closing_keys(&keys::clean(&self.prompt.text)).to_vec()
+        });
+        for (index, key) in keys.iter().flatten().filter_map(|name| Key::parse(name)).enumerate() {
+            sleep(BETWEEN_KEYS).await;
+            self.check_no_dialog().await?;
+            let bytes = key.encode(&self.pane.state().screen.modes);
+            self.pane.write(Some(self.token(&format!("close{index}"))), bytes).await?;
+            sleep(BETWEEN_KEYS).await;
+        }
+        Ok(())
+    }
+
+    async fn check_no_dialog(&self) -> Result<(), Error> {
         let is_blocked =
             |_: &PaneState, resident: &Resident| (resident.verdict().status == Status::Blocked).then_some(());
-        if self.until(Some(Instant::now()), is_blocked).await?.is_some() {
-            return Err(Code::SendFailed.error("the text is typed but unsent: a dialog opened before Enter"));
+        match self.until(Some(Instant::now()), is_blocked).await? {
+            Some(()) => {
+                Err(Code::SendFailed.error("the text is typed but unsent: a dialog opened before Enter"))
+            }
+            None => Ok(()),
         }
+    }
+
+    async fn press_enter(&self, press: u32) -> Result<(), Error> {
+        self.check_no_dialog().await?;
         let enter = Key::Enter.encode(&self.pane.state().screen.modes);
         if self.prompt.is_command() {
             self.pane.update(|state| {
@@ -198,13 +319,14 @@ impl Courier<'_> {
         if verdict.turns_started > typed.turns_before || verdict.status != Status::Idle {
             return Some(Delivery::Started);
         }
-        let shows_no_turns = resident.entry.rules.sets.is_empty() && !resident.is_observed();
+        let has_no_rules = resident.entry.rules.sets.is_empty() && !resident.is_observed();
+        let shows_no_turns = has_no_rules || !resident.can_show(AgentStatus::Idle);
         (shows_no_turns || (self.prompt.is_command() && !has_draft(resident))).then_some(Delivery::Entered)
     }
 
     fn unconfirmed(&self) -> Error {
         let seen = match self.pane.state().running().is_some_and(has_draft) {
-            true => "the text is typed but unsent so far: it is still in the agent's input box",
+            true => "the text is typed but unsent so far: Enter has not taken it from the agent's input box",
             false => "the text was entered, but no turn was seen to start",
         };
         Code::Timeout.error(format!("{seen}; it may yet start, so look before you send it again"))
@@ -237,5 +359,5 @@ impl Courier<'_> {
 }
 
 fn has_draft(resident: &Resident) -> bool {
-    matches!(resident.detector.input(), Input::Draft(_))
+    input_box::draft(resident).is_some()
 }

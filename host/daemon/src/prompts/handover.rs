@@ -39,8 +39,12 @@ pub async fn hand_over(pane: &Rc<Pane>, mut line: Line) -> bool {
     let begun = pane.update(|state| {
         // It may have been edited, cancelled or typed meanwhile.
         next_in(state).filter(|next| next.is_as(&prompt))?;
-        let typed =
-            Typed { at: now(), turns_before: state.running()?.verdict().turns_started, by_hook: true };
+        let typed = Typed {
+            at: now(),
+            turns_before: state.running()?.verdict().turns_started,
+            by_hook: true,
+            by_argument: false,
+        };
         state.prompts.begin(store, &prompt.key, typed).ok().map(|()| typed.at)
     });
     let Some(at) = begun else { return false };
@@ -59,7 +63,9 @@ fn next_in(state: &PaneState) -> Option<Prompt> {
         state.prompts.all().iter().rev().filter(|it| it.typed.is_some()).take_while(|it| it.is_handed());
     // Only a journal can show that the agent took it.
     let has_journal = state.running()?.observed.conversation.main.items().next().is_some();
-    let fits = next.typed.is_none() && !next.is_command() && next.text.len() <= LONGEST_BYTES;
+    // Some agents read a hook's answer as they read their input box.
+    let is_plain = !next.is_command() && next.guard(&state.running()?.entry.agent.prompt).is_empty();
+    let fits = next.typed.is_none() && is_plain && next.text.len() <= LONGEST_BYTES;
     (fits && has_journal && in_a_row.count() < MOST_IN_A_ROW).then(|| next.clone())
 }
 

@@ -1,18 +1,23 @@
 //! Prompts on their way into an agent: stored first, typed or handed to a hook once, and confirmed by what
 //! the agent does next.
 
+mod answers;
 mod command;
 mod courier;
 pub mod first;
 pub mod handover;
+pub mod input_box;
 mod obstacle;
 pub mod queue;
 pub mod reply;
 pub mod send;
+mod submit;
 
 use std::rc::Rc;
 use std::time::Duration;
 
+pub use answers::turn_of;
+use hive_catalog::manifest::{PromptKeys, is_slash_command};
 use hive_core::Millis;
 use hive_protocol::methods::Delivery;
 use hive_protocol::{Code, Error, PaneId};
@@ -20,6 +25,7 @@ pub use obstacle::Obstacle;
 pub use queue::enqueue;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+pub use submit::{Offer, Ticket, submit, submit_if_agent};
 use tokio::task::spawn_local;
 
 use crate::pane::{Pane, PaneState};
@@ -29,8 +35,9 @@ use crate::{now, random};
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_PENDING: usize = 100;
 pub const MAX_KEY_BYTES: usize = 128;
-/// Prompts that started are kept, without their text, to answer a repeated request.
-const KEPT_RECEIPTS: usize = 16;
+/// Prompts that started are kept, without their text, for their replies and to answer a repeated request.
+const KEPT_RECEIPTS: usize = 256;
+const KEPT_REPLY_BYTES: usize = 4 << 20;
 /// The others are kept whole, to be retried.
 const KEPT_FAILURES: usize = MAX_PENDING;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
@@ -46,6 +53,14 @@ pub struct Prompt {
     pub patience: Duration,
     pub typed: Option<Typed>,
     pub result: Option<Result<Delivery, Error>>,
+    /// It is typed although the agent's status is unknown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub force: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reply: Option<reply::Ending>,
+    /// It went to a process that has been replaced since, and is kept only for its reply.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_past: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -56,6 +71,9 @@ pub struct Typed {
     /// It went to the agent's stop hook, not to its terminal.
     #[serde(default)]
     pub by_hook: bool,
+    /// It was on the agent's command line.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_argument: bool,
 }
 
 /// The prompts of one pane, oldest first.
@@ -66,6 +84,9 @@ pub struct Prompts {
     has_changed: bool,
     /// The key of the last slash command that got its Enter.
     entered_command: Option<String>,
+    /// The key of the last prompt whose leftover text hive tried to take out of the input box.
+    swept: Option<String>,
+    answered: answers::Progress,
     /// A prompt is between its paste and its Enter, so any other key would become part of it.
     pub is_typing: bool,
     /// The last text was meant for an agent, and so is the next: a shell in its place must not get it.
@@ -89,7 +110,22 @@ impl Prompt {
             );
         }
         let key = key.unwrap_or_else(random::hex);
-        Ok(Prompt { pane, key, text, accepted: now(), patience: DEFAULT_PATIENCE, typed: None, result: None })
+        Ok(Prompt { text, ..Prompt::blank(pane, key) })
+    }
+
+    fn blank(pane: PaneId, key: String) -> Prompt {
+        Prompt {
+            pane,
+            key,
+            text: String::new(),
+            accepted: now(),
+            patience: DEFAULT_PATIENCE,
+            typed: None,
+            result: None,
+            force: false,
+            reply: None,
+            is_past: false,
+        }
     }
 
     fn is_handed(&self) -> bool {
@@ -103,8 +139,12 @@ impl Prompt {
 
     /// Such as `/clear`, which the agent handles without a turn.
     fn is_command(&self) -> bool {
-        let word = self.text.split_whitespace().next().unwrap_or_default();
-        word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+        is_slash_command(&self.text)
+    }
+
+    /// What must go before its text, lest the agent run it or act on it.
+    fn guard<'a>(&self, keys: &'a PromptKeys) -> &'a str {
+        if self.is_command() { "" } else { keys.guard(&hive_term::keys::clean(&self.text)) }
     }
 }
 
@@ -120,12 +160,15 @@ pub fn check_text(text: &str) -> Result<(), Error> {
 
 impl Prompts {
     pub fn new(all: Vec<Prompt>) -> Prompts {
-        let expects_agent = all.last().is_some_and(|prompt| prompt.result != Some(Ok(Delivery::Entered)));
+        let expects_agent =
+            all.iter().rfind(|it| !it.is_past).is_some_and(|it| it.result != Some(Ok(Delivery::Entered)));
         Prompts {
             all,
             has_courier: false,
             has_changed: false,
             entered_command: None,
+            swept: None,
+            answered: None,
             is_typing: false,
             expects_agent,
         }
@@ -146,11 +189,15 @@ impl Prompts {
     }
 
     pub fn latest(&self) -> Option<&Prompt> {
-        self.all.last()
+        self.all.iter().rfind(|prompt| !prompt.is_past)
     }
 
     pub fn get(&self, key: &str) -> Option<&Prompt> {
         self.all.iter().find(|prompt| prompt.key == key)
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<&Prompt> {
+        self.all.iter().rfind(|prompt| prompt.id() == id)
     }
 
     fn push(&mut self, store: &Store, prompt: Prompt) -> Result<(), Error> {
@@ -191,7 +238,18 @@ impl Prompts {
         prompt.result = Some(result);
         store.note(prompt);
         self.has_changed = true;
-        for (has_text, kept) in [(false, KEPT_RECEIPTS), (true, KEPT_FAILURES)] {
+        self.forget_oldest(store);
+    }
+
+    fn forget_oldest(&mut self, store: &Store) {
+        let mut bytes = 0;
+        let fits = |prompt: &&Prompt| {
+            bytes += prompt.reply.as_ref().and_then(|reply| reply.text.as_ref()).map_or(0, String::len);
+            bytes <= KEPT_REPLY_BYTES
+        };
+        let receipts = self.all.iter().rev().filter(|prompt| prompt.state().is_none());
+        let receipts = receipts.take(KEPT_RECEIPTS).take_while(fits).count();
+        for (has_text, kept) in [(false, receipts), (true, KEPT_FAILURES)] {
             let is_one = |prompt: &Prompt| prompt.result.is_some() && prompt.text.is_empty() != has_text;
             let excess = self.all.iter().filter(|prompt| is_one(prompt)).count().saturating_sub(kept);
             self.all.extract_if(.., |prompt| is_one(prompt)).take(excess).for_each(|it| store.forget(&it));
@@ -223,6 +281,7 @@ impl Prompts {
 /// Sees to it that a pane with pending prompts has a courier, and tells of changes.
 pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     queue::resolve_doubts(&pane.daemon.store, state);
+    answers::keep(&pane.daemon.store, state);
     if std::mem::take(&mut state.prompts.has_changed) {
         pane.daemon.events.publish("queue.changed", json!({"pane": pane.id}));
     }

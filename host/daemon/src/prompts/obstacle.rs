@@ -4,7 +4,9 @@ use std::fmt;
 
 use hive_core::Status;
 use hive_core::rules::Input;
+use hive_protocol::{Code, Error};
 
+use super::{Prompt, input_box};
 use crate::pane::{PaneState, Resident};
 
 const QUOTED_CHARS: usize = 200;
@@ -16,6 +18,9 @@ pub enum Obstacle {
     Dialog(String),
     Menu,
     Draft(String),
+    /// The input box holds the text of a prompt that was given up on.
+    Leftover,
+    Unknown,
     /// Keys were pressed, and these rules cannot see what became of them.
     Keys,
     Starting,
@@ -24,6 +29,14 @@ pub enum Obstacle {
 
 impl Obstacle {
     pub fn in_pane(state: &PaneState, resident: &Resident) -> Option<Obstacle> {
+        Obstacle::find(state, resident, false)
+    }
+
+    pub(super) fn to(prompt: &Prompt, state: &PaneState, resident: &Resident) -> Option<Obstacle> {
+        Obstacle::find(state, resident, prompt.force)
+    }
+
+    fn find(state: &PaneState, resident: &Resident, force: bool) -> Option<Obstacle> {
         let verdict = resident.verdict();
         match (verdict.status, resident.detector.input()) {
             (Status::Blocked, _) => Some(Obstacle::Dialog(
@@ -33,6 +46,10 @@ impl Obstacle {
             _ if verdict.settling => Some(Obstacle::Settling),
             _ if verdict.menu => Some(Obstacle::Menu),
             _ if resident.starting => Some(Obstacle::Starting),
+            _ if verdict.unknown && !force => Some(Obstacle::Unknown),
+            (_, Input::Draft(draft)) if input_box::leftover(state, &draft).is_some() => {
+                Some(Obstacle::Leftover)
+            }
             (_, Input::Draft(draft)) => Some(Obstacle::Draft(excerpt(&draft))),
             (_, Input::Absent) => Some(Obstacle::NoInputBox),
             (_, Input::Unknown) if state.typing.is_unsent() => Some(Obstacle::Keys),
@@ -42,7 +59,14 @@ impl Obstacle {
 
     /// Waiting will not clear it.
     pub fn needs_a_person(&self) -> bool {
-        matches!(self, Obstacle::Dialog(_) | Obstacle::Menu | Obstacle::Draft(_) | Obstacle::Keys)
+        matches!(
+            self,
+            Obstacle::Dialog(_) | Obstacle::Menu | Obstacle::Draft(_) | Obstacle::Keys | Obstacle::Unknown
+        )
+    }
+
+    pub fn refusal(&self) -> Error {
+        Code::AgentNotReady.error(format!("nothing was sent: {self}"))
     }
 }
 
@@ -57,6 +81,12 @@ impl fmt::Display for Obstacle {
             Obstacle::Settling => write!(formatter, "the agent is still ending its turn"),
             Obstacle::Menu => write!(formatter, "a menu is open"),
             Obstacle::Draft(text) => write!(formatter, "the input box holds a draft: {text:?}"),
+            Obstacle::Leftover => write!(formatter, "the input box still holds an earlier prompt"),
+            Obstacle::Unknown => write!(
+                formatter,
+                "the agent's status is unknown, so Enter could answer a dialog; \
+                 look at its screen, and then `hive ctl send --force` types anyway"
+            ),
             Obstacle::Keys => write!(formatter, "text was typed and not entered (Ctrl+U clears it)"),
             Obstacle::Starting => write!(formatter, "the agent is still starting"),
             Obstacle::NoInputBox => write!(formatter, "the agent shows no input box"),

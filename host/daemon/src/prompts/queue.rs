@@ -6,6 +6,7 @@ use hive_protocol::methods::{Delivery, QueueState, QueuedPrompt};
 use hive_protocol::{Code, Error};
 use sha2::{Digest, Sha256};
 
+use super::submit::admit;
 use super::{Obstacle, Prompt, Prompts, check_text, handover};
 use crate::pane::{Pane, PaneState};
 use crate::random;
@@ -38,24 +39,21 @@ pub fn enqueue(pane: &Rc<Pane>, text: String) -> Result<String, Error> {
 
 /// As [`enqueue`]. A key that the pane has had lately changes nothing.
 pub fn enqueue_once(pane: &Rc<Pane>, text: String, key: String) -> Result<(), Error> {
-    let prompt = Prompt::new(pane.id, text, Some(key))?;
-    pane.update(|state| match state.running() {
-        Some(_) if state.prompts.get(&prompt.key).is_some() => Ok(()),
-        Some(_) => state.prompts.push(&pane.daemon.store, prompt),
-        None => Err(state.not_running()),
-    })
+    admit(pane, Prompt::new(pane.id, text, Some(key))?)
 }
 
 pub fn list(state: &PaneState) -> Vec<QueuedPrompt> {
-    let obstacle = state.running().and_then(|resident| Obstacle::in_pane(state, resident));
     let describe = |prompt: &Prompt| {
+        let shown = prompt.state()?;
         let note = match &prompt.result {
             Some(Err(error)) => Some(error.message.clone()),
-            _ if prompt.typed.is_none() => obstacle.as_ref().map(Obstacle::to_string),
+            _ if prompt.typed.is_none() => {
+                state.running().and_then(|it| Obstacle::to(prompt, state, it)).map(|it| it.to_string())
+            }
             _ => None,
         };
         Some(QueuedPrompt {
-            state: prompt.state()?,
+            state: shown,
             id: prompt.id(),
             pane: prompt.pane,
             text: prompt.text.clone(),
@@ -68,10 +66,12 @@ pub fn list(state: &PaneState) -> Vec<QueuedPrompt> {
 }
 
 /// Gives the new prompt's key.
-pub fn retry(pane: &Rc<Pane>, key: &str) -> Result<String, Error> {
+pub fn retry(pane: &Rc<Pane>, key: &str, force: bool) -> Result<String, Error> {
     let prompt = pane.state().prompts.get(key).filter(|prompt| prompt.result.is_some()).cloned();
     let prompt = prompt.ok_or_else(|| Code::Conflict.error("that prompt is still on its way"))?;
-    let new_key = enqueue(pane, prompt.text)?;
+    let again = Prompt { force: force || prompt.force, ..Prompt::new(pane.id, prompt.text, None)? };
+    let new_key = again.key.clone();
+    admit(pane, again)?;
     pane.update(|state| state.prompts.cancel(&pane.daemon.store, key))?;
     Ok(new_key)
 }
@@ -90,7 +90,11 @@ pub(super) fn resolve_doubts(store: &Store, state: &mut PaneState) {
 
 /// What a restarted pane keeps. Prompts that cannot go on their way are listed, so that none is lost unseen.
 pub fn carry_over(store: &Store, prompts: &mut Vec<Prompt>, is_same_session: bool) {
-    prompts.retain(|prompt| prompt.state().is_some());
+    prompts.retain(|prompt| prompt.state().is_some() || prompt.reply.is_some());
+    for prompt in prompts.iter_mut().filter(|prompt| prompt.reply.is_some() && !prompt.is_past) {
+        prompt.is_past = true;
+        store.note(prompt);
+    }
     for prompt in prompts.iter_mut().filter(|prompt| prompt.result.is_none()) {
         let why = match prompt.typed {
             Some(_) => "the pane went down while the prompt was being sent; look before you send it again",

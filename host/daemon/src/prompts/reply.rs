@@ -1,4 +1,4 @@
-//! Waiting for the reply to a pane's latest prompt.
+//! Waiting for the reply to a pane's latest prompt, or to a certain one.
 
 use std::time::Duration;
 
@@ -7,9 +7,10 @@ use hive_core::event::Role;
 use hive_core::{Millis, Outcome, Status};
 use hive_protocol::methods::{Delivery, TurnReply};
 use hive_protocol::{Code, Error};
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::Prompt;
+use super::{KEPT_RECEIPTS, Prompt, answers};
 use crate::clock::{is_ahead, is_since};
 use crate::pane::{Pane, PaneState, Resident};
 
@@ -22,53 +23,106 @@ const CATCH_UP: Duration = Duration::from_secs(2);
 /// In bytes of JSON, so that the reply fits in a frame.
 const LONGEST_TEXT: usize = 900 * 1024;
 
-struct Ending {
-    outcome: Outcome,
-    text: Option<String>,
-    detail: Option<String>,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Ending {
+    pub outcome: Outcome,
+    pub text: Option<String>,
+    pub detail: Option<String>,
 }
 
-pub async fn await_reply(pane: &Pane, deadline: Instant) -> Result<TurnReply, Error> {
+/// Without an `id`, the reply to the latest prompt.
+pub async fn await_reply(pane: &Pane, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
     pane.within(CATCH_UP, |state| !is_catching_up(state)).await?;
+    let key =
+        id.map(|id| pane.state().prompts.by_id(id).map(|it| it.key.clone()).ok_or_else(|| missing(pane, id)));
+    let key = key.transpose()?;
+    let key = key.as_deref();
     loop {
-        let settled = |state: &PaneState| journalled(state).or_else(|| is_over(state).then_some(Ok(None)));
+        let settled =
+            |state: &PaneState| journalled(state, key).or_else(|| is_over(state, key).then_some(Ok(None)));
         match pane.until(Some(deadline), settled).await?.transpose()? {
             None => return Ok(reply(&pane.state(), None)),
             Some(Some(ending)) => return Ok(reply(&pane.state(), Some(ending))),
             Some(None) => {}
         }
-        let lag = if expects_more(&pane.state()) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
+        let lag = if expects_more(&pane.state(), key) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
         let lag_end = Instant::now() + lag;
-        let moves_on = |state: &PaneState| (journalled(state).is_some() || !is_over(state)).then_some(());
+        let moves_on =
+            |state: &PaneState| (journalled(state, key).is_some() || !is_over(state, key)).then_some(());
         if pane.until(Some(lag_end.min(deadline)), moves_on).await?.is_none() {
             let state = pane.state();
             let has_waited = lag_end <= deadline
                 || state.running().is_none_or(|it| crate::now().since(it.verdict().since) > lag);
-            return Ok(reply(&state, if has_waited { Some(unjournalled(&state)?) } else { None }));
+            return Ok(reply(&state, if has_waited { Some(unjournalled(&state, key)?) } else { None }));
         }
     }
 }
 
-/// The answer, if the journal or the fate of the prompt gives one.
-fn journalled(state: &PaneState) -> Option<Result<Option<Ending>, Error>> {
+fn missing(pane: &Pane, id: &str) -> Error {
+    check_gives_replies(&pane.state()).err().unwrap_or_else(|| {
+        Code::NotFound.error(format!(
+            "pane {} has no prompt {id:?}: it is another pane's, was cancelled, or is older than the last \
+             {KEPT_RECEIPTS}",
+            pane.id
+        ))
+    })
+}
+
+fn check_gives_replies(state: &PaneState) -> Result<&Resident, Error> {
     let Some(resident) = &state.resident else {
         let error = Code::UnsupportedCapability
             .error("no agent runs in this pane; `hive ctl screen` prints what it shows");
-        return Some(Err(if state.exit.is_some() { state.not_running() } else { error }));
+        return Err(if state.exit.is_some() { state.not_running() } else { error });
     };
     if !resident.is_observed() {
         let why = resident.observed.fault.clone().or(resident.entry.agent.note.clone());
         let why = why.unwrap_or_else(|| "it has no provider that reads its journal".to_owned());
-        return Some(Err(
+        return Err(
             Code::UnsupportedCapability.error(format!("{} gives no replies: {why}", resident.entry.id()))
-        ));
+        );
     }
+    Ok(resident)
+}
+
+/// The answer, if the journal or the fate of the prompt gives one.
+fn journalled(state: &PaneState, key: Option<&str>) -> Option<Result<Option<Ending>, Error>> {
+    match key.map(|key| state.prompts.get(key)) {
+        Some(None) => return Some(Err(Code::NotFound.error("the prompt was taken out of the queue"))),
+        Some(Some(Prompt { reply: Some(ending), .. })) => return Some(Ok(Some(ending.clone()))),
+        Some(Some(Prompt { result: Some(Err(error)), .. })) => return Some(Err(error.clone())),
+        Some(Some(_)) => return check_gives_replies(state).err().map(Err),
+        None => {}
+    }
+    let resident = match check_gives_replies(state) {
+        Ok(resident) => resident,
+        Err(error) => return Some(Err(error)),
+    };
     match latest_prompt(state, resident).map(|prompt| &prompt.result) {
         Some(None) => return None,
         Some(Some(Err(error))) if !has_started_after_all(state, resident) => return Some(Err(error.clone())),
         _ => {}
     }
     ended_turn(state, resident).filter(|_| !is_catching_up(state)).map(|ending| Ok(Some(ending)))
+}
+
+/// The prompt that is waited for, and its turn.
+fn subject<'a>(
+    state: &'a PaneState,
+    resident: &'a Resident,
+    key: Option<&str>,
+) -> (Option<&'a Prompt>, Option<&'a Turn>) {
+    match key.and_then(|key| state.prompts.get(key)) {
+        Some(prompt) => {
+            (Some(prompt), answers::turn_of(&state.prompts, &resident.observed.conversation.main, prompt))
+        }
+        None => (latest_prompt(state, resident), latest_turn(state, resident)),
+    }
+}
+
+/// A later prompt has started, so the status and the outcome are no longer this one's.
+fn is_superseded(state: &PaneState, prompt: Option<&Prompt>) -> bool {
+    let next = prompt.and_then(|prompt| answers::successor(&state.prompts, prompt));
+    next.is_some_and(|next| matches!(next.result, Some(Ok(_))) && !next.is_handed())
 }
 
 /// A prompt that was given up on can still start, if the agent only lagged or a person pressed Enter.
@@ -102,20 +156,20 @@ fn latest_turn<'a>(state: &PaneState, resident: &'a Resident) -> Option<&'a Turn
 }
 
 /// By all other evidence, no reply is still to come.
-fn is_over(state: &PaneState) -> bool {
+fn is_over(state: &PaneState, key: Option<&str>) -> bool {
     let Some(resident) = state.running() else { return true };
-    let verdict = resident.verdict();
-    let has_run = match latest_prompt(state, resident) {
+    let (verdict, (prompt, _)) = (resident.verdict(), subject(state, resident, key));
+    let has_run = match prompt.filter(|prompt| prompt.typed.is_none_or(|typed| !typed.by_argument)) {
         Some(prompt) => prompt.result.is_some(),
         None => verdict.turns_ended > 0,
     };
-    has_run && verdict.status == Status::Idle && !is_catching_up(state)
+    has_run && (verdict.status == Status::Idle || is_superseded(state, prompt)) && !is_catching_up(state)
 }
 
 /// Whether the turn would pass for interrupted, though no key was pressed in it.
-fn expects_more(state: &PaneState) -> bool {
+fn expects_more(state: &PaneState, key: Option<&str>) -> bool {
     let Some(resident) = state.running() else { return false };
-    let Some(turn) = latest_turn(state, resident) else { return false };
+    let (_, Some(turn)) = subject(state, resident, key) else { return false };
     let is_unexplained = match resident.verdict().outcome {
         Some(Outcome::Interrupted | Outcome::Failed) => false,
         Some(Outcome::Finished) => resident.observed.conversation.main.reply_in(turn).is_none(),
@@ -125,14 +179,13 @@ fn expects_more(state: &PaneState) -> bool {
 }
 
 /// For a turn that ended without the journal saying so, as some do when they are interrupted.
-fn unjournalled(state: &PaneState) -> Result<Ending, Error> {
+fn unjournalled(state: &PaneState, key: Option<&str>) -> Result<Ending, Error> {
     let resident = state.running().ok_or_else(|| state.not_running())?;
     let thread = &resident.observed.conversation.main;
-    let turn = latest_turn(state, resident);
+    let (prompt, turn) = subject(state, resident, key);
     let text = turn.and_then(|turn| thread.reply_in(turn)).map(str::to_owned);
-    let was_command =
-        latest_prompt(state, resident).is_some_and(|prompt| prompt.result == Some(Ok(Delivery::Entered)));
-    let (outcome, detail) = match resident.verdict().outcome {
+    let was_command = prompt.is_some_and(|prompt| prompt.result == Some(Ok(Delivery::Entered)));
+    let (outcome, detail) = match resident.verdict().outcome.filter(|_| !is_superseded(state, prompt)) {
         _ if was_command && turn.is_none() => {
             (Outcome::Finished, Some("the command started no turn".to_owned()))
         }

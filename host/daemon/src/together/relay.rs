@@ -176,9 +176,13 @@ fn note_known(pane: &Pane, receiver: PaneId, until: Millis) {
     });
 }
 
-/// `reader` has read the reply of the last turn, so a copy that still waits for it is taken back.
-pub fn note_collected(pane: &Pane, reader: PaneId) {
-    let last = thread(&pane.state()).and_then(|thread| thread.turns().next_back().cloned());
+/// `reader` has read the reply to a prompt, or else the last one, so a copy that still waits for it is taken back.
+pub fn note_collected(pane: &Pane, prompt_id: Option<&str>, reader: PaneId) {
+    let find = |state: &PaneState| match prompt_id {
+        Some(id) => prompts::turn_of(&state.prompts, thread(state)?, state.prompts.by_id(id)?).cloned(),
+        None => thread(state)?.turns().next_back().cloned(),
+    };
+    let last = find(&pane.state());
     let (Some(turn), Some(reader)) = (last, pane.daemon.pane(reader)) else { return };
     note_known(pane, reader.id, turn.started);
     let key = key_of(pane.id, &turn);

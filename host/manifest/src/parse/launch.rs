@@ -1,13 +1,10 @@
 //! The blocks that say how an agent is started and typed into.
 
-use std::time::Duration;
-
 use super::Trust;
 use crate::launch::{ID, PROMPT};
 use crate::tree::Item;
 use crate::{
-    Access, Adapter, Carry, Commands, LaunchOption, PromptKeys, Spawn, Start, Template, ValueList,
-    is_agent_id, keys,
+    Access, Adapter, Carry, Commands, LaunchOption, Spawn, Start, Template, ValueList, is_agent_id, keys,
 };
 
 /// Setting one of these would run other code than the program that `bin` shows.
@@ -208,17 +205,5 @@ fn carry(item: Item<'_>) -> Option<Carry> {
         values: fields.list("values", flag),
         lists: fields.list("lists", flag),
         optional: fields.list("optional", flag),
-    })
-}
-
-pub(super) fn prompt_keys(item: Item<'_>) -> Option<PromptKeys> {
-    let fields = item.fields(&keys::PROMPT)?;
-    let keys = |name| fields.read(name, |item| item.filled_list(8, |key| Some(key.label()?.to_lowercase())));
-    let usual = PromptKeys::default();
-    let pause = fields.read("enterPauseMs", |item| item.integer(0..=5000));
-    Some(PromptKeys {
-        enter_pause: pause.map_or(usual.enter_pause, Duration::from_millis),
-        interrupt: keys("interrupt").unwrap_or(usual.interrupt),
-        queue: keys("queue").unwrap_or(usual.queue),
     })
 }

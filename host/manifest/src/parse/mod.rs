@@ -13,7 +13,9 @@ use std::sync::Arc;
 use hive_core::identity::{Identity, is_general_runtime};
 
 use crate::tree::{self, Fields, Item};
-use crate::{Agent, InstallHint, Listing, Parsed, Problem, Problems, Severity, decode, keys, yaml};
+use crate::{
+    Agent, InstallHint, Listing, Parsed, Problem, Problems, PromptKeys, Severity, decode, keys, yaml,
+};
 
 /// Hivemind's own ways to resume and to hook.
 const INERT_BLOCKS: &[&str] = &["session", "launch", "hooks", "assets", "home"];
@@ -92,7 +94,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         provider: fields.read("provider", |item| caps::provider(item, trust)),
         integration: None,
         commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
-        prompt: fields.read("prompt", launch::prompt_keys).unwrap_or_default(),
+        prompt: fields.read("prompt", PromptKeys::parse).unwrap_or_default(),
         dialog: fields.read("dialog", crate::DialogKeys::parse).unwrap_or_default(),
         verified: fields.read("verified", Item::label),
         chat: fields.read("chat", |item| crate::chat::chat(item, trust)).unwrap_or_default(),

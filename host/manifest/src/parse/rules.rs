@@ -16,6 +16,7 @@ pub(crate) const STATES: &[(&str, State)] = &[
     ("permission", State::Permission),
     ("question", State::Question),
     ("menu", State::Menu),
+    ("unknown", State::Unknown),
 ];
 pub(crate) const HELPERS: &[(&str, Helper)] = &[
     ("hasBrailleSpinner", Helper::BrailleSpinner),

@@ -26,7 +26,7 @@ wire! {
         Failed,
     }
 
-    /// Starts an agent in a new pane. The prompt is typed once the agent is ready for it.
+    /// Starts an agent in a new pane. The prompt is an argument, or is typed once the agent is ready for it.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct AgentSpawn {
@@ -98,11 +98,17 @@ wire! {
         pub timeout_ms: Option<u64>,
         /// A request that repeats a key gets the first one's receipt and types nothing.
         pub idempotency_key: Option<String>,
+        /// Types although the status is `unknown`, and never into a known dialog.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub force: bool,
     }
 
     pub struct Receipt {
         pub pane: PaneId,
         pub delivery: Delivery,
+        /// For `agent.reply`.
+        #[serde(default)]
+        pub prompt_id: String,
     }
 
     #[derive(Copy, Eq)]
@@ -139,6 +145,7 @@ wire! {
     }
 
     /// Waits for a status. `idle` matches `done` too; neither matches while a prompt has yet to start.
+    /// A wait that can never end is refused.
     #[serde(deny_unknown_fields)]
     pub struct AgentUntil {
         pub pane: PaneRef,

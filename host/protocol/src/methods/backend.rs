@@ -68,7 +68,7 @@ located! {
         pub text: String,
     }
 
-    /// Pastes text and presses Enter, as one write.
+    /// Pastes text and presses Enter, as one write. Where an agent runs, it is a prompt, as for `agent.send`.
     pub struct BackendSubmitText {
         pub text: String,
     }

@@ -77,10 +77,16 @@ wire! {
         pub wait: bool,
         pub until: Option<Vec<AgentStatus>>,
         pub timeout_s: Option<f64>,
+        /// Types although the status is `unknown`, and never into a known dialog.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub force: bool,
     }
 
     pub struct Prompted {
         pub pane: PaneId,
+        /// For `agent.reply`.
+        #[serde(default)]
+        pub prompt_id: String,
         pub submitted: bool,
         pub matched: bool,
         pub status: String,
@@ -111,10 +117,16 @@ wire! {
     pub struct AgentSend {
         pub target: PaneRef,
         pub text: String,
+        /// Types although the status is `unknown`, and never into a known dialog.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub force: bool,
     }
 
     pub struct Sent {
         pub pane: PaneId,
+        /// For `agent.reply`.
+        #[serde(default)]
+        pub prompt_id: String,
         pub agent: String,
         pub status: String,
         pub name: Option<String>,

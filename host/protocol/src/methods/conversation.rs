@@ -128,6 +128,9 @@ wire! {
         pub pane: PaneId,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub delivery: Option<Delivery>,
+        /// For `agent.reply`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub prompt_id: Option<String>,
         /// The agent has opened a screen of its own, which only its terminal shows.
         pub show_terminal: bool,
     }

@@ -54,6 +54,9 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct QueueRetry {
         pub id: String,
+        /// Types although the status is `unknown`, and never into a known dialog.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub force: bool,
     }
 
     pub struct ThePrompt {

@@ -30,6 +30,8 @@ wire! {
         pub pane: PaneRef,
         pub reader: PaneId,
         pub timeout_ms: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub prompt_id: Option<String>,
     }
 
     /// Queues a message for the agent that started `pane`, in place of the reply of the running turn.

@@ -20,9 +20,9 @@ fn agents() -> Vec<Agent> {
 /// Calls `check` with each agent that has unchecked rules, and a way to get its screens of one kind.
 fn each_sketched(check: impl Fn(&Agent, &dyn Fn(&str) -> Vec<String>)) {
     let sketches: Sketches = serde_yaml::from_str(include_str!("sketches.yaml")).unwrap();
-    let unchecked = agents().into_iter().filter(|agent| agent.rules.is_some() && agent.verified.is_none());
+    let unchecked = agents().into_iter().filter(|agent| docs::has_rules(agent) && agent.verified.is_none());
     let unchecked: Vec<Agent> = unchecked.collect();
-    assert!(unchecked.len() >= 20);
+    assert!(unchecked.len() >= 15);
     for agent in &unchecked {
         let screens = sketches.get(&agent.id).unwrap_or_else(|| panic!("add {} to sketches.yaml", agent.id));
         check(agent, &|kind| screens.get(kind).cloned().unwrap_or_default());
@@ -102,9 +102,12 @@ fn a_dialog_outranks_a_sign_of_work() {
 fn all_load_without_warnings_and_share_no_name_or_package() {
     let mut owners = BTreeMap::new();
     for parsed in docs::builtins(&workspace()).unwrap() {
-        let Agent { id, bin, aliases, identity, rules, caps, note, .. } = &parsed.value;
+        let Agent { id, bin, aliases, identity, caps, note, .. } = &parsed.value;
         assert!(parsed.warnings.is_empty(), "{}", parsed.warnings.render(false));
-        assert!(rules.is_some() || (!caps.blocked_detection && note.is_some()), "{id} has no rules");
+        assert!(
+            docs::has_rules(&parsed.value) || (!caps.blocked_detection && note.is_some()),
+            "{id} has no rules"
+        );
         let lists =
             [aliases, &identity.distinct, &identity.ambiguous, &identity.versioned, &identity.packages];
         for name in lists.into_iter().flatten().chain([id, bin]) {

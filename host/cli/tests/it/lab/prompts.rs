@@ -1,5 +1,7 @@
 //! How prompts reach the model.
 
+use serde_json::json;
+
 use super::Lab;
 use crate::support::eventually;
 
@@ -27,6 +29,7 @@ fn trust_folder(lab: &Lab) {
     let answer = lab.run(&["ctl", "read", "rev", "--timeout", "2000"]);
     assert_eq!((answer.code, answer.json["status"].as_str()), (4, Some("blocked")), "{answer:?}");
     assert!(answer.json["question"].as_str().unwrap().to_lowercase().contains("trust"), "{answer:?}");
+    lab.refused(&["ctl", "send", "rev", "1", "--force"], "AGENT_NOT_READY");
     assert_eq!(lab.heard().len(), 0);
     for key in lab.cli.trust {
         let before = lab.screen("rev");
@@ -84,4 +87,67 @@ pub fn a_draft_is_never_merged(lab: &Lab) {
     }
     lab.converse("rev", "later");
     assert_eq!(lab.heard(), ["say: first", "say: later"]);
+}
+
+pub fn no_prompt_answers_a_dialog(lab: &Lab) {
+    lab.spawn("rev", &[]);
+    lab.converse("rev", "up");
+    lab.send("rev", "run: touch a.txt");
+    // This one races the dialog, and is either queued or refused.
+    let raced = lab.run(&["ctl", "send", "rev", "y say: raced"]);
+    lab.wait("rev", "blocked");
+    for force in [&[][..], &["--force"]] {
+        let why = lab.refused(&[&["ctl", "send", "rev", "1"], force].concat(), "AGENT_NOT_READY");
+        assert!(why.contains("dialog"), "{why}");
+    }
+    lab.kill_daemon();
+    for (method, params) in [
+        ("agent.prompt", json!({"target": "rev", "text": "y"})),
+        ("pane.run", json!({"pane": "rev", "command": "1"})),
+        ("conversation.send", json!({"pane": "rev", "command": {"type": "prompt", "text": "yes"}})),
+    ] {
+        let refusal = lab.try_call(method, params).unwrap_err();
+        assert!(refusal.message.contains("dialog"), "{method}: {refusal:?}");
+    }
+    assert_eq!(lab.explain("rev")["status"], "blocked");
+    assert!(!lab.path("project/a.txt").exists());
+    lab.keys("rev", "Enter");
+    lab.await_file("project/a.txt");
+    if let Some(id) = raced.json["promptId"].as_str() {
+        assert_eq!(lab.ok(&["ctl", "read", "rev", "--prompt", id])["text"], "raced");
+    }
+}
+
+pub fn prefixes_and_endings_reach_the_model_as_text(lab: &Lab) {
+    lab.write("project/README.md", "A file that a completion would name.\n");
+    lab.write("project/main.py", "");
+    lab.spawn("rev", &["--prompt", "!touch x\nsay: first"]);
+    assert_eq!(lab.read("rev"), "first");
+    let said = || {
+        let items = lab.ok(&["ctl", "conversation", "rev"])["items"].as_array().unwrap().clone();
+        items.iter().rfind(|item| item["role"] == "user").unwrap()["text"].as_str().unwrap().to_owned()
+    };
+    for text in ["!touch x", " \u{200b}!touch x", "\u{200b}/help", "exit", ":q"] {
+        lab.ok(&["ctl", "send", "rev", text, "--wait"]);
+        assert!(said().ends_with(text.trim_start_matches([' ', '\u{200b}'])), "{text:?} became {:?}", said());
+    }
+    for text in ["see @READ", "see @ma", "fine :smi", "in C:\\", "# and $im", "& then #1", "/tmp/x or /he"] {
+        lab.ok(&["ctl", "send", "rev", text, "--wait"]);
+        assert_eq!(said(), text);
+    }
+    lab.send("rev", "slow: rivers carry small stones");
+    lab.send("rev", "!touch x\nsay: queued");
+    assert_eq!(lab.read("rev"), "queued");
+    assert!(!lab.path("project/x").exists());
+}
+
+pub fn each_queued_prompt_has_its_own_reply(lab: &Lab) {
+    lab.spawn("rev", &[]);
+    lab.converse("rev", "up");
+    let prompts = ["slow: rivers carry small stones", "say: one", "say: two"];
+    let ids = prompts.map(|prompt| lab.send("rev", prompt)["promptId"].as_str().unwrap().to_owned());
+    lab.kill_daemon();
+    assert_eq!(lab.ok(&["ctl", "send", "rev", "say: three", "--wait"])["text"], "three");
+    let replies = ids.map(|id| lab.ok(&["ctl", "read", "rev", "--prompt", &id])["text"].clone());
+    assert_eq!(replies, ["rivers carry small stones", "one", "two"]);
 }

@@ -18,6 +18,7 @@ use crate::launch::NewPane;
 use crate::layout::Placement;
 use crate::methods::Serve;
 use crate::pane::PaneRecord;
+use crate::prompts;
 
 pub const MAX_INPUT_BYTES: usize = 256 * 1024;
 pub const MAX_TITLE_BYTES: u64 = 256;
@@ -52,6 +53,11 @@ pub async fn give_input(
         ));
     }
     let pane = locate(daemon, locator).map_err(rejected)?;
+    if let TerminalInput::SubmitText { text } = &input
+        && let Some(taken) = prompts::submit_if_agent(&pane, text).await
+    {
+        return taken.map(|()| TerminalAction::queued()).map_err(rejected);
+    }
     let modes = pane.state().screen.modes;
     let bytes = match input {
         TerminalInput::TypeLiteral { text } => text.into_bytes(),

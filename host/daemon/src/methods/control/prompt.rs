@@ -13,7 +13,7 @@ use super::{LONGEST_WAIT_S, find_agent, invalid, patience};
 use crate::connection::Call;
 use crate::methods::Serve;
 use crate::pane::{Pane, PaneState};
-use crate::prompts::{Prompt, send};
+use crate::prompts::{Offer, Ticket, check_text, submit};
 
 const DEFAULT_TURN_S: f64 = 300.0;
 const MAX_WAITS_IN_PANE: usize = 64;
@@ -23,9 +23,15 @@ const AT_TURN_END: [AgentStatus; 3] = [AgentStatus::Idle, AgentStatus::Done, Age
 impl Serve for AgentSend {
     async fn serve(self, call: &Call<'_>) -> Result<Sent, Error> {
         let pane = find_agent(call.daemon, &self.target)?;
-        call.while_authorized(submit(&pane, new_prompt(&pane, self.text)?)).await?;
+        let ticket = send(call, &pane, self.text, self.force).await?;
         let agent = pane.state().agent_detail();
-        Ok(Sent { pane: pane.id, agent: agent.agent, status: agent.status, name: agent.name })
+        Ok(Sent {
+            pane: pane.id,
+            prompt_id: ticket.id,
+            agent: agent.agent,
+            status: agent.status,
+            name: agent.name,
+        })
     }
 }
 
@@ -40,7 +46,6 @@ impl Serve for AgentPrompt {
         }
         let deadline = Instant::now() + patience(self.timeout_s, DEFAULT_TURN_S)?;
         let pane = find_agent(call.daemon, &self.target)?;
-        let prompt = new_prompt(&pane, self.text)?;
         if pane.waits.prompts.count() > 0 {
             return Err(
                 Code::AgentPromptBusy.error("nothing was sent: an earlier prompt is being waited for")
@@ -48,8 +53,13 @@ impl Serve for AgentPrompt {
         }
         let _place = self.wait.then(|| pane.waits.prompts.join());
         let baseline_revision = pane.state().screen_revision;
-        let mut turn = Turn { key: prompt.key.clone(), last: pane.state().status(), observed: None };
-        call.while_authorized(submit(&pane, prompt)).await?;
+        let last = pane.state().status();
+        if self.wait && self.force && !pane.can_come_to(&until).await? {
+            let why = "nothing was sent: the wait would never end, since the agent's status is unknown";
+            return Err(Code::UnsupportedCapability.error(why));
+        }
+        let ticket = send(call, &pane, self.text, self.force).await?;
+        let mut turn = Turn { key: ticket.key, last, observed: None };
 
         let mut evidence = "queued";
         if self.wait {
@@ -57,7 +67,11 @@ impl Serve for AgentPrompt {
                 Ok(has_started) => (has_started && is_among(&pane, state, &until)).then_some(Ok(())),
                 Err(error) => Some(Err(error)),
             });
-            evidence = match call.while_connected(ended).await.and_then(Option::transpose) {
+            evidence = match call
+                .while_connected(pane.unless_hopeless(&until, ended))
+                .await
+                .and_then(Option::transpose)
+            {
                 Ok(Some(())) => "state_transition",
                 Ok(None) => "timeout",
                 Err(error) if matches!(error.code, Code::NotFound | Code::AgentNotRunning) => {
@@ -78,6 +92,7 @@ impl Serve for AgentPrompt {
         let state = pane.state();
         Ok(Prompted {
             pane: pane.id,
+            prompt_id: ticket.id,
             submitted: true,
             matched: evidence == "state_transition",
             status: state.status_word().to_owned(),
@@ -112,17 +127,9 @@ impl Turn {
     }
 }
 
-fn new_prompt(pane: &Pane, text: String) -> Result<Prompt, Error> {
-    Prompt::new(pane.id, text, None).map_err(|error| invalid(error.message))
-}
-
-async fn submit(pane: &Rc<Pane>, prompt: Prompt) -> Result<(), Error> {
-    if pane.state().running().is_some() {
-        return send::accept(pane, prompt).await;
-    }
-    // An agent that only a report tells of has no input box that a courier could watch.
-    pane.state().check_is_not_held_blocked()?;
-    send::enter_line(pane, &prompt.text, None).await
+async fn send(call: &Call<'_>, pane: &Rc<Pane>, text: String, force: bool) -> Result<Ticket, Error> {
+    check_text(&text).map_err(|error| invalid(error.message))?;
+    call.while_authorized(submit(pane, Offer { text, force, ..Offer::default() })).await
 }
 
 impl Serve for AgentWait {
@@ -145,7 +152,8 @@ impl Serve for AgentWait {
             let matched = is_among(&pane, state, &wanted) && (is_busy || state.is_at_rest());
             (matched || state.exit.is_some()).then_some(matched)
         });
-        let matched = call.while_connected(async { Ok(found.await == Ok(Some(true))) }).await?;
+        let found = pane.unless_hopeless(&wanted, async { Ok(found.await == Ok(Some(true))) });
+        let matched = call.while_connected(found).await?;
         Ok(AwaitedStatus { matched, pane: pane.id, status: pane.state().status_word().to_owned() })
     }
 }

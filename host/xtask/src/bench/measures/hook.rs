@@ -29,7 +29,13 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     fs::write(hive.path("project/script"), SCRIPT)?;
     let pane = hive.agent()?;
     let text = format!("run: bash script {}", run.full_or_quick(1000, 100));
-    hive.client.call(&AgentDeliver { pane: pane.into(), text, timeout_ms: None, idempotency_key: None })?;
+    hive.client.call(&AgentDeliver {
+        pane: pane.into(),
+        text,
+        timeout_ms: None,
+        idempotency_key: None,
+        force: false,
+    })?;
     let request =
         wait::until("the dialog", || Ok(hive.client.call(&ApprovalList::default())?.requests.pop()))?;
     let decision = Some(ApprovalDecision::Allow);
