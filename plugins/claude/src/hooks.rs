@@ -8,6 +8,8 @@ use crate::Claude;
 use crate::record::ToolInput;
 
 const QUESTION_TOOL: &str = "AskUserQuestion";
+const PLAN_TOOL: &str = "ExitPlanMode";
+const PLAN_QUESTION: &str = "Would you like to proceed?";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
@@ -79,7 +81,9 @@ impl Payload {
     fn report_wait(&self, id: &str, sink: &mut dyn Sink) -> Result<()> {
         let json = serde_json::to_string(&self.tool_input)?;
         let input: ToolInput = jsonl::parse(&json).unwrap_or_default();
-        sink.tool_started(id, &self.tool_name, &one_line(input.subject()), &json);
+        // A plan's dialog shows its text rendered, so it is known by its question.
+        let subject = if self.tool_name == PLAN_TOOL { PLAN_QUESTION } else { input.subject() };
+        sink.tool_started(id, &self.tool_name, &one_line(subject), &json);
         match (self.tool_name.as_str(), &input.questions[..]) {
             (QUESTION_TOOL, [only]) => {
                 let choices: Vec<_> = only.options.iter().map(|option| option.label.clone()).collect();
@@ -88,11 +92,19 @@ impl Payload {
             (QUESTION_TOOL, _) => {
                 sink.wait_started(id, WaitKind::Question, &self.questions().join("\n"), &[])
             }
+            (PLAN_TOOL, _) => {
+                let text = format!("{}\n{PLAN_QUESTION}", self.plan());
+                sink.wait_started(id, WaitKind::Permission, text.trim_start(), &[])
+            }
             (tool, _) => {
                 sink.wait_started(id, WaitKind::Permission, &format!("{tool}: {}", input.subject()), &[])
             }
         }
         Ok(())
+    }
+
+    fn plan(&self) -> &str {
+        self.tool_input.get("plan").and_then(Value::as_str).unwrap_or_default()
     }
 
     fn questions(&self) -> Vec<&str> {
@@ -102,6 +114,12 @@ impl Payload {
 
     fn decision(&self, answer: &Answer) -> Option<Value> {
         match (answer, self.tool_name == QUESTION_TOOL) {
+            // Without the input the answer is dropped, and without the mode it returns to the one before the plan.
+            (Answer::Allow, _) if self.tool_name == PLAN_TOOL => Some(json!({
+                "behavior": "allow",
+                "updatedInput": self.tool_input,
+                "updatedPermissions": [{"type": "setMode", "mode": "default", "destination": "session"}],
+            })),
             (Answer::Allow, false) => Some(json!({"behavior": "allow"})),
             (Answer::Deny(reason), _) => Some(json!({"behavior": "deny", "message": reason})),
             (Answer::Choose(choices), true) => {

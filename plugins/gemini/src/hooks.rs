@@ -58,7 +58,9 @@ impl Hooks for Gemini {
                     |keys: &[&str]| keys.iter().find_map(|key| details[key].as_str()).unwrap_or_default();
                 let (tool, subject) =
                     (first_of(&["toolName", "type"]), first_of(&["command", "filePath", "title"]));
-                sink.tool_started(id, tool, &one_line(subject), &details.to_string());
+                // The details of a server's tool lack its arguments, and so would fit every call of it.
+                let input = if details["type"] == "mcp" { &Value::Null } else { details };
+                sink.tool_started(id, tool, &one_line(subject), &input.to_string());
                 sink.wait_started(id, WaitKind::Permission, &format!("{tool}: {subject}"), &[]);
                 asking
             }

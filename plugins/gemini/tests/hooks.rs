@@ -52,3 +52,12 @@ fn dialogs_are_structured_but_take_no_answer() {
     assert_eq!((permission.kind, permission.text.as_str()), (WaitKind::Permission, "exec: touch hooked.txt"));
     assert_eq!((question.text.as_str(), question.choices.join("/")), ("Go on?", "Yes/No".into()));
 }
+
+#[test]
+fn a_call_whose_arguments_are_not_told_has_no_input() {
+    let details = json!({"type": "mcp", "title": "Confirm", "serverName": "shop", "toolName": "refund"});
+    let payload = json!({"notification_type": "ToolPermission", "timestamp": "1", "details": details});
+    let mut transcript = Transcript::default();
+    transcript.hear::<Gemini>(&Hook { payload: payload.to_string().into(), ..hook("Notification") }).unwrap();
+    assert_eq!((&*transcript.tools()[0].name, &*transcript.tools()[0].input), ("refund", "null"));
+}

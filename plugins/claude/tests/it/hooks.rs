@@ -64,3 +64,17 @@ fn a_question_takes_a_choice_and_no_bare_approval() {
     assert_eq!(input["answers"], json!({"Which colour do you prefer?": "Second"}));
     assert!(input["questions"].is_array());
 }
+
+#[test]
+fn a_plan_is_shown_and_is_allowed_into_the_mode_that_asks() {
+    let input = json!({"plan": "Round the prices"});
+    let payload = json!({"tool_name": "ExitPlanMode", "tool_input": input}).to_string().into();
+    let (mut transcript, asked) = (Transcript::default(), Hook { payload, ..hook("PermissionRequest-Bash") });
+    transcript.hear::<Claude>(&asked).unwrap();
+    assert_eq!(transcript.waits[0].text, "Round the prices\nWould you like to proceed?");
+    let decision = printed::<Claude>(&asked, Answer::Allow)["hookSpecificOutput"]["decision"].take();
+    assert_eq!(
+        (&decision["updatedInput"], &decision["updatedPermissions"][0]["mode"]),
+        (&input, &json!("default"))
+    );
+}
