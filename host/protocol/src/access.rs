@@ -29,7 +29,7 @@ const REACH: &[(Reach, &str)] = &[
         "conversation.read conversation.send conversation.options conversation.files conversation.draft \
          conversation.set_draft",
     ),
-    (Reach::Pane(&["pane"]), "queue.list approval.list approval.log"),
+    (Reach::Pane(&["pane"]), "queue.list approval.list approval.log approval.standing"),
     (Reach::Pane(&["target"]), "agent.get agent.prompt agent.send agent.keys agent.read"),
     (Reach::Pane(&["pane", "target"]), "agent.explain"),
     (

@@ -328,6 +328,8 @@ macro_rules! for_all_methods {
             "queue.retry" QueueRetry => "queued_prompt" ThePrompt, Write, Agent;
             "approval.list" ApprovalList => "approval_list" ApprovalRequests, Read, Agent;
             "approval.answer" ApprovalAnswer => "approval_record" ApprovalRecord, Write, Admin;
+            "approval.standing" ApprovalStanding => "standing_answers" StandingAnswers, Read, Agent;
+            "approval.withdraw" ApprovalWithdraw => "standing_answer" StandingAnswer, Write, Agent;
             "approval.log" ApprovalLog => "approval_log" ApprovalRecords, Read, Agent;
             "agent.explain" AgentExplain => "agent_explanation" Explanation, Read, Agent;
 

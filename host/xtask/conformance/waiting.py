@@ -9,7 +9,9 @@ def queue_and_approvals(uhp: Client, folder: Path) -> None:
     pane = uhp("agent.spawn", agent="acme", prompt="run: true", origin={"cwd": str(folder)})["pane"]
     wait = {"pane": pane, "timeout_ms": 50_000}
     request = until("a request", lambda: next(iter(uhp("approval.list", pane=pane)["requests"]), None))
-    assert uhp("approval.answer", id=request["id"], decision="allow")["outcome"] == "allow"
+    assert uhp("approval.answer", id=request["id"], decision="always")["outcome"] == "allow"
+    [standing] = uhp("approval.standing", pane=pane)["answers"]
+    assert uhp("approval.withdraw", id=standing["id"])["covers"] == {"kind": "command", "value": "true"}
     assert uhp.refusal("approval.answer", id=request["id"], decision="deny")["code"] == "not_found"
     assert [row["id"] for row in uhp("approval.log", pane=pane)["decisions"]] == [request["id"]]
 

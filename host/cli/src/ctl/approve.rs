@@ -4,7 +4,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use hive_protocol::PaneRef;
 use hive_protocol::methods::{
     ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalList, ApprovalLog, ApprovalRecord,
-    ApprovalRequest,
+    ApprovalRequest, ApprovalStanding, ApprovalWithdraw, StandingAnswer,
 };
 use serde_json::json;
 
@@ -19,7 +19,10 @@ pub struct Approvals {
     /// List how earlier requests ended
     #[arg(long)]
     log: bool,
-    /// How many of those [default: 100]
+    /// List the answers that stand for later requests
+    #[arg(long, conflicts_with = "log")]
+    standing: bool,
+    /// How many rows of the log [default: 100]
     #[arg(long, value_name = "N", requires = "log")]
     limit: Option<usize>,
 }
@@ -29,7 +32,7 @@ pub struct Approvals {
 pub struct Approve {
     /// From `hive ctl approvals`
     id: String,
-    /// always and never also answer the pane's later requests for the same tool
+    /// always also allows that command, or files in the pane's folder, from now on; never denies the whole tool
     #[arg(group = "answer", ignore_case = true)]
     decision: Option<Decision>,
     /// A choice's number or label; repeat it where several are allowed
@@ -38,6 +41,12 @@ pub struct Approve {
     /// Your own words, in place of a choice
     #[arg(long, group = "answer", allow_hyphen_values = true)]
     text: Option<String>,
+    /// With always: cover every single command that starts with these words
+    #[arg(long, value_name = "WORDS", requires = "decision")]
+    prefix: Option<String>,
+    /// Withdraw the standing answer of this id, from `hive ctl approvals --standing`
+    #[arg(long, group = "answer", conflicts_with_all = ["reason", "prefix"])]
+    withdraw: bool,
     /// For the log; with a denial, the agent is told it too
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: Option<String>,
@@ -58,6 +67,10 @@ impl Approvals {
             let log = host.call(&ApprovalLog { pane, limit: self.limit })?;
             return output.result(json!(log), || describe_log(&log.decisions));
         }
+        if self.standing {
+            let standing = host.call(&ApprovalStanding { pane })?;
+            return output.result(json!(standing), || describe_standing(&standing.answers));
+        }
         let list = host.call(&ApprovalList { pane })?;
         output.result(json!(list), || match &list.requests[..] {
             [] => "nothing waits for an answer".into(),
@@ -68,25 +81,33 @@ impl Approvals {
 
 impl Approve {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
+        if self.withdraw {
+            let answer = host.call(&ApprovalWithdraw { id: self.id }).map_err(expired)?;
+            let said = || {
+                format!("pane {}: withdrawn for {}", answer.pane, shorten(&answer.covers.to_string(), 200))
+            };
+            return output.result(json!({"ok": true, "withdrawn": answer}), said);
+        }
         let decision = self.decision.map(|decision| match decision {
             Decision::Allow => ApprovalDecision::Allow,
             Decision::Deny => ApprovalDecision::Deny,
             Decision::Always => ApprovalDecision::Always,
             Decision::Never => ApprovalDecision::Never,
         });
-        let Approve { id, choice: choices, text, reason, .. } = self;
+        let Approve { id, choice: choices, text, reason, prefix, .. } = self;
         let record =
-            host.call(&ApprovalAnswer { id, decision, choices, text, reason }).map_err(|failure| {
-                // Scripts know an expired id by this code.
-                if failure.code == "NOT_FOUND" {
-                    Failure::new("BAD_REQUEST", failure.message)
-                } else {
-                    failure
-                }
-            })?;
-        let result = json!({"ok": true, "decision": record.outcome, "remembered": record.remembered, "via": record.via});
+            host.call(&ApprovalAnswer { id, decision, choices, text, reason, prefix }).map_err(expired)?;
+        let mut result = json!({"ok": true, "decision": record.outcome, "remembered": record.remembered, "via": record.via});
+        if decision == Some(ApprovalDecision::Always) && !record.remembered {
+            result["note"] = json!(record.detail);
+        }
         output.result(result, || format!("pane {}: {}", record.pane, outcome(&record)))
     }
+}
+
+/// Scripts know an expired id by this code.
+fn expired(failure: Failure) -> Failure {
+    if failure.code == "NOT_FOUND" { Failure::new("BAD_REQUEST", failure.message) } else { failure }
 }
 
 fn describe(request: &ApprovalRequest) -> String {
@@ -97,7 +118,8 @@ fn describe(request: &ApprovalRequest) -> String {
     };
     let is_memorable = request.kind == ApprovalKind::Permission && request.tool.is_some();
     for (is_offered, answer) in [
-        (is_memorable, "always|never"),
+        (request.always.is_some(), "always"),
+        (is_memorable, "never"),
         (!request.choices.is_empty(), "--choice N"),
         (request.free_text, "--text WORDS"),
     ] {
@@ -108,7 +130,16 @@ fn describe(request: &ApprovalRequest) -> String {
     lines.extend(
         request.choices.iter().map(|choice| format!("  {}. {}", choice.id, shorten(&choice.label, 300))),
     );
-    lines.push(match request.answerable {
+    lines
+        .extend(request.always.iter().map(|it| format!("  always covers {}", shorten(&it.to_string(), 400))));
+    if !request.prefixes.is_empty() {
+        let prefixes: Vec<_> = request.prefixes.iter().map(|prefix| format!("{prefix:?}")).collect();
+        lines.push(format!("  or, with --prefix, commands that start with {}", prefixes.join(" or ")));
+    }
+    if request.cut {
+        lines.push("  this is cut: a part of what it asks is missing".into());
+    }
+    lines.push(match request.answerable && !request.cut {
         true => format!("  hive ctl approve {} {}", request.id, answers.join("|")),
         false => format!("  answer it in the pane: hive attach {}", request.pane),
     });
@@ -118,8 +149,21 @@ fn describe(request: &ApprovalRequest) -> String {
 fn outcome(record: &ApprovalRecord) -> String {
     let lasting = if record.remembered { ", from now on" } else { "" };
     let detail =
-        record.detail.as_ref().map(|detail| format!(" ({})", shorten(detail, 40))).unwrap_or_default();
+        record.detail.as_ref().map(|detail| format!(" ({})", shorten(detail, 160))).unwrap_or_default();
     format!("{}{lasting}{detail}", record.outcome.as_str())
+}
+
+fn describe_standing(answers: &[StandingAnswer]) -> String {
+    if answers.is_empty() {
+        return "no answer stands".into();
+    }
+    let row = |answer: &StandingAnswer| {
+        let decision = if answer.decision == ApprovalDecision::Never { "never" } else { "always" };
+        let (tool, covers) = (shorten(&answer.tool, 60), shorten(&answer.covers.to_string(), 200));
+        [answer.id.clone(), answer.pane.to_string(), decision.to_owned(), tool, covers]
+    };
+    let heading = ["ID", "PANE", "ANSWER", "TOOL", "COVERS"].map(String::from);
+    table([heading].into_iter().chain(answers.iter().map(row)))
 }
 
 fn describe_log(records: &[ApprovalRecord]) -> String {

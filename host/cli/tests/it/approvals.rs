@@ -1,5 +1,8 @@
 //! Permissions and questions: how they are listed, who may answer, and how the answer gets there.
 
+mod showing;
+mod standing;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -138,8 +141,9 @@ fn always_and_never_stand_for_one_pane_and_outlive_the_daemon() {
     for hive in [holding(), Hive::new()] {
         let hive = started(hive);
         hive.agent("b");
-        assert_eq!(approve(&hive, &ask(&hive, "a", "run: true"), &["always"])["remembered"], true);
+        assert_eq!(approve(&hive, &ask(&hive, "a", "run: touch a"), &["always"])["remembered"], true);
         hive.read("a");
+        fs::remove_file(hive.path("project/a")).unwrap();
         approve(&hive, &ask(&hive, "b", "run: true"), &["never"]);
         hive.wait("b", "idle");
         hive.kill_daemon();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use hive_agents::acp::wire::{self, Choice, Command};
 use hive_protocol::methods::ApprovalKind;
 
-use super::{Asked, Route, Ruling, Tool, Verdict, open};
+use super::{Asked, Route, Ruling, Tool, Verdict, grant, open};
 use crate::pane::{Pane, PaneState};
 
 pub(super) const NAME: &str = "acp";
@@ -23,11 +23,17 @@ pub async fn relay_to_bridge(pane: &Rc<Pane>) {
                 Some(ruling) = async { pending.as_mut()?.next().await } => ruling,
                 _ = pane.until(None, |state| is_over(state).then_some(())) => break,
             };
-            let Some(choice) = choice_for(&verdict, &request.choices) else { continue };
+            let Some(choice) = choice_for(&verdict, &request.choices) else {
+                if verdict == Verdict::Allow {
+                    let _ =
+                        taken.send(Err(grant::none_is_narrow(request.choices.iter().map(|it| &*it.label))));
+                }
+                continue;
+            };
             if let Some(bridge) = pane.state().running().and_then(|resident| resident.bridge.as_ref()) {
                 bridge.send(Command::Answer { request: request.number, choice: choice.id.clone() });
             }
-            let _ = taken.send(pane.within(BRIDGE_PATIENCE, is_over).await == Ok(true));
+            let _ = taken.send(Ok(pane.within(BRIDGE_PATIENCE, is_over).await == Ok(true)));
         }
     }
 }
@@ -49,10 +55,10 @@ fn asked(request: &wire::Request) -> Asked {
     }
 }
 
-/// An `allow` never picks what the agent would remember.
+/// An `allow` never picks what the agent would remember, nor a choice whose words widen whatever its kind says.
 fn choice_for<'a>(verdict: &Verdict, choices: &'a [Choice]) -> Option<&'a Choice> {
     match verdict {
-        Verdict::Allow => choices.iter().find(|it| it.allows && !it.lasts),
+        Verdict::Allow => choices.iter().find(|it| it.allows && !it.lasts && !grant::widens(&it.label)),
         Verdict::Deny(_) => choices.iter().filter(|it| !it.allows).min_by_key(|it| it.lasts),
         Verdict::Choose(labels) => choices.iter().find(|it| labels.contains(&it.label)),
         Verdict::Words(_) => None,

@@ -8,8 +8,8 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error};
 use tokio::sync::oneshot;
 
-use super::{Caller, Ruling, cut, keys, log};
-use crate::pane::Pane;
+use super::{Caller, Ruling, cut, keys, log, standing};
+use crate::pane::{Pane, PaneState};
 use crate::prompts;
 
 const LONGEST_WORDS: usize = 8 << 10;
@@ -30,18 +30,17 @@ pub async fn answer(
     answer: ApprovalAnswer,
     caller: &Caller,
 ) -> Result<ApprovalRecord, Error> {
-    let (shown, verdict) = pane.update(|state| {
-        let request = state.approvals.get_mut(&answer.id).ok_or_else(|| unknown(&answer.id))?;
+    let (shown, verdict, lesson) = pane.update(|state| {
+        let request = state.approvals.get(&answer.id).ok_or_else(|| unknown(&answer.id))?;
         let verdict = verdict_of(&answer, &request.shown)?;
+        let lesson = standing::lesson(pane, state, request, &answer, caller)?;
+        let request = state.approvals.get_mut(&answer.id).ok_or_else(|| unknown(&answer.id))?;
         if std::mem::replace(&mut request.is_being_answered, true) {
             return Err(Code::Conflict.error("another answer to that request is on its way"));
         }
-        Ok((request.shown.clone(), verdict))
+        Ok((request.shown.clone(), verdict, lesson))
     })?;
-    let via = match through_route(pane, &shown.id, &verdict).await {
-        Some(route) => Ok(route),
-        None => keys::press(pane, &shown.id, &verdict).await.map(|()| keys::NAME),
-    };
+    let via = deliver(pane, &shown.id, &verdict, caller).await;
     let record = pane.update(|state| {
         let request = state.approvals.get_mut(&shown.id).ok_or_else(|| unknown(&shown.id))?;
         request.is_being_answered = false;
@@ -52,9 +51,12 @@ pub async fn answer(
             Verdict::Choose(labels) => (ApprovalOutcome::Answer, Some(labels.join(", "))),
             Verdict::Words(words) => (ApprovalOutcome::Answer, Some(words.clone())),
         };
+        let learnt = standing::learn(pane, state, lesson);
+        let caveat = learnt.as_ref().err().map(|why| format!("this once only: {why}"));
+        let detail = caveat.into_iter().chain(detail).reduce(|caveat, detail| format!("{caveat}; {detail}"));
         let record = ApprovalRecord {
             detail: detail.map(|detail| cut(&detail, log::LONGEST_TEXT)),
-            remembered: super::supervision::remember(pane, state, &shown, answer.decision, caller),
+            remembered: learnt == Ok(true),
             by: Some(caller.to_string()),
             via: Some(via.to_owned()),
             ..log::record(&shown, outcome)
@@ -77,22 +79,43 @@ pub fn unknown(id: &str) -> Error {
     Code::NotFound.error(format!("no request {id:?} waits; it was answered, or has expired"))
 }
 
+/// Gives the name of the way that the answer took.
+async fn deliver(
+    pane: &Rc<Pane>,
+    id: &str,
+    verdict: &Verdict,
+    caller: &Caller,
+) -> Result<&'static str, Error> {
+    if let Some(route) = through_route(pane, id, verdict).await? {
+        return Ok(route);
+    }
+    let is_borne_out =
+        |state: &PaneState| state.approvals.get(id).is_some_and(|it| standing::is_borne_out(state, it));
+    if (caller, verdict) == (&Caller::Rule, &Verdict::Allow) && !is_borne_out(&pane.state()) {
+        return Err(Code::Conflict.error("the dialog does not show what the standing answer covers"));
+    }
+    keys::press(pane, id, verdict).await.map(|()| keys::NAME)
+}
+
 /// The route's name, if the agent got the answer there.
-async fn through_route(pane: &Pane, id: &str, verdict: &Verdict) -> Option<&'static str> {
+async fn through_route(pane: &Pane, id: &str, verdict: &Verdict) -> Result<Option<&'static str>, Error> {
     let (taken, was_taken) = oneshot::channel();
-    let name = {
-        let state = pane.state();
-        let (route, rulings) = state.approvals.get(id)?.route.as_ref()?;
-        rulings.send(Ruling { verdict: verdict.clone(), taken }).ok()?;
-        route.name
-    };
-    was_taken.await.ok()?.then_some(name)
+    let name = pane.state().approvals.get(id).and_then(|request| {
+        let (route, rulings) = request.route.as_ref()?;
+        rulings.send(Ruling { verdict: verdict.clone(), taken }).ok().map(|()| route.name)
+    });
+    let Some(name) = name else { return Ok(None) };
+    Ok(was_taken.await.unwrap_or(Ok(false))?.then_some(name))
 }
 
 fn verdict_of(answer: &ApprovalAnswer, request: &ApprovalRequest) -> Result<Verdict, Error> {
     use ApprovalDecision::{Allow, Always, Deny, Never};
     let refuse = |why: String| Err(Code::InvalidRequest.error(why));
-    if [&answer.text, &answer.reason].into_iter().flatten().any(|text| text.len() > LONGEST_WORDS) {
+    if [&answer.text, &answer.reason, &answer.prefix]
+        .into_iter()
+        .flatten()
+        .any(|text| text.len() > LONGEST_WORDS)
+    {
         return refuse(format!("an answer or a reason is {} KiB at most", LONGEST_WORDS >> 10));
     }
     if !request.answerable {

@@ -8,7 +8,7 @@ use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
 
 use super::screen::{Sighting, dialog_in};
-use super::{Verdict, squeezed};
+use super::{Verdict, grant, squeezed};
 use crate::now;
 use crate::pane::{Pane, PaneState};
 
@@ -21,8 +21,6 @@ const FRESH: Duration = Duration::from_millis(600);
 /// Keys whose effect cannot be seen are this far apart, or an agent would take them for a paste.
 const PACE: Duration = Duration::from_millis(200);
 const POINTERS: [char; 7] = ['❯', '›', '>', '●', '▶', '→', '▸'];
-/// The first choice that starts with one of these grants the least.
-const GRANTS: [&str; 4] = ["yes", "allow", "trust", "approve"];
 /// Enough of a label to know its first row by.
 const LABEL_START: usize = 48;
 
@@ -51,7 +49,11 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
         Hand { pane, sighting, choices: dialog.choices.clone(), keys: resident.entry.agent.dialog.clone() }
     };
     match verdict {
-        Verdict::Allow => hand.choose(hand.find("grants it", is_grant)?).await?,
+        Verdict::Allow => {
+            let labels = hand.choices.iter().map(String::as_str);
+            let index = grant::narrowest(labels.clone(), &hand.keys);
+            hand.choose(index.ok_or_else(|| grant::none_is_narrow(labels))?).await?;
+        }
         Verdict::Deny(_) => hand.press_all(&hand.keys.deny).await?,
         Verdict::Choose(labels) => {
             let [label] = &labels[..] else {
@@ -66,11 +68,6 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
     }
     // The very same dialog may be asked again at once, so one that stays is no failure: it is listed anew.
     pane.within(EFFECT / 2, |state| !hand.is_shown(state)).await.map(drop)
-}
-
-fn is_grant(label: &str) -> bool {
-    let first = label.split(|it: char| !it.is_alphabetic()).next().unwrap_or_default();
-    GRANTS.iter().any(|word| first.eq_ignore_ascii_case(word))
 }
 
 fn changed() -> Error {
@@ -235,11 +232,5 @@ mod tests {
         );
         assert_eq!(check("   Trust (this session)\n → Trust", &["Trust (this session)", "Trust"]), Some(1));
         assert_eq!(check("> 1. Do this\n 1. Red\n 2. Blue", &["Red", "Blue"]), None);
-    }
-
-    #[test]
-    fn a_grant_is_known_by_its_first_word() {
-        let labels = ["No, exit", "Don't trust", "Yesterday", "Yes, I trust this folder"];
-        assert_eq!(labels.map(is_grant), [false, false, false, true]);
     }
 }

@@ -7,11 +7,19 @@
 mod acp;
 mod answer;
 mod caller;
+mod deed;
+mod grant;
 mod keys;
 pub mod log;
+mod prefix;
+mod presenting;
+mod quotation;
 mod screen;
+mod site;
+mod standing;
 mod supervision;
 mod tools;
+mod user_rules;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -20,11 +28,12 @@ pub use acp::relay_to_bridge;
 pub use answer::{Verdict, answer, unknown};
 pub use caller::Caller;
 use hive_core::Millis;
-use hive_protocol::PaneId;
 use hive_protocol::methods::{
-    ApprovalChoice, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest,
+    ApprovalChoice, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest, StandingAnswer,
 };
+use hive_protocol::{Error, PaneId};
 use serde_json::{Value, json};
+pub use standing::withdraw;
 pub use supervision::{
     LONGEST_WAIT, Terms, check_supervision, is_decided_elsewhere, is_outdated, question_for, supervise,
 };
@@ -38,7 +47,7 @@ use crate::store::Store;
 use crate::{now, random};
 
 const MOST_OPEN: usize = 32;
-const LONGEST_TEXT: usize = 4 << 10;
+const LONGEST_TEXT: usize = 64 << 10;
 const LONGEST_INPUT: usize = 16 << 10;
 const LONGEST_LABEL: usize = 300;
 const MOST_CHOICES: usize = 32;
@@ -53,6 +62,7 @@ pub struct Approvals {
 }
 
 /// What an agent asks.
+#[derive(Clone)]
 pub struct Asked {
     pub kind: ApprovalKind,
     pub text: String,
@@ -72,10 +82,11 @@ pub struct Route {
     pub holds_dialog: bool,
 }
 
-/// An answer for the owner of a route to give. It says in `taken` whether the agent got it.
+/// An answer for the owner of a route to give. It says in `taken` whether the agent got it, or why
+/// it must not be given at all.
 pub struct Ruling {
     pub verdict: Verdict,
-    pub taken: oneshot::Sender<bool>,
+    pub taken: oneshot::Sender<Result<bool, Error>>,
 }
 
 /// The waiting end of a route. When it is dropped, the agent's own dialog stands.
@@ -86,12 +97,20 @@ pub struct Pending {
 
 struct Request {
     shown: ApprovalRequest,
+    /// As it came from the route or the screen.
+    text: String,
+    is_from_screen: bool,
     tool: Option<Tool>,
     route: Option<(Route, mpsc::UnboundedSender<Ruling>)>,
     /// Its dialog, once that has been seen.
     sighting: Option<screen::Sighting>,
     /// An answer is on its way, and settles the request's fate.
     is_being_answered: bool,
+    /// A standing answer is about to be tried, so nobody is shown it.
+    awaits_ruling: bool,
+    /// More is known than `shown` tells.
+    has_news: bool,
+    is_announced: bool,
 }
 
 /// Lists a request whose answer the caller passes on. None if the pane has too many.
@@ -103,7 +122,14 @@ pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
             // Its dialog may have been seen first.
             let is_same = |it: &Request| it.is_free() && screen::shows(it, &asked);
             match state.approvals.requests.iter_mut().find(|it| !route.holds_dialog && is_same(it)) {
-                Some(request) => request.route = Some((route, sender)),
+                Some(request) => {
+                    request.route = Some((route, sender));
+                    // The answer will go to the route's call, so that is the one to show and to judge.
+                    if let Some(tool) = asked.tool {
+                        request.name_tool(tool);
+                        spawn_local(supervision::see_to(pane.clone(), request.shown.id.clone()));
+                    }
+                }
                 None => {
                     let request = Request { route: Some((route, sender)), ..Request::new(pane.id, asked) };
                     state.approvals.add(pane, request);
@@ -118,6 +144,24 @@ pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
 pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     screen::follow(pane, state);
     name_late_tool(pane, state);
+    present_news(pane, state);
+}
+
+fn present_news(pane: &Pane, state: &mut PaneState) {
+    while let Some(index) = state.approvals.requests.iter().position(|request| request.has_news) {
+        let request = &state.approvals.requests[index];
+        let shown = presenting::present(pane, state, request);
+        let awaits_ruling = request.awaits_ruling && standing::ruling(pane, state, request).is_some();
+        let request = &mut state.approvals.requests[index];
+        let has_changed = std::mem::replace(&mut request.shown, shown) != request.shown;
+        (request.has_news, request.awaits_ruling) = (false, awaits_ruling);
+        let about = json!({"id": request.shown.id, "pane": pane.id});
+        if !std::mem::replace(&mut request.is_announced, true) {
+            pane.daemon.events.publish("approval.requested", about);
+        } else if has_changed {
+            pane.daemon.events.publish("approval.changed", about);
+        }
+    }
 }
 
 /// A dialog can be seen before the journal is read, as it always is by a new daemon. Rules and supervisors
@@ -128,8 +172,8 @@ fn name_late_tool(pane: &Rc<Pane>, state: &mut PaneState) {
     }
     let found = state.approvals.requests.iter().find_map(|request| {
         let is_nameless = request.tool.is_none() && request.shown.kind == ApprovalKind::Permission;
-        let sighting = request.sighting.as_ref().filter(|_| is_nameless && request.is_free())?;
-        Some((request.shown.id.clone(), tools::behind(state, &sighting.look.text)?))
+        let dialog = screen::dialog_of(state, request).filter(|_| is_nameless && request.is_free())?;
+        Some((request.shown.id.clone(), tools::behind(state, &dialog.text)?))
     });
     let Some((id, tool)) = found else { return };
     if let Some(request) = state.approvals.get_mut(&id) {
@@ -156,25 +200,34 @@ impl Drop for Pending {
 
 impl Request {
     fn new(pane: PaneId, asked: Asked) -> Request {
-        let choice = |(index, label): (usize, &String)| ApprovalChoice {
-            id: (index + 1).to_string(),
-            label: cut(label, LONGEST_LABEL),
-        };
         let shown = ApprovalRequest {
             id: format!("r{}", &random::hex()[..8]),
             pane,
             kind: asked.kind,
             tool: None,
             text: cut(&asked.text, LONGEST_TEXT),
+            cut: false,
             input: Value::Null,
-            choices: asked.choices.iter().take(MOST_CHOICES).enumerate().map(choice).collect(),
+            choices: choices(&asked.choices),
             multiple: asked.multiple,
             free_text: asked.free_text,
             answerable: true,
+            always: None,
+            prefixes: Vec::new(),
             asked_ms: now().0,
         };
-        let mut request =
-            Request { shown, tool: None, route: None, sighting: None, is_being_answered: false };
+        let mut request = Request {
+            shown,
+            text: asked.text,
+            is_from_screen: false,
+            tool: None,
+            route: None,
+            sighting: None,
+            is_being_answered: false,
+            awaits_ruling: false,
+            has_news: true,
+            is_announced: false,
+        };
         if let Some(tool) = asked.tool {
             request.name_tool(tool);
         }
@@ -186,7 +239,12 @@ impl Request {
         if tool.input.len() <= LONGEST_INPUT {
             self.shown.input = serde_json::from_str(&tool.input).unwrap_or(Value::Null);
         }
-        self.tool = Some(tool);
+        (self.tool, self.has_news) = (Some(tool), true);
+        self.awaits_ruling = true;
+    }
+
+    fn deed(&self, state: &PaneState) -> deed::Deed {
+        self.tool.as_ref().map_or(deed::Deed::Unknown, |tool| tool.deed(state))
     }
 
     fn is_free(&self) -> bool {
@@ -204,7 +262,11 @@ impl Approvals {
     }
 
     pub fn list(&self) -> impl Iterator<Item = &ApprovalRequest> {
-        self.requests.iter().map(|request| &request.shown)
+        self.requests.iter().filter(|request| !request.awaits_ruling).map(|request| &request.shown)
+    }
+
+    pub fn standing(&self) -> impl Iterator<Item = StandingAnswer> {
+        self.terms.standing()
     }
 
     /// The agent says that it no longer waits.
@@ -229,7 +291,6 @@ impl Approvals {
 
     fn add(&mut self, pane: &Rc<Pane>, request: Request) {
         let id = request.shown.id.clone();
-        pane.daemon.events.publish("approval.requested", json!({"id": id, "pane": pane.id}));
         self.requests.push(request);
         spawn_local(supervision::see_to(pane.clone(), id));
     }
@@ -257,6 +318,14 @@ fn review_after(pane: &Rc<Pane>, pause: Duration) {
         tokio::time::sleep(pause).await;
         pane.update(|_| ());
     });
+}
+
+fn choices(labels: &[String]) -> Vec<ApprovalChoice> {
+    let choice = |(index, label): (usize, &String)| ApprovalChoice {
+        id: (index + 1).to_string(),
+        label: cut(label, LONGEST_LABEL),
+    };
+    labels.iter().take(MOST_CHOICES).enumerate().map(choice).collect()
 }
 
 fn cut(text: &str, bytes: usize) -> String {

@@ -6,8 +6,10 @@ use std::time::Duration;
 use hive_core::rules::Dialog;
 use hive_core::{Millis, Status, WaitKind};
 use hive_protocol::methods::ApprovalKind;
+use serde_json::Value;
 
-use super::{Approvals, Asked, Request, review_after, squeezed, tools};
+use super::quotation::Quotation;
+use super::{Approvals, Asked, Request, Tool, review_after, squeezed, tools};
 use crate::now;
 use crate::pane::{Pane, PaneState};
 
@@ -48,17 +50,31 @@ pub(super) fn dialog_in(state: &PaneState) -> Option<(&Dialog, Look)> {
     Some((dialog, Look { text: squeezed(&dialog.text), choices, is_drawn: drawn.is_some() }))
 }
 
+/// The dialog on the screen, if it is this request's.
+pub(super) fn dialog_of<'a>(state: &'a PaneState, request: &Request) -> Option<&'a Dialog> {
+    let (dialog, look) = dialog_in(state)?;
+    (request.sighting.as_ref()?.look == look).then_some(dialog)
+}
+
 /// Whether a request from the screen is the very one that is asked. An answer to the one will go to the other.
 pub(super) fn shows(request: &Request, asked: &Asked) -> bool {
     match (&request.tool, &asked.tool) {
-        (Some(seen), Some(told)) => seen.name == told.name && seen.summary == told.summary,
+        (Some(seen), Some(told)) => {
+            seen.name == told.name && seen.summary == told.summary && is_same_input(seen, told)
+        }
         (None, None) => request.sighting.as_ref().is_some_and(|it| it.look.text == squeezed(&asked.text)),
         _ => false,
     }
 }
 
+/// A summary that is cut fits many calls.
+fn is_same_input(seen: &Tool, told: &Tool) -> bool {
+    let parsed = |tool: &Tool| serde_json::from_str::<Value>(&tool.input).ok();
+    !told.summary.ends_with('…') || parsed(seen) == parsed(told)
+}
+
 pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
-    let look = dialog_in(state).map(|(_, look)| look);
+    let (text, look) = dialog_in(state).map(|(dialog, look)| (dialog.text.clone(), look)).unzip();
     let verdict = state.running().map(|resident| resident.verdict());
     let is_settled = verdict.is_some_and(|verdict| !verdict.settling);
     let idle_since = verdict.filter(|verdict| verdict.status == Status::Idle).map(|verdict| verdict.since);
@@ -82,7 +98,7 @@ pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
     if gone.is_some() && approvals.hush.is_none() {
         approvals.hush(pane, gone);
     }
-    approvals.attach(look.as_ref().filter(|look| look.is_drawn));
+    approvals.attach(look.as_ref().filter(|look| look.is_drawn), &text.unwrap_or_default());
     approvals.close_unanswered(&pane.daemon, |request| match (&request.sighting, &request.route) {
         _ if has_left => true,
         (Some(Sighting { is_certain: false, .. }), None) => true,
@@ -113,12 +129,13 @@ fn request_for(pane: &Pane, state: &PaneState, look: Look) -> Option<Request> {
     let asked = Asked {
         kind: if is_permission { ApprovalKind::Permission } else { ApprovalKind::Question },
         text: if dialog.text.is_empty() { told.text.clone() } else { dialog.text.clone() },
-        tool: tools::behind(state, &look.text),
+        tool: tools::behind(state, &dialog.text),
         choices: dialog.choices.iter().filter(|label| !takes_words(label)).cloned().collect(),
         multiple: false,
         free_text: look.is_drawn && dialog.choices.iter().any(takes_words),
     };
     let mut request = Request::new(pane.id, asked);
+    request.is_from_screen = true;
     request.shown.answerable = look.is_drawn && !dialog.choices.is_empty();
     request.sighting = Some(Sighting { look, since: now(), is_certain: true });
     Some(request)
@@ -126,16 +143,16 @@ fn request_for(pane: &Pane, state: &PaneState, look: Look) -> Option<Request> {
 
 impl Approvals {
     /// Ties a drawn dialog to the request that a route brought.
-    fn attach(&mut self, look: Option<&Look>) {
+    fn attach(&mut self, look: Option<&Look>, text: &str) {
         let is_new = |look: &&Look| {
             let has_it = |request: &Request| request.sighting.as_ref().is_some_and(|it| it.look == **look);
             self.hush.as_ref().is_none_or(|hush| hush.look.is_none()) && !self.requests.iter().any(has_it)
         };
         let Some(look) = look.filter(is_new) else { return };
+        let said = Quotation::of(text);
         let likeness = |request: &Request| {
-            let text = squeezed(&request.shown.text);
-            let by_text = if look.text.contains(&text) { text.len() } else { 0 };
-            by_text + request.tool.as_ref().map_or(0, |tool| tool.likeness(&look.text))
+            let by_text = if said.contains(&request.text) { squeezed(&request.text).len() } else { 0 };
+            by_text + request.tool.as_ref().map_or(0, |tool| tool.likeness(&said))
         };
         let waiting = self.requests.iter_mut().filter(|request| {
             let has_dialog = request.route.as_ref().is_some_and(|(route, _)| !route.holds_dialog);
@@ -144,8 +161,10 @@ impl Approvals {
         });
         // Of equals, the oldest that has no dialog yet.
         if let Some(request) = waiting.rev().max_by_key(|it| (likeness(it), it.sighting.is_none())) {
-            let is_certain = look.text.contains(&squeezed(&request.shown.text))
-                || request.tool.as_ref().is_some_and(|tool| tool.is_summed_up_in(&look.text));
+            let is_certain = said.contains(&request.text)
+                || said.repeats(&request.text) > 0
+                || request.tool.as_ref().is_some_and(|tool| said.repeats(&tool.summary) > 0);
+            request.has_news = true;
             request.sighting = Some(Sighting { look: look.clone(), since: now(), is_certain });
         }
     }

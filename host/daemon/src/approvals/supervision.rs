@@ -1,4 +1,4 @@
-//! Answers that need no person: those remembered for a tool, and those of the agent that spawned this one.
+//! Answers that need no person: the standing ones, and those of the agent that spawned this one.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,10 +8,12 @@ use hive_catalog::manifest::{Agent, Supervise};
 use hive_protocol::methods::{ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalRequest};
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::time::{Instant, timeout};
 
 use super::answer::offer;
-use super::{Caller, answer, cut};
+use super::standing::{self, Grant};
+use super::{Asked, Caller, Request, answer, cut};
 use crate::pane::{Pane, PaneState};
 use crate::prompts::{Prompt, queue};
 use crate::store::{Record, Store};
@@ -19,6 +21,8 @@ use crate::store::{Record, Store};
 /// How long a supervisor may take in all, and how long once it has been told.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(20 * 60);
 const LONGEST_THOUGHT: Duration = Duration::from_secs(9 * 60);
+/// How long a dialog may take to be drawn once its hook has run.
+const DRAWING: Duration = Duration::from_secs(3);
 const ALL: &str = "all";
 const MOST_TOOLS: usize = 64;
 const LONGEST_TOOL: usize = 128;
@@ -27,13 +31,15 @@ const QUOTED_BYTES: usize = 2000;
 const KEY_PREFIX: &str = "hive-approval-";
 
 /// Who decides for a pane.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Terms {
-    pane: PaneId,
+    pub(super) pane: PaneId,
     /// The tools, or `all`, that go to the agent in the parent pane.
-    supervised: Vec<String>,
-    /// Whether it is allowed, by agent and tool.
-    rules: BTreeMap<String, bool>,
+    pub(super) supervised: Vec<String>,
+    /// By agent and tool. False is a `never`. True counts for nothing, since no tool is allowed as a whole.
+    pub(super) rules: BTreeMap<String, bool>,
+    #[serde(default)]
+    pub(super) grants: Vec<Grant>,
 }
 
 impl Record for Terms {
@@ -46,7 +52,12 @@ impl Record for Terms {
 
 impl Terms {
     pub fn load(store: &Store, pane: PaneId) -> Terms {
-        store.get(&pane.to_string()).unwrap_or(Terms { pane, supervised: Vec::new(), rules: BTreeMap::new() })
+        store.get(&pane.to_string()).unwrap_or(Terms {
+            pane,
+            supervised: Vec::new(),
+            rules: BTreeMap::new(),
+            grants: Vec::new(),
+        })
     }
 }
 
@@ -75,17 +86,12 @@ pub fn supervise(pane: &Rc<Pane>, tools: Vec<String>) -> Result<(), Error> {
 }
 
 /// Whether a rule or a supervisor would take such a request, so that no person need see it.
-pub fn is_decided_elsewhere(pane: &Pane, kind: ApprovalKind, tool: Option<&str>) -> bool {
-    rule(&pane.state(), kind, tool).is_some() || supervisor(pane, tool).is_some()
-}
-
-fn rule(state: &PaneState, kind: ApprovalKind, tool: Option<&str>) -> Option<bool> {
-    let key = rule_key(state, tool.filter(|_| kind == ApprovalKind::Permission)?)?;
-    state.approvals.terms.rules.get(&key).copied()
-}
-
-fn rule_key(state: &PaneState, tool: &str) -> Option<String> {
-    Some(format!("{}/{tool}", state.running()?.entry.id()))
+pub fn is_decided_elsewhere(pane: &Pane, asked: &Asked) -> bool {
+    let (state, request) = (pane.state(), Request::new(pane.id, asked.clone()));
+    match standing::ruling(pane, &state, &request) {
+        Some(is_allowed) => !(is_allowed && standing::needs_dialog(&state, &request)),
+        None => supervisor(pane, request.shown.tool.as_deref()).is_some(),
+    }
 }
 
 fn supervisor(pane: &Pane, tool: Option<&str>) -> Option<Rc<Pane>> {
@@ -94,19 +100,19 @@ fn supervisor(pane: &Pane, tool: Option<&str>) -> Option<Rc<Pane>> {
 }
 
 fn supervising_pane(state: &PaneState, tool: Option<&str>) -> Option<PaneId> {
-    let covers =
-        |name: &String| [Some(ALL), tool].iter().flatten().any(|it| it.eq_ignore_ascii_case(name.trim()));
+    let dialog = &state.running()?.entry.agent.dialog;
+    let covers = |name: &String| {
+        name.trim().eq_ignore_ascii_case(ALL)
+            || tool.is_some_and(|tool| dialog.is_same_tool(name.trim(), tool))
+    };
     state.record.parent.filter(|_| state.approvals.terms.supervised.iter().any(covers))
 }
 
 /// What `reader` is asked as this pane's supervisor. While it waits for a reply, no prompt can tell it.
 pub fn question_for(state: &PaneState, reader: PaneId) -> Option<String> {
-    let open = state.approvals.requests.iter().filter(|request| !request.is_being_answered);
+    let open = state.approvals.requests.iter().filter(|it| !it.is_being_answered && !it.awaits_ruling);
     let request = open.map(|request| &request.shown).find(|request| {
-        let tool = request.tool.as_deref();
-        request.answerable
-            && supervising_pane(state, tool) == Some(reader)
-            && rule(state, request.kind, tool).is_none()
+        request.answerable && supervising_pane(state, request.tool.as_deref()) == Some(reader)
     })?;
     Some(message(state, request))
 }
@@ -116,44 +122,18 @@ pub fn is_outdated(prompt: &Prompt) -> bool {
     prompt.key.starts_with(KEY_PREFIX) && prompt.typed.is_none()
 }
 
-/// Whether the decision now stands for the tool.
-pub(super) fn remember(
-    pane: &Pane,
-    state: &mut PaneState,
-    request: &ApprovalRequest,
-    decision: Option<ApprovalDecision>,
-    caller: &Caller,
-) -> bool {
-    let Some((tool, key)) = request.tool.as_ref().and_then(|tool| Some((tool, rule_key(state, tool)?)))
-    else {
-        return false;
-    };
-    let is_supervisor = !state.approvals.terms.supervised.is_empty()
-        && state.record.parent.is_some_and(|parent| *caller == Caller::Pane(parent));
-    let lasts = state.running().is_some_and(|it| it.entry.agent.dialog.lasting.contains(tool));
-    let is_allowed = match decision {
-        Some(ApprovalDecision::Always) => true,
-        Some(ApprovalDecision::Never) => false,
-        Some(ApprovalDecision::Allow) if is_supervisor && lasts => true,
-        _ => return false,
-    };
-    state.approvals.terms.rules.insert(key, is_allowed);
-    pane.daemon.store.note(&state.approvals.terms);
-    true
-}
-
 /// Runs for each new request, and again if its tool is learnt later.
 pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
+    if pane.state().approvals.get(&id).is_some_and(|request| request.awaits_ruling) {
+        apply_ruling(&pane, &id).await;
+        pane.update(|state| {
+            state.approvals.get_mut(&id)?.awaits_ruling = false;
+            pane.daemon.events.publish("approval.changed", json!({"id": id, "pane": pane.id}));
+            Some(())
+        });
+    }
     let Some(request) = pane.state().approvals.get(&id).map(|it| it.shown.clone()) else { return };
-    let is_allowed = rule(&pane.state(), request.kind, request.tool.as_deref());
-    if let Some(is_allowed) = is_allowed {
-        let decision = Some(if is_allowed { ApprovalDecision::Allow } else { ApprovalDecision::Deny });
-        let by_rule = ApprovalAnswer { id: id.clone(), decision, ..ApprovalAnswer::default() };
-        if let Err(error) = answer(&pane, by_rule, &Caller::Rule).await {
-            tracing::warn!("a remembered answer in pane {}: {:?}", pane.id, error.code);
-        }
-    } else if let Some(supervisor) = supervisor(&pane, request.tool.as_deref()).filter(|_| request.answerable)
-    {
+    if let Some(supervisor) = supervisor(&pane, request.tool.as_deref()).filter(|_| request.answerable) {
         consult(&pane, &supervisor, &request).await;
     }
     // Nobody is being asked any more, so a dialog that was held back is the person's.
@@ -161,6 +141,32 @@ pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
         let request = state.approvals.get_mut(&id).filter(|request| !request.is_being_answered)?;
         request.route.take_if(|(route, _)| route.holds_dialog)
     });
+}
+
+async fn apply_ruling(pane: &Rc<Pane>, id: &str) {
+    let ruling = || {
+        let state = pane.state();
+        standing::ruling(pane, &state, state.approvals.get(id)?)
+    };
+    // Only its dialog may tell that the user wants to be asked.
+    let has_more_to_say = |state: &PaneState| {
+        let may_insist = state
+            .running()
+            .is_some_and(|it| it.bridge.is_none() && !it.entry.agent.dialog.insists.is_empty());
+        let is_undrawn = |request: &Request| {
+            request.sighting.is_none() && request.route.as_ref().is_some_and(|(route, _)| !route.holds_dialog)
+        };
+        may_insist && state.approvals.get(id).is_some_and(is_undrawn)
+    };
+    if ruling() == Some(true) {
+        let _ = pane.within(DRAWING, |state| !has_more_to_say(state)).await;
+    }
+    let Some(is_allowed) = ruling() else { return };
+    let decision = Some(if is_allowed { ApprovalDecision::Allow } else { ApprovalDecision::Deny });
+    let by_rule = ApprovalAnswer { id: id.to_owned(), decision, ..ApprovalAnswer::default() };
+    if let Err(error) = answer(pane, by_rule, &Caller::Rule).await {
+        tracing::warn!("a standing answer in pane {}: {:?}", pane.id, error.code);
+    }
 }
 
 /// Returns when the request is closed, or the supervisor is not going to answer.
@@ -195,9 +201,17 @@ fn message(worker: &PaneState, request: &ApprovalRequest) -> String {
         vec![format!("[hive] The agent in pane {pane}{name}, which you supervise, waits for you.")];
     lines.extend(request.tool.as_deref().map(|tool| format!("Tool: {}", quote(tool))));
     lines.push(format!("It asks: {}", quote(&request.text)));
+    if request.cut {
+        lines.push("A part of that is missing. Only the pane has all of it.".to_owned());
+    } else if request.text.len() > QUOTED_BYTES {
+        lines.push("That is only its start. Read all of it before you allow it.".to_owned());
+    }
     if !request.input.is_null() {
         lines.push(format!("Input: {}", cut(&request.input.to_string(), QUOTED_BYTES)));
     }
+    lines.extend(
+        request.always.iter().map(|it| format!("`always` would also allow: {}", quote(&it.to_string()))),
+    );
     lines.push(format!(
         "`hive ctl approvals {pane} --json` has more. Answer with this command (hive is also $HIVE_BIN_PATH)."
     ));

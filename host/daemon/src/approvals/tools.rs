@@ -1,16 +1,19 @@
 //! Finding out which tool call a dialog is about.
 
+use hive_catalog::manifest::DialogKeys;
 use hive_core::conversation::Body;
 use hive_core::event::{Event, EventKind};
 use serde_json::Value;
 
-use super::{Approvals, cut, squeezed};
+use super::Approvals;
+use super::deed::{Deed, paths_in};
+use super::quotation::Quotation;
+use super::user_rules::loose_json;
 use crate::pane::PaneState;
 
 const MOST_KEPT: usize = 32;
-/// A dialog may show only the start of a long command.
-const QUOTED_BYTES: usize = 60;
-const LONGEST_KEPT_INPUT: usize = 64 << 10;
+/// How many closing brackets are tried as the end of a script's call.
+const MOST_ENDS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Tool {
@@ -23,30 +26,44 @@ pub struct Tool {
 
 impl Tool {
     pub fn started_in(event: &Event) -> Option<Tool> {
-        let EventKind::ToolStarted { id, name, summary, input } = &event.kind else { return None };
-        let input = cut(input, LONGEST_KEPT_INPUT);
-        Some(Tool { id: id.clone(), name: name.clone(), summary: summary.clone(), input })
+        let EventKind::ToolStarted { id, name, summary, input } = event.kind.clone() else { return None };
+        Some(Tool { id, name, summary, input })
     }
 
-    /// How many bytes of its summary and input a dialog's squeezed text repeats.
-    pub(super) fn likeness(&self, dialog: &str) -> usize {
+    pub(super) fn deed(&self, state: &PaneState) -> Deed {
+        state
+            .running()
+            .map_or(Deed::Unknown, |it| Deed::of(self, &it.entry.agent.dialog, it.bridge.is_some()))
+    }
+
+    /// How many bytes of its summary and input a dialog repeats.
+    pub(super) fn likeness(&self, dialog: &Quotation<'_>) -> usize {
         let input = serde_json::from_str(&self.input).unwrap_or(Value::Null);
-        let fields = input.as_object().into_iter().flat_map(|fields| fields.values());
+        let (fields, paths) =
+            (input.as_object().into_iter().flat_map(|fields| fields.values()), paths_in(&input));
         let texts = fields.chain([&input]).filter_map(Value::as_str).chain([self.summary.as_str()]);
-        texts.map(|text| quoted(text, dialog)).sum()
+        texts.chain(paths.iter().map(String::as_str)).map(|text| dialog.repeats(text)).sum()
     }
 
-    pub(super) fn is_summed_up_in(&self, dialog: &str) -> bool {
-        quoted(&self.summary, dialog) > 0
+    /// The call that a script makes, if it makes one, with its arguments written out.
+    fn in_script(&self, dialog: &DialogKeys) -> Option<Tool> {
+        let calls = &dialog.script.as_ref().filter(|script| script.tool == self.name)?.calls;
+        let script: String = serde_json::from_str(&self.input).ok()?;
+        let (name, rest) = script.split_once(calls)?.1.split_once('(')?;
+        let mut ends = rest.rmatch_indices(')').take(MOST_ENDS);
+        let (input, after) = ends.find_map(|(end, _)| Some((loose_json(&rest[..end])?, &rest[end..])))?;
+        let is_name = name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        (is_name && !after.contains(calls)).then(|| Tool {
+            name: name.to_owned(),
+            input: input.to_string(),
+            ..self.clone()
+        })
     }
 }
 
-/// The length of a text's start, or of a path's last part, if a dialog's squeezed text holds it.
-fn quoted(text: &str, dialog: &str) -> usize {
-    let is_path = !text.contains(char::is_whitespace);
-    let text = squeezed(if is_path { text.rsplit('/').next().unwrap_or(text) } else { text });
-    let start = &text[..text.floor_char_boundary(QUOTED_BYTES)];
-    if start.len() > 1 && dialog.contains(start) { start.len() } else { 0 }
+/// Whether a dialog repeats the command itself, and not only a remark on it.
+pub(super) fn is_quoted(deed: &Deed, dialog: &Quotation<'_>) -> bool {
+    matches!(deed, Deed::Run { command, .. } if dialog.repeats(command) > 0)
 }
 
 impl Approvals {
@@ -63,9 +80,30 @@ impl Approvals {
 }
 
 /// The unfinished call that a dialog quotes. None if it quotes calls of several tools, since a rule about one
-/// must never answer for another. Hooks go first: a journal may name the same tool otherwise.
+/// must never answer for another. Of calls that it quotes alike, only the tool is known.
 pub(super) fn behind(state: &PaneState, dialog: &str) -> Option<Tool> {
-    let conversation = &state.running()?.observed.conversation;
+    let (dialog, keys) = (Quotation::of(dialog), &state.running()?.entry.agent.dialog);
+    let quoted = quoted(state, &dialog);
+    let best = quoted.iter().max_by_key(|tool| tool.likeness(&dialog))?;
+    let is_tied = |tool: &Tool| {
+        tool.likeness(&dialog) == best.likeness(&dialog) && tool.deed(state) != best.deed(state)
+    };
+    let input = if quoted.iter().any(is_tied) { String::new() } else { best.input.clone() };
+    quoted
+        .iter()
+        .all(|tool| keys.is_same_tool(&tool.name, &best.name))
+        .then(|| Tool { input, ..best.clone() })
+}
+
+/// The unfinished calls that a dialog quotes. Hooks go first, since they tell of the very request.
+pub(super) fn quoted(state: &PaneState, dialog: &Quotation<'_>) -> Vec<Tool> {
+    let Some(resident) = state.running() else { return Vec::new() };
+    let is_quoted = |tool: &Tool| tool.likeness(dialog) > 0;
+    let told: Vec<Tool> = state.approvals.tools.iter().filter(|it| is_quoted(it)).cloned().collect();
+    if !told.is_empty() {
+        return told;
+    }
+    let conversation = &resident.observed.conversation;
     let turn_began = conversation.main.turns().next_back().map(|turn| turn.started);
     let threads = conversation.subagents.values().map(|it| &it.thread).chain([&conversation.main]);
     let items = threads.flat_map(|thread| thread.items()).filter(|item| Some(item.at) >= turn_began);
@@ -78,11 +116,32 @@ pub(super) fn behind(state: &PaneState, dialog: &str) -> Option<Tool> {
         }),
         _ => None,
     });
-    let is_quoted = |tool: &Tool| tool.likeness(dialog) > 0;
-    let mut quoted: Vec<Tool> = state.approvals.tools.iter().filter(|it| is_quoted(it)).cloned().collect();
-    if quoted.is_empty() {
-        quoted.extend(journalled.filter(is_quoted));
+    journalled
+        .map(|tool| tool.in_script(&resident.entry.agent.dialog).unwrap_or(tool))
+        .filter(is_quoted)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use hive_catalog::manifest::DialogScript;
+
+    use super::*;
+
+    #[test]
+    fn a_script_stands_for_its_one_call() {
+        let script = Some(DialogScript { tool: "js".into(), calls: "tools.".into() });
+        let call = |code: &str| {
+            let input = Value::from(code).to_string();
+            let tool = Tool { id: "1".into(), name: "js".into(), summary: String::new(), input };
+            let call = tool.in_script(&DialogKeys { script: script.clone(), ..DialogKeys::default() })?;
+            Some(format!("{} {}", call.name, call.input))
+        };
+        assert_eq!(
+            call("const r = await tools.sh({cmd: 'f() tools.x'}); text(r)").unwrap(),
+            r#"sh {"cmd":"f() tools.x"}"#
+        );
+        assert_eq!(call("tools.sh({cmd: 'a'}); tools.sh({cmd: 'b'})"), None);
+        assert_eq!(call("tools.sh({cmd: 'a' + b})"), None);
     }
-    let best = quoted.iter().max_by_key(|tool| tool.likeness(dialog))?;
-    quoted.iter().all(|tool| tool.name == best.name).then(|| best.clone())
 }

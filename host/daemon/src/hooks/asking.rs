@@ -21,8 +21,7 @@ const USUAL_REASON: &str = "The request was denied.";
 pub async fn ask(pane: &Rc<Pane>, mut line: Line, wait: String, holds_dialog: bool, events: &[Event]) {
     take_note(pane, events);
     let Some(mut asked) = asked_in(events, &wait) else { return };
-    let tool = asked.tool.as_ref().map(|tool| tool.name.as_str());
-    if holds_dialog && !approvals::is_decided_elsewhere(pane, asked.kind, tool) {
+    if holds_dialog && !approvals::is_decided_elsewhere(pane, &asked) {
         return;
     }
     let trial = match (asked.kind, asked.choices.first()) {
@@ -63,7 +62,7 @@ async fn relay(pane: &Rc<Pane>, line: Line, asked: Asked, route: Route) {
     if has_arrived {
         note_going_on(pane, at);
     }
-    let _ = taken.send(has_arrived);
+    let _ = taken.send(Ok(has_arrived));
 }
 
 /// Takes in what any hook says of tool calls and of waits that have ended.

@@ -1,30 +1,35 @@
 //! Listing and answering what agents ask.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use hive_protocol::methods::{
-    AgentStatus, ApprovalAnswer, ApprovalList, ApprovalLog, ApprovalRecord, ApprovalRecords, ApprovalRequests,
+    AgentStatus, ApprovalAnswer, ApprovalList, ApprovalLog, ApprovalRecord, ApprovalRecords,
+    ApprovalRequests, ApprovalStanding, ApprovalWithdraw, StandingAnswer, StandingAnswers,
 };
-use hive_protocol::{Code, Error, PaneId, frame};
+use hive_protocol::{Code, Error, PaneId, PaneRef, frame};
 use serde_json::Value;
 use tokio::time::Instant;
 
 use super::Serve;
 use crate::approvals::{self, Caller, log};
 use crate::connection::Call;
-use crate::pane::PaneState;
+use crate::pane::{Pane, PaneState};
 
 /// A dialog becomes a request once it has settled, so a caller that has just seen `blocked` waits for that.
 const SETTLING: Duration = Duration::from_secs(3);
 const USUAL_LIMIT: usize = 100;
+/// What is left of each text when all of them do not fit a frame.
+const SHORT_TEXT: usize = 4 << 10;
 const ROOM: usize = frame::MAX_BYTES - 4096;
+
+fn chosen(call: &Call<'_>, pane: Option<&PaneRef>) -> Result<Vec<Rc<Pane>>, Error> {
+    pane.map_or_else(|| Ok(call.daemon.panes()), |pane| Ok(vec![call.daemon.find(pane)?]))
+}
 
 impl Serve for ApprovalList {
     async fn serve(self, call: &Call<'_>) -> Result<ApprovalRequests, Error> {
-        let panes = match &self.pane {
-            Some(pane) => vec![call.daemon.find(pane)?],
-            None => call.daemon.panes(),
-        };
+        let panes = chosen(call, self.pane.as_ref())?;
         let is_listed = |state: &PaneState| {
             let is_blocked = state.running().is_some_and(|it| it.status() == AgentStatus::Blocked);
             (!is_blocked || state.approvals.list().next().is_some()).then_some(())
@@ -39,6 +44,12 @@ impl Serve for ApprovalList {
         if frame::encode(&requests).len() > ROOM {
             requests.iter_mut().for_each(|request| request.input = Value::Null);
         }
+        if frame::encode(&requests).len() > ROOM {
+            for request in requests.iter_mut().filter(|request| request.text.len() > SHORT_TEXT) {
+                request.text.truncate(request.text.floor_char_boundary(SHORT_TEXT));
+                (request.cut, request.always, request.prefixes) = (true, None, Vec::new());
+            }
+        }
         Ok(ApprovalRequests { requests })
     }
 }
@@ -51,6 +62,29 @@ impl Serve for ApprovalAnswer {
         let pane = pane.ok_or_else(|| approvals::unknown(&self.id))?;
         let caller = Caller::judge(call, pane)?;
         approvals::answer(pane, self, &caller).await
+    }
+}
+
+impl Serve for ApprovalStanding {
+    async fn serve(self, call: &Call<'_>) -> Result<StandingAnswers, Error> {
+        let mut answers = Vec::new();
+        chosen(call, self.pane.as_ref())?
+            .iter()
+            .for_each(|pane| answers.extend(pane.state().approvals.standing()));
+        Ok(StandingAnswers { answers })
+    }
+}
+
+impl Serve for ApprovalWithdraw {
+    async fn serve(self, call: &Call<'_>) -> Result<StandingAnswer, Error> {
+        let found = call.daemon.panes().into_iter().find_map(|pane| {
+            let answer = pane.state().approvals.standing().find(|answer| answer.id == self.id)?;
+            Some((pane, answer))
+        });
+        let unknown = || Code::NotFound.error(format!("no standing answer has the id {:?}", self.id));
+        let (pane, answer) = found.ok_or_else(unknown)?;
+        Caller::judge(call, &pane)?;
+        approvals::withdraw(&pane, &self.id).map(|()| answer)
     }
 }
 

@@ -20,6 +20,9 @@ wire! {
         /// The agent's own name for the tool, where it is known.
         pub tool: Option<String>,
         pub text: String,
+        /// `text` may lack a part of what would be allowed. Send the person to the terminal.
+        #[serde(default)]
+        pub cut: bool,
         /// The tool's input. Null where it is not known or is over 16 KiB.
         pub input: serde_json::Value,
         pub choices: Vec<ApprovalChoice>,
@@ -29,7 +32,35 @@ wire! {
         pub free_text: bool,
         /// False if only a person at the terminal can answer.
         pub answerable: bool,
+        /// What `always` would cover. Null where nothing would be remembered.
+        pub always: Option<ApprovalCover>,
+        /// Starts of the command that `always` could cover instead, shortest first.
+        #[serde(default)]
+        pub prefixes: Vec<String>,
         pub asked_ms: u64,
+    }
+
+    /// The later requests that a standing answer is for.
+    #[derive(Eq)]
+    pub struct ApprovalCover {
+        pub kind: ApprovalCoverKind,
+        /// The command, the prefix, the folder, a summary of the input, or the tool's name.
+        pub value: String,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "lowercase")]
+    pub enum ApprovalCoverKind {
+        /// That very command.
+        Command,
+        /// Single commands that start with these words.
+        Prefix,
+        /// Files beneath the folder, less those that would run later.
+        Folder,
+        /// The same tool with the same input.
+        Input,
+        /// Every request of the tool. Only `never` covers this much.
+        Tool,
     }
 
     #[derive(Copy, Eq)]
@@ -44,7 +75,7 @@ wire! {
         pub label: String,
     }
 
-    /// `always` and `never` also answer the pane's later requests for the same tool.
+    /// `always` also allows the pane's later requests that it covers. `never` also denies those of the same tool.
     #[derive(Copy, Eq)]
     #[serde(rename_all = "lowercase")]
     pub enum ApprovalDecision {
@@ -67,6 +98,38 @@ wire! {
         pub text: Option<String>,
         /// For the log. With a denial, the agent is told it too.
         pub reason: Option<String>,
+        /// With `always`: the first words of the command, to cover every single command that starts so.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub prefix: Option<String>,
+    }
+
+    /// Lists the answers that stand for later requests.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct ApprovalStanding {
+        /// Without it, every pane's.
+        pub pane: Option<PaneRef>,
+    }
+
+    pub struct StandingAnswers {
+        pub answers: Vec<StandingAnswer>,
+    }
+
+    pub struct StandingAnswer {
+        pub id: String,
+        pub pane: PaneId,
+        pub agent: String,
+        pub tool: String,
+        /// `always` or `never`.
+        pub decision: ApprovalDecision,
+        pub covers: ApprovalCover,
+    }
+
+    /// Withdraws a standing answer, so that the requests which it covered are asked again. The pane's agent,
+    /// and whatever it started, is refused.
+    #[serde(deny_unknown_fields)]
+    pub struct ApprovalWithdraw {
+        pub id: String,
     }
 
     /// Lists how the latest requests ended, oldest first.
@@ -92,7 +155,7 @@ wire! {
         pub outcome: ApprovalOutcome,
         /// The choices, the words or the reason.
         pub detail: Option<String>,
-        /// The decision stands for the tool's later requests.
+        /// The decision stands for later requests.
         pub remembered: bool,
         /// `pane 3`, `token ID`, `process 4711` or `rule`.
         pub by: Option<String>,
@@ -109,6 +172,19 @@ wire! {
         Answer,
         /// It was answered in the terminal, or the agent withdrew it.
         Closed,
+    }
+}
+
+impl std::fmt::Display for ApprovalCover {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let lead = match self.kind {
+            ApprovalCoverKind::Command => "the command",
+            ApprovalCoverKind::Prefix => "commands that start with",
+            ApprovalCoverKind::Folder => "files in",
+            ApprovalCoverKind::Input => "the same input:",
+            ApprovalCoverKind::Tool => "every request of",
+        };
+        write!(formatter, "{lead} {}", self.value)
     }
 }
 

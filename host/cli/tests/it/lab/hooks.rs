@@ -1,5 +1,8 @@
 //! Hooks that are passed at launch or installed, beside the user's own.
 
+mod approving;
+mod main_job;
+
 use serde_json::{Value, json};
 
 use super::{Agent, Lab};

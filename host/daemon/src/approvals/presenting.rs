@@ -1,0 +1,59 @@
+//! What is shown of a request: all that an answer would allow, or that a part is missing.
+
+use hive_protocol::methods::{ApprovalKind, ApprovalRequest};
+
+use super::deed::Deed;
+use super::quotation::Quotation;
+use super::{LONGEST_TEXT, Request, choices, cut, grant, prefix, screen, standing, tools};
+use crate::pane::{Pane, PaneState};
+
+pub(super) fn present(pane: &Pane, state: &PaneState, request: &Request) -> ApprovalRequest {
+    let mut shown = request.shown.clone();
+    let (text, is_cut) = whole_text(state, request);
+    (shown.text, shown.cut) = (cut(&text, LONGEST_TEXT), is_cut || text.len() > LONGEST_TEXT);
+    // A hook does not know the choices of a permission. Its dialog does.
+    let is_certain = request.sighting.as_ref().is_some_and(|sighting| sighting.is_certain);
+    if let Some(dialog) = screen::dialog_of(state, request).filter(|_| is_certain && shown.choices.is_empty())
+        && shown.kind == ApprovalKind::Permission
+    {
+        shown.choices = choices(&dialog.choices);
+    }
+    let offer = standing::offer(pane, state, request).ok().filter(|_| !shown.cut);
+    shown.prefixes = match (&offer, request.deed(state)) {
+        (Some(_), Deed::Run { command, .. }) => prefix::offered(&command),
+        _ => Vec::new(),
+    };
+    shown.always = offer.map(|grant| grant.covers);
+    shown
+}
+
+/// And whether it may still lack a part.
+fn whole_text(state: &PaneState, request: &Request) -> (String, bool) {
+    let (asked, deed) = (request.text.clone(), request.deed(state));
+    if request.shown.kind == ApprovalKind::Question {
+        return (asked, false);
+    }
+    let quotation = Quotation::of(&request.text);
+    let is_trust = request.shown.choices.iter().any(|choice| grant::is_trust(&choice.label));
+    let is_excerpt = request.is_from_screen
+        && !is_trust
+        && quotation.is_cut(state.screen.rows.iter().map(|row| &*row.text));
+    let tool = request.shown.tool.as_deref().unwrap_or_default();
+    let is_its_own =
+        !request.is_from_screen || request.route.is_some() || tools::is_quoted(&deed, &quotation);
+    match &deed {
+        Deed::Run { command, .. } if quotation.contains(command) && !is_excerpt => (asked, deed.is_cut()),
+        Deed::Run { command, .. } if is_its_own && (is_excerpt || !request.is_from_screen) => {
+            // Rows that hold the whole command may hold more that matters, such as a reason.
+            let is_enough = quotation.shows_command(command);
+            (if is_enough { asked } else { format!("{tool}: {command}") }, deed.is_cut())
+        }
+        Deed::Files(paths) if is_excerpt => (format!("{tool}: {}\n{asked}", paths.join(", ")), deed.is_cut()),
+        Deed::Other(input) if is_excerpt && !quotation.contains(input.trim_matches('"')) => {
+            let text = request.shown.input.as_str().map_or(input.clone(), str::to_owned);
+            (format!("{tool}: {text}"), deed.is_cut())
+        }
+        Deed::Files(_) | Deed::Other(_) => (asked, false),
+        Deed::Run { .. } | Deed::Unknown => (asked, is_excerpt),
+    }
+}
