@@ -59,11 +59,6 @@ pub fn line(text: &str, most: usize) -> String {
     line
 }
 
-/// For where a mark has no room, as in one cell of a screen.
-pub fn without_hidden(text: &str) -> String {
-    judged(text).filter_map(|(character, is_hidden)| (!is_hidden).then_some(character)).collect()
-}
-
 /// JSON of the same value, with each hidden character written as an escape.
 pub fn json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());

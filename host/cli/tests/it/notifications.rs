@@ -169,8 +169,11 @@ fn no_hidden_character_in_a_name_a_title_or_a_command_is_shown() {
         json!({"pane": name, "source": "test", "agent": "other", "status": "blocked", "message": message});
     hive.call("agent.report", report);
     assert_eq!(wait_for(&hive, "blocked").trim(), format!("blocked {name}: rm txt. sh"));
-    assert_eq!(summary(&hive)["question"], "rm \u{fffd}txt.\u{fffd}sh");
-    for command in [&["ctl", "list"][..], &["ctl", "explain", name], &["--json", "ctl", "explain", name]] {
+    hive.agent("rev");
+    hive.send("rev", &format!("run: {message}"));
+    hive.wait("rev", "blocked");
+    assert!(hive.text(&["ctl", "approvals", "rev"]).contains("rm \u{fffd}txt.\u{fffd}sh"));
+    for command in [&["ctl", "list"][..], &["ctl", "screen", "rev"], &["--json", "ctl", "approvals"]] {
         let text = hive.text(command);
         assert!(!text.is_empty() && !text.contains(['\u{202e}', '\u{200b}']), "{command:?}: {text:?}");
     }

@@ -102,7 +102,7 @@ impl Painter {
         }
         // The last guard: whatever a screen drew, nothing that steers a terminal leaves here.
         let symbol = cell.symbol();
-        let drawn = hive_protocol::plain::without_hidden(symbol);
+        let drawn = symbol.replace(hive_protocol::plain::steers, "");
         out.push_str(if drawn.width() > 0 { &drawn } else { " " });
         // Terminals disagree on the width of emoji and of combined characters.
         let is_certain = width == 1 && symbol.len() <= 3 && position.x + 1 < self.buffer.area.width;
