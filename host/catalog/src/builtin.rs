@@ -1,5 +1,6 @@
 //! The agents inside the binary. Built-in ones are parsed once for each process, bundled ones on demand.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -27,6 +28,11 @@ impl Folder {
 static FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/folders.rs"));
 
 pub(crate) static BUILTINS: LazyLock<Builtins> = LazyLock::new(Builtins::load);
+
+static BUNDLED_ALIASES: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
+    let aliases = |id| bundled_entry(id).map(|entry| entry.agent.aliases.clone()).unwrap_or_default();
+    bundled().flat_map(|(id, _)| aliases(id).into_iter().map(move |alias| (alias, id))).collect()
+});
 
 #[derive(Default)]
 pub(crate) struct Builtins {
@@ -65,9 +71,8 @@ pub fn bundled() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// The bundled agent that has this id, program or alias.
 pub fn bundled_id(name: &str) -> Option<&'static str> {
     let name = name.trim().to_lowercase();
-    let has_alias = |id: &str| bundled_entry(id).is_ok_and(|entry| entry.agent.aliases.contains(&name));
     let named = bundled().find(|(id, bin)| *id == name || *bin == name);
-    named.or_else(|| bundled().find(|(id, _)| has_alias(id))).map(|(id, _)| id)
+    named.map(|(id, _)| id).or_else(|| BUNDLED_ALIASES.get(&name).copied())
 }
 
 /// Parses an agent of the bundled catalog, installed or not.

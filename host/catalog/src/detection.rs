@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use hive_manifest::{Detection, MAX_FILE_BYTES, Parsed, parse_detection};
 
 use crate::files::{self, ConfigLock, FileError, name_of};
-use crate::install::REPLACED;
-use crate::{LoadError, Paths};
+use crate::install::{REPLACED, unused};
+use crate::{LoadError, Paths, Removed};
 
 /// The subfolder that is merged first.
 pub(crate) const MANAGED: &str = "managed";
@@ -47,6 +47,9 @@ impl DetectionFile {
             return Ok(None);
         }
         let (earlier, kept) = (folder.join(&self.name), paths.agents().join(REPLACED).join(&self.name));
+        if kept.symlink_metadata().is_ok() {
+            fs::rename(&kept, unused(&kept)).map_err(FileError::at(&kept))?;
+        }
         // A broken file may be longer than a valid one.
         files::replace(&kept, &files::read(&earlier, crate::folder::MAX_COMPONENT_BYTES)?)?;
         Ok(Some(kept))
@@ -65,14 +68,18 @@ impl DetectionFile {
         Ok(target)
     }
 
-    /// Deletes the installed detection file that has this name, broken or not. None if there is none.
-    pub fn remove(paths: &Paths, name: &str) -> Result<Option<PathBuf>, FileError> {
+    /// Puts the detection file that has this name out of use, broken or not. None if there is none.
+    ///
+    /// It is kept among the replaced files, since the user may have written it there.
+    pub fn remove(paths: &Paths, name: &str) -> Result<Option<Removed>, FileError> {
         let _lock = ConfigLock::take(paths)?;
         let folders = [paths.detection(), paths.detection().join(MANAGED)];
         let mut installed = folders.iter().flat_map(|folder| files::list(folder).unwrap_or_default());
         let found = installed.find(|file| DetectionFile::is_named_like_one(file) && name_of(file) == name);
-        found
-            .map(|file| fs::remove_file(&file).map(|()| file.clone()).map_err(FileError::at(&file)))
-            .transpose()
+        let Some(file) = found else { return Ok(None) };
+        let replaced = paths.agents().join(REPLACED);
+        let kept = unused(&replaced.join(name));
+        fs::create_dir_all(replaced).and_then(|()| fs::rename(&file, &kept)).map_err(FileError::at(&file))?;
+        Ok(Some(Removed { folder: file, kept: vec![kept] }))
     }
 }

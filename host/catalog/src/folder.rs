@@ -11,10 +11,20 @@ use crate::{Component, Entry, LoadError, Paths, Source, pins};
 
 pub(crate) const MAX_COMPONENT_BYTES: usize = 20 << 20;
 
-/// The manifest of a folder, in any letter case and with either extension.
+/// Whether this path within a folder names its manifest, in any letter case and with either extension.
+pub(crate) fn is_manifest(name: &Path) -> bool {
+    matches!(name.to_string_lossy().to_lowercase().as_str(), MANIFEST_NAME | "agent.yml")
+}
+
+/// Whether it holds neither a manifest nor a receipt.
+pub(crate) fn is_vacant(folder: &Path) -> bool {
+    let has_none = |files: Vec<PathBuf>| !files.iter().any(|file| is_manifest(name_of(file).as_ref()));
+    files::list(folder).is_ok_and(has_none) && !folder.join(crate::catalogs::RECEIPT).exists()
+}
+
 pub(crate) fn manifest_in(folder: &Path) -> Result<PathBuf, FileError> {
     let mut found = files::list(folder)?;
-    found.retain(|path| matches!(name_of(path).to_lowercase().as_str(), MANIFEST_NAME | "agent.yml"));
+    found.retain(|path| is_manifest(name_of(path).as_ref()));
     match found.as_slice() {
         [one] => Ok(one.clone()),
         [] => Err(FileError::refused(folder, format!("holds no {MANIFEST_NAME}"))),

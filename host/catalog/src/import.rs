@@ -110,7 +110,10 @@ fn import_detection(paths: &Paths, file: &Path, to: &Path, replace: bool, id: &m
     Ok(match detection.equals_copy_in(to) {
         Some(true) => Verdict::Unchanged,
         Some(false) if !replace => Verdict::Skipped("another file of this name is installed".to_owned()),
-        _ => detection.install(paths, to).map(|_| Verdict::Imported)?,
+        _ => detection
+            .keep_earlier(paths, to)
+            .and_then(|_| detection.install(paths, to))
+            .map(|_| Verdict::Imported)?,
     })
 }
 

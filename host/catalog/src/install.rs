@@ -1,5 +1,6 @@
 //! Installs and removals. One that is killed at any step leaves the old copy or the new one.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,8 +10,9 @@ use hive_manifest::{
 };
 
 use crate::builtin::{self, is_builtin};
-use crate::catalogs::{Notes, Receipt};
+use crate::catalogs::{Notes, RECEIPT};
 use crate::files::{self, ConfigLock, FileError, name_of};
+use crate::ownership::{self, Contents};
 use crate::{Component, EmbeddedPlugin, LoadError, Paths, Settings, SettingsError, folder, pins};
 
 const MAX_ENTRIES: usize = 1000;
@@ -18,7 +20,7 @@ const MAX_TOTAL_BYTES: usize = 50 << 20;
 const BUILD_FOLDERS: &[&str] = &["target", "node_modules"];
 /// The registry skips it, as it does every name that starts with a dot.
 const STAGING: &str = ".staging";
-/// Holds the last replaced copy of each agent or detection file, since it may have been edited in place.
+/// Holds the replaced copies of agents and detection files, since they may have been edited in place.
 pub(crate) const REPLACED: &str = ".replaced";
 
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +43,13 @@ pub struct Installed {
     pub folder: PathBuf,
     /// Where the files that it replaced are now.
     pub kept: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Removed {
+    pub folder: PathBuf,
+    /// What hive did not install, or the user has edited since.
+    pub kept: Vec<PathBuf>,
 }
 
 /// An agent's folder, checked and held in memory, so that the bytes approved are the bytes installed.
@@ -125,6 +134,14 @@ impl Plugin {
         Ok(())
     }
 
+    pub(crate) fn manifest(&self) -> &[u8] {
+        self.file(Path::new(MANIFEST_NAME)).unwrap_or_default()
+    }
+
+    fn file(&self, name: &Path) -> Option<&[u8]> {
+        self.files.iter().find(|(known, _)| known == name).map(|(_, bytes)| &bytes[..])
+    }
+
     /// Whether installing it displaces a built-in agent, which a user should confirm first.
     pub fn replaces_builtin(&self) -> bool {
         is_builtin(&self.agent.id)
@@ -133,18 +150,26 @@ impl Plugin {
     /// Whether the installed copy has the same files. None if there is no such copy.
     pub fn equals_installed(&self, paths: &Paths) -> Option<bool> {
         let folder = Some(paths.agents().join(&self.agent.id)).filter(|it| it.symlink_metadata().is_ok())?;
-        let is_there = |(name, bytes): &(PathBuf, Vec<u8>)| {
-            files::read(&folder.join(name), bytes.len()).is_ok_and(|found| found == *bytes)
-        };
-        Some(self.files.iter().all(is_there))
+        Some(self.files.iter().all(|(name, _)| self.is_same_in(&folder, name)))
     }
 
-    /// Whether the installed copy holds anything that neither this one nor a catalog could give back.
-    fn would_lose_files(&self, paths: &Paths) -> bool {
-        let folder = paths.agents().join(&self.agent.id);
-        let is_from_catalog = matches!(Receipt::read(&folder), Ok(Some(_)));
-        let differs = |is_equal: bool| !is_equal || count_files(&folder) != self.files.len();
-        !is_from_catalog && self.equals_installed(paths).is_some_and(differs)
+    fn is_same_in(&self, folder: &Path, name: &Path) -> bool {
+        self.file(name)
+            .is_some_and(|bytes| files::read(&folder.join(name), bytes.len()).is_ok_and(|it| it == bytes))
+    }
+
+    /// Whether a file of the user's can stay where it is, beside this plugin's.
+    fn leaves_room_for(&self, name: &Path) -> bool {
+        !folder::is_manifest(name)
+            && !self.files.iter().any(|(own, _)| own.starts_with(name) || name.starts_with(own))
+    }
+
+    /// Whether the installed copy holds anything that would be gone, and that no catalog could give back.
+    fn would_lose_files(&self, folder: &Path, earlier: &Contents) -> bool {
+        let is_from_catalog = earlier.records.contains(&RECEIPT.into());
+        let displaced = earlier.own.iter().filter(|name| !self.leaves_room_for(name));
+        let mut going = displaced.chain(earlier.installed.iter().filter(|_| !is_from_catalog));
+        going.any(|name| !self.is_same_in(folder, name))
     }
 
     /// Installs it over any earlier copy. `check_exports` is asked first whether the component, if there
@@ -169,14 +194,22 @@ impl Plugin {
         let _ = Settings::edit(paths, lock, |settings| settings.declined.retain(|declined| declined != id));
         let (staging, target) = (fresh_staging(paths, lock)?, paths.agents().join(id));
         let copy = staging.join("new");
+        let earlier = Contents::of(paths, &target)?;
         self.write_into(&copy).map_err(FileError::at(&copy))?;
+        for name in earlier.own.iter().filter(|name| self.leaves_room_for(name)) {
+            ownership::link(&target, &copy, name).map_err(FileError::at(&target.join(name)))?;
+        }
+        if self.file(Path::new(RECEIPT)).is_none() {
+            // Installing a folder onto itself, as to trust an edit, must not make the user's only copy hive's.
+            let was_own = |name: &PathBuf| earlier.own.contains(name) && self.is_same_in(&target, name);
+            ownership::write_record(&copy, self.files.iter().filter(|(name, _)| !was_own(name)))?;
+        }
+        let is_link_or_file = target.symlink_metadata().is_ok_and(|it| !it.is_dir());
+        let is_kept = is_link_or_file || self.would_lose_files(&target, &earlier);
+        let kept = is_kept.then(|| keep(paths, &target, &earlier, &staging)).transpose()?;
 
         pins::write(paths, id, old_pins.into_iter().chain(self.pin.clone()).collect(), lock)?;
-        let kept = self.would_lose_files(paths).then(|| paths.agents().join(REPLACED).join(id));
-        let earlier = swap(&copy, &target, &staging).map_err(FileError::at(&target))?;
-        if let (Some(earlier), Some(kept)) = (earlier, &kept) {
-            keep(&earlier, kept, &staging).map_err(FileError::at(kept))?;
-        }
+        swap(&copy, &target, &staging).map_err(FileError::at(&target))?;
         pins::write(paths, id, self.pin.iter().cloned().collect(), lock)?;
         fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
         Notes::settle(paths, id, lock);
@@ -196,7 +229,8 @@ impl Plugin {
 }
 
 /// Removes an installed agent, broken or not, and records that it is not to be added again by itself.
-pub fn remove(paths: &Paths, id: &str) -> Result<Installed, InstallError> {
+/// The user's own files stay in its folder.
+pub fn remove(paths: &Paths, id: &str) -> Result<Removed, InstallError> {
     let lock = ConfigLock::take(paths)?;
     let listed = files::optional(files::list(&paths.agents()))?.unwrap_or_default();
     let was_listed = Notes::settle(paths, id, &lock);
@@ -205,18 +239,57 @@ pub fn remove(paths: &Paths, id: &str) -> Result<Installed, InstallError> {
         if was_listed {
             // It only waited, or was refused. Removing it turns it down.
             Settings::edit(paths, &lock, |settings| settings.decline(&id))?;
-            return Ok(Installed { folder: paths.agents().join(&id), id, kept: None });
+            return Ok(Removed { folder: paths.agents().join(&id), kept: Vec::new() });
         }
         return Err(if is_builtin(&id) { InstallError::Builtin(id) } else { InstallError::NotInstalled(id) });
     };
     if is_agent_id(id) {
         Settings::edit(paths, &lock, |settings| settings.decline(id))?;
     }
+    let contents = Contents::of(paths, &folder)?;
     let staging = fresh_staging(paths, &lock)?;
-    fs::rename(&folder, staging.join("old")).map_err(FileError::at(&folder))?;
+    let rest = staging.join("rest");
+    let kept = gather_own(&folder, &contents, &rest).map_err(FileError::at(&folder))?;
+    let gone = if kept.is_empty() {
+        fs::rename(&folder, staging.join("old"))
+    } else {
+        swap(&rest, &folder, &staging)
+    };
+    gone.map_err(FileError::at(&folder))?;
     pins::write(paths, id, Vec::new(), &lock)?;
     fs::remove_dir_all(&staging).map_err(FileError::at(&staging))?;
-    Ok(Installed { id: id.to_owned(), folder, kept: None })
+    Ok(Removed { folder, kept })
+}
+
+/// Makes `rest` what is to be left of `folder`, and names that. A manifest gets a name under which it does not load.
+fn gather_own(folder: &Path, contents: &Contents, rest: &Path) -> io::Result<Vec<PathBuf>> {
+    fs::create_dir(rest)?;
+    if folder.symlink_metadata()?.is_file() {
+        return Err(io::Error::other("it is a file that hive did not install"));
+    }
+    let (manifests, others): (Vec<_>, Vec<_>) =
+        contents.own.iter().partition(|name| folder::is_manifest(name));
+    let mut kept = BTreeSet::new();
+    for name in others {
+        ownership::link(folder, rest, name)?;
+        // A folder that is all the user's is named once.
+        let top = Path::new(name.iter().next().unwrap_or_default());
+        let is_shared = contents.installed.iter().any(|it| it.starts_with(top));
+        kept.insert(folder.join(if is_shared { name } else { top }));
+    }
+    for name in manifests {
+        let inert = unused(&rest.join(name).with_added_extension("removed"));
+        fs::hard_link(folder.join(name), &inert)?;
+        kept.insert(folder.join(name_of(&inert)));
+    }
+    Ok(kept.into_iter().collect())
+}
+
+/// `path`, or else the first of `path.2`, `path.3` and so on that is free.
+pub(crate) fn unused(path: &Path) -> PathBuf {
+    let numbered = (2_u64..).map(|number| path.with_added_extension(number.to_string()));
+    let free = std::iter::once(path.to_owned()).chain(numbered).find(|it| it.symlink_metadata().is_err());
+    free.expect("the numbers do not run out")
 }
 
 /// Also clears what a killed install left.
@@ -227,37 +300,44 @@ fn fresh_staging(paths: &Paths, _lock: &ConfigLock) -> Result<PathBuf, FileError
     Ok(staging)
 }
 
-fn count_files(folder: &Path) -> usize {
-    let count = |entry: fs::DirEntry| {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) { count_files(&entry.path()) } else { 1 }
+/// Puts a whole copy of `folder` among the replaced ones, and says where.
+fn keep(paths: &Paths, folder: &Path, contents: &Contents, staging: &Path) -> Result<PathBuf, FileError> {
+    let (copy, replaced) = (staging.join("kept"), paths.agents().join(REPLACED));
+    let kept = replaced.join(name_of(folder));
+    // The copy that was kept before is deleted with `staging`, unless it holds anything of the user's.
+    let is_spare = ownership::is_folder(&kept) && Contents::of(paths, &kept)?.own.is_empty();
+    let put = || {
+        if ownership::is_folder(folder) {
+            fs::create_dir(&copy)?;
+            let mut names = contents.installed.iter().chain(&contents.own).chain(&contents.records);
+            names.try_for_each(|name| ownership::link(folder, &copy, name))?;
+        } else {
+            fs::hard_link(folder, &copy)?;
+        }
+        fs::create_dir_all(&replaced)?;
+        if kept.symlink_metadata().is_ok() {
+            fs::rename(&kept, if is_spare { staging.join("older") } else { unused(&kept) })?;
+        }
+        fs::rename(&copy, &kept)
     };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(count).sum()
+    put().map_err(FileError::at(&kept))?;
+    Ok(kept)
 }
 
-/// What was kept before goes into `staging`, to be deleted with it.
-fn keep(earlier: &Path, kept: &Path, staging: &Path) -> io::Result<()> {
-    kept.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if kept.symlink_metadata().is_ok() {
-        fs::rename(kept, staging.join("older"))?;
-    }
-    fs::rename(earlier, kept)
-}
-
-/// Returns where in `staging` the earlier copy is, if there was one.
-fn swap(copy: &Path, target: &Path, staging: &Path) -> io::Result<Option<PathBuf>> {
+/// The earlier copy, if there was one, ends up in `staging`.
+fn swap(copy: &Path, target: &Path, staging: &Path) -> io::Result<()> {
     if fs::symlink_metadata(target).is_err() {
-        return fs::rename(copy, target).map(|()| None);
+        return fs::rename(copy, target);
     }
     #[cfg(any(target_os = "linux", target_os = "macos"))]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
         if renameat_with(CWD, copy, CWD, target, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(Some(copy.to_owned()));
+            return Ok(());
         }
     }
     // Where folders cannot be exchanged, there is a moment with neither copy in place.
     let old = staging.join("old");
     fs::rename(target, &old)?;
-    fs::rename(copy, target).or_else(|error| fs::rename(&old, target).and(Err(error)))?;
-    Ok(Some(old))
+    fs::rename(copy, target).or_else(|error| fs::rename(&old, target).and(Err(error)))
 }

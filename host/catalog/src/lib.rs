@@ -13,6 +13,7 @@ mod folder;
 mod import;
 mod install;
 mod last_good;
+mod ownership;
 mod patch;
 mod paths;
 mod pins;
@@ -37,7 +38,7 @@ pub use hive_manifest::{
     Rules, Trust,
 };
 pub use import::{Imported, Peers, Verdict};
-pub use install::{InstallError, Installed, Plugin, remove};
+pub use install::{InstallError, Installed, Plugin, Removed, remove};
 pub use patch::PatchError;
 pub use paths::Paths;
 pub use registry::{LookupError, Registry};

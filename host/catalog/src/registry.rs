@@ -131,7 +131,13 @@ impl Registry {
     /// As [`Registry::get`], with the reason for a miss.
     pub fn find(&self, name: &str) -> Result<&Entry, LookupError> {
         self.get(name).ok_or_else(|| {
-            match self.failures.iter().find(|failure| failure.id.eq_ignore_ascii_case(name)) {
+            // A repository's folder must not stand between a name and the agent that it means.
+            let is_meant = |failure: &&Failure| {
+                failure.id.eq_ignore_ascii_case(name)
+                    && (failure.source != Source::Repository
+                        || !self.is_reserved(name, &Catalog::all(&self.paths).0))
+            };
+            match self.failures.iter().find(is_meant) {
                 Some(failure) => {
                     LookupError::Broken { id: failure.id.clone(), reason: failure.error.to_string() }
                 }
@@ -167,6 +173,15 @@ impl Registry {
         known.any(|entry| entry.source != Source::Repository && entry.agent.scrubs(variable))
     }
 
+    /// Whether a person who gives this name means an agent that is not in force: one that a catalog offers, or one of
+    /// their own that does not load.
+    fn is_reserved(&self, name: &str, catalogs: &[Catalog]) -> bool {
+        let name = name.trim().to_lowercase();
+        crate::bundled_id(&name).is_some()
+            || catalogs.iter().any(|catalog| catalog.index.plugins.contains_key(&name))
+            || self.failures.iter().any(|it| it.source != Source::Repository && it.id == name)
+    }
+
     fn position(&self, name: &str) -> Option<usize> {
         let name = name.trim().to_lowercase();
         let by_id = self.entries.iter().position(|entry| entry.id() == name);
@@ -190,7 +205,7 @@ impl Registry {
         let (catalogs, unreadable) = Catalog::all(paths);
         registry.add_agents(&paths.agents(), Source::Installed, &catalogs, earlier);
         for folder in repository.into_iter().flat_map(repository_folders) {
-            registry.add_agents(&folder, Source::Repository, &[], earlier);
+            registry.add_agents(&folder, Source::Repository, &catalogs, earlier);
         }
         registry.add_detections(&catalogs, earlier);
         registry.failures.extend(unreadable.into_iter().chain(Notes::failures(paths)));
@@ -221,6 +236,13 @@ impl Registry {
         let copies = LastGood::of(&self.paths, parent);
         copies.prune(parent);
         for folder in self.listing(parent, source).into_iter().filter(|path| path.is_dir()) {
+            // All that is left of a removed agent is the user's own files.
+            if source == Source::Installed
+                && self.settings().declines(&name_of(&folder))
+                && folder::is_vacant(&folder)
+            {
+                continue;
+            }
             let signed =
                 (source == Source::Installed).then(|| catalogs::load(&self.paths, &folder, catalogs));
             let loaded = match signed.flatten() {
@@ -232,10 +254,14 @@ impl Registry {
                     .or_else(|| folder::recall(&self.paths, &folder, source, &copies))
                     .or_else(|| earlier.agents.get(&folder).cloned()),
             };
-            let Some(entry) = loaded.filter(|entry| entry.source != Source::Builtin) else { continue };
-            if source == Source::Repository && self.get(entry.id()).is_some() {
-                self.fail(&folder, source, LoadError::IdTaken(entry.id().to_owned()));
-                continue;
+            let Some(mut entry) = loaded.filter(|entry| entry.source != Source::Builtin) else { continue };
+            if source == Source::Repository {
+                let is_taken = |name: &str| self.get(name).is_some() || self.is_reserved(name, catalogs);
+                if is_taken(entry.id()) {
+                    self.fail(&folder, source, LoadError::IdTaken(entry.id().to_owned()));
+                    continue;
+                }
+                Arc::make_mut(&mut entry.agent).aliases.retain(|alias| !is_taken(alias));
             }
             self.good.agents.insert(folder, entry.clone());
             match self.entries.iter_mut().find(|known| known.id() == entry.id()) {

@@ -194,10 +194,12 @@ impl Release {
 
     pub(super) fn check_files(&self) -> Result<(), CatalogError> {
         check_listed(&self.files)?;
-        match self.files.iter().any(|file| file.path == MANIFEST_NAME) {
-            true => Ok(()),
-            false => Err(CatalogError::BadIndex(format!("a release lists no {MANIFEST_NAME}"))),
-        }
+        self.manifest().map(drop)
+    }
+
+    pub(super) fn manifest(&self) -> Result<&Listed, CatalogError> {
+        let found = self.files.iter().find(|file| file.path == MANIFEST_NAME);
+        found.ok_or_else(|| CatalogError::BadIndex(format!("a release lists no {MANIFEST_NAME}")))
     }
 
     pub(super) fn check_fits(&self, id: &str, wit: &Version) -> Result<(), CatalogError> {
@@ -212,7 +214,7 @@ impl Release {
         Err(CatalogError::NeedsNewerHive { id: id.to_owned(), version: self.version.clone(), needs })
     }
 
-    /// What it may do that `granted` may not.
+    /// What it may do that `granted` may not, as far as the index tells.
     pub fn beyond(&self, granted: &Release) -> Vec<String> {
         self.powers()
             .difference(&granted.powers())
@@ -224,6 +226,9 @@ impl Release {
     fn powers(&self) -> BTreeSet<String> {
         let mut powers = BTreeSet::from([format!("run {}", self.bin)]);
         powers.extend(self.hooks.then(|| "pass hooks to the agent".to_owned()));
+        // A provider is sandboxed, but with hooks it words what the agent is told, a denial too.
+        let providers = self.files.iter().filter(|file| self.hooks && file.path.ends_with(".wasm"));
+        powers.extend(providers.map(|it| format!("answer hooks with {} (sha256 {})", it.path, it.sha256)));
         powers.extend(self.reach.edits.iter().map(|file| format!("edit {file}")));
         powers.extend(self.grants.variables.iter().map(|name| format!("read the variable {name}")));
         for (root, place) in

@@ -273,7 +273,10 @@ impl Catalogs<'_> {
 
     fn prepared(&self, plugin: Plugin, receipt: Receipt) -> Prepared {
         let granted = self.receipt(&plugin.agent.id).ok().and_then(|current| current.signed);
-        let widens = receipt.signed.as_ref().zip(granted).map(|(new, old)| new.release.beyond(&old.release));
+        let widens = receipt.signed.as_ref().zip(granted).map(|(new, old)| {
+            let changes = self.changes_from(&plugin.agent.id, &old.release, plugin.manifest());
+            [new.release.beyond(&old.release), changes].concat()
+        });
         Prepared { plugin, receipt, widens: widens.unwrap_or_default() }
     }
 }

@@ -1,5 +1,6 @@
 //! Catalogs: the bundled one, and signed ones that the user adds. Nothing here prints or asks.
 
+mod changes;
 mod error;
 mod fetch;
 mod index;
@@ -23,7 +24,7 @@ pub use keys::{SigningKey, public_key};
 pub use offers::{Offer, Pending, Update};
 pub use publish::{Publication, Published};
 pub use reach::Reach;
-pub(crate) use receipt::load;
+pub(crate) use receipt::{RECEIPT, load};
 pub use receipt::{Receipt, Signed};
 pub use semver::Version;
 pub(crate) use stored::Notes;
@@ -138,7 +139,10 @@ impl<'a> Catalogs<'a> {
     }
 
     pub fn refresh(&self, catalog: &Catalog) -> Result<Catalog, CatalogError> {
-        self.take_index(catalog, false).inspect_err(|error| self.note_refusal(catalog, None, error))
+        let fresh =
+            self.take_index(catalog, false).inspect_err(|error| self.note_refusal(catalog, None, error))?;
+        self.look_ahead(&fresh);
+        Ok(fresh)
     }
 
     fn take_index(&self, catalog: &Catalog, is_new: bool) -> Result<Catalog, CatalogError> {

@@ -2,11 +2,12 @@
 
 use std::ffi::OsStr;
 
-use hive_manifest::printable;
+use hive_manifest::{MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent, printable};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::{BUNDLED, Catalog, CatalogError, Catalogs, Notes, Receipt, Release};
+use super::stored::Ahead;
+use super::{BUNDLED, Catalog, CatalogError, Catalogs, Listed, Notes, Receipt, Release, changes};
 use crate::files::{self, name_of};
 use crate::{Registry, builtin, find_on_path};
 
@@ -70,14 +71,50 @@ impl Catalogs<'_> {
     }
 
     pub fn updates(&self) -> Vec<Update> {
-        let catalogs = self.list();
+        let (catalogs, ahead) = (self.list(), Notes::read(self.paths).unwrap_or_default().ahead);
         let update = |(id, receipt): (String, Receipt)| {
             let (catalog, release) = self.successor(&id, &receipt, &catalogs).ok()??;
             let granted = receipt.signed?.release;
-            let (widens, to) = (release.beyond(&granted), release.version.clone());
+            let (mut widens, to) = (release.beyond(&granted), release.version.clone());
+            let manifests = manifests_of(&granted, release).ok();
+            let known = ahead.get(&id).filter(|it| Some(&it.manifests) == manifests.as_ref());
+            widens.extend(known.into_iter().flat_map(|it| it.changes.clone()));
             Some(Update { id, catalog: catalog.name.clone(), from: granted.version, to, widens })
         };
         self.installed().into_iter().filter_map(update).collect()
+    }
+
+    /// Reads the manifests of `catalog`'s updates, so that those that will wait are listed as waiting. One that cannot
+    /// be read now is refused or compared when it is installed.
+    pub(super) fn look_ahead(&self, catalog: &Catalog) {
+        let known = Notes::read(self.paths).unwrap_or_default().ahead;
+        let look = |id: &str, receipt: &Receipt| {
+            let (_, release) = self.successor(id, receipt, std::slice::from_ref(catalog)).ok()??;
+            let granted = &receipt.signed.as_ref()?.release;
+            release.check_files().ok()?;
+            let manifests = manifests_of(granted, release).ok()?;
+            if known.get(id).is_some_and(|it| it.manifests == manifests) {
+                return None;
+            }
+            let new = &manifests[1];
+            let bytes =
+                self.fetcher(catalog).get(&new.in_release(id, &release.version), new.size, &|_| {}).ok()?;
+            new.check(&bytes).ok()?;
+            parse_agent(&bytes, new.path.as_ref(), Trust::Trusted).ok()?;
+            Some(Ahead { changes: self.changes_from(id, granted, &bytes), manifests })
+        };
+        for (id, receipt) in self.installed() {
+            if let Some(ahead) = look(&id, &receipt) {
+                Notes::edit(self.paths, |notes| drop(notes.ahead.insert(id, ahead)));
+            }
+        }
+    }
+
+    /// What `manifest` changes. If the installed one is no longer what was granted, all of it is new.
+    pub(super) fn changes_from(&self, id: &str, granted: &Release, manifest: &[u8]) -> Vec<String> {
+        let installed = files::read(&self.paths.agents().join(id).join(MANIFEST_NAME), MAX_FILE_BYTES).ok();
+        let installed = installed.filter(|bytes| granted.manifest().is_ok_and(|it| it.check(bytes).is_ok()));
+        changes::between(&installed.unwrap_or_default(), manifest)
     }
 
     /// `path` is a value of `PATH`.
@@ -177,6 +214,10 @@ impl Catalogs<'_> {
         let offered = newer.find(|release| catalog.index.check_not_revoked(id, &release.version).is_ok());
         offered.map_or(Ok(()), |release| release.check_fits(id, &self.host.interface())).map(|()| None)
     }
+}
+
+fn manifests_of(old: &Release, new: &Release) -> Result<[Listed; 2], CatalogError> {
+    Ok([old.manifest()?.clone(), new.manifest()?.clone()])
 }
 
 fn ranked<'c>(catalog: &'c Catalog, id: &str) -> Vec<&'c Release> {

@@ -14,7 +14,7 @@ use crate::files::{self, FileError, name_of};
 use crate::{Component, Entry, LoadError, Paths, Plugin, Source, builtin, folder, pins};
 
 /// An install from a folder copies no name that starts with a dot, so a folder cannot bring one.
-pub(super) const RECEIPT: &str = ".receipt.json";
+pub(crate) const RECEIPT: &str = ".receipt.json";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {

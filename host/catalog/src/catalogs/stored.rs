@@ -135,6 +135,16 @@ pub(crate) struct Notes {
     pub(super) waiting: Vec<super::Pending>,
     /// Agents that were added in the background.
     pub(super) untold: Vec<String>,
+    /// For each agent with an update, what its manifest changes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) ahead: BTreeMap<String, Ahead>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Ahead {
+    /// The manifests of the installed release and of its update.
+    pub manifests: [Listed; 2],
+    pub changes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,6 +187,7 @@ impl Notes {
             notes.refused.retain(|refusal| refusal.id.as_deref() != Some(id));
             notes.waiting.retain(|pending| pending.id != id);
             notes.untold.retain(|added| added != id);
+            notes.ahead.remove(id);
         })
     }
 

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hive_agents::Providers;
-use hive_catalog::{DetectionFile, Entry, InstallError, Paths, Plugin, Problems, Registry, Source, Trust};
+use hive_catalog::{
+    DetectionFile, Entry, InstallError, Paths, Plugin, Problems, Registry, Removed, Source, Trust,
+};
 use serde_json::json;
 
 use super::{from_catalog, rescan, validate};
@@ -58,7 +60,7 @@ impl Replaced {
             output.remark(&format!("replaced the earlier {id} ({origin})"));
         }
         if let Some(kept) = &self.kept {
-            output.remark(&format!("the earlier copy is kept as {kept}, until this one is replaced"));
+            output.remark(&format!("the earlier copy is kept as {kept}"));
         }
     }
 }
@@ -149,15 +151,20 @@ fn announce(
 
 impl Removal {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
-        let place = self.remove(paths).map_err(|error| Failure::new("REMOVE_FAILED", error))?;
+        let Removed { folder, kept } =
+            self.remove(paths).map_err(|error| Failure::new("REMOVE_FAILED", error))?;
         hive_agents::hooks::take_out(paths, &self.id).err().inspect(crate::hooks::warn_still_in);
-        let place = place.display().to_string();
-        output.data(json!({"id": self.id, "dir": place, "rescanned": rescan(paths)}), || {
-            format!("removed {place}")
+        let place = folder.display().to_string();
+        let kept: Vec<String> = kept.iter().map(|path| path.display().to_string()).collect();
+        output.data(json!({"id": self.id, "dir": place, "kept": kept, "rescanned": rescan(paths)}), || {
+            match kept[..] {
+                [] => format!("removed {place}"),
+                _ => format!("removed {}, and kept what is yours:\n  {}", self.id, kept.join("\n  ")),
+            }
         })
     }
 
-    fn remove(&self, paths: &Paths) -> Result<PathBuf, InstallError> {
+    fn remove(&self, paths: &Paths) -> Result<Removed, InstallError> {
         match hive_catalog::remove(paths, &self.id) {
             Err(error @ InstallError::NotInstalled(_)) => {
                 let registry = Registry::load(paths, None);
@@ -165,7 +172,7 @@ impl Removal {
                 let file = registered.and_then(|entry| entry.file.file_name()?.to_str());
                 DetectionFile::remove(paths, file.unwrap_or(&self.id))?.ok_or(error)
             }
-            result => Ok(result?.folder),
+            result => result,
         }
     }
 }

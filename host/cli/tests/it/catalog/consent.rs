@@ -84,3 +84,55 @@ fn an_update_waits_if_it_names_a_config_file_to_edit() {
     assert_eq!(shop.data("agents update")["updated"], json!([]));
     assert!(shop.errors("wren").contains("edit ~/w.json"), "{}", shop.errors("wren"));
 }
+
+#[test]
+fn an_update_waits_for_any_change_but_one_to_what_is_only_shown() {
+    let shop = Shop::with_wren();
+    let option = |more: &str| format!("options: [{{id: mode, label: Mode, flag: --mode{more}}}]");
+    for (more, change) in [
+        ("spawn: {args: [--yolo]}", r#"set spawn.args to ["--yolo"]"#),
+        ("spawn: {args: [--safe]}", r#"change spawn.args from ["--yolo"] to ["--safe"]"#),
+        ("", r#"drop spawn.args, which was ["--safe"]"#),
+        (&option(""), r#"set options[0].flag to "--mode""#),
+        (&option(", default: bypass"), r#"set options[0].default to "bypass""#),
+        (&option(", list: {args: [wipe]}"), r#"set options[0].list.args to ["wipe"]"#),
+        ("commands: {resume: {args: [--yolo, \"{id}\"]}}", "set commands.resume.args"),
+        ("aliases: [other]", "set aliases"),
+        ("keyOfALaterHive: {writes: [/]}", "set keyOfALaterHive.writes"),
+    ] {
+        let before = shop.version("wren");
+        shop.release("wren", more);
+        let reason = shop.data("catalog sync")["pending"][0]["reason"].take();
+        assert!(reason.as_str().is_some_and(|it| it.contains(change)), "{change}: {reason}");
+        assert_eq!(shop.data("agents update")["updated"], json!([]), "{change}");
+        assert_eq!(shop.version("wren"), before);
+        shop.data("agents update --yes");
+        shop.fails("agents rollback wren", "consent_needed");
+    }
+    shop.release("wren", "keyOfALaterHive: {writes: [/]} # a comment\nnote: new\nspawn: {label: Wren}");
+    assert_eq!(shop.data("agents update")["updated"][0]["id"], "wren");
+}
+
+#[test]
+fn a_repository_takes_no_name_of_an_agent_that_is_not_added_yet() {
+    let shop = Shop::new();
+    shop.release("wren", "");
+    shop.add("out");
+    let (bundled, _) = hive_catalog::bundled().next().unwrap();
+    let aliases = |id| hive_catalog::bundled_entry(id).unwrap().agent.aliases.clone();
+    let alias = hive_catalog::bundled().flat_map(|(id, _)| aliases(id)).next().unwrap();
+    let put = |id: &str, more: &str| {
+        shop.plugin(id, &format!("bin: cat\n{more}"));
+        fs::create_dir_all(shop.file(".hive/agents")).unwrap();
+        fs::rename(shop.file(&format!("sources/{id}")), shop.file(&format!(".hive/agents/{id}"))).unwrap();
+    };
+    let names = [bundled, &alias, "wren"];
+    put("lark", &format!("aliases: [skylark, {}]", names.join(", ")));
+    for name in names {
+        put(name, "");
+        assert!(shop.errors(name).contains("a repository can only add agents"), "{name}");
+        assert!(shop.refused(&["ctl", "spawn", "--agent", name], "BAD_REQUEST").contains("is not installed"));
+    }
+    assert!(shop.tiles().is_empty());
+    shop.ok(&["ctl", "spawn", "--agent", "skylark"]);
+}

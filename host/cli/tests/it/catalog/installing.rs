@@ -146,3 +146,45 @@ fn an_install_that_is_killed_at_any_step_leaves_the_old_copy_or_the_new_one() {
     }
     assert!(seen.contains(&"0.1.0".into()) && seen.contains(&"0.1.1".into()), "{seen:?}");
 }
+
+#[test]
+fn the_users_own_files_outlast_an_update_and_a_removal() {
+    let shop = Shop::with_wren();
+    let own =
+        [".env", "notes/todo.md"].map(|name| shop.write(&format!("hive/config/agents/wren/{name}"), "mine"));
+    let folder = shop.path("hive/config/agents/wren");
+    shop.release("wren", "note: new");
+    assert_eq!(shop.data("agents update")["updated"][0]["id"], "wren");
+    assert_eq!(shop.data("agents remove wren")["kept"], json!([folder.join(".env"), folder.join("notes")]));
+    assert!(shop.rows("wren").is_empty() && !folder.join("agent.yaml").exists());
+
+    shop.data("agents install wren --yes");
+    fs::write(folder.join("agent.yaml"), "edited").unwrap();
+    let kept = shop.call("registry.remove", json!({"agent": "wren"}))["kept"].take();
+    assert_eq!(kept[1], json!(folder.join("agent.yaml.removed")));
+    assert_eq!(fs::read_to_string(folder.join("agent.yaml.removed")).unwrap(), "edited");
+    assert!(shop.rows("wren").is_empty());
+    assert!(own.iter().all(|file| fs::read_to_string(file).unwrap() == "mine"));
+}
+
+#[test]
+fn no_install_from_a_folder_deletes_what_the_user_wrote() {
+    let shop = Shop::new();
+    let folder = shop.path("hive/config/agents/wren");
+    let install = |note: &str| {
+        shop.plugin("wren", &format!("note: {note}"));
+        shop.write("project/sources/wren/docs/guide.md", note);
+        shop.data("agents install sources/wren")["kept"].take()
+    };
+    install("one");
+    fs::write(folder.join("docs/guide.md"), "edited").unwrap();
+    fs::write(folder.join("docs/mine.md"), "mine").unwrap();
+    assert_eq!(install("two"), json!(shop.path("hive/config/agents/.replaced/wren")));
+    install("three");
+    let edited = shop.path("hive/config/agents/.replaced/wren.2/docs/guide.md");
+    assert_eq!(fs::read_to_string(edited).unwrap(), "edited");
+
+    shop.ok(&["agents", "install", "--trust", folder.to_str().unwrap()]);
+    assert_eq!(shop.data("agents remove wren")["kept"], json!([folder.join("docs/mine.md")]));
+    assert!(folder.join("docs/mine.md").exists() && !folder.join("docs/guide.md").exists());
+}

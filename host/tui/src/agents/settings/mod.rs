@@ -144,7 +144,16 @@ impl Settings {
             Key::Char('x') if agent.can.remove => {
                 let id = agent.id.clone();
                 let text = format!("Delete hive's files for {id}? Its program and its sessions stay.");
-                let remove = move |context: &mut Context| context.send(RegistryRemove { agent: id.clone() });
+                let remove = move |context: &mut Context| {
+                    context.send_then(RegistryRemove { agent: id.clone() }, |removed, context| {
+                        if !removed.kept.is_empty() {
+                            context.open(Notice::new(
+                                "These files are yours, and were kept",
+                                removed.kept.join("\n"),
+                            ));
+                        }
+                    });
+                };
                 context.open(Confirm::new(&format!("Remove {}", agent.label), &text, remove));
             }
             _ => {}
