@@ -68,7 +68,7 @@ enum Command {
     /// Start, drive and inspect agents
     Ctl(Verbs<ctl::Verb>),
     /// Serve the verbs of ctl to an MCP client, on standard input and output
-    Mcp,
+    Mcp(mcp::Arguments),
     /// Install, check and remove the skill that teaches agents to use hive
     Skill(Verbs<skill::Verb>),
     /// Use a pane as your terminal
@@ -169,7 +169,7 @@ fn run_command() -> ExitCode {
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Some(Command::Ctl(Verbs { verb })) => output.finish(ctl::run(verb, output)),
         // Standard output belongs to the protocol.
-        Some(Command::Mcp) => Output { json: false }.finish(mcp::run()),
+        Some(Command::Mcp(arguments)) => Output { json: false }.finish(mcp::run(arguments)),
         Some(Command::Skill(Verbs { verb })) => output.finish_enveloped(skill::run(&verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Settings) => output.finish(tui::run(Some("settings"))),

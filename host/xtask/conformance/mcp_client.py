@@ -17,7 +17,8 @@ from mcp.types import TextContent
 from client import Json
 from run import ACME, Home
 
-VERBS = "spawn send read wait report connect disconnect stream frames focus workflow approve queue_list"
+VERBS = "spawn send read wait report connect disconnect stream frames focus workflow queue_list"
+ON_REQUEST = {"run", "keys", "approve", "restart"}
 
 
 async def call(client: Client, tool: str, /, *, fails: bool = False, **arguments: object) -> Json:
@@ -32,6 +33,10 @@ async def call(client: Client, tool: str, /, *, fails: bool = False, **arguments
 async def converse(client: Client, agent: str) -> None:
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
     assert tools.keys() >= set(VERBS.split()), tools.keys()
+    assert not tools.keys() & ON_REQUEST, tools.keys()
+    for name, is_read_only in (("read", True), ("close", False)):
+        hints = tools[name].annotations
+        assert hints and (hints.read_only_hint, hints.destructive_hint) == (is_read_only, not is_read_only)
     assert tools["read"].input_schema["required"] == ["tile"]
     assert tools["read"].input_schema["properties"]["timeout"]["type"] == "integer"
 
@@ -69,8 +74,10 @@ async def check(hive: Path, agent: str, env: dict[str, str], folder: Path) -> No
     server = StdioServerParameters(command=str(hive), args=["mcp"], env=env, cwd=folder)
     async with Client(stdio_client(server)) as client:
         await converse(client, agent)
+    server.args += ["--allow", "all"]
     # Most clients still open with the handshake of earlier revisions.
     async with Client(stdio_client(server), mode="legacy") as client:
+        assert {tool.name for tool in (await client.list_tools()).tools} >= ON_REQUEST
         await follow_a_workflow(client, agent)
     print(f"the MCP client spawned {agent} and read its replies")
 

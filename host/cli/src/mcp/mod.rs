@@ -2,19 +2,23 @@
 //!
 //! Each call runs `hive ctl` itself. So it has the same checks and results, and cancelling it ends its wait.
 
+mod offer;
 mod tools;
 
 use std::io::{self, IsTerminal};
 use std::process::{ExitCode, Stdio};
 
+use clap::Args;
+use offer::Offer;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, Command};
 use tokio::sync::Semaphore;
 use tools::{Invocation, Verb};
@@ -33,7 +37,31 @@ struct Server {
     calls: Semaphore,
 }
 
-pub fn run() -> Outcome {
+#[derive(Args)]
+pub struct Arguments {
+    /// Also offer these tools in full, such as run, keys and approve, which run commands or answer dialogs
+    #[arg(long, value_name = "all|TOOL,TOOL", value_delimiter = ',')]
+    allow: Vec<String>,
+}
+
+/// Tells a call that was given up to end, which lets a workflow stop its workers.
+struct Abandoned(Option<Pid>);
+
+impl Drop for Abandoned {
+    fn drop(&mut self) {
+        let _ = self.0.map(|pid| kill_process(pid, Signal::TERM));
+    }
+}
+
+pub fn run(Arguments { allow }: Arguments) -> Outcome {
+    let verbs = tools::verbs(&allow);
+    let names: Vec<String> = verbs.iter().map(Verb::name).collect();
+    if let Some(unknown) = allow.iter().find(|name| *name != "all" && !names.contains(name)) {
+        return Err(Failure::new(
+            "USAGE",
+            format!("--allow takes all, or any of {}, not {unknown:?}", names.join(", ")),
+        ));
+    }
     if io::stdin().is_terminal() {
         eprintln!(
             "hive mcp speaks MCP on standard input and output, for a client that starts it; Ctrl+D ends it"
@@ -41,7 +69,7 @@ pub fn run() -> Outcome {
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let server = Server { verbs: tools::verbs(), calls: Semaphore::new(MOST_CALLS) };
+        let server = Server { verbs, calls: Semaphore::new(MOST_CALLS) };
         let service = server.serve(rmcp::transport::stdio()).await;
         let service = service.map_err(|error| Failure::new("BAD_REQUEST", error))?;
         service.waiting().await.map_err(|error| Failure::new("INTERNAL", error))
@@ -63,7 +91,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.verbs.iter().map(Verb::tool).collect()))
+        let offered = self.verbs.iter().filter(|verb| verb.offer != Offer::Withheld);
+        Ok(ListToolsResult::with_all_items(offered.map(Verb::tool).collect()))
     }
 
     async fn call_tool(
@@ -95,23 +124,27 @@ async fn call(
 ) -> Result<CallToolResult, Failure> {
     let mut command = Command::new(hive_daemon::own_program()?);
     command.args(SESSION_FLAG.get().map(|session| format!("--session={session}")));
-    command.args(["--json", "ctl"]).args(&invocation.args).kill_on_drop(true);
+    command.args(["--json", "ctl"]).args(&invocation.args);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(|error| match error.kind() {
         io::ErrorKind::ArgumentListTooLong => Failure::new("BAD_REQUEST", "a parameter is too long"),
         io::ErrorKind::InvalidInput => Failure::new("BAD_REQUEST", "a parameter holds a NUL character"),
         _ => error.into(),
     })?;
+    let mut abandoned = Abandoned(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
     let (mut stdin, stderr) = child.stdin.take().zip(child.stderr.take()).expect("they are piped");
     // A command that leaves its input unread says why in its result.
     let write = async move { drop(stdin.write_all(invocation.input.as_bytes()).await) };
-    let ((), last_remark, ended) =
-        tokio::join!(write, pass_on_progress(stderr, context), child.wait_with_output());
-    let ended = ended?;
-    let no_result =
-        || Failure::new("INTERNAL", format!("hive ctl ended with {}: {last_remark}", ended.status));
-    let result = result_of(&ended.stdout).ok_or_else(no_result)?;
-    Ok(match ended.status.success() {
+    let (mut stdout, mut printed) = (child.stdout.take().expect("it is piped"), Vec::new());
+    let ((), last_remark, read) =
+        tokio::join!(write, pass_on_progress(stderr, context), stdout.read_to_end(&mut printed));
+    read?;
+    // Its id is its own until it has been waited for.
+    let status = child.wait().await?;
+    abandoned.0.take();
+    let no_result = || Failure::new("INTERNAL", format!("hive ctl ended with {status}: {last_remark}"));
+    let result = result_of(&printed).ok_or_else(no_result)?;
+    Ok(match status.success() {
         true => CallToolResult::structured(result),
         false => CallToolResult::structured_error(result),
     })

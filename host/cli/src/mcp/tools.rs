@@ -3,29 +3,17 @@
 use std::any::TypeId;
 
 use clap::{Arg, ArgAction, Command, Subcommand};
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::{JsonObject, Tool};
 use serde_json::{Map, Value, json};
 
+use super::offer::{Offer, hints};
 use crate::failure::Failure;
-
-/// A client may run these without asking its user.
-const READ_ONLY: [&str; 10] = [
-    "read",
-    "conversation",
-    "wait",
-    "screen",
-    "explain",
-    "list",
-    "frames",
-    "stream",
-    "approvals",
-    "queue_list",
-];
 
 pub struct Verb {
     /// What follows `hive ctl`.
     words: Vec<String>,
     command: Command,
+    pub offer: Offer,
 }
 
 /// What to run `hive ctl` with.
@@ -35,20 +23,23 @@ pub struct Invocation {
     pub input: String,
 }
 
-pub fn verbs() -> Vec<Verb> {
+/// Every verb, with how much of it is offered. `allowed` holds the values of `--allow`.
+pub fn verbs(allowed: &[String]) -> Vec<Verb> {
     let bare = Command::new("ctl").disable_help_flag(true).disable_help_subcommand(true);
     let mut ctl = crate::ctl::Verb::augment_subcommands(bare);
     // Until then, the verbs have no arguments.
     ctl.build();
-    beneath(&ctl, &[])
+    beneath(&ctl, &[], allowed)
 }
 
-fn beneath(group: &Command, path: &[String]) -> Vec<Verb> {
+fn beneath(group: &Command, path: &[String], allowed: &[String]) -> Vec<Verb> {
     let verbs = group.get_subcommands().filter(|command| !command.is_hide_set()).flat_map(|command| {
         let words = [path, &[command.get_name().to_owned()]].concat();
         match command.has_subcommands() {
-            true => beneath(command, &words),
-            false => vec![Verb { words, command: command.clone() }],
+            true => beneath(command, &words, allowed),
+            false => {
+                vec![Verb { offer: Offer::of(&words.join("_"), allowed), words, command: command.clone() }]
+            }
         }
     });
     verbs.collect()
@@ -60,18 +51,34 @@ impl Verb {
     }
 
     pub fn tool(&self) -> Tool {
-        let arguments = || self.command.get_arguments();
+        let arguments = || self.arguments().filter(|arg| self.offer.has(&key_of(arg)));
         let properties: Map<_, _> = arguments().map(|arg| (key_of(arg), schema_of(arg))).collect();
         let required: Vec<_> = arguments().filter(|arg| arg.is_required_set()).map(key_of).collect();
         let schema = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
         let about = self.command.get_about().map(ToString::to_string).unwrap_or_default();
-        let annotations = ToolAnnotations::new().read_only(READ_ONLY.contains(&self.name().as_str()));
-        Tool::new(self.name(), about, schema.as_object().cloned().unwrap_or_default()).annotate(annotations)
+        Tool::new(self.name(), about, schema.as_object().cloned().unwrap_or_default())
+            .annotate(hints(&self.name()))
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = &Arg> {
+        self.command.get_arguments().filter(|arg| !arg.is_hide_set())
+    }
+
+    fn withheld(&self, what: &str) -> Failure {
+        let name = self.name();
+        let why = "could run a command or get past a dialog";
+        Failure::new(
+            "UNAUTHORIZED",
+            format!("{what} {why}; the user can offer it with `hive mcp --allow {name}`"),
+        )
     }
 
     /// Each value is one word that cannot be read as a flag. The command's own parser checks the rest.
     pub fn invocation(&self, mut given: JsonObject) -> Result<Invocation, Failure> {
         let refuse = |fault: String| Failure::new("USAGE", format!("{}: {fault}", self.name()));
+        if self.offer == Offer::Withheld {
+            return Err(self.withheld(&format!("`{}`", self.name())));
+        }
         given.retain(|_, value| !value.is_null());
         // A tool call has to end.
         if self.name() == "stream" && !given.contains_key("timeout") {
@@ -81,7 +88,7 @@ impl Verb {
             return Err(refuse("`follow` would never end; call again with `since`".into()));
         }
         let (mut flags, mut positional, mut input) = (Vec::new(), Vec::new(), String::new());
-        for arg in self.command.get_arguments() {
+        for arg in self.arguments() {
             let key = key_of(arg);
             let Some(value) = given.remove(&key) else {
                 // The next value would move up into its place.
@@ -90,6 +97,9 @@ impl Verb {
                 }
                 continue;
             };
+            if !self.offer.has(&key) {
+                return Err(self.withheld(&format!("`{key}`")));
+            }
             let mut words = words_of(arg, value).map_err(|kind| refuse(format!("`{key}` must be {kind}")))?;
             match arg.get_long() {
                 Some(long) if is_switch(arg) => flags.extend(words.iter().map(|_| format!("--{long}"))),
@@ -169,7 +179,7 @@ mod tests {
 
     #[test]
     fn a_tool_has_the_arguments_of_its_verb_and_no_help() {
-        let verbs = verbs();
+        let verbs = verbs(&[]);
         let read = verbs.iter().find(|verb| verb.name() == "read").unwrap().tool();
         assert_eq!(read.input_schema["required"], json!(["tile"]));
         assert!(read.input_schema["properties"].get("help").is_none());

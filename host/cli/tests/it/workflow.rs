@@ -1,14 +1,17 @@
 //! `hive ctl workflow`.
 
+mod mcp;
+
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::Hive;
+use crate::support::{Hive, eventually, finish, signal};
 
 /// The result, and the progress.
-fn workflow(hive: &Hive, flags: &[&str]) -> (Value, String) {
+fn workflow(hive: &Hive, flags: &[&str], exit_code: i32) -> (Value, String) {
     let output =
         hive.start(&[&["ctl", "workflow", "--agent", "acme"], flags].concat()).wait_with_output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    assert_eq!(output.status.code(), Some(exit_code), "{output:?}");
     (serde_json::from_slice(&output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -20,7 +23,7 @@ fn outline(works: &Value) -> Value {
 fn a_fanout_keeps_the_order_of_its_items_and_the_workers_that_failed() {
     let hive = Hive::new();
     let items = " slow: a ||fail:|| || say: c\r\n";
-    let (result, progress) = workflow(&hive, &["--items", items, "--prompt", "{item}", "--close"]);
+    let (result, progress) = workflow(&hive, &["--items", items, "--prompt", "{item}", "--close"], 1);
     let expected = json!([["slow: a", "turn", "a"], ["fail:", "error", null], ["say: c", "turn", "c"]]);
     assert_eq!((&result["shape"], outline(&result["items"])), (&json!("fanout"), expected));
     assert!(progress.contains("fail:: failed") && progress.contains("[3/3]"), "{progress}");
@@ -32,7 +35,7 @@ fn a_fanout_keeps_the_order_of_its_items_and_the_workers_that_failed() {
 fn a_pipeline_hands_each_reply_on_and_stops_at_a_stage_that_does_not_finish() {
     let hive = Hive::new();
     let stages = "say: {input} one || say: {input} two";
-    let (result, _) = workflow(&hive, &["--shape", "pipeline", "--input", "zero", "--stages", stages]);
+    let (result, _) = workflow(&hive, &["--shape", "pipeline", "--input", "zero", "--stages", stages], 0);
     assert_eq!(
         outline(&result["steps"]),
         json!([["stage 1", "turn", "zero one"], ["stage 2", "turn", "zero one two"]])
@@ -40,7 +43,7 @@ fn a_pipeline_hands_each_reply_on_and_stops_at_a_stage_that_does_not_finish() {
     assert_eq!(result["output"], "zero one two");
 
     let (result, _) =
-        workflow(&hive, &["--shape", "pipeline", "--stages", "hang: || say: x", "--timeout", "200"]);
+        workflow(&hive, &["--shape", "pipeline", "--stages", "hang: || say: x", "--timeout", "200"], 4);
     assert_eq!(
         (outline(&result["steps"]), &result["output"]),
         (json!([["stage 1", "timeout", null]]), &Value::Null)
@@ -53,7 +56,7 @@ fn a_reducer_gets_every_item_with_its_reply() {
     let flags =
         ["--shape", "mapreduce", "--items", "say: a || fail:", "--prompt", "{item}", "--max-concurrent", "1"];
     let (result, progress) =
-        workflow(&hive, &[&flags[..], &["--reduce-prompt", "say: both\n{results}"]].concat());
+        workflow(&hive, &[&flags[..], &["--reduce-prompt", "say: both\n{results}"]].concat(), 1);
     assert_eq!((&result["reduced"], &result["reducerStatus"]), (&json!("both"), &json!("turn")));
     assert!(hive.prompts().contains(&"say: both\n## say: a\na\n\n## fail:\n(no output)".to_owned()));
     assert!(progress.contains("[1/3] fail:: started"), "one worker at a time: {progress}");
@@ -82,4 +85,25 @@ fn a_workflow_that_cannot_work_starts_nothing() {
         assert!(hive.refused(&args, code).contains(cause), "{flags}");
     }
     assert!(hive.tiles().is_empty());
+}
+
+fn await_prompts(hive: &Hive, count: usize) {
+    eventually(|| if hive.prompts().len() == count { Ok(()) } else { Err(format!("{:?}", hive.prompts())) });
+}
+
+#[test]
+fn a_signal_closes_the_workers_at_work_and_starts_no_other() {
+    for (sent, exit_code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+        let hive = Hive::new();
+        let flags =
+            ["--items", "say: a || hang: || hang: || say: d", "--prompt", "{item}", "--max-concurrent", "2"];
+        let command = hive.start(&[&["ctl", "workflow", "--agent", "acme"], &flags[..]].concat());
+        await_prompts(&hive, 3);
+        signal(command.id().into(), sent);
+        let answer = finish(command);
+        assert_eq!((answer.code, &answer.json["code"]), (exit_code, &json!("INTERRUPTED")));
+        assert_eq!(outline(&answer.json["items"])[0], json!(["say: a", "turn", "a"]));
+        let left: Vec<Value> = hive.tiles().iter().map(|tile| tile["tileId"].clone()).collect();
+        assert_eq!((left, hive.prompts().len()), (vec![answer.json["items"][0]["tileId"].clone()], 3));
+    }
 }

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use hive_protocol::client::ClientError;
 use hive_protocol::methods::{
-    AgentReply, AgentSpawn, AgentStatus, AgentUntil, PaneClose, TurnOutcome, TurnReply,
+    AgentReply, AgentSpawn, AgentStatus, AgentUntil, Launched, PaneClose, TurnOutcome, TurnReply,
 };
 use hive_protocol::{Code, PaneId};
 use serde::Serialize;
 
+use super::brake::{self, Brake};
 use crate::ctl::talk::countdown;
 use crate::failure::Failure;
 use crate::host::Host;
@@ -25,6 +26,9 @@ pub struct Crew<'a> {
     closes: bool,
     total: usize,
     done: AtomicUsize,
+    failed: AtomicUsize,
+    late: AtomicUsize,
+    brake: Brake,
 }
 
 pub struct Role {
@@ -60,7 +64,25 @@ pub enum Status {
 
 impl<'a> Crew<'a> {
     pub fn new(host: &'a Host, spawn: AgentSpawn, timeout: u64, closes: bool, total: usize) -> Crew<'a> {
-        Crew { host, spawn, timeout, closes, total, done: AtomicUsize::new(0) }
+        let [done, failed, late] = [0; 3].map(AtomicUsize::new);
+        Crew { host, spawn, timeout, closes, total, done, failed, late, brake: Brake::default() }
+    }
+
+    /// A signal during `work` closes every worker whose turn has not ended, and lets no other start.
+    pub fn until_signal<T>(&self, work: impl FnOnce() -> T) -> io::Result<T> {
+        self.brake.during(|pane| self.close(pane), work)
+    }
+
+    /// Why the workflow is no success, with its exit code.
+    pub fn shortfall(&self) -> Option<(Failure, u8)> {
+        if let Some(signal) = self.brake.signal() {
+            return Some((stopped(), brake::exit_code(signal)));
+        }
+        let [failed, late] = [&self.failed, &self.late].map(|count| count.load(Ordering::Relaxed));
+        let message = format!("of {} turns, {failed} failed and {late} timed out", self.total);
+        let failure = Failure::new(if failed > 0 { "WORKFLOW_FAILED" } else { "TIMEOUT" }, message);
+        let exit_code = failure.exit_code();
+        (failed + late > 0).then_some((failure, exit_code))
     }
 
     /// In the order of `jobs`.
@@ -81,32 +103,41 @@ impl<'a> Crew<'a> {
 
     pub fn work(&self, job: &Job<'_>) -> Work {
         let started = self.start(job);
-        let pane = started.as_ref().ok().copied();
-        let (status, text, note) = match started.and_then(|pane| self.await_reply(job, pane)) {
+        let pane = started.as_ref().ok().map(|launched| launched.pane);
+        let (status, text, note) = match started.and_then(|launched| self.await_reply(job, launched)) {
             Ok(TurnReply { outcome: Some(TurnOutcome::Finished), text, note, .. }) => {
                 (Status::Turn, text, note)
             }
             Ok(TurnReply { outcome: None, note, .. }) => (Status::Timeout, None, note),
             Ok(TurnReply { note, .. }) => (Status::Error, None, note),
+            Err(_) if self.brake.signal().is_some() => (Status::Error, None, Some(stopped().message)),
             Err(failure) => (Status::Error, None, Some(failure.message)),
         };
+        self.failed.fetch_add(usize::from(status == Status::Error), Ordering::Relaxed);
+        self.late.fetch_add(usize::from(status == Status::Timeout), Ordering::Relaxed);
         self.done.fetch_add(1, Ordering::Relaxed);
         let why = note.as_deref().unwrap_or_default();
         match status {
             Status::Turn => self.tell(job, "finished"),
             Status::Timeout => self.tell(job, &format!("timed out: {why}")),
+            Status::Error if pane.is_none() && self.brake.signal().is_some() => {}
             Status::Error => self.tell(job, &format!("failed: {why}")),
         }
-        if let Some(pane) = pane.filter(|_| self.closes && status == Status::Turn)
-            && let Err(failure) = self.host.call(&PaneClose { pane: Some(pane.into()) })
-        {
-            self.tell(job, &format!("was not closed: {}", failure.message));
+        if let Some(pane) = pane.filter(|_| self.closes && status == Status::Turn) {
+            self.close(pane);
         }
         Work { item: job.item.clone(), tile_id: pane, status, text, agent: job.role.agent.clone(), note }
     }
 
+    fn close(&self, pane: PaneId) {
+        let closed = self.host.call_across_crashes(|| PaneClose { pane: Some(pane.into()) });
+        if let Some(failure) = closed.err().filter(|failure| failure.code != "TILE_NOT_FOUND") {
+            let _ = writeln!(io::stderr(), "pane {pane} was not closed: {}", printable(&failure.message));
+        }
+    }
+
     /// A rate limit slows a workflow down, and costs it no item.
-    fn start(&self, job: &Job<'_>) -> Result<PaneId, Failure> {
+    fn start(&self, job: &Job<'_>) -> Result<Launched, Failure> {
         let request = AgentSpawn {
             agent: Some(job.role.agent.clone()),
             prompt: Some(job.prompt.clone()),
@@ -114,20 +145,26 @@ impl<'a> Crew<'a> {
             ..self.spawn.clone()
         };
         let left = countdown(self.timeout);
-        loop {
+        while self.brake.signal().is_none() {
             match self.host.open(&request) {
                 Err(ClientError::Refused(error)) if error.code == Code::RateLimited => {
                     let wait = error.details.get("retry_after_ms").and_then(|wait| wait.as_u64());
                     let Some(wait) = wait.filter(|wait| *wait < left()) else { return Err(error.into()) };
                     self.tell(job, &format!("waits: {error}"));
-                    thread::sleep(Duration::from_millis(wait));
+                    self.brake.sleep(Duration::from_millis(wait));
                 }
-                other => return Ok(other?.0.pane),
+                other => return Ok(other?.0),
             }
         }
+        Err(stopped())
     }
 
-    fn await_reply(&self, job: &Job<'_>, pane: PaneId) -> Result<TurnReply, Failure> {
+    fn await_reply(&self, job: &Job<'_>, launched: Launched) -> Result<TurnReply, Failure> {
+        let Launched { pane, prompt_id, .. } = launched;
+        if !self.brake.enlist(pane) {
+            self.close(pane);
+            return Err(stopped());
+        }
         self.tell(job, &format!("started {} in pane {pane}", job.role.agent));
         let left = countdown(self.timeout);
         let until = |status| {
@@ -142,11 +179,15 @@ impl<'a> Crew<'a> {
                 break;
             }
         }
-        self.host.call_across_crashes(|| AgentReply {
+        let reply = self.host.call_across_crashes(|| AgentReply {
             pane: pane.into(),
             timeout_ms: left(),
-            prompt_id: None,
-        })
+            prompt_id: prompt_id.clone(),
+        })?;
+        if reply.outcome.is_some() {
+            self.brake.release(pane);
+        }
+        Ok(reply)
     }
 
     fn tell(&self, job: &Job<'_>, news: &str) {
@@ -154,4 +195,8 @@ impl<'a> Crew<'a> {
         let line = format!("[{done}/{}] {item}: {}", self.total, shorten(news, 300));
         let _ = writeln!(io::stderr(), "{}", printable(&line));
     }
+}
+
+fn stopped() -> Failure {
+    Failure::new("INTERRUPTED", "the workflow was stopped by a signal")
 }

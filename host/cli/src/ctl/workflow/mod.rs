@@ -1,15 +1,17 @@
 //! `hive ctl workflow`: several agents on one job, side by side or one after another.
 
+mod brake;
 mod crew;
 mod template;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use crew::{Crew, Job, Role, Status, Work};
 use hive_catalog::{ChooseError, Registry, Wish, find_on_path};
 use hive_protocol::methods::AgentSpawn;
-use serde_json::json;
+use serde_json::{Value, json};
 use template::fill;
 
 use super::start::NewPane;
@@ -96,21 +98,36 @@ impl Workflow {
             AgentSpawn { origin, workspace, supervise: self.supervise.clone(), ..AgentSpawn::default() };
         let total = list.len() + usize::from(self.shape == Shape::Mapreduce);
         let crew = Crew::new(host, spawn, self.timeout, self.close, total);
+        let (mut result, text) = crew.until_signal(|| self.work(&crew, &list, &roles, &reducer))?;
+        let shortfall = crew.shortfall();
+        result["ok"] = shortfall.is_none().into();
+        if let Some((failure, _)) = &shortfall {
+            (result["code"], result["message"]) = (json!(failure.code), json!(failure.message));
+        }
+        output.result(result, || text)?;
+        Ok(shortfall.map_or(ExitCode::SUCCESS, |(failure, exit_code)| {
+            output.remark(&format!("error [{}] {}", failure.code, failure.message));
+            exit_code.into()
+        }))
+    }
+
+    /// The result, as JSON and as text.
+    fn work(&self, crew: &Crew<'_>, list: &[&str], roles: &[Role], reducer: &Role) -> (Value, String) {
         match self.shape {
-            Shape::Pipeline => self.pipeline(&crew, &list, &roles, output),
+            Shape::Pipeline => self.pipeline(crew, list, roles),
             Shape::Fanout => {
-                let items = self.fan_out(&crew, &list, &roles);
-                output.result(json!({"shape": "fanout", "items": items}), || digest(&items))
+                let items = self.fan_out(crew, list, roles);
+                (json!({"shape": "fanout", "items": items}), digest(&items))
             }
             Shape::Mapreduce => {
-                let items = self.fan_out(&crew, &list, &roles);
+                let items = self.fan_out(crew, list, roles);
                 let prompt =
                     fill(self.reduce_prompt.as_deref().unwrap_or_default(), "{results}", &digest(&items));
                 let Work { text, status, .. } =
-                    crew.work(&Job { item: "reduce".into(), prompt, role: &reducer });
+                    crew.work(&Job { item: "reduce".into(), prompt, role: reducer });
                 let result =
                     json!({"shape": "mapreduce", "items": items, "reduced": text, "reducerStatus": status});
-                output.result(result, || text.unwrap_or_default())
+                (result, text.unwrap_or_default())
             }
         }
     }
@@ -123,7 +140,7 @@ impl Workflow {
         crew.work_all(&jobs.collect::<Vec<_>>(), self.max_concurrent.clamp(1, MOST_AT_ONCE))
     }
 
-    fn pipeline(&self, crew: &Crew<'_>, stages: &[&str], roles: &[Role], output: Output) -> Outcome {
+    fn pipeline(&self, crew: &Crew<'_>, stages: &[&str], roles: &[Role]) -> (Value, String) {
         let (mut steps, mut reply) = (Vec::new(), self.input.clone());
         for (stage, role) in stages.iter().zip(roles.iter().cycle()) {
             let prompt = fill(stage, "{input}", reply.as_deref().unwrap_or_default());
@@ -135,9 +152,7 @@ impl Workflow {
                 break;
             }
         }
-        output.result(json!({"shape": "pipeline", "steps": steps, "output": reply}), || {
-            reply.unwrap_or_default()
-        })
+        (json!({"shape": "pipeline", "steps": steps, "output": reply}), reply.unwrap_or_default())
     }
 
     /// The items or stages, once the shape is known to have the flags that it needs and no other's.
