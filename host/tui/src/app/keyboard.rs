@@ -6,6 +6,7 @@ use hive_protocol::PaneId;
 
 use super::App;
 use super::effects::{ScreenId, WELCOME};
+use super::sight::Target;
 use crate::actions::Action;
 use crate::key::Key;
 use crate::pane::encode;
@@ -84,12 +85,18 @@ impl App {
         let may_repeat = self.keys.repeats_until.take().is_some_and(|until| Instant::now() < until);
         let is_modal = self.screens.overlay().is_some_and(|slot| !slot.screen.is_in_pane());
         let Some(key) = key else {
-            if self.listener().is_none() && !was_after_prefix {
+            if self.listener().is_none() && !was_after_prefix && self.admits(false) {
                 self.type_in(bytes);
             }
             return;
         };
         let bound = self.keymap.after_prefix(key).filter(|it| was_after_prefix || may_repeat && repeats(it));
+        let is_command = was_after_prefix && key != self.keymap.prefix
+            || bound.is_some()
+            || self.keymap.direct(key).is_some();
+        if is_command || self.listener().is_some() {
+            self.sight.command(key == Key::Enter, Instant::now());
+        }
         match key {
             // Also in a dialog, which can do nothing without the daemon.
             Key::Enter if self.link.is_lost && !was_after_prefix => self.start_daemon(),
@@ -117,8 +124,24 @@ impl App {
     fn pass_on(&mut self, key: Key, bytes: &[u8]) {
         match self.listener() {
             Some(id) => self.with_screen(id, |screen, context| screen.key(key, context)),
-            None => self.type_in(bytes),
+            None if self.admits(key == Key::Enter) => self.type_in(bytes),
+            None => {}
         }
+    }
+
+    pub(super) fn note_target(&mut self) {
+        let focused = self.model.focused().filter(|_| self.listener().is_none());
+        let target = focused.and_then(|pane| self.model.summary(pane)).map(Target::of);
+        self.sight.look(target, self.inputs.len(), Instant::now());
+    }
+
+    /// Whether input may reach the focused pane. If not, the person is told.
+    pub(super) fn admits(&mut self, is_enter: bool) -> bool {
+        let is_admitted = self.sight.admits(is_enter, Instant::now());
+        if !is_admitted {
+            self.show_toast("That was not typed: this request is new. Read it, then answer".to_owned(), true);
+        }
+        is_admitted
     }
 
     fn paste(&mut self, text: &str) {
@@ -126,7 +149,9 @@ impl App {
         if let Some(id) = self.listener() {
             let text = text.replace("\r\n", "\n").replace('\r', "\n");
             self.with_screen(id, |screen, context| screen.paste(&text, context));
-        } else if let Some(modes) = self.focused_mirror().map(|mirror| mirror.terminal.input_modes()) {
+        } else if let Some(modes) = self.focused_mirror().map(|mirror| mirror.terminal.input_modes())
+            && self.admits(false)
+        {
             self.type_in(&encode::paste(text, &modes));
         }
     }

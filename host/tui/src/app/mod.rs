@@ -5,6 +5,7 @@ mod draw;
 mod effects;
 mod keyboard;
 mod mouse;
+mod sight;
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
@@ -52,6 +53,7 @@ pub struct App {
     /// Since when input waits for what earlier input does.
     held_since: Option<Instant>,
     keys: keyboard::Keys,
+    sight: sight::Sight,
     grab: Option<mouse::Grab>,
     /// The pane whose scrollback is on its way.
     recalling: Option<(PaneId, Start)>,
@@ -86,6 +88,7 @@ impl App {
             inputs: VecDeque::new(),
             held_since: None,
             keys: keyboard::Keys::default(),
+            sight: sight::Sight::default(),
             grab: None,
             recalling: None,
             has_focus: true,
@@ -148,6 +151,7 @@ impl App {
                 return Ok(ending);
             }
             self.draw();
+            self.note_target();
             tty::write(self.out.as_bytes())?;
             self.out.clear();
         }
@@ -213,7 +217,9 @@ impl App {
             if self.frames.is_due && self.screens.overlay().is_none() {
                 self.draw();
             }
+            self.note_target();
             if let Some(input) = self.inputs.pop_front() {
+                self.sight.next_input();
                 self.handle(input);
             }
         }

@@ -1,5 +1,7 @@
 //! Who gets the mouse: an overlay, a layer, the chrome or the pane beneath it.
 
+use std::time::Instant;
+
 use hive_protocol::PaneId;
 use hive_protocol::methods::LayoutSetSplitRatio;
 use hive_protocol::tree::Axis;
@@ -33,6 +35,10 @@ impl App {
         }
         let beneath = self.mirrors.iter().find(|mirror| mirror.area.contains(mouse.position)).map(|it| it.id);
         let is_elsewhere = is_press && beneath != self.model.focused();
+        if is_press && (beneath.is_none() || is_elsewhere || self.listener().is_some()) {
+            // A click confirms as Enter does, so the second of a double click answers nothing.
+            self.sight.command(true, Instant::now());
+        }
         let overlay = self.screens.overlay().filter(|slot| !(slot.screen.is_in_pane() && is_elsewhere));
         let layer =
             self.screens.slots.iter().rfind(|it| it.role == Role::Layer && it.screen.covers(mouse.position));
@@ -77,7 +83,11 @@ impl App {
             MouseKind::Press if modes.mouse_tracking.is_none() => {
                 self.grab = Some(Grab::Text(pane, mouse.position))
             }
-            MouseKind::Press => self.follow(Grab::Program(pane), mouse),
+            MouseKind::Press => {
+                if self.admits(true) {
+                    self.follow(Grab::Program(pane), mouse);
+                }
+            }
             _ if modes.mouse_tracking.is_some() && (is_wheel || has_focus) => self.report(pane, mouse),
             _ if is_wheel && modes.alternate_screen => {
                 let arrow = Key::parse(if mouse.kind == MouseKind::WheelUp { "up" } else { "down" });

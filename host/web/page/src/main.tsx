@@ -2,8 +2,10 @@ import { render } from "preact";
 import { App } from "./App";
 import { watchAttention } from "./state/attention";
 import { watchKeys } from "./state/keys";
+import { showPlainText } from "./text/showPlain";
 import { connect, keepKey } from "./uhp/link";
 
+showPlainText();
 keepKey();
 connect(true);
 watchAttention();

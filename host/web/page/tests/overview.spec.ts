@@ -65,3 +65,32 @@ test("a daemon that was stopped starts again on request", async ({ page, hive })
   hive.agent("two");
   await expect(page.getByRole("main").getByRole("link")).toHaveText([/one/, /two/]);
 });
+
+test("a click answers only a request that has been seen in that place", async ({ page, hive }) => {
+  for (const name of ["a", "b", "c"]) {
+    hive.agent(name);
+    hive.run("ctl", "send", name, `run: touch ${name}`);
+    hive.run("ctl", "wait", name, "--until", "blocked");
+  }
+  const allow = page.getByRole("button", { name: "Allow" });
+  await expect(allow).toHaveCount(3);
+  await expect(allow.first()).toBeEnabled();
+  const box = (await allow.first().boundingBox())!;
+  await page.mouse.move(box.x + 5, box.y + 5);
+  const click = async (clickCount: number) => {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+  };
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await click(1);
+  await expect(page.getByRole("main").getByRole("link").first()).toContainText("touch b");
+  expect(await allow.first().boundingBox()).toEqual(box);
+  await click(2);
+  await click(1);
+  await page.clock.resume();
+  await allow.last().click();
+  await expect(allow).toHaveCount(1);
+  for (const name of ["a", "c"]) hive.run("ctl", "wait", name, "--until", "idle");
+  expect(["a", "b", "c"].filter((name) => existsSync(hive.path(`project/${name}`)))).toEqual(["a", "c"]);
+});

@@ -1,8 +1,10 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect } from "@playwright/test";
-import { test } from "./hive";
+import { plain } from "../src/text/plain";
+import { WORKSPACE, test } from "./hive";
 
 test("without the secret the page is refused", async ({ page, hive, browser }) => {
   expect(page.url()).not.toMatch(/secret|key/);
@@ -43,4 +45,17 @@ test("a page of another origin is refused, though it has the cookie and the key"
   } finally {
     server.close();
   }
+});
+
+test("hidden characters are marked by the same rule as in the terminal", () => {
+  const cases: string[][] = JSON.parse(readFileSync(`${WORKSPACE}/fixtures/text/hidden.json`, "utf8"));
+  for (const [name, given = "", shown] of cases) expect(plain(given), name).toBe(shown);
+});
+
+test("an override cannot reorder a command or a reply", async ({ page, chat }) => {
+  await chat.send("say: a\u202eb 👩\u200d💻");
+  await expect(chat.reply("a\ufffdb 👩\u200d💻")).toBeVisible();
+  await chat.send("run: echo \u202etxt.sh");
+  await expect(page.getByRole("group", { name: "Permission" })).toContainText("echo \ufffdtxt.sh");
+  expect(await page.locator("body").textContent()).not.toContain("\u202e");
 });

@@ -28,3 +28,22 @@ fn a_prompt_reaches_the_new_agent() {
     command(&mut terminal, "aacme\rsay: in good time\r");
     terminal.see("● in good time");
 }
+
+#[test]
+fn a_key_answers_only_the_request_that_was_on_the_screen() {
+    let hive = Hive::new();
+    for name in ["a", "b"] {
+        hive.agent(name);
+        hive.send(name, &format!("run: touch {name}.txt"));
+        hive.wait(name, "blocked");
+    }
+    hive.call("pane.focus", json!({"pane": "b"}));
+    let mut terminal = open(&hive);
+    terminal.see("1. Yes");
+    command(&mut terminal, " 1");
+    terminal.see("That was not typed");
+    assert_eq!(hive.call("approval.list", json!({}))["requests"].as_array().unwrap().len(), 2);
+    terminal.press("1");
+    hive.wait("a", "idle");
+    assert!(hive.path("project/a.txt").exists() && !hive.path("project/b.txt").exists());
+}

@@ -1,11 +1,12 @@
 // A permission or a question. It never takes the focus, so a key that was meant for the prompt cannot answer it.
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { paneAddress } from "../state/route";
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
 import type { Answer, Request } from "../uhp/types";
 import { Fields } from "./Fields";
 import { returnToPrompt } from "./focus";
+import { useSettled } from "./settled";
 
 interface Props {
   request: Request;
@@ -92,6 +93,15 @@ function Question({ request: { choices, multiple, free_text }, answer }: Props) 
 
 export function Card({ request }: { request: Request }) {
   const [busy, setBusy] = useState(false);
+  const card = useRef<HTMLFieldSetElement>(null);
+  const settled = useSettled(card);
+  // A key acts on the focused button, which belongs to one request wherever that moves. Its click has no `detail`.
+  const dropStrayClick = (event: MouseEvent) => {
+    const isOnAnswer = event.target instanceof Element && event.target.closest("button");
+    if (!isOnAnswer || event.detail === 0 || (settled && event.detail === 1)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
   const answer = async (given: Answer) => {
     returnToPrompt();
     setBusy(true);
@@ -106,7 +116,14 @@ export function Card({ request }: { request: Request }) {
     : request.text;
   const Answers = isPermission ? Permission : Question;
   return (
-    <fieldset class="card" aria-label={title} disabled={busy}>
+    <fieldset
+      class="card"
+      ref={card}
+      aria-label={title}
+      disabled={busy}
+      aria-disabled={!settled}
+      onClickCapture={dropStrayClick}
+    >
       <h3>{isPermission && request.tool ? `${title} · ${request.tool}` : title}</h3>
       <div class="asked">
         <p class="verbatim">{text}</p>

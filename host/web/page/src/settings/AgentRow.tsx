@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import { registry } from "../state/hive";
-import { attempt } from "../state/toasts";
+import { attempt, complain } from "../state/toasts";
 import { call, place } from "../uhp/link";
 import type { Agent, AgentOption } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
@@ -49,9 +49,10 @@ function OptionField({ agent, option, more }: { agent: string; option: AgentOpti
 }
 
 export async function remove(agent: string): Promise<void> {
-  const text = "Its manifest and provider are deleted. Its program and its sessions stay.";
-  if (await confirm({ title: `Remove ${agent}?`, text, action: "Remove" }))
-    await attempt(call("registry.remove", { agent }));
+  const text = "What hive installed is deleted. Its program, its sessions and your own files stay.";
+  if (!(await confirm({ title: `Remove ${agent}?`, text, action: "Remove" }))) return;
+  const removed = await attempt(call("registry.remove", { agent }));
+  if (removed?.kept?.length) complain(`These files are yours, and were kept:\n${removed.kept.join("\n")}`);
 }
 
 function Details({ agent }: { agent: Agent }) {

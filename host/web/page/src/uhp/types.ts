@@ -233,6 +233,6 @@ export interface Methods {
     { agent: string; cwd: string },
     { version: string | null; options: AgentOption[]; provider: Health | null; note: string | null },
   ];
-  "registry.remove": [{ agent: string }, object];
+  "registry.remove": [{ agent: string }, { kept?: string[] }];
   "registry.review": [Wanted, Terms];
 }

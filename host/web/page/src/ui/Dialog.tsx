@@ -54,7 +54,8 @@ export function Confirmation() {
         <button autofocus onClick={answer(false)}>
           Cancel
         </button>
-        <button class="primary" onClick={answer(true)}>
+        {/* The second half of a double click may land here, on what the first half opened. */}
+        <button class="primary" onClick={({ detail }) => detail <= 1 && answer(true)()}>
           {action}
         </button>
       </footer>
