@@ -23,6 +23,7 @@ pub fn admit(setup: &Setup, method: &str, mut params: Map<String, Value>) -> Res
         }
         "agent.switch" | "approval.answer" | "approval.list" | "pane.close" | "pane.overview"
         | "pane.seen" => {}
+        "approval.standing" | "approval.withdraw" => {}
         "conversation.draft" | "conversation.files" | "conversation.options" => {}
         "conversation.read" | "conversation.send" | "conversation.set_draft" => {}
         "queue.cancel" | "queue.edit" | "queue.list" | "queue.retry" => {}

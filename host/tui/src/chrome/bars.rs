@@ -165,7 +165,7 @@ impl Notice {
 
 fn counts(canvas: &Canvas) -> Line<'static> {
     let (theme, model, mut line) = (canvas.theme, canvas.model, Line::default());
-    for status in [AgentStatus::Blocked, AgentStatus::Done, AgentStatus::Working] {
+    for status in [AgentStatus::Blocked, AgentStatus::Done, AgentStatus::Working, AgentStatus::Unknown] {
         let (count, mark) =
             (model.panes().filter(|pane| pane.status == Some(status)).count(), theme.mark(Some(status)));
         let word = if canvas.area.width >= 110 { format!(" {}", status.as_str()) } else { String::new() };

@@ -7,27 +7,37 @@ import type { Answer, Request } from "../uhp/types";
 import { Fields } from "./Fields";
 import { returnToPrompt } from "./focus";
 import { useSettled } from "./settled";
+import { covered } from "./Standing";
 
 interface Props {
   request: Request;
   answer: (answer: Answer) => void;
 }
 
+function InTerminal({ pane }: { pane: string }) {
+  return (
+    <a class="button primary" href={paneAddress(pane, "terminal")}>
+      Answer in the terminal
+    </a>
+  );
+}
+
 function Permission({ request, answer }: Props) {
   const [reason, setReason] = useState("");
+  const [prefix, setPrefix] = useState("");
   const deny = () => answer({ decision: "deny", reason: reason.trim() || undefined });
+  const always = request.cut ? null : request.always;
   return (
     <footer>
-      <button class="primary" onClick={() => answer({ decision: "allow" })}>
-        Allow
-      </button>
-      {request.tool && (
-        <button
-          title={`Allow every later use of ${request.tool} in this pane`}
-          onClick={() => answer({ decision: "always" })}
-        >
-          Always
+      {request.cut ? (
+        <InTerminal pane={request.pane} />
+      ) : (
+        <button class="primary" onClick={() => answer({ decision: "allow" })}>
+          Allow
         </button>
+      )}
+      {always && (
+        <button onClick={() => answer({ decision: "always", prefix: prefix || undefined })}>Always</button>
       )}
       <button onClick={deny}>Deny</button>
       <input
@@ -41,6 +51,27 @@ function Permission({ request, answer }: Props) {
           deny();
         }}
       />
+      {always && (
+        <small class="covered">
+          In this pane, Always covers{" "}
+          {request.prefixes.length === 0 ? (
+            always.kind === "command" ? (
+              "only this command"
+            ) : (
+              covered(always)
+            )
+          ) : (
+            <select aria-label="What is covered" onChange={(event) => setPrefix(event.currentTarget.value)}>
+              <option value="">only this command</option>
+              {request.prefixes.map((value) => (
+                <option key={value} value={value}>
+                  {covered({ kind: "prefix", value })}
+                </option>
+              ))}
+            </select>
+          )}
+        </small>
+      )}
     </footer>
   );
 }
@@ -129,13 +160,12 @@ export function Card({ request }: { request: Request }) {
         <p class="verbatim">{text}</p>
         {isPermission && <Fields input={request.input} except={text} />}
       </div>
+      {request.cut && <p class="bad">This request is cut: hive has only a part of it.</p>}
       {request.answerable ? (
         <Answers request={request} answer={answer} />
       ) : (
         <footer>
-          <a class="button primary" href={paneAddress(request.pane, "terminal")}>
-            Answer in the terminal
-          </a>
+          <InTerminal pane={request.pane} />
         </footer>
       )}
     </fieldset>

@@ -13,6 +13,7 @@ import { useDraft } from "./draft";
 import { returnToPrompt } from "./focus";
 import { useFollowing } from "./following";
 import { Queue } from "./Queue";
+import { Standing } from "./Standing";
 import { Thread } from "./Thread";
 
 const NO_CHOICES: Choices = { models: [], commands: [], can_edit: false };
@@ -92,6 +93,7 @@ export function Chat({ pane }: { pane: Pane }) {
         )}
         <div class="waiting">
           <Dialogs pane={pane} />
+          <Standing pane={id} />
           <Queue pane={pane} draft={draft} />
         </div>
         <Composer pane={pane} draft={draft} choices={choices} model={page?.model ?? null} onSend={toFoot} />

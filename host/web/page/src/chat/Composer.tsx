@@ -1,5 +1,6 @@
 import { useRef } from "preact/hooks";
 import { command } from "../state/actions";
+import { paneAddress } from "../state/route";
 import type { Choices, Pane } from "../uhp/types";
 import { Glyph, GlyphButton } from "../ui/Glyph";
 import { Picture } from "./chips";
@@ -72,6 +73,12 @@ export function Composer({ pane, draft, choices, model, onSend }: Props) {
             </span>
           ))}
         </div>
+      )}
+      {pane.status === "unknown" && (
+        <p class="doubt muted">
+          hive cannot tell what this agent is doing, and a prompt could answer a dialog, so it sends none.{" "}
+          <a href={paneAddress(pane.pane, "terminal")}>Type in the terminal</a>
+        </p>
       )}
       <PromptBox
         pane={pane.pane}

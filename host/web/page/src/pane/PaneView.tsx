@@ -83,6 +83,7 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
   const facts = [
     agent?.label !== pane.label && agent?.label,
     pane.mode === "acp" && "ACP",
+    pane.access && `${pane.access.replace("_", " ")} access`,
     shortPath(pane.cwd),
     pane.branch,
   ];

@@ -50,6 +50,7 @@ export const groups = computed(() => {
     { title: "Needs you", panes: [...having("blocked").toSorted(oldestFirst), ...having("done")] },
     { title: "Working", panes: having("working") },
     { title: "Idle", panes: having("idle") },
+    { title: "Status unknown", panes: having("unknown") },
     { title: "Other panes", panes: having(null) },
   ].filter((group) => group.panes.length > 0);
 });

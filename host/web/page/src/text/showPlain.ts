@@ -13,7 +13,8 @@ export function showPlainText(): void {
   const next = options.vnode;
   options.vnode = (vnode) => {
     const properties = vnode.props as Record<string, unknown>;
-    if (vnode.type !== "textarea") {
+    // A node without a type is text, which has passed here as its parent's child.
+    if (vnode.type && vnode.type !== "textarea") {
       for (const name of SHOWN_PROPERTIES)
         if (name in properties) properties[name] = marked(properties[name]);
     }

@@ -1,6 +1,6 @@
 // The part of UHP that the page uses. host/protocol/src/methods is the source of these shapes.
 
-export type Status = "idle" | "working" | "blocked" | "done";
+export type Status = "idle" | "working" | "blocked" | "done" | "unknown";
 export type Outcome = "finished" | "interrupted" | "failed";
 export type Mode = "terminal" | "acp";
 export type Decision = "allow" | "deny" | "always" | "never";
@@ -28,6 +28,7 @@ export interface Pane {
   subagents: { id: string; title: string; running: boolean }[];
   queued: number;
   mode?: Mode;
+  access?: "read_only" | "workspace" | "full" | null;
 }
 
 export interface FileChange {
@@ -98,6 +99,21 @@ export interface Request {
   multiple: boolean;
   free_text: boolean;
   answerable: boolean;
+  cut: boolean;
+  always: Cover | null;
+  prefixes: string[];
+}
+
+export interface Cover {
+  kind: "command" | "prefix" | "folder" | "input" | "tool";
+  value: string;
+}
+
+export interface StandingAnswer {
+  id: string;
+  tool: string;
+  decision: Decision;
+  covers: Cover;
 }
 
 export interface Answer {
@@ -105,6 +121,7 @@ export interface Answer {
   choices?: string[];
   text?: string;
   reason?: string;
+  prefix?: string;
 }
 
 export interface AgentOption {
@@ -209,6 +226,8 @@ export interface Methods {
   "agent.switch": [OnePane & { mode: Mode; fetch_adapter?: boolean }, OnePane];
   "approval.answer": [Answer & { id: string }, object];
   "approval.list": [object, { requests: Request[] }];
+  "approval.standing": [OnePane, { answers: StandingAnswer[] }];
+  "approval.withdraw": [{ id: string }, object];
   "conversation.draft": [OnePane, { text: string; images: string[]; history: string[] }];
   "conversation.files": [OnePane & { query: string }, { files: string[] }];
   "conversation.options": [OnePane, Choices];

@@ -1,0 +1,47 @@
+import { useState } from "preact/hooks";
+import { attempt } from "../state/toasts";
+import { call } from "../uhp/link";
+import type { Cover } from "../uhp/types";
+import { useRead } from "../uhp/useRead";
+
+const LEADS: Record<Cover["kind"], string> = {
+  command: "the command",
+  prefix: "commands that start with",
+  folder: "files in",
+  input: "the same input:",
+  tool: "every request of",
+};
+
+export function covered({ kind, value }: Cover): string {
+  return `${LEADS[kind]} ${value}`;
+}
+
+/** The answers that stand for a pane's later requests. */
+export function Standing({ pane }: { pane: string }) {
+  const [withdrawals, setWithdrawals] = useState(0);
+  const { value } = useRead(
+    () => call("approval.standing", { pane }),
+    [pane, withdrawals],
+    ({ event, data }) => event.startsWith("approval.") && data.pane === pane,
+  );
+  const withdraw = async (id: string) => {
+    await attempt(call("approval.withdraw", { id }));
+    setWithdrawals((count) => count + 1);
+  };
+  if (!value?.answers.length) return null;
+  return (
+    <details class="standing">
+      <summary>Standing answers ({value.answers.length})</summary>
+      <ul class="queue" aria-label="Standing answers">
+        {value.answers.map(({ id, tool, decision, covers }) => (
+          <li key={id}>
+            <span class="grow">{`${tool}, ${decision}: ${covered(covers)}`}</span>
+            <button class="plain" onClick={({ detail }) => void (detail <= 1 && withdraw(id))}>
+              Withdraw
+            </button>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
