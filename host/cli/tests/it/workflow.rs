@@ -5,7 +5,7 @@ mod mcp;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Hive, eventually, finish, signal};
+use crate::support::{Hive, PROGRAM, eventually, finish, signal};
 
 /// The result, and the progress.
 fn workflow(hive: &Hive, flags: &[&str], exit_code: i32) -> (Value, String) {
@@ -106,4 +106,24 @@ fn a_signal_closes_the_workers_at_work_and_starts_no_other() {
         let left: Vec<Value> = hive.tiles().iter().map(|tile| tile["tileId"].clone()).collect();
         assert_eq!((left, hive.prompts().len()), (vec![answer.json["items"][0]["tileId"].clone()], 3));
     }
+}
+
+#[test]
+fn each_stage_happens_once_though_the_daemon_dies_as_its_worker_starts() {
+    let hive = Hive::new();
+    let pid = hive.write("daemon-pid", "");
+    // Every launch of the stand-in kills the daemon that has not yet answered the spawn.
+    std::fs::remove_file(hive.path("bin/acme")).unwrap();
+    std::fs::create_dir(hive.path("real")).unwrap();
+    std::os::unix::fs::symlink(PROGRAM, hive.path("real/acme")).unwrap();
+    let kill = format!(
+        r#"{PROGRAM} --json server status | sed -E 's/.*"pid":([0-9]+).*/\1/' >> {0}; kill -9 "$(tail -1 {0})""#,
+        pid.display()
+    );
+    hive.script("acme", &format!("{kill}\nexec {} \"$@\"", hive.path("real/acme").display()));
+    let stages = "say: {input} one || say: {input} two";
+    let (result, _) = workflow(&hive, &["--shape", "pipeline", "--input", "zero", "--stages", stages], 0);
+    assert_eq!(result["output"], "zero one two");
+    assert_eq!((hive.prompts().len(), hive.tiles().len()), (2, 2));
+    assert_eq!(std::fs::read_to_string(pid).unwrap().lines().count(), 2);
 }

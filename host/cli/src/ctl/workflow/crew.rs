@@ -18,6 +18,8 @@ use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{printable, shorten};
 
+const MOST_LOSSES: u32 = 5;
+
 pub struct Crew<'a> {
     host: &'a Host,
     /// What all workers have in common.
@@ -136,21 +138,25 @@ impl<'a> Crew<'a> {
         }
     }
 
-    /// A rate limit slows a workflow down, and costs it no item.
+    /// A rate limit or a crash of the daemon slows a workflow down, and neither costs nor repeats an item.
     fn start(&self, job: &Job<'_>) -> Result<Launched, Failure> {
         let request = AgentSpawn {
             agent: Some(job.role.agent.clone()),
             prompt: Some(job.prompt.clone()),
             options: job.role.model.iter().map(|model| ("model".to_owned(), model.clone())).collect(),
+            idempotency_key: Some(hive_daemon::random::hex()),
             ..self.spawn.clone()
         };
-        let left = countdown(self.timeout);
-        while self.brake.signal().is_none() {
+        let (left, mut losses) = (countdown(self.timeout), 0);
+        // After a loss the worker may run already, and only its id lets a signal stop it.
+        while self.brake.signal().is_none() || losses > 0 {
             match self.host.open(&request) {
+                Err(ClientError::Lost(_)) if losses < MOST_LOSSES && self.host.crashed() => losses += 1,
                 Err(ClientError::Refused(error)) if error.code == Code::RateLimited => {
                     let wait = error.details.get("retry_after_ms").and_then(|wait| wait.as_u64());
                     let Some(wait) = wait.filter(|wait| *wait < left()) else { return Err(error.into()) };
                     self.tell(job, &format!("waits: {error}"));
+                    losses = 0;
                     self.brake.sleep(Duration::from_millis(wait));
                 }
                 other => return Ok(other?.0),
