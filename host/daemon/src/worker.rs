@@ -74,7 +74,16 @@ pub async fn prepare<'a>(
     origin: Origin,
     branch: Option<&str>,
 ) -> Result<Site<'a>, Error> {
-    let site = Site::enter_from(daemon, origin, branch, Start::Here).await?;
+    prepare_at(daemon, origin, branch, "HEAD").await
+}
+
+pub async fn prepare_at<'a>(
+    daemon: &'a Daemon,
+    origin: Origin,
+    branch: Option<&str>,
+    base: &str,
+) -> Result<Site<'a>, Error> {
+    let site = Site::enter_from(daemon, origin, branch, Start::Otherwise(base)).await?;
     site.or_undo(site.set_up(None).await).await?;
     Ok(site)
 }

@@ -47,6 +47,12 @@ impl Location {
         all.parent().filter(|common| common.join("objects").is_dir() && common.join("HEAD").exists())
     }
 
+    /// The worktree of hive's own that it lies inside, as a submodule does.
+    pub fn enclosing(&self) -> Option<Location> {
+        let is_anchored = |folder: &&Path| anchor_of(folder).is_some_and(|it| it.exists());
+        self.root.ancestors().skip(1).filter(is_anchored).last().and_then(Location::at)
+    }
+
     /// Git asks `safe.directory` about any other, but only if it finds the repository by itself.
     pub fn is_this_users(&self) -> bool {
         let user = rustix::process::geteuid().as_raw();

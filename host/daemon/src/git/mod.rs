@@ -10,6 +10,7 @@ pub mod setup;
 pub mod site;
 pub mod status;
 mod submodule;
+mod trust;
 mod unsaved;
 pub mod worktree;
 
@@ -21,7 +22,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hive_protocol::{Code, Error};
-use location::Location;
 
 use crate::subprocess::job::Job;
 use crate::subprocess::{self, Environment, Invocation};
@@ -68,21 +68,6 @@ const QUESTION_VARIABLES: [&str; 6] = [
     "GIT_LITERAL_PATHSPECS",
     "GIT_NOGLOB_PATHSPECS",
 ];
-
-/// How the settings begin, or end, through which a command of hive's could come to run a program.
-const RUNNING_SECTIONS: [&str; 10] = [
-    "credential.",
-    "filter.",
-    "gc.",
-    "hook.",
-    "include",
-    "lfs.",
-    "protocol.",
-    "pull.twohead",
-    "remote.",
-    "url.",
-];
-const RUNNING_NAMES: [&str; 6] = ["askpass", "command", "driver", "gitproxy", "mergeoptions", "program"];
 
 #[derive(Clone)]
 pub struct Git {
@@ -202,59 +187,16 @@ impl Git {
         }
     }
 
-    /// The variables that hold Git to a linked worktree's true data. See [`location`].
-    async fn whereabouts(&self) -> Result<Vec<(&'static str, PathBuf)>, Error> {
-        let found = self.variables.is_empty().then(|| Location::around(&worktree::real(&self.folder)));
-        let Some(location) = found.flatten() else { return Ok(self.variables.clone()) };
-        let Some(common) = location.common_dir() else {
-            let stray = location.git_dir.join("commondir");
-            return match stray.symlink_metadata() {
-                Ok(_) => {
-                    Err(self.failure(format!("{} leads to another repository's config", stray.display())))
-                }
-                Err(_) => Ok(Vec::new()),
-            };
-        };
-        self.check_own_config(&location.git_dir, common).await?;
-        let data =
-            [("GIT_DIR", &*location.git_dir), ("GIT_COMMON_DIR", common), ("GIT_WORK_TREE", &location.root)];
-        let pinned = data.into_iter().filter(|_| location.is_this_users());
-        Ok(pinned.map(|(name, value)| (name, value.to_owned())).collect())
-    }
-
-    /// A worktree's own config lies in the data that its agent can write. It may run only what the main one's does.
-    async fn check_own_config(&self, git_dir: &Path, common: &Path) -> Result<(), Error> {
-        let running = async |git_dir: &Path| -> Result<Vec<String>, Error> {
-            let file = git_dir.join("config.worktree");
-            if !file.exists() {
-                return Ok(Vec::new());
-            }
-            let args =
-                ["config", "--list", "-z", "--file"].map(OsStr::new).into_iter().chain([file.as_ref()]);
-            let listed = self.carry_out(self.in_other("/".as_ref()).invocation(&[], args)).await?;
-            let can_run = |setting: &String| {
-                let key = setting.split('\n').next().unwrap_or_default();
-                RUNNING_SECTIONS.iter().any(|it| key.starts_with(it))
-                    || RUNNING_NAMES.iter().any(|it| key.ends_with(it))
-            };
-            Ok(listed.fields().map(text).filter(can_run).collect())
-        };
-        let own = running(git_dir).await?;
-        let inherited = if own.is_empty() { Vec::new() } else { running(common).await? };
-        match own.iter().find(|it| !inherited.contains(it)).and_then(|it| it.split('\n').next()) {
-            Some(key) => Err(self.failure(format!(
-                "the worktree's own config sets {key:?}, which can run a program; move it to the repository's"
-            ))),
-            None => Ok(()),
-        }
-    }
-
     /// The commit that `name` stands for, if any.
     pub async fn commit(&self, name: &str) -> Result<Option<String>, Error> {
         Ok(self
             .lines(["rev-list", "--no-walk", "--ignore-missing", &format!("{name}^{{commit}}"), "--"])
             .await?
             .pop())
+    }
+
+    pub async fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, Error> {
+        Ok(self.run(["rev-list", "-n1", older, "--not", newer, "--"]).await?.bytes.is_empty())
     }
 
     /// None on a detached head.

@@ -111,9 +111,7 @@ impl Git {
         });
         'tips: for commit in own {
             for other in others {
-                let beyond =
-                    self.of_clone(other).lines(["rev-list", "-n1", commit, "--not", "--all", "--"]).await;
-                if beyond.is_ok_and(|it| it.is_empty()) {
+                if self.of_clone(other).is_ancestor(commit, "--all").await.unwrap_or(false) {
                     continue 'tips;
                 }
             }

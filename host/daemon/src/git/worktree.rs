@@ -38,8 +38,9 @@ pub struct Worktree {
 pub enum Start<'a> {
     /// At the remote branch of its name, or else at the main worktree's head.
     Main,
-    /// Likewise, but at the head of the worktree that asks.
-    Here,
+    /// Likewise, but at this commit.
+    Otherwise(&'a str),
+    /// At this commit, which a branch that exists must hold.
     Base(&'a str),
 }
 
@@ -209,16 +210,16 @@ impl Git {
     async fn start_of(&self, shared: &Git, branch: &str, start: Start<'_>) -> Result<Option<String>, Error> {
         let (local, remote) = (format!("refs/heads/{branch}"), format!("refs/remotes/*/{branch}"));
         let known = self.lines(["for-each-ref", "--format=%(refname)", &local, &remote]).await?;
-        let head_of = match start {
+        let (git, head) = match start {
             Start::Base(base) => {
                 return self.start_at_base(base, Some(&local).filter(|it| known.contains(it))).await;
             }
             _ if known.contains(&local) => return Ok(None),
-            Start::Main => shared,
-            Start::Here => self,
+            Start::Main => (shared, "HEAD"),
+            Start::Otherwise(commit) => (self, commit),
         };
         match &known.iter().filter(|name| name.starts_with("refs/remotes/")).collect::<Vec<_>>()[..] {
-            [] => match head_of.commit("HEAD").await? {
+            [] => match git.commit(head).await? {
                 None => Err(self.failure("the repository's head has no commit to start a branch from")),
                 head => Ok(head),
             },
@@ -245,11 +246,7 @@ impl Git {
             return Err(Code::InvalidRequest.error(format!("the base {start:?} names no commit")));
         };
         match existing {
-            Some(branch)
-                if self.lines(["rev-list", "-n1", &commit, "--not", branch, "--"]).await?.is_empty() =>
-            {
-                Ok(None)
-            }
+            Some(branch) if self.is_ancestor(&commit, branch).await? => Ok(None),
             Some(branch) => Err(self.failure(format!("{branch} exists, and does not start from {base}"))),
             None => {
                 // By its name a branch is tracked, as the user's settings say.

@@ -96,7 +96,8 @@ impl Serve for TaskStart {
         })?;
         let started = async {
             let origin = Origin { cwd: project, env: Some(env.clone()), parent, ..Origin::default() };
-            let site = worker::prepare(daemon, origin, branch.as_deref()).await?;
+            let base = tasks::base::of_branch(daemon, &project_git, id).await?;
+            let site = worker::prepare_at(daemon, origin, branch.as_deref(), &base).await?;
             let origin = site.origin.clone();
             let pane = match one_shot {
                 Some(run) => worker::launch(daemon, run, format!("task {id}"), origin).await,
@@ -114,11 +115,11 @@ impl Serve for TaskStart {
         };
         let (task, pane, Origin { cwd, .. }) = started.await.inspect_err(|error: &Error| {
             // A worktree that could not be taken back stays the task's.
-            if !error.details.contains_key("worktree") {
-                let _ = tasks::change(daemon, id, "task.updated", |task| {
-                    (task.cwd, task.branch, task.into) = (earlier.cwd, earlier.branch, earlier.into);
-                });
-            }
+            let kept = error.details.get("worktree").and_then(|it| it.as_str());
+            let _ = tasks::change(daemon, id, "task.updated", |task| match kept {
+                Some(folder) => task.worktree = Some(folder.to_owned()),
+                None => (task.cwd, task.branch, task.into) = (earlier.cwd, earlier.branch, earlier.into),
+            });
         })?;
         tasks::environment::take(daemon, id, &env);
         let layout = daemon.layout.borrow();

@@ -1,5 +1,6 @@
 //! The board of tasks: what waits for what, who works on it, and when it counts as done.
 
+pub mod base;
 pub mod environment;
 pub mod gating;
 pub mod leases;

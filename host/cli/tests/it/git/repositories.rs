@@ -297,6 +297,8 @@ fn nothing_that_an_agent_can_write_makes_git_run_a_program() {
             let _ = hive.try_call(method, json!({}));
         }
         let _ = hive.try_call("diff.get", json!({"path": "deps/fmt"}));
+        hive.call("workspace.open", json!({"path": format!("{folder}/deps/fmt")}));
+        let _ = hive.try_call("git.status", json!({}));
         kept(&hive, &branch);
         assert!(!hive.path("ran").exists(), "{trap}");
         inside(&hive, &folder, "git status; rm ~/ran");

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::{await_file, line, ok, reaches, refused, repository};
 use crate::support::{Hive, eventually, finish, sh, wait_until_gone};
 
-const HELD: &str = "echo $$ >> ~/runs; until [ -e ~/go ]; do sleep 0.05; done; echo judged; exit $(cat ~/go)";
+const HELD: &str =
+    "echo $$ >> ~/runs; until [ -e ~/go ] || [ ! -e ~ ]; do sleep 0.05; done; echo judged; exit $(cat ~/go)";
 
 /// Gives the task's worktree.
 fn start(hive: &Hive, gate: &str) -> String {
@@ -189,4 +190,23 @@ fn a_schedule_keeps_a_worktree_that_holds_an_ignored_file() {
         reaches(&hive, "automation history a1", "/runs/0", "succeeded")["cwd"].as_str().unwrap().to_owned()
     });
     assert!(folders.iter().all(|folder| hive.path(folder).join("report.log").exists()));
+}
+
+#[test]
+fn a_task_starts_with_the_work_that_it_waited_for() {
+    let hive = repository();
+    for (id, work) in [("t1", "echo own > one"), ("t2", "touch two"), ("t3", "echo other > one")] {
+        let worktree = start(&hive, "true");
+        commit(&hive, &worktree, work);
+        ok(&hive, &format!("task done {id}"));
+        commit(&hive, &worktree, "touch unchecked");
+    }
+    commit(&hive, ".", "touch newer");
+    ok(&hive, "task add both --dep t1,t2");
+    let worktree = ok(&hive, "task start t4")["task"]["worktree"].take();
+    assert_eq!(sh(&hive, &format!("ls {worktree}")), "a.txt\nnewer\none\ntwo");
+
+    ok(&hive, "task add clash --dep t1,t3");
+    assert!(refused(&hive, "task start t5", "DEPS_UNMET").contains("merge t3 first"));
+    assert_eq!(sh(&hive, "git branch --list 'hive/t5*'; git status --porcelain"), "");
 }
