@@ -154,3 +154,14 @@ fn a_list_of_the_largest_prompts_fits_in_a_frame() {
     }
     assert_eq!(queue(&hive).iter().filter(|prompt| prompt["cut"] == true).count(), 5);
 }
+
+#[test]
+fn a_prompt_for_an_agent_whose_replies_are_passed_on_gets_a_turn_of_its_own() {
+    let hive = hooked();
+    busy(&hive);
+    hive.agent("b");
+    hive.ok(&["ctl", "connect", "a", "b"]);
+    hive.send("a", "say: next");
+    release(&hive);
+    assert_eq!((hive.read("a").as_str(), handed(&hive)), ("next", 0));
+}

@@ -29,7 +29,9 @@ const REST: Duration = Duration::from_secs(5);
 pub async fn hand_over(pane: &Rc<Pane>, mut line: Line) -> bool {
     let is_unconfirmed = |state: &PaneState| state.prompts.pending().next().is_some_and(Prompt::is_handed);
     let _ = pane.within(JOURNAL_LAG, |state| !is_unconfirmed(state)).await;
-    let Some(prompt) = next_in(&pane.state()) else { return false };
+    // A turn that is carried on has only its last reply passed on.
+    let is_relayed = !crate::together::relay::receivers(&pane.daemon, pane.id).is_empty();
+    let Some(prompt) = next_in(&pane.state()).filter(|_| !is_relayed) else { return false };
     let text = hive_term::keys::clean(&prompt.text);
     let Some(output) = line.word(HookAnswer::ContinueWith(text)).await else { return false };
     if !line.hold(Duration::from_secs(5)).await {

@@ -124,3 +124,19 @@ fn an_agent_launched_through_a_runtime_does_not_claim_its_name() {
     let through_make = parse(&PLAIN.replace("wren-cli", "make"), Trust::Plain).unwrap().value;
     assert_eq!(through_make.identity.ambiguous, ["wren"]);
 }
+
+#[test]
+fn a_prompt_on_a_command_line_is_no_file_command_or_subcommand() {
+    let first = |keys: &str, prompt: &str| {
+        let text = format!("{}prompt: {keys}\n", PLAIN.replace("typed", "argv"));
+        let launch = Launch { prompt: Some(prompt.to_owned()), ..Launch::default() };
+        parse(&text, Trust::Plain).unwrap().value.launch(&launch).unwrap().argv[1..].to_vec()
+    };
+    assert_eq!(first("{}", "!ls"), ["Text: !ls"]);
+    assert_eq!(first("{}", "/review it"), ["/review it"]);
+    assert_eq!(first("{firstArgs: ['{prompt}']}", "logout"), ["logout "]);
+    assert_eq!(first("{firstArgs: [--, '{prompt}']}", "-v"), ["--", "-v"]);
+    let once = agent("prompt: {argumentGuards: {'@': ' '}}\ncommands: {oneShot: {full: {args: ['{prompt}']}}}");
+    assert_eq!(once.one_shot(Access::Full, "@ann asks").unwrap().argv[1], " @ann asks");
+    crate::refused_with("prompt: {firstArgs: [--prompt]}", "{prompt}");
+}

@@ -154,3 +154,10 @@ fn a_program_that_shares_an_agents_name_is_never_probed_or_given_arguments() {
         assert!(agent.commands == Default::default() && !agent.identity.distinct.contains(&agent.bin));
     }
 }
+
+#[test]
+fn an_agent_that_was_never_run_never_reads_idle() {
+    for agent in agents().iter().filter(|agent| agent.verified.is_none()) {
+        assert!(agent.rules.as_ref().is_some_and(|rules| !rules.can_read(Idle)), "{}", agent.id);
+    }
+}

@@ -125,7 +125,7 @@ pub fn prefixes_and_endings_reach_the_model_as_text(lab: &Lab) {
     assert_eq!(lab.read("rev"), "first");
     let said = || {
         let items = lab.ok(&["ctl", "conversation", "rev"])["items"].as_array().unwrap().clone();
-        items.iter().rfind(|item| item["role"] == "user").unwrap()["text"].as_str().unwrap().to_owned()
+        items.iter().rfind(|item| item["kind"] == "user").unwrap()["text"].as_str().unwrap().to_owned()
     };
     for text in ["!touch x", " \u{200b}!touch x", "\u{200b}/help", "exit", ":q"] {
         lab.ok(&["ctl", "send", "rev", text, "--wait"]);
