@@ -136,7 +136,8 @@ fn a_prompt_on_a_command_line_is_no_file_command_or_subcommand() {
     assert_eq!(first("{}", "/review it"), ["/review it"]);
     assert_eq!(first("{firstArgs: ['{prompt}']}", "logout"), ["logout "]);
     assert_eq!(first("{firstArgs: [--, '{prompt}']}", "-v"), ["--", "-v"]);
-    let once = agent("prompt: {argumentGuards: {'@': ' '}}\ncommands: {oneShot: {full: {args: ['{prompt}']}}}");
+    let once =
+        agent("prompt: {argumentGuards: {'@': ' '}}\ncommands: {oneShot: {full: {args: ['{prompt}']}}}");
     assert_eq!(once.one_shot(Access::Full, "@ann asks").unwrap().argv[1], " @ann asks");
     crate::refused_with("prompt: {firstArgs: [--prompt]}", "{prompt}");
 }

@@ -53,7 +53,7 @@ pub fn a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen(lab: &Lab) {
             "---\nname: tidy\ndescription: Tidies\n---\nSWEEP\n",
         );
     }
-    let picture = lab.path(if lab.cli.id == "copilot" { "project/dot.png" } else { "project/red dot.png" });
+    let picture = lab.path("project/red dot.png");
     std::fs::write(&picture, base64::Engine::decode(&base64::prelude::BASE64_STANDARD, PICTURE).unwrap())
         .unwrap();
     lab.spawn("rev", &["--prompt", "say: hello"]);
