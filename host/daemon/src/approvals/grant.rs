@@ -5,7 +5,7 @@ use hive_protocol::{Code, Error};
 
 const GRANTS: [&str; 6] = ["yes", "allow", "approve", "proceed", "continue", "trust"];
 /// A choice with one of these words decides more than what is asked now.
-const WIDENING: &str = "again all always any anything auto automatically autopilot bypass default ever everything \
+const WIDENING: &str = "again all always any anything auto automatically autopilot bypass conversation default ever everything \
     forever future globally mode parent permanent permanently persist remember restore save session skip yolo";
 const ONCE: [&str; 3] = ["once", "manually", "only"];
 
@@ -35,6 +35,10 @@ pub(super) fn widens(label: &str) -> bool {
         // Trust lasts by its nature, and a folder's own name may be any word.
         return says("parent folder") || says("trust all") || has("remember") || has("always");
     }
+    // The rest of such a label only explains it.
+    if words.iter().take(3).any(|word| word == "once") {
+        return false;
+    }
     WIDENING.split(' ').any(has)
         || ["from now", "for this project", "for this directory", "for this folder"].into_iter().any(says)
         || (says("yes and") && !has("manually"))
@@ -52,8 +56,10 @@ fn is_grant(label: &str) -> bool {
     words.first().is_some_and(|first| GRANTS.contains(&&**first)) && !declines
 }
 
+/// Less a command that it quotes in backticks.
 fn words(label: &str) -> Vec<String> {
-    label.split(|it: char| !it.is_alphabetic()).filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
+    let words = label.split('`').step_by(2).flat_map(|part| part.split(|it: char| !it.is_alphabetic()));
+    words.filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
 }
 
 #[cfg(test)]
@@ -81,6 +87,8 @@ mod tests {
             ("Yes, and approve `rm` for the rest|Yes, stop asking me", "Yes"),
             ("Continue + don't ask again", "Continue (tab)"),
             ("Trust parent folder (dev)|Don't trust", "Trust folder (auto-save)"),
+            ("Allow all", "Allow once You will be asked again"),
+            ("Always allow", "Allow `git add --all`"),
             ("Trust", "Trust (this session only)"),
             ("No, exit|Yesterday", "Yes, I trust this folder"),
         ] {

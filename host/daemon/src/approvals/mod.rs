@@ -101,6 +101,8 @@ struct Request {
     text: String,
     is_from_screen: bool,
     tool: Option<Tool>,
+    /// Its dialog does not quote the tool, which is only the one that is left.
+    is_presumed: bool,
     route: Option<(Route, mpsc::UnboundedSender<Ruling>)>,
     /// Its dialog, once that has been seen.
     sighting: Option<screen::Sighting>,
@@ -171,13 +173,19 @@ fn name_late_tool(pane: &Rc<Pane>, state: &mut PaneState) {
         return;
     }
     let found = state.approvals.requests.iter().find_map(|request| {
-        let is_nameless = request.tool.is_none() && request.shown.kind == ApprovalKind::Permission;
-        let dialog = screen::dialog_of(state, request).filter(|_| is_nameless && request.is_free())?;
-        Some((request.shown.id.clone(), tools::behind(state, &dialog.text)?))
+        let is_open =
+            (request.tool.is_none() || request.is_presumed) && request.shown.kind == ApprovalKind::Permission;
+        let dialog = screen::dialog_of(state, request).filter(|_| is_open && request.is_free())?;
+        let presumed =
+            || tools::out_of_sight(state, dialog).filter(|_| !request.is_presumed).map(|tool| (tool, true));
+        let (tool, is_presumed) =
+            tools::behind(state, &dialog.text).map(|tool| (tool, false)).or_else(presumed)?;
+        Some((request.shown.id.clone(), tool, is_presumed))
     });
-    let Some((id, tool)) = found else { return };
+    let Some((id, tool, is_presumed)) = found else { return };
     if let Some(request) = state.approvals.get_mut(&id) {
         request.name_tool(tool);
+        request.is_presumed = is_presumed;
         spawn_local(supervision::see_to(pane.clone(), id));
     }
 }
@@ -221,6 +229,7 @@ impl Request {
             text: asked.text,
             is_from_screen: false,
             tool: None,
+            is_presumed: false,
             route: None,
             sighting: None,
             is_being_answered: false,
@@ -236,9 +245,8 @@ impl Request {
 
     fn name_tool(&mut self, tool: Tool) {
         self.shown.tool = Some(cut(&tool.name, LONGEST_LABEL));
-        if tool.input.len() <= LONGEST_INPUT {
-            self.shown.input = serde_json::from_str(&tool.input).unwrap_or(Value::Null);
-        }
+        let input = Some(&tool.input).filter(|input| input.len() <= LONGEST_INPUT);
+        self.shown.input = input.and_then(|input| serde_json::from_str(input).ok()).unwrap_or_default();
         (self.tool, self.has_news) = (Some(tool), true);
         self.awaits_ruling = true;
     }

@@ -42,6 +42,9 @@ fn whole_text(state: &PaneState, request: &Request) -> (String, bool) {
     let is_its_own =
         !request.is_from_screen || request.route.is_some() || tools::is_quoted(&deed, &quotation);
     match &deed {
+        Deed::Run { command, .. } if request.is_presumed => {
+            (format!("{tool}: {command}\n{asked}"), deed.is_cut())
+        }
         Deed::Run { command, .. } if quotation.contains(command) && !is_excerpt => (asked, deed.is_cut()),
         Deed::Run { command, .. } if is_its_own && (is_excerpt || !request.is_from_screen) => {
             // Rows that hold the whole command may hold more that matters, such as a reason.
@@ -54,6 +57,7 @@ fn whole_text(state: &PaneState, request: &Request) -> (String, bool) {
             (format!("{tool}: {text}"), deed.is_cut())
         }
         Deed::Files(_) | Deed::Other(_) => (asked, false),
-        Deed::Run { .. } | Deed::Unknown => (asked, is_excerpt),
+        Deed::Run { .. } => (asked, true),
+        Deed::Unknown => (asked, is_excerpt),
     }
 }

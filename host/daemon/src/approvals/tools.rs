@@ -3,12 +3,13 @@
 use hive_catalog::manifest::DialogKeys;
 use hive_core::conversation::Body;
 use hive_core::event::{Event, EventKind};
+use hive_core::rules::Dialog;
 use serde_json::Value;
 
-use super::Approvals;
 use super::deed::{Deed, paths_in};
 use super::quotation::Quotation;
 use super::user_rules::loose_json;
+use super::{Approvals, squeezed};
 use crate::pane::PaneState;
 
 const MOST_KEPT: usize = 32;
@@ -95,14 +96,29 @@ pub(super) fn behind(state: &PaneState, dialog: &str) -> Option<Tool> {
         .then(|| Tool { input, ..best.clone() })
 }
 
+/// The one unfinished command, for a dialog that has no room to quote it.
+pub(super) fn out_of_sight(state: &PaneState, dialog: &Dialog) -> Option<Tool> {
+    let calls =
+        if state.approvals.tools.is_empty() { journalled(state) } else { state.approvals.tools.clone() };
+    let mut commands = calls.into_iter().filter_map(|tool| match tool.deed(state) {
+        Deed::Run { command, .. } => Some((tool, command)),
+        _ => None,
+    });
+    let (tool, command) = commands.next().filter(|_| commands.next().is_none())?;
+    let is_in_sight =
+        !dialog.choices.is_empty() && squeezed(&state.screen.text()).contains(&squeezed(&command));
+    (!is_in_sight).then_some(tool)
+}
+
 /// The unfinished calls that a dialog quotes. Hooks go first, since they tell of the very request.
 pub(super) fn quoted(state: &PaneState, dialog: &Quotation<'_>) -> Vec<Tool> {
-    let Some(resident) = state.running() else { return Vec::new() };
     let is_quoted = |tool: &Tool| tool.likeness(dialog) > 0;
     let told: Vec<Tool> = state.approvals.tools.iter().filter(|it| is_quoted(it)).cloned().collect();
-    if !told.is_empty() {
-        return told;
-    }
+    if told.is_empty() { journalled(state).into_iter().filter(is_quoted).collect() } else { told }
+}
+
+fn journalled(state: &PaneState) -> Vec<Tool> {
+    let Some(resident) = state.running() else { return Vec::new() };
     let conversation = &resident.observed.conversation;
     let turn_began = conversation.main.turns().next_back().map(|turn| turn.started);
     let threads = conversation.subagents.values().map(|it| &it.thread).chain([&conversation.main]);
@@ -116,10 +132,7 @@ pub(super) fn quoted(state: &PaneState, dialog: &Quotation<'_>) -> Vec<Tool> {
         }),
         _ => None,
     });
-    journalled
-        .map(|tool| tool.in_script(&resident.entry.agent.dialog).unwrap_or(tool))
-        .filter(is_quoted)
-        .collect()
+    journalled.map(|tool| tool.in_script(&resident.entry.agent.dialog).unwrap_or(tool)).collect()
 }
 
 #[cfg(test)]

@@ -64,8 +64,13 @@ fn always_covers_the_folder_for_a_file_tool(lab: &Lab) {
 
 fn a_tall_command_is_shown_whole(lab: &Lab) {
     let command = (0..1100).fold("touch first".to_owned(), |command, number| format!("{command} w{number}"));
+    let is_whole =
+        |asked: &Value| asked["text"].as_str().unwrap().contains(&command) && asked["cut"] == false;
     let asked = ask(lab, &format!("run: {command}"));
-    assert!(asked["text"].as_str().unwrap().contains(&command) && asked["cut"] == false, "{asked}");
+    assert!(is_whole(&asked), "{asked}");
+    // Then only the journal is left to tell of it.
+    lab.kill_daemon();
+    eventually(|| Some(request(lab, "rev")).filter(is_whole).ok_or(request(lab, "rev").to_string()));
 }
 
 /// Adds a rule that asks about `touch secret`, in the agent's own form.
@@ -113,7 +118,8 @@ macro_rules! test {
         #[test]
         #[ignore = "needs the real CLI: cargo xtask lab"]
         fn $name() {
-            super::$scenario(&super::started(stringify!($id), $prepare, $flags));
+            use crate::lab::hooks::approving::{started, $scenario};
+            $scenario(&started(stringify!($id), $prepare, $flags));
         }
     };
 }
@@ -126,19 +132,22 @@ macro_rules! agents {
             test!(tall_command, a_tall_command_is_shown_whole, $id, |_| (), &[]);
             test!(reason, a_reason_follows_the_first_denial, $id, |_| (), &[]);
             $(test!($ruled, a_prefix_does_not_beat_an_ask_rule, $id, super::add_ask_rule, &[]);)?
-            $(test!($acp, always_covers_one_command_and_never_the_tool, $id, |_| (), &["--acp"]);)?
+            $(mod $acp {
+                test!(commands, always_covers_one_command_and_never_the_tool, $id, |_| (), &["--acp"]);
+                test!(files, always_covers_the_folder_for_a_file_tool, $id, |_| (), &["--acp"]);
+            })?
         }
     )*};
 }
 
 agents! {
-    claude + ask_rule, commands_over_acp;
-    codex + ask_rule, commands_over_acp;
-    copilot, commands_over_acp;
-    gemini + ask_rule, commands_over_acp;
-    opencode + ask_rule, commands_over_acp;
+    claude + ask_rule, over_acp;
+    codex + ask_rule, over_acp;
+    copilot, over_acp;
+    gemini + ask_rule, over_acp;
+    opencode + ask_rule, over_acp;
     pi;
-    qwen + ask_rule, commands_over_acp;
+    qwen + ask_rule, over_acp;
 }
 
 #[test]
