@@ -14,6 +14,7 @@ use crate::Qwen;
 use crate::record::Arguments;
 
 const QUESTION_TOOL: &str = "ask_user_question";
+const PLAN_TOOL: &str = "exit_plan_mode";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
@@ -70,8 +71,10 @@ impl Hooks for Qwen {
             ("SessionStart" | "UserPromptSubmit", Answer::Context(text)) => {
                 ("additionalContext", json!(text))
             }
-            // A question's dialog opens whatever the hook allows.
-            ("PermissionRequest", Answer::Allow) if hook.json::<Payload>()?.tool_name != QUESTION_TOOL => {
+            // A question's dialog opens whatever the hook allows, and only a plan's dialog names the mode that follows.
+            ("PermissionRequest", Answer::Allow)
+                if ![QUESTION_TOOL, PLAN_TOOL].contains(&&*hook.json::<Payload>()?.tool_name) =>
+            {
                 ("decision", json!({"behavior": "allow"}))
             }
             ("PermissionRequest", Answer::Deny(reason)) => {

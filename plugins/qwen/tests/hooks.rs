@@ -64,3 +64,11 @@ fn a_question_is_structured_and_left_to_its_dialog() {
     assert!(printed::<Qwen>(&asked, Answer::Allow).is_null());
     assert!(printed::<Qwen>(&asked, Answer::Choose(vec!["Red".into()])).is_null());
 }
+
+#[test]
+fn a_plan_is_allowed_only_in_its_dialog() {
+    let payload = json!({"tool_name": "exit_plan_mode", "tool_input": {"plan": "Round the prices"}});
+    let asked =
+        Hook { event: "PermissionRequest".into(), payload: payload.to_string().into(), session: None };
+    assert!(printed::<Qwen>(&asked, Answer::Allow).is_null());
+}

@@ -1,6 +1,7 @@
 //! What is shown of a request: all that an answer would allow, or that a part is missing.
 
 use hive_protocol::methods::{ApprovalKind, ApprovalRequest};
+use serde_json::Value;
 
 use super::deed::Deed;
 use super::quotation::Quotation;
@@ -41,23 +42,30 @@ fn whole_text(state: &PaneState, request: &Request) -> (String, bool) {
     let tool = request.shown.tool.as_deref().unwrap_or_default();
     let is_its_own =
         !request.is_from_screen || request.route.is_some() || tools::is_quoted(&deed, &quotation);
+    let unseen = || tools::out_of_sight(state, screen::dialog_of(state, request)?);
+    let is_presumed =
+        request.is_presumed || (!is_its_own && unseen().is_some_and(|it| it.deed(state) == deed));
     match &deed {
-        Deed::Run { command, .. } if request.is_presumed => {
-            (format!("{tool}: {command}\n{asked}"), deed.is_cut())
-        }
+        Deed::Run { command, .. } if is_presumed => (format!("{tool}: {command}\n{asked}"), deed.is_cut()),
         Deed::Run { command, .. } if quotation.contains(command) && !is_excerpt => (asked, deed.is_cut()),
-        Deed::Run { command, .. } if is_its_own && (is_excerpt || !request.is_from_screen) => {
+        Deed::Run { command, .. } if is_its_own => {
             // Rows that hold the whole command may hold more that matters, such as a reason.
             let is_enough = quotation.shows_command(command);
             (if is_enough { asked } else { format!("{tool}: {command}") }, deed.is_cut())
         }
         Deed::Files(paths) if is_excerpt => (format!("{tool}: {}\n{asked}", paths.join(", ")), deed.is_cut()),
-        Deed::Other(input) if is_excerpt && !quotation.contains(input.trim_matches('"')) => {
-            let text = request.shown.input.as_str().map_or(input.clone(), str::to_owned);
-            (format!("{tool}: {text}"), deed.is_cut())
+        Deed::Other(input) if is_excerpt && !is_all_in(input, &quotation) => {
+            let text = serde_json::from_str(input).unwrap_or_else(|_| input.clone());
+            (format!("{tool}: {text}\n{asked}"), deed.is_cut())
         }
         Deed::Files(_) | Deed::Other(_) => (asked, false),
         Deed::Run { .. } => (asked, true),
         Deed::Unknown => (asked, is_excerpt),
     }
+}
+
+fn is_all_in(input: &str, dialog: &Quotation<'_>) -> bool {
+    let input: Value = serde_json::from_str(input).unwrap_or_default();
+    let values = input.as_object().map_or(vec![&input], |fields| fields.values().collect());
+    values.iter().all(|value| value.as_str().is_some_and(|text| dialog.contains(text)))
 }

@@ -1,12 +1,14 @@
 //! What an answer grants, and for how long.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::approvals::{id, log, request};
 use crate::lab::{Agent, Lab};
-use crate::support::eventually;
+use crate::support::{eventually, finish, signal};
 
 #[track_caller]
 fn ask(lab: &Lab, prompt: &str) -> Value {
@@ -194,4 +196,24 @@ fn codex_still_asks_for_a_patch_that_starts_from_another_folder() {
     // The scripted model ends a directive at `<`.
     let call = json!({"cmd": command, "workdir": lab.root}).to_string().replace('<', "\\u003c");
     assert_eq!(fate(&lab, &format!("call: exec_command {call}")), "asked");
+}
+
+/// Gemini CLI can stall after a denial, and takes no Enter that comes right after it has read a paste.
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn gemini_is_sent_what_it_reads_late_after_a_denial() {
+    let lab = started("gemini", |_| (), &[]);
+    answer(&lab, &ask(&lab, "run: touch a"), &["deny"]);
+    for words in ["one", "two", "three"] {
+        let pid = lab.explain("rev")["pid"].as_u64().unwrap();
+        signal(pid, Signal::STOP);
+        let sending = lab.start(&["ctl", "send", "rev", &format!("say: {words}")]);
+        let is_sending = || lab.ok(&["ctl", "queue", "list"])["prompts"][0]["state"] == "sending";
+        eventually(|| is_sending().then_some(()).ok_or("it is not being sent".into()));
+        // The stall itself, which must outlast the pause before Enter.
+        thread::sleep(Duration::from_millis(500));
+        signal(pid, Signal::CONT);
+        assert_eq!(finish(sending).code, 0);
+        assert_eq!(lab.read("rev"), words);
+    }
 }

@@ -1,7 +1,10 @@
 //! The job that hive exists for, over and over.
 
+use rustix::process::Signal;
+
 use crate::approvals::{id, request};
 use crate::lab::{Agent, Lab};
+use crate::support::{signal, wait_until_gone};
 
 const ROUNDS: usize = 10;
 
@@ -13,8 +16,8 @@ fn runs_without_a_miss(agent: &'static str, answer: impl Fn(&Lab, &str)) {
         lab.spawn("rev", &["--prompt", &format!("run: {command}")]);
         let daemon = lab.daemon_pid();
         lab.wait("rev", "blocked");
-        crate::support::signal(daemon, rustix::process::Signal::KILL);
-        crate::support::wait_until_gone(daemon);
+        signal(daemon, Signal::KILL);
+        wait_until_gone(daemon);
         answer(&lab, &command);
         assert_eq!(lab.read("rev"), "The tool finished.", "round {round}");
         assert!(lab.path(&format!("project/made-{round}")).exists(), "round {round}");
