@@ -255,6 +255,12 @@ impl Request {
         self.tool.as_ref().map_or(deed::Deed::Unknown, |tool| tool.deed(state))
     }
 
+    /// Its hook has run, and its dialog is on its way.
+    fn is_undrawn(&self) -> bool {
+        let draws = |route: &Route| !route.holds_dialog && route.name != acp::NAME;
+        self.sighting.is_none() && self.route.as_ref().is_some_and(|(route, _)| draws(route))
+    }
+
     fn is_free(&self) -> bool {
         self.route.is_none() && !self.is_being_answered
     }
@@ -271,6 +277,11 @@ impl Approvals {
 
     pub fn list(&self) -> impl Iterator<Item = &ApprovalRequest> {
         self.requests.iter().filter(|request| !request.awaits_ruling).map(|request| &request.shown)
+    }
+
+    /// Whether a dialog that is yet to be drawn will add to a request.
+    pub fn awaits_dialog(&self) -> bool {
+        self.requests.iter().any(|request| request.is_undrawn() && request.shown.choices.is_empty())
     }
 
     pub fn standing(&self) -> impl Iterator<Item = StandingAnswer> {

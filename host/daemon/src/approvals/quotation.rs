@@ -9,6 +9,8 @@ const TELLING_BYTES: usize = 60;
 const TELLING_ROWS: usize = 3;
 /// The screen rules keep this many rows of a dialog.
 const KEPT_ROWS: usize = 12;
+/// Some agents clip a command to a box of this many rows, and leave no mark.
+const FULL_BOX: usize = 7;
 
 pub(super) struct Quotation<'a> {
     text: &'a str,
@@ -81,7 +83,9 @@ impl Quotation<'_> {
             self.rows.first().and_then(|first| screen.iter().rposition(|row| squeezed(row) == *first));
         // A whole dialog has a border or a blank row above it.
         let goes_on_above = first.is_some_and(|at| at == 0 || !squeezed(screen[at - 1]).is_empty());
+        let command_rows = self.rows.iter().skip_while(|row| !row.starts_with('$')).count();
         self.rows.len() >= KEPT_ROWS
+            || command_rows >= FULL_BOX
             || goes_on_above
             || self.rows.iter().any(trails_off)
             || self.text.lines().any(tells_of_more)
@@ -124,6 +128,7 @@ mod tests {
     #[test]
     fn a_cut_shows_by_a_mark_or_by_what_lies_above() {
         let is_cut = |text, screen: &str| Quotation::of(text).is_cut(screen.lines());
+        assert!(is_cut("Run?\n$ a\nb\nc\nd\ne\nf\ng", "") && !is_cut("Run?\n$ a\nb", ""));
         assert!(!is_cut("Run?\nls", "done\n────\nRun?\nls"));
         assert!(is_cut("ls", "ls\n1. Yes") && is_cut("ls", "rm a\nls") && is_cut("ls\n[… 9 lines] view", ""));
     }

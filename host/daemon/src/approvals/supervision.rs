@@ -150,13 +150,8 @@ async fn apply_ruling(pane: &Rc<Pane>, id: &str) {
     };
     // Only its dialog may tell that the user wants to be asked.
     let has_more_to_say = |state: &PaneState| {
-        let may_insist = state
-            .running()
-            .is_some_and(|it| it.bridge.is_none() && !it.entry.agent.dialog.insists.is_empty());
-        let is_undrawn = |request: &Request| {
-            request.sighting.is_none() && request.route.as_ref().is_some_and(|(route, _)| !route.holds_dialog)
-        };
-        may_insist && state.approvals.get(id).is_some_and(is_undrawn)
+        let may_insist = state.running().is_some_and(|it| !it.entry.agent.dialog.insists.is_empty());
+        may_insist && state.approvals.get(id).is_some_and(Request::is_undrawn)
     };
     if ruling() == Some(true) {
         let _ = pane.within(DRAWING, |state| !has_more_to_say(state)).await;

@@ -32,7 +32,9 @@ impl Serve for ApprovalList {
         let panes = chosen(call, self.pane.as_ref())?;
         let is_listed = |state: &PaneState| {
             let is_blocked = state.running().is_some_and(|it| it.status() == AgentStatus::Blocked);
-            (!is_blocked || state.approvals.list().next().is_some()).then_some(())
+            let is_drawing =
+                state.approvals.awaits_dialog() && state.running().is_some_and(|it| it.verdict().settling);
+            (!is_blocked || (state.approvals.list().next().is_some() && !is_drawing)).then_some(())
         };
         let deadline = Instant::now() + SETTLING;
         for pane in &panes {

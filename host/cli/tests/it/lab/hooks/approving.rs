@@ -163,8 +163,8 @@ fn one_allow_takes_claudes_plan_into_manual_mode_by_hook_or_by_keys() {
         if via == "keys" {
             lab.kill_daemon();
         }
-        let lists_choices = |asked: &Value| asked["choices"].to_string().contains("manually approve");
-        let asked = eventually(|| Some(request(&lab, "rev")).filter(lists_choices).ok_or(lab.screen("rev")));
+        let asked = request(&lab, "rev");
+        assert!(asked["choices"].to_string().contains("manually approve"), "{asked}");
         assert_eq!(answer(&lab, &asked, &["allow"])["via"], via);
         assert_eq!(lab.ok(&["ctl", "approvals"])["requests"], json!([]));
         lab.see("rev", "manual mode on");
@@ -215,5 +215,26 @@ fn gemini_is_sent_what_it_reads_late_after_a_denial() {
         signal(pid, Signal::CONT);
         assert_eq!(finish(sending).code, 0);
         assert_eq!(lab.read("rev"), words);
+    }
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn a_confined_claude_has_standing_answers_too() {
+    always_covers_the_folder_for_a_file_tool(&started("claude", |_| (), &["--access", "workspace"]));
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn one_allow_takes_qwens_and_copilots_plan_into_a_mode_that_asks() {
+    for (id, flags, field) in [("qwen", ["--mode", "plan"], "plan"), ("copilot", ["--", "--plan"], "summary")]
+    {
+        let lab = started(id, |_| (), &flags);
+        answer(
+            &lab,
+            &ask(&lab, &format!("call: exit_plan_mode {}", json!({field: "Round the prices"}))),
+            &["allow"],
+        );
+        assert_eq!(fate(&lab, "write: one.txt"), "asked");
     }
 }

@@ -26,6 +26,8 @@ fn runs_without_a_miss(agent: &'static str, answer: impl Fn(&Lab, &str)) {
 }
 
 fn approve(lab: &Lab, command: &str) {
+    let question = lab.explain("rev")["question"].take();
+    assert!(question["text"].as_str().unwrap().contains(command), "{question}");
     let asked = request(lab, "rev");
     assert!(asked["text"].as_str().unwrap().contains(command), "{asked}");
     lab.ok(&["ctl", "approve", id(&asked), "allow"]);
