@@ -204,7 +204,9 @@ fn named(name: &str) -> Result<Key, Error> {
 fn pointed<'a>(rows: impl DoubleEndedIterator<Item = &'a str>, choices: &[String]) -> Option<usize> {
     rows.rev().find_map(|row| {
         let row = squeezed(row);
-        let rest = row.strip_prefix(POINTERS)?;
+        // A ticked radio button stands after its number.
+        let ticked = row.split_once("(●)").map(|(number, label)| format!("{number}.{label}"));
+        let rest = row.strip_prefix(POINTERS).or(ticked.as_deref())?;
         let is_start_of = |label: &str, choice: &String| {
             let (label, choice) = (&label[..label.floor_char_boundary(LABEL_START)], squeezed(choice));
             !label.is_empty() && choice.starts_with(label)
@@ -231,6 +233,7 @@ mod tests {
             Some(1)
         );
         assert_eq!(check("   Trust (this session)\n → Trust", &["Trust (this session)", "Trust"]), Some(1));
+        assert_eq!(check("┃ 1 (○) Always\n┃ 2 (●) Once", &["Always", "Once"]), Some(1));
         assert_eq!(check("> 1. Do this\n 1. Red\n 2. Blue", &["Red", "Blue"]), None);
     }
 }

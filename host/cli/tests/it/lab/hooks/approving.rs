@@ -238,3 +238,26 @@ fn one_allow_takes_qwens_and_copilots_plan_into_a_mode_that_asks() {
         assert_eq!(fate(&lab, "write: one.txt"), "asked");
     }
 }
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn a_supervisors_allow_of_claudes_write_stands_for_the_folder_alone() {
+    let lab = Lab::new(Agent { id: "claude", ..Agent::USUAL });
+    // The supervisor's own command needs a permission too, which a person gives.
+    let supervisor_runs = |command: &str| {
+        lab.send("one", &format!("run: $HIVE_BIN_PATH ctl {command}"));
+        lab.ok(&["ctl", "approve", id(&request(&lab, "one")), "allow"]);
+        lab.wait("one", "idle");
+    };
+    lab.spawn("one", &[]);
+    supervisor_runs("spawn --agent claude --name rev --supervise Write");
+    let asked = ask(&lab, "write: one.txt");
+    let is_told = || fs::read_to_string(lab.path("requests")).unwrap().contains(id(&asked));
+    eventually(|| is_told().then_some(()).ok_or_else(|| lab.screen("one")));
+    lab.wait("one", "idle");
+    supervisor_runs(&format!("approve {} allow", id(&asked)));
+    lab.wait("rev", "idle");
+    let fates =
+        ["two.txt", "../out.txt", ".git/hooks/pre-commit"].map(|path| fate(&lab, &format!("write: {path}")));
+    assert_eq!(fates, ["allow", "asked", "asked"]);
+}
