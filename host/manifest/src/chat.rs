@@ -37,6 +37,8 @@ pub enum Pictures {
     Path,
     /// After an `@`.
     Mention,
+    /// After an `@`, by an agent that knows no way to write a space.
+    WordMention,
     /// After an `@`, in quotes.
     QuotedMention,
     /// As a paste of its own.
@@ -46,6 +48,7 @@ pub enum Pictures {
 const PICTURES: &[(&str, Pictures)] = &[
     ("path", Pictures::Path),
     ("mention", Pictures::Mention),
+    ("wordMention", Pictures::WordMention),
     ("quotedMention", Pictures::QuotedMention),
     ("paste", Pictures::Paste),
 ];
@@ -65,7 +68,7 @@ blocks! {
         "switchModel"? Text, "The command that switches to {model}. Without it, no model is offered.";
         "rewindCommand"? Text, "Opens the agent's screen for going back to an earlier message.";
         "rewindKeys"? TEXTS, "The keys that open that screen, if no command does.";
-        "pictures"? Words(|| PICTURES.iter().map(|(word, _)| *word).collect()), "How a picture's path is given: as text, after an @, in quotes after an @, or as a paste of its own.";
+        "pictures"? Words(|| PICTURES.iter().map(|(word, _)| *word).collect()), "How a picture's path is given: as text, after an @, the same if it has no space, in quotes after an @, or as a paste of its own.";
         "injected"? TEXTS, "How messages start that the agent adds in the user's name. An ACP tab leaves them out.";
     }
 }
@@ -119,11 +122,15 @@ impl Chat {
         self.rewind_command.is_some() || !self.rewind_keys.is_empty()
     }
 
+    pub fn can_attach(&self, path: &str) -> bool {
+        self.pictures != Pictures::WordMention || !path.contains(' ')
+    }
+
     /// The prompt, with a line for each picture.
     pub fn with_pictures(&self, text: &str, paths: &[String]) -> String {
         let line = |path: &String| match self.pictures {
             // The last space closes the list of completions, which would take the Enter.
-            Pictures::Mention => format!("@{} ", path.replace(' ', "\\ ")),
+            Pictures::Mention | Pictures::WordMention => format!("@{} ", path.replace(' ', "\\ ")),
             Pictures::QuotedMention => format!("@\"{path}\" "),
             Pictures::Paste => path.replace(' ', "\\ "),
             Pictures::Path => path.clone(),

@@ -61,6 +61,11 @@ impl Sender<'_> {
             return Err(Code::NotFound.error(format!("nothing was sent: there is no picture {missing}")));
         }
         let chat = &self.entry.agent.chat;
+        if let Some(image) = images.iter().find(|image| !chat.can_attach(image)) {
+            return Err(
+                self.unsupported(&format!("cannot take {image}, whose path holds a space; nothing was sent"))
+            );
+        }
         let whole = chat.with_pictures(&options::spell_skill(self.pane, text).await?, images);
         crate::prompts::check_text(&whole)?;
         steer::clear_recalled(self.pane).await?;

@@ -216,14 +216,8 @@ impl Courier<'_> {
     async fn write_text(&self, step: &str) -> Result<(), Error> {
         let (modes, text) = (self.pane.state().screen.modes, &self.words());
         let pastes = self.pane.state().running().map_or(vec![&**text], |it| it.entry.agent.chat.pastes(text));
-        for (index, paste) in pastes.into_iter().enumerate() {
-            // Some agents join pastes that arrive together.
-            if index > 0 {
-                sleep(BETWEEN_KEYS).await;
-            }
-            self.pane.write((index == 0).then(|| self.token(step)), keys::paste(paste, &modes)).await?;
-        }
-        Ok(())
+        let bytes = pastes.into_iter().flat_map(|text| keys::paste(text, &modes)).collect();
+        self.pane.write(Some(self.token(step)), bytes).await
     }
 
     /// Where the text does not show, something else has taken it, and would take Enter as its answer.

@@ -53,7 +53,7 @@ pub fn a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen(lab: &Lab) {
             "---\nname: tidy\ndescription: Tidies\n---\nSWEEP\n",
         );
     }
-    let picture = lab.path("project/red dot.png");
+    let picture = lab.path(if lab.cli.id == "copilot" { "project/dot.png" } else { "project/red dot.png" });
     std::fs::write(&picture, base64::Engine::decode(&base64::prelude::BASE64_STANDARD, PICTURE).unwrap())
         .unwrap();
     lab.spawn("rev", &["--prompt", "say: hello"]);
@@ -62,6 +62,11 @@ pub fn a_chat_uses_a_skill_a_picture_a_model_and_the_rewind_screen(lab: &Lab) {
     let options = lab.call("conversation.options", json!({"pane": "rev"}));
     assert!(options["commands"].as_array().unwrap().iter().any(|it| it["name"] == "tidy"), "{options}");
 
+    if lab.cli.id == "copilot" {
+        let command = json!({"type": "prompt", "text": "", "images": [lab.write("project/a b.png", "")]});
+        let refusal = lab.try_call("conversation.send", json!({"pane": "rev", "command": command}));
+        assert!(refusal.unwrap_err().message.contains("holds a space"));
+    }
     send(lab, "rev", json!({"type": "prompt", "text": "say: seen", "images": [picture]}));
     replied(lab, "rev", "seen");
     // The others are set up with a model that takes no pictures, open them with a tool, or skip them.
