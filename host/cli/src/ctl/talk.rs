@@ -36,6 +36,9 @@ pub struct Send {
     /// Type although the agent's status is unknown; never into a known dialog
     #[arg(long)]
     force: bool,
+    /// Refuse a pane without an agent, as `hive mcp` does
+    #[arg(long, hide = true)]
+    agent_only: bool,
 }
 
 #[derive(Args)]
@@ -84,6 +87,7 @@ impl Send {
             timeout_ms: self.timeout,
             idempotency_key: Some(hive_daemon::random::hex()),
             force: self.force,
+            agent_only: self.agent_only,
         };
         let Receipt { delivery, prompt_id, .. } = host.call_across_crashes(|| request.clone())?;
         if self.wait {

@@ -28,7 +28,7 @@ impl Serve for AgentDeliver {
             key: self.idempotency_key,
             patience: self.timeout_ms.map(patience),
             force: self.force,
-            is_for_any_program: true,
+            is_for_any_program: !self.agent_only,
         };
         let ticket = call.while_connected(submit(&pane, offer)).await?;
         let delivery = call.while_connected(ticket.delivery(&pane)).await?;

@@ -101,6 +101,9 @@ wire! {
         /// Types although the status is `unknown`, and never into a known dialog.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub force: bool,
+        /// Refuses a pane without an agent, where a shell would run the text.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub agent_only: bool,
     }
 
     pub struct Receipt {

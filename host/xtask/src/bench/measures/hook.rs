@@ -35,6 +35,7 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
         timeout_ms: None,
         idempotency_key: None,
         force: false,
+        agent_only: false,
     })?;
     let request =
         wait::until("the dialog", || Ok(hive.client.call(&ApprovalList::default())?.requests.pop()))?;
