@@ -14,7 +14,7 @@ use hive_protocol::methods::{AgentStatus, Delivery};
 use hive_protocol::{Code, Error};
 use hive_term::Snapshot;
 use hive_term::keys::{self, Key};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep};
 
 use super::command::{Before, await_fork};
 use super::input_box::{self, Echo};
@@ -255,7 +255,8 @@ impl Courier<'_> {
                  have answered a dialog",
             ));
         }
-        sleep_until(pasted + pause.unwrap_or_default()).await;
+        // An agent counts this pause from when it read the text, which a busy one does late.
+        sleep(pause.unwrap_or_default()).await;
         Ok(())
     }
 
