@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::Serve;
 use crate::connection::Call;
-use crate::pane::PaneState;
+use crate::pane::{PaneState, Resident};
 use crate::prompts::{Offer, reply, submit};
 
 /// How long an explanation waits for a provider's first word.
@@ -84,7 +84,12 @@ impl Serve for AgentExplain {
         let has_spoken = |state: &PaneState| {
             state.running().is_none_or(|it| !it.is_observed() || it.observed.is_current())
         };
-        pane.within(FIRST_BOND, has_spoken).await?;
+        // An agent may say that it waits before it has drawn what for.
+        let is_drawing = |it: &Resident| {
+            it.verdict().settling && it.verdict().dialog.as_ref().is_some_and(|dialog| dialog.text.is_empty())
+        };
+        pane.within(FIRST_BOND, |state| has_spoken(state) && !state.running().is_some_and(is_drawing))
+            .await?;
         Ok(pane.state().explanation())
     }
 }
