@@ -28,7 +28,12 @@ impl<'a> Line<'a> {
 
     fn numbered(&self) -> Option<(u8, &'a str)> {
         let (number, label) = self.text.split_once(' ')?;
-        Some((number.strip_suffix(['.', ')'])?.parse().ok()?, label.trim_start()))
+        let after_button = ["(●) ", "(○) "].iter().find_map(|button| label.strip_prefix(button));
+        let (number, label) = match after_button {
+            Some(label) => (number, label),
+            None => (number.strip_suffix(['.', ')'])?, label),
+        };
+        Some((number.parse().ok()?, label.trim_start()))
     }
 }
 
