@@ -66,7 +66,7 @@ fn branch(location: &Location) -> Option<String> {
 }
 
 fn ask_git(root: &Path) -> Option<String> {
-    let git = Git::in_folder(root, Code::GitError).with_patience(PATIENCE);
+    let git = Git::in_folder(root, Code::GitError, crate::own_environment()).with_patience(PATIENCE);
     // The callers cannot wait asynchronously, and one runtime cannot block inside another.
     let asking = std::thread::Builder::new().spawn(move || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;

@@ -14,7 +14,7 @@ use crate::git::Git;
 use crate::git::removal::remove_worktree;
 use crate::pane::{Pane, PaneState};
 use crate::prompts::queue;
-use crate::surroundings::Surroundings;
+use crate::surroundings::{Environment, Surroundings};
 use crate::worker::gate::Gate;
 use crate::{random, subprocess, worker};
 
@@ -112,15 +112,11 @@ async fn launch(
         task.access,
         &task.prompt,
     )?;
-    clear_up_after_last(daemon, &run.shown.automation_id).await;
+    let env = daemon.vault.open(surroundings)?;
+    clear_up_after_last(daemon, &run.shown.automation_id, env.clone()).await;
     let branch = format!("hive/{}-{}-{}", run.shown.automation_id, run.shown.id, &random::hex()[..4]);
     run.shown.branch = Some(branch).filter(|_| task.mode == WorkerMode::Worktree);
-    let origin = Origin {
-        cwd: project.clone(),
-        env: Some(daemon.vault.open(surroundings)?),
-        parent: run.asker,
-        size: None,
-    };
+    let origin = Origin { cwd: project.clone(), env: Some(env), parent: run.asker, size: None };
     let site = worker::prepare(daemon, origin, run.shown.branch.as_deref()).await?;
     (run.shown.cwd, run.project) = (Some(site.origin.cwd.clone()), Some(project));
     daemon.automations.runs.note(&daemon.store, run);
@@ -128,7 +124,7 @@ async fn launch(
 }
 
 /// Closes the last worker's pane, and removes its worktree and branch if it left nothing in them.
-async fn clear_up_after_last(daemon: &Daemon, id: &str) {
+async fn clear_up_after_last(daemon: &Daemon, id: &str, env: Environment) {
     let Some(last) = runs::of(daemon, id).into_iter().rfind(|run| run.project.is_some()) else { return };
     if let Some(pane) = find_again(daemon, &last).filter(|pane| pane.state().exit.is_some()) {
         pane.close().await;
@@ -138,7 +134,7 @@ async fn clear_up_after_last(daemon: &Daemon, id: &str) {
         return;
     };
     let is_in_use = daemon.panes().iter().any(|pane| Path::new(&pane.state().cwd).starts_with(cwd));
-    let git = Git::in_folder(project, Code::GitError);
+    let git = Git::in_folder(project, Code::GitError, env);
     if !is_in_use
         && git.run(["merge-base", "--is-ancestor", &format!("refs/heads/{branch}"), "HEAD"]).await.is_ok()
         && remove_worktree(daemon, &git, Path::new(cwd), false).await.is_ok()

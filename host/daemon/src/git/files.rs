@@ -8,7 +8,7 @@ use hive_protocol::{Code, Error};
 
 use super::location::Location;
 use super::{Git, path};
-use crate::subprocess::off_the_loop;
+use crate::subprocess::{Environment, off_the_loop};
 
 const MOST_BYTES: usize = 8 << 20;
 const MOST_WALKED: usize = 20_000;
@@ -19,14 +19,14 @@ pub struct Listing {
     pub is_cut: bool,
 }
 
-pub async fn list(folder: &str) -> Result<Listing, Error> {
+pub async fn list(folder: &str, env: Environment) -> Result<Listing, Error> {
     let root = PathBuf::from(folder);
     if Location::around(&root).is_none() {
         let walked = off_the_loop(move || walk(&root)).await?;
         return walked.map_err(|error| Code::NotFound.error(format!("{folder} cannot be listed: {error}")));
     }
     let args = ["ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard"];
-    let printed = Git::in_folder(root, Code::GitError).with_most_bytes(MOST_BYTES).run(args).await?;
+    let printed = Git::in_folder(root, Code::GitError, env).with_most_bytes(MOST_BYTES).run(args).await?;
     off_the_loop(move || {
         // `R` tags a deleted file, which is also listed as cached, and `S` one left out of a sparse checkout.
         let named = |is_absent: bool| -> BTreeSet<_> {

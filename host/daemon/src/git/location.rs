@@ -32,7 +32,7 @@ impl Location {
         let anchored = anchor_of(root).and_then(|anchor| anchor.canonicalize().ok());
         let git_dir = anchored.or_else(|| {
             let dot_git = root.join(".git");
-            if dot_git.is_dir() {
+            if dot_git.join("HEAD").exists() {
                 return Some(dot_git);
             }
             let named = root.join(path(read(&dot_git)?.strip_prefix(b"gitdir:")?.trim_ascii()));

@@ -23,9 +23,9 @@ use std::time::Duration;
 
 use hive_protocol::{Code, Error};
 
+use crate::Places;
 use crate::subprocess::job::Job;
 use crate::subprocess::{self, Environment, Invocation};
-use crate::{Places, own_environment};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: usize = 16 << 20;
@@ -87,15 +87,17 @@ pub struct Printed {
 }
 
 impl Git {
-    /// With the daemon's environment.
-    pub fn in_folder(folder: impl Into<PathBuf>, code: Code) -> Git {
-        let (folder, env) = (folder.into(), Arc::new(own_environment()));
+    /// `env` is the whole environment of the command that asks.
+    pub fn in_folder(folder: impl Into<PathBuf>, code: Code, env: Environment) -> Git {
+        let (folder, env) = (folder.into(), Arc::new(env));
         Git { folder, code, patience: PATIENCE, most_bytes: MOST_BYTES, env, variables: Vec::new() }
     }
 
-    /// With the whole environment of the command that asks, if it brought one.
-    pub fn with_environment(self, env: Option<Environment>) -> Git {
-        Git { env: env.map_or(self.env, Arc::new), ..self }
+    /// The same, with more variables.
+    pub fn with<const N: usize>(&self, more: [(&str, String); N]) -> Git {
+        let mut env = self.environment().clone();
+        env.extend(more.map(|(name, value)| (name.to_owned(), value)));
+        Git { env: Arc::new(env), ..self.clone() }
     }
 
     pub fn environment(&self) -> &Environment {

@@ -48,7 +48,7 @@ impl<'a> Site<'a> {
         }
         let mut env = origin.env.unwrap_or_else(|| daemon.vault.fallback.clone());
         leave_repository(&mut env);
-        let git = Git::in_folder(&origin.cwd, Code::GitError).with_environment(Some(env.clone()));
+        let git = Git::in_folder(&origin.cwd, Code::GitError, env.clone());
         let checkout = git.worktree_for(branch, start, &daemon.places).await?;
         let cwd = checkout.folder.to_str().map(str::to_owned);
         let named = cwd.as_ref().map(drop).ok_or_else(|| git.failure("the worktree's name is not UTF-8"));
@@ -69,10 +69,9 @@ impl<'a> Site<'a> {
         let (git, turn) = {
             let entered = self.worktree.borrow();
             let Some(Entered { git, checkout, turn }) = &*entered else { return Ok(()) };
-            let mut env = git.environment().clone();
-            env.insert("HIVE_WORKTREE_BRANCH".to_owned(), checkout.branch.clone());
-            env.insert("HIVE_MAIN_WORKTREE".to_owned(), checkout.main.display().to_string());
-            (git.in_other(&real(&checkout.folder)).with_environment(Some(env)), turn.clone())
+            let (branch, main) = (checkout.branch.clone(), checkout.main.display().to_string());
+            let git = git.with([("HIVE_WORKTREE_BRANCH", branch), ("HIVE_MAIN_WORKTREE", main)]);
+            (git.in_other(&real(&checkout.folder)), turn.clone())
         };
         let _alone = turn.lock().await;
         setup::set_up(self.daemon, &git, given).await

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use hive_protocol::Error;
 
-use super::location::Location;
+use super::location::{self, Location};
 use super::worktree::real;
-use super::{Git, text};
+use super::{Git, path, text};
 
 /// How the settings begin, or end, through which a command of hive's could come to run a program.
 const RUNNING_SECTIONS: [&str; 10] = [
@@ -43,7 +43,9 @@ impl Git {
         let Some(location) = found.flatten() else { return Ok(self.variables.clone()) };
         let (git_dir, common) = (&location.git_dir, location.common_dir());
         let stray = git_dir.join("commondir");
-        if common.is_none() && stray.symlink_metadata().is_ok() {
+        // One that names its own folder keeps a confined agent from making another.
+        let leads_away = |named: Vec<u8>| real(&git_dir.join(path(named.trim_ascii()))) != real(git_dir);
+        if common.is_none() && location::read(&stray).is_some_and(leads_away) {
             return Err(self.failure(format!("{} leads to another repository's config", stray.display())));
         }
         let own_config = git_dir.join("config.worktree");

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use hive_protocol::Error;
 use hive_protocol::methods::DiffLayer;
+use rustix::fs::Mode;
 
 use super::location::{self, Location};
 use super::submodule::DEEPEST;
@@ -149,9 +150,12 @@ impl Made {
         self.0.insert(shown(name), mark(&root.join(name)));
     }
 
-    /// Whether the file is as a setup command left it.
+    /// Whether the file is as a setup command left it, or only holds a name against a confined agent.
     pub fn covers(&self, root: &Path, name: &Path) -> bool {
-        self.0.get(&shown(name)).is_some_and(|then| *then == mark(&root.join(name)))
+        let is_stand_in =
+            |it: fs::Metadata| it.len() == 0 && Mode::from_raw_mode(it.mode() as _).contains(Mode::SVTX);
+        root.join(name).symlink_metadata().is_ok_and(is_stand_in)
+            || self.0.get(&shown(name)).is_some_and(|then| *then == mark(&root.join(name)))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::fit::Room;
 use crate::review::Review;
 
 pub(super) async fn review(call: &Call<'_>, which: &WhichWorkspace) -> Result<Review, Error> {
-    Review::of(folder_of(call.daemon, which)?).await
+    Review::of(folder_of(call.daemon, which)?, call.git_environment(None)).await
 }
 
 fn with_notes(file: DiffFile, notes: &[ReviewNote]) -> DiffFile {

@@ -17,14 +17,14 @@ const MOST_ROWS: usize = 3000;
 impl Serve for FilesTree {
     async fn serve(self, call: &Call<'_>) -> Result<FileTree, Error> {
         let root = folder_of(call.daemon, &self.which)?;
-        let listing = files::list(&root).await?;
+        let listing = files::list(&root, call.git_environment(None)).await?;
         off_the_loop(move || tree(root, &listing)).await
     }
 }
 
 impl Serve for FilesRefresh {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        files::list(&folder_of(call.daemon, &self.which)?).await.map(|_| Done {})
+        files::list(&folder_of(call.daemon, &self.which)?, call.git_environment(None)).await.map(|_| Done {})
     }
 }
 

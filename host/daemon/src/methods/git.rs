@@ -1,8 +1,9 @@
 use hive_protocol::methods::{
-    Branches, ChangedPath, Commits, DiffLayer, GitBranches, GitLog, GitStatus, RepositoryStatus,
+    Branches, ChangedPath, Commits, DiffLayer, GitBranches, GitLog, GitStatus, PaneLaunch, RepositoryStatus,
     WhichWorkspace,
 };
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, Method};
+use serde_json::Map;
 
 use super::Serve;
 use crate::connection::Call;
@@ -10,6 +11,7 @@ use crate::daemon::Daemon;
 use crate::fit::Room;
 use crate::git::status::Change;
 use crate::git::{Git, shown};
+use crate::subprocess::Environment;
 
 const DEFAULT_COMMITS: u32 = 30;
 
@@ -18,8 +20,18 @@ pub(super) fn folder_of(daemon: &Daemon, which: &WhichWorkspace) -> Result<Strin
     Ok(layout.workspaces[layout.select_workspace(which)?].cwd.clone())
 }
 
-fn git(call: &Call<'_>, which: &WhichWorkspace) -> Result<Git, Error> {
-    Ok(Git::in_folder(folder_of(call.daemon, which)?, Code::GitError))
+pub(super) fn git(call: &Call<'_>, which: &WhichWorkspace) -> Result<Git, Error> {
+    Ok(Git::in_folder(folder_of(call.daemon, which)?, Code::GitError, call.git_environment(None)))
+}
+
+impl Call<'_> {
+    /// An environment chooses the programs that Git runs, so it is the caller's only if that may run any.
+    pub(super) fn git_environment(&self, given: Option<Environment>) -> Environment {
+        let may_run = self.token.as_ref().is_none_or(|token| {
+            token.authorize(self.daemon, self.door, &PaneLaunch::CONTRACT, &mut Map::new()).is_ok()
+        });
+        if may_run { self.environment(given) } else { self.daemon.vault.fallback.clone() }
+    }
 }
 
 impl Serve for GitStatus {

@@ -14,7 +14,6 @@ use crate::now;
 use crate::prompts::{Offer, submit};
 use crate::review::Review;
 use crate::review::notes::{self, Note};
-use crate::store::Store;
 
 const KEPT_DELIVERIES: usize = 32;
 const MOST_SENT: usize = 1000;
@@ -25,10 +24,11 @@ fn fitted(notes: impl IntoIterator<Item = ReviewNote>) -> ReviewNotes {
 }
 
 /// The notes with these ids, where their diffs have them now.
-async fn current(store: &Store, ids: &[String]) -> Result<Vec<Note>, Error> {
+async fn current(call: &Call<'_>, ids: &[String]) -> Result<Vec<Note>, Error> {
+    let store = &call.daemon.store;
     let roots: BTreeSet<_> = Note::load_each(store, ids)?.into_iter().map(|note| note.root).collect();
     for root in roots {
-        Review::of(root).await?.notes(store).await?;
+        Review::of(root, call.git_environment(None)).await?.notes(store).await?;
     }
     Note::load_each(store, ids)
 }
@@ -78,7 +78,7 @@ impl Serve for DiffNoteResolve {
 impl Serve for DiffNoteReopen {
     async fn serve(self, call: &Call<'_>) -> Result<OneNote, Error> {
         let store = &call.daemon.store;
-        let review = Review::of(Note::load(store, &self.id)?.root).await?;
+        let review = Review::of(Note::load(store, &self.id)?.root, call.git_environment(None)).await?;
         Note::revise(store, &self.id, |note| {
             if note.state == NoteState::Resolved {
                 note.state = NoteState::Open;
@@ -103,7 +103,7 @@ impl Serve for DiffNoteSend {
             (Some(mut ids), false) if (1..=MOST_SENT).contains(&ids.len()) => {
                 let mut seen = BTreeSet::new();
                 ids.retain(|id| seen.insert(id.clone()));
-                current(store, &ids).await?
+                current(call, &ids).await?
             }
             (None, true) => {
                 let all = review(call, &self.which).await?.notes(store).await?.into_iter();

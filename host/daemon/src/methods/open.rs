@@ -11,9 +11,9 @@ use serde_json::json;
 
 use super::Serve;
 use super::diff::review;
-use super::git::folder_of;
+use super::git::{folder_of, git};
 use crate::connection::Call;
-use crate::git::{Git, shown};
+use crate::git::shown;
 
 fn request(call: &Call<'_>, view: View, which: &WhichWorkspace) -> Result<ViewRequest, Error> {
     let layout = call.daemon.layout.borrow();
@@ -64,7 +64,7 @@ impl Serve for FilesReveal {
 impl Serve for GitOpen {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         let request = request(call, View::Git, &self.which)?;
-        Git::in_folder(folder_of(call.daemon, &self.which)?, Code::GitError).at_root().await?;
+        git(call, &self.which)?.at_root().await?;
         Ok(open(call, &request))
     }
 }

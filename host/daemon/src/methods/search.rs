@@ -57,7 +57,8 @@ impl Serve for SearchQuery {
             found.add(search::places(call.daemon, &needle));
         }
         if covers(SearchScope::Files) {
-            found.add(call.while_connected(search::file_names(call.daemon, &needle)).await?);
+            let names = search::file_names(call.daemon, &needle, call.git_environment(None));
+            found.add(call.while_connected(names).await?);
         }
         if covers(SearchScope::Output) {
             found.add(call.while_connected(search::output_results(call.daemon, &needle)).await?);

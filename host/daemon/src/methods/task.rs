@@ -147,7 +147,7 @@ impl Serve for TaskDone {
     async fn serve(self, call: &Call<'_>) -> Result<FinishedTask, Error> {
         let (board, id) = (&call.daemon.tasks, &self.id);
         if !self.only_wait {
-            tasks::finish(call.daemon, id, self.env.or_else(|| call.own_environment()))?;
+            tasks::finish(call.daemon, id, self.env)?;
         }
         if self.wait || self.only_wait {
             call.while_connected(board.until_gated(id)).await?;
@@ -158,7 +158,7 @@ impl Serve for TaskDone {
 
 impl Serve for TaskMerge {
     async fn serve(self, call: &Call<'_>) -> Result<MergedTask, Error> {
-        merge::merge(call.daemon, &self.id, self.env.or_else(|| call.own_environment())).await
+        merge::merge(call.daemon, &self.id, self.env).await
     }
 }
 

@@ -83,7 +83,7 @@ impl Serve for TaskStart {
         let _busy = Busy::with(daemon, id, "is being started");
         let mut env = env.unwrap_or_default();
         env.insert("HIVE_TASK_ID".to_owned(), id.to_owned());
-        let project_git = Git::in_folder(&project, Code::GitError).with_environment(Some(env.clone()));
+        let project_git = Git::in_folder(&project, Code::GitError, env.clone());
         let into = match (&branch, task.into) {
             (None, _) => None,
             (_, Some(into)) if branch == task.branch => Some(into),

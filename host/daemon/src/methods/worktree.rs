@@ -1,11 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use hive_protocol::methods::{
-    Done, Origin, OwnWorktree, PaneLaunch, WhichRepository, WhichWorkspace, WorkspaceClose, WorkspaceOpen,
+    Done, Origin, OwnWorktree, WhichRepository, WhichWorkspace, WorkspaceClose, WorkspaceOpen,
     WorktreeCreate, WorktreeList, WorktreeOpen, WorktreePath, WorktreeRemove, WorktreeRow, Worktrees,
 };
-use hive_protocol::{Code, Error, Method};
-use serde_json::Map;
+use hive_protocol::{Code, Error};
 
 use super::Serve;
 use super::git::folder_of;
@@ -14,7 +13,6 @@ use crate::fit::Room;
 use crate::git::removal::remove_worktree;
 use crate::git::site::Site;
 use crate::git::{Git, shown};
-use crate::subprocess::Environment;
 
 const LONGEST_PATH: usize = 4096;
 
@@ -23,7 +21,7 @@ fn git(call: &Call<'_>, which: &WhichRepository) -> Result<Git, Error> {
 }
 
 fn git_in(call: &Call<'_>, which: &WhichRepository, folder: impl Into<PathBuf>) -> Git {
-    Git::in_folder(folder, Code::GitError).with_environment(environment(call, which))
+    Git::in_folder(folder, Code::GitError, call.git_environment(which.env.clone()))
 }
 
 fn folder(call: &Call<'_>, which: &WhichRepository) -> Result<String, Error> {
@@ -32,14 +30,6 @@ fn folder(call: &Call<'_>, which: &WhichRepository) -> Result<String, Error> {
         Some(cwd) if which.workspace == WhichWorkspace::default() => absolute(cwd).map(|_| cwd.clone()),
         Some(_) => Err(Code::InvalidRequest.error("give a workspace or `cwd`, not both")),
     }
-}
-
-/// An environment chooses the programs that run, so it counts only from a caller who may run any.
-fn environment(call: &Call<'_>, which: &WhichRepository) -> Option<Environment> {
-    let may_run = call.token.as_ref().is_none_or(|token| {
-        token.authorize(call.daemon, call.door, &PaneLaunch::CONTRACT, &mut Map::new()).is_ok()
-    });
-    which.env.clone().filter(|_| may_run)
 }
 
 fn absolute(path: &str) -> Result<&Path, Error> {
@@ -66,7 +56,7 @@ impl Serve for WorktreeList {
 
 impl Serve for WorktreeCreate {
     async fn serve(self, call: &Call<'_>) -> Result<WorktreePath, Error> {
-        let (cwd, env) = (folder(call, &self.which)?, environment(call, &self.which));
+        let (cwd, env) = (folder(call, &self.which)?, Some(call.git_environment(self.which.env)));
         let wanted = OwnWorktree { branch: self.branch, base: self.base, setup: None };
         let site = Site::enter(call.daemon, Origin { cwd, env, ..Origin::default() }, Some(&wanted)).await?;
         let path = site.origin.cwd.clone();
@@ -80,7 +70,7 @@ impl Serve for WorktreeCreate {
 impl Serve for WorktreeOpen {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         let folder = absolute(&self.path)?;
-        Git::in_folder(folder, Code::GitError).worktree_at(folder).await?;
+        git_in(call, &WhichRepository::default(), folder).worktree_at(folder).await?;
         WorkspaceOpen { path: self.path, focus: None }.serve(call).await.map(|_| Done {})
     }
 }

@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use crate::git::status::Change;
 use crate::git::{Git, path, shown, text};
-use crate::subprocess::off_the_loop;
+use crate::subprocess::{Environment, off_the_loop};
 
 /// More could not be in one reply anyway.
 const MOST_FILES: usize = 5000;
@@ -40,8 +40,8 @@ enum Size {
 }
 
 impl Review {
-    pub async fn of(folder: impl Into<PathBuf>) -> Result<Review, Error> {
-        let git = Git::in_folder(folder, Code::DiffError).at_root().await?;
+    pub async fn of(folder: impl Into<PathBuf>, env: Environment) -> Result<Review, Error> {
+        let git = Git::in_folder(folder, Code::DiffError, env).at_root().await?;
         let status = git.status().await?;
         Ok(Review { git, changes: status.changes, is_cut: status.is_cut })
     }

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use crate::daemon::Daemon;
 use crate::git::{files, shown};
-use crate::subprocess::off_the_loop;
+use crate::subprocess::{Environment, off_the_loop};
 
 pub const MOST_MATCHES: usize = 200;
 const HOLDER_PATIENCE: Duration = Duration::from_secs(5);
@@ -128,14 +128,18 @@ pub fn places(daemon: &Daemon, needle: &Needle) -> Found<SearchResult> {
     Found { total: matches.len(), matches, is_partial: false }
 }
 
-pub async fn file_names(daemon: &Daemon, needle: &Needle) -> Result<Found<SearchResult>, Error> {
+pub async fn file_names(
+    daemon: &Daemon,
+    needle: &Needle,
+    env: Environment,
+) -> Result<Found<SearchResult>, Error> {
     let mut folders: Vec<_> =
         daemon.layout.borrow().workspaces.iter().map(|it| (it.id.clone(), it.cwd.clone())).collect();
     let mut seen = HashSet::new();
     folders.retain(|(_, folder)| seen.insert(folder.clone()));
     let mut found = Found::default();
     for (workspace, folder) in folders {
-        let Ok(listing) = files::list(&folder).await else {
+        let Ok(listing) = files::list(&folder, env.clone()).await else {
             found.is_partial = true;
             continue;
         };

@@ -86,8 +86,7 @@ async fn run(
 ) -> Result<Result<(), GateFailure>, Error> {
     let cwd = folder(daemon, task)?;
     if task.branch.is_some() {
-        let commit =
-            clean_head(&Git::in_folder(&cwd, Code::GitError).with_environment(Some(env.clone()))).await;
+        let commit = clean_head(&Git::in_folder(&cwd, Code::GitError, env.clone())).await;
         change(daemon, &task.id, "task.updated", |task| task.gated_commit = commit)?;
     }
     env.insert("HIVE_TASK_ID".to_owned(), task.id.clone());

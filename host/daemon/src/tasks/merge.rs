@@ -70,7 +70,7 @@ async fn merge_if_gated(
     }
     let _busy = Busy::with(daemon, id, "is being merged");
     let _alone = MERGING.lock().await;
-    let project = Git::in_folder(cwd, Code::GitError).with_environment(Some(env.clone()));
+    let project = Git::in_folder(cwd, Code::GitError, env.clone());
     let Plan { git, into, commit } = plan(project, &task, branch).await?;
     if task.gate.is_some() && task.gated_commit.as_ref() != Some(&commit) {
         if !task.worktree.as_ref().is_some_and(|folder| Path::new(folder).exists()) {
@@ -89,13 +89,11 @@ async fn merge_if_gated(
         (task.status, task.into) = (TaskStatus::Merging, Some(into.clone()))
     })?;
     daemon.events.publish("task.merge_started", json!({"id": id, "branch": branch, "into": into}));
-    let mut env = env.clone();
-    env.extend([
-        ("HIVE_MERGE_MESSAGE".to_owned(), format!("Merge task {id}: {}", task.title)),
-        ("HIVE_MERGE_COMMIT".to_owned(), commit.clone()),
-        ("HIVE_MERGE_REPORT".to_owned(), job.folder.join(REPORT_FILE).display().to_string()),
+    let git = git.with_patience(PATIENCE).with([
+        ("HIVE_MERGE_MESSAGE", format!("Merge task {id}: {}", task.title)),
+        ("HIVE_MERGE_COMMIT", commit.clone()),
+        ("HIVE_MERGE_REPORT", job.folder.join(REPORT_FILE).display().to_string()),
     ]);
-    let git = git.with_patience(PATIENCE).with_environment(Some(env));
     let ended = git.run_to_its_end(&job, MERGE, Vec::new()).await;
     // Git says this when it stops for the user's own changes, before it has written anything.
     if ended.as_ref().is_err_and(|error| !error.message.contains("would be overwritten"))

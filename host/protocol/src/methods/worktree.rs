@@ -10,7 +10,7 @@ wire! {
         pub workspace: WhichWorkspace,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub cwd: Option<String>,
-        /// Git's whole environment. Without it, or with a token that may not launch a pane, the daemon's.
+        /// Git's whole environment. Without it, the calling process's. A token must be one that may launch a pane.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub env: Option<BTreeMap<String, String>>,
     }

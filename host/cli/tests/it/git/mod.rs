@@ -24,7 +24,9 @@ use crate::support::{Hive, sh};
 
 fn committed_project() -> Option<Hive> {
     let hive = Hive::empty();
-    hive.program("git").arg("--version").output().ok()?;
+    // The developer's own, which may be newer than the system's.
+    let git = hive_catalog::find_on_path("git", &std::env::var_os("PATH")?)?;
+    std::os::unix::fs::symlink(git, hive.path("bin/git")).unwrap();
     hive.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
     sh(&hive, "git init -q; seq 30 > a.txt; echo '*.log' > .gitignore; git add .; git commit -qm first");
     hive.call("workspace.open", json!({"path": hive.path("project")}));

@@ -107,7 +107,7 @@ fn a_token_that_may_only_read_does_not_choose_gits_environment() {
     let mut hive = repository!();
     let token = hive.call("uhp.token.create", json!({"scopes": ["read"]}))["token"].take();
     hive.script("git", "touch \"$HOME/ran\"; exec /usr/bin/git \"$@\"");
-    sh(&hive, "mkdir ../own; mv ../bin/git ../own");
+    sh(&hive, "mkdir ../own; mv ../bin/git ../own; ln -s /usr/bin/git ../bin");
     hive.set("PATH", format!("{}:/usr/bin:/bin", hive.path("own").display()));
     let listed =
         hive.program(PROGRAM).args(["worktree", "list"]).env("HIVE_TOKEN", token.as_str().unwrap()).output();
@@ -121,7 +121,7 @@ fn the_branch_of_a_reftable_repository_is_read_and_followed() {
     let hive = repository!();
     if !hive
         .program("git")
-        .args(["refs", "migrate", "--ref-format=reftable", "--dry-run"])
+        .args(["init", "--ref-format=reftable", "../probe"])
         .output()
         .unwrap()
         .status
@@ -314,4 +314,44 @@ fn a_submodule_with_changed_files_shows_as_changed() {
     sh(&hive, "touch deps/fmt/core/new");
     assert_eq!(hive.call("git.status", json!({}))["unstaged"], json!([{"code": "M", "path": "deps/fmt"}]));
     assert_eq!(hive.call("diff.list", json!({}))["files"][0]["path"], "deps/fmt");
+}
+
+#[test]
+fn what_is_listed_follows_the_config_of_the_command_that_asks() {
+    let mut hive = repository!();
+    sh(&hive, "touch private shared; echo private > ../ignored");
+    hive.set("GIT_CONFIG_GLOBAL", hive.write("other.config", "[core]\nexcludesFile = ~/ignored\n").display());
+    assert_eq!(hive.ok(&["call", "git.status"])["untracked"], json!(["shared"]));
+    assert_eq!(columns(&hive.ok(&["call", "diff.list"])["files"], &["path"]), json!([["shared"]]));
+    assert!(!hive.ok(&["call", "files.tree"]).to_string().contains("private"));
+}
+
+#[test]
+fn a_confined_agent_at_work_hinders_neither_reading_nor_merging() {
+    let hive = repository!();
+    hive.install_stand_in();
+    sh(&hive, "mkdir part");
+    for (name, cwd) in [("top", "."), ("low", "part")] {
+        hive.ok(&["ctl", "spawn", "--agent", "acme", "--name", name, "--cwd", cwd, "--access", "workspace"]);
+        hive.wait(name, "idle");
+    }
+    assert_eq!(columns(&hive.ok(&["ctl", "list"])["frames"], &["branch"]), json!([["main"], ["main"]]));
+    assert_eq!(hive.call("git.status", json!({}))["branch"], "main");
+    work_and_merge(&hive, ".", "touch new");
+
+    hive.ok(&[
+        "ctl",
+        "spawn",
+        "--agent",
+        "acme",
+        "--name",
+        "far",
+        "--worktree",
+        "b",
+        "--access",
+        "workspace",
+    ]);
+    hive.wait("far", "idle");
+    hive.ok(&["ctl", "close", "far"]);
+    hive.ok(&["worktree", "remove", "b"]);
 }
