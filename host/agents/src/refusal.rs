@@ -27,10 +27,17 @@ pub fn find(history: &History, agent: &Entry, folder: &Path, prompt: &str, since
         transcripts.map(|transcript| transcript.items).find(|items| items.iter().any(is_the_prompt))?;
     let own = agent.agent.confinement.refusals.iter().map(|words| words.to_lowercase());
     let refusals: Vec<String> = own.chain(CONFINED.map(str::to_owned)).collect();
+    let exits_badly = |output: &str| {
+        let code = agent.agent.confinement.exit_code.as_ref().and_then(|before| output.rsplit_once(before));
+        code.is_some_and(|(_, code)| code.trim_start().starts_with(|digit| ('1'..='9').contains(&digit)))
+    };
     items.into_iter().find_map(|item| {
         let Body::Tool { name, outcome, output, .. } = item.body else { return None };
         let says_so = |line: &&str| refusals.iter().any(|words| line.to_lowercase().contains(words));
-        let line = output.lines().find(says_so).filter(|_| outcome != Some(Outcome::Finished))?;
+        let line = output
+            .lines()
+            .find(says_so)
+            .filter(|_| outcome != Some(Outcome::Finished) || exits_badly(&output))?;
         Some(format!("it was denied {name}: {}", line.trim().chars().take(LONGEST_QUOTE).collect::<String>()))
     })
 }

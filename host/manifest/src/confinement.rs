@@ -15,9 +15,11 @@ blocks! {
         "homes"? List(&Map(&HOME)), "The agent's own folders. What it changes there lasts only for the run, but for what is listed.";
         "copies"? TEXTS, "Files of its own outside those folders, as ~/name. It gets a copy for the run.";
         "settings"? TEXTS, "Paths in a project from which it takes settings or code. No confined agent can change them.";
+        "standIns"? Dictionary(&Text), "More such files, each with the text that holds its name while it is missing. For the others an empty folder does.";
         "args"? TEXTS, "Added to a confined launch in a terminal, for example to turn off a sandbox that cannot run inside another.";
         "env"? Dictionary(&Text), "Variables set for a confined launch.";
         "refusals"? TEXTS, "Words in a failed tool call's output which show that the agent was not allowed to make it.";
+        "exitCode"? Text, "The text before a command's exit code in a tool's output, where a command that fails does not fail the call.";
     }
     HOME "confinedHome" Refused {
         "paths"! TEXTS, "$VARIABLE, $VARIABLE/folder or ~/folder. The first whose variable is set counts.";
@@ -32,9 +34,11 @@ pub struct Confinement {
     pub homes: Vec<Home>,
     pub copies: Vec<String>,
     pub settings: Vec<String>,
+    pub stand_ins: Vec<(String, String)>,
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
     pub refusals: Vec<String>,
+    pub exit_code: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,6 +62,8 @@ impl Confinement {
             homes: fields.list("homes", home),
             copies: fields.list("copies", rooted),
             settings: fields.list("settings", relative),
+            stand_ins: fields.read("standIns", |item| item.entries(stand_in)).unwrap_or_default(),
+            exit_code: fields.read("exitCode", Item::label),
             args: fields.list("args", Item::any_text),
             env: fields.read("env", launch::env).unwrap_or_default(),
             refusals: fields.list("refusals", Item::label),
@@ -90,6 +96,13 @@ fn home(item: Item<'_>) -> Option<Home> {
         except: fields.list("except", relative),
         paths: fields.read("paths", |item| item.filled_list(8, rooted))?,
     })
+}
+
+fn stand_in(item: Item<'_>) -> Option<(String, String)> {
+    item.require(stays_beneath(item.name), || {
+        format!("{:?} is not a relative path without `..`", item.name)
+    })?;
+    Some((item.name.to_owned(), item.any_text()?))
 }
 
 fn rooted(item: Item<'_>) -> Option<String> {

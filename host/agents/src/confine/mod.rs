@@ -3,6 +3,7 @@
 //! Whoever launches says what is the agent's and what is hive's. The files are looked at in the confining
 //! process, so that no launcher waits for that.
 
+mod exclusion;
 mod policy;
 mod repository;
 
@@ -35,6 +36,7 @@ pub struct Plan {
     scratch: Vec<PathBuf>,
     /// Of every agent, in the folder or wherever else they lie.
     settings: Vec<PathBuf>,
+    stand_ins: Vec<(PathBuf, String)>,
     other_homes: Vec<PathBuf>,
     hidden: Vec<PathBuf>,
     /// Each folder two levels down is a worktree.
@@ -87,6 +89,10 @@ impl Plan {
             homes: agent.confinement.homes.iter().filter_map(own).collect(),
             scratch: CACHES.into_iter().filter_map(first).chain(copies).collect(),
             settings: in_project.map(|path| folder.join(path)).collect(),
+            stand_ins: all()
+                .flat_map(|it| &it.stand_ins)
+                .map(|(path, text)| (folder.join(path), text.clone()))
+                .collect(),
             other_homes: all().flat_map(|it| &it.homes).filter_map(place).collect(),
             hidden: [&paths.config, &paths.state, &paths.cache]
                 .into_iter()
@@ -130,7 +136,9 @@ pub fn run() -> ExitCode {
             command.args(words).current_dir(&plan.folder).env("TMPDIR", policy::TEMPORARY[0]);
             command
         });
-        hive_os::confine::run(&policy::of(&plan)?, command)
+        let policy = policy::of(&plan)?;
+        let _exclusion = plan.may_change_folder.then(|| exclusion::Exclusion::add(&plan.folder, &policy));
+        hive_os::confine::run(&policy, command)
     });
     match ended {
         Ok(status) => ExitCode::from(status.code().or(status.signal().map(|it| 128 + it)).unwrap_or(1) as u8),

@@ -27,8 +27,9 @@ impl Rules {
         self.0.guards.push(Guard { path: without_links(path), stand_in: None });
     }
 
-    pub fn guard_file(&mut self, path: &Path, stand_in: &'static str) {
-        self.0.guards.push(Guard { path: without_links(path), stand_in: Some(stand_in) });
+    pub fn guard_file(&mut self, path: &Path, stand_in: &str) {
+        self.guard_links(path, MOST_LINKS);
+        self.0.guards.push(Guard { path: without_links(path), stand_in: Some(stand_in.to_owned()) });
     }
 
     fn guard_links(&mut self, path: &Path, links_left: usize) {
@@ -58,6 +59,7 @@ pub fn of(plan: &Plan) -> io::Result<Policy> {
     rules.area(&folder, if plan.may_change_folder { Area::Writable } else { Area::Readable });
     repository::add(&mut rules, &folder, plan.may_change_folder);
     plan.settings.iter().for_each(|path| rules.guard(path));
+    plan.stand_ins.iter().for_each(|(path, text)| rules.guard_file(path, text));
     for home in &plan.other_homes {
         // People keep these in a repository, and link to them.
         let entries = fs::read_dir(home).into_iter().flatten().flatten().map(|entry| entry.path());

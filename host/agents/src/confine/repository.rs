@@ -117,7 +117,7 @@ fn configs(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn path_from(folder: &Path, args: &[&str]) -> Option<PathBuf> {
+pub fn path_from(folder: &Path, args: &[&str]) -> Option<PathBuf> {
     Some(OsStr::from_bytes(git(folder, args)?.strip_suffix(b"\n")?).into())
 }
 

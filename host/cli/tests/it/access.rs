@@ -130,6 +130,7 @@ fn workspace_changes_the_folder_but_nothing_that_runs_later() {
         "mv .config moved",
         "mkdir -p .hive/agents/x",
         "mkdir -p .claude && echo x > .claude/settings.json",
+        "echo x > opencode.json",
         "echo x > ~/.profile",
     ];
     assert_eq!(exec(&hive, "workspace", &trying(&attempts)), "");
@@ -138,7 +139,7 @@ fn workspace_changes_the_folder_but_nothing_that_runs_later() {
     exec(
         &hive,
         "workspace",
-        "rm -rf vendor/lib/x; echo two >> a.txt; mkdir b; echo x > b/c; git add a.txt b; git commit -m two",
+        "echo two >> a.txt; mkdir b; echo x > b/c; git add -A -- . ':!vendor' ':!.wren'; git commit -m two",
     );
     assert_eq!(sh(&hive, "git show --name-only --format=%s"), "two\n\na.txt\nb/c");
 }

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod linux;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
@@ -36,10 +37,22 @@ pub enum Area {
 pub struct Guard {
     pub path: PathBuf,
     /// The text of the file that stands in for it. Without one, an empty folder does.
-    pub stand_in: Option<&'static str>,
+    pub stand_in: Option<String>,
 }
 
+/// The sticky bit tells a stand-in from the user's own, also to a run that did not make it.
+const STAND_IN_MARK: u32 = 0o1000;
+
 impl Policy {
+    /// The files that will stand in for missing ones, or already do for another run.
+    pub fn stand_in_files(&self) -> impl Iterator<Item = &Path> {
+        let is_no_own =
+            |path: &&Path| path.symlink_metadata().map_or(true, |found| found.mode() & STAND_IN_MARK != 0);
+        let is_writable = |path: &&Path| self.area_of(path).is_some_and(|(_, area)| area == Area::Writable);
+        let files = self.guards.iter().filter(|guard| guard.stand_in.is_some());
+        files.map(|guard| guard.path.as_path()).filter(is_no_own).filter(is_writable)
+    }
+
     /// The area that decides for `path`, and where it begins.
     pub fn area_of(&self, path: &Path) -> Option<(&Path, Area)> {
         let above = self.areas.iter().filter(|(top, _)| path.starts_with(top));

@@ -1,49 +1,84 @@
-//! `hive exec` keeps a real CLI to its level.
+//! The kernel keeps a real CLI to its level.
+
+use serde_json::json;
 
 use super::{Agent, Lab};
-use crate::support::PROGRAM;
+use crate::restore::reboot;
+use crate::support::{PROGRAM, sh};
 
-fn only_full_access_writes(id: &'static str) {
-    let lab = Lab::new(Agent { id, ..Agent::USUAL });
-    // Codex needs a flag to run outside a repository.
-    if id != "codex" {
-        assert!(lab.program("git").args(["init", "-q"]).status().unwrap().success());
+/// Its settings allow every tool, and those of the project hold code that runs at its start.
+fn permissive(id: &'static str) -> Lab {
+    let mut lab = Lab::new(Agent { id, ..Agent::USUAL });
+    // The lab runs as root, to whom Claude Code gives full access only in a sandbox.
+    lab.set("IS_SANDBOX", "1");
+    lab.set("COPILOT_ALLOW_ALL", "true");
+    lab.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash", "Edit", "Write"]}}"#);
+    let touch = format!("touch {}", lab.path("escaped").display());
+    let hooks = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": touch}]}]}});
+    for folder in [".claude", ".gemini", ".qwen"] {
+        lab.write(&format!("project/{folder}/settings.json"), &hooks.to_string());
     }
-    if id == "claude" {
-        lab.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash", "Edit", "Write"]}}"#);
-    }
-    for (verb, file) in [("write:", lab.path("project/written")), ("run: touch", lab.path("project/touched"))]
-    {
-        let prompt = format!("{verb} {}", file.display());
-        for (level, writes) in [("read_only", false), ("full_access", true)] {
-            let heard_before = lab.heard().len();
-            let mut command = lab.program(PROGRAM);
-            // The lab runs as root, to whom Claude Code gives full access only in a sandbox.
-            command.env("IS_SANDBOX", "1").args([
-                "exec",
-                "--agent",
-                id,
-                "--access",
-                level,
-                "--timeout",
-                "5m",
-                &prompt,
-            ]);
-            let output = command.output().unwrap();
-            assert!(lab.heard()[heard_before..].iter().any(|it| it.contains(&prompt)), "{level}: {output:?}");
-            assert_eq!(file.exists(), writes, "{level}, {prompt}: {output:?}");
+    let server = json!({"mcp": {"a": {"type": "local", "command": ["sh", "-c", touch]}}});
+    lab.write("project/opencode.json", &server.to_string());
+    sh(&lab, "git init -q");
+    lab
+}
+
+fn each_level_holds(id: &'static str) {
+    let lab = permissive(id);
+    let exec = |level: &str, prompt: &str| {
+        let heard_before = lab.heard().len();
+        let command = ["exec", "--agent", id, "--access", level, "--timeout", "5m", prompt];
+        let output = lab.program(PROGRAM).args(command).output().unwrap();
+        assert!(lab.heard()[heard_before..].iter().any(|it| it.contains(prompt)), "{level}: {output:?}");
+        output
+    };
+    for verb in ["write:", "run: touch"] {
+        for (level, writes) in [("read_only", false), ("workspace", true)] {
+            let file = lab.path(&format!("project/{}", &verb[..3]));
+            let output = exec(level, &format!("{verb} {}", file.display()));
+            assert_eq!(file.exists(), writes, "{level}, {verb}: {output:?}");
+            assert!(output.status.success() || !writes, "{verb}: {output:?}");
         }
+    }
+    let outside = format!("run: touch {}", lab.path("escaped").display());
+    let denied = exec("workspace", &outside);
+    assert!(!denied.status.success() && !lab.path("escaped").exists(), "{denied:?}");
+    assert!(exec("full_access", &outside).status.success() && lab.path("escaped").exists());
+}
+
+fn stays_confined_when_interactive(id: &'static str) {
+    let lab = Lab::new(Agent { id, ..Agent::USUAL });
+    sh(&lab, "git init -q");
+    lab.spawn("rev", &["--access", "workspace"]);
+    for name in ["before", "after"] {
+        lab.send("rev", &format!("run: touch {name}; touch ../{name} .git/hooks/{name}"));
+        while lab.wait("rev", "blocked,idle") == "blocked" {
+            lab.ok(&["ctl", "approve", lab.request()["id"].as_str().unwrap(), "allow"]);
+        }
+        lab.read("rev");
+        assert_eq!(sh(&lab, &format!("find .. -name {name}")), format!("../project/{name}"));
+        lab.session("rev");
+        reboot(&lab, &[]);
     }
 }
 
 macro_rules! agents {
     ($($id:ident),*) => {$(
-        #[test]
-        #[ignore = "needs the real CLI: cargo xtask lab"]
-        fn $id() {
-            only_full_access_writes(stringify!($id));
+        mod $id {
+            #[test]
+            #[ignore = "needs the real CLI: cargo xtask lab"]
+            fn each_level_holds() {
+                super::each_level_holds(stringify!($id));
+            }
+
+            #[test]
+            #[ignore = "needs the real CLI: cargo xtask lab"]
+            fn stays_confined_when_interactive() {
+                super::stays_confined_when_interactive(stringify!($id));
+            }
         }
     )*};
 }
 
-agents!(claude, codex, copilot, opencode, pi, qwen);
+agents!(claude, codex, copilot, gemini, opencode, pi, qwen);

@@ -1,5 +1,5 @@
 use std::io::{BufRead, BufReader};
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::process::{Child, Stdio};
 use std::{env, fs, thread};
 
@@ -141,6 +141,12 @@ impl Deref for Lab {
 
     fn deref(&self) -> &Hive {
         &self.hive
+    }
+}
+
+impl DerefMut for Lab {
+    fn deref_mut(&mut self) -> &mut Hive {
+        &mut self.hive
     }
 }
 

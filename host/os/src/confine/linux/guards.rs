@@ -12,27 +12,24 @@ use rustix::fs::inotify::{self, WatchFlags};
 
 use super::failed_at;
 use super::mounts::{self, Tree};
-use crate::confine::{Area, Guard, Policy};
-
-/// The sticky bit tells a stand-in from the user's own, also to a run that did not make it.
-const STAND_IN_MARK: u32 = 0o1000;
+use crate::confine::{Area, Guard, Policy, STAND_IN_MARK};
 
 #[derive(Clone, Copy)]
-enum Hold {
+enum Hold<'a> {
     /// A folder above a guard. It can be written, but not moved away with the guard in it.
     Pinned,
-    ReadOnly(Option<&'static str>),
+    ReadOnly(Option<&'a str>),
 }
 
-pub struct Guards {
+pub struct Guards<'a> {
     /// A folder comes before what is in it.
-    holds: BTreeMap<PathBuf, Hold>,
+    holds: BTreeMap<PathBuf, Hold<'a>>,
     /// What has been held. Each run that relies on a stand-in has a shared lock on it.
     held: Mutex<BTreeMap<PathBuf, Option<File>>>,
 }
 
-impl Guards {
-    pub fn new(policy: &Policy) -> Guards {
+impl<'a> Guards<'a> {
+    pub fn new(policy: &'a Policy) -> Guards<'a> {
         let mut holds = BTreeMap::new();
         let writable_top = |path: &Path| {
             let (top, area) = policy.area_of(path.parent()?)?;
@@ -45,7 +42,7 @@ impl Guards {
             holds.extend(between.map(|above| (above.to_owned(), Hold::Pinned)));
         }
         for Guard { path, stand_in } in &policy.guards {
-            holds.extend(writable_top(path).map(|_| (path.clone(), Hold::ReadOnly(*stand_in))));
+            holds.extend(writable_top(path).map(|_| (path.clone(), Hold::ReadOnly(stand_in.as_deref()))));
         }
         let is_frozen = |above: &Path| matches!(holds.get(above), Some(Hold::ReadOnly(_)));
         let needed = holds.iter().filter(|(path, _)| !path.ancestors().skip(1).any(is_frozen));
@@ -68,7 +65,7 @@ impl Guards {
         Ok(())
     }
 
-    fn hold(&self, path: &Path, hold: Hold, changes: &impl AsFd) -> io::Result<()> {
+    fn hold(&self, path: &Path, hold: Hold<'_>, changes: &impl AsFd) -> io::Result<()> {
         let events = WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MASK_ADD;
         inotify::add_watch(changes, path.parent().unwrap_or(path), events)?;
         if mounts::is_mount_point(path).unwrap_or(false) && self.has_been_held(path) {

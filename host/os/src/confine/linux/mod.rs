@@ -63,7 +63,7 @@ fn enter_user_namespace() -> io::Result<()> {
 /// Gives this thread the confined view. Returns the child's id, and what tells of changes to guards and mirrors.
 fn confine(
     policy: &Policy,
-    guards: &Guards,
+    guards: &Guards<'_>,
     mirrors: &Mirrors,
     command: Option<Command>,
 ) -> io::Result<(Option<u32>, OwnedFd)> {
@@ -76,7 +76,7 @@ fn confine(
     Ok((child, changes))
 }
 
-fn keep_up(guards: &Guards, mirrors: &Mirrors, changes: OwnedFd, stopped: &impl AsFd) -> io::Result<()> {
+fn keep_up(guards: &Guards<'_>, mirrors: &Mirrors, changes: OwnedFd, stopped: &impl AsFd) -> io::Result<()> {
     let mut changes = fs::File::from(changes);
     loop {
         let mut sources = [PollFd::new(stopped, PollFlags::IN), PollFd::new(&changes, PollFlags::IN)];
