@@ -88,5 +88,14 @@ fn add(catalogs: &Catalogs<'_>, offer: &Offer, path: &OsStr) -> Result<bool, Str
     if prepared.receipt.signed.as_ref().is_some_and(|signed| signed.release != *release) {
         return Err("its catalog changed meanwhile".to_owned());
     }
+    // The index does not tell what it could write, or would be given, under an access level.
+    let confined = &prepared.plugin.agent.confinement;
+    let roots = || release.grants.roots.iter().flat_map(|root| &root.paths);
+    let writes_elsewhere =
+        confined.homes.iter().flat_map(|home| &home.paths).any(|it| roots().all(|root| root != it));
+    if prepared.receipt.signed.is_some() && (writes_elsewhere || !confined.env.is_empty()) {
+        catalogs.await_consent(&prepared);
+        return Ok(false);
+    }
     catalogs.install_if_new(&prepared).map_err(|error| error.to_string())
 }

@@ -29,11 +29,16 @@ impl LastGood {
         }
     }
 
+    pub fn forget(&self, name: impl AsRef<Path>) {
+        let copy = self.path(name);
+        let _ = fs::remove_file(&copy).or_else(|_| fs::remove_dir_all(&copy));
+    }
+
     /// Drops the copies of what has been deleted from `folder`.
     pub fn prune(&self, folder: &Path) {
         for copy in files::list(&self.0).unwrap_or_default() {
             if folder.join(files::name_of(&copy)).try_exists().is_ok_and(|exists| !exists) {
-                let _ = fs::remove_file(&copy).or_else(|_| fs::remove_dir_all(&copy));
+                self.forget(files::name_of(&copy));
             }
         }
     }

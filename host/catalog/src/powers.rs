@@ -54,6 +54,18 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
     if let Some(hooks) = agent.integration.as_ref().filter(|hooks| hooks.shells) {
         rows.extend(hooks.env.iter().map(|(name, _)| ("sets", format!("{name} in shell panes too"))));
     }
+    let confined = &agent.confinement;
+    for home in &confined.homes {
+        let written = [&home.sessions[..], &home.logins].concat().join(", ");
+        rows.extend(
+            (!written.is_empty())
+                .then(|| ("confined, writes", format!("{written} in {}", home.paths.join(" or ")))),
+        );
+    }
+    if !confined.args.is_empty() || !confined.env.is_empty() {
+        let env = confined.env.iter().map(|(name, value)| format!("{name}={value}"));
+        rows.push(("confined, adds", command_line(env.chain(confined.args.clone()))));
+    }
     if !agent.scrub_env.is_empty() {
         rows.push(("removes", format!("{} from every pane", agent.scrub_env.join(", "))));
     }

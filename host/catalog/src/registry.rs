@@ -241,6 +241,7 @@ impl Registry {
                 && self.settings().declines(&name_of(&folder))
                 && folder::is_vacant(&folder)
             {
+                copies.forget(name_of(&folder));
                 continue;
             }
             let signed =

@@ -35,6 +35,7 @@ pub const GROUPS: &[(&str, &[Action])] = &[
         action("new-agent", "a", "Start an agent", |it| it.open(agents::NewAgent::default())),
         action("history", "h", "Resume or fork a session", |it| it.open(agents::History::default())),
         action("why", "w", "Why it has this status", agents::why),
+        action("standing", "A", "Standing answers", |it| it.open(agents::Standing::default())),
         action("usage", "u", "Usage: tokens by day", |it| it.open(agents::Usage::default())),
         action("settings", "s", "Settings for agents", |it| it.open(agents::Settings::default())),
         action("go-to", "g", "Go to any agent or pane", |it| it.open(palette::go_to(it.model))),

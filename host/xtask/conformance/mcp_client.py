@@ -42,8 +42,8 @@ async def converse(client: Client, agent: str) -> None:
 
     pane = (await call(client, "spawn", agent=agent, prompt="say: --over $(MCP)", name="-x"))["tileId"]
     assert (await call(client, "read", tile=pane))["text"] == "--over $(MCP)"
-    await call(client, "send", tile="-x", text="say: once more")
-    assert (await call(client, "read", tile=pane, poll=False))["text"] == "once more"
+    sent = await call(client, "send", tile="-x", text="say: once more")
+    assert (await call(client, "read", tile=pane, prompt=sent["promptId"], poll=False))["text"] == "once more"
     await call(client, "wait", tile=pane, until=["idle"])
     assert "once more" in (await call(client, "stream", tile=pane))["text"]
 

@@ -234,6 +234,8 @@ impl Release {
         for (root, place) in
             self.grants.roots.iter().flat_map(|it| it.paths.iter().map(move |path| (it, path)))
         {
+            // Without a `confinement` block, a root is also what a confined agent may write.
+            powers.insert(format!("keep sessions in {place}"));
             powers.extend(root.files.iter().map(|pattern| format!("read {pattern} in {place}")));
             for database in &root.databases {
                 let query = |table| format!("query {table} of {} in {place}", database.file);

@@ -19,8 +19,8 @@ const READ_ONLY: &[&str] = &[
 
 /// Each with the parameters that neither run a command nor lift an agent's permission prompts.
 const GUARDED: &[(&str, &str)] = &[
-    ("spawn", "agent prompt model name cwd size frame worktree acp supervise no_report"),
-    ("send", "tile text timeout"),
+    ("spawn", "agent prompt model name cwd size frame worktree base access acp supervise no_report"),
+    ("send", "tile text timeout wait"),
     (
         "workflow",
         "shape items prompt reduce_prompt stages input agent model reduce_agent reduce_model frame cwd supervise \

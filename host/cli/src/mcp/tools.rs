@@ -112,6 +112,9 @@ impl Verb {
                 None => positional.append(&mut words),
             }
         }
+        if self.name() == "send" && self.offer != Offer::Whole {
+            flags.push("--agent-only".into());
+        }
         if let Some(unknown) = given.keys().next() {
             return Err(refuse(format!("there is no parameter {unknown:?}")));
         }

@@ -4,6 +4,7 @@ mod history;
 mod new_agent;
 mod parts;
 mod settings;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -14,6 +15,7 @@ use hive_protocol::methods::{PaneFocus, RegistryList, RegistryProbe};
 use hive_protocol::{PaneId, PaneRef};
 pub use new_agent::NewAgent;
 pub use settings::Settings;
+pub use standing::Standing;
 pub use usage::Usage;
 pub use why::why;
 

@@ -136,3 +136,16 @@ fn a_repository_takes_no_name_of_an_agent_that_is_not_added_yet() {
     assert!(shop.tiles().is_empty());
     shop.ok(&["ctl", "spawn", "--agent", "skylark"]);
 }
+
+#[test]
+fn what_a_confined_agent_may_write_waits_for_consent() {
+    let shop = Shop::new();
+    let homes = |path: &str| format!("confinement: {{homes: [{{paths: [{path}], sessions: [./]}}]}}");
+    shop.release("wren", &homes("~/.wren"));
+    shop.cli("wren");
+    let data = shop.add("out");
+    assert_eq!((&data["added"], &data["pending"][0]["id"]), (&json!([]), &json!("wren")));
+    shop.data("agents install wren --yes");
+    shop.release("wren", &homes("~/other"));
+    assert!(shop.data("agents update")["pending"][0]["widens"].to_string().contains("~/other"));
+}

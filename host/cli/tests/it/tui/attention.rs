@@ -55,3 +55,18 @@ fn a_name_cannot_carry_a_sequence_to_the_terminal() {
     terminal.see("evil");
     assert!(!terminal.raw().contains("\x1b]52"));
 }
+
+#[test]
+fn a_standing_answer_is_listed_and_withdrawn() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    hive.send("rev", "run: touch a.txt");
+    hive.ok(&["ctl", "approve", hive.request()["id"].as_str().unwrap(), "always"]);
+    hive.wait("rev", "idle");
+    let mut terminal = open(&hive);
+    command(&mut terminal, "A");
+    terminal.see("Allow the command touch a.txt");
+    terminal.press("\ry");
+    terminal.see("No answer stands");
+    assert_eq!(hive.call("approval.standing", json!({}))["answers"], json!([]));
+}

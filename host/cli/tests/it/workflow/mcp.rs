@@ -103,3 +103,17 @@ fn a_cancelled_workflow_stops_its_workers() {
     client.tell(json!({"method": "notifications/cancelled", "params": {"requestId": 2}}));
     eventually(|| if hive.tiles().is_empty() { Ok(()) } else { Err("the worker runs".into()) });
 }
+
+#[test]
+fn a_prompt_has_an_id_and_reaches_no_shell() {
+    let hive = Hive::new();
+    hive.shell("sh");
+    let mut client = Client::start(&hive, &[]);
+    let refusal = client.call("send", json!({"tile": "sh", "text": "touch made"}));
+    assert!(refusal["message"].as_str().unwrap().contains("no agent runs"), "{refusal}");
+
+    let first = client.call("spawn", json!({"agent": "acme", "name": "rev", "prompt": "say: one"}));
+    assert_eq!(client.call("send", json!({"tile": "rev", "text": "say: two", "wait": true}))["text"], "two");
+    assert_eq!(client.call("read", json!({"tile": "rev", "prompt": first["promptId"]}))["text"], "one");
+    assert!(!hive.path("project/made").exists());
+}

@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
 import type { Cover } from "../uhp/types";
@@ -18,16 +17,12 @@ export function covered({ kind, value }: Cover): string {
 
 /** The answers that stand for a pane's later requests. */
 export function Standing({ pane }: { pane: string }) {
-  const [withdrawals, setWithdrawals] = useState(0);
   const { value } = useRead(
     () => call("approval.standing", { pane }),
-    [pane, withdrawals],
-    ({ event, data }) => event.startsWith("approval.") && data.pane === pane,
+    [pane],
+    ({ event, data }) => event === "approval.standing_changed" && data.pane === pane,
   );
-  const withdraw = async (id: string) => {
-    await attempt(call("approval.withdraw", { id }));
-    setWithdrawals((count) => count + 1);
-  };
+  const withdraw = (id: string) => attempt(call("approval.withdraw", { id }));
   if (!value?.answers.length) return null;
   return (
     <details class="standing">
