@@ -46,10 +46,14 @@ test("an agent whose status is unknown is listed as such, and gets no prompt", a
 });
 
 test("a move that would drop a restriction is refused with its reason", async ({ page, hive }) => {
-  hive.write("wren/agent.yaml", manifest("wren", "Wren", "commands: {acp: {args: [--acp]}}\ndetect: {default: idle, rules: []}"));
+  hive.write(
+    "wren/agent.yaml",
+    manifest("wren", "Wren", "commands: {acp: {args: [--acp]}}\ndetect: {default: idle, rules: []}"),
+  );
   hive.run("agents", "install", hive.path("wren"));
   hive.script("wren", "echo up; cat");
   const { tileId } = hive.run<{ tileId: string }>("ctl", "spawn", "--agent", "wren", "--", "--no-writes");
+  hive.run("ctl", "wait", tileId, "--until", "idle");
   const chat = new Chat(page);
   await chat.open(tileId);
   await chat.press("Move to ACP");

@@ -29,6 +29,27 @@ function Permission({ request, answer }: Props) {
   const always = request.cut ? null : request.always;
   return (
     <footer>
+      {always && (
+        <small class="covered">
+          In this pane, Always covers{" "}
+          {request.prefixes.length === 0 ? (
+            always.kind === "command" ? (
+              "only this command"
+            ) : (
+              covered(always)
+            )
+          ) : (
+            <select aria-label="What is covered" onChange={(event) => setPrefix(event.currentTarget.value)}>
+              <option value="">only this command</option>
+              {request.prefixes.map((value) => (
+                <option key={value} value={value}>
+                  {covered({ kind: "prefix", value })}
+                </option>
+              ))}
+            </select>
+          )}
+        </small>
+      )}
       {request.cut ? (
         <InTerminal pane={request.pane} />
       ) : (
@@ -51,27 +72,6 @@ function Permission({ request, answer }: Props) {
           deny();
         }}
       />
-      {always && (
-        <small class="covered">
-          In this pane, Always covers{" "}
-          {request.prefixes.length === 0 ? (
-            always.kind === "command" ? (
-              "only this command"
-            ) : (
-              covered(always)
-            )
-          ) : (
-            <select aria-label="What is covered" onChange={(event) => setPrefix(event.currentTarget.value)}>
-              <option value="">only this command</option>
-              {request.prefixes.map((value) => (
-                <option key={value} value={value}>
-                  {covered({ kind: "prefix", value })}
-                </option>
-              ))}
-            </select>
-          )}
-        </small>
-      )}
     </footer>
   );
 }

@@ -92,8 +92,8 @@ export function Chat({ pane }: { pane: Pane }) {
           </button>
         )}
         <div class="waiting">
-          <Dialogs pane={pane} />
           <Standing pane={id} />
+          <Dialogs pane={pane} />
           <Queue pane={pane} draft={draft} />
         </div>
         <Composer pane={pane} draft={draft} choices={choices} model={page?.model ?? null} onSend={toFoot} />
