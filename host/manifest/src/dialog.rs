@@ -1,6 +1,6 @@
 //! The `dialog` block: how an agent's dialogs are answered, and what its requests are about.
 
-use crate::keys::Shape::{Boolean, List, Map, Text, Words};
+use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text, Words};
 use crate::keys::{TEXTS, blocks};
 use crate::tree::Item;
 
@@ -9,6 +9,10 @@ pub struct DialogKeys {
     /// How the labels start of choices that grant once, where their words do not tell.
     pub allow: Vec<String>,
     pub deny: Vec<String>,
+    /// How the text starts of a dialog that follows a refusal and asks for a note, which Enter leaves empty.
+    pub after_deny: Option<String>,
+    /// How labels start, each with the keys that pick such a choice.
+    pub picks: Vec<(String, Vec<String>)>,
     /// A choice's number picks it at once.
     pub digits: bool,
     /// Moves along choices that show no pointer.
@@ -87,6 +91,8 @@ blocks! {
     DIALOG_KEYS "dialog" Ignored {
         "allow"? TEXTS, "How the labels start of choices that grant once, where hive cannot tell by their words.";
         "deny"? TEXTS, "The keys that refuse a permission. Escape by default.";
+        "afterDeny"? Text, "How the text starts of a dialog that follows a refusal and asks for a note. Enter leaves it empty.";
+        "picks"? Dictionary(&TEXTS), "How labels start, each with the keys that pick such a choice.";
         "digits"? Boolean, "A choice's number picks it at once. For lists that show no pointer.";
         "next"? Text, "The key that moves to the next choice. Down by default.";
         "words"? TEXTS, "How the labels start of choices that take the user's own words.";
@@ -120,6 +126,8 @@ impl Default for DialogKeys {
         DialogKeys {
             allow: Vec::new(),
             deny: vec!["escape".to_owned()],
+            after_deny: None,
+            picks: Vec::new(),
             digits: false,
             next: "down".to_owned(),
             words: Vec::new(),
@@ -138,10 +146,13 @@ impl DialogKeys {
     pub(crate) fn parse(item: Item<'_>) -> Option<DialogKeys> {
         let fields = item.fields(&DIALOG_KEYS)?;
         let listed = |name| fields.read(name, labels);
+        let pick = |item: Item<'_>| Some((item.name.to_owned(), labels(item)?));
         let usual = DialogKeys::default();
         Some(DialogKeys {
             allow: listed("allow").unwrap_or_default(),
             deny: listed("deny").unwrap_or(usual.deny),
+            after_deny: fields.read("afterDeny", Item::label),
+            picks: fields.read("picks", |item| item.entries(pick)).unwrap_or_default(),
             digits: fields.read("digits", Item::boolean).unwrap_or_default(),
             next: fields.read("next", Item::label).unwrap_or(usual.next),
             words: listed("words").unwrap_or_default(),

@@ -59,7 +59,7 @@ impl Agent {
         if let Some(prompt) =
             launch.prompt.as_ref().filter(|_| self.caps.prompt_delivery == PromptDelivery::Argv)
         {
-            let (template, mut prompt) = (&self.prompt.first_args, self.prompt.argument(prompt));
+            let (template, mut prompt) = (&self.prompt.first_args, self.prompt.first_argument(prompt));
             let before = template.iter().position(|arg| arg == PROMPT).unwrap_or(0);
             self.check_prompt(&prompt, &[&args, &template[..before]].concat())?;
             // A single word could name a subcommand, such as `logout`.

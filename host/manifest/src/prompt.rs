@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::keys::Shape::{Dictionary, Integer, Text};
+use crate::keys::Shape::{Boolean, Dictionary, Integer, Text};
 use crate::keys::{TEXTS, blocks};
 use crate::launch::PROMPT as PLACEHOLDER;
 use crate::tree::Item;
@@ -21,6 +21,8 @@ pub struct PromptKeys {
     /// Between the pasted text and Enter.
     pub enter_pause: Duration,
     pub interrupt: Vec<String>,
+    /// Without bracketed paste, a line feed starts a new line of the prompt and does not enter it.
+    pub line_feeds: bool,
     /// The arguments that carry a first prompt. Empty for the prompt alone.
     pub first_args: Vec<String>,
     /// Pressed to close a list of completions, by an agent that would keep a last space.
@@ -35,6 +37,7 @@ blocks! {
     PROMPT "prompt" Ignored {
         "enterPauseMs"? Integer, "Between the pasted text and Enter. 200 by default.";
         "interrupt"? TEXTS, "The keys that end a turn. Escape by default.";
+        "lineFeeds"? Boolean, "The agent has no bracketed paste, but takes a line feed for a new line of the prompt.";
         "firstArgs"? TEXTS, "With promptDelivery argv, the arguments that carry a first prompt. One of them is {prompt}.";
         "guards"? Dictionary(&Text), "Starts of a prompt that the agent would act on, each with the text that hive puts before it.";
         "argumentGuards"? Dictionary(&Text), "The same for a prompt that is an argument. guards by default.";
@@ -51,6 +54,7 @@ impl Default for PromptKeys {
             // Long enough for the agents that fold an early Enter into the paste.
             enter_pause: Duration::from_millis(200),
             interrupt: vec!["escape".to_owned()],
+            line_feeds: false,
             first_args: Vec::new(),
             close_keys: Vec::new(),
             guards: vec![("!".to_owned(), USUAL_GUARD.to_owned())],
@@ -88,6 +92,7 @@ impl PromptKeys {
             enter_pause: pause.map_or(usual.enter_pause, Duration::from_millis),
             interrupt: keys("interrupt").unwrap_or(usual.interrupt),
             close_keys: keys("closeKeys").unwrap_or_default(),
+            line_feeds: fields.read("lineFeeds", Item::boolean).unwrap_or_default(),
             first_args: fields.read("firstArgs", first_args).unwrap_or_default(),
             guards: fields.read("guards", |item| item.entries(guard)).unwrap_or(usual.guards),
             argument_guards: fields.read("argumentGuards", |item| item.entries(guard)),
@@ -98,7 +103,7 @@ impl PromptKeys {
 
     /// What must be typed before `text` for the agent to take it as words. Often nothing.
     pub fn guard(&self, text: &str) -> &str {
-        match self.words.iter().any(|word| word.eq_ignore_ascii_case(text.trim_matches(is_unseen))) {
+        match self.is_word(text) {
             true => USUAL_GUARD,
             false => Self::guard_among(&self.guards, text),
         }
@@ -127,6 +132,15 @@ impl PromptKeys {
         let guards = self.argument_guards.as_ref().unwrap_or(&self.guards);
         let guard = if is_slash_command(text) { "" } else { Self::guard_among(guards, text) };
         format!("{guard}{text}")
+    }
+
+    /// The same for a first prompt, which some agents treat as if it were typed.
+    pub(crate) fn first_argument(&self, text: &str) -> String {
+        if self.is_word(text) { format!("{USUAL_GUARD}{text}") } else { self.argument(text) }
+    }
+
+    fn is_word(&self, text: &str) -> bool {
+        self.words.iter().any(|word| word.eq_ignore_ascii_case(text.trim_matches(is_unseen)))
     }
 
     fn guard_among<'a>(guards: &'a Guards, text: &str) -> &'a str {

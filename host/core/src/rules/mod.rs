@@ -128,6 +128,8 @@ pub enum Scope {
     TailNonEmpty(usize),
     /// `{kind: bottom, n}` (hive): the bottom rows of the grid, blank or not.
     Bottom(usize),
+    /// `{kind: cursor, n}` (hive): the rows that end with the cursor's. Not found while the cursor is hidden.
+    Cursor(usize),
     /// `{kind: title}` (hive).
     Title,
     /// `{kind: live, from, until?, n?}` (hive).

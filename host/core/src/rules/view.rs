@@ -91,6 +91,7 @@ fn push_lowered(text: &mut String, line: &str) {
 pub(super) struct Lines<'a> {
     rows: Vec<&'a str>,
     title: [&'a str; 1],
+    cursor: Option<usize>,
     non_blank_reversed: OnceCell<Vec<&'a str>>,
 }
 
@@ -99,6 +100,8 @@ impl<'a> Lines<'a> {
         Lines {
             rows: screen.rows.iter().map(|row| row.text.as_str()).collect(),
             title: [&screen.title],
+            cursor: Some(screen.cursor.row.into())
+                .filter(|&row| screen.cursor.visible && row < screen.rows.len()),
             non_blank_reversed: OnceCell::new(),
         }
     }
@@ -145,6 +148,7 @@ impl<'a> Page<'a> {
             Scope::Tail(count) => Some(end().saturating_sub(*count)..end()),
             Scope::TailNonEmpty(count) => Some(filled().take(*count).last().unwrap_or(end())..end()),
             Scope::Bottom(count) => Some(rows.len().saturating_sub(*count)..rows.len()),
+            Scope::Cursor(count) => self.lines.cursor.map(|row| (row + 1).saturating_sub(*count)..row + 1),
             Scope::Title => None,
             Scope::Live(region) => self.region(region),
         }

@@ -144,6 +144,17 @@ fn scopes_take_their_lines() {
 }
 
 #[test]
+fn the_cursors_scope_ends_at_its_row_and_needs_it_to_show() {
+    let holds = |text: &str, visible| {
+        let rule = Rule { scope: Scope::Cursor(2), ..Rule::new(contains(text), State::Working) };
+        let screen = Screen { cursor: Cursor { row: 2, column: 0, visible }, ..screen("a\nb\nc\nd") };
+        !rules(vec![rule]).read(&screen).is_default()
+    };
+    assert_eq!(["a", "b", "c", "d"].map(|text| holds(text, true)), [false, true, true, false]);
+    assert!(!holds("c", false));
+}
+
+#[test]
 fn a_phrase_is_found_across_wrapped_lines_and_borders() {
     let wrapped = ["│ enter · Esc to │\n│ cancel         │", "esc to can\ncel"];
     check(Expr::Phrase("esc to cancel".into()), &wrapped, &["esc to\nnot cancel"]);
@@ -203,6 +214,13 @@ fn a_dialog_gives_its_question_and_choices() {
     let boxed = "╭───╮\n│ Go on? │\n│ ❯ 1. Yes, and │\n│      more │\n│   2. No │\n│ esc │\n╰───╯";
     assert_eq!(read(boxed), expected(["Yes, and more", "No"]));
     assert_eq!(read(&beside_a_sidebar), expected(["Yes", "No"]));
+    assert_eq!(read("Go on?\n→ [1] Yes\n  [2] No"), expected(["Yes", "No"]));
+    assert_eq!(read("busy 3s\n┃ Go on?\n┃ 1 (●) Yes\n┃ 2 (○) No"), expected(["Yes", "No"]));
+    assert_eq!(read("Go on?\n [y] Approve   [n] Deny"), expected(["Approve", "Deny"]));
+    assert_eq!(read("Go on? (Y)es/(N\n)o [Yes]: n"), expected(["Yes", "No"]));
+    let floating = "a │ ╭────────────────╮ b\n界 │ Go on?         │ │\n> c │ Allow      Deny│ d";
+    assert_eq!(read(floating), expected(["Allow", "Deny"]));
+    assert_eq!(read("Go on?\n1. No\n2. Yes\nAllow   Deny").unwrap().choices, ["Allow", "Deny"]);
     assert_eq!(read("Go on?\n\n  No\n❯ Yes\n\nesc"), expected(["No", "Yes"]));
     assert_eq!(
         read("┃ Go on?\n┃  Allow once   Reject      enter confirm\n┃"),

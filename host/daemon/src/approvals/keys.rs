@@ -7,7 +7,7 @@ use hive_catalog::manifest::DialogKeys;
 use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
 
-use super::screen::{Sighting, dialog_in};
+use super::screen::{Sighting, dialog_in, is_between_frames};
 use super::{Verdict, grant, squeezed};
 use crate::now;
 use crate::pane::{Pane, PaneState};
@@ -43,6 +43,7 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
     })?;
     // A dialog that follows another at once has not been given time to settle.
     tokio::time::sleep((sighting.since + FRESH).since(now()).min(FRESH)).await;
+    pane.within(EFFECT, |state| !is_between_frames(state)).await?;
     let hand = {
         let state = pane.state();
         let (resident, (dialog, _)) = state.running().zip(dialog_in(&state)).ok_or_else(changed)?;
@@ -67,7 +68,8 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
         Verdict::Words(words) => return hand.write(words).await,
     }
     // The very same dialog may be asked again at once, so one that stays is no failure: it is listed anew.
-    pane.within(EFFECT / 2, |state| !hand.is_shown(state)).await.map(drop)
+    pane.within(EFFECT / 2, |state| !hand.is_shown(state)).await?;
+    if matches!(verdict, Verdict::Deny(_)) { hand.skip_note().await } else { Ok(()) }
 }
 
 fn changed() -> Error {
@@ -89,12 +91,33 @@ impl Hand<'_> {
         pointed(state.screen.rows.iter().map(|row| &*row.text), &self.choices)
     }
 
+    async fn skip_note(&self) -> Result<(), Error> {
+        let Some(start) = self.keys.after_deny.as_deref().map(squeezed) else { return Ok(()) };
+        let asks = |state: &PaneState| {
+            dialog_in(state).is_some_and(|(it, look)| it.choices.is_empty() && look.text.starts_with(&start))
+        };
+        if !self.pane.within(FRESH, asks).await? {
+            return Ok(());
+        }
+        self.send(|state| asks(state).then(|| Key::Enter.encode(&state.screen.modes)).ok_or_else(changed))
+            .await?;
+        self.pane.within(EFFECT / 2, |state| !asks(state)).await.map(drop)
+    }
+
     async fn choose(&self, index: usize) -> Result<(), Error> {
+        if let Some((_, keys)) =
+            self.keys.picks.iter().find(|(start, _)| self.choices[index].starts_with(start))
+        {
+            return self.press_all(keys).await;
+        }
         if self.reach(index).await? { Ok(()) } else { self.press(Key::Enter).await }
     }
 
     /// Moves to a choice. True if that has picked it too.
     async fn reach(&self, index: usize) -> Result<bool, Error> {
+        if let Some(digit) = self.digit(index) {
+            return self.press(Key::Character(digit)).await.map(|()| true);
+        }
         if self.pointer(&self.pane.state()).is_none() {
             return self.reach_unseen(index).await;
         }
@@ -112,15 +135,17 @@ impl Hand<'_> {
         Err(Code::SendFailed.error("the dialog's pointer does not follow the arrow keys; nothing was chosen"))
     }
 
+    /// The number that picks a choice, if the screen gives it one.
+    fn digit(&self, index: usize) -> Option<char> {
+        let digit = char::from_digit(index as u32 + 1, 10).filter(|_| self.keys.digits)?;
+        let initial = squeezed(&self.choices[index]).chars().next()?;
+        let screen = squeezed(&self.pane.state().screen.text());
+        let is_shown = |mark: &&str| screen.contains(&format!("{digit}{mark}{initial}"));
+        [".", "]", "(●)", "(○)"].iter().any(is_shown).then_some(digit)
+    }
+
     /// Where only a colour marks the current choice.
     async fn reach_unseen(&self, index: usize) -> Result<bool, Error> {
-        let digit = char::from_digit(index as u32 + 1, 10).filter(|_| self.keys.digits);
-        let number =
-            format!("{}.{}", index + 1, squeezed(&self.choices[index]).chars().next().unwrap_or(' '));
-        let is_numbered = squeezed(&self.pane.state().screen.text()).contains(&number);
-        if let Some(digit) = digit.filter(|_| is_numbered) {
-            return self.press(Key::Character(digit)).await.map(|()| true);
-        }
         let has_been_touched = |state: &PaneState| {
             let is_in_this_wait = state.running().is_none_or(|it| state.last_request > it.verdict().since);
             // A dialog is sighted a little after it is drawn.
@@ -185,7 +210,9 @@ impl Hand<'_> {
 
     /// Nothing is awaited between the look at the screen and the write.
     async fn send(&self, bytes: impl FnOnce(&PaneState) -> Result<Vec<u8>, Error>) -> Result<(), Error> {
-        let is_settled = |state: &PaneState| state.running().is_none_or(|it| !it.verdict().settling);
+        let is_settled = |state: &PaneState| {
+            state.running().is_none_or(|it| !it.verdict().settling) && !is_between_frames(state)
+        };
         self.pane.within(EFFECT, is_settled).await?;
         let bytes = self.pane.update(|state| {
             state.running().and_then(|it| it.verdict().dialog.as_ref()).ok_or_else(changed)?;

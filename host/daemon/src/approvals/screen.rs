@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_core::authority::Source;
 use hive_core::rules::Dialog;
 use hive_core::{Millis, Status, WaitKind};
 use hive_protocol::methods::ApprovalKind;
@@ -50,6 +51,12 @@ pub(super) fn dialog_in(state: &PaneState) -> Option<(&Dialog, Look)> {
     Some((dialog, Look { text: squeezed(&dialog.text), choices, is_drawn: drawn.is_some() }))
 }
 
+/// An agent that erases its dialog to draw it again leaves a screen without it. The verdict outlasts such a gap.
+pub(super) fn is_between_frames(state: &PaneState) -> bool {
+    let is_by_screen = state.running().is_some_and(|it| it.verdict().source() == Source::Screen);
+    is_by_screen && dialog_in(state).is_some_and(|(_, look)| !look.is_drawn)
+}
+
 /// The dialog on the screen, if it is this request's.
 pub(super) fn dialog_of<'a>(state: &'a PaneState, request: &Request) -> Option<&'a Dialog> {
     let (dialog, look) = dialog_in(state)?;
@@ -74,6 +81,9 @@ fn is_same_input(seen: &Tool, told: &Tool) -> bool {
 }
 
 pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
+    if is_between_frames(state) {
+        return;
+    }
     let (text, look) = dialog_in(state).map(|(dialog, look)| (dialog.text.clone(), look)).unzip();
     let verdict = state.running().map(|resident| resident.verdict());
     let is_settled = verdict.is_some_and(|verdict| !verdict.settling);

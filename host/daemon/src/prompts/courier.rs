@@ -88,8 +88,9 @@ impl Courier<'_> {
     async fn enter(&self, typed: Typed, before: Option<Snapshot>) -> Result<Delivery, Error> {
         let mut presses =
             (0..ENTERS).filter(|press| self.was_written(&format!("enter{press}"))).count() as u32;
+        let echo = Echo::new(&keys::clean(&self.prompt.text), before);
         if presses == 0 {
-            self.await_echo(Echo::new(&keys::clean(&self.prompt.text), before)).await?;
+            self.await_echo(&echo).await?;
             self.close_completions().await?;
         }
         let deadline = Instant::now() + self.prompt.patience.max(2 * ENTER_EFFECT);
@@ -120,6 +121,9 @@ impl Courier<'_> {
                 }
                 other => other?,
             };
+            if has_passed_unseen(&self.pane.state(), &echo) {
+                return Ok(Delivery::Entered);
+            }
             if next_look == deadline {
                 return Err(self.unconfirmed());
             }
@@ -140,8 +144,7 @@ impl Courier<'_> {
             await_fork(self.pane).await;
         }
         let turns_before = self.await_readiness().await?;
-        let modes = self.pane.state().screen.modes;
-        if !modes.bracketed_paste && keys::clean(&self.prompt.text).trim_end().contains('\n') {
+        if !takes_lines(&self.pane.state()) && keys::clean(&self.prompt.text).trim_end().contains('\n') {
             let why = "this agent takes no pastes, so each line would become a prompt of its own";
             return Err(Code::SendFailed.error(why));
         }
@@ -206,7 +209,7 @@ impl Courier<'_> {
         let agent = &resident.entry.agent;
         let guard = if Chat::is_only_pictures(&text) { "" } else { self.prompt.guard(&agent.prompt) };
         let ends_in_picture = text.lines().next_back().is_some_and(Chat::is_only_pictures);
-        match (state.screen.modes.bracketed_paste, &resident.bridge) {
+        match (takes_lines(&state), &resident.bridge) {
             (true, None) if !ends_in_picture => format!("{guard}{text}{}", agent.prompt.closer(&text)),
             (true, _) => format!("{guard}{text}"),
             (false, _) => format!("{guard}{}", text.trim_end()),
@@ -221,7 +224,7 @@ impl Courier<'_> {
     }
 
     /// Where the text does not show, something else has taken it, and would take Enter as its answer.
-    async fn await_echo(&self, echo: Echo) -> Result<(), Error> {
+    async fn await_echo(&self, echo: &Echo) -> Result<(), Error> {
         let pause = self.pane.state().running().map(|resident| resident.entry.agent.prompt.enter_pause);
         let mut pasted = Instant::now();
         if self.input_leaves(Input::Ready).await? && self.was_paste_dropped().await? {
@@ -357,6 +360,17 @@ impl Courier<'_> {
     fn was_written(&self, step: &str) -> bool {
         self.pane.state().hello.as_ref().is_some_and(|hello| hello.input_tokens.contains(&self.token(step)))
     }
+}
+
+/// A turn can end before any sign of work is drawn. Where only the screen tells, its trace is that the text has
+/// moved from the input box to the messages.
+fn has_passed_unseen(state: &PaneState, echo: &Echo) -> bool {
+    let is_ready = |resident: &Resident| !resident.is_observed() && resident.detector.input() == Input::Ready;
+    state.running().is_some_and(is_ready) && echo.is_anywhere(&state.screen)
+}
+
+fn takes_lines(state: &PaneState) -> bool {
+    state.screen.modes.bracketed_paste || state.running().is_some_and(|it| it.entry.agent.prompt.line_feeds)
 }
 
 fn has_draft(resident: &Resident) -> bool {

@@ -37,6 +37,7 @@ pub(crate) const SCOPES: &[(&str, ScopeReader)] = &[
     ("tail", |fields| fields.need("n", line_count).map(Scope::Tail)),
     ("tailNonEmpty", |fields| fields.need("n", line_count).map(Scope::TailNonEmpty)),
     ("bottom", |fields| fields.need("n", line_count).map(Scope::Bottom)),
+    ("cursor", |fields| fields.need("n", line_count).map(Scope::Cursor)),
     ("title", |_| Some(Scope::Title)),
     ("live", |fields| region(fields).map(Scope::Live)),
 ];

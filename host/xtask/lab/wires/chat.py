@@ -16,9 +16,17 @@ from script import DIRECTIVE, USAGE, Answer, Exchange, Json, decide
 
 SIDE_REPLY = "Scripted session"
 TOOLS = {
-    "run": ("bash", "shell", "run_shell_command"),
-    "write": ("write", "write_file", "create"),
-    "ask": ("question", "ask_user", "ask_user_question"),
+    "run": ("bash", "Bash", "shell", "run_shell_command", "run_commands", "run_terminal_command", "terminal"),
+    "write": ("write", "Write", "write_file", "create"),
+    "ask": (
+        "question",
+        "ask_user",
+        "ask_user_question",
+        "ask_question",
+        "AskQuestion",
+        "AskUserQuestion",
+        "clarify",
+    ),
     "delegate": ("task", "agent"),
 }
 # Arguments that carry the directive's text, and set values for others. Both are sent even if optional.
@@ -56,6 +64,9 @@ def serve(exchange: Exchange) -> None:
     }
     answer = choose(body["messages"]) if tools else Answer("say", SIDE_REPLY)
     call = tool_call(answer, tools)
+    if answer.verb == "run" and call is None:
+        # An agent that has no tools may offer to run a block of the reply.
+        answer = Answer("say", f"```bash\n{answer.text}\n```\n")
     if answer.verb in TOOLS and call is None:
         answer = Answer("say", "I have no tool for that.")
     if answer.verb == "fail":
@@ -98,6 +109,8 @@ def fill(name: str, schema: Json, text: str) -> Any:
     schema = (schema.get("anyOf") or schema.get("oneOf") or [schema])[0]
     if name in CARRIERS:
         return text
+    if name == "commands":
+        return [text]
     if name in FIXED:
         return FIXED[name]
     if "enum" in schema:
