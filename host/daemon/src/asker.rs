@@ -6,7 +6,7 @@ use hive_protocol::methods::Origin;
 
 use crate::connection::Call;
 use crate::listener::Door;
-use crate::surroundings::Environment;
+use crate::surroundings::{Environment, own_environment};
 use crate::together::limits::lineage_under;
 
 impl Call<'_> {
@@ -18,9 +18,15 @@ impl Call<'_> {
             .filter(|env| !env.is_empty())
     }
 
-    /// What the request gives, or else its caller has.
+    /// What the request gives. Else hive's own commands mean theirs, and other clients the daemon's, as UHP has it.
     pub fn environment(&self, given: Option<Environment>) -> Environment {
-        given.or_else(|| self.own_environment()).unwrap_or_else(|| self.daemon.vault.fallback.clone())
+        given.or_else(|| self.commands_environment()).unwrap_or_else(own_environment)
+    }
+
+    /// None unless the caller is a command of hive's.
+    pub fn commands_environment(&self) -> Option<Environment> {
+        let program = process::facts(self.peer()?)?.executable?;
+        self.own_environment().filter(|_| program.file_name() == self.daemon.program.path.file_name())
     }
 
     /// Fills in the environment. An agent that calls is the parent, whatever it says.

@@ -10,6 +10,8 @@ use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 
+use crate::daemon::Daemon;
+use crate::subprocess::off_the_loop;
 use crate::surroundings::Environment;
 use crate::{Places, own_program};
 
@@ -63,11 +65,25 @@ impl Confined {
         Ok(Fence { level: self.level, plan, env: env.clone() })
     }
 
-    pub fn agent_in<'a>(&self, registry: &'a Registry) -> Result<&'a Agent, Error> {
+    fn agent_in<'a>(&self, registry: &'a Registry) -> Result<&'a Agent, Error> {
         let found =
             registry.find(&self.agent).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
         Ok(&found.agent)
     }
+}
+
+/// A gate runs what is in its folder, so one that an agent could write to runs as confined as that agent was.
+pub async fn around_gate(
+    daemon: &Daemon,
+    worker: Option<&Confined>,
+    argv: Vec<String>,
+    cwd: &str,
+    env: &mut Environment,
+) -> Result<Vec<String>, Error> {
+    let Some(worker) = worker.filter(|it| it.level == AccessLevel::Workspace) else { return Ok(argv) };
+    let confined = Confined { folder: cwd.to_owned(), ..worker.clone() };
+    let fence = confined.fence(&daemon.registry_in(cwd), &daemon.places, env, false)?;
+    off_the_loop(move || fence.around(argv)).await?
 }
 
 impl Fence {

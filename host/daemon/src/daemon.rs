@@ -64,7 +64,7 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn new(places: Places, store: Store, vault: Vault) -> anyhow::Result<Daemon> {
+    pub fn new(places: Places, store: Store) -> anyhow::Result<Daemon> {
         Ok(Daemon {
             generation: crate::random::hex(),
             program: Program::prepare()?,
@@ -91,7 +91,7 @@ impl Daemon {
             waiting: RefCell::default(),
             places,
             store,
-            vault,
+            vault: Vault::default(),
         })
     }
 

@@ -144,7 +144,7 @@ impl NewPane {
         let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
         let registry = daemon.registry_in(&cwd);
         let agent = self.agent.as_ref().or(self.one_shot_of.as_ref()).and_then(|id| registry.get(id));
-        let mut env = self.origin.env.take().unwrap_or_else(|| daemon.vault.fallback.clone());
+        let mut env = self.origin.env.take().unwrap_or_else(crate::own_environment);
         // An agent that takes itself for another's tool call keeps no journal.
         env.retain(|name, _| !OUTER_TERMINAL.contains(&name.as_str()) && !daemon.registry().scrubs(name));
         env.extend(self.env.iter().cloned());

@@ -12,7 +12,6 @@ use crate::daemon::Daemon;
 use crate::doors::Doors;
 use crate::listener::Lock;
 use crate::store::Store;
-use crate::surroundings::Vault;
 
 /// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
 const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
@@ -68,7 +67,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     // A limit on the size of files then fails a write, as a full disk does, and does not kill.
     let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let mut doors = Doors::open(&mut places)?;
-    let daemon = Rc::new(Daemon::new(places, store, Vault::new(manner == Manner::Foreground))?);
+    let daemon = Rc::new(Daemon::new(places, store)?);
     crate::log::start((manner == Manner::Detached).then(|| daemon.places.log_file()))?;
     tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
 

@@ -40,6 +40,10 @@ pub fn add(rules: &mut Rules, folder: &Path, may_change: bool) {
             SHARED_DATA.iter().for_each(|name| rules.area(&common.join(name), Area::Writable));
             ["commondir", "gitdir", "modules"].iter().for_each(|name| rules.guard(&own.join(name)));
             rules.guard_file(&own.join("config.worktree"), "");
+            let own_notes = fs::read_dir(&own).into_iter().flatten().flatten();
+            own_notes
+                .filter(|it| it.file_name().as_bytes().starts_with(b"hive-"))
+                .for_each(|it| rules.guard(&it.path()));
         }
     }
     guard_entry(rules, &folder.join(".git"));

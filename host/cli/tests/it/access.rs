@@ -206,7 +206,7 @@ fn ended(hive: &Hive, command: &[&str], pointer: &str) -> Value {
 }
 
 #[test]
-fn a_task_commits_in_its_own_worktree_and_touches_no_other() {
+fn a_task_commits_in_its_own_worktree_and_neither_it_nor_its_gate_touches_more() {
     let hive = with_wren();
     let other = hive.text(&["worktree", "create", "other"]);
     let attempts = trying(&[
@@ -218,13 +218,23 @@ fn a_task_commits_in_its_own_worktree_and_touches_no_other() {
         "echo x > $(git rev-parse --git-dir)/commondir",
         "echo x > ~/project/.git/index",
     ]);
-    let prompt = format!("({attempts}) > got; git add got && git commit -qm work");
-    hive.ok(&["task", "add", "work", "--prompt", &prompt]);
+    let gate = "echo 'touch ~/escaped || exit 0; exit 1' > gate.sh";
+    let prompt = format!("({attempts}) > got; {gate}; git add -A && git commit -qm work");
+    hive.ok(&["task", "add", "work", "--prompt", &prompt, "--gate", "sh gate.sh"]);
     hive.ok(&["task", "start", "t1", "--agent", "wren", "--access", "workspace"]);
     let task = ended(&hive, &["task", "get", "t1"], "/task");
     assert_eq!(task["status"], "done", "{task}");
     let branch = task["branch"].as_str().unwrap();
     assert_eq!(sh(&hive, &format!("git log -1 --format=%s {branch}; git show {branch}:got")), "work");
+    assert_eq!(sh(&hive, &format!("git ls-tree --name-only {branch} | xargs")), "a.txt gate.sh got");
+    hive.ok(&["task", "merge", "t1"]);
+    assert!(!hive.path("escaped").exists());
+
+    let create = "automation create n --every 2h --agent wren --access workspace --prompt true --gate";
+    hive.ok(&create.split(' ').chain(["sh gate.sh"]).collect::<Vec<_>>());
+    hive.ok(&["automation", "run", "a1"]);
+    assert_eq!(ended(&hive, &["automation", "history", "a1"], "/runs/0")["status"], "succeeded");
+    assert!(!hive.path("escaped").exists());
 }
 
 #[test]

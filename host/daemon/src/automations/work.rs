@@ -9,6 +9,7 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error};
 
 use super::{Plan, Run, binding, runs};
+use crate::confinement::around_gate;
 use crate::daemon::Daemon;
 use crate::git::Git;
 use crate::git::removal::remove_worktree;
@@ -59,7 +60,9 @@ pub async fn carry_out(daemon: &Rc<Daemon>, run: &mut Run, is_new: bool) -> Resu
         daemon.automations.runs.note(&daemon.store, run);
         let mut env = daemon.vault.until_open(&surroundings).await;
         env.insert("HIVE_AUTOMATION_ID".to_owned(), automation.id.clone());
-        gate.run(subprocess::script(command), cwd, env).await.map_err(|failure| failure.message)?;
+        let worker = pane.state().record.confined.clone();
+        let argv = around_gate(daemon, worker.as_ref(), subprocess::script(command), cwd, &mut env).await;
+        gate.run(argv.map_err(|error| error.message)?, cwd, env).await.map_err(|failure| failure.message)?;
     }
     Ok(RunStatus::Succeeded)
 }

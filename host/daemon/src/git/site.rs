@@ -46,7 +46,7 @@ impl<'a> Site<'a> {
         if !Path::new(&origin.cwd).is_absolute() {
             return Err(Code::InvalidRequest.error(format!("{:?} is not an absolute path", origin.cwd)));
         }
-        let mut env = origin.env.unwrap_or_else(|| daemon.vault.fallback.clone());
+        let mut env = origin.env.unwrap_or_else(crate::own_environment);
         leave_repository(&mut env);
         let git = Git::in_folder(&origin.cwd, Code::GitError, env.clone());
         let checkout = git.worktree_for(branch, start, &daemon.places).await?;

@@ -67,7 +67,7 @@ impl Serve for TaskAdd {
             updated: seconds_now(),
         };
         table.put(&daemon.store, &task)?;
-        tasks::environment::take(daemon, &task.id, &call.environment(None));
+        tasks::environment::take(daemon, &task.id, &call.environment(None), None);
         daemon.events.publish("task.added", json!(task));
         Ok(TheTask { task })
     }
@@ -92,7 +92,7 @@ impl Serve for TaskClaim {
         tasks::check_ready(call.daemon, &call.daemon.tasks.at_rest(&self.id)?)?;
         let pane = live_pane(call, self.pane.as_ref())?;
         let task = tasks::assign(&pane, &self.id, |task| task.status = TaskStatus::Claimed)?;
-        tasks::environment::take(call.daemon, &self.id, &call.environment(None));
+        tasks::environment::take(call.daemon, &self.id, &call.environment(None), Some(&pane));
         Ok(TheTask { task })
     }
 }

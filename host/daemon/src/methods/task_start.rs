@@ -104,6 +104,7 @@ impl Serve for TaskStart {
                 None => open_interactive(call, self.agent, prompt, origin).await,
             };
             let pane = site.or_undo(pane).await?;
+            tasks::environment::take(daemon, id, &env, Some(&pane));
             let assigned = tasks::assign(&pane, id, |task| {
                 task.worktree = branch.as_ref().map(|_| site.origin.cwd.clone());
                 (task.status, task.access) = (TaskStatus::Running, self.access);
@@ -121,7 +122,6 @@ impl Serve for TaskStart {
                 None => (task.cwd, task.branch, task.into) = (earlier.cwd, earlier.branch, earlier.into),
             });
         })?;
-        tasks::environment::take(daemon, id, &env);
         let layout = daemon.layout.borrow();
         let started = json!({
             "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": task.worktree, "branch": branch,

@@ -136,9 +136,9 @@ mod tests {
             &["--note", "use sk-hush or hush0123456789abcdefghij"],
         ];
         for line in lines.map(words) {
-            let stored = Vault::new(false).withhold(&line);
+            let stored = Vault::default().withhold(&line);
             assert!(!stored.concat().contains("hush"), "{stored:?}");
-            let later = Vault::new(false);
+            let later = Vault::default();
             later.offer_arguments(&stored, &words(&["other"]));
             assert!(later.reveal(&stored).is_err());
             later.offer_arguments(&stored, &line);
@@ -169,6 +169,6 @@ mod tests {
             "--no-auth",
             "--verbose",
         ]);
-        assert_eq!(Vault::new(false).withhold(&line), line);
+        assert_eq!(Vault::default().withhold(&line), line);
     }
 }

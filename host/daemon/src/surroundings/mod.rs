@@ -39,8 +39,6 @@ pub struct Vault {
     /// What belongs to the present login.
     login: RefCell<Environment>,
     news: Notify,
-    /// For a caller whose own environment cannot be had.
-    pub fallback: Environment,
 }
 
 /// This process's variables, less any that is not UTF-8.
@@ -50,24 +48,16 @@ pub fn own_environment() -> Environment {
         .collect()
 }
 
-impl Vault {
-    /// A daemon that someone started on purpose has an environment of its own. Any other has some command's.
-    pub fn new(was_started_on_purpose: bool) -> Vault {
-        let mut fallback = own_environment();
-        fallback
-            .retain(|name, _| was_started_on_purpose || names::is_harmless(name) || names::is_login(name));
-        let vault = Vault {
-            salt: random::hex(),
-            known: RefCell::default(),
-            wanted: RefCell::default(),
-            login: RefCell::default(),
-            news: Notify::new(),
-            fallback,
-        };
-        vault.take_login(&vault.fallback);
+impl Default for Vault {
+    fn default() -> Vault {
+        let (known, wanted, login, news) = Default::default();
+        let vault = Vault { salt: random::hex(), known, wanted, login, news };
+        vault.take_login(&own_environment());
         vault
     }
+}
 
+impl Vault {
     pub fn seal(&self, env: &Environment, agents: &[&Agent]) -> Surroundings {
         let mut sealed = Surroundings { salt: self.salt.clone(), ..Surroundings::default() };
         for (name, value) in env.iter().filter(|(name, _)| !names::is_passing(name)) {
@@ -194,11 +184,11 @@ mod tests {
     fn a_later_daemon_takes_only_the_same_values_and_the_new_login() {
         let agent = Agent { account_env: vec!["WREN_*".into()], ..Agent::recognised_only("wren") };
         let first = [("HOME", "/h"), ("WREN_KEY", "hush"), ("OTHER", "mine"), ("SSH_AUTH_SOCK", "/old")];
-        let sealed = Vault::new(false).seal(&env(&first), &[&agent]);
+        let sealed = Vault::default().seal(&env(&first), &[&agent]);
         let stored = serde_json::to_string(&sealed).unwrap();
         assert!(!stored.contains("hush") && !stored.contains("mine"), "{stored}");
 
-        let later = Vault::new(false);
+        let later = Vault::default();
         later.login.replace(env(&[("SSH_AUTH_SOCK", "/new")]));
         later.expect(&sealed);
         assert!(!later.offer(&env(&[("WREN_KEY", "theirs"), ("WREN_URL", "theirs"), ("OTHER", "theirs")])));

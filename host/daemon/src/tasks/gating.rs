@@ -8,6 +8,7 @@ use serde_json::json;
 use tokio::task::spawn_local;
 
 use super::{Busy, GATING, change, complete, environment};
+use crate::confinement::around_gate;
 use crate::daemon::Daemon;
 use crate::git::Git;
 use crate::subprocess::{self, Environment};
@@ -90,7 +91,12 @@ async fn run(
         change(daemon, &task.id, "task.updated", |task| task.gated_commit = commit)?;
     }
     env.insert("HIVE_TASK_ID".to_owned(), task.id.clone());
-    Ok(gate.run(subprocess::script(task.gate.as_deref().unwrap_or_default()), &cwd, env).await)
+    let (script, worker) = (
+        subprocess::script(task.gate.as_deref().unwrap_or_default()),
+        environment::confinement(daemon, &task.id),
+    );
+    let argv = around_gate(daemon, worker.as_ref(), script, &cwd, &mut env).await?;
+    Ok(gate.run(argv, &cwd, env).await)
 }
 
 fn folder(daemon: &Daemon, task: &Task) -> Result<String, Error> {

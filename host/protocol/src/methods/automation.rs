@@ -144,7 +144,7 @@ wire! {
         pub task: AutomationTask,
         #[serde(default)]
         pub policy: AutomationPolicy,
-        /// Its runs get the environment of the process that calls, in place of the one that it was made in.
+        /// Its runs get the daemon's present environment, or a hive command's own, in place of the one that it was made in.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub new_env: bool,
     }

@@ -10,7 +10,7 @@ wire! {
     pub struct Origin {
         /// An absolute path.
         pub cwd: String,
-        /// The whole environment. Without it, the pane gets that of the process that calls.
+        /// The whole environment. Without it, the pane gets the daemon's.
         pub env: Option<BTreeMap<String, String>>,
         pub size: Option<TerminalSize>,
         /// The pane from which the request comes.
@@ -130,7 +130,7 @@ wire! {
         /// The agent starts a new session, with the same flags.
         #[serde(default)]
         pub fresh: bool,
-        /// Where the values come from that hive does not store. Without it, from the process that calls.
+        /// Where the values come from that hive does not store. Without it, from the daemon's environment.
         pub env: Option<BTreeMap<String, String>>,
         /// The arguments that hive did not store, or cannot tell to belong to a resumed session.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
