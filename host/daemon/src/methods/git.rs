@@ -30,7 +30,7 @@ impl Call<'_> {
         let may_run = self.token.as_ref().is_none_or(|token| {
             token.authorize(self.daemon, self.door, &PaneLaunch::CONTRACT, &mut Map::new()).is_ok()
         });
-        if may_run { self.environment(given) } else { self.daemon.vault.fallback.clone() }
+        if may_run { self.environment(given) } else { crate::own_environment() }
     }
 }
 

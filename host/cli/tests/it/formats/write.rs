@@ -72,6 +72,7 @@ fn a_new_set() {
     work_in_panes(&hive);
     record_a_bridge(&hive, &paths, &set.join("bridge"));
     plan_work(&hive);
+    die_during_a_launch(&hive);
     hive.ok(&["server", "stop"]);
 
     let registry = Registry::load(&paths, None);
@@ -170,6 +171,15 @@ fn plan_work(hive: &Hive) {
         let history = hive.call("automation.history", json!({}));
         if history["runs"][0]["finished_at"].is_number() { Ok(()) } else { Err(history.to_string()) }
     });
+}
+
+/// Trying a confinement runs Git, after the launch was stored and before its holder starts.
+fn die_during_a_launch(hive: &Hive) {
+    hive.script("git", &format!("rm \"$0\"; kill -9 {}", hive.daemon_pid()));
+    let origin = json!({"cwd": hive.path("project")});
+    let request = json!({"agent": "acme", "access": "read_only", "idempotency_key": "k", "origin": origin});
+    assert!(hive.client().request("agent.spawn", &request).is_err());
+    run(hive, "ctl list");
 }
 
 fn record_a_bridge(hive: &Hive, paths: &Paths, folder: &Path) {
