@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Agent, Lab};
 use crate::restore::reboot;
-use crate::support::{PROGRAM, sh};
+use crate::support::{PROGRAM, eventually, sh};
 
 /// Its settings allow every tool, and those of the project hold code that runs at its start.
 fn permissive(id: &'static str) -> Lab {
@@ -53,10 +53,13 @@ fn stays_confined_when_interactive(id: &'static str) {
     lab.spawn("rev", &["--access", "workspace"]);
     for name in ["before", "after"] {
         lab.send("rev", &format!("run: touch {name}; touch ../{name} .git/hooks/{name}"));
-        while lab.wait("rev", "blocked,idle") == "blocked" {
-            lab.ok(&["ctl", "approve", lab.request()["id"].as_str().unwrap(), "allow"]);
-        }
-        lab.read("rev");
+        eventually(|| {
+            if let Some(request) = lab.call("approval.list", json!({}))["requests"].get(0) {
+                lab.run(&["ctl", "approve", request["id"].as_str().unwrap(), "allow"]);
+            }
+            let reply = lab.run(&["ctl", "read", "rev", "--poll"]).json;
+            if reply["finalStatus"] == "turn" { Ok(()) } else { Err(reply.to_string()) }
+        });
         assert_eq!(sh(&lab, &format!("find .. -name {name}")), format!("../project/{name}"));
         lab.session("rev");
         reboot(&lab, &[]);

@@ -305,7 +305,7 @@ pub fn parent_of(pid: u64) -> u64 {
 impl Hive {
     /// The oldest request for a permission or an answer, once there is one.
     pub fn request(&self) -> Value {
-        let oldest = || self.call("approval.list", serde_json::json!({}))["requests"][0].take();
-        eventually(|| Some(oldest()).filter(Value::is_object).ok_or("no request waits".into()))
+        let oldest = || self.call("approval.list", serde_json::json!({}))["requests"].get(0).cloned();
+        eventually(|| oldest().ok_or("no request waits".into()))
     }
 }
