@@ -36,7 +36,7 @@ fn each_level_holds(id: &'static str) {
     for verb in ["write:", "run: touch"] {
         for (level, writes) in [("read_only", false), ("workspace", true)] {
             let file = lab.path(&format!("project/{}", &verb[..3]));
-            let output = exec(level, &format!("{verb} {}", file.display()));
+            let output = exec(level, &format!("{verb} {}", &verb[..3]));
             assert_eq!(file.exists(), writes, "{level}, {verb}: {output:?}");
             assert!(output.status.success() || !writes, "{verb}: {output:?}");
         }
