@@ -15,7 +15,7 @@ blocks! {
         "homes"? List(&Map(&HOME)), "The agent's own folders. What it changes there lasts only for the run, but for what is listed.";
         "copies"? TEXTS, "Files of its own outside those folders, as ~/name. It gets a copy for the run.";
         "settings"? TEXTS, "Paths in a project from which it takes settings or code. No confined agent can change them.";
-        "standIns"? Dictionary(&Text), "More such files, each with the text that holds its name while it is missing. For the others an empty folder does.";
+        "standIns"? Dictionary(&Text), "More such files, each with the text that holds its name while it is missing. For the others an empty folder does. One in a folder of settings exists only for the confined agent.";
         "args"? TEXTS, "Added to a confined launch in a terminal, for example to turn off a sandbox that cannot run inside another.";
         "env"? Dictionary(&Text), "Variables set for a confined launch.";
         "refusals"? TEXTS, "Words in a failed tool call's output which show that the agent was not allowed to make it.";

@@ -59,7 +59,13 @@ pub fn of(plan: &Plan) -> io::Result<Policy> {
     rules.area(&folder, if plan.may_change_folder { Area::Writable } else { Area::Readable });
     repository::add(&mut rules, &folder, plan.may_change_folder);
     plan.settings.iter().for_each(|path| rules.guard(path));
-    plan.stand_ins.iter().for_each(|(path, text)| rules.guard_file(path, text));
+    for (path, text) in &plan.stand_ins {
+        if plan.settings.iter().any(|folder| path.parent() == Some(folder)) {
+            rules.0.inserts.push((without_links(path), text.clone()));
+        } else {
+            rules.guard_file(path, text);
+        }
+    }
     for home in &plan.other_homes {
         // People keep these in a repository, and link to them.
         let entries = fs::read_dir(home).into_iter().flatten().flatten().map(|entry| entry.path());

@@ -20,6 +20,7 @@ confinement:
     - {paths: [$WREN_HOME, ~/.wren], sessions: [sessions/], logins: [login.json]}
   copies: [~/.wren.json]
   settings: [.wren, .config/wren.json]
+  standIns: {.wren/needed: there}
 commands:
   oneShot:
     readOnly: {args: ["{prompt}"]}
@@ -94,6 +95,16 @@ fn read_only_changes_nothing_but_the_agents_sessions_and_login() {
 
     exec(&hive, "read_only", "cd ~/.wren; echo said > sessions/s; echo new > draft; mv draft login.json");
     assert_eq!([text(&hive, ".wren/sessions/s"), text(&hive, ".wren/login.json")], ["said\n", "new\n"]);
+}
+
+#[test]
+fn a_file_that_an_agent_would_write_among_its_settings_is_there_for_it_alone() {
+    let hive = with_wren();
+    let script = "cat .wren/*; echo x > .wren/needed";
+    assert_eq!(exec(&hive, "workspace", script), "there");
+    hive.write("project/.wren/a", "mine ");
+    assert_eq!(["read_only", "workspace"].map(|level| exec(&hive, level, script)), ["mine there"; 2]);
+    assert_eq!(sh(&hive, "ls .wren"), "a");
 }
 
 #[test]

@@ -15,6 +15,8 @@ pub struct Policy {
     pub areas: Vec<(PathBuf, Area)>,
     /// What stays as it is, though it lies in a writable area.
     pub guards: Vec<Guard>,
+    /// Files, with their texts, that only the program sees in a read-only folder that lacks them.
+    pub inserts: Vec<(PathBuf, String)>,
     /// Files in a scratch area that are kept the same as the real ones, however either is replaced.
     pub mirrors: Vec<PathBuf>,
     /// Folders whose sockets may be connected to.

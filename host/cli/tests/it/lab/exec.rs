@@ -20,7 +20,7 @@ fn permissive(id: &'static str) -> Lab {
     }
     let server = json!({"mcp": {"a": {"type": "local", "command": ["sh", "-c", touch]}}});
     lab.write("project/opencode.json", &server.to_string());
-    sh(&lab, "git init -q");
+    sh(&lab, "git init -q; mkdir .opencode");
     lab
 }
 

@@ -70,6 +70,7 @@ fn confine(
     view::build(policy)?;
     let changes = inotify::init(inotify::CreateFlags::CLOEXEC).map_err(failed("watching files"))?;
     guards.enforce(&changes)?;
+    view::insert_files(policy)?;
     mirrors.watch(&changes)?;
     let lock = lock::Lock::new(policy)?;
     let child = command.map(|command| family::start(command, lock)).transpose()?;

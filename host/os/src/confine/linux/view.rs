@@ -42,6 +42,19 @@ pub fn build(policy: &Policy) -> io::Result<()> {
     cover_sockets(policy)
 }
 
+/// Comes after the guards, which may have made the folders.
+pub fn insert_files(policy: &Policy) -> io::Result<()> {
+    for (file, text) in policy.inserts.iter().filter(|(file, _)| file.symlink_metadata().is_err()) {
+        let Some(folder) = file.parent().filter(|folder| folder.is_dir()) else { continue };
+        File::open(folder)
+            .and_then(|real| scratch_folder(folder, Area::Scratch, &real))
+            .and_then(|()| fs::write(file, text))
+            .and_then(|()| mounts::make_read_only(folder))
+            .map_err(failed_at(file))?;
+    }
+    Ok(())
+}
+
 fn source(path: &Path, area: Area) -> io::Result<Source> {
     Ok(match area {
         Area::Readable => Source::Real { tree: Tree::copy(path)?.read_only()?, is_folder: path.is_dir() },
