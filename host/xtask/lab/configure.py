@@ -4,6 +4,7 @@
 Writes the agent's settings into HOME, with only ~/project trusted, and prints its variables as NAME=value.
 """
 
+import hashlib
 import json
 import os
 import sys
@@ -28,7 +29,7 @@ export default function (pi) {
 """
 
 
-def put(path: Path, content: str | Json) -> None:
+def put(path: Path, content: str | Json | list[Json]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
@@ -157,7 +158,145 @@ def pi() -> dict[str, str]:
     return {"PI_OFFLINE": "1"}
 
 
-AGENTS = {agent.__name__: agent for agent in (claude, codex, gemini, qwen, copilot, opencode, pi)}
+def aider() -> dict[str, str]:
+    settings: Json = {"model": "openai/scripted", "openai-api-base": BASE_URL, "openai-api-key": API_KEY}
+    settings |= dict.fromkeys(["check-update", "show-model-warnings", "show-release-notes"], False)
+    # JSON is YAML too.
+    put(HOME / ".aider.conf.yml", settings | {"analytics-disable": True})
+    put(PROJECT / ".aider.conf.yml", {"git": False})
+    # Aider has no tools, and the model takes a request that offers none for a side request.
+    unused = {"name": "unused", "parameters": {"type": "object", "properties": {}}}
+    extra = {"tools": [{"type": "function", "function": unused}]}
+    put(
+        HOME / ".aider.model.settings.yml",
+        [{"name": "openai/scripted", "edit_format": "diff", "extra_params": extra}],
+    )
+    put(
+        HOME / ".aider.model.metadata.json",
+        {"openai/scripted": {"max_input_tokens": 128000, "litellm_provider": "openai", "mode": "chat"}},
+    )
+    return {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+
+
+def cline() -> dict[str, str]:
+    kind = "openai-compatible"
+    settings = {"provider": kind, "apiKey": API_KEY, "model": "scripted", "baseUrl": BASE_URL}
+    provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+    put(
+        HOME / ".cline/data/settings/providers.json",
+        {"version": 1, "lastUsedProvider": kind, "modes": {}, "providers": {kind: provider}},
+    )
+    # By default Cline approves every tool call by itself.
+    put(HOME / ".cline/data/settings/global-settings.json", {"toolAutoApprove": False})
+    switches = ("NO_AUTO_UPDATE", "DISABLE_CLINE_PASS_NOTICE", "TELEMETRY_DISABLED")
+    return {f"CLINE_{switch}": "1" for switch in switches}
+
+
+def continue_() -> dict[str, str]:
+    model = {"name": "Scripted", "provider": "openai", "model": "scripted"}
+    models = [model | {"apiBase": BASE_URL, "apiKey": API_KEY}]
+    put(HOME / ".continue/config.yaml", {"name": "Lab", "version": "1.0.0", "schema": "v1", "models": models})
+    put(HOME / ".continue/.onboarding_complete", "")
+    return {"CONTINUE_CLI_DISABLE_AUTO_UPDATE": "1"}
+
+
+def crush() -> dict[str, str]:
+    model = {"id": "scripted", "name": "Scripted", "context_window": 128000, "default_max_tokens": 4096}
+    provider = {"type": "openai-compat", "base_url": BASE_URL, "api_key": API_KEY, "models": [model]}
+    put(
+        HOME / ".config/crush/crush.json",
+        {
+            "providers": {"lab": provider},
+            "models": dict.fromkeys(["large", "small"], {"provider": "lab", "model": "scripted"}),
+            "options": {"disable_provider_auto_update": True, "disable_metrics": True},
+        },
+    )
+    put(PROJECT / ".crush/init", "")
+    return {}
+
+
+def grok() -> dict[str, str]:
+    put(
+        HOME / ".grok/config.toml",
+        f"""\
+[cli]
+auto_update = false
+
+[models]
+default = "scripted"
+
+[model.scripted]
+model = "scripted"
+base_url = "{BASE_URL}"
+api_key = "{API_KEY}"
+context_window = 128000
+""",
+    )
+    return {}
+
+
+def hermes() -> dict[str, str]:
+    model: Json = {"provider": "custom", "default": "scripted", "context_length": 128000}
+    model |= {"base_url": BASE_URL, "api_key": API_KEY}
+    put(HOME / ".hermes/config.yaml", {"model": model, "approvals": {"mode": "manual"}})
+    return {}
+
+
+def kilo() -> dict[str, str]:
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": BASE_URL, "apiKey": API_KEY},
+        "models": {"scripted": {"name": "Scripted"}},
+    }
+    put(
+        HOME / ".config/kilo/kilo.json",
+        {
+            "autoupdate": False,
+            "model": "lab/scripted",
+            "enabled_providers": ["lab"],
+            "provider": {"lab": provider},
+            "permission": {"bash": "ask", "edit": "ask"},
+            # A Kilo that is closed just after a turn can leave a lock, which the next one waits for.
+            "snapshot": False,
+        },
+    )
+    return {f"KILO_DISABLE_{feature}": "1" for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")}
+
+
+def kimi() -> dict[str, str]:
+    put(
+        HOME / ".kimi-code/config.toml",
+        f"""\
+default_model = "scripted"
+providers.lab = {{ type = "openai", base_url = "{BASE_URL}", api_key = "{API_KEY}" }}
+models.scripted = {{ provider = "lab", model = "scripted", max_context_size = 128000 }}
+""",
+    )
+    folder = f"wd_{PROJECT.name}_{hashlib.sha256(bytes(PROJECT)).hexdigest()[:12]}"
+    put(HOME / ".kimi-code/workspace-trust" / folder, {"root": str(PROJECT), "trustedAt": 1})
+    return {"KIMI_CODE_NO_AUTO_UPDATE": "1", "KIMI_DISABLE_TELEMETRY": "1"}
+
+
+def mistral_vibe() -> dict[str, str]:
+    put(
+        HOME / ".vibe/config.toml",
+        f"""\
+active_model = "scripted"
+enable_telemetry = false
+enable_update_checks = false
+enable_connectors = false
+providers = [{{ name = "lab", api_base = "{BASE_URL}", api_key_env_var = "MISTRAL_API_KEY" }}]
+models = [{{ name = "scripted", provider = "lab", alias = "scripted" }}]
+""",
+    )
+    return {"MISTRAL_API_KEY": API_KEY}
+
+
+AGENTS = {
+    agent.__name__.rstrip("_").replace("_", "-"): agent
+    for agent in (claude, codex, gemini, qwen, copilot, opencode, pi)
+    + (aider, cline, continue_, crush, grok, hermes, kilo, kimi, mistral_vibe)
+}
 
 if __name__ == "__main__":
     if "HIVE_LAB" not in os.environ:

@@ -29,6 +29,11 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
     let agents = options.agents.or_else(default).context("there is no home folder; give --agents")?;
     output_of(Command::new(lab.join("install")).arg(&agents)).context("installing the agents")?;
 
+    let install_more = || {
+        output_of(Command::new(lab.join("install-more")).arg(&agents))
+            .context("installing the agents that have no provider")
+    };
+
     let tests = build_tests(workspace)?;
     let bin = tests.ancestors().nth(2).context("the tests lie outside a build folder")?;
     let isolated = |program: &str| {
@@ -38,6 +43,7 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
     };
     output_of(&mut isolated("true")).context("the lab needs unshare, ip and leave to create namespaces")?;
     if options.shell {
+        install_more()?;
         isolated("bash").status()?;
         return Ok(());
     }
@@ -47,6 +53,10 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
     let names = listing.lines().filter_map(|line| line.strip_suffix(": test"));
     let names: Vec<_> = names.filter(|name| name.starts_with("lab::") && name.contains(&filter)).collect();
     ensure!(!names.is_empty(), "no lab test has {filter:?} in its name");
+
+    if names.iter().any(|name| name.starts_with("lab::screen_only::")) {
+        install_more()?;
+    }
 
     let mut failed = Vec::new();
     for name in &names {
