@@ -1,3 +1,5 @@
+mod screen_only;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +22,8 @@ fn root() -> PathBuf {
 }
 
 fn rules(agent: &str) -> Arc<Rules> {
-    let file = root().join("plugins").join(agent).join("agent.yaml");
+    let folder = if AGENTS.contains(&agent) { "plugins" } else { "manifests" };
+    let file = root().join(folder).join(agent).join("agent.yaml");
     parse_agent(&fs::read(&file).unwrap(), &file, Trust::Trusted).unwrap().value.rules.unwrap()
 }
 
@@ -29,7 +32,11 @@ fn recording(agent: &str, name: &str) -> String {
 }
 
 fn recordings() -> impl Iterator<Item = (&'static str, String, String)> {
-    AGENTS.into_iter().flat_map(|agent| {
+    recordings_of(&AGENTS)
+}
+
+fn recordings_of(agents: &[&'static str]) -> impl Iterator<Item = (&'static str, String, String)> {
+    agents.iter().flat_map(|&agent| {
         fs::read_dir(root().join("fixtures/screens").join(agent)).unwrap().map(move |entry| {
             let name = entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
             let cast = recording(agent, &name);
@@ -47,7 +54,7 @@ fn without(numbers: &[&str], cast: &str) -> String {
 
 fn assert_right_at_every_marker(removed: &[&str]) {
     let mut faults = Vec::new();
-    for (agent, name, cast) in recordings() {
+    for (agent, name, cast) in recordings().chain(recordings_of(&screen_only::AGENTS)) {
         let check = check(rules(agent), &without(removed, &cast)).unwrap();
         assert!(check.markers > 0);
         for miss in check.misses {

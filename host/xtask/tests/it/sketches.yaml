@@ -19,9 +19,6 @@ bob:
   blocked: ["> Approve once\nPress Enter to confirm", "Do you trust this folder?\n> Yes"]
   idle: ["Downloading v0.11.0\nNow using v0.11.0"]
   prose: ["It prints \"Processing…\" and then \"Do you trust this folder?\"."]
-cline:
-  blocked: ["Let Cline use this tool?\n> Yes", "[ACT MODE]\nExecute command?\n> Yes"]
-  prose: ["You can let Cline use this tool at any time."]
 codebuddy:
   working: ["✶ Thinking… (3s · esc to interrupt)", "title ⠙ fix tests"]
   blocked: ["> Yes\nEnter to confirm · Esc to cancel"]
@@ -53,29 +50,10 @@ goose:
   blocked: ["◆ Do you allow this tool call?\n● Allow", "◆ Goose would like to call the above tool, do you allow?"]
   idle: ["OK 001_users.sql\ngoose: successfully migrated database"]
   prose: ["It says it would like to call the above tool.\nUse Ctrl+C to interrupt it."]
-grok:
-  working: ["Esc:cancel │ Ctrl+.:shortcuts", "⠧ Reading 3s  [stop]"]
-  blocked: ["1 Always allow\n2 Never allow", "1 Yes, proceed\n2 No, reject", "title Action Required - grok"]
-  idle: ["Ctrl+c:cancel"]
-  prose: ["I always allow reads and never allow writes.\nClick [stop]"]
-hermes:
-  working: ["msg=interrupt · /queue", "title ⏳ fix tests"]
-  blocked: ["> Allow once\n↑/↓ select, Enter confirm", "╭─ Hermes needs your input", "🔐 Sudo Password Required", "title ⚠ fix"]
-  idle: ["title ✓ fix tests"]
-  prose: ["It asks for the sudo password when Hermes needs your help."]
 jcode:
   working: ["Reading a.rs\n3… "]
   idle: ["3> "]
   prose: ["It counts 1… 2… 3…"]
-kilo:
-  working: ["■■⬝⬝  esc interrupt    ctrl+p commands"]
-  blocked: ["┃ △ Permission required\n┃ Allow once", "enter confirm  esc dismiss"]
-  prose: ["The footer says 'esc interrupt' until permission required is shown."]
-kimi:
-  working: ["🌔", "⠸ Thinking... 3s"]
-  blocked: ["> Approve once\n1/2 choose · ↵ confirm", "Shell is requesting approval\n> Approve\n  Reject"]
-  idle: ["⠀ I was thinking... no."]
-  prose: ["When it is requesting approval you can reject it."]
 kiro:
   working: ["Kiro is working · type to queue", "◑ Shell\n  esc to cancel"]
   blocked: ["shell requires approval\n❯ Yes, single permission", "2 approvals pending from subagents"]
@@ -94,10 +72,6 @@ minimax:
   working: ["enter queue · esc stop"]
   blocked: ["Approval needed\nenter allow · esc deny", "Use Plan mode?\n> Yes"]
   prose: ["Jobs enter queue order, and esc stops them."]
-mistral-vibe:
-  working: ["⠋ Generating… (3s esc to interrupt)"]
-  blocked: ["› 1. Allow once\n  2. Deny", "Enter to confirm · Esc to go back"]
-  prose: ["Choose allow once, then Enter to confirm it."]
 muse:
   working: ["Working (2s · esc to interrupt)"]
   blocked: ["> Allow once\n  Allow for this session", "[ ] Red\nEnter to toggle · esc to interrupt", "Do you trust this workspace?"]
