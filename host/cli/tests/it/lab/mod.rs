@@ -8,6 +8,7 @@ mod harness;
 mod history;
 mod hooks;
 mod prompts;
+mod screen_only;
 mod sessions;
 mod together;
 mod turns;
