@@ -73,7 +73,7 @@ impl Confined {
 }
 
 /// A gate runs what is in its folder, so one that an agent could write to runs as confined as that agent was.
-pub async fn around_gate(
+pub(crate) async fn around_gate(
     daemon: &Daemon,
     worker: Option<&Confined>,
     argv: Vec<String>,

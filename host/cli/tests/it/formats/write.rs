@@ -178,7 +178,7 @@ fn die_during_a_launch(hive: &Hive) {
     hive.script("git", &format!("rm \"$0\"; kill -9 {}", hive.daemon_pid()));
     let origin = json!({"cwd": hive.path("project")});
     let request = json!({"agent": "acme", "access": "read_only", "idempotency_key": "k", "origin": origin});
-    assert!(hive.client().request("agent.spawn", &request).is_err());
+    assert!(hive.client().request::<serde_json::Value>("agent.spawn", &request).is_err());
     run(hive, "ctl list");
 }
 

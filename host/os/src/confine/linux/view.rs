@@ -89,7 +89,7 @@ fn scratch_folder(path: &Path, area: Area, real: &File) -> io::Result<()> {
     let layer = |name| fs::create_dir(path.join(name)).and_then(|()| File::open(path.join(name)));
     let (upper, work) = (layer(".upper")?, layer(".work")?);
     upper.set_permissions(permissions)?;
-    let [lower, upper_path, work_path] = [real, &upper, &work].map(|it| mounts::path_of(it));
+    let [lower, upper_path, work_path] = [real, &upper, &work].map(mounts::path_of);
     let options = format!(
         "userxattr,lowerdir={},upperdir={},workdir={}",
         lower.display(),
