@@ -83,8 +83,12 @@ impl App {
             MouseKind::Press if modes.mouse_tracking.is_none() => {
                 self.grab = Some(Grab::Text(pane, mouse.position))
             }
-            MouseKind::Press if self.admits(true) => self.follow(Grab::Program(pane), mouse),
-            MouseKind::Press => {}
+            MouseKind::Press => {
+                if !self.admits(true) {
+                    return;
+                }
+                self.follow(Grab::Program(pane), mouse);
+            }
             _ if modes.mouse_tracking.is_some() && (is_wheel || has_focus) => self.report(pane, mouse),
             _ if is_wheel && modes.alternate_screen => {
                 let arrow = Key::parse(if mouse.kind == MouseKind::WheelUp { "up" } else { "down" });
