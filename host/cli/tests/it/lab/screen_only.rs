@@ -150,9 +150,9 @@ fn prompts_arrive_whole_and_once(lab: &Lab) {
 }
 
 fn spawn(lab: &Lab, options: &[&str]) {
-    // It shares its program's name with others, so hive does not add it by itself.
-    if lab.cli.id == "continue" {
-        lab.ok(&["agents", "install", "continue", "--yes"]);
+    // These are bundled, and on a busy machine may tell their version too late to be added unasked.
+    if ["aider", "continue", "crush", "kilo", "mistral-vibe"].contains(&lab.cli.id) {
+        lab.ok(&["agents", "install", lab.cli.id, "--yes"]);
     }
     lab.spawn("rev", options);
 }
