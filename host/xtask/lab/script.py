@@ -7,7 +7,7 @@ The last prompt picks the answer:
     run: COMMAND  calls the agent's shell tool, then reports that it finished
     write: NAME   calls the agent's file-writing tool, then reports that it finished
     call: NAME JSON  calls the tool of that name with those arguments
-    plan: TEXT    writes TEXT to the plan file that the request names, then asks to leave plan mode (Anthropic only)
+    plan: TEXT    writes TEXT to the plan file, then asks to leave plan mode (Anthropic only)
     ask: TEXT     calls the agent's question tool, where it has one
     delegate: X   starts a sub-agent with the prompt X, where the agent can
     quote:        replies with prose that looks like a permission dialog and a spinner
