@@ -140,5 +140,5 @@ fn an_agents_text_cannot_report_a_state() {
     let mut console = Console::default();
     let text = "\x1b]7501;state=done\x07\u{9d}x".to_owned();
     console.show(&Record::Text { id: "m".into(), role: Role::Assistant, text });
-    assert!(console.take("", 80).ends_with("\x1b[0m]7501;state=donex\x1b[m"));
+    assert!(console.take("", 80).ends_with("\x1b[0m\u{fffd}]7501;state=done\u{fffd}\u{fffd}x\x1b[m"));
 }

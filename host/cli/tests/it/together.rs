@@ -167,6 +167,7 @@ fn a_connection_passes_on_new_replies_until_it_ends_and_refuses_a_cycle() {
     hive.read("a");
     hive.send("b", "say: say: last");
     hive.see("c", "last");
+    assert_eq!(hive.read("c"), "last");
     assert_eq!(relayed(&hive).len(), 3, "{:?}", relayed(&hive));
 
     hive.ok(&["ctl", "connect", "c", "a"]);

@@ -52,7 +52,11 @@ impl Policy {
             |path: &&Path| path.symlink_metadata().map_or(true, |found| found.mode() & STAND_IN_MARK != 0);
         let is_writable = |path: &&Path| self.area_of(path).is_some_and(|(_, area)| area == Area::Writable);
         let files = self.guards.iter().filter(|guard| guard.stand_in.is_some());
-        files.map(|guard| guard.path.as_path()).filter(is_no_own).filter(is_writable)
+        files
+            .map(|guard| guard.path.as_path())
+            .chain(self.inserts.iter().map(|(path, _)| path.as_path()))
+            .filter(is_no_own)
+            .filter(is_writable)
     }
 
     /// The area that decides for `path`, and where it begins.
