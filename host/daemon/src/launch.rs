@@ -17,7 +17,7 @@ use crate::connection::Call;
 use crate::daemon::Daemon;
 use crate::layout::Placement;
 use crate::pane::{Pane, PaneRecord, Stored, name};
-use crate::prompts::Prompt;
+use crate::prompts::{Prompt, first};
 use crate::store::Record;
 use crate::subprocess::off_the_loop;
 use crate::surroundings::Environment;
@@ -63,6 +63,8 @@ pub struct NewPane {
     pub is_fork: bool,
     /// Typed once the agent is ready.
     pub prompt: Option<String>,
+    /// A prompt is among its arguments instead.
+    pub has_prompt_argument: bool,
     pub origin: Origin,
     pub placement: Placement,
     pub focus: bool,
@@ -142,6 +144,7 @@ impl NewPane {
             return Err(Code::InvalidRequest.error(format!("{cwd:?} is not the absolute path of a folder")));
         }
         let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
+        let prompt = prompt.or_else(|| self.has_prompt_argument.then(|| first::in_argument(id)));
         let registry = daemon.registry_in(&cwd);
         let agent = self.agent.as_ref().or(self.one_shot_of.as_ref()).and_then(|id| registry.get(id));
         let mut env = self.origin.env.take().unwrap_or_else(crate::own_environment);

@@ -6,44 +6,60 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use hive_broker::process;
-use hive_os::confine::Policy;
+use hive_os::confine::{Policy, is_stand_in};
 
-use super::repository::path_from;
+use super::repository::{git, path_from};
 
-/// With the id of a process, it is the line before each pattern that the process added.
+/// With the id of a process and its worktree, it is the line before each pattern that the process added.
 const MARK: &str = "# for the time of hive's confined run ";
 
 /// Dropping it takes the patterns out again.
-pub struct Exclusion(PathBuf);
+pub struct Exclusion {
+    list: PathBuf,
+    worktree: String,
+}
 
 impl Exclusion {
     pub fn add(folder: &Path, policy: &Policy) -> Option<Exclusion> {
         let top = path_from(folder, &["rev-parse", "--show-toplevel"])?;
-        let files = policy.stand_in_files().filter_map(|path| path.strip_prefix(&top).ok()?.to_str());
-        let patterns: String = files
-            .filter(|path| !path.split('/').any(|part| part == ".git"))
-            .map(|path| format!("{MARK}{}\n/{}\n", std::process::id(), escaped(path)))
+        let worktree = top.to_string_lossy().replace('\n', " ");
+        // No pattern hides a tracked file, and another branch may lack it.
+        let is_tracked = |path: &&str| git(&top, &["ls-files", "--error-unmatch", "--", path]).is_some();
+        let patterns: String = policy
+            .stand_in_files()
+            .filter_map(|path| Some((path, path.strip_prefix(&top).ok()?.to_str()?)))
+            .filter(|(_, name)| !name.split('/').any(|part| part == ".git"))
+            .filter(|(path, name)| !path.exists() || is_stand_in(path) || is_tracked(name))
+            .map(|(_, name)| format!("{MARK}{} {worktree}\n/{}\n", std::process::id(), escaped(name)))
             .collect();
         let list = path_from(folder, &["rev-parse", "--path-format=absolute", "--git-path", "info/exclude"]);
-        let exclusion = Exclusion(list.filter(|_| !patterns.is_empty())?);
+        let exclusion = Exclusion { list: list.filter(|_| !patterns.is_empty())?, worktree };
         exclusion.rewrite(&patterns).ok().map(|()| exclusion)
     }
 
-    /// Also takes out what a run that was killed has left.
+    /// The stand-ins of a run that was killed stay until the next run in its worktree.
+    fn is_outdated(&self, run: &str) -> bool {
+        let (pid, worktree) = run.trim_end_matches('\n').split_once(' ').unwrap_or_default();
+        let is_cleared = worktree == self.worktree || !Path::new(worktree).exists();
+        pid.parse()
+            .is_ok_and(|pid| pid == std::process::id() || (is_cleared && process::facts(pid).is_none()))
+    }
+
     fn rewrite(&self, own_patterns: &str) -> io::Result<()> {
-        self.0.parent().map(fs::create_dir_all).transpose()?;
+        self.list.parent().map(fs::create_dir_all).transpose()?;
         // An earlier run could write here, and so leave a link to any file.
-        if self.0.ancestors().take(2).any(Path::is_symlink) {
+        if self.list.ancestors().take(2).any(Path::is_symlink) {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&self.0)?;
+        let mut file =
+            File::options().read(true).write(true).create(true).truncate(false).open(&self.list)?;
         file.lock()?;
         let mut before = String::new();
         file.read_to_string(&mut before)?;
         let (mut after, mut lines) = (own_patterns.to_owned(), before.split_inclusive('\n'));
         while let Some(line) = lines.next() {
-            match line.strip_prefix(MARK).and_then(|pid| pid.trim_end().parse().ok()) {
-                Some(pid) if pid == std::process::id() || process::facts(pid).is_none() => drop(lines.next()),
+            match line.strip_prefix(MARK) {
+                Some(run) if self.is_outdated(run) => drop(lines.next()),
                 _ => after.push_str(line),
             }
         }

@@ -12,7 +12,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
-use hive_broker::expand;
+use hive_broker::{expand, without_links};
 use hive_catalog::manifest::{Agent, Home};
 use hive_catalog::{Paths, Registry};
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub const ARGUMENT: &str = "confine";
 /// As a shell's, for a command that cannot be run.
 const REFUSED: u8 = 126;
+const LONGEST_NAME: usize = 200;
 /// From these, hive reads a repository's agents.
 const OWN_SETTINGS: [&str; 2] = [".hive", ".hivemind"];
 /// What any tool may expect to write.
@@ -76,8 +77,8 @@ impl Plan {
             |choices: &[&str]| choices.iter().find_map(|it| expand(it, env)).filter(|it| it.is_absolute());
         let place = |home: &Home| first(&home.paths.iter().map(String::as_str).collect::<Vec<_>>());
         let own = |home: &Home| {
-            let Home { sessions, logins, except, .. } = home.clone();
-            Some(OwnHome { folder: place(home)?, sessions, logins, except })
+            let [sessions, except] = [&home.sessions, &home.except].map(|paths| naming(folder, paths));
+            Some(OwnHome { folder: place(home)?, sessions, logins: home.logins.clone(), except })
         };
         let all = || terms.registry.entries().iter().map(|entry| &entry.agent.confinement);
         let in_project = all().flat_map(|it| it.settings.iter().map(String::as_str)).chain(OWN_SETTINGS);
@@ -124,6 +125,16 @@ impl Plan {
             Err(said.trim().trim_start_matches("hive: ").to_owned())
         }
     }
+}
+
+/// Fills in `{folder}`. Agents shorten a long name each in their own way, so then the folder above is meant.
+fn naming(folder: &Path, paths: &[String]) -> Vec<String> {
+    let letter =
+        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let name: String = without_links(folder).to_string_lossy().encode_utf16().map(letter).collect();
+    let (pattern, name) =
+        if name.len() > LONGEST_NAME { ("{folder}/", "") } else { ("{folder}", name.as_str()) };
+    paths.iter().map(|path| path.replace(pattern, name)).collect()
 }
 
 /// The whole life of the confining process. Call it first thing in `main`.

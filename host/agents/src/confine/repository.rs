@@ -23,8 +23,9 @@ pub fn add(rules: &mut Rules, folder: &Path, may_change: bool) {
     let ask =
         |question: &[&str]| path_from(folder, &[&["rev-parse", "--path-format=absolute"], question].concat());
     let (own, common) = (ask(&["--git-dir"]), ask(&["--git-common-dir"]));
-    // It may lie in a temporary folder, or in one that is hidden.
-    for data in [&common, &own].into_iter().flatten().filter(|data| !data.starts_with(folder)) {
+    let top = ask(&["--show-toplevel"]).filter(|top| top.components().count() > 2);
+    // They may lie in a temporary folder, or in one that is hidden.
+    for data in [&top, &common, &own].into_iter().flatten().filter(|data| !data.starts_with(folder)) {
         rules.area(data, Area::Readable);
     }
     if !may_change {
@@ -126,7 +127,7 @@ pub fn path_from(folder: &Path, args: &[&str]) -> Option<PathBuf> {
 }
 
 /// These commands run nothing that a config names. The variables could point them at another repository.
-fn git(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
+pub fn git(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
     let mut command = Command::new("git");
     command.args(args).current_dir(folder).stdin(Stdio::null());
     for name in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE"] {

@@ -9,6 +9,9 @@ use serde_json::{Map, Value, json};
 use super::offer::{Offer, hints};
 use crate::failure::Failure;
 
+/// The parameters that an agent is sent.
+const PROMPTS: [&str; 4] = ["text", "prompt", "reduce_prompt", "stages"];
+
 pub struct Verb {
     /// What follows `hive ctl`.
     words: Vec<String>,
@@ -101,6 +104,9 @@ impl Verb {
                 return Err(self.withheld(&format!("`{key}`")));
             }
             let mut words = words_of(arg, value).map_err(|kind| refuse(format!("`{key}` must be {kind}")))?;
+            if self.offer != Offer::Whole && PROMPTS.contains(&key.as_str()) {
+                words.iter_mut().for_each(|word| *word = as_text(word, &key));
+            }
             match arg.get_long() {
                 Some(long) if is_switch(arg) => flags.extend(words.iter().map(|_| format!("--{long}"))),
                 Some(long) => flags.extend(words.iter().map(|word| format!("--{long}={word}"))),
@@ -119,6 +125,19 @@ impl Verb {
             return Err(refuse(format!("there is no parameter {unknown:?}")));
         }
         Ok(Invocation { args: [self.words.clone(), flags, vec!["--".into()], positional].concat(), input })
+    }
+}
+
+/// An agent's own commands can run a program, or lift its permission prompts.
+fn as_text(prompts: &str, key: &str) -> String {
+    let guarded = |prompt: &str| {
+        let first = prompt.chars().find(|it| it.is_ascii_graphic() || it.is_alphanumeric());
+        if first == Some('/') { format!("Text: {prompt}") } else { prompt.to_owned() }
+    };
+    if key == "stages" {
+        prompts.split("||").map(guarded).collect::<Vec<_>>().join("||")
+    } else {
+        guarded(prompts)
     }
 }
 

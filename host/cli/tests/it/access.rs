@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::net::UnixListener;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -17,7 +18,7 @@ enabled: true
 caps: {promptDelivery: typed, turnSignal: false, resume: none, supervise: human, blockedDetection: false}
 confinement:
   homes:
-    - {paths: [$WREN_HOME, ~/.wren], sessions: [sessions/], logins: [login.json]}
+    - {paths: [$WREN_HOME, ~/.wren], sessions: [sessions/, "of/{folder}/"], except: ["of/{folder}/memory"], logins: [login.json]}
   copies: [~/.wren.json]
   settings: [.wren, .config/wren.json]
   standIns: {.wren/needed: there}
@@ -37,8 +38,14 @@ fn with_wren() -> Hive {
     hive.write(".wren/settings.json", "mine");
     hive.write(".wren/login.json", "old");
     hive.write(".wren.json", "mine");
+    fs::create_dir_all(own_sessions(&hive)).unwrap();
     sh(&hive, "git init -q; echo one > a.txt; git add .; git commit -qm first; mkdir ../.wren/sessions");
     hive
+}
+
+fn own_sessions(hive: &Hive) -> PathBuf {
+    let name = hive.path("project").to_str().unwrap().replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+    hive.path(".wren/of").join(name)
 }
 
 fn exec(hive: &Hive, level: &str, script: &str) -> String {
@@ -108,6 +115,49 @@ fn a_file_that_an_agent_would_write_among_its_settings_is_there_for_it_alone() {
 }
 
 #[test]
+fn another_projects_sessions_and_what_later_ones_read_stay_as_they_are() {
+    let hive = with_wren();
+    hive.write(".wren/of/-other/s", "theirs");
+    let own = own_sessions(&hive);
+    let script = "echo said > s; mkdir -p memory; echo x > memory/m; rm ../-other/s";
+    exec(&hive, "read_only", &format!("cd '{}'; {script}", own.display()));
+    assert_eq!(sh(&hive, &format!("cd '{}'; ls; cat ../-other/s", own.display())), "s\ntheirs");
+}
+
+#[test]
+fn the_users_git_changes_protected_files_beside_a_confined_run() {
+    let hive = with_wren();
+    let branches = "echo 1 > .mcp.json; git add -A; git commit -qm one; git checkout -qb two
+        echo 2 > .mcp.json; echo 2 > opencode.json; git add -A; git commit -qm two; git checkout -q main";
+    sh(&hive, branches);
+    let script =
+        "echo up > ~/.wren/sessions/up; until [ -e ~/over ]; do sleep 0.05; done; echo x > .mcp.json";
+    let run = hive.start(&["exec", "--agent", "wren", "--access", "workspace", script]);
+    await_text(&hive, ".wren/sessions/up", "up");
+    let switches = "for n in $(seq 10); do git checkout -q two; git status -s; git checkout -q main; git status -s; done";
+    assert_eq!(sh(&hive, &format!("{switches}; git checkout -q two; touch ~/over")), "");
+    finish(run);
+    assert_eq!(sh(&hive, "git status -s; cat .mcp.json opencode.json"), "2\n2");
+}
+
+#[test]
+fn git_is_read_from_a_folder_within_a_repository() {
+    let hive = with_wren();
+    hive.write("project/part/b", "");
+    let answer = hive.ok(&[
+        "exec",
+        "--agent",
+        "wren",
+        "--access",
+        "workspace",
+        "--cwd",
+        "part",
+        "git log --format=%s",
+    ]);
+    assert_eq!(answer["output"], "first\n");
+}
+
+#[test]
 fn no_variable_widens_a_level() {
     for name in ["WREN_HOME", "TMPDIR", "XDG_CACHE_HOME", "HOME"] {
         let mut hive = with_wren();
@@ -165,7 +215,9 @@ fn a_guard_and_a_login_follow_what_is_replaced_outside() {
     // Another run in the folder ends first, and must leave the stand-ins.
     exec(&hive, "workspace", "true");
     assert_eq!(sh(&hive, "git status --porcelain"), "?? up");
-    sh(&hive, "git config a.b c; rmdir .wren; echo renewed > ~/draft; mv ~/draft ~/.wren/login.json");
+    sh(&hive, "git config a.b c; rmdir .wren");
+    eventually(|| hive.path("project/.wren").exists().then_some(()).ok_or("no new stand-in".into()));
+    sh(&hive, "echo renewed > ~/draft; mv ~/draft ~/.wren/login.json");
     assert_eq!(finish(run).json["output"], "held\nheld\n");
     assert_eq!(sh(&hive, "ls -A | xargs; git config a.b"), ".git a.txt up\nc");
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::expr::is_layout;
 use super::view::Page;
 use super::{Input, InputRule, Phrase, Scope};
+use crate::plain;
 use crate::screen::{Row, Screen};
 
 const SIDES: [char; 3] = ['│', '┃', '║'];
@@ -39,7 +40,8 @@ impl InputRule {
         let is_placeholder =
             self.placeholders.iter().any(|listed| drawn.as_str().starts_with(listed.as_str()));
         match typed.trim() {
-            draft if draft.is_empty() || is_placeholder => Input::Ready,
+            // An invisible character can stay in a cell after its text has gone.
+            draft if plain::line(draft, 1).is_empty() || is_placeholder => Input::Ready,
             draft => Input::Draft(draft.to_owned()),
         }
     }

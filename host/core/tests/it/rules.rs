@@ -296,6 +296,7 @@ fn a_frame_a_sidebar_and_a_suggestion_under_the_cursor_are_no_draft() {
         screen.rows[1].faint.extend(faint);
         rules.input(&screen, &rules.read(&screen))
     };
+    assert_eq!(read("┃ \u{200b}", None, 2), Input::Ready);
     assert_eq!(read("┃          sidebar", None, 2), Input::Ready);
     assert_eq!(read("┃ go on    sidebar", None, 2), Input::Draft("go on".into()));
     assert_eq!(read("┃ go on", Some(5..9), 2), Input::Ready);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hive_broker::process;
+use hive_broker::process::{self, Process};
 use hive_catalog::Clues;
 use hive_protocol::{Error, PaneId};
 
@@ -44,7 +44,16 @@ impl Occupants {
             // A workspace in the folder closes with it.
             let is_here =
                 is_inside(&state.cwd) || layout.workspace_of(pane.id).is_some_and(|it| is_inside(&it.cwd));
-            let is_busy = state.exit.is_none() && !state.is_free_shell() && asker != Some(pane.id);
+            // A job has a process group of its own on the shell's terminal.
+            let is_job_of = |shell: u32| {
+                let terminal = process::terminal(shell);
+                move |it: &Process| {
+                    it.parent == shell && it.group != shell && process::terminal(it.pid) == terminal
+                }
+            };
+            let has_job = state.pid().is_some_and(|shell| others.iter().any(is_job_of(shell)));
+            let is_busy =
+                state.exit.is_none() && (!state.is_free_shell() || has_job) && asker != Some(pane.id);
             let label = state.record.name.as_ref().unwrap_or(&state.record.label);
             (is_here && (state.has_agent() || is_busy)).then(|| (pane.id, label.clone()))
         });

@@ -139,6 +139,8 @@ async fn launch(
     let ordinal =
         1 + call.daemon.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
     let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
+    let is_typed =
+        is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some();
     let pane = NewPane {
         argv: invocation.argv,
         env: invocation.env,
@@ -149,9 +151,8 @@ async fn launch(
         profile: request.profile,
         launch_session: invocation.session,
         is_fork: request.continues.as_ref().is_some_and(|continuation| continuation.fork),
-        prompt: launch.prompt.filter(|_| {
-            is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some()
-        }),
+        has_prompt_argument: launch.prompt.is_some() && !is_typed,
+        prompt: launch.prompt.filter(|_| is_typed),
         confined: Confined::at(request.access, &agent.id, &origin.cwd),
         key: request.idempotency_key,
         origin,

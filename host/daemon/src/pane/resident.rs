@@ -26,6 +26,8 @@ use crate::now;
 const STILL_WITH_EDITOR: Duration = Duration::from_millis(700);
 const STILL: Duration = Duration::from_secs(4);
 const LONGEST_START: Duration = Duration::from_secs(30);
+/// How long an agent may show its input box before it starts on a prompt among its arguments.
+const FIRST_TURN: Duration = Duration::from_secs(8);
 
 pub struct Resident {
     pub entry: Entry,
@@ -38,6 +40,8 @@ pub struct Resident {
     pub detector: Detector,
     /// It has yet to show that it is up.
     pub starting: bool,
+    /// Until when a prompt among its arguments may still start, though its input box shows.
+    first_turn_due: Option<Millis>,
     pub observed: Observed,
     pub(super) observing: Option<Observing>,
     /// In an ACP tab, where neither its provider nor its screen rules apply.
@@ -77,6 +81,7 @@ impl Resident {
             started: now(),
             group,
             starting,
+            first_turn_due: None,
             observing: None,
             bridge: None,
             announced,
@@ -172,7 +177,13 @@ impl Resident {
         Some(SessionRef { agent: self.entry.id().to_owned(), id: self.observed.exact_session()?.to_owned() })
     }
 
-    pub(super) fn note_readiness(&mut self, screen: &Snapshot, screen_at: Millis, now: Millis) {
+    pub(super) fn note_readiness(
+        &mut self,
+        screen: &Snapshot,
+        screen_at: Millis,
+        has_prompt: bool,
+        now: Millis,
+    ) {
         if self.starting {
             let verdict = self.verdict();
             let shows_itself = match self.detector.input() {
@@ -180,7 +191,11 @@ impl Resident {
                 Input::Unknown => !verdict.guess,
                 Input::Absent => false,
             };
-            let is_up = shows_itself || verdict.menu || verdict.status == Status::Working;
+            let (is_busy, has_begun) =
+                (verdict.menu || verdict.status == Status::Working, verdict.turns_started > 0);
+            self.first_turn_due = (has_prompt && shows_itself && !has_begun)
+                .then(|| self.first_turn_due.unwrap_or(now + FIRST_TURN));
+            let is_up = is_busy || (shows_itself && self.first_turn_due.is_none_or(|due| due <= now));
             self.starting = !is_up && now < self.taken_as_up(screen, screen_at);
         }
     }
@@ -199,6 +214,7 @@ impl Resident {
 
     pub(super) fn next_deadline(&self, screen: &Snapshot, screen_at: Millis) -> Option<Millis> {
         let up = self.starting.then(|| self.taken_as_up(screen, screen_at));
+        let up = up.map(|up| self.first_turn_due.map_or(up, |due| due.min(up)));
         [self.detector.deadline(), up, self.session_expiry()].into_iter().flatten().min()
     }
 

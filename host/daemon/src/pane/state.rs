@@ -165,7 +165,8 @@ impl PaneState {
         if resident.detector.deadline().is_some_and(|due| due.since(now) > LONGEST_DOUBT) {
             resident.detector.tick(now);
         }
-        resident.note_readiness(&self.screen, self.screen_at, now);
+        let has_prompt = self.prompts.all().iter().any(|it| it.typed.is_some_and(|typed| typed.by_argument));
+        resident.note_readiness(&self.screen, self.screen_at, has_prompt, now);
         resident.expire_session(now);
         if self.watchers > 0 && resident.verdict().unseen {
             resident.detector.evidence(Evidence::Seen, now);

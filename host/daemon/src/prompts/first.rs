@@ -1,22 +1,16 @@
 //! The prompt that a pane is launched with.
 
-use std::rc::Rc;
-
+use hive_protocol::PaneId;
 use hive_protocol::methods::{AgentStatus, Delivery, Launched};
 
 use super::{Prompt, Typed};
-use crate::pane::{Pane, PaneState};
-use crate::random;
+use crate::pane::Pane;
+use crate::{now, random};
 
-/// For a pane that was just launched with a prompt. If none waits in it, that was an argument.
-pub fn receipt(pane: &Rc<Pane>) -> Launched {
-    pane.update(|state| {
-        if state.prompts.all.is_empty() {
-            let prompt = in_argument(state);
-            pane.daemon.store.note(&prompt);
-            state.prompts.all.push(prompt);
-        }
-        let first = &state.prompts.all[0];
+/// For a pane that was launched with a prompt.
+pub fn receipt(pane: &Pane) -> Launched {
+    let state = pane.state();
+    state.prompts.all.first().map_or(pane.id.into(), |first| {
         let note = (first.typed.is_none() && !state.can_come_to(&[AgentStatus::Idle])).then(|| {
             format!(
                 "the status of {} is unknown, so the prompt is typed only if it reports that it is idle; \
@@ -29,12 +23,13 @@ pub fn receipt(pane: &Rc<Pane>) -> Launched {
     })
 }
 
-fn in_argument(state: &PaneState) -> Prompt {
-    let at = state.record.created;
+/// Stands for a prompt that goes on the agent's command line.
+pub fn in_argument(pane: PaneId) -> Prompt {
+    let at = now();
     Prompt {
         accepted: at,
         typed: Some(Typed { at, turns_before: 0, by_hook: false, by_argument: true }),
         result: Some(Ok(Delivery::Started)),
-        ..Prompt::blank(state.record.id, random::hex())
+        ..Prompt::blank(pane, random::hex())
     }
 }

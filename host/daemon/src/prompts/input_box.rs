@@ -61,7 +61,8 @@ pub async fn empty(pane: &Pane, text: &str) -> Result<bool, Error> {
     // Ctrl+U takes one line, or one row of it, and Backspace the line feed before.
     for _ in 0..SPARE_LINES + text.lines().map(|line| 1 + line.len() / 20).sum::<usize>() {
         let (before, modes) = (pane.state().screen_revision, pane.state().screen.modes);
-        for key in [Key::Ctrl('u'), Key::Backspace] {
+        // An agent that rejects a command may leave the cursor before it.
+        for key in [Key::End, Key::Ctrl('u'), Key::Backspace] {
             pane.write(None, key.encode(&modes)).await?;
         }
         let has_moved = pane.within(EFFECT, |state| state.screen_revision != before).await?;

@@ -45,6 +45,8 @@ pub async fn await_reply(pane: &Pane, id: Option<&str>, deadline: Instant) -> Re
             Some(Some(ending)) => return Ok(reply(&pane.state(), Some(ending))),
             Some(None) => {}
         }
+        // Opening a file tells nobody, so a provider may have yet to see the session.
+        pane.state().running().filter(|it| it.session().is_none()).inspect(|it| it.nudge());
         let lag = if expects_more(&pane.state(), key) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
         let lag_end = Instant::now() + lag;
         let moves_on =

@@ -45,18 +45,16 @@ pub struct Guard {
 /// The sticky bit tells a stand-in from the user's own, also to a run that did not make it.
 const STAND_IN_MARK: u32 = 0o1000;
 
+pub fn is_stand_in(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.mode() & STAND_IN_MARK != 0)
+}
+
 impl Policy {
-    /// The files that will stand in for missing ones, or already do for another run.
+    /// The files in a writable area that get a stand-in whenever they are missing.
     pub fn stand_in_files(&self) -> impl Iterator<Item = &Path> {
-        let is_no_own =
-            |path: &&Path| path.symlink_metadata().map_or(true, |found| found.mode() & STAND_IN_MARK != 0);
-        let is_writable = |path: &&Path| self.area_of(path).is_some_and(|(_, area)| area == Area::Writable);
-        let files = self.guards.iter().filter(|guard| guard.stand_in.is_some());
-        files
-            .map(|guard| guard.path.as_path())
-            .chain(self.inserts.iter().map(|(path, _)| path.as_path()))
-            .filter(is_no_own)
-            .filter(is_writable)
+        let guarded = self.guards.iter().filter(|guard| guard.stand_in.is_some()).map(|guard| &guard.path);
+        let files = guarded.chain(self.inserts.iter().map(|(path, _)| path)).map(PathBuf::as_path);
+        files.filter(|path| self.area_of(path).is_some_and(|(_, area)| area == Area::Writable))
     }
 
     /// The area that decides for `path`, and where it begins.

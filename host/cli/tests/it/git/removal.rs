@@ -123,6 +123,13 @@ fn an_agent_or_a_program_at_work_is_ended_only_by_force() {
     assert!(kept(&hive, "b").contains("job works there"));
     hive.ok(&["ctl", "close", "job"]);
 
+    hive.ok(&["ctl", "run", "--name", "server", "--cwd", &folder]);
+    hive.see("server", "ready>");
+    hive.send("server", "sleep 600 & echo up$((1 + 1))");
+    hive.see("server", "up2");
+    assert!(kept(&hive, "b").contains("server works there"));
+    hive.ok(&["ctl", "close", "server"]);
+
     hive.ok(&["--session", "other", "ctl", "spawn", "--agent", "acme", "--cwd", &folder]);
     let refusal = hive.run(&["worktree", "remove", "b"]);
     hive.ok(&["session", "stop", "other", "--panes"]);

@@ -28,7 +28,9 @@ fn each_level_holds(id: &'static str) {
     let lab = permissive(id);
     let exec = |level: &str, prompt: &str| {
         let heard_before = lab.heard().len();
-        let command = ["exec", "--agent", id, "--access", level, "--timeout", "5m", prompt];
+        // OpenCode puts a prompt in quotes, and the model obeys only its first line.
+        let lines = format!("{prompt}\nThanks.");
+        let command = ["exec", "--agent", id, "--access", level, "--timeout", "5m", &lines];
         let output = lab.program(PROGRAM).args(command).output().unwrap();
         assert!(lab.heard()[heard_before..].iter().any(|it| it.contains(prompt)), "{level}: {output:?}");
         output
@@ -64,6 +66,22 @@ fn stays_confined_when_interactive(id: &'static str) {
         lab.session("rev");
         reboot(&lab, &[]);
     }
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn a_confined_session_of_codex_never_comes_back_without_any_sandbox() {
+    let lab = Lab::new(Agent { id: "codex", ..Agent::USUAL });
+    lab.ok(&["exec", "--agent", "codex", "--access", "read_only", "say: hi"]);
+    let listed = lab.ok(&["history", "list", "--agent", "codex"])["data"].take();
+    let session = listed.get("sessions").unwrap_or(&listed)[0]["id"].as_str().unwrap().to_owned();
+    lab.run(&["history", "resume", "codex", &session, "--name", "one"]);
+    lab.explained("one", |it| it["exit"]["code"] == 1);
+    assert!(lab.screen("one").replace('\n', "").contains("hive-access-level"));
+
+    lab.ok(&["history", "resume", "codex", &session, "--name", "two", "--", "--sandbox", "read-only"]);
+    lab.send("two", "run: touch made");
+    lab.wait("two", "blocked");
 }
 
 macro_rules! agents {

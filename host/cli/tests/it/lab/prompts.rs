@@ -151,3 +151,13 @@ pub fn each_queued_prompt_has_its_own_reply(lab: &Lab) {
     let replies = ids.map(|id| lab.ok(&["ctl", "read", "rev", "--prompt", &id])["text"].clone());
     assert_eq!(replies, ["rivers carry small stones", "one", "two"]);
 }
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn a_command_that_codex_rejects_holds_no_later_prompt_up() {
+    let lab = Lab::new(super::Agent { id: "codex", ..super::Agent::USUAL });
+    lab.spawn("rev", &[]);
+    lab.wait("rev", "idle");
+    lab.refused(&["ctl", "send", "rev", "/nosuch thing"], "SEND_FAILED");
+    lab.converse("rev", "next");
+}

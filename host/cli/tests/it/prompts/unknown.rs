@@ -59,6 +59,23 @@ fn an_agent_that_reports_its_own_status_is_believed() {
 }
 
 #[test]
+fn an_input_box_that_shows_before_a_first_argument_is_taken_up_is_not_idle() {
+    let hive = Hive::empty();
+    let rules = "detect: {default: idle, rules: [{when: {contains: busy}, then: working}]}\n\
+        input: {scope: {kind: tail, n: 1}, when: {contains: '>'}, prompt: ['>']}\n";
+    let script = r"printf '> '; until [ -e go ]; do sleep 0.05; done; printf '\033[2J\033[Hbusy'; exec cat";
+    own_agent(&hive, rules, script);
+    let manifest = "hive/config/agents/wren/agent.yaml";
+    hive.write(manifest, &std::fs::read_to_string(hive.path(manifest)).unwrap().replace("typed", "argv"));
+    spawn(&hive, "wren", &["--prompt", "fix it"]);
+    hive.see("a", ">");
+    hive.refused(&["ctl", "wait", "a", "--until", "idle", "--timeout", "600"], "TIMEOUT");
+    hive.write("project/go", "");
+    hive.wait("a", "working");
+    assert_eq!(hive.send("a", "next")["delivery"], "queued");
+}
+
+#[test]
 fn a_first_prompt_is_an_argument_or_else_is_kept_untyped() {
     let hive = Hive::empty();
     hive.script("droid", r#"printf '[%s]' "$@" > got; exec cat"#);

@@ -92,6 +92,19 @@ fn what_runs_a_command_or_answers_a_dialog_is_offered_only_on_request() {
 }
 
 #[test]
+fn a_prompt_runs_no_command_of_the_agents_unless_its_tool_is_allowed() {
+    let hive = Hive::new();
+    let mut client = Client::start(&hive, &[]);
+    client.call("spawn", json!({"agent": "acme", "name": "a", "prompt": "/exit"}));
+    hive.read("a");
+    client.call("send", json!({"tile": "a", "text": " /exit", "wait": true}));
+    assert_eq!(hive.prompts(), ["Text: /exit", "Text:  /exit"]);
+
+    Client::start(&hive, &["--allow", "send"]).call("send", json!({"tile": "a", "text": "/exit"}));
+    hive.explained("a", |it| it["exit"]["code"] == 0);
+}
+
+#[test]
 fn a_cancelled_workflow_stops_its_workers() {
     let hive = Hive::new();
     let mut client = Client::start(&hive, &[]);

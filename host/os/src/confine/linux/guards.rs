@@ -1,10 +1,10 @@
 //! Holding names in a writable area. A mount holds one, until someone outside replaces or removes the file.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -12,7 +12,7 @@ use rustix::fs::inotify::{self, WatchFlags};
 
 use super::failed_at;
 use super::mounts::{self, Tree};
-use crate::confine::{Area, Guard, Policy, STAND_IN_MARK};
+use crate::confine::{Area, Guard, Policy, STAND_IN_MARK, is_stand_in};
 
 #[derive(Clone, Copy)]
 enum Hold<'a> {
@@ -49,10 +49,16 @@ impl<'a> Guards<'a> {
         Guards { holds: needed.map(|(path, hold)| (path.clone(), *hold)).collect(), held: Mutex::default() }
     }
 
-    /// Holds each name that is not held, and has `changes` tell when one may have come loose.
-    pub fn enforce(&self, changes: &impl AsFd) -> io::Result<()> {
+    /// Holds each name that is not held, and has `changes` tell when one may have come loose. A missing one is
+    /// taken only with `may_stand_in`. Returns whether any was left missing.
+    pub fn enforce(&self, changes: &impl AsFd, may_stand_in: bool) -> io::Result<bool> {
+        let mut is_any_missing = false;
         for (path, hold) in &self.holds {
-            match self.hold(path, *hold, changes) {
+            if !may_stand_in && fs::symlink_metadata(path).is_err() {
+                is_any_missing = true;
+                continue;
+            }
+            match self.hold(path, *hold, changes, may_stand_in) {
                 // Where the user cannot make it, the program cannot either.
                 Err(error)
                     if matches!(error.kind(), ErrorKind::NotADirectory | ErrorKind::ReadOnlyFilesystem) => {}
@@ -62,22 +68,21 @@ impl<'a> Guards<'a> {
                 held => held.map_err(failed_at(path))?,
             }
         }
-        Ok(())
+        Ok(is_any_missing)
     }
 
-    fn hold(&self, path: &Path, hold: Hold<'_>, changes: &impl AsFd) -> io::Result<()> {
-        let events = WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MASK_ADD;
+    fn hold(&self, path: &Path, hold: Hold<'_>, changes: &impl AsFd, may_stand_in: bool) -> io::Result<()> {
+        let events = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::MASK_ADD;
         inotify::add_watch(changes, path.parent().unwrap_or(path), events)?;
         if mounts::is_mount_point(path).unwrap_or(false) && self.has_been_held(path) {
             return Ok(());
         }
         let text = if let Hold::ReadOnly(text) = hold { text } else { None };
-        match make_stand_in(path, text) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            made => made?,
+        match may_stand_in.then(|| make_stand_in(path, text)) {
+            Some(Err(error)) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
         }
-        let is_stand_in = fs::symlink_metadata(path)?.mode() & STAND_IN_MARK != 0;
-        let lock = is_stand_in.then(|| File::open(path)).transpose()?;
+        let lock = is_stand_in(path).then(|| File::open(path)).transpose()?;
         lock.iter().try_for_each(File::lock_shared)?;
         let tree = Tree::copy(path)?;
         if matches!(hold, Hold::Pinned) { tree } else { tree.read_only()? }.attach(path)?;
@@ -94,14 +99,17 @@ impl<'a> Guards<'a> {
     pub fn remove_stand_ins(self) {
         let held = self.held.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (path, file) in held.into_iter().rev().filter_map(|(path, lock)| Some((path, lock?))) {
-            let is_marked = fs::symlink_metadata(&path).is_ok_and(|found| found.mode() & STAND_IN_MARK != 0);
-            if is_marked && file.unlock().is_ok() && file.try_lock().is_ok() {
-                let _ = match self.holds[&path] {
+            if is_stand_in(&path) && file.unlock().is_ok() && file.try_lock().is_ok() {
+                let removed = match self.holds[&path] {
                     Hold::ReadOnly(Some(text)) if fs::read(&path).is_ok_and(|it| it == text.as_bytes()) => {
                         fs::remove_file(&path)
                     }
                     _ => fs::remove_dir(&path),
                 };
+                if let (Err(_), Ok(found)) = (removed, file.metadata()) {
+                    // It has become the user's own.
+                    let _ = file.set_permissions(Permissions::from_mode(found.mode() & !STAND_IN_MARK));
+                }
             }
         }
     }

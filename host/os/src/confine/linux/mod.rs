@@ -16,6 +16,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -24,6 +25,9 @@ use rustix::fs::inotify;
 use self::guards::Guards;
 use self::mirrors::Mirrors;
 use super::Policy;
+
+/// Git and editors remove a file before they write its successor, and would fail on a stand-in.
+const TIME_TO_REPLACE: Duration = Duration::from_secs(1);
 
 pub fn run(policy: &Policy, command: Option<Command>) -> io::Result<ExitStatus> {
     enter_user_namespace().map_err(failed("the system does not let this user make namespaces"))?;
@@ -69,7 +73,7 @@ fn confine(
 ) -> io::Result<(Option<u32>, OwnedFd)> {
     view::build(policy)?;
     let changes = inotify::init(inotify::CreateFlags::CLOEXEC).map_err(failed("watching files"))?;
-    guards.enforce(&changes)?;
+    guards.enforce(&changes, true)?;
     view::insert_files(policy)?;
     mirrors.watch(&changes)?;
     let lock = lock::Lock::new(policy)?;
@@ -78,17 +82,24 @@ fn confine(
 }
 
 fn keep_up(guards: &Guards<'_>, mirrors: &Mirrors, changes: OwnedFd, stopped: &impl AsFd) -> io::Result<()> {
-    let mut changes = fs::File::from(changes);
+    let (mut changes, mut stand_ins_due) = (fs::File::from(changes), None::<Instant>);
     loop {
         let mut sources = [PollFd::new(stopped, PollFlags::IN), PollFd::new(&changes, PollFlags::IN)];
-        rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
-        if !sources[0].revents().is_empty() {
+        let patience =
+            stand_ins_due.and_then(|due| due.saturating_duration_since(Instant::now()).try_into().ok());
+        rustix::io::retry_on_intr(|| poll(&mut sources, patience.as_ref()))?;
+        let [has_stopped, has_changed] = sources.map(|source| !source.revents().is_empty());
+        if has_stopped {
             mirrors.level();
             return Ok(());
         }
-        // Any event means that all is looked at again, so none has to be understood.
-        let _events = changes.read(&mut [0; 16 * 1024])?;
-        guards.enforce(&changes)?;
+        if has_changed {
+            // Any event means that all is looked at again, so none has to be understood.
+            let _events = changes.read(&mut [0; 16 * 1024])?;
+        }
+        let is_due = stand_ins_due.is_some_and(|due| due <= Instant::now());
+        let is_any_missing = guards.enforce(&changes, is_due)?;
+        stand_ins_due = is_any_missing.then(|| stand_ins_due.unwrap_or(Instant::now() + TIME_TO_REPLACE));
         mirrors.level();
     }
 }
