@@ -7,7 +7,7 @@ use std::rc::Rc;
 use hive_agents::Providers;
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde_json::json;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, RwLock};
 use tokio::task::JoinSet;
 
 use crate::Places;
@@ -59,6 +59,8 @@ pub struct Daemon {
     pub stop: Notify,
     /// The names of panes that are still starting.
     pub reserved_names: RefCell<HashSet<String>>,
+    /// Shared by the launches whose holders may run but are not listed yet.
+    pub launches: RwLock<()>,
     pub registries: Registries,
     panes: RefCell<BTreeMap<PaneId, Rc<Pane>>>,
 }
@@ -86,6 +88,7 @@ impl Daemon {
             layout: RefCell::new(store.all()?.pop().unwrap_or_default()),
             stop: Notify::new(),
             reserved_names: RefCell::default(),
+            launches: RwLock::default(),
             registries: Registries::new(&places.paths),
             panes: RefCell::default(),
             waiting: RefCell::default(),

@@ -212,6 +212,7 @@ impl NewPane {
                 .map_or(DEFAULT_SIZE, |size| Size::new(size.columns, size.rows).clamped_or(DEFAULT_SIZE)),
             label: serde_json::to_string(&record).expect("a record has string keys"),
         };
+        let unlisted = daemon.launches.read().await;
         // If the daemon dies from here on, the next one finds the holder, and the prompt for it.
         if let Some(prompt) = &prompt {
             daemon.store.put(prompt)?;
@@ -236,6 +237,7 @@ impl NewPane {
             None => Stored { prompts: prompt.into_iter().collect(), ..Stored::new(record) },
         };
         let pane = daemon.open_at(stored, &self.placement, self.focus);
+        drop(unlisted);
         pane.until_greeted().await;
         Ok(pane)
     }

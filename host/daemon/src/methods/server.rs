@@ -22,6 +22,8 @@ impl Serve for Ping {
 impl Serve for ServerStop {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         if self.panes {
+            // For good, or a pane that is starting would outlive the stop.
+            std::mem::forget(call.daemon.launches.write().await);
             call.daemon.close_all(call.daemon.panes().iter().map(|pane| pane.id).collect()).await;
             crate::worker::stop_commands(call.daemon).await;
         }
