@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub struct UserTerminal {
     pub screen: Terminal,
     keyboard: Box<dyn Write + Send>,
-    output: Receiver<(Instant, Vec<u8>)>,
+    output: Receiver<Vec<u8>>,
     child: Box<dyn Child + Send + Sync>,
 }
 
@@ -40,7 +40,7 @@ impl UserTerminal {
         std::thread::spawn(move || {
             let mut buffer = [0; 16 * 1024];
             while let Ok(length @ 1..) = reader.read(&mut buffer)
-                && sender.send((Instant::now(), buffer[..length].to_vec())).is_ok()
+                && sender.send(buffer[..length].to_vec()).is_ok()
             {}
         });
         Ok(UserTerminal { screen: Terminal::new(size), keyboard: pty.master.take_writer()?, output, child })
@@ -57,25 +57,22 @@ impl UserTerminal {
 
     /// Takes in what has been written so far, and counts its bytes.
     pub fn catch_up(&mut self) -> Result<usize> {
-        let bytes: Vec<u8> = self.output.try_iter().flat_map(|(_, bytes)| bytes).collect();
+        let bytes: Vec<u8> = self.output.try_iter().flatten().collect();
         self.show(&bytes).map(|()| bytes.len())
     }
 
-    /// When the bytes arrived that made the screen pass `test`.
-    pub fn until(&mut self, test: impl Fn(&Terminal) -> bool) -> Result<Instant> {
-        let mut arrived = Instant::now();
-        let deadline = arrived + PATIENCE;
+    pub fn until(&mut self, test: impl Fn(&Terminal) -> bool) -> Result<()> {
+        let deadline = Instant::now() + PATIENCE;
         while !test(&self.screen) {
             let next = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
             let stuck = || format!("the screen stayed as\n{}", self.screen.snapshot().text());
-            let (at, bytes) = next.filter(|(at, _)| *at < deadline).with_context(stuck)?;
+            let bytes = next.filter(|_| Instant::now() < deadline).with_context(stuck)?;
             self.show(&bytes)?;
-            arrived = at;
         }
-        Ok(arrived)
+        Ok(())
     }
 
-    pub fn see(&mut self, text: &str) -> Result<Instant> {
+    pub fn see(&mut self, text: &str) -> Result<()> {
         self.until(|screen| screen.snapshot().text().contains(text))
     }
 }

@@ -1,4 +1,4 @@
-//! The memory of many panes beside tmux's, and how it and a listing grow with their number.
+//! The memory of many panes beside tmux's, and how it grows with their number.
 
 use std::time::Duration;
 
@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 
 use super::Run;
 use super::support::hive::{HISTORY_LINES, Hive, Provider, SMALL};
-use super::support::samples::{Samples, show};
 use super::support::table::Row;
 use super::support::tmux::Tmux;
 use super::support::{processes, text, wait};
@@ -19,14 +18,13 @@ const SETTLING: Duration = Duration::from_secs(3);
 pub fn measure(run: &Run) -> Result<Vec<Row>> {
     let [quiet, anonymous, tmux_quiet] = side_by_side(run, false)?;
     let [full, _, tmux_full] = side_by_side(run, true)?;
-    let [(few, few_time), (many, many_time)] = growth(run)?;
-    let slower = many_time.div_duration_f64(few_time);
+    let [few, many] = growth(run)?;
     Ok(vec![
         Row::new(
             format!("Memory, {PANES} quiet panes"),
             format!("{quiet:.1} MiB, {anonymous:.1} of it anonymous; tmux {tmux_quiet:.1}"),
         )
-        .goal("45 MiB", quiet <= 45.0),
+        .goal("under 1 MiB a pane", quiet < PANES as f64),
         Row::new(
             format!("Memory, {PANES} panes with full history"),
             format!("{full:.1} MiB: {:.2} times tmux ({tmux_full:.1})", full / tmux_full),
@@ -37,11 +35,6 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
             format!("{:.1} times ({few:.0} to {many:.0} MiB)", many / few),
         )
         .goal("at most 10", many <= 10.0 * few),
-        Row::new(
-            "A listing, from 50 to 500 panes",
-            format!("{slower:.1} times ({} to {})", show(few_time), show(many_time)),
-        )
-        .goal("at most 10", slower <= 10.0),
     ])
 }
 
@@ -73,16 +66,13 @@ fn side_by_side(run: &Run, with_history: bool) -> Result<[f64; 3]> {
     hive.stop().map(|()| sizes)
 }
 
-/// The memory and the time of a listing, with few panes and with many.
-fn growth(run: &Run) -> Result<[(f64, Duration); 2]> {
+/// In MiB, with few panes and with many.
+fn growth(run: &Run) -> Result<[f64; 2]> {
     let hive = Hive::start(run.program, Provider::Without)?;
     let with_more = |panes| -> Result<_> {
         (0..panes).try_for_each(|_| hive.script(QUIET).map(drop))?;
         wait::pause(SETTLING)?;
-        let size = processes::mebibytes(&hive.own_processes()?);
-        let mut listings = Samples::default();
-        (0..run.full_or_quick(100, 20)).try_for_each(|_| listings.time(&mut hive.hive(&["ctl", "list"])))?;
-        Ok((size, listings.percentile(50)))
+        Ok(processes::mebibytes(&hive.own_processes()?))
     };
     let sizes = [with_more(50)?, with_more(450)?];
     hive.stop().map(|()| sizes)

@@ -1,18 +1,16 @@
 //! The benchmarks. A new one is a module with a `measure` function, and a line in [`BENCHMARKS`].
 
 mod classify;
-mod commands;
 mod conversation;
-mod crowd;
-mod echo;
 mod history;
 mod hook;
 mod ingest;
-mod listing;
+mod interface;
 mod memory;
 mod recognition;
 mod spinners;
 mod status;
+mod subscribers;
 mod support;
 mod wakeups;
 mod wasm;
@@ -29,16 +27,14 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("ingest", ingest::measure),
     ("spinners", spinners::measure),
     ("memory", memory::measure),
-    ("commands", commands::measure),
-    ("crowd", crowd::measure),
     ("hook", hook::measure),
     ("status", status::measure),
     ("recognition", recognition::measure),
     ("wakeups", wakeups::measure),
-    ("echo", echo::measure),
+    ("interface", interface::measure),
     ("classify", classify::measure),
     ("wasm", wasm::measure),
-    ("listing", listing::measure),
+    ("subscribers", subscribers::measure),
     ("conversation", conversation::measure),
     ("history", history::measure),
 ];

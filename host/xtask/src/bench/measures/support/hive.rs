@@ -110,12 +110,6 @@ impl Hive {
         command
     }
 
-    pub fn hive(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(&self.program);
-        command.args(arguments);
-        command
-    }
-
     /// Runs a script in a new 80x24 pane.
     pub fn script(&self, script: &str) -> Result<PaneId> {
         let argv = ["/bin/sh", "-c", script].map(String::from).into();
@@ -125,7 +119,8 @@ impl Hive {
 
     /// Runs `hive --json` with these arguments.
     pub fn run(&self, arguments: &[&str]) -> Result<Value> {
-        let mut command = self.hive(&[&["--json"], arguments].concat());
+        let mut command = self.command(&self.program);
+        command.arg("--json").args(arguments);
         // In a group of its own, the command that cleans up survives a second Ctrl-C.
         let output = command.process_group(0).output().context("starting hive")?;
         let said = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();

@@ -1,9 +1,6 @@
 //! Repeated timings of one thing.
 
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-
-use anyhow::{Result, ensure};
+use std::time::Duration;
 
 use super::table::Row;
 
@@ -14,23 +11,6 @@ pub struct Samples(Vec<Duration>);
 impl Samples {
     pub fn push(&mut self, sample: Duration) {
         self.0.insert(self.0.partition_point(|known| *known < sample), sample);
-    }
-
-    /// Adds the time of a whole run, with its output read.
-    pub fn time(&mut self, command: &mut Command) -> Result<()> {
-        let began = Instant::now();
-        let status = command.stdout(Stdio::piped()).spawn()?.wait_with_output()?.status;
-        self.push(began.elapsed());
-        ensure!(status.success(), "{command:?} failed");
-        Ok(())
-    }
-
-    /// The goal is for the ratio of the medians.
-    pub fn against(&self, measure: impl Into<String>, other: &Samples, name: &str, goal: f64) -> Row {
-        let (ours, theirs) = (self.percentile(50), other.percentile(50));
-        let ratio = ours.div_duration_f64(theirs);
-        Row::new(measure, format!("{}: {ratio:.2} times {name} ({})", show(ours), show(theirs)))
-            .goal(format!("at most {goal}"), ratio <= goal)
     }
 
     /// By nearest rank, so always a time that was measured.

@@ -7,9 +7,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::hive::{HISTORY_LINES, Hive, SMALL};
 
-/// Without the second, tmux would take keys that come together for a paste.
-const SETTINGS: &str = "set -g status off\nset -g assume-paste-time 0\nbind v split -h 'sh -i'\n";
-
 pub struct Tmux<'a> {
     /// Lends its folder and its environment.
     beside: &'a Hive,
@@ -20,12 +17,12 @@ pub struct Tmux<'a> {
 impl<'a> Tmux<'a> {
     pub fn new(beside: &'a Hive) -> Result<Tmux<'a>> {
         Command::new("tmux").arg("-V").output().context("this benchmark needs tmux")?;
-        let settings = format!("set -g history-limit {}\n{SETTINGS}", 2 * HISTORY_LINES);
+        let settings = format!("set -g history-limit {}\nset -g status off\n", 2 * HISTORY_LINES);
         std::fs::write(beside.path("tmux.conf"), settings)?;
         Ok(Tmux { beside, socket: beside.path("tmux.sock"), panes: 0 })
     }
 
-    pub fn command(&self, arguments: &[&str]) -> Command {
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.beside.command("tmux");
         command.arg("-S").arg(&self.socket).arg("-f").arg(self.beside.path("tmux.conf")).args(arguments);
         command
