@@ -52,7 +52,6 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
         .enable_all()
         .thread_keep_alive(SPARE_THREAD_LIFE)
         .build()?;
-    hive_holder::work_in_bursts(true);
     let tasks = LocalSet::new();
     let served = tasks.block_on(&runtime, run(places, store, manner));
     // The lock goes before the connections, so that whoever waits for a stop can start the next daemon.

@@ -95,12 +95,7 @@ impl Holder {
 
     pub fn serve(mut self) -> io::Result<()> {
         crate::release_spare_memory();
-        let mut is_calm = false;
         while !self.closing {
-            if is_calm == self.state.is_flooded {
-                is_calm = !is_calm;
-                crate::work_in_bursts(is_calm);
-            }
             self.turn()?;
         }
         crate::session::end(&mut self.child, || self.pty = None);
@@ -124,7 +119,7 @@ impl Holder {
             let _ = self.child_signals.read(&mut [0; 64]);
             self.check_exit();
             if !self.socket.exists()
-                && let Ok(listener) = crate::process::bind(&self.socket)
+                && let Ok(listener) = crate::socket::bind(&self.socket)
             {
                 self.listener = listener;
             }

@@ -8,15 +8,16 @@ mod connection;
 mod holder;
 mod launch;
 mod long_lines;
+mod memory;
 mod process;
 mod queue;
-mod resources;
 mod session;
+mod socket;
 mod state;
 pub mod wire;
 
 pub use child::Pty;
 pub use hive_term::{Capture, CaptureRange, CaptureRequest, Palette, Size, Snapshot, StatusReport};
 pub use launch::{Launch, LaunchError, Started, launch};
+pub use memory::release_spare_memory;
 pub use process::{OPEN_FILES_VARIABLE, close_inherited_descriptors, run};
-pub use resources::{release_spare_memory, work_in_bursts};

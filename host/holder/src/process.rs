@@ -1,22 +1,18 @@
 //! The start of a holder process: detaching, binding and answering whoever launched it.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::Path;
 use std::process::ExitCode;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::holder::Holder;
 use crate::launch::{Launch, LaunchError, read_message};
+use crate::socket::bind;
 use crate::wire;
 
 /// In a holder's own environment: the limit on open files for it and its child.
 pub const OPEN_FILES_VARIABLE: &str = "HIVE_OPEN_FILES";
-/// The shortest limit among the Unix systems.
-const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
 
 /// The whole life of a holder process. It forks and closes descriptors, so call it first thing in `main`.
 pub fn run() -> ExitCode {
@@ -90,19 +86,4 @@ fn detach() -> io::Result<()> {
     rustix::stdio::dup2_stdin(&null)?;
     rustix::stdio::dup2_stdout(&null)?;
     Ok(rustix::stdio::dup2_stderr(&null)?)
-}
-
-pub(crate) fn bind(path: &Path) -> io::Result<UnixListener> {
-    if path.as_os_str().len() > MAX_SOCKET_PATH {
-        return Err(io::Error::other(format!("its path is over the limit of {MAX_SOCKET_PATH} bytes")));
-    }
-    let stale = fs::symlink_metadata(path).is_ok_and(|found| found.file_type().is_socket())
-        && UnixStream::connect(path).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused);
-    if stale {
-        fs::remove_file(path)?;
-    }
-    let listener = UnixListener::bind(path)?;
-    fs::set_permissions(path, Permissions::from_mode(0o600))?;
-    listener.set_nonblocking(true)?;
-    Ok(listener)
 }
