@@ -4,8 +4,6 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use serde_yaml::Value;
-
 fn main() -> io::Result<()> {
     let variable = |name| env::var_os(name).map(PathBuf::from).ok_or_else(|| io::Error::other(name));
     let root = variable("CARGO_MANIFEST_DIR")?.join("../..");
@@ -21,13 +19,7 @@ fn main() -> io::Result<()> {
             // Read by lines, so that hive can look for a bundled agent's program without parsing its manifest.
             let value = |key| manifest.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
             let bundled_bin = value("bin:").filter(|_| value("bundled:") == Some("true"));
-            // Every start reads the built-in ones. What is no YAML is reported then, with its line.
-            let tree = serde_yaml::from_str(&manifest).ok().filter(|_| bundled_bin.is_none());
-            let json = tree.as_ref().map(to_json);
-            let _ = write!(
-                table,
-                "Folder {{ path: {folder:?}, bundled_bin: {bundled_bin:?}, json: {json:?}, files: &["
-            );
+            let _ = write!(table, "Folder {{ path: {folder:?}, bundled_bin: {bundled_bin:?}, files: &[");
             for file in names_in(&root.join(&folder))? {
                 let is_pinned = file.contains('.') && manifest.contains(&format!(" {file}:"));
                 if file == "agent.yaml" || file.ends_with(".wasm") || is_pinned {
@@ -42,29 +34,6 @@ fn main() -> io::Result<()> {
         }
     }
     fs::write(variable("OUT_DIR")?.join("folders.rs"), table + "]")
-}
-
-fn to_json(value: &Value) -> String {
-    let join = |parts: Vec<String>| parts.join(",");
-    match value {
-        Value::Null => "null".to_owned(),
-        Value::Bool(value) => value.to_string(),
-        Value::Number(number) => number.to_string(),
-        Value::String(text) => {
-            let escape = |next: char| match next {
-                '"' | '\\' | '\0'..' ' => format!("\\u{:04x}", u32::from(next)),
-                _ => next.to_string(),
-            };
-            format!("\"{}\"", text.chars().map(escape).collect::<String>())
-        }
-        Value::Sequence(items) => format!("[{}]", join(items.iter().map(to_json).collect())),
-        Value::Mapping(entries) => {
-            let entry = |(key, value)| format!("{}:{}", to_json(key), to_json(value));
-            format!("{{{}}}", join(entries.iter().map(entry).collect()))
-        }
-        // No JSON, so that the manifest is read as YAML and refused.
-        Value::Tagged(tagged) => tagged.tag.to_string(),
-    }
 }
 
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {

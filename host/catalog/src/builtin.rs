@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hive_manifest::{Agent, MANIFEST_NAME, Parsed, Problems, Trust, parse_converted_agent};
+use hive_manifest::{MANIFEST_NAME, Trust, parse_agent};
 
 use crate::files::name_of;
 use crate::{Component, Entry, Failure, FileError, LoadError, Source};
@@ -13,16 +13,7 @@ struct Folder {
     path: &'static str,
     /// The name of its program, if it is in the bundled catalog and not built in.
     bundled_bin: Option<&'static str>,
-    /// The manifest of a built-in one, converted.
-    json: Option<&'static str>,
     files: &'static [(&'static str, &'static [u8])],
-}
-
-impl Folder {
-    fn parse_yaml(&self, file: &Path) -> Result<Parsed<Agent>, Problems> {
-        let manifest = file_in(self.files, Path::new(MANIFEST_NAME)).unwrap_or_default();
-        hive_manifest::parse_agent(manifest, file, Trust::Trusted)
-    }
 }
 
 static FOLDERS: &[Folder] = include!(concat!(env!("OUT_DIR"), "/folders.rs"));
@@ -113,8 +104,8 @@ impl Builtins {
 
     fn add(&mut self, folder: &Folder) -> Result<(), LoadError> {
         let file = Path::new(folder.path).join(MANIFEST_NAME);
-        let parsed =
-            folder.json.and_then(parse_converted_agent).map_or_else(|| folder.parse_yaml(&file), Ok)?;
+        let manifest = file_in(folder.files, Path::new(MANIFEST_NAME)).unwrap_or_default();
+        let parsed = parse_agent(manifest, &file, Trust::Trusted)?;
         let agent = &parsed.value;
         crate::folder::check_name(Path::new(folder.path), &agent.id)?;
         if agent.example {
@@ -127,18 +118,5 @@ impl Builtins {
         let missing = wanted.filter(|_| component.is_none());
         self.entries.push(Entry::new(parsed, Source::Builtin, file, component));
         missing.map_or(Ok(()), |name| Err(LoadError::ProviderNotBuilt(name)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_converted_manifest_gives_the_same_agent_as_its_yaml() {
-        for folder in FOLDERS.iter().filter(|folder| folder.bundled_bin.is_none()) {
-            let converted = folder.json.and_then(parse_converted_agent).expect(folder.path);
-            assert_eq!(converted.value, folder.parse_yaml(Path::new(folder.path)).unwrap().value);
-        }
     }
 }

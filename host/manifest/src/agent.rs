@@ -9,6 +9,11 @@ use hive_core::rules::Rules;
 
 use crate::{Icon, Integration, PromptKeys};
 
+pub fn is_agent_id(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    (1..=32).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(is_allowed)
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Agent {
     pub id: String,
@@ -204,6 +209,11 @@ pub enum Access {
 }
 
 impl Agent {
+    /// The agent's icon, or a generic one.
+    pub fn icon_svg(&self) -> String {
+        self.icon.as_ref().map_or_else(|| Icon::generic().svg(), Icon::svg)
+    }
+
     /// An agent that is only recognised, as a detection file registers one.
     pub fn recognised_only(id: &str) -> Agent {
         Agent {

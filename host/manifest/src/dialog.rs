@@ -1,7 +1,7 @@
 //! The `dialog` block: how an agent's dialogs are answered, and what its requests are about.
 
-use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text, Words};
-use crate::keys::{TEXTS, blocks};
+use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text};
+use crate::keys::{TEXTS, blocks, words};
 use crate::tree::Item;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ blocks! {
     }
     DIALOG_TOOL "dialogTool" Ignored {
         "names"! TEXTS, "Its names in hooks, in journals, over ACP and in the user's rules.";
-        "does"! Words(|| PURPOSES.iter().map(|(word, _)| *word).collect()), "What it is for.";
+        "does"! words!(PURPOSES), "What it is for.";
         "dependsOn"? TEXTS, "Fields of its input that change what a command does, such as its folder.";
         "titled"? Boolean, "Over ACP, a call without an input has its command as its title.";
         "destination"? Text, "The label before each file in its dialog, if its input does not say where relative paths start.";
@@ -116,7 +116,7 @@ blocks! {
         "calls"! Text, "What precedes NAME(ARGUMENTS) in the script.";
     }
     USER_RULES "userRules" Ignored {
-        "form"! Words(|| FORMS.iter().map(|(word, _)| *word).collect()), "How they are written.";
+        "form"! words!(FORMS), "How they are written.";
         "from"! TEXTS, "Files and folders, or a --flag or $VARIABLE that holds a path or the text itself.";
     }
 }

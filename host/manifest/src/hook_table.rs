@@ -2,8 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::integration::hook_command;
-
 /// The hook gives up by itself long before this. The rest is for a machine under load.
 const BRIEF_SECONDS: u64 = 10;
 /// For a hook that waits while someone decides.
@@ -55,4 +53,8 @@ impl HookTable {
             (event.name.as_str(), entry)
         })
     }
+}
+
+pub(crate) fn hook_command(program: &str) -> String {
+    format!("'{}' hook", program.replace('\'', r"'\''"))
 }

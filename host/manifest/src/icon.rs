@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use crate::Agent;
-
 pub(crate) type Attributes = Vec<(&'static str, String)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +11,7 @@ pub struct Icon {
 }
 
 impl Icon {
-    fn generic() -> Icon {
+    pub(crate) fn generic() -> Icon {
         let owned = |pairs: &[(&'static str, &str)]| {
             pairs.iter().map(|(name, value)| (*name, (*value).to_owned())).collect()
         };
@@ -34,13 +32,6 @@ impl Icon {
             let _ = write!(svg, "<{shape}{}/>", markup(attributes));
         }
         svg + "</svg>"
-    }
-}
-
-impl Agent {
-    /// The agent's icon, or a generic one.
-    pub fn icon_svg(&self) -> String {
-        self.icon.as_ref().map_or_else(|| Icon::generic().svg(), Icon::svg)
     }
 }
 

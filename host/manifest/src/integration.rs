@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::HookTable;
+use crate::hook_table::{HookTable, hook_command};
 
 /// The `integration` block. Its texts hold placeholders, which [`Filling`] fills.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -136,10 +136,6 @@ impl Filling<'_> {
         }
         filled + rest
     }
-}
-
-pub(crate) fn hook_command(program: &str) -> String {
-    format!("'{}' hook", program.replace('\'', r"'\''"))
 }
 
 fn file_url(path: &str) -> String {

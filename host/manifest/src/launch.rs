@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::prompt::PLACEHOLDER as PROMPT;
 use crate::{Access, Agent, LaunchOption, PromptDelivery, Template};
 
 pub(crate) const ID: &str = "{id}";
-pub(crate) const PROMPT: &str = "{prompt}";
 
 /// The chosen value of each option, by its id.
 pub type Choices = BTreeMap<String, String>;

@@ -20,12 +20,13 @@ mod prompt;
 mod schema;
 mod source;
 mod tree;
+mod trust;
 mod values;
 mod yaml;
 
 pub use agent::{
     Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery,
-    Provider, Resume, Spawn, Start, Supervise, Template, ValueList,
+    Provider, Resume, Spawn, Start, Supervise, Template, ValueList, is_agent_id,
 };
 pub use chat::Chat;
 pub use confinement::{Confinement, Home};
@@ -39,11 +40,12 @@ pub use hook_table::{HookEvent, HookLayout, HookTable};
 pub use icon::Icon;
 pub use integration::{Filling, HookInstall, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError, flag_of};
-pub use parse::{Trust, is_agent_id, parse_agent, parse_converted_agent};
+pub use parse::parse_agent;
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss};
 pub use prompt::{PromptKeys, is_slash_command};
 pub use schema::json_schema;
 pub use source::{MAX_FILE_BYTES, decode};
+pub use trust::Trust;
 pub use values::{ChoiceError, values_in_help, without_escapes};
 
 pub const MANIFEST_NAME: &str = "agent.yaml";

@@ -6,9 +6,10 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::keys::Shape::{Boolean, Dictionary, Integer, Text};
 use crate::keys::{TEXTS, blocks};
-use crate::launch::PROMPT as PLACEHOLDER;
 use crate::tree::Item;
 
+/// Stands for the prompt among a command's arguments.
+pub(crate) const PLACEHOLDER: &str = "{prompt}";
 /// Visible, since agents trim white space and drop what has no width.
 const USUAL_GUARD: &str = "Text: ";
 
@@ -44,7 +45,6 @@ blocks! {
         "words"? TEXTS, "Whole prompts that the agent would act on, such as exit.";
         "completions"? TEXTS, "Signs in a last word that open a list, which would take the Enter. @ by default.";
         "closeKeys"? TEXTS, "The keys that close that list. Without them, a space is typed.";
-        "queue"? TEXTS, "It does nothing: hive keeps its own queue.";
     }
 }
 

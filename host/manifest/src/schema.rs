@@ -1,6 +1,7 @@
 use serde_json::{Map, Value, json};
 
-use crate::keys::{AGENT, Block, Shape, Unknown};
+use crate::keys::{Block, Shape, Unknown};
+use crate::parse::AGENT;
 
 /// A JSON Schema of `agent.yaml`, for editors.
 pub fn json_schema() -> Value {
@@ -33,11 +34,15 @@ fn of_shape(shape: &Shape, definitions: &mut Map<String, Value>) -> Value {
         Shape::Boolean => json!({ "type": "boolean" }),
         Shape::Integer => json!({ "type": "integer" }),
         Shape::TextOrNumber => json!({ "type": ["string", "number"] }),
+        Shape::TextOrTexts => json!({ "type": ["string", "array"], "items": { "type": "string" } }),
         Shape::Anything => json!({}),
         Shape::Words(words) => json!({ "enum": words() }),
         Shape::List(item) => json!({ "type": "array", "items": of_shape(item, definitions) }),
         Shape::Dictionary(value) => {
             json!({ "type": "object", "additionalProperties": of_shape(value, definitions) })
+        }
+        Shape::MapOrName(block) => {
+            json!({ "anyOf": [of_shape(&Shape::Map(block), definitions), { "type": "string" }] })
         }
         Shape::Map(block) => {
             if !definitions.contains_key(block.name) {

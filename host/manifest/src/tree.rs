@@ -34,6 +34,17 @@ pub(crate) enum Value {
     Map(Vec<(Node, Node)>),
 }
 
+impl Node {
+    fn size(&self) -> usize {
+        2 + match &self.value {
+            Value::Text(text) => text.len(),
+            Value::List(nodes) => nodes.iter().map(Node::size).sum(),
+            Value::Map(entries) => entries.iter().map(|(key, node)| key.size() + node.size()).sum(),
+            Value::Null | Value::Bool(_) | Value::Integer(_) | Value::Float(_) => 0,
+        }
+    }
+}
+
 type Notes = RefCell<Vec<(Severity, Mark, String)>>;
 
 pub(crate) fn read<T>(
@@ -76,6 +87,15 @@ impl<'a> Item<'a> {
         &self.node.value
     }
 
+    pub fn is_text(self) -> bool {
+        matches!(self.value(), Value::Text(_))
+    }
+
+    /// About the bytes that it takes to write down.
+    pub fn size(self) -> usize {
+        self.node.size()
+    }
+
     pub fn refuse<T>(self, message: impl Into<String>) -> Option<T> {
         self.note(Severity::Error, self.mark(), message.into());
         None
@@ -99,8 +119,11 @@ impl<'a> Item<'a> {
 
     fn note(self, severity: Severity, mark: Mark, message: String) {
         let mut notes = self.notes.borrow_mut();
-        if notes.iter().filter(|(other, ..)| *other == severity).count() < MAX_NOTES {
-            notes.push((severity, mark, message));
+        let note = (severity, mark, message);
+        // What has a name is read at each use.
+        if !notes.contains(&note) && notes.iter().filter(|(other, ..)| *other == severity).count() < MAX_NOTES
+        {
+            notes.push(note);
         }
     }
 
@@ -270,7 +293,7 @@ impl<'a> Item<'a> {
                 || absent.iter().any(|key| key.required && Some(key.name) == meant);
             let hint = match meant {
                 _ if matches!(child.name, "re" | "regex") => {
-                    "; regular expressions are not allowed".to_owned()
+                    "; a regular expression is a test of its own in agent.yaml, `regex`".to_owned()
                 }
                 Some(meant) => format!("; did you mean `{meant}`?"),
                 None if is_fatal => String::new(),

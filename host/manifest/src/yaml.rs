@@ -59,10 +59,6 @@ pub(crate) fn parse(text: &str) -> Result<Node, (Position, String)> {
     })
 }
 
-pub(crate) fn from_json(json: &str) -> Option<Node> {
-    Level { walk: &Walk::default(), depth: 0 }.deserialize(&mut serde_json::Deserializer::from_str(json)).ok()
-}
-
 /// YAML refuses these without saying where they are.
 fn stray_character(text: &str) -> Option<(usize, String)> {
     let is_stray = |next: char| next.is_control() && !matches!(next, '\t' | '\n' | '\u{85}');

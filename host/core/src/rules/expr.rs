@@ -17,8 +17,10 @@ pub enum Expr {
     Line(Vec<LineTest>),
     /// `helper`.
     Helper(Helper),
-    /// `seq`, with `at` and `ci` beside it.
+    /// `seq`, with `at` and `ci` beside it. `hint` (hive) is one too.
     Seq(Seq),
+    /// `regex` (hive): it matches somewhere in one untrimmed line.
+    Regex(super::Pattern),
     /// `phrase` (hive): like `contains`, however the words are wrapped, indented or boxed.
     Phrase(Phrase),
     /// `within: {scope, when}` (hive): a test of another part of the screen. Refused inside a scope's anchors,

@@ -23,6 +23,7 @@ impl Expr {
                 seq.matches_any(indices.map(|index| view.folded_line(index)))
             }
             Expr::Seq(seq) => seq.matches_any(view.lines.iter().copied()),
+            Expr::Regex(pattern) => pattern.matches_any(view.lines),
             Expr::Within { scope, when } => {
                 page.and_then(|page| page.view(scope)).is_some_and(|view| when.holds(&view, page))
             }

@@ -1,18 +1,20 @@
 //! Screen rules: what a terminal's screen and title say about an agent.
 //!
-//! The types are plain data, and their comments name the manifest key that each stands for. There are no
-//! regular expressions: every test takes time linear in the text that it reads.
+//! The types are plain data, and their comments name the manifest key that each stands for. Nothing
+//! backtracks: every test takes time linear in the text that it reads.
 
 mod classify;
 mod dialog;
 mod expr;
 mod input;
 mod matcher;
+mod pattern;
 mod reading;
 mod seq;
 mod view;
 
 pub use expr::{CharSet, Comparison, Expr, Folded, Glyph, Helper, LineTest, Phrase, Seq, Term};
+pub use pattern::Pattern;
 pub use reading::{Dialog, Input, Reading};
 
 use crate::{Status, WaitKind};

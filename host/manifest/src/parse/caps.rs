@@ -2,24 +2,53 @@
 
 use hive_core::grants::{Capability, DatabaseGrant, Grants, RootGrant};
 
-use super::Trust;
 use super::launch::is_variable_name;
+use crate::keys::Shape::{Boolean, List, Map, Text};
+use crate::keys::{TEXTS, blocks, words};
 use crate::tree::{Fields, Item};
-use crate::{Agent, Caps, PromptDelivery, Provider, Resume, Supervise, keys};
+use crate::{Agent, Caps, PromptDelivery, Provider, Resume, Supervise, Trust};
 
-pub(crate) const DELIVERIES: &[(&str, PromptDelivery)] =
+const DELIVERIES: &[(&str, PromptDelivery)] =
     &[("typed", PromptDelivery::Typed), ("argv", PromptDelivery::Argv)];
-pub(crate) const RESUMES: &[(&str, Resume)] =
-    &[("none", Resume::None), ("cwd", Resume::Folder), ("tile", Resume::Pane)];
-pub(crate) const SUPERVISIONS: &[(&str, Supervise)] =
+const RESUMES: &[(&str, Resume)] = &[("none", Resume::None), ("cwd", Resume::Folder), ("tile", Resume::Pane)];
+const SUPERVISIONS: &[(&str, Supervise)] =
     &[("none", Supervise::None), ("human", Supervise::Human), ("broker", Supervise::Broker)];
 
-pub(crate) fn capabilities() -> Vec<(&'static str, Capability)> {
+fn capabilities() -> Vec<(&'static str, Capability)> {
     Capability::ALL.iter().map(|capability| (capability.as_str(), *capability)).collect()
 }
 
+blocks! {
+    CAPS "caps" Ignored {
+        "promptDelivery"! words!(DELIVERIES), "Whether a first prompt is typed or passed as the last argument.";
+        "turnSignal"! Boolean, "Replies can be collected. Needs a provider with the journal capability.";
+        "resume"! words!(RESUMES), "Anything but none needs a provider and commands.resume.";
+        "supervise"! words!(SUPERVISIONS), "Who answers permission prompts. broker needs a provider.";
+        "blockedDetection"! Boolean, "The rules can tell when the agent waits for a person.";
+    }
+    PROVIDER "provider" Refused {
+        "component"! Text, "The name of a .wasm file beside the manifest.";
+        "capabilities"! List(&words!(capabilities())), "The interfaces that the component exports.";
+        "grants"? Map(&GRANTS), "All that the component may read.";
+    }
+    GRANTS "grants" Refused {
+        "roots"? List(&Map(&ROOT)), "Read-only folders.";
+        "variables"? TEXTS, "Names of variables in the agent's environment.";
+    }
+    ROOT "root" Refused {
+        "name"! Text, "What the provider calls this root.";
+        "paths"! TEXTS, "$VARIABLE, $VARIABLE/folder or ~/folder. The first whose variable is set is the root.";
+        "files"? TEXTS, "Patterns of readable files. * stays within a folder; ** does not.";
+        "databases"? List(&Map(&DATABASE)), "SQLite files that can be queried.";
+    }
+    DATABASE "database" Refused {
+        "file"! Text, "A pattern, as in files.";
+        "tables"! TEXTS, "The tables that can be read.";
+    }
+}
+
 pub(super) fn caps(item: Item<'_>, manifest: &Fields<'_>, trust: Trust) -> Option<Caps> {
-    let fields = item.fields(&keys::CAPS)?;
+    let fields = item.fields(&CAPS)?;
     let caps = Caps {
         prompt_delivery: fields.read("promptDelivery", |item| item.word(DELIVERIES)).unwrap_or_default(),
         turn_signal: fields.read("turnSignal", Item::boolean).unwrap_or_default(),
@@ -62,7 +91,7 @@ pub(super) fn provider(item: Item<'_>, trust: Trust) -> Option<Provider> {
     item.require(trust == Trust::Trusted, || {
         "`provider` is code, which a plain manifest cannot have; install the folder with --trust".to_owned()
     });
-    let fields = item.fields(&keys::PROVIDER)?;
+    let fields = item.fields(&PROVIDER)?;
     let is_beside =
         |name: &str| name.ends_with(".wasm") && !name.contains(['/', '\\']) && !name.starts_with('.');
     let component =
@@ -83,7 +112,7 @@ pub(super) fn skill_folder(item: Item<'_>, trust: Trust) -> Option<String> {
 }
 
 fn grants(item: Item<'_>) -> Option<Grants> {
-    let fields = item.fields(&keys::GRANTS)?;
+    let fields = item.fields(&GRANTS)?;
     let mut names = Vec::new();
     let roots = fields.list("roots", |item| {
         let root = root(item)?;
@@ -98,7 +127,7 @@ fn grants(item: Item<'_>) -> Option<Grants> {
 }
 
 fn root(item: Item<'_>) -> Option<RootGrant> {
-    let fields = item.fields(&keys::ROOT)?;
+    let fields = item.fields(&ROOT)?;
     let name = fields.read("name", Item::label);
     let path = |item: Item<'_>| {
         item.label_that("$VARIABLE, $VARIABLE/folder or ~/folder, without `..`", is_root_path)
@@ -109,7 +138,7 @@ fn root(item: Item<'_>) -> Option<RootGrant> {
 }
 
 fn database(item: Item<'_>) -> Option<DatabaseGrant> {
-    let fields = item.fields(&keys::DATABASE)?;
+    let fields = item.fields(&DATABASE)?;
     let (file, tables) =
         (fields.read("file", pattern), fields.read("tables", |item| item.filled_list(64, Item::label)));
     Some(DatabaseGrant { file: file?, tables: tables? })
@@ -129,11 +158,11 @@ fn pattern(item: Item<'_>) -> Option<String> {
     }
 }
 
-pub(crate) fn stays_beneath(path: &str) -> bool {
+pub(super) fn stays_beneath(path: &str) -> bool {
     path.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
-pub(crate) fn is_root_path(path: &str) -> bool {
+pub(super) fn is_root_path(path: &str) -> bool {
     let is_variable = |start: &str| start.strip_prefix('$').is_some_and(is_variable_name);
     match path.split_once('/') {
         Some((start, folder)) => (start == "~" || is_variable(start)) && stays_beneath(folder),

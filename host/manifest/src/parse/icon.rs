@@ -1,21 +1,51 @@
 use crate::Icon;
 use crate::icon::Attributes;
-use crate::keys::{self, Block};
+use crate::keys::Shape::{self, List, Map, Text};
+use crate::keys::{Block, blocks};
 use crate::tree::{Item, Value};
 
+blocks! {
+    ICON "icon" Ignored {
+        "viewBox"! Text, "As in SVG.";
+        "attrs"? Map(&ICON_ATTRIBUTES), "Attributes of the whole icon.";
+        "shapes"! List(&Map(&SHAPE)), "Drawn in order.";
+    }
+    SHAPE "shape" Refused {
+        "path"? Map(&SHAPE_ATTRIBUTES), "An SVG path.";
+        "rect"? Map(&SHAPE_ATTRIBUTES), "A rectangle.";
+        "circle"? Map(&SHAPE_ATTRIBUTES), "A circle.";
+        "ellipse"? Map(&SHAPE_ATTRIBUTES), "An ellipse.";
+    }
+}
+
+macro_rules! svg_attributes {
+    ($block:ident $name:literal: $($key:literal)*) => {
+        blocks! { $block $name Refused { $($key? Shape::TextOrNumber, "As in SVG.";)* } }
+    };
+}
+
+svg_attributes! { ICON_ATTRIBUTES "iconAttributes":
+    "fill" "stroke" "opacity" "fill-rule" "clip-rule" "stroke-width" "stroke-linecap" "stroke-linejoin"
+    "fillRule" "clipRule" "strokeWidth" "strokeLinecap" "strokeLinejoin"
+}
+
+svg_attributes! { SHAPE_ATTRIBUTES "shapeAttributes":
+    "d" "x" "y" "width" "height" "rx" "ry" "cx" "cy" "r" "fill" "stroke" "stroke-width" "stroke-linecap"
+    "stroke-linejoin" "fill-rule" "clip-rule" "opacity" "transform"
+}
+
 pub(super) fn icon(item: Item<'_>) -> Option<Icon> {
-    let fields = item.fields(&keys::ICON)?;
+    let fields = item.fields(&ICON)?;
     let view_box = fields.read("viewBox", value);
-    let mut attributes =
-        fields.read("attrs", |item| attributes(item, &keys::ICON_ATTRIBUTES)).unwrap_or_default();
+    let mut attributes = fields.read("attrs", |item| attributes(item, &ICON_ATTRIBUTES)).unwrap_or_default();
     let shapes = fields.list("shapes", shape);
     attributes.insert(0, ("viewBox", view_box?));
     Some(Icon { attributes, shapes })
 }
 
 fn shape(item: Item<'_>) -> Option<(&'static str, Attributes)> {
-    let (kind, item) = item.fields(&keys::SHAPE)?.choice(&[])?;
-    Some((kind, attributes(item, &keys::SHAPE_ATTRIBUTES)?))
+    let (kind, item) = item.fields(&SHAPE)?.choice(&[])?;
+    Some((kind, attributes(item, &SHAPE_ATTRIBUTES)?))
 }
 
 fn attributes(item: Item<'_>, block: &'static Block) -> Option<Attributes> {

@@ -1,12 +1,12 @@
 //! Reads the `integration` block.
 
 use super::caps::stays_beneath;
-use super::{Trust, launch};
+use super::launch;
 use crate::integration::object;
-use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text, Words};
-use crate::keys::{TEXTS, blocks};
+use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text};
+use crate::keys::{TEXTS, blocks, words};
 use crate::tree::Item;
-use crate::{Capability, HookEvent, HookInstall, HookLayout, HookTable, Integration, Provider};
+use crate::{Capability, HookEvent, HookInstall, HookLayout, HookTable, Integration, Provider, Trust};
 
 const LAYOUTS: &[(&str, HookLayout)] = &[
     ("grouped", HookLayout::Grouped),
@@ -23,7 +23,7 @@ blocks! {
         "writes"? Dictionary(&Text), "Paths in {folder}, each with the JSON object to write there. A value of {hooks} becomes the events' entries.";
         "unlessExists"? TEXTS, "Files that args or env would hide from the agent. If one exists, the launch gets no hooks.";
         "events"? List(&Map(&EVENT)), "The agent's events that run the hook.";
-        "layout"? Words(|| LAYOUTS.iter().map(|(word, _)| *word).collect()), "The shape of an event's entry. The default is grouped.";
+        "layout"? words!(LAYOUTS), "The shape of an event's entry. The default is grouped.";
         "install"? Map(&INSTALL), "The file that `hive hooks install` edits.";
     }
     EVENT "hookEvent" Refused {

@@ -1,10 +1,12 @@
 //! The blocks that say how an agent is started and typed into.
 
-use super::Trust;
-use crate::launch::{ID, PROMPT};
+use crate::keys::Shape::{Dictionary, Integer, Map, Text};
+use crate::keys::{TEXTS, blocks};
+use crate::launch::ID;
+use crate::prompt::PLACEHOLDER as PROMPT;
 use crate::tree::Item;
 use crate::{
-    Access, Adapter, Carry, Commands, LaunchOption, Spawn, Start, Template, ValueList, is_agent_id, keys,
+    Access, Adapter, Carry, Commands, LaunchOption, Spawn, Start, Template, Trust, ValueList, is_agent_id,
 };
 
 /// Setting one of these would run other code than the program that `bin` shows.
@@ -23,8 +25,65 @@ const LOADER_PREFIXES: &[&str] = &["LD_", "DYLD_"];
 /// What is scrubbed is scrubbed from every pane.
 const ESSENTIAL_VARIABLES: &[&str] = &["PATH", "HOME", "SHELL", "TERM", "USER", "LANG", "HIVE_HOME"];
 
+blocks! {
+    SPAWN "spawn" Ignored {
+        "args"? TEXTS, "Always passed first.";
+        "label"? Text, "A pane's label. {n} is its number and {label} the agent's label.";
+        "labelMode"? Text, "Appended when a mode is chosen, which is {mode}.";
+        "titles"? TEXTS, "Templates of window titles. {task} names the pane and {any} is skipped.";
+    }
+    OPTION "option" Ignored {
+        "id"! Text, "model and mode are the ones that --model and --mode set.";
+        "label"! Text, "The name that people see.";
+        "flag"? Text, "A choice is passed as this flag and its value.";
+        "values"? Dictionary(&TEXTS), "Values, each with the arguments that replace the flag and the value.";
+        "default"? Text, "Used when nothing is chosen.";
+        "unattended"? Text, "Used when nothing is chosen and --unattended is given.";
+        "list"? Map(&VALUE_LIST), "How to ask the program for the values.";
+    }
+    VALUE_LIST "valueList" Ignored {
+        "args"! TEXTS, "One to eight plain words.";
+        "skip"? Integer, "Rows to skip.";
+        "format"? Text, "A value, from the columns {1}, {2} and so on.";
+    }
+    COMMANDS "commands" Ignored {
+        "start"? Map(&START), "Gives a new session an id chosen by hive.";
+        "resume"? Map(&TEMPLATE), "Continues the session {id}.";
+        "fork"? Map(&TEMPLATE), "Starts a new session from a copy of {id}.";
+        "oneShot"? Map(&ONE_SHOT), "Answers {prompt} and exits.";
+        "acp"? Map(&TEMPLATE), "Speaks the Agent Client Protocol on standard input and output.";
+        "acpAdapter"? Map(&ADAPTER), "A package that speaks it for the agent. It takes the place of bin in acp.";
+        "carry"? Map(&CARRY), "Flags of a launch that come back on a resume or a fork, besides those of options.";
+    }
+    ADAPTER "acpAdapter" Refused {
+        "npm"! Text, "The package's name.";
+        "version"! Text, "Its exact version.";
+        "bin"! Text, "The program in it.";
+        "programVariable"? Text, "A variable that tells it where the agent's own program is.";
+    }
+    START "start" Ignored {
+        "args"! TEXTS, "One of them is {id}.";
+        "unless"? TEXTS, "Flags with which the user picks the session instead.";
+    }
+    TEMPLATE "template" Ignored {
+        "args"! TEXTS, "{id} and {prompt} each fill one whole argument.";
+        "env"? Dictionary(&Text), "Variables set for this command.";
+    }
+    ONE_SHOT "oneShot" Refused {
+        "readOnly"? Map(&TEMPLATE), "Changes nothing.";
+        "workspace"? Map(&TEMPLATE), "Writes only in the working folder.";
+        "full"? Map(&TEMPLATE), "Is not restricted.";
+    }
+    CARRY "carry" Ignored {
+        "switches"? TEXTS, "Flags that take no value.";
+        "values"? TEXTS, "Flags that take one.";
+        "lists"? TEXTS, "Flags that take every argument up to the next flag.";
+        "optional"? TEXTS, "Flags that restrict nothing, so that a launch which cannot take them may leave them out.";
+    }
+}
+
 pub(super) fn spawn(item: Item<'_>) -> Option<Spawn> {
-    let fields = item.fields(&keys::SPAWN)?;
+    let fields = item.fields(&SPAWN)?;
     Some(Spawn {
         args: fields.list("args", Item::any_text),
         label: fields.read("label", Item::label),
@@ -44,7 +103,7 @@ pub(super) fn options(item: Item<'_>) -> Option<Vec<LaunchOption>> {
 }
 
 fn option(item: Item<'_>) -> Option<LaunchOption> {
-    let fields = item.fields(&keys::OPTION)?;
+    let fields = item.fields(&OPTION)?;
     item.require(fields.get("flag").or(fields.get("values")).is_some(), || {
         "an option needs `flag` or `values`".to_owned()
     });
@@ -75,7 +134,7 @@ fn is_made_of(text: &str, punctuation: &str) -> bool {
 }
 
 fn value_list(item: Item<'_>) -> Option<ValueList> {
-    let fields = item.fields(&keys::VALUE_LIST)?;
+    let fields = item.fields(&VALUE_LIST)?;
     let is_plain = |word: &str| word.len() <= 64 && is_made_of(word, "_.:/@=+-");
     let word = |item: Item<'_>| item.label_that("at most 64 letters, digits and _.:/@=+-", is_plain);
     Some(ValueList {
@@ -120,7 +179,7 @@ pub(super) fn account_name(item: Item<'_>) -> Option<String> {
 }
 
 pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
-    let fields = item.fields(&keys::COMMANDS)?;
+    let fields = item.fields(&COMMANDS)?;
     let reopening = |item: Item<'_>| {
         if trust == Trust::Plain {
             item.warn(format!("`{}` does nothing without a provider, which finds the session", item.name));
@@ -139,7 +198,7 @@ pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
 }
 
 fn adapter(item: Item<'_>) -> Option<Adapter> {
-    let fields = item.fields(&keys::ADAPTER)?;
+    let fields = item.fields(&ADAPTER)?;
     // npm would take anything else for a path, an address or a flag.
     let is_name = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -161,7 +220,7 @@ fn adapter(item: Item<'_>) -> Option<Adapter> {
 }
 
 fn start(item: Item<'_>) -> Option<Start> {
-    let fields = item.fields(&keys::START)?;
+    let fields = item.fields(&START)?;
     Some(Start {
         unless: fields.list("unless", Item::label),
         args: fields.read("args", |item| arguments(item, Some(ID)))?,
@@ -169,14 +228,14 @@ fn start(item: Item<'_>) -> Option<Start> {
 }
 
 fn one_shot(item: Item<'_>) -> Option<Vec<(Access, Template)>> {
-    let fields = item.fields(&keys::ONE_SHOT)?;
+    let fields = item.fields(&ONE_SHOT)?;
     let levels = [("readOnly", Access::ReadOnly), ("workspace", Access::Workspace), ("full", Access::Full)];
     let read = |(key, access)| Some((access, fields.read(key, |item| template(item, Some(PROMPT)))?));
     Some(levels.into_iter().filter_map(read).collect())
 }
 
 fn template(item: Item<'_>, placeholder: Option<&str>) -> Option<Template> {
-    let fields = item.fields(&keys::TEMPLATE)?;
+    let fields = item.fields(&TEMPLATE)?;
     let env = fields.read("env", env).unwrap_or_default();
     Some(Template { args: fields.read("args", |item| arguments(item, placeholder))?, env })
 }
@@ -199,7 +258,7 @@ fn arguments(item: Item<'_>, placeholder: Option<&str>) -> Option<Vec<String>> {
 }
 
 fn carry(item: Item<'_>) -> Option<Carry> {
-    let fields = item.fields(&keys::CARRY)?;
+    let fields = item.fields(&CARRY)?;
     Some(Carry {
         switches: fields.list("switches", flag),
         values: fields.list("values", flag),

@@ -1,10 +1,13 @@
 //! Reads `agent.yaml`. Each function reads all its keys before it gives up, so that no error hides another.
 
-pub(crate) mod caps;
+mod caps;
+mod confinement;
 mod icon;
-pub(crate) mod integration;
-pub(crate) mod launch;
-pub(crate) mod rules;
+mod integration;
+mod launch;
+mod names;
+mod rule_keys;
+mod rules;
 mod seq;
 
 use std::path::Path;
@@ -12,21 +15,69 @@ use std::sync::Arc;
 
 use hive_core::identity::{Identity, is_general_runtime};
 
+use crate::keys::Shape::{self, Boolean, Dictionary, Integer, List, Map, Text};
+use crate::keys::{TEXTS, blocks};
 use crate::tree::{self, Fields, Item};
 use crate::{
-    Agent, InstallHint, Listing, Parsed, Problem, Problems, PromptKeys, Severity, decode, keys, yaml,
+    Agent, InstallHint, Listing, Parsed, Problem, Problems, PromptKeys, Severity, Trust, decode, is_agent_id,
+    yaml,
 };
 
 /// Hivemind's own ways to resume and to hook.
 const INERT_BLOCKS: &[&str] = &["session", "launch", "hooks", "assets", "home"];
 
-/// What a manifest may declare, which depends on where it comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
-    /// A launch and screen rules.
-    Plain,
-    /// A provider too, and what rests on one.
-    Trusted,
+blocks! {
+    AGENT "agent" Ignored {
+        "manifestVersion"! Integer, "1 or 2.";
+        "id"! Text, "Lower-case letters, digits and dashes. Also the name of the folder.";
+        "label"! Text, "The name that people see.";
+        "bin"! Text, "The program's name on PATH, never a path.";
+        "aliases"? TEXTS, "Other names for this agent.";
+        "enabled"? Boolean, "Unless true, the agent is recognised but cannot be spawned.";
+        "note"? Text, "Shown with the agent.";
+        "caps"! Map(&caps::CAPS), "What the agent can do.";
+        "install"? Map(&INSTALL), "How to get the program. Shown, and never run.";
+        "spawn"? Map(&launch::SPAWN), "Fixed arguments, labels and titles.";
+        "options"? List(&Map(&launch::OPTION)), "What a user can choose at launch.";
+        "detect"? Map(&rule_keys::DETECT), "How to read the status from the screen.";
+        "input"? Map(&rule_keys::INPUT), "Where prompts are typed.";
+        "icon"? Map(&icon::ICON), "An icon, made of shapes.";
+        "identity"? Map(&IDENTITY), "How to recognise the agent when someone starts it by hand.";
+        "env"? Dictionary(&Text), "Variables set at launch.";
+        "scrubEnv"? TEXTS, "Variables that mark its tool calls, which new panes must not inherit. A final * makes a prefix.";
+        "accountEnv"? TEXTS, "Variables that choose its account or its endpoint. A * at either end stands for any text.";
+        "confinement"? Map(&confinement::CONFINEMENT), "What it needs under an access level. Needs trust.";
+        "skills"? TEXTS, "Where it reads skills: $VARIABLE/folder or ~/folder. The first whose variable is set counts. Needs trust.";
+        "provider"? Map(&caps::PROVIDER), "The Wasm component that reads its sessions. Needs trust.";
+        "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
+        "commands"? Map(&launch::COMMANDS), "Argument templates.";
+        "prompt"? Map(&crate::prompt::PROMPT), "How to type into the agent.";
+        "dialog"? Map(&crate::dialog::DIALOG_KEYS), "How to answer the agent's dialogs.";
+        "verified"? Text, "The release whose recordings the rules were checked against.";
+        "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
+        "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
+        "version"? Text, "Its version in a catalog, such as 1.2.0. Without it, publishing counts up from 0.1.0.";
+        "requires"? Text, "The versions of hive that a catalog offers it to, such as >=0.2. A bare version is the lowest.";
+        "autoAdd"? Boolean, "False if another program has the name of bin, so that finding it proves nothing.";
+        "bundled"? Boolean, "In hive's own sources: is in the bundled catalog, and is not built in.";
+        "minAppVersion"? Shape::Anything, "For Hivemind. hive ignores it.";
+        "session"? Shape::Anything, "For Hivemind. It does nothing in hive.";
+        "launch"? Shape::Anything, "For Hivemind. It does nothing in hive.";
+        "hooks"? Shape::Anything, "For Hivemind. It does nothing in hive.";
+        "assets"? Shape::Anything, "For Hivemind. It does nothing in hive.";
+        "home"? Shape::Anything, "For Hivemind. It does nothing in hive.";
+    }
+    INSTALL "install" Ignored {
+        "url"! Text, "An https:// address.";
+        "command"? Text, "One line of at most 300 characters.";
+    }
+    IDENTITY "identity" Ignored {
+        "distinct"? TEXTS, "Unmistakable names, trusted even in screen text.";
+        "ambiguous"? TEXTS, "Ordinary words, trusted only as a program's name, in a command or in a title.";
+        "versioned"? TEXTS, "Names whose binary also carries a version or a platform.";
+        "packages"? TEXTS, "Packages that an interpreter runs, with their whole scope.";
+        "overlapPriority"? Integer, "Between two agents with the same name, the higher wins.";
+    }
 }
 
 /// `file` is only for messages.
@@ -47,22 +98,8 @@ pub fn parse_agent(bytes: &[u8], file: &Path, trust: Trust) -> Result<Parsed<Age
     outcome
 }
 
-/// A trusted manifest that was turned into JSON beforehand, which reads several times faster. None if there is
-/// anything to say about it, since only the YAML has the lines to point at.
-pub fn parse_converted_agent(json: &str) -> Option<Parsed<Agent>> {
-    let nowhere = |marks: &[_]| vec![(1, 1); marks.len()];
-    let parsed =
-        tree::read(&yaml::from_json(json)?, (Path::new(""), ""), nowhere, |it| agent(it, Trust::Trusted));
-    parsed.ok().filter(|parsed| parsed.warnings.is_empty())
-}
-
-pub fn is_agent_id(text: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    (1..=32).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(is_allowed)
-}
-
 fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
-    let fields = item.fields(&keys::AGENT)?;
+    let fields = item.fields(&AGENT)?;
     fields.read("manifestVersion", |item| item.word(&[("1", ()), ("2", ())]));
     for block in INERT_BLOCKS.iter().filter_map(|name| fields.get(name)) {
         block.warn(format!("`{}` does nothing in hive", block.name));
@@ -103,8 +140,8 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
     };
     agent.identity = identity(&fields, &agent);
     agent.confinement = fields
-        .read("confinement", |item| crate::Confinement::parse(item, trust))
-        .unwrap_or_else(|| crate::Confinement::implied_by(agent.provider.as_ref()));
+        .read("confinement", |item| confinement::confinement(item, trust))
+        .unwrap_or_else(|| confinement::implied_by(agent.provider.as_ref()));
     agent.integration =
         fields.read("integration", |item| integration::integration(item, trust, agent.provider.as_ref()));
     if trust == Trust::Trusted {
@@ -139,7 +176,7 @@ fn note(item: Item<'_>) -> Option<String> {
 }
 
 fn install_hint(item: Item<'_>) -> Option<InstallHint> {
-    let fields = item.fields(&keys::INSTALL)?;
+    let fields = item.fields(&INSTALL)?;
     let is_url = |url: &str| url.starts_with("https://") && !url.contains(char::is_whitespace);
     let is_short = |command: &str| command.chars().count() <= 300;
     let command = fields.read("command", |item| item.label_that("at most 300 characters", is_short));
@@ -155,7 +192,7 @@ pub(crate) fn identity_name(item: Item<'_>) -> Option<String> {
 
 /// `bin` and `aliases` always name the agent's program. Its id does too, unless `identity` says more.
 fn identity(manifest: &Fields<'_>, agent: &Agent) -> Identity {
-    let declared = manifest.read("identity", |item| item.fields(&keys::IDENTITY)).map(|fields| Identity {
+    let declared = manifest.read("identity", |item| item.fields(&IDENTITY)).map(|fields| Identity {
         distinct: fields.list("distinct", identity_name),
         ambiguous: fields.list("ambiguous", identity_name),
         versioned: fields.list("versioned", identity_name),

@@ -1,142 +1,151 @@
 //! The `detect` and `input` blocks.
 
 use hive_core::rules::{
-    Comparison, Expr, Folded, Glyph, Helper, InputRule, LineTest, Phrase, Region, Rule, RuleSet, Rules,
-    Scope, State,
+    Expr, Folded, Glyph, InputRule, LineTest, Phrase, Region, Rule, RuleSet, Rules, Scope, State,
 };
 
-use super::seq::seq;
-use crate::keys;
+use super::names::{Kind, Names};
+use super::rule_keys::{self as keys, COMPARISONS, HELPERS, SCOPES, STATES, ScopeKind};
+use super::seq::{hint, seq};
 use crate::tree::{Fields, Item};
-
-pub(crate) const STATES: &[(&str, State)] = &[
-    ("idle", State::Idle),
-    ("working", State::Working),
-    ("blocked", State::Blocked),
-    ("permission", State::Permission),
-    ("question", State::Question),
-    ("menu", State::Menu),
-    ("unknown", State::Unknown),
-];
-pub(crate) const HELPERS: &[(&str, Helper)] = &[
-    ("hasBrailleSpinner", Helper::BrailleSpinner),
-    ("hasConfirmationPrompt", Helper::ConfirmationPrompt),
-    ("hasInterruptPattern", Helper::InterruptPattern),
-    ("hasSpinner", Helper::Spinner),
-];
-pub(crate) const COMPARISONS: &[(&str, Comparison)] = &[
-    ("gt", Comparison::Gt),
-    ("gte", Comparison::Gte),
-    ("lt", Comparison::Lt),
-    ("lte", Comparison::Lte),
-    ("eq", Comparison::Eq),
-];
-type ScopeReader = fn(&Fields<'_>) -> Option<Scope>;
-pub(crate) const SCOPES: &[(&str, ScopeReader)] = &[
-    ("screen", |_| Some(Scope::Screen)),
-    ("tail", |fields| fields.need("n", line_count).map(Scope::Tail)),
-    ("tailNonEmpty", |fields| fields.need("n", line_count).map(Scope::TailNonEmpty)),
-    ("bottom", |fields| fields.need("n", line_count).map(Scope::Bottom)),
-    ("cursor", |fields| fields.need("n", line_count).map(Scope::Cursor)),
-    ("title", |_| Some(Scope::Title)),
-    ("live", |fields| region(fields).map(Scope::Live)),
-];
 
 /// The file's size is the only bound on a list of tests.
 const UNLIMITED: usize = usize::MAX;
-
-/// Where an expression stands.
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    Rule,
-    /// In a scope's `from` or `until`, where it is tried on one line at a time.
-    Anchor,
-}
+/// As deep as a file can nest them without names.
+const MAX_DEPTH: usize = 32;
 
 pub(super) fn rules(manifest: &Fields<'_>) -> Option<Rules> {
-    let (detect, input) = (manifest.read("detect", detect), manifest.read("input", input));
+    let fields = manifest.read("detect", |item| item.fields(&keys::DETECT));
+    let names = Names::declared_in(fields.as_ref());
+    let reader = Reader { names: &names, in_anchor: false, depth: 0 };
+    let detect = fields.and_then(|fields| reader.detect(&fields));
+    let input = manifest.read("input", |item| reader.input(item));
     (detect.is_some() || input.is_some()).then(|| Rules { input, ..detect.unwrap_or_default() })
 }
 
-fn detect(item: Item<'_>) -> Option<Rules> {
-    let fields = item.fields(&keys::DETECT)?;
-    let usual_scope = fields.read("scope", scope).unwrap_or_default();
-    let rules =
-        ["live", "rules"].into_iter().flat_map(|key| fields.list(key, |item| rule(item, &usual_scope)));
-    let sets = vec![RuleSet { rules: rules.collect() }];
-    Some(Rules { sets, default: fields.read("default", |item| item.word(STATES))?, input: None })
+/// Reads scopes and tests, and knows where they stand.
+#[derive(Clone, Copy)]
+struct Reader<'n, 'a> {
+    names: &'n Names<'a>,
+    /// In a scope's `from` or `until`, where a test is tried on one line at a time.
+    in_anchor: bool,
+    depth: usize,
 }
 
-fn rule(item: Item<'_>, usual_scope: &Scope) -> Option<Rule> {
-    let fields = item.fields(&keys::RULE)?;
-    let when = fields.read("when", |item| expression(item, Place::Rule));
-    let then = fields.read("then", |item| item.word(STATES));
-    Some(Rule {
-        name: fields.read("name", Item::label),
-        scope: fields.read("scope", scope).unwrap_or_else(|| usual_scope.clone()),
-        dialog: fields.read("dialog", scope),
-        priority: fields.read("priority", Item::priority).or(then.map(State::priority))?,
-        when: when?,
-        then: then?,
-    })
-}
+impl<'a> Reader<'_, 'a> {
+    fn detect(self, fields: &Fields<'a>) -> Option<Rules> {
+        // A fault is reported even where nothing uses the name.
+        self.names.definitions(Kind::Region).for_each(|item| drop(self.scope(item)));
+        self.names.definitions(Kind::Test).for_each(|item| drop(self.test(item)));
+        let usual_scope = fields.read("scope", |item| self.scope(item)).unwrap_or_default();
+        let rules = ["live", "rules"]
+            .into_iter()
+            .flat_map(|key| fields.list(key, |item| self.rule(item, &usual_scope)));
+        let sets = vec![RuleSet { rules: rules.collect() }];
+        Some(Rules { sets, default: fields.read("default", |item| item.word(STATES))?, input: None })
+    }
 
-fn input(item: Item<'_>) -> Option<InputRule> {
-    let fields = item.fields(&keys::INPUT)?;
-    Some(InputRule {
-        when: fields.read("when", |item| expression(item, Place::Rule)),
-        skip_first: fields.read("skipFirst", line_count).unwrap_or(0),
-        skip_last: fields.read("skipLast", line_count).unwrap_or(0),
-        prompt: fields.list("prompt", Item::text),
-        placeholders: fields.list("placeholders", phrase),
-        ignore: fields.list("ignore", glyph),
-        cursor: fields.read("cursor", Item::boolean).unwrap_or(false),
-        scope: fields.read("scope", scope)?,
-    })
-}
+    fn rule(self, item: Item<'a>, usual_scope: &Scope) -> Option<Rule> {
+        let fields = item.fields(&keys::RULE)?;
+        let when = fields.read("when", |item| self.test(item));
+        let then = fields.read("then", |item| item.word(STATES));
+        Some(Rule {
+            name: fields.read("name", Item::label),
+            scope: fields.read("scope", |item| self.scope(item)).unwrap_or_else(|| usual_scope.clone()),
+            dialog: fields.read("dialog", |item| self.scope(item)),
+            priority: fields.read("priority", Item::priority).or(then.map(State::priority))?,
+            when: when?,
+            then: then?,
+        })
+    }
 
-fn scope(item: Item<'_>) -> Option<Scope> {
-    let fields = item.fields(&keys::SCOPE)?;
-    fields.read("kind", |item| item.word(SCOPES))?(&fields)
+    fn input(self, item: Item<'a>) -> Option<InputRule> {
+        let fields = item.fields(&keys::INPUT)?;
+        Some(InputRule {
+            when: fields.read("when", |item| self.test(item)),
+            skip_first: fields.read("skipFirst", line_count).unwrap_or(0),
+            skip_last: fields.read("skipLast", line_count).unwrap_or(0),
+            prompt: fields.list("prompt", Item::text),
+            placeholders: fields.list("placeholders", phrase),
+            ignore: fields.list("ignore", glyph),
+            cursor: fields.read("cursor", Item::boolean).unwrap_or(false),
+            scope: fields.read("scope", |item| self.scope(item))?,
+        })
+    }
+
+    fn scope(self, item: Item<'a>) -> Option<Scope> {
+        if item.is_text() {
+            let inner = self.deeper(item)?;
+            return self.names.follow(Kind::Region, item, |item| inner.scope(item));
+        }
+        let fields = item.fields(&keys::SCOPE)?;
+        let lines = || fields.need("n", line_count);
+        Some(match fields.read("kind", |item| item.word(SCOPES))? {
+            ScopeKind::Screen => Scope::Screen,
+            ScopeKind::Tail => Scope::Tail(lines()?),
+            ScopeKind::TailNonEmpty => Scope::TailNonEmpty(lines()?),
+            ScopeKind::Bottom => Scope::Bottom(lines()?),
+            ScopeKind::Cursor => Scope::Cursor(lines()?),
+            ScopeKind::Title => Scope::Title,
+            ScopeKind::Live => Scope::Live(self.region(&fields)?),
+        })
+    }
+
+    fn region(self, fields: &Fields<'a>) -> Option<Region> {
+        let anchor = |item| Reader { in_anchor: true, ..self }.test(item);
+        Some(Region {
+            until: fields.read("until", anchor).map(Box::new),
+            lines: fields.read("n", line_count),
+            from: fields.need("from", |item| item.filled_list(UNLIMITED, anchor))?,
+        })
+    }
+
+    fn test(self, item: Item<'a>) -> Option<Expr> {
+        let inner = self.deeper(item)?;
+        let part = |item| inner.test(item);
+        if item.is_text() {
+            return self.names.follow(Kind::Test, item, part);
+        }
+        let fields = item.fields(&keys::EXPRESSION)?;
+        let (test, item) = fields.choice(&["at", "ci"])?;
+        Some(match test {
+            "all" => Expr::All(item.filled_list(UNLIMITED, part)?),
+            "any" => Expr::Any(item.filled_list(UNLIMITED, part)?),
+            "not" => Expr::Not(Box::new(part(item)?)),
+            "contains" => Expr::Contains(folded(item)?),
+            "containsCS" => Expr::ContainsExact(item.text()?),
+            "line" => Expr::Line(item.filled_list(UNLIMITED, line_test)?),
+            "helper" => Expr::Helper(item.word(HELPERS)?),
+            "seq" => Expr::Seq(seq(item, &fields)?),
+            "phrase" => Expr::Phrase(phrase(item)?),
+            "hint" => Expr::Seq(hint(item)?),
+            "regex" => {
+                fields.read("at", |item| item.refuse::<()>("`at` is for `seq`; start the pattern with ^"));
+                fields.read("ci", |item| item.refuse::<()>("`ci` is for `seq`; start the pattern with (?i)"));
+                Expr::Regex(self.names.pattern(item)?)
+            }
+            "within" if !self.in_anchor => inner.within(item)?,
+            _ => return item.refuse(format!("`{test}` cannot stand in a scope's `from` or `until`")),
+        })
+    }
+
+    fn within(self, item: Item<'a>) -> Option<Expr> {
+        let fields = item.fields(&keys::WITHIN)?;
+        let scope = fields.read("scope", |item| self.scope(item));
+        let when = fields.read("when", |item| self.test(item));
+        Some(Expr::Within { scope: scope?, when: Box::new(when?) })
+    }
+
+    fn deeper(self, item: Item<'_>) -> Option<Self> {
+        item.require(self.depth < MAX_DEPTH, || {
+            format!("with names written out, tests are nested more than {MAX_DEPTH} levels deep")
+        })?;
+        Some(Reader { depth: self.depth + 1, ..self })
+    }
 }
 
 fn line_count(item: Item<'_>) -> Option<usize> {
     item.integer(1..=i32::MAX.into())
-}
-
-fn region(fields: &Fields<'_>) -> Option<Region> {
-    let anchor = |item: Item<'_>| expression(item, Place::Anchor);
-    Some(Region {
-        until: fields.read("until", anchor).map(Box::new),
-        lines: fields.read("n", line_count),
-        from: fields.need("from", |item| item.filled_list(UNLIMITED, anchor))?,
-    })
-}
-
-fn expression(item: Item<'_>, place: Place) -> Option<Expr> {
-    let fields = item.fields(&keys::EXPRESSION)?;
-    let (test, item) = fields.choice(&["at", "ci"])?;
-    let inner = |item: Item<'_>| expression(item, place);
-    Some(match test {
-        "all" => Expr::All(item.filled_list(UNLIMITED, inner)?),
-        "any" => Expr::Any(item.filled_list(UNLIMITED, inner)?),
-        "not" => Expr::Not(Box::new(inner(item)?)),
-        "contains" => Expr::Contains(folded(item)?),
-        "containsCS" => Expr::ContainsExact(item.text()?),
-        "line" => Expr::Line(item.filled_list(UNLIMITED, line_test)?),
-        "helper" => Expr::Helper(item.word(HELPERS)?),
-        "seq" => Expr::Seq(seq(item, &fields)?),
-        "phrase" => Expr::Phrase(phrase(item)?),
-        "within" if place == Place::Rule => within(item)?,
-        _ => return item.refuse(format!("`{test}` cannot stand in a scope's `from` or `until`")),
-    })
-}
-
-fn within(item: Item<'_>) -> Option<Expr> {
-    let fields = item.fields(&keys::WITHIN)?;
-    let (scope, when) =
-        (fields.read("scope", scope), fields.read("when", |item| expression(item, Place::Rule)));
-    Some(Expr::Within { scope: scope?, when: Box::new(when?) })
 }
 
 fn line_test(item: Item<'_>) -> Option<LineTest> {

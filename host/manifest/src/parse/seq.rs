@@ -1,9 +1,26 @@
-//! The `seq` test. It never backtracks, so a sequence that would need to is refused.
+//! The `seq` and `hint` tests. They never backtrack, so a sequence that would need to is refused.
 
 use hive_core::rules::{CharSet, Seq, Term};
 
-use crate::keys;
-use crate::tree::{Fields, Item};
+use crate::keys::Shape::{Boolean, Integer, Text};
+use crate::keys::{TEXTS, blocks};
+use crate::tree::{Fields, Item, Value};
+
+/// In prose, a word, a quote or a full stop follows the words of a hint.
+const PROSE: &str = "abcdefghijklmnopqrstuvwxyz.'\"`’”";
+
+blocks! {
+    TERM "term" Refused {
+        "lit"? Text, "This text.";
+        "any"? TEXTS, "The first of these that fits.";
+        "run"? Text, "A run of space, digit, word or the listed characters. A leading ! negates.";
+        "upTo"? Text, "Everything through the next occurrence.";
+        "notNext"? Text, "The next character, if any, is outside this set.";
+        "end"? Boolean, "The line ends.";
+        "min"? Integer, "For run. 1 by default.";
+        "max"? Integer, "For run.";
+    }
+}
 
 pub(super) fn seq<'a>(item: Item<'a>, beside: &Fields<'_>) -> Option<Seq> {
     let at_start = beside.read("at", |item| item.word(&[("start", true)])).unwrap_or(false);
@@ -20,8 +37,20 @@ pub(super) fn seq<'a>(item: Item<'a>, beside: &Fields<'_>) -> Option<Seq> {
     Some(Seq { terms: terms.into_iter().map(|(_, term)| term).collect(), at_start, ignore_case })
 }
 
+/// One text or several, of which one stands apart from prose.
+pub(super) fn hint(item: Item<'_>) -> Option<Seq> {
+    let text = |item: Item<'_>| Some(item.text()?.to_lowercase());
+    let texts = match item.value() {
+        Value::List(_) => item.filled_list(8, text)?,
+        _ => vec![text(item)?],
+    };
+    let maybe = |set: &str| Term::Run { set: set.into(), min: 0, max: Some(1) };
+    let terms = vec![Term::Any(texts), maybe(","), maybe("space"), Term::NotNext(PROSE.into())];
+    Some(Seq { terms, at_start: false, ignore_case: true })
+}
+
 fn term(item: Item<'_>, ignore_case: bool) -> Option<Term> {
-    let fields = item.fields(&keys::TERM)?;
+    let fields = item.fields(&TERM)?;
     let (kind, item) = fields.choice(&["min", "max"])?;
     let text = |item: Item<'_>| {
         let text = item.text()?;

@@ -146,6 +146,13 @@ fn blocks_that_do_nothing_load_with_a_warning() {
 }
 
 #[test]
+fn a_prompts_queue_keys_are_ignored() {
+    let parsed = parse(&format!("{PLAIN}prompt: {{ queue: [tab], words: [exit] }}"), Trust::Plain).unwrap();
+    assert_eq!(parsed.value, agent("prompt: { words: [exit] }"));
+    assert_eq!(parsed.warnings.list[0].message, "unknown key `queue` in `prompt`; it is ignored");
+}
+
+#[test]
 fn an_icon_is_only_shapes() {
     let icon = |shape: &str| {
         format!("icon: {{ viewBox: 0 0 8 8, attrs: {{ strokeWidth: '2' }}, shapes: [{shape}] }}")
