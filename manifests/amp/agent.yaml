@@ -27,26 +27,14 @@ detect:
       then: blocked
     - name: approval
       scope: {kind: tailNonEmpty, n: 14}
-      when:
-        seq:
-          - {any: [waiting for approval, "run this command?"]}
-          # A hint stands apart. In prose a word, a quote or a full stop follows it.
-          - &comma {run: ",", min: 0, max: 1}
-          - &space {run: space, min: 0, max: 1}
-          - &no-prose {notNext: "abcdefghijklmnopqrstuvwxyz.'\"`’”"}
-        ci: true
+      when: {hint: [waiting for approval, "run this command?"]}
       then: permission
     - name: edit-approval
       scope: {kind: tailNonEmpty, n: 14}
-      when:
-        seq:
-          - {run: " │┃║╭┌─━>❯›△⚠", min: 0, max: 200}
-          - {lit: "allow editing file:"}
-        at: start
-        ci: true
+      when: {regex: '(?i)^[ │┃║╭┌─━>❯›△⚠]*allow editing file:'}
       then: permission
     - name: interrupt-hint
-      when: {seq: [{lit: esc to cancel}, *comma, *space, *no-prose], ci: true}
+      when: {hint: esc to cancel}
       then: working
     - name: title-spinner
       scope: {kind: title}

@@ -25,27 +25,20 @@ detect:
   scope: {kind: tailNonEmpty, n: 8}
   rules:
     - name: command-approval
-      when:
-        seq:
-          - {any: ["run (once) (y)", "skip (esc or n)"]}
-          # A hint stands apart. In prose a word, a quote or a full stop follows it.
-          - &comma {run: ",", min: 0, max: 1}
-          - &space {run: space, min: 0, max: 1}
-          - &no-prose {notNext: "abcdefghijklmnopqrstuvwxyz.'\"`’”"}
-        ci: true
+      when: {hint: ["run (once) (y)", "skip (esc or n)"]}
       dialog: {kind: tailNonEmpty, n: 14}
       then: permission
     - name: write-approval
       when:
         all:
-          - {seq: [{lit: "proceed (y)"}, *comma, *space, *no-prose], ci: true}
+          - hint: "proceed (y)"
           - within:
               scope: {kind: tailNonEmpty, n: 14}
               when: {contains: "write to this file?"}
       dialog: {kind: tailNonEmpty, n: 14}
       then: permission
     - name: interrupt-hint
-      when: {seq: [{lit: "ctrl+c to stop"}, *comma, *space, *no-prose], ci: true}
+      when: {hint: "ctrl+c to stop"}
       then: working
     - name: spinner
       when: {line: [{gerundAfterPrefix: [⬡, ⬢]}]}

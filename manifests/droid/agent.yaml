@@ -25,27 +25,16 @@ detect:
   rules:
     - name: permission-dialog
       scope: {kind: tailNonEmpty, n: 14}
-      when:
-        seq:
-          - {run: " │┃", min: 0}
-          - {any: ["> yes, allow", "> no, cancel"]}
-        at: start
-        ci: true
+      when: {regex: '(?i)^[ │┃]*> (yes, allow|no, cancel)'}
       then: permission
     - name: dialog-keys
       when:
         all:
           - contains: enter select
           - contains: esc cancel
-          - seq:
-              - {any: [enter select, esc cancel]}
-              # A hint stands apart. In prose a word, a quote or a full stop follows it.
-              - &comma {run: ",", min: 0, max: 1}
-              - &space {run: space, min: 0, max: 1}
-              - &no-prose {notNext: "abcdefghijklmnopqrstuvwxyz.'\"`’”"}
-            ci: true
+          - hint: [enter select, esc cancel]
       dialog: {kind: tailNonEmpty, n: 14}
       then: blocked
     - name: interrupt-hint
-      when: {seq: [{lit: esc to stop}, *comma, *space, *no-prose], ci: true}
+      when: {hint: esc to stop}
       then: working

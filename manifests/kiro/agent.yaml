@@ -23,28 +23,22 @@ detect:
     - name: permission-dialog
       when:
         all:
-          - seq:
-              - {lit: "yes, single permission"}
-              # A hint stands apart. In prose a word, a quote or a full stop follows it.
-              - &comma {run: ",", min: 0, max: 1}
-              - &space {run: space, min: 0, max: 1}
-              - &no-prose {notNext: "abcdefghijklmnopqrstuvwxyz.'\"`’”"}
-            ci: true
+          - hint: "yes, single permission"
           - within:
               scope: {kind: tailNonEmpty, n: 14}
               when: {contains: requires approval}
       dialog: {kind: tailNonEmpty, n: 14}
       then: permission
     - name: subagent-approval
-      when: {seq: [{lit: pending from subagents}, *comma, *space, *no-prose], ci: true}
+      when: {hint: pending from subagents}
       dialog: {kind: tailNonEmpty, n: 14}
       then: permission
     - name: working
-      when: {seq: [{lit: kiro is working}, *comma, *space, *no-prose], ci: true}
+      when: {hint: kiro is working}
       then: working
     - name: tool
       when:
         all:
-          - {seq: [{lit: esc to cancel}, *comma, *space, *no-prose], ci: true}
+          - hint: esc to cancel
           - line: [{startsWithAny: [◔, ◑, ◕, ●]}]
       then: working
