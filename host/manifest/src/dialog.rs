@@ -24,6 +24,7 @@ pub struct DialogKeys {
     pub lasting: Vec<String>,
     pub tools: Vec<DialogTool>,
     pub script: Option<DialogScript>,
+    pub patch: Option<DialogPatch>,
     pub user_rules: Option<UserRules>,
     /// What a dialog says when the user has arranged to be asked.
     pub insists: Vec<String>,
@@ -57,6 +58,17 @@ pub struct DialogScript {
     pub tool: String,
     /// What precedes `NAME(ARGUMENTS)`.
     pub calls: String,
+}
+
+/// A text in a tool's input that changes several files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DialogPatch {
+    /// The fields that may hold one, beside the input itself.
+    pub fields: Vec<String>,
+    pub start: String,
+    pub end: String,
+    /// How the lines start that name a file.
+    pub headings: Vec<String>,
 }
 
 /// Where and how the user tells the agent itself what to ask about and what to refuse.
@@ -100,6 +112,7 @@ blocks! {
         "lasting"? TEXTS, "Tools for which a supervisor's allow counts as always.";
         "tools"? List(&Map(&DIALOG_TOOL)), "The tools that run commands, or read or write files.";
         "script"? Map(&DIALOG_SCRIPT), "A tool whose input is a script that calls other tools.";
+        "patch"? Map(&DIALOG_PATCH), "How a patch in a tool's input names its files.";
         "userRules"? Map(&USER_RULES), "The user's own ask and deny rules, which a standing answer never beats.";
         "insists"? TEXTS, "What a dialog says when the user has arranged to be asked.";
         "guarded"? TEXTS, "Names of files that the agent obeys, which always never covers. Dot-files need no entry.";
@@ -114,6 +127,12 @@ blocks! {
     DIALOG_SCRIPT "dialogScript" Ignored {
         "tool"! Text, "The tool's name.";
         "calls"! Text, "What precedes NAME(ARGUMENTS) in the script.";
+    }
+    DIALOG_PATCH "dialogPatch" Ignored {
+        "fields"? TEXTS, "The fields of an input that may hold one, beside the input itself.";
+        "start"! Text, "Its first line.";
+        "end"! Text, "Its last line.";
+        "headings"! TEXTS, "How the lines start that name a file.";
     }
     USER_RULES "userRules" Ignored {
         "form"! words!(FORMS), "How they are written.";
@@ -135,6 +154,7 @@ impl Default for DialogKeys {
             lasting: Vec::new(),
             tools: Vec::new(),
             script: None,
+            patch: None,
             user_rules: None,
             insists: Vec::new(),
             guarded: Vec::new(),
@@ -160,6 +180,7 @@ impl DialogKeys {
             lasting: listed("lasting").unwrap_or_default(),
             tools: fields.list("tools", DialogTool::parse),
             script: fields.read("script", DialogScript::parse),
+            patch: fields.read("patch", DialogPatch::parse),
             user_rules: fields.read("userRules", UserRules::parse),
             insists: listed("insists").unwrap_or_default(),
             guarded: listed("guarded").unwrap_or_default(),
@@ -202,6 +223,18 @@ impl DialogScript {
         Some(DialogScript {
             tool: fields.read("tool", Item::label)?,
             calls: fields.read("calls", Item::label)?,
+        })
+    }
+}
+
+impl DialogPatch {
+    fn parse(item: Item<'_>) -> Option<DialogPatch> {
+        let fields = item.fields(&DIALOG_PATCH)?;
+        Some(DialogPatch {
+            fields: fields.read("fields", labels).unwrap_or_default(),
+            start: fields.read("start", Item::label)?,
+            end: fields.read("end", Item::label)?,
+            headings: fields.read("headings", labels)?,
         })
     }
 }

@@ -31,7 +31,7 @@ pub use agent::{
 pub use chat::Chat;
 pub use confinement::{Confinement, Home};
 pub use detection::{Detection, parse_detection};
-pub use dialog::{DialogKeys, DialogScript, DialogTool, Purpose, RuleForm, UserRules};
+pub use dialog::{DialogKeys, DialogPatch, DialogScript, DialogTool, Purpose, RuleForm, UserRules};
 pub use hive_core::grants::{Capability, Grants};
 pub use hive_core::identity::{Clues, Identity, Recognizer, is_general_runtime};
 pub use hive_core::plain::{self, one_line as printable};

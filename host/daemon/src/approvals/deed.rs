@@ -1,15 +1,11 @@
 //! What a tool call would do, whichever source told of it.
 
-use hive_catalog::manifest::{DialogKeys, Purpose};
+use hive_catalog::manifest::{DialogKeys, DialogPatch, Purpose};
 use serde_json::Value;
 
 use super::Tool;
 
 const COMMAND_FIELDS: [&str; 2] = ["command", "cmd"];
-const PATH_FIELDS: [&str; 8] =
-    ["file_path", "filePath", "filepath", "path", "notebook_path", "absolute_path", "movePath", "move_path"];
-const PATCH_FIELDS: [&str; 4] = ["command", "input", "patch", "patchText"];
-const PATCH_HEADERS: [&str; 4] = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 /// Whatever passes a long text on marks its cut with this.
 const CUT_MARK: char = '…';
 
@@ -49,9 +45,9 @@ impl Deed {
                 let command = if is_titled { title_of(tool) } else { command_in(&input) };
                 command.map(|command| Deed::Run { command, setting })
             }
-            Some(Purpose::Read | Purpose::Write) => {
-                Some(paths_in(&input)).filter(|paths| !paths.is_empty()).map(Deed::Files)
-            }
+            Some(Purpose::Read | Purpose::Write) => Some(paths_in(&input, dialog.patch.as_ref()))
+                .filter(|paths| !paths.is_empty())
+                .map(Deed::Files),
             None => None,
         };
         let says_nothing = input.is_null() || input.as_object().is_some_and(|fields| fields.is_empty());
@@ -87,15 +83,17 @@ fn title_of(tool: &Tool) -> Option<String> {
 }
 
 /// Every file that an input names, at any depth.
-pub(super) fn paths_in(input: &Value) -> Vec<String> {
+pub(super) fn paths_in(input: &Value, patch: Option<&DialogPatch>) -> Vec<String> {
     match input {
-        Value::String(text) => patched_by(text),
-        Value::Array(items) => items.iter().filter(|item| item.is_object()).flat_map(paths_in).collect(),
+        Value::String(text) => patch.map(|form| patched_by(text, form)).unwrap_or_default(),
+        Value::Array(items) => {
+            items.iter().filter(|item| item.is_object()).flat_map(|item| paths_in(item, patch)).collect()
+        }
         Value::Object(fields) => {
             let in_field = |(name, value): (&String, &Value)| match value.as_str() {
-                Some(path) if PATH_FIELDS.contains(&name.as_str()) => vec![path.to_owned()],
-                Some(_) if !PATCH_FIELDS.contains(&name.as_str()) => Vec::new(),
-                _ => paths_in(value),
+                Some(path) if name.to_ascii_lowercase().ends_with("path") => vec![path.to_owned()],
+                Some(_) => paths_in(value, patch.filter(|form| form.fields.contains(name))),
+                None => paths_in(value, patch),
             };
             fields.iter().flat_map(in_field).collect()
         }
@@ -103,31 +101,58 @@ pub(super) fn paths_in(input: &Value) -> Vec<String> {
     }
 }
 
-/// The files of a patch in the `*** Begin Patch` format. One that lacks its end may name more.
-fn patched_by(patch: &str) -> Vec<String> {
-    if !patch.trim_start().starts_with("*** Begin Patch") {
+/// The files of a patch. One that lacks its end may name more.
+fn patched_by(text: &str, form: &DialogPatch) -> Vec<String> {
+    if !text.trim_start().starts_with(&form.start) {
         return Vec::new();
     }
     let named = |line: &str| {
-        PATCH_HEADERS.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.trim().to_owned()))
+        form.headings.iter().find_map(|heading| Some(line.trim().strip_prefix(heading)?.trim().to_owned()))
     };
-    let more = (!patch.trim_end().ends_with("*** End Patch")).then(|| CUT_MARK.to_string());
-    patch.lines().filter_map(named).chain(more).collect()
+    let more = (!text.trim_end().ends_with(&form.end)).then(|| CUT_MARK.to_string());
+    text.lines().filter_map(named).chain(more).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use hive_catalog::manifest::{Trust, parse_agent};
     use serde_json::json;
 
     use super::*;
 
+    const PATCH: &str =
+        "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n+*** Add File: c\n*** End Patch\n";
+
+    /// What a call of the tool that writes would do, by a built-in agent's manifest.
+    fn writing(agent: &str, input: Value) -> Deed {
+        let file = format!("{}/../../plugins/{agent}/agent.yaml", env!("CARGO_MANIFEST_DIR"));
+        let parsed = parse_agent(&std::fs::read(&file).unwrap(), file.as_ref(), Trust::Trusted);
+        let dialog = parsed.unwrap().value.dialog;
+        let (id, name, input) = ("1".into(), "edit".into(), input.to_string());
+        Deed::of(&Tool { id, name, summary: String::new(), input }, &dialog, false)
+    }
+
+    fn files(paths: &[&str]) -> Deed {
+        Deed::Files(paths.iter().map(ToString::to_string).collect())
+    }
+
     #[test]
     fn every_file_of_an_input_is_found_and_its_content_names_none() {
-        let patch =
-            "*** Begin Patch\n*** Update File: a\n*** Move to: ../b\n+*** Add File: c\n*** End Patch\n";
-        assert_eq!(paths_in(&json!({"command": patch})), ["a", "../b"]);
-        assert_eq!(paths_in(&json!({"file_path": "a", "content": patch})), ["a"]);
-        assert_eq!(paths_in(&json!({"edits": [{"file_path": "a"}, {"file_path": "/b"}]})), ["a", "/b"]);
-        assert!(Deed::Files(paths_in(&json!("*** Begin Patch\n*** Add File: a\n+te"))).is_cut());
+        assert_eq!(writing("codex", json!({"file_path": "a", "content": PATCH})), files(&["a"]));
+        let moves = json!({"files": [{"filePath": "a", "movePath": "/b"}, {"notebook_path": "c"}]});
+        assert_eq!(writing("pi", moves), files(&["a", "/b", "c"]));
+    }
+
+    #[test]
+    fn a_patch_is_read_as_its_agents_manifest_says() {
+        for (agent, input) in [
+            ("codex", json!({"command": PATCH})),
+            ("copilot", json!(PATCH)),
+            ("opencode", json!({"patchText": PATCH})),
+        ] {
+            assert_eq!(writing(agent, input), files(&["a", "../b"]), "{agent}");
+            assert!(writing(agent, json!("*** Begin Patch\n*** Add File: a\n+te")).is_cut(), "{agent}");
+        }
+        assert_eq!(writing("pi", json!(PATCH)), Deed::Other(json!(PATCH).to_string()));
     }
 }

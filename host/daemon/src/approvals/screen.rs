@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_catalog::manifest::DialogPatch;
 use hive_core::authority::Source;
 use hive_core::rules::Dialog;
 use hive_core::{Millis, Status, WaitKind};
@@ -89,6 +90,7 @@ pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
     let is_settled = verdict.is_some_and(|verdict| !verdict.settling);
     let idle_since = verdict.filter(|verdict| verdict.status == Status::Idle).map(|verdict| verdict.since);
     let has_left = verdict.is_none();
+    let patch = look.as_ref().and_then(|_| state.running()?.entry.agent.dialog.patch.clone());
     let approvals = &mut state.approvals;
     if idle_since.is_some() && approvals.requests.is_empty() && is_settled {
         approvals.tools.clear();
@@ -108,7 +110,7 @@ pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
     if gone.is_some() && approvals.hush.is_none() {
         approvals.hush(pane, gone);
     }
-    approvals.attach(look.as_ref().filter(|look| look.is_drawn), &text.unwrap_or_default());
+    approvals.attach(look.as_ref().filter(|look| look.is_drawn), &text.unwrap_or_default(), patch.as_ref());
     approvals.close_unanswered(&pane.daemon, |request| match (&request.sighting, &request.route) {
         _ if has_left => true,
         (Some(Sighting { is_certain: false, .. }), None) => true,
@@ -153,7 +155,7 @@ fn request_for(pane: &Pane, state: &PaneState, look: Look) -> Option<Request> {
 
 impl Approvals {
     /// Ties a drawn dialog to the request that a route brought.
-    fn attach(&mut self, look: Option<&Look>, text: &str) {
+    fn attach(&mut self, look: Option<&Look>, text: &str, patch: Option<&DialogPatch>) {
         let is_new = |look: &&Look| {
             let has_it = |request: &Request| request.sighting.as_ref().is_some_and(|it| it.look == **look);
             self.hush.as_ref().is_none_or(|hush| hush.look.is_none()) && !self.requests.iter().any(has_it)
@@ -162,7 +164,7 @@ impl Approvals {
         let said = Quotation::of(text);
         let likeness = |request: &Request| {
             let by_text = if said.contains(&request.text) { squeezed(&request.text).len() } else { 0 };
-            by_text + request.tool.as_ref().map_or(0, |tool| tool.likeness(&said))
+            by_text + request.tool.as_ref().map_or(0, |tool| tool.likeness(&said, patch))
         };
         let waiting = self.requests.iter_mut().filter(|request| {
             let has_dialog = request.route.as_ref().is_some_and(|(route, _)| !route.holds_dialog);

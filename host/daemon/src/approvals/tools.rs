@@ -1,6 +1,6 @@
 //! Finding out which tool call a dialog is about.
 
-use hive_catalog::manifest::DialogKeys;
+use hive_catalog::manifest::{DialogKeys, DialogPatch};
 use hive_core::conversation::Body;
 use hive_core::event::{Event, EventKind};
 use hive_core::rules::Dialog;
@@ -38,10 +38,10 @@ impl Tool {
     }
 
     /// How many bytes of its summary and input a dialog repeats.
-    pub(super) fn likeness(&self, dialog: &Quotation<'_>) -> usize {
+    pub(super) fn likeness(&self, dialog: &Quotation<'_>, patch: Option<&DialogPatch>) -> usize {
         let input = serde_json::from_str(&self.input).unwrap_or(Value::Null);
         let (fields, paths) =
-            (input.as_object().into_iter().flat_map(|fields| fields.values()), paths_in(&input));
+            (input.as_object().into_iter().flat_map(|fields| fields.values()), paths_in(&input, patch));
         let texts = fields.chain([&input]).filter_map(Value::as_str).chain([self.summary.as_str()]);
         texts.chain(paths.iter().map(String::as_str)).map(|text| dialog.repeats(text)).sum()
     }
@@ -85,10 +85,9 @@ impl Approvals {
 pub(super) fn behind(state: &PaneState, dialog: &str) -> Option<Tool> {
     let (dialog, keys) = (Quotation::of(dialog), &state.running()?.entry.agent.dialog);
     let quoted = quoted(state, &dialog);
-    let best = quoted.iter().max_by_key(|tool| tool.likeness(&dialog))?;
-    let is_tied = |tool: &Tool| {
-        tool.likeness(&dialog) == best.likeness(&dialog) && tool.deed(state) != best.deed(state)
-    };
+    let likeness = |tool: &Tool| tool.likeness(&dialog, keys.patch.as_ref());
+    let best = quoted.iter().max_by_key(|tool| likeness(tool))?;
+    let is_tied = |tool: &Tool| likeness(tool) == likeness(best) && tool.deed(state) != best.deed(state);
     let input = if quoted.iter().any(is_tied) { String::new() } else { best.input.clone() };
     quoted
         .iter()
@@ -112,7 +111,8 @@ pub(super) fn out_of_sight(state: &PaneState, dialog: &Dialog) -> Option<Tool> {
 
 /// The unfinished calls that a dialog quotes. Hooks go first, since they tell of the very request.
 pub(super) fn quoted(state: &PaneState, dialog: &Quotation<'_>) -> Vec<Tool> {
-    let is_quoted = |tool: &Tool| tool.likeness(dialog) > 0;
+    let patch = state.running().and_then(|it| it.entry.agent.dialog.patch.as_ref());
+    let is_quoted = |tool: &Tool| tool.likeness(dialog, patch) > 0;
     let told: Vec<Tool> = state.approvals.tools.iter().filter(|it| is_quoted(it)).cloned().collect();
     if told.is_empty() { journalled(state).into_iter().filter(is_quoted).collect() } else { told }
 }
