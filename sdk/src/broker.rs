@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 
 use crate::{Millis, Result, jsonl};
 
+/// The system rounds a process's start time.
+const CLOCK_SLACK: Millis = 2000;
 const MAX_DOCUMENT: u32 = 1 << 20;
 const MAX_FIRST_LINE: usize = 4 << 20;
 const FIRST_LINE_STEP: u32 = 32 << 10;
@@ -101,6 +103,13 @@ pub struct Process {
     pub start_marker: String,
 }
 
+impl Process {
+    /// Whether it had started by `time`. A file from before that was left by an earlier process with its pid.
+    pub fn could_have_written(&self, time: Millis) -> bool {
+        time.saturating_add(CLOCK_SLACK) >= self.started
+    }
+}
+
 /// The granted roots, as the agent's environment resolves them. The host implements this.
 pub trait Files {
     /// Files that match `pattern` beneath `root`, in name order. `*` stays within a folder.
@@ -128,6 +137,28 @@ impl dyn Files + '_ {
     pub fn follow(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
         self.watch(root, pattern)?;
         self.list(root, pattern)
+    }
+
+    /// Lists `pattern`, and watches it only while nothing matches.
+    pub fn list_or_watch(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
+        let found = self.list(root, pattern)?;
+        if found.is_empty() { self.follow(root, pattern) } else { Ok(found) }
+    }
+
+    /// The file whose path is the hint of [`Journal::sources`](crate::Journal::sources), if it exists and
+    /// `is_wanted` takes it for the session's.
+    pub fn hinted(
+        &self,
+        root: &str,
+        hint: Option<&str>,
+        is_wanted: impl FnOnce(&Place) -> bool,
+    ) -> Result<Option<Entry>, Denial> {
+        hint.map(|path| Place::new(root, path)).filter(is_wanted).map_or(Ok(None), |place| self.entry(&place))
+    }
+
+    /// The last `length` bytes of a file, which may start within a line.
+    pub fn tail(&self, entry: &Entry, length: u32) -> Result<Vec<u8>, Denial> {
+        self.read(&entry.place, entry.size.saturating_sub(length.into()), length)
     }
 
     /// As [`Files::stat`], with `None` for a missing file.

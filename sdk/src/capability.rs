@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Agent, Entry, Files, Millis, Place, Result, Sink};
+use crate::{Agent, Entry, Files, Millis, Place, Result, Sink, plain_id};
 
 /// Ties a running agent to its session.
 pub trait Binding {
@@ -67,6 +67,23 @@ pub enum Bond {
     NotBound(String),
     /// This agent cannot be observed, and why.
     Unavailable(Obstacle, String),
+}
+
+impl Bond {
+    /// An exact bond, unless `session` is no [plain id](plain_id).
+    ///
+    /// ```
+    /// use hive_sdk::Bond;
+    ///
+    /// assert!(matches!(Bond::checked("s1".into(), "a hook"), Bond::Exact { .. }));
+    /// assert!(matches!(Bond::checked("../x".into(), "a hook"), Bond::Unavailable(..)));
+    /// ```
+    pub fn checked(session: String, evidence: &str) -> Self {
+        match plain_id(&session) {
+            Ok(_) => Self::Exact { session, evidence: evidence.into() },
+            Err(error) => Self::Unavailable(Obstacle::Malformed, format!("{evidence}: {error}")),
+        }
+    }
 }
 
 /// What keeps an agent from being observed.

@@ -1,6 +1,7 @@
 //! What an agent says through its hooks, and what the host says back.
 
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
 
 use crate::{Result, Sink, jsonl};
 
@@ -35,6 +36,11 @@ impl Hook {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         jsonl::parse(&String::from_utf8_lossy(&self.payload))
     }
+
+    /// An answer in the form that several agents share: `{"hookSpecificOutput": {"hookEventName": …, key: value}}`.
+    pub fn specific_output(&self, key: &str, value: Value) -> Value {
+        json!({"hookSpecificOutput": {"hookEventName": self.event, key: value}})
+    }
 }
 
 /// What a hook means to the host, besides its events.
@@ -65,6 +71,14 @@ pub enum Moment {
     /// No answer is of use.
     #[default]
     Other,
+}
+
+impl Moment {
+    /// The moment of a prompt, for an agent whose hook of a compaction takes no context: the first prompt after
+    /// one is [`FreshContext`](Self::FreshContext). It clears `is_compacted`.
+    pub fn prompt(is_compacted: &mut bool) -> Self {
+        if std::mem::take(is_compacted) { Self::FreshContext } else { Self::Prompt }
+    }
 }
 
 /// What the host wants of the agent.

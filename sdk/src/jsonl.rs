@@ -24,6 +24,21 @@ pub fn parse_start<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     Ok(T::deserialize(&mut serde_json::Deserializer::from_str(text))?)
 }
 
+/// Parses a part of a record. One that is missing or has another shape gives the default.
+pub fn or_default<'a, T: Deserialize<'a> + Default>(part: Option<&'a Raw>) -> T {
+    part.and_then(|part| parse(part.get()).ok()).unwrap_or_default()
+}
+
+/// A part's JSON, or `{}` if it is missing: a tool's input.
+pub fn object(part: Option<&Raw>) -> &str {
+    part.map_or("{}", Raw::get)
+}
+
+/// A part's text if it is a string, and otherwise its JSON: a tool's output.
+pub fn shown(part: &Raw) -> String {
+    parse(part.get()).unwrap_or_else(|_| part.get().to_owned())
+}
+
 /// `text` as a JSON string, with its quotes.
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()

@@ -40,23 +40,29 @@ mod broker;
 mod capability;
 #[doc(hidden)]
 pub mod component;
+mod edit;
 mod hooks;
 pub mod jsonl;
 mod mapping;
 mod release;
 mod sink;
+mod state;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 mod text;
 mod time;
+mod wait;
 
 pub use broker::{Agent, Denial, Entry, Files, Place, Process, Value, log};
 pub use capability::{Binding, Bond, Format, History, Journal, Obstacle, Source, Stored, Summary};
+pub use edit::{Edit, Spelling};
 pub use hooks::{Answer, Heard, Hook, Hooks, Moment};
 pub use release::{Release, by_release};
 pub use sink::{Outcome, Role, Sink, Tokens, WaitKind};
-pub use text::{one_line, plain_id};
+pub use state::{is_news, keep_latest};
+pub use text::{one_line, plain_id, tagged};
 pub use time::{Millis, rfc3339};
+pub use wait::{OpenWait, Question};
 
 /// Why a call failed. The host shows its text to the user.
 pub type Error = Box<dyn std::error::Error>;

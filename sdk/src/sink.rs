@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Millis;
+use crate::{Edit, Millis};
 
 /// How a turn, a tool call or a sub-agent ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +99,9 @@ pub trait Sink {
 
     /// The model called a tool. `summary` is one line for a person; `input` is JSON.
     fn tool_started(&mut self, id: &str, name: &str, summary: &str, input: &str);
+    /// The changes to files that a started call asks for, whether or not it is allowed. They replace those told
+    /// before, and starting the call again drops them. [`Spelling`](crate::Spelling) finds them in an input.
+    fn tool_edits(&mut self, _id: &str, _edits: &[Edit]) {}
     /// The call ended.
     fn tool_ended(&mut self, id: &str, outcome: Outcome, output: &str);
 

@@ -39,3 +39,13 @@ pub fn one_line(text: &str) -> String {
     }
     line
 }
+
+/// The text between the first `<name>` and the `</name>` after it.
+///
+/// ```
+/// assert_eq!(hive_sdk::tagged("<id>7</id><state>", "id"), Some("7"));
+/// assert_eq!(hive_sdk::tagged("<id>7</id><state>", "state"), None);
+/// ```
+pub fn tagged<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
+}

@@ -33,6 +33,7 @@ pub enum EventKind {
     Rewind { id: String },
     Compacted,
     ToolStarted { id: String, name: String, summary: String, input: String },
+    ToolEdits { id: String, edits: Vec<Edit> },
     ToolEnded { id: String, outcome: Outcome, output: String },
     WaitStarted { id: String, kind: WaitKind, text: String, choices: Vec<String> },
     WaitEnded { id: String },
@@ -53,6 +54,38 @@ pub enum Role {
     Assistant,
     Reasoning,
     Notice,
+}
+
+/// A passage of one file, before and after.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub path: String,
+    pub old: String,
+    pub new: String,
+}
+
+impl Edit {
+    /// Above what a reader is shown of one call, so that the reader can tell that there was more.
+    const KEPT_BYTES: usize = 128 << 10;
+
+    /// About how much memory these take.
+    pub fn bytes(edits: &[Edit]) -> usize {
+        edits.iter().map(|it| size_of::<Edit>() + it.path.len() + it.old.len() + it.new.len()).sum()
+    }
+
+    /// As much as is kept of one call's edits.
+    pub fn kept(edits: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
+        let cut = |text: String| text[..text.floor_char_boundary(Edit::KEPT_BYTES)].to_owned();
+        let (mut kept, mut bytes) = (Vec::new(), 0);
+        for Edit { path, old, new } in edits {
+            kept.push(Edit { path: cut(path), old: cut(old), new: cut(new) });
+            bytes += Edit::bytes(&kept[kept.len() - 1..]);
+            if bytes >= Edit::KEPT_BYTES {
+                break;
+            }
+        }
+        kept
+    }
 }
 
 /// `input` leaves out `cached` and `cache_write`.

@@ -58,7 +58,6 @@ mod traffic;
 mod ui;
 mod worker;
 
-pub use conversation::diffs_of_call;
 use hive_core::plain;
 pub use launch::advise;
 pub use places::{Places, SessionError};

@@ -1,6 +1,6 @@
 //! Collects the events of one call.
 
-use hive_core::event::{Event, EventKind};
+use hive_core::event::{Edit, Event, EventKind};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
@@ -65,6 +65,7 @@ fn text_bytes(kind: &EventKind) -> usize {
         | ToolEnded { id, output: text, .. }
         | SubagentStarted { id, title: text } => id.len() + text.len(),
         ToolStarted { id, name, summary, input } => id.len() + name.len() + summary.len() + input.len(),
+        ToolEdits { id, edits } => id.len() + Edit::bytes(edits),
         WaitStarted { id, text, choices, .. } => {
             id.len()
                 + text.len()
@@ -168,6 +169,11 @@ impl events::HostSink for Sink {
             summary: self.limits.label(summary),
             input: self.limits.json(input),
         })
+    }
+
+    fn tool_edits(&mut self, _: Handle, id: String, edits: Vec<events::Edit>) -> Result<()> {
+        let edits = Edit::kept(edits.into_iter().map(|it| Edit { path: it.path, old: it.old, new: it.new }));
+        self.emit(EventKind::ToolEdits { id: self.limits.id(id)?, edits })
     }
 
     fn tool_ended(&mut self, _: Handle, id: String, outcome: Outcome, output: String) -> Result<()> {

@@ -9,9 +9,6 @@ use serde::Deserialize;
 
 use crate::{Claude, ROOT};
 
-/// The system rounds a process's start time.
-const CLOCK_SLACK: Millis = 2000;
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct PidFile {
@@ -88,7 +85,7 @@ impl PidFile {
         self.pid == process.pid
             && match (self.proc_start.as_deref().and_then(ticks), ticks(&process.start_marker)) {
                 (Some(written), Some(actual)) => written == actual,
-                _ => self.started_at.saturating_add(CLOCK_SLACK) >= process.started,
+                _ => process.could_have_written(self.started_at),
             }
     }
 

@@ -62,14 +62,12 @@ impl Hooks for Claude {
     }
 
     fn encode(hook: &Hook, answer: &Answer) -> Result<Option<String>> {
-        let specific =
-            |key: &str, value| json!({"hookSpecificOutput": {"hookEventName": hook.event, key: value}});
         let output = match (hook.event.as_str(), answer) {
             ("SessionStart" | "UserPromptSubmit", Answer::Context(text)) => {
-                Some(specific("additionalContext", json!(text)))
+                Some(hook.specific_output("additionalContext", json!(text)))
             }
             ("PermissionRequest", _) => {
-                hook.json::<Payload>()?.decision(answer).map(|it| specific("decision", it))
+                hook.json::<Payload>()?.decision(answer).map(|it| hook.specific_output("decision", it))
             }
             _ => None,
         };
@@ -85,10 +83,7 @@ impl Payload {
         let subject = if self.tool_name == PLAN_TOOL { PLAN_QUESTION } else { input.subject() };
         sink.tool_started(id, &self.tool_name, &one_line(subject), &json);
         match (self.tool_name.as_str(), &input.questions[..]) {
-            (QUESTION_TOOL, [only]) => {
-                let choices: Vec<_> = only.options.iter().map(|option| option.label.clone()).collect();
-                sink.wait_started(id, WaitKind::Question, &only.question, &choices);
-            }
+            (QUESTION_TOOL, [only]) => only.ask(id, sink),
             (QUESTION_TOOL, _) => {
                 sink.wait_started(id, WaitKind::Question, &self.questions().join("\n"), &[])
             }

@@ -1,13 +1,14 @@
 //! Maps journal records to events.
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind, jsonl, one_line, rfc3339,
+    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, is_news, jsonl, keep_latest,
+    one_line, rfc3339, tagged,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     fork::Fork,
-    record::{Attachment, Block, Launch, Message, Record, Speech, ToolInput, blocks, tagged, text_of},
+    record::{Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, blocks, text_of},
     store,
 };
 
@@ -112,17 +113,16 @@ impl Claude {
         sink.at(rfc3339(&record.timestamp));
         self.fork.note(record, sink);
         let cwd = record.cwd.filled().filter(|_| !self.cwd_known);
-        let release = record.version.filled().filter(|version| **version != self.release);
-        if cwd.is_some() || release.is_some() {
+        let is_new_release = is_news(&mut self.release, &record.version);
+        if cwd.is_some() || is_new_release {
             sink.inherited(false);
         }
         if let Some(cwd) = cwd {
             self.cwd_known = true;
             sink.cwd(cwd);
         }
-        if let Some(release) = release {
-            release.clone_into(&mut self.release);
-            sink.release(release);
+        if is_new_release {
+            sink.release(&self.release);
         }
         sink.inherited(self.fork.copying);
     }
@@ -208,11 +208,8 @@ impl Claude {
         if first_block && !self.in_turn {
             self.start_turn(id, sink);
         }
-        if let Some(model) =
-            message.model.filled().filter(|model| !self.fork.copying && **model != self.model)
-        {
-            model.clone_into(&mut self.model);
-            sink.model(model);
+        if !self.fork.copying && is_news(&mut self.model, &message.model) {
+            sink.model(&self.model);
         }
         usage(&message, record, sink);
         for block in &blocks {
@@ -241,12 +238,12 @@ impl Claude {
     }
 
     fn tool_use(&mut self, block: &Block, sink: &mut dyn Sink) {
-        let json = block.input.map_or("{}", |input| input.get());
+        let json = jsonl::object(block.input);
         let input: ToolInput = jsonl::parse(json).unwrap_or_default();
         sink.tool_started(&block.id, &block.name, &one_line(input.subject()), json);
+        EDITS.report(&block.id, json, sink);
         if let ("AskUserQuestion", Some(first)) = (&*block.name, input.questions.first()) {
-            let choices: Vec<_> = first.options.iter().map(|option| option.label.clone()).collect();
-            sink.wait_started(&block.id, WaitKind::Question, &first.question, &choices);
+            first.ask(&block.id, sink);
             remember(&mut self.questions, &block.id);
         }
     }
@@ -335,10 +332,8 @@ fn usage(message: &Message, record: &Record, sink: &mut dyn Sink) {
 }
 
 fn remember(ids: &mut Vec<String>, id: &str) {
-    if !forget(ids, id) && ids.len() == MAX_OPEN {
-        ids.remove(0);
-    }
-    ids.push(id.to_owned());
+    forget(ids, id);
+    keep_latest(ids, id.to_owned(), MAX_OPEN);
 }
 
 fn forget(ids: &mut Vec<String>, id: &str) -> bool {

@@ -1,10 +1,18 @@
 //! The parts of a journal record that matter, borrowed from its line.
 
 use hive_sdk::{
-    Result,
+    Question, Result, Spelling,
     jsonl::{self, Raw, Text},
 };
 use serde::Deserialize;
+
+pub const EDITS: Spelling = Spelling {
+    path: &["file_path", "notebook_path"],
+    old: &["old_string"],
+    new: &["new_string"],
+    whole: &["content", "new_source"],
+    patches: false,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -93,18 +101,6 @@ pub struct ToolInput<'a> {
     pub questions: Vec<Question>,
 }
 
-#[derive(Deserialize)]
-pub struct Question {
-    pub question: String,
-    #[serde(default)]
-    pub options: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-pub struct Choice {
-    pub label: String,
-}
-
 /// What the tool that starts a sub-agent returns.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -172,7 +168,7 @@ impl ToolInput<'_> {
     pub fn subject(&self) -> &str {
         let fields =
             [&self.command, &self.file_path, &self.pattern, &self.url, &self.query, &self.description];
-        let question = self.questions.first().map(|first| &*first.question);
+        let question = self.questions.first().map(|first| &*first.text);
         fields.into_iter().find_map(Text::filled).or(question).unwrap_or_default()
     }
 }
@@ -190,9 +186,4 @@ pub fn blocks(content: Option<&Raw>) -> Result<Vec<Block<'_>>> {
 
 pub fn text_of(blocks: &[Block]) -> String {
     blocks.iter().filter_map(|block| block.text.filled()).collect::<Vec<_>>().join("\n")
-}
-
-/// The text between `<name>` and `</name>`.
-pub fn tagged<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
 }

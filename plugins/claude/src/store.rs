@@ -21,16 +21,10 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
 }
 
 fn journal(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Option<Entry>> {
-    if let Some(place) = hint.map(|path| Place::new(ROOT, path)).filter(|place| id_of(place) == session)
-        && let Some(entry) = files.entry(&place)?
-    {
+    if let Some(entry) = files.hinted(ROOT, hint, |place| id_of(place) == session)? {
         return Ok(Some(entry));
     }
-    let pattern = format!("projects/*/{session}.jsonl");
-    let mut found = files.list(ROOT, &pattern)?;
-    if found.is_empty() {
-        found = files.follow(ROOT, &pattern)?;
-    }
+    let mut found = files.list_or_watch(ROOT, &format!("projects/*/{session}.jsonl"))?;
     // Sessions have UUIDs. Sub-agents do not.
     if found.is_empty() && session.matches('-').count() != 4 {
         found = files.list(ROOT, &format!("projects/*/*/subagents/agent-{session}.jsonl"))?;
@@ -55,7 +49,7 @@ impl History for Claude {
 
     fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
         let place = Place::new(ROOT, key);
-        let Some(Entry { size, .. }) = files.entry(&place)? else { return Ok(None) };
+        let Some(entry) = files.entry(&place)? else { return Ok(None) };
         let mut summary = Summary { id: id_of(&place).to_owned(), ..Summary::default() };
         summary.parent = parent_of(&place).map(str::to_owned);
         let (mut names, mut bookkeeping) = (Names::default(), false);
@@ -70,18 +64,18 @@ impl History for Claude {
                 }
                 summary.title = summary.title.or_else(|| record.prompt().as_deref().map(one_line));
             }
-            if summary.title.is_some() || size <= length.into() {
+            if summary.title.is_some() || entry.size <= length.into() {
                 break;
             }
         }
         // A later name is written again at the end.
-        let tail = files.read(&place, size.saturating_sub(TAIL.into()), TAIL)?;
+        let tail = files.tail(&entry, TAIL)?;
         for line in jsonl::lines(&tail).filter(|line| line.contains("-title\"")) {
             names.note(&jsonl::parse(&line).unwrap_or_default());
         }
         summary.title = names.chosen.or(names.generated).or(summary.title);
         // A file in an unknown format is listed, so that showing it can say what is wrong.
-        let empty = summary.cwd.is_none() && summary.title.is_none() && (bookkeeping || size == 0);
+        let empty = summary.cwd.is_none() && summary.title.is_none() && (bookkeeping || entry.size == 0);
         Ok((!empty).then_some(summary))
     }
 }

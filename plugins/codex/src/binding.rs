@@ -69,8 +69,7 @@ fn by_lock(files: &dyn Files, locks: &[Entry], rollouts: &[Entry]) -> Result<Opt
 
 fn any_in_turn(files: &dyn Files, rollouts: &[Entry]) -> Result<bool> {
     for rollout in rollouts {
-        let start = rollout.size.saturating_sub(TAIL.into());
-        let tail = files.read(&rollout.place, start, TAIL)?;
+        let tail = files.tail(rollout, TAIL)?;
         let last_mark = jsonl::lines(&tail).filter_map(|line| {
             let payload = jsonl::parse::<Record>(&line).ok()?.payload;
             match &*payload.kind {

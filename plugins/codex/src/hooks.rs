@@ -52,18 +52,18 @@ impl Hooks for Codex {
     }
 
     fn encode(hook: &Hook, answer: &Answer) -> Result<Option<String>> {
-        let specific =
-            |key: &str, value| json!({"hookSpecificOutput": {"hookEventName": hook.event, key: value}});
         let output = match (hook.event.as_str(), answer) {
             ("SessionStart" | "UserPromptSubmit", Answer::Context(text)) => {
-                specific("additionalContext", json!(text))
+                hook.specific_output("additionalContext", json!(text))
             }
             ("Stop", Answer::ContinueWith(prompt)) => {
                 json!({"decision": "block", "reason": format!("{QUEUED}{prompt}")})
             }
-            ("PermissionRequest", Answer::Allow) => specific("decision", json!({"behavior": "allow"})),
+            ("PermissionRequest", Answer::Allow) => {
+                hook.specific_output("decision", json!({"behavior": "allow"}))
+            }
             ("PermissionRequest", Answer::Deny(reason)) => {
-                specific("decision", json!({"behavior": "deny", "message": reason}))
+                hook.specific_output("decision", json!({"behavior": "deny", "message": reason}))
             }
             _ => return Ok(None),
         };

@@ -1,12 +1,12 @@
 //! Maps rollout records to events.
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, WaitKind, jsonl, one_line, rfc3339,
+    Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, WaitKind, jsonl, one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    record::{Arguments, Choice, Header, Item, Payload, Record, command_line, error_text, text_of},
+    record::{Arguments, EDITS, Header, Item, Payload, Record, command_line, error_text, text_of},
     store,
     usage::Meter,
 };
@@ -32,7 +32,7 @@ pub struct Codex {
     meter: Meter,
     in_turn: bool,
     failure: Option<String>,
-    wait: Option<String>,
+    wait: OpenWait,
     last_call: String,
     subagents: Vec<String>,
 }
@@ -129,7 +129,7 @@ impl Codex {
     fn event(&mut self, event: &Payload, source: &Source, sink: &mut dyn Sink) {
         match &*event.kind {
             "task_started" | "turn_started" => {
-                self.end_wait(sink);
+                self.wait.end(sink);
                 (self.in_turn, self.failure) = (true, None);
                 sink.turn_started(&self.id(&event.turn_id, source));
             }
@@ -151,15 +151,12 @@ impl Codex {
                 }
             }
             "exec_command_begin" => {
-                self.end_wait(sink);
+                self.wait.end(sink);
                 if *event.call_id != self.last_call {
                     let command = command_line(event.command);
-                    sink.tool_started(
-                        &event.call_id,
-                        "exec_command",
-                        &one_line(&command),
-                        &jsonl::quote(&command),
-                    );
+                    let input = jsonl::quote(&command);
+                    sink.tool_started(&event.call_id, "exec_command", &one_line(&command), &input);
+                    EDITS.report(&event.call_id, &input, sink);
                 }
             }
             "exec_command_end" if *event.call_id != self.last_call => {
@@ -169,10 +166,11 @@ impl Codex {
             }
             "exec_approval_request" | "apply_patch_approval_request" => {
                 let id = self.id(&event.call_id, source);
-                self.start_wait(id, WaitKind::Permission, &command_line(event.command), &[], sink);
+                self.wait.start(&id, WaitKind::Permission, &command_line(event.command), &[], sink);
             }
-            "request_user_input" if self.wait.is_none() => {
-                self.start_wait(self.id(&event.call_id, source), WaitKind::Question, "", &[], sink);
+            "request_user_input" if !self.wait.is_open() => {
+                let id = self.id(&event.call_id, source);
+                self.wait.start(&id, WaitKind::Question, "", &[], sink);
             }
             _ => {}
         }
@@ -237,15 +235,7 @@ impl Codex {
                     if jsonl::parse::<&jsonl::Raw>(&json).is_ok() { &json } else { &jsonl::quote(&json) };
                 self.start_tool(item, &arguments.subject(), input, sink);
                 if let ("request_user_input", Some(first)) = (&*item.name, arguments.questions.first()) {
-                    let label = |(Choice::Described { label } | Choice::Plain(label)): &Choice| label.clone();
-                    let choices: Vec<_> = first.options.iter().map(label).collect();
-                    self.start_wait(
-                        item.call_id.to_string(),
-                        WaitKind::Question,
-                        &first.question,
-                        &choices,
-                        sink,
-                    );
+                    self.wait.ask(&item.call_id, first, sink);
                 }
             }
             "custom_tool_call" => {
@@ -254,9 +244,7 @@ impl Codex {
                 self.start_tool(item, subject, &jsonl::quote(&item.input), sink);
             }
             "function_call_output" | "custom_tool_call_output" => {
-                if self.wait.as_deref() == Some(&*item.call_id) {
-                    self.end_wait(sink);
-                }
+                self.wait.end_if(&item.call_id, sink);
                 let output = text_of(item.output);
                 let outcome = match output.lines().take(2).collect::<Vec<_>>()[..] {
                     [.., last] if last.starts_with("aborted by user") => Outcome::Interrupted,
@@ -280,28 +268,11 @@ impl Codex {
     fn start_tool(&mut self, call: &Payload, subject: &str, input: &str, sink: &mut dyn Sink) {
         (*call.call_id).clone_into(&mut self.last_call);
         sink.tool_started(&call.call_id, &call.name, &one_line(subject), input);
-    }
-
-    fn start_wait(
-        &mut self,
-        id: String,
-        kind: WaitKind,
-        text: &str,
-        choices: &[String],
-        sink: &mut dyn Sink,
-    ) {
-        self.end_wait(sink);
-        sink.wait_started(self.wait.insert(id), kind, text, choices);
-    }
-
-    fn end_wait(&mut self, sink: &mut dyn Sink) {
-        if let Some(id) = self.wait.take() {
-            sink.wait_ended(&id);
-        }
+        EDITS.report(&call.call_id, input, sink);
     }
 
     fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
-        self.end_wait(sink);
+        self.wait.end(sink);
         if std::mem::take(&mut self.in_turn) {
             sink.turn_ended(outcome, detail);
         }

@@ -1,9 +1,14 @@
 //! The parts of a rollout record that matter, borrowed from its line.
 
-use hive_sdk::jsonl::{self, Raw, Text};
+use hive_sdk::{
+    Question, Spelling,
+    jsonl::{self, Raw, Text},
+};
 use serde::Deserialize;
 
 use crate::usage::Counters;
+
+pub const EDITS: Spelling = Spelling { patches: true, ..Spelling::PLAIN };
 
 #[derive(Deserialize)]
 pub struct Record<'a, P = Payload<'a>> {
@@ -123,24 +128,9 @@ pub struct Arguments<'a> {
     pub questions: Vec<Question>,
 }
 
-#[derive(Deserialize)]
-pub struct Question {
-    #[serde(alias = "title")]
-    pub question: String,
-    #[serde(default)]
-    pub options: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-pub enum Choice {
-    Described { label: String },
-    Plain(String),
-}
-
 impl Arguments<'_> {
     pub fn subject(&self) -> String {
-        let question = self.questions.first().map(|first| &*first.question);
+        let question = self.questions.first().map(|first| &*first.text);
         let named = self.cmd.filled().or(self.task_name.filled()).or(question);
         named.map_or_else(|| command_line(self.command), str::to_owned)
     }

@@ -47,8 +47,7 @@ pub fn header(files: &dyn Files, place: &Place) -> Result<Option<Header>> {
 
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
     plain_id(session)?;
-    let hinted = hint.map(|path| Place::new(ROOT, path)).filter(|place| id_of(place) == session);
-    let mut own = hinted.map(|place| files.entry(&place)).transpose()?.flatten();
+    let mut own = files.hinted(ROOT, hint, |place| id_of(place) == session)?;
     if own.is_none() {
         own = rollout(files, session)?;
     }
@@ -135,8 +134,7 @@ pub fn title(files: &dyn Files, session: &str) -> Option<String> {
     let index = files.stat(&Place::new(ROOT, INDEX)).ok()?;
     TITLES.with_borrow_mut(|(read, titles)| {
         if read.as_ref() != Some(&index) {
-            let bytes =
-                files.read(&index.place, index.size.saturating_sub(MAX_INDEX.into()), MAX_INDEX).ok()?;
+            let bytes = files.tail(&index, MAX_INDEX).ok()?;
             let rows = jsonl::lines(&bytes).filter_map(|line| jsonl::parse::<Row>(&line).ok());
             titles.clear();
             titles.extend(rows.map(|row| (row.id, one_line(&row.thread_name))));

@@ -1,16 +1,13 @@
 //! Copilot holds `inuse.<pid>.hold` open in each session that it has used, so there are several after /new.
 
-use hive_sdk::{Agent, Binding, Bond, Entry, Files, Millis, Obstacle, Process, Result, Sink, plain_id};
+use hive_sdk::{Agent, Binding, Bond, Entry, Files, Millis, Process, Result, Sink, plain_id};
 
 use crate::{Copilot, ROOT, store};
 
 impl Binding for Copilot {
     fn bind(agent: &dyn Agent, files: &dyn Files, _: &mut dyn Sink) -> Result<Bond> {
         if let Some(session) = agent.announced_session() {
-            return Ok(match plain_id(&session) {
-                Ok(_) => Bond::Exact { session, evidence: "a hook".into() },
-                Err(error) => Bond::Unavailable(Obstacle::Malformed, format!("a hook: {error}")),
-            });
+            return Ok(Bond::checked(session, "a hook"));
         }
         files.watch(ROOT, "session-state/*/inuse.*.hold")?;
         let processes = agent.processes();

@@ -5,8 +5,6 @@
 //!
 //! No hook names the session to the host: `sessionStart` waits for a prompt, and the held files do not.
 
-use std::mem;
-
 use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Outcome, Result, Sink, WaitKind, one_line};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -79,7 +77,7 @@ impl Hooks for Copilot {
             }
             "userPromptSubmitted" => {
                 sink.turn_started(&id);
-                if mem::take(&mut memory.is_compacted) { Moment::FreshContext } else { Moment::Prompt }
+                Moment::prompt(&mut memory.is_compacted)
             }
             "preCompact" => {
                 memory.is_compacted = true;

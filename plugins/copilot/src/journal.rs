@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ROOT,
-    record::{Data, Details, Record},
+    record::{Data, Details, EDITS, Record},
     store,
 };
 
@@ -204,14 +204,15 @@ impl Thread {
         self.answered = calls.is_empty();
         for call in calls {
             let (summary, input) =
-                (Details::of(call.arguments).summary(), call.arguments.map_or("{}", Raw::get));
+                (jsonl::or_default::<Details>(call.arguments).summary(), jsonl::object(call.arguments));
             sink.tool_started(&call.tool_call_id, &call.name, &summary, input);
+            EDITS.report(&call.tool_call_id, input, sink);
             self.tools.insert(call.tool_call_id.to_string());
         }
     }
 
     fn tool_ended(&mut self, data: &Data, sink: &mut dyn Sink) {
-        let (result, error) = (Details::of(data.result), Details::of(data.error));
+        let [result, error] = [data.result, data.error].map(jsonl::or_default::<Details>);
         let outcome = match error.code.as_deref() {
             _ if data.success => Outcome::Finished,
             Some("denied" | "rejected") => Outcome::Interrupted,
@@ -223,7 +224,7 @@ impl Thread {
     }
 
     fn wait(&mut self, id: &str, kind: WaitKind, details: Option<&Raw>, sink: &mut dyn Sink) {
-        let details = Details::of(details);
+        let details: Details = jsonl::or_default(details);
         sink.wait_started(id, kind, details.subject(), details.choices());
         self.waits.insert(id.into());
     }

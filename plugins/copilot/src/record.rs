@@ -3,11 +3,19 @@
 use std::collections::BTreeMap;
 
 use hive_sdk::{
-    Result, Tokens,
+    Result, Spelling, Tokens,
     jsonl::{self, Raw, Text},
     one_line,
 };
 use serde::Deserialize;
+
+pub const EDITS: Spelling = Spelling {
+    old: &["old_str"],
+    new: &["new_str"],
+    whole: &["file_text"],
+    patches: true,
+    ..Spelling::PLAIN
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -128,10 +136,6 @@ impl Usage {
 }
 
 impl Details {
-    pub fn of(json: Option<&Raw>) -> Self {
-        json.and_then(|json| jsonl::parse(json.get()).ok()).unwrap_or_default()
-    }
-
     pub fn subject(&self) -> &str {
         let named = [&self.command, &self.pattern, &self.path, &self.url, &self.message, &self.description];
         named.into_iter().flatten().next().map_or("", String::as_str)

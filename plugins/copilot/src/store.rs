@@ -21,14 +21,13 @@ pub fn journal(session: &str) -> Place {
 pub fn last(files: &dyn Files, journal: &Entry, kind: &str) -> Result<Millis> {
     let mut length = STEP;
     loop {
-        let offset = journal.size.saturating_sub(length.into());
-        let tail = files.read(&journal.place, offset, length)?;
+        let tail = files.tail(journal, length)?;
         let times = jsonl::lines(&tail).filter(|line| line.contains(kind)).filter_map(|line| {
             let record: Record = jsonl::parse(&line).ok()?;
             rfc3339(&record.timestamp).filter(|_| &*record.kind == kind && record.agent_id.is_empty())
         });
         match times.last() {
-            None if offset > 0 && length < MAX_TAIL => length *= 4,
+            None if journal.size > length.into() && length < MAX_TAIL => length *= 4,
             time => return Ok(time.unwrap_or_default()),
         }
     }

@@ -3,9 +3,7 @@
 //! `AfterAgent` can keep a turn going, but Gemini CLI then reports a failed request and shows the earlier
 //! prompt in place of the new one. So queued prompts are typed.
 
-use std::mem;
-
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, one_line};
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Question, Result, Sink, WaitKind, one_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,21 +32,11 @@ impl Hooks for Gemini {
         let moment = match hook.event.as_str() {
             "SessionStart" => Moment::FreshContext,
             // The start of the turn is left to the journal, since this hook runs well ahead of the screen.
-            "BeforeAgent" => {
-                if mem::take(is_compressed) {
-                    Moment::FreshContext
-                } else {
-                    Moment::Prompt
-                }
-            }
+            "BeforeAgent" => Moment::prompt(is_compressed),
             "BeforeTool" if payload.tool_name == "ask_user" => {
-                let first = &payload.tool_input["questions"][0];
-                let question = first["question"].as_str().unwrap_or_default();
-                let options = first["options"].as_array().into_iter().flatten();
-                let choices: Vec<String> =
-                    options.filter_map(|it| it["label"].as_str().map(Into::into)).collect();
-                sink.tool_started(id, "ask_user", &one_line(question), &payload.tool_input.to_string());
-                sink.wait_started(id, WaitKind::Question, question, &choices);
+                let first = Question::from(payload.tool_input["questions"][0].clone());
+                sink.tool_started(id, "ask_user", &one_line(&first.text), &payload.tool_input.to_string());
+                first.ask(id, sink);
                 asking
             }
             "Notification"
@@ -82,7 +70,7 @@ impl Hooks for Gemini {
     fn encode(hook: &Hook, answer: &Answer) -> Result<Option<String>> {
         let output = match (hook.event.as_str(), answer) {
             ("SessionStart" | "BeforeAgent", Answer::Context(text)) => {
-                json!({"hookSpecificOutput": {"hookEventName": hook.event, "additionalContext": text}})
+                hook.specific_output("additionalContext", json!(text))
             }
             _ => return Ok(None),
         };

@@ -4,12 +4,12 @@
 //! Those things did happen, so `$patch` is not followed; only a person's `/rewind` takes messages away.
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, WaitKind, jsonl, one_line, rfc3339,
+    Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, is_news, jsonl, one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    record::{Call, Record, Set},
+    record::{Call, EDITS, Record, Set},
     store::{self, Note},
 };
 
@@ -37,7 +37,7 @@ pub struct Gemini {
     reply: String,
     /// When a reply came that ends the turn, unless a copy with tool calls follows.
     closing: Option<Option<Millis>>,
-    question: Option<String>,
+    question: OpenWait,
     /// How many messages of a document were mapped.
     mapped: usize,
 }
@@ -182,7 +182,7 @@ impl Gemini {
     fn prompted(&mut self, prompt: &Prompt, sink: &mut dyn Sink) {
         if self.prompt != prompt.id {
             self.close_reply(sink);
-            self.end_question(sink);
+            self.question.end(sink);
             self.prompt.clone_from(&prompt.id);
             (self.in_turn, self.stopped) = (true, false);
             sink.at(prompt.at);
@@ -200,10 +200,9 @@ impl Gemini {
             self.in_turn = true;
             sink.turn_started(id);
         }
-        if let Some(model) = record.model.filled().filter(|model| *model != self.model) {
-            model.clone_into(&mut self.model);
+        if is_news(&mut self.model, &record.model) {
             sink.inherited(false);
-            sink.model(model);
+            sink.model(&self.model);
             sink.inherited(self.copying);
         }
         for (index, thought) in record.thoughts.iter().flatten().enumerate().filter(|_| is_new) {
@@ -230,24 +229,21 @@ impl Gemini {
         let summary = arguments.summary();
         sink.at(rfc3339(&call.timestamp));
         sink.tool_started(&call.id, &call.name, &summary, call.input());
+        EDITS.report(&call.id, call.input(), sink);
         let outcome = match &*call.status {
             "success" => Outcome::Finished,
             "cancelled" => Outcome::Interrupted,
             "error" => Outcome::Failed,
             _ => {
-                if let ("ask_user", Some(first), None) =
-                    (&*call.name, arguments.questions.first(), &self.question)
+                if let ("ask_user", Some(first), false) =
+                    (&*call.name, arguments.questions.first(), self.question.is_open())
                 {
-                    let choices: Vec<_> = first.options.iter().map(|choice| choice.label.clone()).collect();
-                    sink.wait_started(&call.id, WaitKind::Question, &first.question, &choices);
-                    self.question = Some(call.id.to_string());
+                    self.question.ask(&call.id, first, sink);
                 }
                 return;
             }
         };
-        if self.question.as_deref() == Some(&call.id) {
-            self.end_question(sink);
-        }
+        self.question.end_if(&call.id, sink);
         // The parent names a sub-agent only once it is over. Until then it is known by its own journal.
         if let Some(subagent) = call.agent_id.filled() {
             sink.subagent_started(subagent, &summary);
@@ -266,14 +262,8 @@ impl Gemini {
         }
     }
 
-    fn end_question(&mut self, sink: &mut dyn Sink) {
-        if let Some(id) = self.question.take() {
-            sink.wait_ended(&id);
-        }
-    }
-
     fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
-        self.end_question(sink);
+        self.question.end(sink);
         if std::mem::take(&mut self.in_turn) {
             self.stopped = outcome != Outcome::Finished;
             sink.turn_ended(outcome, detail);

@@ -1,11 +1,14 @@
 //! The shapes of a journal's lines: a header, messages, and edits of either.
 
 use hive_sdk::{
-    Result, Tokens,
+    Question, Result, Spelling, Tokens,
     jsonl::{self, Raw, Text},
     one_line,
 };
 use serde::Deserialize;
+
+pub const EDITS: Spelling =
+    Spelling { path: &["file_path"], old: &["old_string"], new: &["new_string"], ..Spelling::PLAIN };
 
 /// How the parts start that the CLI itself adds in the user's name.
 const INJECTED: [&str; 3] = ["<session_context>", "<hook_context>", "System: Please continue."];
@@ -87,19 +90,7 @@ pub struct Arguments<'a> {
     dir_path: Text<'a>,
     query: Text<'a>,
     prompt: Text<'a>,
-    pub questions: Vec<Question<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Question<'a> {
-    pub question: Text<'a>,
-    pub options: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-pub struct Choice {
-    pub label: String,
+    pub questions: Vec<Question>,
 }
 
 #[derive(Default, Deserialize)]
@@ -179,17 +170,17 @@ impl From<Counters> for Tokens {
 
 impl Call<'_> {
     pub fn input(&self) -> &str {
-        self.args.map_or("{}", Raw::get)
+        jsonl::object(self.args)
     }
 
     pub fn arguments(&self) -> Arguments<'_> {
-        jsonl::parse(self.input()).unwrap_or_default()
+        jsonl::or_default(self.args)
     }
 
     pub fn output(&self) -> String {
         let texts = parts(self.result).unwrap_or_default().into_iter().map(|part| {
             match part.function_response.and_then(|it| it.response.error.or(it.response.output)) {
-                Some(json) => jsonl::parse(json.get()).unwrap_or_else(|_| json.get().to_owned()),
+                Some(json) => jsonl::shown(json),
                 None => part.text.to_string(),
             }
         });
@@ -201,7 +192,7 @@ impl Arguments<'_> {
     pub fn summary(&self) -> String {
         let named =
             [&self.command, &self.file_path, &self.pattern, &self.dir_path, &self.query, &self.prompt];
-        let mut texts = named.into_iter().chain(self.questions.first().map(|first| &first.question));
-        texts.find_map(Text::filled).map(one_line).unwrap_or_default()
+        let question = self.questions.first().map(|first| &*first.text);
+        named.into_iter().find_map(Text::filled).or(question).map(one_line).unwrap_or_default()
     }
 }

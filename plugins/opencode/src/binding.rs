@@ -1,18 +1,18 @@
 //! All sessions share one database, so only a hook or the command line names a process's own.
 
-use hive_sdk::{Agent, Binding, Bond, Files, Obstacle, Result, Sink, plain_id};
+use hive_sdk::{Agent, Binding, Bond, Files, Result, Sink};
 
 use crate::{OpenCode, store};
 
 impl Binding for OpenCode {
     fn bind(agent: &dyn Agent, files: &dyn Files, _: &mut dyn Sink) -> Result<Bond> {
         if let Some(session) = agent.announced_session() {
-            return Ok(exact(session, "a hook"));
+            return Ok(Bond::checked(session, "a hook"));
         }
         let processes = agent.processes();
         let process = processes.first().ok_or("the agent has exited")?;
         if let Some(session) = resumed(&process.argv) {
-            return Ok(exact(session.into(), "--session on its command line"));
+            return Ok(Bond::checked(session.into(), "--session on its command line"));
         }
         store::watch(files)?;
         let cwd = process.cwd.as_deref().unwrap_or_default();
@@ -26,13 +26,6 @@ impl Binding for OpenCode {
                 Bond::NotBound("several sessions are in use in its folder, and no hook names its own".into())
             }
         })
-    }
-}
-
-fn exact(session: String, evidence: &str) -> Bond {
-    match plain_id(&session) {
-        Ok(_) => Bond::Exact { session, evidence: evidence.into() },
-        Err(error) => Bond::Unavailable(Obstacle::Malformed, format!("{evidence}: {error}")),
     }
 }
 

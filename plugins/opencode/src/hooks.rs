@@ -2,7 +2,7 @@
 //!
 //! How a turn ended is left to the database.
 
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, one_line};
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Question, Result, Sink, WaitKind, one_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -35,18 +35,6 @@ struct Status {
     r#type: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Question {
-    question: String,
-    options: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    label: String,
-}
-
 impl Hooks for OpenCode {
     type Memory = ();
 
@@ -69,12 +57,11 @@ impl Hooks for OpenCode {
                 moment = Moment::Asking { wait: id, holds_dialog: false };
             }
             "question.asked" => {
-                let text = questions.iter().map(|it| it.question.as_str()).collect::<Vec<_>>().join("\n");
-                let options = if let [only] = &questions[..] { &only.options[..] } else { &[] };
-                let choices: Vec<String> = options.iter().map(|choice| choice.label.clone()).collect();
+                let text = questions.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join("\n");
+                let choices = if let [only] = &questions[..] { &only.choices[..] } else { &[] };
                 let input = json!({"questions": hook.json::<Value>()?["properties"]["questions"]});
                 sink.tool_started(&id, "question", &one_line(&text), &input.to_string());
-                sink.wait_started(&id, WaitKind::Question, &text, &choices);
+                sink.wait_started(&id, WaitKind::Question, &text, choices);
                 moment = Moment::Asking { wait: id, holds_dialog: false };
             }
             "permission.replied" | "question.replied" | "question.rejected" => sink.wait_ended(&id),

@@ -4,12 +4,13 @@
 use std::{collections::BTreeSet, mem};
 
 use hive_sdk::{
-    Denial, Files, Journal, Outcome, Result, Role, Sink, Source, Tokens, WaitKind, jsonl, one_line, plain_id,
+    Denial, Files, Journal, Outcome, Result, Role, Sink, Source, Tokens, jsonl, keep_latest, one_line,
+    plain_id,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    record::{Message, Part, Speaker},
+    record::{EDITS, Message, Part, Speaker},
     store::{self, Position, Session},
 };
 
@@ -159,8 +160,7 @@ impl OpenCode {
         self.only_compacts = started && parts.iter().any(|(_, part)| &*part.kind == "compaction");
         if let Some(text) = typed(parts) {
             sink.message(id, Role::User, &text);
-            self.recent_prompts.push(id.into());
-            self.recent_prompts.drain(..self.recent_prompts.len().saturating_sub(UNDO_DEPTH));
+            keep_latest(&mut self.recent_prompts, id.into(), UNDO_DEPTH);
         }
     }
 
@@ -226,9 +226,9 @@ impl OpenCode {
         let subagent = call.metadata.session.filled().filter(|_| part.tool == "task");
         if self.told.insert(format!("start {id}")) {
             sink.tool_started(id, &part.tool, &input.summary(), call.input_json());
+            EDITS.report(id, call.input_json(), sink);
             if let Some(question) = question {
-                let choices: Vec<_> = question.options.iter().map(|choice| choice.label.clone()).collect();
-                sink.wait_started(id, WaitKind::Question, &question.question, &choices);
+                question.ask(id, sink);
             }
         }
         if let Some(subagent) = subagent.filter(|_| self.told.insert(format!("subagent {id}"))) {

@@ -1,11 +1,19 @@
 //! The JSON in the rows of `message` and `part`.
 
 use hive_sdk::{
-    Millis, Outcome, Tokens,
+    Millis, Outcome, Question, Spelling, Tokens,
     jsonl::{self, Raw, Text},
     one_line,
 };
 use serde::Deserialize;
+
+pub const EDITS: Spelling = Spelling {
+    path: &["filePath"],
+    old: &["oldString"],
+    new: &["newString"],
+    patches: true,
+    ..Spelling::PLAIN
+};
 
 #[derive(Deserialize)]
 pub struct Message {
@@ -112,18 +120,6 @@ pub struct Input {
     pub questions: Vec<Question>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Question {
-    pub question: String,
-    pub options: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-pub struct Choice {
-    pub label: String,
-}
-
 impl Message {
     pub fn is_summary(&self) -> bool {
         self.summary.as_ref().is_some_and(|summary| summary.get() == "true")
@@ -143,11 +139,11 @@ impl Counts {
 
 impl Call<'_> {
     pub fn input_json(&self) -> &str {
-        self.input.map_or("{}", Raw::get)
+        jsonl::object(self.input)
     }
 
     pub fn input(&self) -> Input {
-        jsonl::parse(self.input_json()).unwrap_or_default()
+        jsonl::or_default(self.input)
     }
 
     /// Whether a person said no and nothing more, which stops the turn.
@@ -173,7 +169,7 @@ impl Call<'_> {
 impl Input {
     pub fn summary(&self) -> String {
         let named = [&self.command, &self.pattern, &self.file_path, &self.url, &self.description];
-        let question = self.questions.first().map(|first| &first.question);
+        let question = self.questions.first().map(|first| &first.text);
         named.into_iter().flatten().chain(question).next().map(|text| one_line(text)).unwrap_or_default()
     }
 }

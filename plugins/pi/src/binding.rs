@@ -1,13 +1,13 @@
 //! pi holds no file open and erases its command line, so only a hook or the launch names its session.
 
-use hive_sdk::{Agent, Binding, Bond, Entry, Files, Obstacle, Process, Result, Sink, plain_id};
+use hive_sdk::{Agent, Binding, Bond, Entry, Files, Process, Result, Sink};
 
 use crate::{Pi, ROOT, store};
 
 impl Binding for Pi {
     fn bind(agent: &dyn Agent, files: &dyn Files, _: &mut dyn Sink) -> Result<Bond> {
         if let Some(session) = agent.announced_session() {
-            return Ok(exact(session, "a hook"));
+            return Ok(Bond::checked(session, "a hook"));
         }
         let processes = agent.processes();
         let process = processes.first().ok_or("the agent has exited")?;
@@ -22,7 +22,7 @@ impl Binding for Pi {
             .filter(|id| launched.is_none() || is_chosen_by_pi(id))
             .collect();
         Ok(match (&rivals[..], launched) {
-            ([], Some(session)) => exact(session, "the id passed at launch"),
+            ([], Some(session)) => Bond::checked(session, "the id passed at launch"),
             ([], None) => Bond::NotBound("pi writes its journal with the first prompt".into()),
             ([session], _) => Bond::Guess {
                 session: (*session).into(),
@@ -32,13 +32,6 @@ impl Binding for Pi {
                 Bond::NotBound("several sessions are in use in its folder, and no hook names its own".into())
             }
         })
-    }
-}
-
-fn exact(session: String, evidence: &str) -> Bond {
-    match plain_id(&session) {
-        Ok(_) => Bond::Exact { session, evidence: evidence.into() },
-        Err(error) => Bond::Unavailable(Obstacle::Malformed, format!("{evidence}: {error}")),
     }
 }
 

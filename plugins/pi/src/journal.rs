@@ -1,7 +1,7 @@
 //! Turns a journal's records into events.
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, jsonl, one_line, rfc3339,
+    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Spelling, Tokens, jsonl, one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
@@ -124,6 +124,7 @@ impl Pi {
                     self.in_turn = true;
                     self.branch.note(&block.id);
                     sink.tool_started(&block.id, &block.name, &block.summary(), block.input());
+                    Spelling::PLAIN.report(&block.id, block.input(), sink);
                 }
                 kind @ ("text" | "thinking") if !block.text.trim().is_empty() => {
                     let id = format!("{id}.{index}");

@@ -78,7 +78,7 @@ struct Arguments {
 
 impl<'a> Message<'a> {
     pub fn blocks(&self) -> Vec<Block<'a>> {
-        self.content.and_then(|content| jsonl::parse(content.get()).ok()).unwrap_or_default()
+        jsonl::or_default(self.content)
     }
 
     pub fn text(&self) -> String {
@@ -95,11 +95,11 @@ impl<'a> Message<'a> {
 
 impl Block<'_> {
     pub fn input(&self) -> &str {
-        self.arguments.map_or("{}", Raw::get)
+        jsonl::object(self.arguments)
     }
 
     pub fn summary(&self) -> String {
-        let Arguments { command, pattern, path, question } = jsonl::parse(self.input()).unwrap_or_default();
+        let Arguments { command, pattern, path, question } = jsonl::or_default(self.arguments);
         one_line(&command.or(pattern).or(path).or(question).unwrap_or_default())
     }
 }

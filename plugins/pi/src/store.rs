@@ -39,9 +39,7 @@ pub fn header(files: &dyn Files, place: &Place) -> Result<Option<Header>> {
 
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
     let pattern = format!("sessions/*/*_{}.jsonl", plain_id(session)?);
-    if let Some(path) = hint.filter(|path| id(path) == Some(session))
-        && let Some(entry) = files.entry(&Place::new(ROOT, path))?
-    {
+    if let Some(entry) = files.hinted(ROOT, hint, |place| id(&place.path) == Some(session))? {
         return Ok(vec![Source::lines(session, entry.place)]);
     }
     let journals =

@@ -7,9 +7,6 @@ use serde::Deserialize;
 
 use crate::{Qwen, ROOT};
 
-/// The system rounds a process's start time.
-const CLOCK_SLACK: Millis = 2000;
-
 #[derive(Deserialize)]
 struct Runtime {
     pid: u32,
@@ -28,7 +25,7 @@ impl Binding for Qwen {
         for project in own.iter().map(|process| project(process)).collect::<BTreeSet<_>>() {
             for entry in files.follow(ROOT, &format!("projects/{project}/chats/*.runtime.json"))? {
                 // These files outlive their processes.
-                if entry.modified.saturating_add(CLOCK_SLACK) >= leader.started {
+                if leader.could_have_written(entry.modified) {
                     match files.json::<Runtime>(&entry.place) {
                         Ok(runtime) => found.extend(runtime.map(|runtime| (runtime, entry))),
                         Err(error) => fault = Some(error),
@@ -75,6 +72,6 @@ fn project(process: &Process) -> String {
 impl Runtime {
     fn belongs_to(&self, process: &Process) -> bool {
         let written = (self.started_at * 1000.0) as Millis;
-        self.pid == process.pid && written.saturating_add(CLOCK_SLACK) >= process.started
+        self.pid == process.pid && process.could_have_written(written)
     }
 }

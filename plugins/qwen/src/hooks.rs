@@ -4,9 +4,7 @@
 //! Its stop hook can keep a turn going, but it stores no record of the prompt, which a resumed session would
 //! then lack. So queued prompts are typed.
 
-use std::mem;
-
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, jsonl};
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Question, Result, Sink, WaitKind, jsonl};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -55,7 +53,7 @@ impl Hooks for Qwen {
             }
             // It also fires after each batch of tools, with nothing submitted.
             "UserPromptSubmit" if payload.submitted_prompt.is_some() => {
-                if mem::take(&mut memory.is_compacted) { Moment::FreshContext } else { Moment::Prompt }
+                Moment::prompt(&mut memory.is_compacted)
             }
             "PostCompact" => {
                 memory.is_compacted = true;
@@ -82,7 +80,7 @@ impl Hooks for Qwen {
             }
             _ => return Ok(None),
         };
-        Ok(Some(json!({"hookSpecificOutput": {"hookEventName": hook.event, key: value}}).to_string()))
+        Ok(Some(hook.specific_output(key, value).to_string()))
     }
 }
 
@@ -92,16 +90,7 @@ impl Payload {
         let summary = jsonl::parse::<Arguments>(&json).unwrap_or_default().summary();
         sink.tool_started(id, tool, &summary, &json);
         if tool == QUESTION_TOOL {
-            let first = &self.tool_input["questions"][0];
-            let options = first["options"].as_array().into_iter().flatten();
-            let choices: Vec<String> =
-                options.filter_map(|it| it["label"].as_str().map(Into::into)).collect();
-            sink.wait_started(
-                id,
-                WaitKind::Question,
-                first["question"].as_str().unwrap_or_default(),
-                &choices,
-            );
+            Question::from(self.tool_input["questions"][0].clone()).ask(id, sink);
         } else {
             let subject = self.tool_input["command"].as_str().unwrap_or(&summary);
             sink.wait_started(id, WaitKind::Permission, &format!("{tool}: {subject}"), &[]);

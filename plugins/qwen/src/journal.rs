@@ -1,10 +1,13 @@
 //! Maps journal records to events.
 
-use hive_sdk::{Files, Journal, Outcome, Result, Role, Sink, Source, WaitKind, jsonl, one_line, rfc3339};
+use hive_sdk::{
+    Files, Journal, OpenWait, Outcome, Result, Role, Sink, Source, is_news, jsonl, keep_latest, one_line,
+    rfc3339, tagged,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    record::{Record, Response, Telemetry, tagged},
+    record::{EDITS, Record, Response, Telemetry},
     store,
 };
 
@@ -32,7 +35,7 @@ pub struct Qwen {
     calls: usize,
     /// One of them was not cancelled, so the model is asked again.
     goes_on: bool,
-    question: Option<String>,
+    question: OpenWait,
     background: Vec<String>,
     /// The latest prompts, each after the record that it follows. A rewind names that record.
     prompts: Vec<(String, String)>,
@@ -88,11 +91,11 @@ impl Qwen {
             self.cwd_known = true;
             sink.cwd(cwd);
         }
-        if changes(&mut self.release, &record.version) {
+        if is_news(&mut self.release, &record.version) {
             sink.release(&self.release);
         }
         if let Some(origin) = &record.forked_from {
-            if changes(&mut self.origin, &origin.session_id) {
+            if is_news(&mut self.origin, &origin.session_id) {
                 sink.forked_from(&self.origin);
             }
             sink.inherited(true);
@@ -110,7 +113,7 @@ impl Qwen {
             self.start_turn(id, sink);
         }
         if let Some(prompt) = prompt {
-            keep(&mut self.prompts, (record.parent_uuid.to_string(), id.to_owned()));
+            keep_latest(&mut self.prompts, (record.parent_uuid.to_string(), id.to_owned()), MAX_KEPT);
             return sink.message(id, Role::User, &prompt);
         }
         let text = record.text();
@@ -135,7 +138,7 @@ impl Qwen {
         self.error = None;
         // A sub-agent's records name no model; its source's note does.
         let model = record.model.filled().unwrap_or(&source.note);
-        if changes(&mut self.model, model) {
+        if is_news(&mut self.model, model) {
             sink.inherited(false);
             sink.model(model);
             sink.inherited(record.forked_from.is_some());
@@ -154,12 +157,11 @@ impl Qwen {
             let arguments = call.arguments();
             self.calls += 1;
             sink.tool_started(&call.id, &call.name, &arguments.summary(), call.input());
-            if let ("ask_user_question", Some(first), None) =
-                (&*call.name, arguments.questions.first(), &self.question)
+            EDITS.report(&call.id, call.input(), sink);
+            if let ("ask_user_question", Some(first), false) =
+                (&*call.name, arguments.questions.first(), self.question.is_open())
             {
-                let choices: Vec<_> = first.options.iter().map(|choice| choice.label.clone()).collect();
-                sink.wait_started(&call.id, WaitKind::Question, &first.question, &choices);
-                self.question = Some(call.id.to_string());
+                self.question.ask(&call.id, first, sink);
             }
         }
         if self.calls == 0 && !is_whole {
@@ -178,9 +180,7 @@ impl Qwen {
             status if status == "error" || response.is_error() => Outcome::Failed,
             _ => Outcome::Finished,
         };
-        if self.question.as_deref() == Some(&response.id) {
-            self.end_question(sink);
-        }
+        self.question.end_if(&response.id, sink);
         sink.tool_ended(&response.id, outcome, &response.output());
         if let Some(task) = record.tool_call_result.task() {
             let id = format!("{}-{}", task.subagent_name, &*response.id);
@@ -188,7 +188,7 @@ impl Qwen {
             if task.status != "background" {
                 sink.subagent_ended(&id, task_outcome(&task.status));
             } else if record.forked_from.is_none() {
-                keep(&mut self.background, id);
+                keep_latest(&mut self.background, id, MAX_KEPT);
                 sink.background(self.background.len() as u32);
             }
         }
@@ -219,41 +219,19 @@ impl Qwen {
     }
 
     fn start_turn(&mut self, id: &str, sink: &mut dyn Sink) {
-        self.end_question(sink);
+        self.question.end(sink);
         (self.in_turn, self.stopped, self.answered, self.goes_on, self.calls) =
             (true, false, false, false, 0);
         sink.turn_started(id);
     }
 
-    fn end_question(&mut self, sink: &mut dyn Sink) {
-        if let Some(id) = self.question.take() {
-            sink.wait_ended(&id);
-        }
-    }
-
     fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
-        self.end_question(sink);
+        self.question.end(sink);
         if std::mem::take(&mut self.in_turn) {
             (self.stopped, self.error) = (outcome != Outcome::Finished, None);
             sink.turn_ended(outcome, detail);
         }
     }
-}
-
-/// Stores `value`, and says whether it is news.
-fn changes(known: &mut String, value: &str) -> bool {
-    let is_news = !value.is_empty() && known != value;
-    if is_news {
-        value.clone_into(known);
-    }
-    is_news
-}
-
-fn keep<T>(latest: &mut Vec<T>, item: T) {
-    if latest.len() == MAX_KEPT {
-        latest.remove(0);
-    }
-    latest.push(item);
 }
 
 fn task_outcome(status: &str) -> Outcome {

@@ -1,11 +1,19 @@
 //! The shapes of a journal's lines.
 
 use hive_sdk::{
-    Tokens,
+    Question, Spelling, Tokens,
     jsonl::{self, Raw, Text},
     one_line,
 };
 use serde::Deserialize;
+
+pub const EDITS: Spelling = Spelling {
+    path: &["file_path", "notebook_path"],
+    old: &["old_string"],
+    new: &["new_string"],
+    whole: &["content", "new_source"],
+    patches: false,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -67,19 +75,7 @@ pub struct Arguments<'a> {
     path: Text<'a>,
     url: Text<'a>,
     description: Text<'a>,
-    pub questions: Vec<Question<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Question<'a> {
-    pub question: Text<'a>,
-    pub options: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-pub struct Choice {
-    pub label: String,
+    pub questions: Vec<Question>,
 }
 
 #[derive(Default, Deserialize)]
@@ -143,7 +139,7 @@ pub struct Telemetry<'a> {
 
 impl Record<'_> {
     pub fn payload(&self) -> Payload<'_> {
-        self.system_payload.and_then(|json| jsonl::parse(json.get()).ok()).unwrap_or_default()
+        jsonl::or_default(self.system_payload)
     }
 
     pub fn text(&self) -> String {
@@ -171,19 +167,19 @@ impl Record<'_> {
 
 impl Call<'_> {
     pub fn input(&self) -> &str {
-        self.args.map_or("{}", Raw::get)
+        jsonl::object(self.args)
     }
 
     pub fn arguments(&self) -> Arguments<'_> {
-        jsonl::parse(self.input()).unwrap_or_default()
+        jsonl::or_default(self.args)
     }
 }
 
 impl Arguments<'_> {
     pub fn summary(&self) -> String {
         let named = [&self.command, &self.file_path, &self.pattern, &self.path, &self.url, &self.description];
-        let mut texts = named.into_iter().chain(self.questions.first().map(|first| &first.question));
-        texts.find_map(Text::filled).map(one_line).unwrap_or_default()
+        let question = self.questions.first().map(|first| &*first.text);
+        named.into_iter().find_map(Text::filled).or(question).map(one_line).unwrap_or_default()
     }
 }
 
@@ -193,8 +189,7 @@ impl Response<'_> {
     }
 
     pub fn output(&self) -> String {
-        let json = self.response.error.or(self.response.output).map_or("", Raw::get);
-        jsonl::parse(json).unwrap_or_else(|_| json.to_owned())
+        self.response.error.or(self.response.output).map(jsonl::shown).unwrap_or_default()
     }
 }
 
@@ -213,9 +208,4 @@ impl Counters {
         let cached = self.cached_content_token_count;
         Some(Tokens { input: prompt.saturating_sub(cached), cached, cache_write: 0, output })
     }
-}
-
-/// The text between `<name>` and `</name>`.
-pub fn tagged<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
 }

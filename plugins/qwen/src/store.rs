@@ -34,16 +34,10 @@ fn source(files: &dyn Files, session: &str, place: Place) -> Source {
 }
 
 fn journal(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Option<Entry>> {
-    if let Some(place) = hint.map(|path| Place::new(ROOT, path)).filter(|place| id_of(place) == session)
-        && let Some(entry) = files.entry(&place)?
-    {
+    if let Some(entry) = files.hinted(ROOT, hint, |place| id_of(place) == session)? {
         return Ok(Some(entry));
     }
-    let pattern = format!("projects/*/chats/{session}.jsonl");
-    let mut found = files.list(ROOT, &pattern)?;
-    if found.is_empty() {
-        found = files.follow(ROOT, &pattern)?;
-    }
+    let mut found = files.list_or_watch(ROOT, &format!("projects/*/chats/{session}.jsonl"))?;
     if found.is_empty() {
         found = files.list(ROOT, &format!("projects/*/subagents/*/agent-{session}.jsonl"))?;
     }
@@ -67,7 +61,7 @@ impl History for Qwen {
 
     fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
         let place = Place::new(ROOT, key);
-        let Some(Entry { size, .. }) = files.entry(&place)?.filter(|it| it.size > 0) else { return Ok(None) };
+        let Some(entry) = files.entry(&place)?.filter(|it| it.size > 0) else { return Ok(None) };
         let (mut cwd, mut prompt) = (None, None);
         for length in HEAD_STEPS {
             let head = files.read(&place, 0, length)?;
@@ -76,7 +70,7 @@ impl History for Qwen {
                 cwd = cwd.take().or_else(|| record.cwd.filled().map(str::to_owned));
                 record.prompt()
             });
-            if prompt.is_some() || size <= length.into() {
+            if prompt.is_some() || entry.size <= length.into() {
                 break;
             }
         }
@@ -84,7 +78,7 @@ impl History for Qwen {
         if cwd.is_some() && prompt.is_none() {
             return Ok(None);
         }
-        let tail = files.read(&place, size.saturating_sub(TAIL.into()), TAIL)?;
+        let tail = files.tail(&entry, TAIL)?;
         let names = jsonl::lines(&tail).filter(|line| line.contains("\"custom_title\""));
         let name = names
             .filter_map(|line| {

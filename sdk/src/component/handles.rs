@@ -2,7 +2,7 @@
 
 use super::imports::hive::agent::{broker, events};
 use crate::{
-    Agent, Denial, Entry, Files, Millis, Outcome, Place, Process, Role, Sink, Tokens, Value, WaitKind,
+    Agent, Denial, Edit, Entry, Files, Millis, Outcome, Place, Process, Role, Sink, Tokens, Value, WaitKind,
 };
 
 /// A resource that the host lent for one call.
@@ -130,6 +130,10 @@ impl Sink for Lent<'_, events::Sink> {
         self.0.tool_started(id, name, summary, input);
     }
 
+    fn tool_edits(&mut self, id: &str, edits: &[Edit]) {
+        self.0.tool_edits(id, &convert(edits.to_vec()));
+    }
+
     fn tool_ended(&mut self, id: &str, outcome: Outcome, output: &str) {
         self.0.tool_ended(id, outcome.into(), output);
     }
@@ -211,4 +215,5 @@ alike!(struct broker::Place => Place: root, path);
 alike!(struct Place => broker::Place: root, path);
 alike!(struct broker::Entry => Entry: place, size, modified);
 alike!(struct broker::Process => Process: pid, parent, argv, cwd, started, start_marker);
+alike!(struct Edit => events::Edit: path, old, new);
 alike!(struct Tokens => events::Tokens: input, cached, cache_write, output);

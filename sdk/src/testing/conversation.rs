@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::{Millis, Outcome, Role, Tokens, WaitKind};
+use crate::{Edit, Millis, Outcome, Role, Tokens, WaitKind};
 
 /// The events of one session or sub-agent.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -91,6 +91,8 @@ pub struct Tool {
     pub summary: String,
     /// Its input, as JSON.
     pub input: String,
+    /// The changes to files that it asks for.
+    pub edits: Vec<Edit>,
     /// How it ended, if it did.
     pub outcome: Option<Outcome>,
     /// What it returned.

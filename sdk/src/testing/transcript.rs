@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, ops::Deref};
 
 use super::{Conversation, Item, Message, Tool, Turn, Wait};
-use crate::{Heard, Hook, Hooks, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind};
+use crate::{Edit, Heard, Hook, Hooks, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind};
 
 /// A provider's events, folded. It dereferences to the session's own [`Conversation`].
 #[derive(Debug, Default)]
@@ -144,6 +144,12 @@ impl Sink for Transcript {
     fn tool_started(&mut self, id: &str, name: &str, summary: &str, input: &str) {
         let [id, name, summary, input] = [id, name, summary, input].map(String::from);
         self.current().put(Item::Tool(Tool { id, name, summary, input, ..Tool::default() }));
+    }
+
+    fn tool_edits(&mut self, id: &str, edits: &[Edit]) {
+        if let Some(Item::Tool(tool)) = self.current().item(id) {
+            tool.edits = edits.into();
+        }
     }
 
     fn tool_ended(&mut self, id: &str, outcome: Outcome, output: &str) {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use hive_runtime::Millis;
+use hive_runtime::event::Edit;
 
 use super::wire::{self, Line, Record};
 
@@ -65,7 +66,9 @@ fn weight(line: &Line) -> usize {
     LINE_OVERHEAD
         + match &line.record {
             Record::Text { text, .. } => text.len(),
-            Record::Tool(tool) => tool.summary.len() + tool.input.len() + tool.output.len(),
+            Record::Tool(tool) => {
+                tool.summary.len() + tool.input.len() + Edit::bytes(&tool.edits) + tool.output.len()
+            }
             _ => 0,
         }
 }

@@ -4,7 +4,7 @@ use agent_client_protocol::v1::schema::{
     ContentBlock, ContentChunk, ToolCallContent, ToolCallStatus, ToolCallUpdate,
 };
 use hive_runtime::Outcome;
-use hive_runtime::event::Role;
+use hive_runtime::event::{Edit, Role};
 use serde_json::{Value, json};
 
 use super::wire::{MAX_TEXT_BYTES, Record, Tool, UNNAMED_TOOL};
@@ -30,7 +30,6 @@ struct Call {
     tool: Tool,
     /// The id that the agent gave it, which some use again in a later turn.
     agents_id: String,
-    shows_diff: bool,
 }
 
 impl Transcript {
@@ -79,7 +78,7 @@ impl Transcript {
             (self.open, self.messages) = (None, self.messages + 1);
             let tool =
                 Tool { id: format!("t{}", self.messages), name: UNNAMED_TOOL.into(), ..Tool::default() };
-            Call { tool, agents_id, shows_diff: false }
+            Call { tool, agents_id }
         });
         let tool = &mut call.tool;
         let kind = fields.kind.and_then(|kind| json!(kind).as_str().map(str::to_owned));
@@ -89,14 +88,15 @@ impl Transcript {
         if let Some(title) = fields.title {
             tool.summary = cut(&title, MAX_SUMMARY_BYTES);
         }
-        if let Some(input) = fields.raw_input.filter(|_| !call.shows_diff) {
+        if let Some(input) = fields.raw_input.filter(|_| tool.edits.is_empty()) {
             tool.input = cut(&input.to_string(), MAX_TEXT_BYTES);
         }
         if let Some(content) = fields.content {
-            let edits: Vec<Value> = content.iter().filter_map(edit_in).collect();
+            let edits: Vec<Edit> = content.iter().filter_map(edit_in).collect();
             if let Some(first) = edits.first() {
-                let input = if edits.len() == 1 { first.clone() } else { json!({"edits": edits}) };
-                (tool.input, call.shows_diff) = (cut(&input.to_string(), MAX_TEXT_BYTES), true);
+                // Whoever allows the call must be shown every file that it changes.
+                let input = if edits.len() == 1 { json!(first) } else { json!({"edits": edits}) };
+                (tool.input, tool.edits) = (cut(&input.to_string(), MAX_TEXT_BYTES), Edit::kept(edits));
             }
             let texts = content.iter().filter_map(|part| match part {
                 ToolCallContent::Content(part) => Some(text_of(&part.content)),
@@ -126,10 +126,10 @@ impl Transcript {
     }
 }
 
-fn edit_in(part: &ToolCallContent) -> Option<Value> {
+fn edit_in(part: &ToolCallContent) -> Option<Edit> {
     let ToolCallContent::Diff(diff) = part else { return None };
-    let old = diff.old_text.as_deref().unwrap_or_default();
-    Some(json!({"file_path": diff.path.to_string_lossy(), "old_string": old, "new_string": diff.new_text}))
+    let old = diff.old_text.clone().unwrap_or_default();
+    Some(Edit { path: diff.path.to_string_lossy().into_owned(), old, new: diff.new_text.clone() })
 }
 
 fn text_of(block: &ContentBlock) -> String {

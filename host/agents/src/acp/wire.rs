@@ -2,7 +2,7 @@
 //!
 //! A new daemon meets old bridges, so released messages only gain optional fields, and unknown ones are skipped.
 
-use hive_runtime::event::Role;
+use hive_runtime::event::{Edit, Role};
 use hive_runtime::{Millis, Outcome};
 use serde::{Deserialize, Serialize};
 
@@ -76,6 +76,8 @@ pub struct Tool {
     pub summary: String,
     /// JSON.
     pub input: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
     pub output: String,
     pub outcome: Option<Outcome>,
 }

@@ -46,7 +46,7 @@ fn message_json(item: &Item) -> Value {
     let (role, at) = (role_of(&item.body), item.at);
     match &item.body {
         Body::Message { text, .. } => json!({"role": role, "text": text, "at": at}),
-        Body::Tool { name, summary, input, outcome, output } => json!({
+        Body::Tool { name, summary, input, outcome, output, .. } => json!({
             "role": role, "text": summary, "at": at, "name": name, "input": input, "outcome": outcome, "output": output,
         }),
     }

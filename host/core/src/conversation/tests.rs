@@ -1,5 +1,5 @@
 use super::*;
-use crate::event::Role;
+use crate::event::{Edit, Role};
 
 fn fold(kinds: impl IntoIterator<Item = EventKind>) -> Conversation {
     let mut conversation = Conversation::default();
@@ -65,4 +65,30 @@ fn trimming_drops_the_oldest_but_never_the_last_reply() {
     assert_eq!(ids(&conversation), ["97", "98", "99"]);
     conversation.keep_recent(0);
     assert_eq!(ids(&conversation), ["99"]);
+}
+
+#[test]
+fn a_calls_edits_are_replaced_and_go_when_it_starts_again() {
+    let [id, name, summary, input] = ["t", "", "", ""].map(String::from);
+    let call = EventKind::ToolStarted { id, name, summary, input };
+    let told = |path: &str| EventKind::ToolEdits {
+        id: "t".into(),
+        edits: vec![Edit { path: path.into(), old: String::new(), new: "x".repeat(1000) }],
+    };
+    let edited = fold([told("early"), call.clone(), told("a"), told("b")]).main;
+    assert!(
+        matches!(&edited.get("t").unwrap().body, Body::Tool { edits, .. } if edits.len() == 1 && edits[0].path == "b")
+    );
+    let again = fold([call.clone(), told("a"), call]).main;
+    assert!(matches!(&again.get("t").unwrap().body, Body::Tool { edits, .. } if edits.is_empty()));
+    assert!(edited.bytes() > again.bytes() + 1000);
+}
+
+#[test]
+fn long_or_countless_edits_are_kept_within_bounds() {
+    let edit = |text: String| Edit { path: String::new(), old: text.clone(), new: text };
+    for text in [String::new(), "€".repeat(1 << 20)] {
+        let kept = Edit::kept(std::iter::repeat(edit(text)));
+        assert!((128 << 10..512 << 10).contains(&Edit::bytes(&kept)));
+    }
 }

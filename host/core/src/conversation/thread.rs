@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use crate::event::{EventKind, Role};
+use crate::event::{Edit, EventKind, Role};
 use crate::{Millis, Outcome};
 
 const KEPT_TURNS: usize = 64;
@@ -39,15 +39,12 @@ pub struct Item {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     /// A message that is `cut` was broken off, so it is no finished reply.
-    Message {
-        role: Role,
-        text: String,
-        cut: bool,
-    },
+    Message { role: Role, text: String, cut: bool },
     Tool {
         name: String,
         summary: String,
         input: String,
+        edits: Vec<Edit>,
         outcome: Option<Outcome>,
         output: String,
     },
@@ -76,7 +73,9 @@ impl Item {
         ITEM_OVERHEAD
             + match &self.body {
                 Body::Message { text, .. } => text.len(),
-                Body::Tool { summary, input, output, .. } => summary.len() + input.len() + output.len(),
+                Body::Tool { summary, input, edits, output, .. } => {
+                    summary.len() + input.len() + Edit::bytes(edits) + output.len()
+                }
             }
     }
 }
@@ -149,9 +148,14 @@ impl Thread {
                 }
             }),
             EventKind::ToolStarted { id, name, summary, input } => {
-                let body = Body::Tool { name, summary, input, outcome: None, output: String::new() };
-                self.put(item(id, body));
+                let (edits, output) = (Vec::new(), String::new());
+                self.put(item(id, Body::Tool { name, summary, input, edits, outcome: None, output }));
             }
+            EventKind::ToolEdits { id, edits: told } => self.change(&id, revision, |body| {
+                if let Body::Tool { edits, .. } = body {
+                    *edits = told;
+                }
+            }),
             EventKind::ToolEnded { id, outcome: ending, output: text } => {
                 self.change(&id, revision, |body| {
                     if let Body::Tool { outcome, output, .. } = body {

@@ -92,7 +92,7 @@ fn with_body(mut wire: ConversationItem, body: &Body) -> ConversationItem {
                 Role::Notice => Kind::Notice,
             };
         }
-        Body::Tool { name, summary, input, outcome, output } => {
+        Body::Tool { name, summary, input, edits, outcome, output } => {
             (wire.kind, wire.text) = (Kind::Tool, clip(summary, LABEL_BYTES, truncated));
             wire.tool = Some(ConversationTool {
                 name: clip(name, LABEL_BYTES, truncated),
@@ -100,7 +100,7 @@ fn with_body(mut wire: ConversationItem, body: &Body) -> ConversationItem {
                 input: clip(input, INPUT_BYTES, truncated),
                 output: clip(output, OUTPUT_BYTES, truncated),
                 outcome: outcome.map(Into::into),
-                diffs: fitting(diffs::of_call(input, output), truncated),
+                diffs: fitting(diffs::of_call(edits, output), truncated),
             });
         }
     }

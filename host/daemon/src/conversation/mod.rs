@@ -13,7 +13,6 @@ mod view;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use diffs::of_call as diffs_of_call;
 pub use draft::Draft;
 use serde_json::json;
 pub use view::{Cursor, View};

@@ -96,7 +96,7 @@ fn changes(thread: &Thread, entries: &[Entry<'_>], since: u64) -> Option<Selecti
 
 #[cfg(test)]
 mod tests {
-    use hive_core::event::{Event, EventKind, Role};
+    use hive_core::event::{Edit, Event, EventKind, Role};
     use hive_core::{Millis, Outcome};
     use hive_protocol::frame;
 
@@ -144,10 +144,12 @@ mod tests {
     #[test]
     fn the_worst_items_fit_in_a_frame_one_by_one() {
         let (mut conversation, text) = (Conversation::default(), "\u{1}".repeat(1 << 20));
-        let input = serde_json::json!({"path": "a", "old_string": text, "new_string": text}).to_string();
+        let input = serde_json::json!(text).to_string();
+        let edits = vec![Edit { path: "a".into(), old: text.clone(), new: text.clone() }];
         let (id, name, summary) = ("call".to_owned(), text.clone(), text.clone());
         apply(&mut conversation, 1, said("a", &text));
         apply(&mut conversation, 2, EventKind::ToolStarted { id: id.clone(), name, summary, input });
+        apply(&mut conversation, 2, EventKind::ToolEdits { id: id.clone(), edits });
         apply(&mut conversation, 3, EventKind::ToolEnded { id, outcome: Outcome::Finished, output: text });
         let entries = Entry::all_in(&conversation);
         for end in [1, 2] {

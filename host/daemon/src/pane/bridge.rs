@@ -58,9 +58,14 @@ impl Bridge {
                 self.message.1.push_str(&text);
                 vec![EventKind::Message { id, role, text: self.message.1.clone() }]
             }
-            Record::Tool(wire::Tool { id, name, summary, input, output, outcome }) => {
+            Record::Tool(wire::Tool { id, name, summary, input, edits, output, outcome }) => {
                 let end = outcome.map(|outcome| EventKind::ToolEnded { id: id.clone(), outcome, output });
-                [EventKind::ToolStarted { id, name, summary, input }].into_iter().chain(end).collect()
+                let edits = (!edits.is_empty()).then(|| EventKind::ToolEdits { id: id.clone(), edits });
+                [EventKind::ToolStarted { id, name, summary, input }]
+                    .into_iter()
+                    .chain(edits)
+                    .chain(end)
+                    .collect()
             }
             Record::Asking { request } => {
                 let start = request.as_ref().map(|request| EventKind::WaitStarted {

@@ -146,6 +146,22 @@ fn a_cut_tool_input_is_still_json() {
 }
 
 #[test]
+fn an_edit_arrives_after_its_call_and_a_huge_one_is_cut() {
+    let mut sandbox = Sandbox::new(load(&component("pi")).unwrap(), no_files());
+    let arguments = json!({"path": "a", "oldText": "é".repeat(1 << 20), "newText": "short"});
+    let content = json!([{"type": "toolCall", "id": "t", "name": "edit", "arguments": arguments}]);
+    let message = json!({"role": "assistant", "content": content});
+    let record = json!({"type": "message", "timestamp": "2026-01-01T00:00:00Z", "message": message});
+    let events = sandbox.map_lines(&source(), &[], format!("{record}\n").as_bytes()).unwrap().events;
+    let kinds: Vec<_> = events.iter().map(|event| &event.kind).collect();
+    let [.., EventKind::ToolStarted { .. }, EventKind::ToolEdits { id, edits }] = kinds[..] else {
+        panic!("no edit")
+    };
+    assert_eq!([id, &edits[0].path, &edits[0].new], ["t", "a", "short"]);
+    assert_eq!(edits[0].old.len(), 128 << 10);
+}
+
+#[test]
 fn an_overlong_id_is_refused_and_the_next_record_is_mapped() {
     let mut sandbox = acme(Limits::default());
     let refused = sandbox.map_lines(&source(), &[], &prompt(&"a".repeat(257), "hi"));

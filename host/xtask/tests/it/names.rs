@@ -10,18 +10,57 @@ const ORDINARY: &[&str] = &[
     "agent", "amp", "cmd", "cn", "code", "command", "continue", "crush", "cursor", "forge", "fx", "hive", "q",
 ];
 
-/// The ids, aliases and binaries in the built-in manifests.
-fn agent_names() -> BTreeSet<String> {
+/// Arguments of agents' tools. None is a word of ordinary code.
+const ARGUMENTS: &str = "file_path filePath filepath notebook_path movePath move_path patchText old_string oldString \
+    old_str oldText new_string newString new_str newText file_text new_source tool_input";
+/// Tools and arguments that count only in quotes.
+const QUOTED: &str =
+    "Bash absolute_path old_text new_text AskUserQuestion ExitPlanMode ask_user request_user_input";
+
+fn manifests() -> Vec<Value> {
     let folders =
         ["plugins", "manifests"].into_iter().flat_map(|kind| children(&workspace().join(kind)).unwrap());
+    let texts = folders.filter_map(|folder| fs::read_to_string(folder.join("agent.yaml")).ok());
+    texts.map(|text| serde_yaml::from_str(&text).unwrap()).collect()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_sequence().into_iter().flatten()
+}
+
+/// The ids, aliases and binaries in the built-in manifests.
+fn agent_names() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for text in folders.filter_map(|folder| fs::read_to_string(folder.join("agent.yaml")).ok()) {
-        let manifest: Value = serde_yaml::from_str(&text).unwrap();
-        let aliases = manifest["aliases"].as_sequence().into_iter().flatten();
-        let given = [&manifest["id"], &manifest["bin"]].into_iter().chain(aliases);
+    for manifest in manifests() {
+        let given = [&manifest["id"], &manifest["bin"]].into_iter().chain(items(&manifest["aliases"]));
         names.extend(given.filter_map(Value::as_str).map(str::to_lowercase));
     }
     names
+}
+
+/// What a line must not hold: the marks of the built-in manifests' patches and, in quotes, their tools and fields
+/// of more than one word.
+fn tool_spellings() -> BTreeSet<String> {
+    let (mut spellings, manifests) = (BTreeSet::new(), manifests());
+    let mut quoted: Vec<_> = QUOTED.split(' ').collect();
+    for dialog in manifests.iter().map(|manifest| &manifest["dialog"]) {
+        let patch = &dialog["patch"];
+        let marks = items(&patch["headings"]).chain([&patch["start"], &patch["end"]]);
+        spellings.extend(marks.filter_map(Value::as_str).map(str::to_owned));
+        let names =
+            items(&dialog["tools"]).flat_map(|tool| items(&tool["names"]).chain(items(&tool["dependsOn"])));
+        let names = names.chain(items(&dialog["lasting"])).filter_map(Value::as_str);
+        quoted.extend(names.filter(|name| words(name).trim().contains(' ')));
+    }
+    spellings
+        .extend(quoted.iter().flat_map(|name| ['"', '\'', '`'].map(|quote| format!("{quote}{name}{quote}"))));
+    spellings
+}
+
+fn spelled<'a>(line: &'a str, spellings: &'a BTreeSet<String>) -> Option<&'a str> {
+    let mut identifiers = line.split(|it: char| !it.is_alphanumeric() && it != '_');
+    let argument = identifiers.find(|word| ARGUMENTS.split(' ').any(|it| it == *word));
+    argument.or_else(|| spellings.iter().map(String::as_str).find(|spelling| line.contains(spelling)))
 }
 
 /// The words of a line in lower case, with a space around each. `snake_case` and `CamelCase` come apart.
@@ -62,8 +101,8 @@ fn is_product(path: &Path) -> bool {
 }
 
 #[test]
-fn product_code_names_no_agent() {
-    let names = agent_names();
+fn product_code_names_no_agent_and_spells_no_tool() {
+    let (names, spellings) = (agent_names(), tool_spellings());
     assert!(!names.is_empty(), "no manifest was found");
     let mut found = Vec::new();
     for file in files_beneath(&workspace().join("host")).unwrap() {
@@ -71,7 +110,8 @@ fn product_code_names_no_agent() {
         let (true, Ok(text)) = (is_product(path), fs::read_to_string(&file)) else { continue };
         let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         for (number, line) in (1..).zip(product.lines()) {
-            found.extend(named(line, &names).map(|name| format!("{}:{number}: {name}", path.display())));
+            let name = named(line, &names).map(String::as_str).or_else(|| spelled(line, &spellings));
+            found.extend(name.map(|name| format!("{}:{number}: {name}", path.display())));
         }
     }
     assert!(
@@ -97,5 +137,24 @@ fn names_are_found_as_whole_words_and_ordinary_words_are_left_alone() {
     }
     for line in ["let pid = api.pipe();", "continue;", "agent.screen[\"cursor\"]", "key == \"cursor\""] {
         assert_eq!(named(line, &names), None, "{line}");
+    }
+}
+
+#[test]
+fn tools_and_their_arguments_are_found_and_ordinary_code_is_left_alone() {
+    let spellings = tool_spellings();
+    let spelling = [
+        r#"json!({"file_path": path})"#,
+        "old_string: String,",
+        "input.filePath",
+        r#"text.starts_with("*** Begin Patch")"#,
+        r#"name == "apply_patch""#,
+        "case 'MultiEdit':",
+    ];
+    for line in spelling {
+        assert!(spelled(line, &spellings).is_some(), "{line}");
+    }
+    for line in ["write_file(&path, bytes)", r#"label="Edit""#, "let profile_path;", r#"input["command"]"#] {
+        assert_eq!(spelled(line, &spellings), None, "{line}");
     }
 }

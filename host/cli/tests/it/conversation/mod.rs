@@ -1,6 +1,7 @@
 //! The `conversation` namespace, and `hive ctl conversation`.
 
 mod composing;
+mod edits;
 mod reading;
 mod recorded;
 

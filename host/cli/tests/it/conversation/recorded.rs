@@ -5,30 +5,46 @@ use std::fs;
 use serde_json::Value;
 
 use crate::history::recorded_homes;
-use crate::support::Hive;
+use crate::support::{Hive, in_workspace};
 
 fn messages(hive: &Hive, agent: &str, session: &Value) -> Vec<Value> {
     let shown = hive.run(&["history", "show", agent, session["id"].as_str().unwrap()]).json;
     shown["data"]["messages"].as_array().cloned().unwrap_or_default()
 }
 
+/// All that an agent's committed component says of its recorded home.
+fn events(hive: &Hive, agent: &str) -> Vec<Value> {
+    let plugin = hive.path("plugin");
+    let copy = |from: String, to| {
+        assert!(hive.program("cp").arg("-R").arg(in_workspace(&from)).arg(to).status().unwrap().success());
+    };
+    copy(format!("plugins/{agent}"), plugin.clone());
+    copy(format!("fixtures/homes/{agent}"), plugin.join("fixtures"));
+    hive.ok(&["plugin", "test", "--update", plugin.to_str().unwrap()]);
+    let lines = fs::read_to_string(plugin.join("fixtures/expected.jsonl")).unwrap();
+    lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["event"].take()).collect()
+}
+
 #[test]
-fn every_agents_write_has_a_diff_and_no_other_call_has() {
-    for (agent, hive, sessions) in recorded_homes() {
+fn every_agents_write_has_an_edit_and_no_other_call_has() {
+    for (agent, hive, _) in recorded_homes() {
         let mut writes = 0;
-        for call in
-            sessions.iter().flat_map(|it| messages(&hive, &agent, it)).filter(|it| it["role"] == "tool")
-        {
-            let [name, input, output] = ["name", "input", "output"].map(|key| call[key].as_str().unwrap());
-            let diffs = hive_daemon::diffs_of_call(input, output);
+        for pair in events(&hive, &agent).windows(2) {
+            let (call, told) = (&pair[0]["tool-started"], &pair[1]["tool-edits"]);
+            let (Some(name), Some(input)) = (call["name"].as_str(), call["input"].as_str()) else { continue };
+            let edits = told["edits"].as_array().cloned().unwrap_or_default();
             let is_write =
                 name.to_lowercase().starts_with("write") || name == "create" || input.contains("Begin Patch");
-            assert_eq!(diffs.len(), usize::from(is_write), "{agent}: {call}");
-            for diff in &diffs {
-                let is_whole = input.contains(&diff.path) && diff.old.is_empty() && diff.new.ends_with('\n');
-                assert!(is_whole && input.contains(diff.new.trim()), "{agent}: {diff:?}");
+            assert_eq!(edits.len(), usize::from(is_write), "{agent}: {call}");
+            for edit in &edits {
+                let [path, old, new] = ["path", "old", "new"].map(|key| edit[key].as_str().unwrap());
+                let is_whole = input.contains(path) && old.is_empty() && new.ends_with('\n');
+                assert!(
+                    told["id"] == call["id"] && is_whole && input.contains(new.trim()),
+                    "{agent}: {edit}"
+                );
             }
-            writes += diffs.len();
+            writes += edits.len();
         }
         assert!(writes > 0, "{agent}");
     }

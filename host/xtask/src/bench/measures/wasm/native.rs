@@ -3,7 +3,7 @@
 use anyhow::Result;
 use hive_runtime::Millis;
 use hive_runtime::event::{self, Event, EventKind, EventKind::*};
-use hive_sdk::{Journal, Outcome, Place, Role, Sink, Source, Tokens, WaitKind, jsonl};
+use hive_sdk::{Edit, Journal, Outcome, Place, Role, Sink, Source, Tokens, WaitKind, jsonl};
 
 #[derive(Default)]
 pub struct Native {
@@ -87,6 +87,10 @@ impl Sink for Native {
         compacted() => Compacted;
         tool_started(id: &str, name: &str, summary: &str, input: &str) =>
             ToolStarted { id: id.into(), name: name.into(), summary: summary.into(), input: input.into() };
+        tool_edits(id: &str, edits: &[Edit]) => {
+            let edits = edits.iter().cloned().map(|Edit { path, old, new }| event::Edit { path, old, new });
+            ToolEdits { id: id.into(), edits: event::Edit::kept(edits) }
+        };
         tool_ended(id: &str, outcome: Outcome, output: &str) =>
             ToolEnded { id: id.into(), outcome: to_outcome(outcome), output: output.into() };
         wait_started(id: &str, kind: WaitKind, text: &str, choices: &[String]) =>
