@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use hive_catalog::Paths;
+use hive_config::Paths;
 use serde::{Deserialize, Serialize};
 
 use crate::observe::Observation;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use hive_config::files::{FileError, name_of};
 use hive_manifest::{MANIFEST_NAME, Trust, parse_agent};
 
-use crate::files::name_of;
-use crate::{Component, Entry, Failure, FileError, LoadError, Source};
+use crate::{Component, Entry, Failure, LoadError, Source};
 
 struct Folder {
     path: &'static str,

@@ -2,9 +2,10 @@
 
 use std::ffi::OsStr;
 
+use hive_config::Profile;
 use hive_manifest::{ChoiceError, Choices, Invocation, Launch, LaunchError};
 
-use crate::{Entry, LookupError, Profile, Registry, Source, find_on_path};
+use crate::{Entry, LookupError, Registry, Source, find_on_path};
 
 /// What a spawn asks for.
 #[derive(Clone, Debug, Default)]
@@ -134,18 +135,16 @@ impl Chosen<'_> {
 
     fn wrapped(&self, mut invocation: Invocation) -> Invocation {
         if let Some(profile) = self.profile {
-            profile.wrap(&mut invocation);
+            apply_profile(profile, &mut invocation);
         }
         invocation
     }
 }
 
-impl Profile {
-    /// Gives any of the agent's command lines this profile's command and environment.
-    pub fn wrap(&self, invocation: &mut Invocation) {
-        if !self.command.is_empty() {
-            invocation.argv.splice(..1, self.command.iter().cloned());
-        }
-        invocation.env.extend(self.env.clone());
+/// Gives any of an agent's command lines the profile's command and environment.
+pub fn apply_profile(profile: &Profile, invocation: &mut Invocation) {
+    if !profile.command.is_empty() {
+        invocation.argv.splice(..1, profile.command.iter().cloned());
     }
+    invocation.env.extend(profile.env.clone());
 }

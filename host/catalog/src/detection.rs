@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hive_config::Paths;
+use hive_config::files::{self, ConfigLock, FileError, name_of};
 use hive_manifest::{Detection, MAX_FILE_BYTES, Parsed, parse_detection};
 
-use crate::files::{self, ConfigLock, FileError, name_of};
 use crate::install::{REPLACED, unused};
-use crate::{LoadError, Paths, Removed};
+use crate::{LoadError, Removed};
 
 /// The subfolder that is merged first.
 pub(crate) const MANAGED: &str = "managed";

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hive_config::files::FileError;
+use hive_config::{Mistake, SettingsError};
 use hive_manifest::{Agent, Parsed, Problems, Rules};
 
-use crate::{Component, FileError};
+use crate::Component;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -125,7 +127,7 @@ pub enum LoadError {
     #[error("it has rules for {0}, which is no known agent; an [identity] table registers a new one")]
     UnknownAgent(String),
     #[error(transparent)]
-    Settings(#[from] crate::SettingsError),
+    Settings(#[from] SettingsError),
     /// A catalog, or an agent from one, is refused.
     #[error("{0}")]
     Refused(String),
@@ -142,10 +144,11 @@ impl LoadError {
     }
 
     /// The problems with their lines and columns, where the error has them.
-    pub fn problems(&self) -> Option<&Problems> {
+    pub fn problems(&self) -> Option<Problems> {
         match self {
-            LoadError::Invalid(problems) | LoadError::Settings(crate::SettingsError::Invalid(problems)) => {
-                Some(problems)
+            LoadError::Invalid(problems) => Some(problems.clone()),
+            LoadError::Settings(SettingsError::Invalid(Mistake { file, text, offset, message })) => {
+                Some(Problems::single(file, text, Some(*offset..*offset), message))
             }
             _ => None,
         }

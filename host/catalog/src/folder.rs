@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hive_config::Paths;
+use hive_config::files::{self, FileError, name_of};
 use hive_manifest::{Agent, MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent};
 
-use crate::files::{self, FileError, name_of};
 use crate::last_good::LastGood;
-use crate::{Component, Entry, LoadError, Paths, Source, pins};
+use crate::{Component, Entry, LoadError, Source, pins};
 
 pub(crate) const MAX_COMPONENT_BYTES: usize = 20 << 20;
 

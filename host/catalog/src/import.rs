@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use hive_config::files::{self, name_of};
+use hive_config::{Paths, Settings};
 use hive_manifest::{MAX_FILE_BYTES, Trust, is_agent_id};
 use serde::{Deserialize, Serialize};
 
 use crate::detection::MANAGED;
-use crate::files::{self, name_of};
-use crate::{DetectionFile, Paths, Plugin, Settings};
+use crate::{DetectionFile, Plugin};
 
 type Attempt = Result<Verdict, Box<dyn std::error::Error>>;
 

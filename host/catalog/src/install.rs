@@ -5,15 +5,16 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use hive_config::files::{self, ConfigLock, FileError, name_of};
+use hive_config::{Paths, Settings, SettingsError};
 use hive_manifest::{
     Agent, MANIFEST_NAME, MAX_FILE_BYTES, Problems, Provider, Trust, is_agent_id, parse_agent,
 };
 
 use crate::builtin::{self, is_builtin};
 use crate::catalogs::{Notes, RECEIPT};
-use crate::files::{self, ConfigLock, FileError, name_of};
 use crate::ownership::{self, Contents};
-use crate::{Component, EmbeddedPlugin, LoadError, Paths, Settings, SettingsError, folder, pins};
+use crate::{Component, EmbeddedPlugin, LoadError, folder, pins};
 
 const MAX_ENTRIES: usize = 1000;
 const MAX_TOTAL_BYTES: usize = 50 << 20;

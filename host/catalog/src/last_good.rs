@@ -5,8 +5,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hive_config::{Paths, Settings, SettingsError, files};
+
 use crate::component::sha256;
-use crate::{Paths, files};
 
 /// The copies for one folder of the user's files.
 pub(crate) struct LastGood(PathBuf);
@@ -42,4 +43,21 @@ impl LastGood {
             }
         }
     }
+}
+
+/// As [`Settings::load`], and keeps a copy of what loaded.
+pub(crate) fn load_settings(paths: &Paths) -> Result<Settings, SettingsError> {
+    let (file, copies) = (paths.settings(), LastGood::of(paths, &paths.config));
+    let (settings, text) = Settings::with_text(&file)?;
+    match file.exists() {
+        true => copies.keep(files::name_of(&file), text.as_bytes()),
+        false => copies.prune(&paths.config),
+    }
+    Ok(settings)
+}
+
+/// The settings as they were when they last loaded.
+pub(crate) fn recall_settings(paths: &Paths) -> Option<Settings> {
+    let copy = LastGood::of(paths, &paths.config).path(files::name_of(&paths.settings()));
+    Settings::with_text(&copy).ok().filter(|_| copy.exists()).map(|(settings, _)| settings)
 }

@@ -6,13 +6,14 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use hive_config::Paths;
+use hive_config::files::{self, FileError, name_of};
 use hive_manifest::{MANIFEST_NAME, Trust};
 use serde::{Deserialize, Serialize};
 
 use crate::catalogs::{RECEIPT, Receipt};
 use crate::component::sha256;
-use crate::files::{self, FileError, name_of};
-use crate::{Paths, Plugin, folder, pins};
+use crate::{Plugin, folder, pins};
 
 /// What an install from a folder wrote. A catalog's receipt lists its files itself.
 const RECORD: &str = ".installed.json";

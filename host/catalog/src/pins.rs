@@ -5,11 +5,12 @@
 use std::fs;
 use std::path::PathBuf;
 
+use hive_config::Paths;
+use hive_config::files::{self, ConfigLock, FileError};
 use serde::{Deserialize, Serialize};
 
+use crate::Component;
 use crate::component::sha256;
-use crate::files::{self, ConfigLock, FileError};
-use crate::{Component, Paths};
 
 const VERSION: u32 = 1;
 

@@ -1,8 +1,9 @@
 //! What the user has chosen for one agent. Settings that were written by hand may name it by an alias.
 
+use hive_config::{OpenIn, Settings};
 use hive_manifest::{Capability, ChoiceError, Choices};
 
-use crate::{Entry, OpenIn, Registry, Settings};
+use crate::{Entry, Registry};
 
 impl Registry {
     /// Whether `name` is the id or an alias of the agent `id`.
@@ -16,7 +17,7 @@ impl Registry {
         entry.check_view(view).map_or(OpenIn::Terminal, |()| view)
     }
 
-    /// Checks what [`Settings::store_choices`] is to be given.
+    /// Checks what [`Registry::store_choices`] is to be given.
     pub fn check_changes(&self, entry: &Entry, changes: &Choices) -> Result<(), ChoiceError> {
         // A stored choice can be removed even after the agent has lost its option.
         let is_stored = |option: &str| self.stored_choices(entry).is_some_and(|it| it.contains_key(option));
@@ -24,6 +25,34 @@ impl Registry {
             .iter()
             .filter(|(option, value)| !(value.is_empty() && is_stored(option)))
             .try_for_each(|(option, value)| entry.agent.check_choice(option, value))
+    }
+
+    pub fn switch(&self, settings: &mut Settings, id: &str, is_on: bool) {
+        if is_on {
+            settings.disabled.retain(|name| !self.names(name, id));
+        } else {
+            settings.set_disabled(id, true);
+        }
+    }
+
+    /// An empty value removes a choice. Gives the choices that are stored afterwards.
+    pub fn store_choices(&self, settings: &mut Settings, id: &str, changes: Choices) -> Choices {
+        let alias = settings.options.keys().find(|name| self.names(name, id));
+        let key = alias.filter(|_| !settings.options.contains_key(id)).map_or(id, |it| it).to_owned();
+        let mut stored = settings.options.remove(&key).unwrap_or_default();
+        stored.extend(changes);
+        stored.retain(|_, value| !value.is_empty());
+        if !stored.is_empty() {
+            settings.options.insert(key, stored.clone());
+        }
+        stored
+    }
+
+    pub fn set_open_in(&self, settings: &mut Settings, id: &str, view: OpenIn) {
+        settings.open_in.retain(|name, _| !self.names(name, id));
+        if view != OpenIn::default() {
+            settings.open_in.insert(id.to_owned(), view);
+        }
     }
 }
 
@@ -36,36 +65,6 @@ impl Entry {
         match view == OpenIn::Terminal || has_journal || agent.speaks_acp() {
             true => Ok(()),
             false => Err(format!("{} has no chat view, since nothing reads its conversation", agent.id)),
-        }
-    }
-}
-
-impl Settings {
-    pub fn switch(&mut self, registry: &Registry, id: &str, is_on: bool) {
-        if is_on {
-            self.disabled.retain(|name| !registry.names(name, id));
-        } else {
-            self.set_disabled(id, true);
-        }
-    }
-
-    /// An empty value removes a choice. Gives the choices that are stored afterwards.
-    pub fn store_choices(&mut self, registry: &Registry, id: &str, changes: Choices) -> Choices {
-        let alias = self.options.keys().find(|name| registry.names(name, id));
-        let key = alias.filter(|_| !self.options.contains_key(id)).map_or(id, |it| it).to_owned();
-        let mut stored = self.options.remove(&key).unwrap_or_default();
-        stored.extend(changes);
-        stored.retain(|_, value| !value.is_empty());
-        if !stored.is_empty() {
-            self.options.insert(key, stored.clone());
-        }
-        stored
-    }
-
-    pub fn set_open_in(&mut self, registry: &Registry, id: &str, view: OpenIn) {
-        self.open_in.retain(|name, _| !registry.names(name, id));
-        if view != OpenIn::default() {
-            self.open_in.insert(id.to_owned(), view);
         }
     }
 }

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hive_config::files::{self, name_of};
+use hive_config::{Paths, Settings};
 use hive_manifest::{Agent, Detection, Parsed, Problems, Recognizer, near_miss};
 
 use crate::builtin::BUILTINS;
 use crate::catalogs::{self, Catalog, Notes};
 use crate::detection::MANAGED;
-use crate::files::{self, name_of};
-use crate::last_good::LastGood;
-use crate::{DetectionFile, Entry, Failure, LoadError, Paths, Settings, Source, folder, pins};
+use crate::last_good::{LastGood, load_settings, recall_settings};
+use crate::{DetectionFile, Entry, Failure, LoadError, Source, folder, pins};
 
 /// A snapshot of the files. Loading never fails: what cannot be used is in [`Registry::failures`].
 #[derive(Clone, Debug)]
@@ -198,9 +199,9 @@ impl Registry {
             recognizer: Recognizer::default(),
             good: Good::default(),
         };
-        registry.good.settings = Settings::load_and_keep(paths).unwrap_or_else(|error| {
+        registry.good.settings = load_settings(paths).unwrap_or_else(|error| {
             registry.fail(&paths.settings(), Source::Installed, error.into());
-            Settings::recall(paths).unwrap_or_else(|| earlier.settings.clone())
+            recall_settings(paths).unwrap_or_else(|| earlier.settings.clone())
         });
         let (catalogs, unreadable) = Catalog::all(paths);
         registry.add_agents(&paths.agents(), Source::Installed, &catalogs, earlier);

@@ -1,7 +1,7 @@
 //! `hive config`: the settings by the names of their fields. It needs no daemon.
 
 use clap::Subcommand;
-use hive_catalog::{PatchError, Settings};
+use hive_config::{PatchError, Settings};
 use hive_protocol::methods::ServerReloadConfig;
 use serde_json::{Map, Value, json};
 

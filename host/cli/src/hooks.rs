@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clap::{Args, Subcommand};
 use hive_agents::hooks::{self, Change, Error, Site};
-use hive_catalog::{Entry, Paths, Registry};
+use hive_catalog::{Entry, Registry};
+use hive_config::Paths;
 use serde_json::json;
 use similar::TextDiff;
 

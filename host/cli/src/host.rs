@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use hive_catalog::Paths;
+use hive_config::Paths;
 use hive_daemon::Places;
 use hive_protocol::client::{Client, ClientError, Stream};
 use hive_protocol::{Code, Method, PaneId};

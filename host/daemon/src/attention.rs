@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hive_catalog::NotifyVia;
+use hive_config::NotifyVia;
 use hive_protocol::methods::{Notification, NotificationKind, PaneSummary};
 use serde_json::json;
 use tokio::process::Command;

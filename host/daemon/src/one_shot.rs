@@ -56,7 +56,7 @@ impl OneShot {
         let mut invocation =
             agent.one_shot(access, prompt).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
         if let Some(profile) = wish.profile.and_then(|name| registry.settings().profiles.get(name)) {
-            profile.wrap(&mut invocation);
+            hive_catalog::apply_profile(profile, &mut invocation);
             // Some agents take the level from a variable, which no profile may replace.
             invocation.env.extend(template.env.iter().cloned());
         }

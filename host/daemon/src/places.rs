@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
-use hive_catalog::Paths;
+use hive_config::Paths;
 use hive_protocol::PaneId;
 
 use crate::listener::Lock;

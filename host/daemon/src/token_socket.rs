@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
-use hive_catalog::{Settings, TokenSocket};
+use hive_config::{Settings, TokenSocket};
 
 use crate::Places;
 use crate::daemon::Daemon;

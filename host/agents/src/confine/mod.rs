@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
 use hive_broker::{expand, without_links};
+use hive_catalog::Registry;
 use hive_catalog::manifest::{Agent, Home};
-use hive_catalog::{Paths, Registry};
+use hive_config::Paths;
 use serde::{Deserialize, Serialize};
 
 /// The first argument that makes the binary confine. A [`Plan`] follows, as JSON, and then the command.

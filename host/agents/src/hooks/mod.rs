@@ -9,7 +9,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use hive_catalog::manifest::is_agent_id;
-use hive_catalog::{Entry, Paths, Registry, sha256};
+use hive_catalog::{Entry, Registry, sha256};
+use hive_config::Paths;
 
 use receipt::Receipts;
 pub use site::{Change, Site, Status, take_out};

@@ -4,7 +4,8 @@ use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use hive_catalog::{Paths, sha256};
+use hive_catalog::sha256;
+use hive_config::Paths;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, disk};

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hive_catalog::manifest::{HookInstall, HookTable, is_agent_id};
-use hive_catalog::{Entry, Paths, sha256};
+use hive_catalog::{Entry, sha256};
+use hive_config::Paths;
 use serde_json::Value;
 
 use super::receipt::{Receipt, Receipts};

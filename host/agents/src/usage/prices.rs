@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use hive_catalog::Problems;
 use hive_catalog::manifest::{MAX_FILE_BYTES, decode};
-use hive_catalog::{Paths, Problems};
+use hive_config::Paths;
 use hive_runtime::event::Tokens;
 use serde::Deserialize;
 

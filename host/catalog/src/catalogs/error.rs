@@ -1,7 +1,8 @@
+use hive_config::files::FileError;
 use hive_manifest::printable;
 use semver::Version;
 
-use crate::{FileError, InstallError, LoadError};
+use crate::{InstallError, LoadError};
 
 /// Why a catalog, or something in it, is refused.
 #[derive(Debug, thiserror::Error)]

@@ -7,11 +7,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hive_config::files::{self, FileError};
 use ureq::http::Uri;
 use ureq::tls::{PemItem, RootCerts, TlsConfig};
 
 use super::CatalogError;
-use crate::files::{self, FileError};
 
 /// A whole file may take this many times the longest silence.
 const PATIENCES_PER_FILE: u32 = 15;

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use hive_config::Settings;
+use hive_config::files::{self, ConfigLock, FileError};
 use hive_manifest::{is_agent_id, printable};
 use semver::Version;
 
@@ -11,9 +13,8 @@ use super::{
     Signed,
 };
 use crate::component::sha256;
-use crate::files::{self, ConfigLock, FileError};
 use crate::powers::powers;
-use crate::{Entry, InstallError, Installed, Plugin, Registry, Settings, builtin};
+use crate::{Entry, InstallError, Installed, Plugin, Registry, builtin};
 
 /// The folder of the copies that a rollback goes back to.
 const KEPT: &str = "previous";

@@ -5,10 +5,10 @@ use std::io::{self, Cursor, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use hive_config::files::{self, FileError};
 use minisign::{KeyPair, PublicKey, SecretKey, SignatureBox};
 
 use super::CatalogError;
-use crate::files::{self, FileError};
 
 const MAX_KEY_BYTES: usize = 4 << 10;
 const SIGNATURE_LINES: usize = 4;

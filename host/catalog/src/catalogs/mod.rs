@@ -17,6 +17,8 @@ use std::fs;
 use std::time::Duration;
 
 pub use error::CatalogError;
+use hive_config::files::{ConfigLock, FileError};
+use hive_config::{Paths, Settings};
 use hive_manifest::{Provider, is_agent_id, parse_detection};
 pub use index::{Handover, Index, Listed, Release, Revocation};
 pub use installs::Prepared;
@@ -32,8 +34,7 @@ pub use stored::{Catalog, Refusal};
 
 use self::fetch::Fetcher;
 use self::index::{INDEX, MAX_INDEX_BYTES, MAX_SIGNATURE_BYTES, SIGNATURE};
-use crate::files::{ConfigLock, FileError};
-use crate::{Component, LoadError, Paths, Settings};
+use crate::{Component, LoadError};
 
 /// The name of the catalog inside the binary.
 pub const BUNDLED: &str = "bundled";

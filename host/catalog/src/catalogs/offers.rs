@@ -2,13 +2,13 @@
 
 use std::ffi::OsStr;
 
+use hive_config::files::{self, name_of};
 use hive_manifest::{MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent, printable};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::stored::Ahead;
 use super::{BUNDLED, Catalog, CatalogError, Catalogs, Listed, Notes, Receipt, Release, changes};
-use crate::files::{self, name_of};
 use crate::{Registry, builtin, find_on_path};
 
 /// One catalog's best release of one agent.

@@ -4,13 +4,13 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use hive_config::files::{self, FileError};
 use hive_manifest::{MANIFEST_NAME, Trust};
 use jiff::Timestamp;
 use semver::Version;
 
 use super::index::{self, FORMAT, Handover, INDEX, Index, Listed, MAX_INDEX_BYTES, Release, SIGNATURE};
 use super::{CatalogError, ProviderHost, Revocation, SigningKey, keys};
-use crate::files::{self, FileError};
 use crate::{DetectionFile, InstallError, Plugin, Problems};
 
 /// What to add to the catalog in a folder. All that it held before stays.

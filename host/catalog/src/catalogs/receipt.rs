@@ -4,14 +4,15 @@
 
 use std::path::{Path, PathBuf};
 
+use hive_config::Paths;
+use hive_config::files::{self, FileError, name_of};
 use hive_manifest::{MANIFEST_NAME, Trust, parse_agent};
 use serde::{Deserialize, Serialize};
 
 use super::stored::{decode, encode};
 use super::{BUNDLED, Catalog, CatalogError, Release};
 use crate::component::sha256;
-use crate::files::{self, FileError, name_of};
-use crate::{Component, Entry, LoadError, Paths, Plugin, Source, builtin, folder, pins};
+use crate::{Component, Entry, LoadError, Plugin, Source, builtin, folder, pins};
 
 /// An install from a folder copies no name that starts with a dot, so a folder cannot bring one.
 pub(crate) const RECEIPT: &str = ".receipt.json";

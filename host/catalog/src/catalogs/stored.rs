@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use hive_config::Paths;
+use hive_config::files::{self, ConfigLock, FileError};
 use hive_manifest::{Detection, Parsed, is_agent_id, parse_detection, printable};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{CatalogError, Index, Listed};
 use crate::component::sha256;
-use crate::files::{self, ConfigLock, FileError};
-use crate::{Failure, LoadError, Paths, Source};
+use crate::{Failure, LoadError, Source};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 64 << 20;

@@ -1,13 +1,13 @@
 mod builtins;
 mod install;
-mod places;
-mod settings;
+mod search;
 mod sources;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hive_catalog::{Paths, Registry};
+use hive_catalog::Registry;
+use hive_config::Paths;
 use tempfile::TempDir;
 
 struct Home {

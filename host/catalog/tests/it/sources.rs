@@ -1,6 +1,7 @@
 use std::fs;
 
-use hive_catalog::{Clues, LookupError, Registry, Settings, Source};
+use hive_catalog::{Clues, LookupError, Registry, Source};
+use hive_config::Settings;
 
 use crate::{Home, assert_fails, label, manifest};
 

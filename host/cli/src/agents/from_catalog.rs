@@ -4,9 +4,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use clap::Args;
+use hive_catalog::Registry;
 use hive_catalog::catalogs::{Catalogs, Prepared};
 use hive_catalog::manifest::{MANIFEST_NAME, is_agent_id};
-use hive_catalog::{Paths, Registry};
+use hive_config::Paths;
 use serde_json::json;
 
 use super::install::Replaced;

@@ -1,5 +1,6 @@
 use clap::Args;
-use hive_catalog::{Imported, Paths, Peers, Verdict};
+use hive_catalog::{Imported, Peers, Verdict};
+use hive_config::Paths;
 use serde_json::json;
 
 use crate::output::{Outcome, Output, table};

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hive_agents::Providers;
-use hive_catalog::{
-    DetectionFile, Entry, InstallError, Paths, Plugin, Problems, Registry, Removed, Source, Trust,
-};
+use hive_catalog::{DetectionFile, Entry, InstallError, Plugin, Problems, Registry, Removed, Source, Trust};
+use hive_config::Paths;
 use serde_json::json;
 
 use super::{from_catalog, rescan, validate};

@@ -3,7 +3,8 @@ use std::path::Path;
 use clap::Args;
 use hive_agents::Providers;
 use hive_catalog::catalogs::{Catalogs, Pending};
-use hive_catalog::{Entry, Failure, Paths, Registry, Source, find_on_path};
+use hive_catalog::{Entry, Failure, Registry, Source, find_on_path};
+use hive_config::Paths;
 use serde::Serialize;
 use serde_json::json;
 
@@ -112,7 +113,8 @@ impl Row {
     }
 
     fn failed(failure: &Failure) -> Row {
-        let first = failure.error.problems().and_then(|problems| problems.list.first());
+        let problems = failure.error.problems();
+        let first = problems.as_ref().and_then(|problems| problems.list.first());
         Row {
             id: failure.id.clone(),
             source: failure.source.as_str(),

@@ -19,7 +19,8 @@ use std::time::Duration;
 
 pub use choices::Choices;
 use clap::Subcommand;
-use hive_catalog::{Entry, Paths, Registry, manifest};
+use hive_catalog::{Entry, Registry, manifest};
+use hive_config::Paths;
 use hive_protocol::methods::ManifestReload;
 
 use crate::failure::Failure;

@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 use hive_catalog::powers::command_line;
-use hive_catalog::{Paths, Profile};
+use hive_config::{Paths, Profile};
 use serde_json::{Value, json};
 
 use super::choices::{Choices, parse_pair, unique};

@@ -1,7 +1,8 @@
 //! `enable`, `disable`, `default`, `set` and `open-in`.
 
 use clap::Args;
-use hive_catalog::{Entry, OpenIn, Paths, Settings};
+use hive_catalog::Entry;
+use hive_config::{OpenIn, Paths, Settings};
 use serde_json::json;
 
 use super::choices::{parse_pair, unique};
@@ -61,7 +62,7 @@ impl Switch {
         let registry = registry(paths);
         let entry = find(&registry, &self.id)?;
         let id = entry.id();
-        let rescanned = update(paths, |settings| settings.switch(&registry, id, !disabled))?;
+        let rescanned = update(paths, |settings| registry.switch(settings, id, !disabled))?;
         if !disabled && !entry.agent.enabled {
             output.remark(&format!("{id} is only recognised until a manifest for it says `enabled: true`"));
         }
@@ -101,7 +102,7 @@ impl Set {
         let (id, changes) = (entry.id(), unique(self.choices)?);
         registry.check_changes(entry, &changes).map_err(|error| Failure::new("BAD_REQUEST", error))?;
         let mut stored = hive_catalog::Choices::new();
-        let rescanned = update(paths, |settings| stored = settings.store_choices(&registry, id, changes))?;
+        let rescanned = update(paths, |settings| stored = registry.store_choices(settings, id, changes))?;
         output.data(json!({"id": id, "options": stored, "rescanned": rescanned}), || {
             match stored.is_empty() {
                 true => format!("{id} has no stored choice"),
@@ -119,7 +120,7 @@ impl View {
         if let Some(wanted) = self.view {
             view = if wanted == "chat" { OpenIn::Chat } else { OpenIn::Terminal };
             entry.check_view(view).map_err(|error| Failure::new("BAD_REQUEST", error))?;
-            update(paths, |settings| settings.set_open_in(&registry, entry.id(), view))?;
+            update(paths, |settings| registry.set_open_in(settings, entry.id(), view))?;
         }
         output.data(json!({"id": entry.id(), "open_in": view}), || {
             format!("{} opens in the {}", entry.id(), if view == OpenIn::Chat { "chat" } else { "terminal" })

@@ -2,7 +2,8 @@ use clap::Args;
 use hive_agents::probe::Probe;
 use hive_catalog::manifest::{LaunchOption, PromptDelivery, Resume, Supervise, Template};
 use hive_catalog::powers::{powers, templates};
-use hive_catalog::{Agent, Component, Entry, Paths, Registry};
+use hive_catalog::{Agent, Component, Entry, Registry};
+use hive_config::Paths;
 use serde::Serialize;
 use serde_json::{Value, json};
 

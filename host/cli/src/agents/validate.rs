@@ -2,7 +2,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hive_agents::Providers;
-use hive_catalog::{DetectionFile, LoadError, Paths, Plugin, Problems, Trust};
+use hive_catalog::{DetectionFile, LoadError, Plugin, Problems, Trust};
+use hive_config::Paths;
 use serde_json::json;
 
 use crate::failure::Failure;

@@ -8,7 +8,8 @@ use clap::Subcommand;
 use hive_agents::Providers;
 use hive_agents::auto_add::{self, Synced};
 use hive_catalog::catalogs::{BUNDLED, Catalog, CatalogError, Catalogs, Offer, Progress};
-use hive_catalog::{Paths, Registry, find_on_path};
+use hive_catalog::{Registry, find_on_path};
+use hive_config::Paths;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
 

@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, ensure};
 use hive_agents::Providers;
-use hive_catalog::{Paths, Plugin, example_plugin};
+use hive_catalog::{Plugin, example_plugin};
+use hive_config::Paths;
 use hive_daemon::Places;
 use hive_protocol::client::Client;
 use hive_protocol::methods::Ping;

@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 use hive_agents::Providers;
 use hive_agents::hooks::{self, Site};
 use hive_catalog::catalogs::Catalogs;
-use hive_catalog::{Entry, Failure, LoadError, Paths, Registry, Source, find_on_path};
+use hive_catalog::{Entry, Failure, LoadError, Registry, Source, find_on_path};
+use hive_config::Paths;
 use jiff::Timestamp;
 
 use super::{Report, counted, quoted};

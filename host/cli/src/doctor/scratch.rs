@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use hive_catalog::Paths;
+use hive_config::Paths;
 use tempfile::TempDir;
 
 pub struct Scratch {

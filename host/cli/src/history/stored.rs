@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use hive_agents::Providers;
 use hive_agents::history::{History, HistoryError, Millis, Progress, Session};
-use hive_catalog::{Capability, Entry, Paths, Registry};
+use hive_catalog::{Capability, Entry, Registry};
+use hive_config::Paths;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use hive_agents::Providers;
-use hive_catalog::{Component, Paths};
+use hive_catalog::Component;
+use hive_config::Paths;
 use serde_json::json;
 
 use super::compile::{compile, remaps, replace};

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use hive_agents::Providers;
 use hive_catalog::manifest::is_agent_id;
-use hive_catalog::{Component, Paths, Provider, Registry};
+use hive_catalog::{Component, Provider, Registry};
+use hive_config::Paths;
 use serde_json::json;
 
 use crate::failure::Failure;

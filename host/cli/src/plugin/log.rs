@@ -1,6 +1,7 @@
 use clap::Args;
 use hive_agents::log::ProviderLog;
-use hive_catalog::{Paths, Registry};
+use hive_catalog::Registry;
+use hive_config::Paths;
 use serde_json::json;
 
 use crate::failure::Failure;

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use hive_agents::Providers;
 use hive_agents::trial::Trial;
-use hive_catalog::Paths;
+use hive_config::Paths;
 use serde_json::{Value, json};
 use similar::TextDiff;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::Subcommand;
-use hive_catalog::{RemoteHost, Settings};
+use hive_config::{RemoteHost, Settings};
 use serde_json::{Value, json};
 
 use super::LOCAL;

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use hive_catalog::RemoteHost;
+use hive_config::RemoteHost;
 use tempfile::NamedTempFile;
 
 use super::words;

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hive_catalog::RemoteHost;
+use hive_config::RemoteHost;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 

@@ -146,7 +146,7 @@ fn findings_about_hooks() {
     fs::write(&file, fs::read_to_string(&file).unwrap().replace(own.to_str().unwrap(), "/gone/hive"))
         .unwrap();
     follow(&hive, &finds(&hive, "warning", "hooks", "another hive"));
-    hive_agents::hooks::note_heard(&hive_catalog::Paths::under(&hive.path("hive")), "claude");
+    hive_agents::hooks::note_heard(&hive_config::Paths::under(&hive.path("hive")), "claude");
     finds(&hive, "ok", "hooks", "claude runs the hook");
     fs::write(&file, "{ --installed=claude").unwrap();
     finds(&hive, "warning", "hooks", "settings.json");

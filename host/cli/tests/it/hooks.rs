@@ -8,7 +8,8 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::SystemTime;
 
-use hive_catalog::{Paths, Registry};
+use hive_catalog::Registry;
+use hive_config::Paths;
 use hive_protocol::methods::AgentHook;
 use serde_json::{Value, json};
 

@@ -5,7 +5,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use hive_agents::hooks::take_out;
-use hive_catalog::{Paths, Registry, sha256};
+use hive_catalog::{Registry, sha256};
+use hive_config::Paths;
 use serde_json::{Value, json};
 
 use crate::support::{Hive, PROGRAM, in_workspace};

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use hive_agents::history::{Body, History, HistoryError, Item, Millis, Session, role_of};
 use hive_agents::usage::{By, Missing, Prices, Query, Tally};
-use hive_catalog::{Entry, Paths};
+use hive_catalog::Entry;
+use hive_config::Paths;
 use hive_protocol::methods::{
     AgentUsage, DailyUsage, HistoryList, HistoryShow, PaneTimeline, PastConversation, PastMessage,
     PastSession, PastSessions, Timeline, TokenUsage, UsageReport,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use hive_catalog::{LinkedModule, Settings};
+use hive_config::{LinkedModule, Settings};
 use hive_protocol::methods::{
     Done, ModuleConfigDir, ModuleDisable, ModuleEnable, ModuleFolder, ModuleInfo, ModuleItem, ModuleLink,
     ModuleLinked, ModuleList, ModuleRow, ModuleSetting, ModuleSettings, ModuleSettingsGet,

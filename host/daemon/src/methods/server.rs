@@ -1,4 +1,4 @@
-use hive_catalog::{PatchError, Settings};
+use hive_config::{PatchError, Settings};
 use hive_protocol::methods::{
     Config, ConfigGet, ConfigPatch, Done, Ping, Pong, ServerReloadConfig, ServerStop,
 };

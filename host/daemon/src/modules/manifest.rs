@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use hive_catalog::user_files;
+use hive_config::user_files;
 use hive_protocol::methods::{BarRegion, DockSide, ModulePlacement};
 use serde::Deserialize;
 

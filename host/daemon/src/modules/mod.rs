@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use environment::Occasion;
-use hive_catalog::{LinkedModule, Paths};
+use hive_config::{LinkedModule, Paths};
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 pub use manifest::{Entry, Manifest};
 use serde::{Deserialize, Serialize};

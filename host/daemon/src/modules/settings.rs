@@ -1,6 +1,6 @@
 //! The settings that a module declares, and the file of their values.
 
-use hive_catalog::user_files;
+use hive_config::user_files;
 use hive_protocol::methods::{ModuleSettingRow, SettingKind};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hive_catalog::{Paths, Registry};
+use hive_catalog::Registry;
+use hive_config::Paths;
 use tokio::sync::Notify;
 pub use watch::{Watch, follow_files, real_paths};
 

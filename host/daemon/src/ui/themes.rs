@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use hive_catalog::user_files;
+use hive_config::user_files;
 use hive_protocol::methods::{ThemeRow, Themes};
 use serde::Deserialize;
 

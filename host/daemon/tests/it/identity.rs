@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use hive_catalog::{Paths, Registry};
+use hive_catalog::Registry;
+use hive_config::Paths;
 use hive_core::identity::{Clues, Recognizer};
 use hive_core::process::Process;
 use hive_core::screen::{Row, Screen};

@@ -17,7 +17,6 @@ use error::CatalogError;
 use index::Index;
 use reach::Reach;
 
-type FileError = std::io::Error;
 type LoadError = std::fmt::Error;
 type InstallError = std::convert::Infallible;
 

@@ -7,11 +7,13 @@ use xtask::{children, name_of, workspace};
 
 const SERVER: &[&str] =
     &["core", "manifest", "protocol", "term", "holder", "broker", "runtime", "catalog", "agents"];
+/// Any crate that does I/O may use these.
+const FOR_INPUT_AND_OUTPUT: &[&str] = &["os", "config"];
 
 /// Those of our crates that the crate in a folder may depend on directly. `None` means any.
 fn allowed(folder: &str) -> Option<&'static [&'static str]> {
     Some(match folder {
-        "sdk" | "host/core" | "host/term" | "host/os" => &[],
+        "sdk" | "host/core" | "host/term" | "host/os" | "host/config" => &[],
         "host/manifest" | "host/protocol" | "host/broker" => &["core"],
         "host/holder" => &["term"],
         "host/runtime" => &["core", "broker"],
@@ -23,6 +25,13 @@ fn allowed(folder: &str) -> Option<&'static [&'static str]> {
         plugin if plugin.starts_with("plugins/") || plugin.starts_with("fixtures/guests/") => &["sdk"],
         other => panic!("{other} has no place in the layout; give it one here and in docs/architecture.md"),
     })
+}
+
+fn does_input_and_output(folder: &str) -> bool {
+    let pure = ["core", "term", "manifest"];
+    folder
+        .strip_prefix("host/")
+        .is_some_and(|name| !pure.contains(&name) && !FOR_INPUT_AND_OUTPUT.contains(&name))
 }
 
 /// Each package's folder, and what Cargo says about it.
@@ -55,7 +64,7 @@ fn crates_depend_only_on_those_that_the_layout_allows() {
             let name = dependency["name"].as_str().unwrap().trim_start_matches("hive-");
             let native_provider = name.starts_with("plugin-") && folder != "host/xtask";
             assert!(!native_provider, "{folder} must load {name} as a component, not link it");
-            let is_for_all = name == "os" && allowed.is_some_and(|names| !names.is_empty());
+            let is_for_all = FOR_INPUT_AND_OUTPUT.contains(&name) && does_input_and_output(&folder);
             let is_allowed = is_for_all || allowed.is_none_or(|names| names.contains(&name));
             assert!(is_allowed, "{folder} must not depend on {name}");
         }

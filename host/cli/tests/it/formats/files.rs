@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use hive_catalog::{Paths, Settings};
+use hive_config::{Paths, Settings};
 use serde_json::{Value, json};
 
 use super::{HOME, NEW_SET, assert_whole, files_beneath, relocate, sets};

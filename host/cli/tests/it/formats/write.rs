@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use hive_agents::acp::wire::{self as bridge, Command, Line, Record};
 use hive_agents::hooks::Site;
-use hive_catalog::{Paths, Registry, Settings};
+use hive_catalog::Registry;
+use hive_config::{Paths, Settings};
 use hive_holder::wire::{self, Event, Request};
 use hive_holder::{CaptureRange, CaptureRequest, Palette, Size};
 use serde::Serialize;

@@ -1,4 +1,5 @@
-use hive_catalog::{Entry, InstallError, Registry, Settings};
+use hive_catalog::{Entry, InstallError, Registry};
+use hive_config::Settings;
 use hive_protocol::methods::{Done, OpenIn, RegistryConfigure, RegistryRemove, RemovedAgent};
 use hive_protocol::{Code, Error};
 
@@ -68,7 +69,7 @@ fn check(request: &RegistryConfigure, entry: Option<&Entry>, registry: &Registry
 
 fn apply(request: &RegistryConfigure, id: &str, registry: &Registry, settings: &mut Settings) {
     if let Some(is_on) = request.enabled {
-        settings.switch(registry, id, is_on);
+        registry.switch(settings, id, is_on);
     }
     if request.default == Some(true) {
         settings.default_agent = Some(id.to_owned());
@@ -76,14 +77,14 @@ fn apply(request: &RegistryConfigure, id: &str, registry: &Registry, settings: &
         settings.default_agent.take_if(|name| registry.names(name, id));
     }
     if let Some(view) = request.open_in {
-        settings.set_open_in(registry, id, from_wire(view));
+        registry.set_open_in(settings, id, from_wire(view));
     }
-    settings.store_choices(registry, id, request.options.clone());
+    registry.store_choices(settings, id, request.options.clone());
 }
 
-fn from_wire(view: OpenIn) -> hive_catalog::OpenIn {
+fn from_wire(view: OpenIn) -> hive_config::OpenIn {
     match view {
-        OpenIn::Terminal => hive_catalog::OpenIn::Terminal,
-        OpenIn::Chat => hive_catalog::OpenIn::Chat,
+        OpenIn::Terminal => hive_config::OpenIn::Terminal,
+        OpenIn::Chat => hive_config::OpenIn::Chat,
     }
 }

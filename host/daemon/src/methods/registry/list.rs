@@ -115,15 +115,15 @@ fn describe(entry: &Entry, registry: &Registry, path: &OsStr, faults: &Faults) -
         provider: health(entry, faults),
         options: options(entry, registry, |_| Vec::new()),
         open_in: match registry.open_in(entry) {
-            hive_catalog::OpenIn::Terminal => OpenIn::Terminal,
-            hive_catalog::OpenIn::Chat => OpenIn::Chat,
+            hive_config::OpenIn::Terminal => OpenIn::Terminal,
+            hive_config::OpenIn::Chat => OpenIn::Chat,
         },
         can: AgentAbilities {
             spawn: agent.enabled,
             resume: agent.commands.resume.is_some(),
             fork: agent.commands.fork.is_some(),
             acp: agent.speaks_acp(),
-            chat: entry.check_view(hive_catalog::OpenIn::Chat).is_ok(),
+            chat: entry.check_view(hive_config::OpenIn::Chat).is_ok(),
             remove: !matches!(entry.source, Source::Builtin | Source::Repository | Source::Detection),
         },
         warnings: entry.warnings.list.iter().map(ToString::to_string).collect(),

@@ -5,7 +5,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use hive_catalog::{Entry, Paths, Registry};
+use hive_catalog::{Entry, Registry};
+use hive_config::Paths;
 use hive_core::rules::Rules;
 use hive_core::screen::{self, Screen};
 use hive_daemon::{detector, replay};

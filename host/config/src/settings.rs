@@ -6,16 +6,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use hive_manifest::{Choices, MAX_FILE_BYTES, Problems};
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
 use crate::files::{self, ConfigLock, FileError};
-use crate::last_good::LastGood;
+use crate::text::{MAX_BYTES, Mistake, decode};
 use crate::toml_changes::apply;
 use crate::{LinkedModule, NotifyVia, Paths};
 
 const VERSION: i64 = 1;
+
+/// The values of launch options, by their ids.
+type Choices = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -103,7 +105,7 @@ pub enum SettingsError {
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
-    Invalid(#[from] Problems),
+    Invalid(#[from] Mistake),
     #[error("{}: has version {found}, but this hive reads version {VERSION}", file.display())]
     Version { file: PathBuf, found: String },
 }
@@ -114,21 +116,9 @@ impl Settings {
         Ok(read(&paths.settings())?.settings)
     }
 
-    /// As [`Settings::load`], and keeps a copy of what loaded.
-    pub(crate) fn load_and_keep(paths: &Paths) -> Result<Settings, SettingsError> {
-        let (file, copies) = (paths.settings(), LastGood::of(paths, &paths.config));
-        let Stored { settings, document, .. } = read(&file)?;
-        match file.exists() {
-            true => copies.keep(files::name_of(&file), document.to_string().as_bytes()),
-            false => copies.prune(&paths.config),
-        }
-        Ok(settings)
-    }
-
-    /// The settings as they were when they last loaded.
-    pub(crate) fn recall(paths: &Paths) -> Option<Settings> {
-        let copy = LastGood::of(paths, &paths.config).path(files::name_of(&paths.settings()));
-        Some(read(&copy).ok().filter(|_| copy.exists())?.settings)
+    /// The settings in any file, and the text that they were read from.
+    pub fn with_text(file: &Path) -> Result<(Settings, String), SettingsError> {
+        read(file).map(|stored| (stored.settings, stored.document.to_string()))
     }
 
     /// Changes the file under a lock. One that cannot be read is left as it is.
@@ -144,11 +134,12 @@ impl Settings {
         self.declined.iter().any(|declined| declined.eq_ignore_ascii_case(id))
     }
 
-    pub(crate) fn decline(&mut self, id: &str) {
+    pub fn decline(&mut self, id: &str) {
         set_member(&mut self.declined, id, true);
     }
 
-    pub(crate) fn edit(
+    /// As [`Settings::update`], for whoever holds the lock already.
+    pub fn edit(
         paths: &Paths,
         _lock: &ConfigLock,
         change: impl FnOnce(&mut Settings),
@@ -187,9 +178,9 @@ struct Stored {
 }
 
 fn read(file: &Path) -> Result<Stored, SettingsError> {
-    let bytes = files::optional(files::read(file, MAX_FILE_BYTES))?.unwrap_or_default();
-    let text = hive_manifest::decode(&bytes, file)?;
-    let invalid = |message: &str, span| Problems::single(file, &text, span, message);
+    let bytes = files::optional(files::read(file, MAX_BYTES))?.unwrap_or_default();
+    let text = decode(&bytes, file)?;
+    let invalid = |message: &str, span| Mistake::new(file, &text, span, message);
     let document: DocumentMut =
         text.parse().map_err(|error: toml_edit::TomlError| invalid(error.message(), error.span()))?;
     if let Some(found) = document.get("version").filter(|version| version.as_integer() != Some(VERSION)) {

@@ -5,9 +5,10 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Paths;
+use crate::text::on_one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {cause}", hive_manifest::printable(&path.to_string_lossy()))]
+#[error("{}: {cause}", on_one_line(&path.to_string_lossy()))]
 pub struct FileError {
     pub path: PathBuf,
     pub kind: io::ErrorKind,
@@ -15,24 +16,24 @@ pub struct FileError {
 }
 
 impl FileError {
-    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> FileError {
+    pub fn at(path: &Path) -> impl Fn(io::Error) -> FileError {
         move |error| FileError { path: path.to_owned(), kind: error.kind(), cause: error.to_string() }
     }
 
-    pub(crate) fn refused(path: &Path, cause: impl Into<String>) -> FileError {
+    pub fn refused(path: &Path, cause: impl Into<String>) -> FileError {
         FileError { path: path.to_owned(), kind: io::ErrorKind::InvalidInput, cause: cause.into() }
     }
 }
 
 /// Turns a missing file into `None`.
-pub(crate) fn optional<T>(result: Result<T, FileError>) -> Result<Option<T>, FileError> {
+pub fn optional<T>(result: Result<T, FileError>) -> Result<Option<T>, FileError> {
     match result {
         Err(error) if error.kind == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
 }
 
-pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, FileError> {
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>, FileError> {
     // Opening a FIFO would wait for ever.
     let found = fs::metadata(path).map_err(FileError::at(path))?;
     if !found.is_file() {
@@ -49,7 +50,7 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>, FileError> {
 }
 
 /// What a folder holds, in name order, without the names that start with a dot.
-pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder).map_err(FileError::at(folder))? {
         let entry = entry.map_err(FileError::at(folder))?;
@@ -61,12 +62,12 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     Ok(paths)
 }
 
-pub(crate) fn name_of(path: &Path) -> String {
+pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Replaces a file whole. A link to it, and its mode, survive.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let write = || {
         let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
@@ -84,7 +85,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 }
 
 /// Held by whoever changes the config folder. The system releases it when its holder dies.
-pub(crate) struct ConfigLock {
+pub struct ConfigLock {
     _folder: File,
 }
 

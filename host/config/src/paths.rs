@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::component::sha256;
+use sha2::{Digest, Sha256};
 
 /// A socket's path holds 103 bytes on every Unix. This leaves 40 for names within the folder.
 const LONGEST_RUNTIME_FOLDER: usize = 62;
@@ -163,5 +163,8 @@ fn short_enough(folder: PathBuf) -> PathBuf {
 }
 
 fn short_digest(folder: &Path) -> String {
-    sha256(folder.as_os_str().as_encoded_bytes())[..16].to_owned()
+    Sha256::digest(folder.as_os_str().as_encoded_bytes())[..8]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

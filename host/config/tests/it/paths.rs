@@ -1,10 +1,8 @@
-use std::fs::{self, Permissions};
+use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use hive_catalog::{Paths, find_on_path};
-
-use crate::Home;
+use hive_config::Paths;
 
 fn paths(variables: &[(&str, &str)]) -> std::io::Result<Paths> {
     Paths::from_variables(|wanted| {
@@ -29,23 +27,12 @@ fn a_long_home_gets_a_short_runtime_folder_of_its_own() {
 
 #[test]
 fn only_the_owner_can_enter_the_runtime_folder() {
-    let home = Home::new();
-    let paths = Paths { runtime: home.at("run"), ..home.paths.clone() };
+    let home = tempfile::tempdir().unwrap();
+    let (runtime, link) = (home.path().join("run"), home.path().join("link"));
+    let paths = Paths { runtime, ..Paths::under(home.path()) };
     fs::create_dir(&paths.runtime).unwrap();
     paths.create_runtime().unwrap();
     assert_eq!(fs::metadata(&paths.runtime).unwrap().permissions().mode() & 0o777, 0o700);
-    symlink(&paths.runtime, home.at("link")).unwrap();
-    assert!(Paths { runtime: home.at("link"), ..paths }.create_runtime().is_err());
-}
-
-#[test]
-fn the_first_executable_file_on_the_path_is_found() {
-    let home = Home::new();
-    home.write("a/wren/is-a-folder", "");
-    home.write("b/wren", "");
-    let program = home.write("c/wren", "");
-    fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
-    let path = std::env::join_paths(["a", "b", "c"].map(|folder| home.at(folder))).unwrap();
-    assert_eq!(find_on_path("wren", &path), Some(program));
-    assert_eq!((find_on_path("lark", &path), find_on_path("../c/wren", &path)), (None, None));
+    symlink(&paths.runtime, &link).unwrap();
+    assert!(Paths { runtime: link, ..paths }.create_runtime().is_err());
 }

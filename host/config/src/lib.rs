@@ -1,0 +1,18 @@
+//! hive's folders, its settings, and the reading and writing of the files in them.
+//!
+//! It knows no agent: to it, an agent is a name in a setting.
+
+pub mod files;
+mod patch;
+mod paths;
+mod screen_settings;
+mod settings;
+mod text;
+mod toml_changes;
+pub mod user_files;
+
+pub use patch::PatchError;
+pub use paths::Paths;
+pub use screen_settings::{LinkedModule, NotifyVia};
+pub use settings::{OpenIn, Profile, RemoteHost, Settings, SettingsError, TokenSocket};
+pub use text::Mistake;
