@@ -38,7 +38,7 @@ pub struct Running {
 /// Oldest first. It blocks while providers are loaded and journals are read.
 pub fn running(registry: &Registry, providers: &Providers) -> Vec<Running> {
     let processes = Processes(
-        process::own_pids().into_iter().filter_map(process::facts).map(|it| (it.pid, it)).collect(),
+        hive_os::process::own_pids().into_iter().filter_map(process::facts).map(|it| (it.pid, it)).collect(),
     );
     let mut all = Vec::new();
     for (agent, process) in processes.agents(registry.recognizer()) {
@@ -70,7 +70,8 @@ impl Processes {
             .filter(|it| identify(std::slice::from_ref(it)).is_some())
             .map(|it| it.pid)
             .collect();
-        let terminals: HashMap<u32, _> = self.0.keys().map(|pid| (*pid, process::terminal(*pid))).collect();
+        let terminals: HashMap<u32, _> =
+            self.0.keys().map(|pid| (*pid, hive_os::process::terminal(*pid))).collect();
         let opens_terminal = |child: &Process, parent: &Process| {
             terminals[&child.pid].is_some_and(|terminal| terminals[&parent.pid] != Some(terminal))
         };
@@ -103,7 +104,7 @@ fn observe(
         return Err(Fault::Unsupported(Capability::Binding).to_string());
     }
     let (mut sandbox, files) =
-        providers.sandbox(entry, &process::environment(process.pid)).map_err(|it| it.to_string())?;
+        providers.sandbox(entry, &hive_os::process::environment(process.pid)).map_err(|it| it.to_string())?;
     let answer =
         sandbox.bind(&Subject { pid: process.pid, ..Subject::default() }).map_err(|it| it.to_string())?;
     let journal = match &answer.value {

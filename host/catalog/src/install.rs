@@ -330,12 +330,8 @@ fn swap(copy: &Path, target: &Path, staging: &Path) -> io::Result<()> {
     if fs::symlink_metadata(target).is_err() {
         return fs::rename(copy, target);
     }
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if renameat_with(CWD, copy, CWD, target, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
-        }
+    if hive_os::files::exchange(copy, target).is_ok() {
+        return Ok(());
     }
     // Where folders cannot be exchanged, there is a moment with neither copy in place.
     let old = staging.join("old");

@@ -126,7 +126,7 @@ impl Host {
 
 /// True once the new daemon listens; false if it found another one ahead of it.
 fn start_daemon(places: &Places) -> io::Result<bool> {
-    let mut daemon = Command::new(hive_daemon::installed_program()?)
+    let mut daemon = Command::new(hive_os::own::installed_program()?)
         .args(["server", "--detached", &format!("--session={}", places.session)])
         .env_remove("HIVE_TOKEN")
         .stdin(Stdio::null())

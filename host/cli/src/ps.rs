@@ -2,7 +2,7 @@
 
 use hive_agents::Providers;
 use hive_agents::running::{Bond, Running, running};
-use hive_broker::process;
+use hive_os::process;
 use serde::Serialize;
 use serde_json::json;
 
@@ -47,7 +47,7 @@ impl Row {
         };
         // A pane's variables also reach programs that have left it, so they count only beneath a holder.
         let is_holder =
-            |it: process::Process| it.argv.get(1).is_some_and(|word| word == hive_daemon::HOLDER_ARGUMENT);
+            |it: process::Facts| it.argv.get(1).is_some_and(|word| word == hive_daemon::HOLDER_ARGUMENT);
         let is_in_pane = running.ancestors.iter().copied().filter_map(process::facts).any(is_holder);
         let mut env = if is_in_pane { process::environment(running.pid) } else { Default::default() };
         Row {

@@ -40,6 +40,6 @@ pub fn run(action: Option<&'static str>) -> Outcome {
     };
     match hive_tui::run(options)? {
         Ending::Left => Ok(ExitCode::SUCCESS),
-        Ending::Demo => Err(Command::new(hive_daemon::own_program()?).arg("demo").exec().into()),
+        Ending::Demo => Err(Command::new(hive_os::own::own_program()?).arg("demo").exec().into()),
     }
 }

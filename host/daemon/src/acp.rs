@@ -7,13 +7,14 @@ use std::time::Duration;
 use hive_agents::acp::{BRIDGE_ARGUMENT, Plan};
 use hive_catalog::manifest::{Adapter, Agent};
 use hive_catalog::{Chosen, Wish, find_on_path};
+use hive_os::own::own_program;
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
 use crate::daemon::Daemon;
 use crate::pane::PaneRecord;
 use crate::surroundings::Environment;
-use crate::{own_program, random, subprocess};
+use crate::{random, subprocess};
 
 const FETCH_PATIENCE: Duration = Duration::from_secs(600);
 const MAX_NPM_OUTPUT: usize = 1024 * 1024;

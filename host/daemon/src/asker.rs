@@ -1,6 +1,6 @@
 //! Who is behind a request, as the kernel tells it.
 
-use hive_broker::process;
+use hive_os::process;
 use hive_protocol::PaneId;
 use hive_protocol::methods::Origin;
 

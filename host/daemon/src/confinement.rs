@@ -6,14 +6,15 @@ use hive_agents::confine::{Plan, Terms};
 use hive_catalog::manifest::Agent;
 use hive_catalog::{Registry, find_on_path};
 use hive_holder::LaunchError;
+use hive_os::own::own_program;
 use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 
+use crate::Places;
 use crate::daemon::Daemon;
 use crate::subprocess::off_the_loop;
 use crate::surroundings::Environment;
-use crate::{Places, own_program};
 
 /// Settled at the first launch. Nothing that the agent writes later, such as its journal, can move it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -89,8 +89,7 @@ impl Call<'_> {
 
     /// The process that connected, as the kernel names it.
     pub fn peer(&self) -> Option<u32> {
-        let pid = self.connection.writer.as_ref().peer_cred().ok()?.pid()?;
-        u32::try_from(pid).ok().filter(|pid| *pid != 0)
+        hive_os::peer::Peer::of(self.connection.writer.as_ref()).ok()?.pid
     }
 
     /// When those seats are all taken, it stays where it is.

@@ -61,7 +61,7 @@ mod worker;
 use hive_core::plain;
 pub use launch::advise;
 pub use places::{Places, SessionError};
-pub use program::{HOLDER_ARGUMENT, installed_program, own_program};
+pub use program::HOLDER_ARGUMENT;
 pub use serve::{Manner, serve};
 pub use subprocess::job::{JOB_ARGUMENT, keep_job};
 pub use surroundings::own_environment;

@@ -131,7 +131,9 @@ impl Listener {
                 }
             };
             is_failing = false;
-            if self.door != Door::Token && !socket.peer_cred().is_ok_and(|peer| peer.uid() == owner) {
+            if self.door != Door::Token
+                && !hive_os::peer::Peer::of(&socket).is_ok_and(|peer| peer.user == owner)
+            {
                 continue;
             }
             let (daemon, door) = (daemon.clone(), self.door);

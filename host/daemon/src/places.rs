@@ -122,7 +122,7 @@ impl Places {
     pub fn lock_holder(&self) -> Option<u32> {
         let file = self.lock_file().canonicalize().ok()?;
         let pid = fs::read_to_string(&file).ok()?.trim().parse().ok()?;
-        hive_broker::process::open_paths(pid).contains(&file).then_some(pid)
+        hive_os::process::open_paths(pid).contains(&file).then_some(pid)
     }
 
     pub(crate) fn lock_file(&self) -> PathBuf {

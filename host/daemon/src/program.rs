@@ -5,23 +5,11 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 
+use hive_os::own::{installed_program, own_program};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// The first argument that makes the binary a holder.
 pub const HOLDER_ARGUMENT: &str = "holder";
-
-/// This very binary, even after an upgrade has replaced its file.
-pub fn own_program() -> io::Result<PathBuf> {
-    let path = std::env::current_exe()?;
-    Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
-}
-
-/// Where this binary was started from. After an upgrade, the newer one is there.
-pub fn installed_program() -> io::Result<PathBuf> {
-    let path = std::env::current_exe()?;
-    let replaced = path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map(PathBuf::from);
-    replaced.filter(|path| path.exists()).map_or_else(own_program, Ok)
-}
 
 pub(crate) struct Program {
     /// Where the binary was when the daemon started, for panes to call.

@@ -64,7 +64,7 @@ fn read(mut wanted: Vec<Wanted>, providers: &Providers, paths: &Paths) -> Figure
     let mut query = Query { by: By::Session, since: None, zone: TimeZone::UTC, prices };
     // Agents of one kind mostly share a home, so one reading serves all whose sessions it finds.
     while let Some(first) = wanted.pop() {
-        let env = first.pid.map(hive_broker::process::environment).filter(|env| !env.is_empty());
+        let env = first.pid.map(hive_os::process::environment).filter(|env| !env.is_empty());
         let env: BTreeMap<_, _> = env.unwrap_or_else(crate::own_environment);
         let history = History::new(providers.clone(), paths.cache.clone(), env);
         let [whole, recent] = [None, Some(Millis(now().0.saturating_sub(HOUR_MS)))].map(|since| {

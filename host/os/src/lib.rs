@@ -1,3 +1,8 @@
 //! What differs by platform. It knows no agent, no repository and none of hive's folders.
 
 pub mod confine;
+pub mod files;
+pub mod own;
+pub mod peer;
+pub mod process;
+pub mod watch;

@@ -146,7 +146,7 @@ impl broker::HostAgent for Call {
             return self
                 .reply("open-files", Err(Denial::NotGranted(format!("process {pid} is not the agent's"))));
         }
-        let paths = process::open_paths(pid);
+        let paths = hive_os::process::open_paths(pid);
         let places = paths.iter().filter_map(|path| self.files.locate(path));
         Ok(Ok(places.filter_map(|place| self.files.stat(&place).ok()).map(Entry::from).collect()))
     }

@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use hive_broker::process;
 use hive_os::confine::{Policy, is_stand_in};
+use hive_os::process;
 
 use super::repository::{git, path_from};
 

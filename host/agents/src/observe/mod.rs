@@ -58,7 +58,7 @@ impl Observer {
         let signals = Arc::new(Signals::default());
         let (providers, entry, shared) = (providers.clone(), entry.clone(), signals.clone());
         std::thread::Builder::new().name(format!("observe {}", entry.id())).spawn(move || {
-            let env = hive_broker::process::environment(subject.pid);
+            let env = hive_os::process::environment(subject.pid);
             match providers.sandbox(&entry, &env) {
                 Ok((sandbox, files)) => Worker::new(sandbox, files, subject, shared, Box::new(tell)).run(),
                 Err(error) => tell(Observation::SwitchedOff(error.to_string())),

@@ -1,16 +1,17 @@
 //! The process's one watcher: the system allows each user only a few.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use hive_os::watch::{Interest, Notice, Watcher};
 
 use super::Listener;
 use crate::Denial;
 
 struct Hub {
-    watcher: Option<RecommendedWatcher>,
+    watcher: Option<Watcher>,
     holders: BTreeMap<PathBuf, usize>,
 }
 
@@ -35,15 +36,11 @@ pub(super) fn hold(folder: &Path) -> Result<(), Denial> {
     let hub = &mut *lock(&HUB);
     let watcher = match &mut hub.watcher {
         Some(watcher) => watcher,
-        none => {
-            // Not metadata: a reader of a SQLite file may set the owner of its log.
-            let kinds = EventKindMask::CORE.difference(EventKindMask::MODIFY_META);
-            let watcher = RecommendedWatcher::new(deliver, Config::default().with_event_kinds(kinds));
-            none.insert(watcher.map_err(denial)?)
-        }
+        // Not metadata: a reader of a SQLite file may set the owner of its log.
+        none => none.insert(Watcher::new(Interest::Contents, deliver).map_err(denial)?),
     };
     // Even if it is held already: this may be a new folder of the same name.
-    watcher.watch(folder, RecursiveMode::NonRecursive).map_err(denial)?;
+    watcher.watch(folder).map_err(denial)?;
     *hub.holders.entry(folder.to_owned()).or_default() += 1;
     Ok(())
 }
@@ -54,24 +51,20 @@ pub(super) fn release(folder: &Path) {
     *holders -= 1;
     if *holders == 0 {
         hub.holders.remove(folder);
-        // The watch of a removed folder is gone already.
-        let _ = watcher.unwatch(folder);
+        watcher.unwatch(folder);
     }
 }
 
-fn deliver(event: notify::Result<Event>) {
-    let event = event.ok().filter(|event| !event.need_rescan());
+fn deliver(notice: Notice) {
     let listeners = lock(&LISTENERS).clone();
     for listener in listeners {
-        listener.hear(event.as_ref());
+        listener.hear(&notice);
     }
 }
 
-fn denial(error: notify::Error) -> Denial {
-    match error.kind {
-        ErrorKind::PathNotFound => Denial::Missing,
-        ErrorKind::MaxFilesWatch => Denial::Limit("the system's file watches are exhausted".into()),
-        ErrorKind::Io(error) => error.into(),
-        _ => Denial::Failed(error.to_string()),
+fn denial(error: io::Error) -> Denial {
+    match error.kind() {
+        io::ErrorKind::QuotaExceeded => Denial::Limit(error.to_string()),
+        _ => error.into(),
     }
 }

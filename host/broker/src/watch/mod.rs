@@ -9,8 +9,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use notify::event::{CreateKind, ModifyKind, RemoveKind};
-use notify::{Event, EventKind};
+use hive_os::watch::Notice;
 
 use self::hub::lock;
 use crate::pattern::Pattern;
@@ -123,16 +122,12 @@ enum Change {
 }
 
 impl Target {
-    fn change(&self, kind: EventKind, path: &Path) -> Option<Change> {
+    fn change(&self, path: &Path, is_file: bool) -> Option<Change> {
         if self.location.starts_with(path) {
             return Some(Change::Folder);
         }
         let relative = path.strip_prefix(&self.location).ok()?.to_str()?;
-        let may_be_folder = || match kind {
-            EventKind::Create(CreateKind::File) | EventKind::Remove(RemoveKind::File) => false,
-            EventKind::Modify(ModifyKind::Data(_)) => false,
-            _ => !path.is_file(),
-        };
+        let may_be_folder = || !is_file && !path.is_file();
         let is_wanted = |path, access| self.pattern.matches(path) && self.root.allows(path, access);
         if self.pattern.reaches(relative) && self.root.reaches(relative) && may_be_folder() {
             Some(Change::Folder)
@@ -199,12 +194,13 @@ struct Listener {
 }
 
 impl Listener {
-    /// `None` means that events were lost.
-    fn hear(self: &Arc<Self>, event: Option<&Event>) {
+    fn hear(self: &Arc<Self>, notice: &Notice) {
         let targets = lock(&self.targets).clone();
-        let changes = targets.iter().filter_map(|target| match event {
-            Some(event) => event.paths.iter().filter_map(|path| target.change(event.kind, path)).max(),
-            None => Some(Change::Folder),
+        let changes = targets.iter().filter_map(|target| match notice {
+            Notice::Changed { paths, is_file } => {
+                paths.iter().filter_map(|path| target.change(path, *is_file)).max()
+            }
+            Notice::Lost => Some(Change::Folder),
         });
         match changes.max() {
             None => return,

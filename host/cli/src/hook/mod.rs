@@ -63,6 +63,6 @@ fn forward(at: u64) -> Option<(HookReply, Stream)> {
     let mut words = env::args_os().skip(2).filter_map(|word| word.into_string().ok());
     let event = words.find(|word| !word.starts_with('-'))?;
     let payload = shrink::to_fit(String::from_utf8_lossy(&input).into_owned(), MOST_SENT);
-    let ancestry = hive_broker::process::ancestors(std::process::id());
+    let ancestry = hive_os::process::ancestors(std::process::id());
     client.open(&AgentHook { pane, event, payload, at, ancestry }).ok()
 }

@@ -122,7 +122,7 @@ async fn call(
     invocation: Invocation,
     context: &RequestContext<RoleServer>,
 ) -> Result<CallToolResult, Failure> {
-    let mut command = Command::new(hive_daemon::own_program()?);
+    let mut command = Command::new(hive_os::own::own_program()?);
     command.args(SESSION_FLAG.get().map(|session| format!("--session={session}")));
     command.args(["--json", "ctl"]).args(&invocation.args);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -74,7 +74,7 @@ pub fn intercept() -> Option<ExitCode> {
 }
 
 fn run_here(words: &[OsString]) -> Outcome {
-    Err(Command::new(hive_daemon::own_program()?).arg0("hive").args(words).exec().into())
+    Err(Command::new(hive_os::own::own_program()?).arg0("hive").args(words).exec().into())
 }
 
 fn run_there(name: &str, line: &Line, output: Output) -> Outcome {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use hive_broker::process;
+use hive_os::process;
 use serde_json::json;
 
 use crate::restore::reboot;

@@ -195,7 +195,7 @@ fn the_hook_runs_the_daemons_own_binary_wherever_it_lives() {
     assert!(spawned.unwrap().status.success());
     hive.send("a", "say: hello");
     let explanation = hive.explained("a", |explanation| explanation["binding"] == "known from its hook");
-    let argv = hive_broker::process::facts(explanation["pid"].as_u64().unwrap() as u32).unwrap().argv;
+    let argv = hive_os::process::facts(explanation["pid"].as_u64().unwrap() as u32).unwrap().argv;
     assert!(argv[2].contains("My Tools"), "{argv:?}");
     assert!(!hive.path("wrong").exists());
 }
@@ -206,7 +206,7 @@ fn files_are_pinned_and_a_users_variable_is_never_replaced() {
     let mut hive = integrated(&format!("{{shells: true, env: {env}, files: {{script.ts: {DIGEST}}}}}"));
     let config = |hive: &Hive, pane: &str| {
         let pid = eventually(|| hive.explain(pane)["pid"].as_u64().ok_or(String::new()));
-        hive_broker::process::environment(pid as u32)["CONFIG"].clone()
+        hive_os::process::environment(pid as u32)["CONFIG"].clone()
     };
     hive.set("CONFIG", r#"{"load": ["mine"]}"#);
     hive.shell("shell");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hive_broker::process;
+use hive_os::process;
 use serde_json::json;
 
 use crate::restore::reboot;

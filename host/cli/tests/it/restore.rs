@@ -1,6 +1,6 @@
 use std::fs;
 
-use hive_broker::process;
+use hive_os::process;
 use rustix::process::Signal;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ fn processes(hive: &Hive) -> Vec<(u64, u64)> {
 
 fn kill_all(pids: impl IntoIterator<Item = u64>) {
     let family: Vec<u64> =
-        pids.into_iter().flat_map(|pid| process::family(pid as u32)).map(|it| it.pid.into()).collect();
+        pids.into_iter().flat_map(|pid| process::descendants(&[pid as u32])).map(u64::from).collect();
     for pid in &family {
         let _ =
             rustix::process::kill_process(rustix::process::Pid::from_raw(*pid as i32).unwrap(), Signal::KILL);
@@ -48,7 +48,7 @@ fn converse(hive: &Hive, name: &str, more: &[&str]) -> Value {
     hive.explain(name)["session"].clone()
 }
 
-fn facts(hive: &Hive, pane: &str) -> process::Process {
+fn facts(hive: &Hive, pane: &str) -> process::Facts {
     hive.wait(pane, "idle");
     process::facts(hive.explain(pane)["pid"].as_u64().unwrap() as u32).unwrap()
 }

@@ -81,7 +81,7 @@ fn an_agent_is_started_prompted_read_forked_and_resumed() {
         hive.call("agent.start", json!({"name": "one", "kind": "acme", "args": ["--model", "it's $HOME"]}));
     assert_eq!(pick(&started, "pane ready"), json!(["2", true]));
     let pid = hive.explain("one")["pid"].as_u64().unwrap() as u32;
-    assert!(hive_broker::process::facts(pid).unwrap().argv.contains(&"it's $HOME".to_owned()));
+    assert!(hive_os::process::facts(pid).unwrap().argv.contains(&"it's $HOME".to_owned()));
     let prompted = hive.call("agent.prompt", json!({"target": "acme", "text": "hello there", "wait": true}));
     assert_eq!(
         pick(&prompted, "matched evidence observed_state"),

@@ -219,7 +219,7 @@ fn the_page_calls_only_its_own_methods_and_agents_get_the_servers_environment() 
     socket.call("agent.spawn", spawn("~/elsewhere"));
     hive.wait("one", "idle");
     let pid = hive.explain("one")["pid"].as_u64().unwrap() as u32;
-    let environment = hive_broker::process::environment(pid);
+    let environment = hive_os::process::environment(pid);
     assert!(environment.iter().any(|(name, value)| name == "MARK" && value == "from the server"));
     let overview = socket.call("pane.overview", json!({}));
     assert_eq!(overview["result"]["workspaces"][0]["panes"][0]["cwd"], json!(folder));

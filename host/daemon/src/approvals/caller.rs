@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use hive_broker::process;
+use hive_os::process;
 use hive_protocol::{Code, Error, PaneId};
 
 use crate::connection::Call;
@@ -86,7 +86,7 @@ impl Peer {
         let state = pane.state();
         let Some(resident) = state.running() else { return false };
         // A shell pane also holds what the person started there earlier, such as a server for the web page.
-        let is_newer = process::facts(self.line[0]).is_some_and(|it| it.started >= resident.started);
+        let is_newer = process::facts(self.line[0]).is_some_and(|it| resident.started <= it.started.into());
         resident.pid.is_some_and(|pid| self.line.contains(&pid))
             || (is_newer && (self.is_in(pane) || self.has_variables_of(pane)))
     }

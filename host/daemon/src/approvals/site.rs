@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use hive_broker::process;
+use hive_os::process;
 
 use crate::pane::{Pane, PaneState};
 

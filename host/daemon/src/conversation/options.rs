@@ -58,6 +58,6 @@ pub async fn spell_skill(pane: &Pane, text: &str) -> Result<String, Error> {
 fn agent_in(pane: &Pane) -> Option<(Entry, Surroundings)> {
     let state = pane.state();
     let resident = state.running()?;
-    let env = resident.pid.map(hive_broker::process::environment).unwrap_or_default();
+    let env = resident.pid.map(hive_os::process::environment).unwrap_or_default();
     Some((resident.entry.clone(), Surroundings { cwd: state.existing_folder().into(), env }))
 }

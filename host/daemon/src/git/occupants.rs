@@ -25,7 +25,7 @@ impl Occupants {
     pub async fn of(daemon: &Daemon, git: &Git, folder: &Path) -> Result<Occupants, Error> {
         let top = folder.to_owned();
         let processes: Vec<_> = off_the_loop(move || {
-            let all = process::own_pids().into_iter().filter_map(process::facts);
+            let all = hive_os::process::own_pids().into_iter().filter_map(process::facts);
             all.filter(|it| it.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(&top))).collect()
         })
         .await?;
@@ -46,9 +46,9 @@ impl Occupants {
                 is_inside(&state.cwd) || layout.workspace_of(pane.id).is_some_and(|it| is_inside(&it.cwd));
             // A job has a process group of its own on the shell's terminal.
             let is_job_of = |shell: u32| {
-                let terminal = process::terminal(shell);
+                let terminal = hive_os::process::terminal(shell);
                 move |it: &Process| {
-                    it.parent == shell && it.group != shell && process::terminal(it.pid) == terminal
+                    it.parent == shell && it.group != shell && hive_os::process::terminal(it.pid) == terminal
                 }
             };
             let has_job = state.pid().is_some_and(|shell| others.iter().any(is_job_of(shell)));

@@ -19,7 +19,7 @@ const MOST_BETWEEN: usize = 16;
 impl Serve for AgentHook {
     async fn serve(mut self, call: &Call<'_>) -> Result<HookReply, Error> {
         if call.door == Door::Hook {
-            self.ancestry = call.peer().map(process::ancestors).unwrap_or_default();
+            self.ancestry = call.peer().map(hive_os::process::ancestors).unwrap_or_default();
         }
         let pane = call.daemon.find(&self.pane.into())?;
         pane.until_greeted().await;

@@ -161,12 +161,7 @@ impl Daemon {
         command.args(&argv[1..]).current_dir(&module.root).envs(module.variables(self, occasion)?);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         // The next daemon runs the startup commands again, so those of a killed one must not stay.
-        #[cfg(target_os = "linux")]
-        // SAFETY: the closure makes one system call, and allocates nothing.
-        unsafe {
-            use rustix::process::{Signal, set_parent_process_death_signal};
-            command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?));
-        }
+        hive_os::own::take_along(command.as_std_mut());
         command
             .spawn()
             .map(Group)

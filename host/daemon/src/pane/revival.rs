@@ -116,7 +116,7 @@ impl Pane {
             found.is_some_and(|found| found.agent == agent.id)
         };
         let set_anew = agent.integration.iter().flat_map(|it| &it.env).map(|(name, _)| name);
-        let environment = Some(process::environment(pid)).filter(|env| !env.is_empty());
+        let environment = Some(hive_os::process::environment(pid)).filter(|env| !env.is_empty());
         Revival {
             argv: match &leader {
                 None => launched.argv.filter(|_| is_its_command),

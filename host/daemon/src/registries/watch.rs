@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use hive_os::watch::{Interest, Notice, Watcher};
 use tokio::sync::Notify;
 
 use crate::daemon::Daemon;
@@ -41,26 +41,25 @@ pub async fn follow_files(daemon: Rc<Daemon>) {
 }
 
 pub struct Watch {
-    watcher: RecommendedWatcher,
+    watcher: Watcher,
     wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
     folders: BTreeSet<PathBuf>,
 }
 
 impl Watch {
-    pub fn new(stale: Arc<Notify>) -> notify::Result<Watch> {
+    pub fn new(stale: Arc<Notify>) -> std::io::Result<Watch> {
         let wanted: Arc<Mutex<BTreeSet<PathBuf>>> = Arc::default();
         let shared = wanted.clone();
-        let hear = move |event: notify::Result<Event>| {
+        let hear = move |notice| {
             let wanted = shared.lock().unwrap_or_else(PoisonError::into_inner);
             let matters = |path: &PathBuf| {
                 wanted.iter().any(|wanted| wanted.starts_with(path) || path.parent() == Some(wanted))
             };
-            if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(matters)) {
+            if !matches!(notice, Notice::Changed { paths, .. } if !paths.iter().any(matters)) {
                 stale.notify_one();
             }
         };
-        // Not accesses, which every reload would cause.
-        let watcher = RecommendedWatcher::new(hear, Config::default().with_event_kinds(EventKindMask::CORE))?;
+        let watcher = Watcher::new(Interest::ContentsAndMetadata, hear)?;
         Ok(Watch { watcher, wanted, folders: BTreeSet::new() })
     }
 
@@ -73,12 +72,11 @@ impl Watch {
         loop {
             let folders = nearest_folders(&wanted);
             for folder in self.folders.difference(&folders) {
-                // The watch of a removed folder is gone already.
-                let _ = self.watcher.unwatch(folder);
+                self.watcher.unwatch(folder);
             }
             // Also those that are watched already: this may be a new folder of the same name.
             for folder in &folders {
-                if let Err(error) = self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+                if let Err(error) = self.watcher.watch(folder) {
                     tracing::warn!("edits in {} are seen only at the next launch: {error}", folder.display());
                 }
             }

@@ -5,9 +5,9 @@ pub mod upgrade;
 
 use std::rc::Rc;
 
-use hive_broker::process;
 use hive_catalog::Wish;
 use hive_core::Millis;
+use hive_os::process;
 use hive_protocol::methods::{AgentStatus, PaneMode};
 use hive_protocol::{Code, Error};
 

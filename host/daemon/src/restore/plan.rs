@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use hive_agents::history::{History, HistoryError};
-use hive_broker::process;
 use hive_catalog::manifest::flag_of;
 use hive_catalog::{Chosen, Entry, Invocation, Launch, Wish};
+use hive_os::process;
 use hive_protocol::methods::Origin;
 use hive_protocol::{Code, Error};
 

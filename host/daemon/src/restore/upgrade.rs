@@ -1,6 +1,6 @@
 //! The first release stored command lines whole, and of an environment only where an agent's files are.
 
-use hive_broker::process;
+use hive_os::process;
 
 use crate::daemon::Daemon;
 use crate::own_environment;

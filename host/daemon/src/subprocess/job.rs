@@ -11,13 +11,14 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::time::{Duration, SystemTime};
 
+use hive_os::own::own_program;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Invocation, RunError, off_the_loop};
-use crate::{Places, own_program};
+use crate::Places;
 
 /// The first argument that makes the binary a job's keeper.
 pub const JOB_ARGUMENT: &str = "keep-job";

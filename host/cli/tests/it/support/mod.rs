@@ -290,7 +290,7 @@ pub fn signal(pid: u64, signal: Signal) {
 }
 
 pub fn is_alive(pid: u64) -> bool {
-    hive_broker::process::facts(pid as u32).is_some()
+    hive_os::process::facts(pid as u32).is_some()
 }
 
 #[track_caller]
@@ -299,7 +299,7 @@ pub fn wait_until_gone(pid: u64) {
 }
 
 pub fn parent_of(pid: u64) -> u64 {
-    hive_broker::process::facts(pid as u32).unwrap().parent.into()
+    hive_os::process::facts(pid as u32).unwrap().parent.into()
 }
 
 impl Hive {

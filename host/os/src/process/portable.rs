@@ -42,10 +42,9 @@ pub(super) fn variables(assignments: Vec<String>) -> BTreeMap<String, String> {
 mod single {
     use std::ffi::OsString;
     use std::path::PathBuf;
+    use std::time::{Duration, SystemTime};
 
-    use hive_core::Millis;
-
-    use super::super::Process;
+    use super::super::Facts;
     use super::*;
 
     fn with<T>(pid: u32, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
@@ -57,18 +56,17 @@ mod single {
         words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
     }
 
-    pub fn facts(pid: u32) -> Option<Process> {
+    pub fn facts(pid: u32) -> Option<Facts> {
         let group = group_of(pid)?;
-        with(pid, |process| Process {
+        with(pid, |process| Facts {
             pid,
             parent: process.parent().map_or(0, Pid::as_u32),
             group,
             name: process.name().to_string_lossy().into_owned(),
             executable: process.exe().map(PathBuf::from),
             argv: text(process.cmd()),
-            script_target: None,
             cwd: process.cwd().map(PathBuf::from),
-            started: Millis(process.start_time() * 1000),
+            started: SystemTime::UNIX_EPOCH + Duration::from_secs(process.start_time()),
             start_marker: process.start_time().to_string(),
         })
     }
@@ -86,7 +84,7 @@ mod single {
         None
     }
 
-    /// `sysinfo` does not name open files, so providers that bind by them stay unbound here.
+    /// `sysinfo` does not name open files.
     pub fn open_paths(_: u32) -> Vec<PathBuf> {
         Vec::new()
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{Process, portable};
+use super::{Facts, portable};
 
 const MOST_OPEN_FILES: usize = 4096;
 
@@ -35,21 +35,20 @@ fn stat(pid: u32) -> Option<Stat> {
     })
 }
 
-pub(super) fn facts(pid: u32) -> Option<Process> {
+pub fn facts(pid: u32) -> Option<Facts> {
     let stat = stat(pid)?;
     let mut argv = words(pid, "cmdline");
     // A program that renames itself blanks the rest.
     while argv.pop_if(|word| word.is_empty()).is_some() {}
-    Some(Process {
+    Some(Facts {
         pid,
         parent: stat.parent,
         group: stat.group,
         name: stat.name,
         executable: link(format!("/proc/{pid}/exe")),
         argv,
-        script_target: None,
         cwd: link(format!("/proc/{pid}/cwd")),
-        started: start_time(stat.start_ticks).into(),
+        started: start_time(stat.start_ticks),
         start_marker: stat.start_ticks.to_string(),
     })
 }
@@ -58,7 +57,7 @@ pub(super) fn parent_of(pid: u32) -> Option<u32> {
     stat(pid).map(|stat| stat.parent)
 }
 
-pub(super) fn group_of(pid: u32) -> Option<u32> {
+pub fn group_of(pid: u32) -> Option<u32> {
     stat(pid).map(|stat| stat.group)
 }
 
@@ -97,12 +96,9 @@ fn words(pid: u32, file: &str) -> Vec<String> {
     String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
 }
 
-/// An agent that updates itself runs on from a file that is gone.
+/// A program that updates itself runs on from a file that is gone.
 fn link(path: String) -> Option<PathBuf> {
-    let target = fs::read_link(path).ok()?;
-    Some(
-        target.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(target),
-    )
+    fs::read_link(path).ok().map(crate::files::name_before_deletion)
 }
 
 /// From the two clocks, since the boot time in `/proc/stat` is only exact to a second.
