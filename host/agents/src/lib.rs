@@ -2,7 +2,6 @@
 //!
 //! It knows no pane and no terminal, and decides no status.
 
-pub mod acp;
 pub mod auto_add;
 pub mod confine;
 pub mod history;

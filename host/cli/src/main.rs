@@ -134,15 +134,15 @@ fn main() -> ExitCode {
         return hook::run();
     }
     if let [first, plan] = &std::env::args_os().skip(1).take(3).collect::<Vec<_>>()[..]
-        && first == hive_agents::acp::BRIDGE_ARGUMENT
+        && first == hive_bridge::BRIDGE_ARGUMENT
     {
-        return hive_agents::acp::run(&plan.to_string_lossy());
+        return hive_bridge::run(&plan.to_string_lossy());
     }
     if std::env::args_os().nth(1).is_some_and(|first| first == hive_agents::confine::ARGUMENT) {
         return hive_agents::confine::run();
     }
     if demo::is_stand_in() {
-        return demo::stand_in::run();
+        return hive_stand_in::run();
     }
     // The other machine's hive parses the command, and may know more commands than this one.
     if let Some(code) = remote::intercept() {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hive_agents::acp::{BRIDGE_ARGUMENT, Plan};
+use hive_bridge::{BRIDGE_ARGUMENT, Plan};
 use hive_catalog::manifest::{Adapter, Agent};
 use hive_catalog::{Chosen, Wish, find_on_path};
 use hive_os::own::own_program;

@@ -1,7 +1,6 @@
 //! `hive demo`: real commands, a real crash and a stand-in agent, in a home that is thrown away.
 
 mod stage;
-pub mod stand_in;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -22,7 +21,7 @@ pub struct Arguments {
 
 /// Whether this binary was started through a link with the stand-in's name.
 pub fn is_stand_in() -> bool {
-    std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with(stand_in::NAME))
+    std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with(hive_stand_in::NAME))
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -35,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn tell_the_story(stage: &Stage, is_attended: bool) -> anyhow::Result<()> {
-    let agent = stand_in::NAME;
+    let agent = hive_stand_in::NAME;
     stage.say(&format!("{agent} is a stand-in agent that ships with hive. It runs in a temporary home."))?;
     stage.show(&["ctl", "spawn", "--agent", agent, "--name", "rev", "--prompt", "say: hello"])?;
 

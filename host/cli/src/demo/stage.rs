@@ -20,8 +20,6 @@ use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tempfile::TempDir;
 
-use super::stand_in;
-
 /// Dropping it ends its daemon and panes, and removes its files.
 pub struct Stage {
     home: TempDir,
@@ -38,7 +36,7 @@ impl Stage {
         let stage = Stage { home: tempfile::tempdir()?, program: std::env::current_exe()?, interrupted };
         fs::create_dir(stage.project())?;
         fs::create_dir(stage.bin())?;
-        std::os::unix::fs::symlink(&stage.program, stage.bin().join(stand_in::NAME))?;
+        std::os::unix::fs::symlink(&stage.program, stage.bin().join(hive_stand_in::NAME))?;
         let paths = stage.paths();
         let providers = Providers::new(paths.cache.clone());
         let plugin = Plugin::from_embedded(example_plugin().context("this build has no example plugin")?)?;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_agents::acp::wire::{self, Choice, Command};
+use hive_bridge::wire::{self, Choice, Command};
 use hive_protocol::methods::ApprovalKind;
 
 use super::{Asked, Route, Ruling, Tool, Verdict, grant, open};

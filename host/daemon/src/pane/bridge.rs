@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hive_agents::acp::wire::{self, Command, Line, Record, Request, Session};
 use hive_agents::observe::Observation;
+use hive_bridge::wire::{self, Command, Line, Record, Request, Session};
 use hive_catalog::manifest::Chat;
 use hive_core::WaitKind;
 use hive_core::event::{Bond, Event, EventKind, Tie};

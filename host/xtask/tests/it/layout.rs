@@ -6,15 +6,15 @@ use serde_json::Value;
 use xtask::{children, name_of, workspace};
 
 const SERVER: &[&str] =
-    &["core", "manifest", "protocol", "term", "holder", "broker", "runtime", "catalog", "agents"];
+    &["core", "manifest", "protocol", "term", "holder", "broker", "runtime", "catalog", "agents", "bridge"];
 /// Any crate that does I/O may use these.
 const FOR_INPUT_AND_OUTPUT: &[&str] = &["os", "config"];
 
 /// Those of our crates that the crate in a folder may depend on directly. `None` means any.
 fn allowed(folder: &str) -> Option<&'static [&'static str]> {
     Some(match folder {
-        "sdk" | "host/core" | "host/term" | "host/os" | "host/config" => &[],
-        "host/manifest" | "host/protocol" | "host/broker" => &["core"],
+        "sdk" | "host/core" | "host/term" | "host/os" | "host/config" | "host/stand-in" => &[],
+        "host/manifest" | "host/protocol" | "host/broker" | "host/bridge" => &["core"],
         "host/holder" => &["term"],
         "host/runtime" => &["core", "broker"],
         "host/catalog" => &["manifest"],

@@ -93,7 +93,7 @@ fn named<'a>(line: &str, names: &'a BTreeSet<String>) -> Option<&'a String> {
 fn is_product(path: &Path) -> bool {
     let for_tests = ["tests", "tests.rs", "testing.rs", "benches", "examples", "snapshots", "node_modules"];
     !path.starts_with("host/xtask")
-        && !path.starts_with("host/cli/src/demo")
+        && !path.starts_with("host/stand-in")
         // Generated, and full of other people's names and of digests. The page's sources are checked.
         && !path.starts_with(xtask::web::ASSETS)
         && !path.ends_with("package-lock.json")

@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use hive_agents::acp::wire::{Command, Line};
+use hive_bridge::wire::{Command, Line};
 use hive_holder::wire::{self, Decoder, Event, Request};
 use hive_holder::{Launch, Size};
 use serde::Serialize;
@@ -128,7 +128,7 @@ fn check_lines<T: Serialize + DeserializeOwned>(name: &str, of_enum: &str) {
             frozen.insert(stored["type"].as_str().unwrap().replace('_', ""));
         }
     }
-    let source = fs::read_to_string(in_workspace("host/agents/src/acp/wire.rs")).unwrap();
+    let source = fs::read_to_string(in_workspace("host/bridge/src/wire.rs")).unwrap();
     let body =
         source.split_once(&format!("pub enum {of_enum} {{")).unwrap().1.split_once("Unknown,").unwrap().0;
     for line in body.lines().map(str::trim).filter(|line| line.starts_with(char::is_uppercase)) {

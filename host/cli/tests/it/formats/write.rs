@@ -7,8 +7,8 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
 
-use hive_agents::acp::wire::{self as bridge, Command, Line, Record};
 use hive_agents::hooks::Site;
+use hive_bridge::wire::{self as bridge, Command, Line, Record};
 use hive_catalog::Registry;
 use hive_config::{Paths, Settings};
 use hive_holder::wire::{self, Event, Request};

@@ -4,9 +4,9 @@ use std::time::Duration;
 use hive_term::{Size, Snapshot, Terminal};
 use tempfile::TempDir;
 
-use super::agent::Agent;
-use super::options::{Invocation, Knobs};
-use super::{input, view};
+use crate::agent::Agent;
+use crate::options::{Invocation, Knobs};
+use crate::{input, view};
 
 fn start(home: &Path, arguments: &[&str]) -> anyhow::Result<Agent> {
     let Invocation::Run(options) = Invocation::parse(arguments.iter().map(ToString::to_string))? else {

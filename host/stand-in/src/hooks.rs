@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::turn::Process;
+use crate::turn::Process;
 
 /// What a hook may print.
 #[derive(Deserialize)]

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 
-use super::hooks::{Answer, Hook};
-use super::input::{Draft, Key};
-use super::options::{Knobs, Options};
-use super::store::{Outcome, Record, Store, new_id};
-use super::turn::{self, Dialog, Process, Task, Work};
+use crate::hooks::{Answer, Hook};
+use crate::input::{Draft, Key};
+use crate::options::{Knobs, Options};
+use crate::store::{Outcome, Record, Store, new_id};
+use crate::turn::{self, Dialog, Process, Task, Work};
 
 pub const SPINNER_STEP: Duration = Duration::from_millis(100);
 

@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use hive_catalog::manifest::plain;
-use hive_runtime::Outcome;
-use hive_runtime::event::Role;
+use hive_core::Outcome;
+use hive_core::event::Role;
+use hive_core::plain;
 use unicode_width::UnicodeWidthChar;
 
-use super::wire::{Record, Request};
+use crate::wire::{Record, Request};
 
 const FAINT: &str = "2";
 const BOLD: &str = "1";

@@ -8,15 +8,16 @@ use agent_client_protocol::v1::schema::{
     PermissionOptionKind as Kind, PromptRequest, RequestPermissionOutcome, RequestPermissionRequest,
     RequestPermissionResponse, SelectedPermissionOutcome, SessionUpdate,
 };
-use hive_runtime::Outcome;
-use hive_runtime::event::Role;
+use hive_core::Outcome;
+use hive_core::event::Role;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::models::Models;
-use super::updates::Transcript;
-use super::wire::{Choice, Command, Named, Record, Request, Session};
-use super::{Plan, prompt};
+use crate::models::Models;
+use crate::plan::Plan;
+use crate::prompt;
+use crate::updates::Transcript;
+use crate::wire::{Choice, Command, Named, Record, Request, Session};
 
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;

@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::hooks::{Answer, Hook};
-use super::options::Options;
+use crate::hooks::{Answer, Hook};
+use crate::options::Options;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -3,11 +3,11 @@
 use agent_client_protocol::v1::schema::{
     ContentBlock, ContentChunk, ToolCallContent, ToolCallStatus, ToolCallUpdate,
 };
-use hive_runtime::Outcome;
-use hive_runtime::event::{Edit, Role};
+use hive_core::Outcome;
+use hive_core::event::{Edit, Role};
 use serde_json::{Value, json};
 
-use super::wire::{MAX_TEXT_BYTES, Record, Tool, UNNAMED_TOOL};
+use crate::wire::{MAX_TEXT_BYTES, Record, Tool, UNNAMED_TOOL};
 
 const REMEMBERED_TOOLS: usize = 64;
 const MAX_SUMMARY_BYTES: usize = 1024;

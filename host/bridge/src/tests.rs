@@ -1,15 +1,15 @@
 use std::path::Path;
 
-use hive_runtime::event::Role;
-use hive_runtime::{Millis, Outcome};
+use hive_core::event::Role;
+use hive_core::{Millis, Outcome};
 use serde_json::{Value, json};
 
-use super::Plan;
-use super::backlog::Backlog;
-use super::client::{Client, Effect};
-use super::console::Console;
-use super::editor::{Editor, Key};
-use super::wire::{Command, Line, Record};
+use crate::backlog::Backlog;
+use crate::client::{Client, Effect};
+use crate::console::Console;
+use crate::editor::{Editor, Key};
+use crate::plan::Plan;
+use crate::wire::{Command, Line, Record};
 
 fn replayed(backlog: &Backlog) -> Vec<Record> {
     let greeting = String::from_utf8(backlog.greeting(Millis(0))).unwrap();

@@ -6,7 +6,7 @@ use agent_client_protocol::v1::schema::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::wire::Named;
+use crate::wire::Named;
 
 pub struct Models {
     /// The option that sets the model, if it is one.

@@ -2,9 +2,9 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::agent::{Agent, Phase, SPINNER_STEP};
-use super::store::{Outcome, Record};
-use super::turn::{Dialog, Task, Work};
+use crate::agent::{Agent, Phase, SPINNER_STEP};
+use crate::store::{Outcome, Record};
+use crate::turn::{Dialog, Task, Work};
 
 const PLAIN: &str = "";
 const BOLD: &str = "1";

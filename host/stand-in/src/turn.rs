@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rustix::process::{Pid, Signal};
 
-use super::agent::Phase;
+use crate::agent::Phase;
 
 const MAX_OUTPUT_BYTES: u64 = 16 * 1024;
 const CANNED: &str = "I only stand in for an agent. Try say:, slow:, run:, ask:, quote:, fail: or hang:.";
@@ -75,7 +75,7 @@ pub fn plan(prompt: &str, slow: Duration) -> Phase {
         Some(match verb {
             "say" => Task::reply(text).start(),
             "slow" => Task::Reply { text, over: slow }.start(),
-            "run" => Phase::Asking(Dialog::Permission { id: super::store::new_id(), command: text }),
+            "run" => Phase::Asking(Dialog::Permission { id: crate::store::new_id(), command: text }),
             "ask" => Phase::Asking(Dialog::Question(text)),
             "quote" => Task::reply(QUOTE).start(),
             "fail" => Task::Fail.start(),

@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::agent::Phase;
-use super::options::{Knobs, Options};
-use super::store::{Outcome, Record, Store, new_id};
-use super::turn::{self, Dialog, Task};
+use crate::agent::Phase;
+use crate::options::{Knobs, Options};
+use crate::store::{Outcome, Record, Store, new_id};
+use crate::turn::{self, Dialog, Task};
 
 const MODELS: [&str; 2] = ["acme-1", "acme-mini"];
 

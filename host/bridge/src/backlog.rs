@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use hive_runtime::Millis;
-use hive_runtime::event::Edit;
+use hive_core::Millis;
+use hive_core::event::Edit;
 
-use super::wire::{self, Line, Record};
+use crate::wire::{self, Line, Record};
 
 const KEPT_BYTES: usize = 4 * 1024 * 1024;
 const LINE_OVERHEAD: usize = 128;

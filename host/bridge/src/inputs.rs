@@ -12,7 +12,7 @@ use rustix::process::{Pid, WaitId, WaitIdOptions};
 use rustix::stdio::stdin;
 use serde_json::Value;
 
-use super::wire::Command;
+use crate::wire::Command;
 
 /// A longer line from the agent is skipped.
 const MAX_LINE_BYTES: u64 = 32 * 1024 * 1024;

@@ -9,17 +9,17 @@ use std::process::{Child, ExitCode, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, SystemTime};
 
-use hive_runtime::Millis;
+use hive_core::Millis;
 use rustix::stdio::stdin;
 use rustix::termios::{self, OptionalActions};
 
-use super::Plan;
-use super::backlog::Backlog;
-use super::client::{Client, Effect};
-use super::console::Console;
-use super::editor::{Editor, Key};
-use super::inputs::{Input, attend_agent, attend_daemons, attend_terminal, listen_again_on_request};
-use super::wire::{self, Command, Line};
+use crate::backlog::Backlog;
+use crate::client::{Client, Effect};
+use crate::console::Console;
+use crate::editor::{Editor, Key};
+use crate::inputs::{Input, attend_agent, attend_daemons, attend_terminal, listen_again_on_request};
+use crate::plan::Plan;
+use crate::wire::{self, Command, Line};
 
 const WAITING_INPUTS: usize = 64;
 const KEPT_COMPLAINTS: usize = 12;
@@ -32,7 +32,7 @@ pub fn run(plan: &str) -> ExitCode {
     match plan.and_then(|plan| Bridge::start(plan)?.serve()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = write!(io::stdout(), "\r\n{}\r\n", hive_catalog::manifest::printable(&error.to_string()));
+            let _ = write!(io::stdout(), "\r\n{}\r\n", hive_core::plain::one_line(&error.to_string()));
             ExitCode::FAILURE
         }
     }

@@ -2,8 +2,8 @@
 //!
 //! A new daemon meets old bridges, so released messages only gain optional fields, and unknown ones are skipped.
 
-use hive_runtime::event::{Edit, Role};
-use hive_runtime::{Millis, Outcome};
+use hive_core::event::{Edit, Role};
+use hive_core::{Millis, Outcome};
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
