@@ -7,6 +7,7 @@ pub mod confine;
 pub mod history;
 pub mod hooks;
 pub mod log;
+mod observation;
 pub mod observe;
 pub mod probe;
 mod providers;

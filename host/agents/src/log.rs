@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use hive_config::Paths;
 use serde::{Deserialize, Serialize};
 
-use crate::observe::Observation;
+use crate::observation::Observation;
 
 const VERSION: u32 = 1;
 const FILE_BYTES: u64 = 256 << 10;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::failure::Failure;
 use crate::output::{Outcome, Output};
-use crate::{agents, host, uhp};
+use crate::{host, rescan, uhp};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -57,7 +57,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
                 Err(_) => set(value.into()),
             };
             let value = find(&settings.map_err(failure)?, Some(&key)).unwrap_or_default();
-            let data = json!({"key": key, "value": value, "rescanned": agents::reload_with(&paths, ServerReloadConfig {})});
+            let data = json!({"key": key, "value": value, "rescanned": rescan::reload_with(&paths, ServerReloadConfig {})});
             output.data(data, || format!("{key} = {value}"))
         }
     }

@@ -19,6 +19,7 @@ mod plugin;
 mod ps;
 mod raw;
 mod remote;
+mod rescan;
 mod server;
 mod session;
 mod shortcut;

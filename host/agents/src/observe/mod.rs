@@ -11,38 +11,13 @@ mod worker;
 use std::sync::Arc;
 
 use hive_catalog::Entry;
-use hive_runtime::conversation::Conversation;
-use hive_runtime::event::{Bond, Event};
 pub use hive_runtime::{Hook, HookAnswer, Moment, Subject};
 pub use hooks::{Errand, Hearing, Hooked};
 use signals::{Due, Signals};
 use worker::Worker;
 
 use crate::Providers;
-
-#[derive(Debug)]
-pub enum Observation {
-    /// The first answer, and each that differs from the one before.
-    Bond(Bond),
-    /// What the agent says of its own state, outside its journal.
-    State(Vec<Event>),
-    /// A hook named another session than the last one did.
-    Announced(String),
-    /// What a hook said, dated.
-    Hook(Vec<Event>),
-    /// A journal is read from its start: another session's, or one that was replaced.
-    Opened,
-    /// The end of a long journal that was just opened. It is only for showing, until `CaughtUp`.
-    Tail(Box<Conversation>),
-    Journal(Vec<Event>),
-    /// All that the opened journal held has been delivered.
-    CaughtUp,
-    /// Why precision is lost. None when the provider works again.
-    Fault(Option<String>),
-    /// The provider will not be tried again for this agent.
-    SwitchedOff(String),
-    Log(String),
-}
+pub use crate::observation::Observation;
 
 /// Stops when dropped.
 pub struct Observer(Arc<Signals>);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
-use super::Errand;
+use super::hooks::Errand;
 
 /// While a provider is stuck, the oldest hooks give way.
 const MOST_WAITING_HOOKS: usize = 64;

@@ -8,10 +8,10 @@ use hive_broker::{Files, Place};
 use hive_runtime::event::{Bond, Event};
 use hive_runtime::{Fault, Hook, Moment, Sandbox, Subject};
 
-use super::Observation;
 use super::hooks::{Errand, Hooked, Listener};
 use super::signals::{Due, Signals};
 use crate::log::unquoted;
+use crate::observation::Observation;
 use crate::reader::{ReadError, SessionReader, Step};
 
 /// Opening a file notifies nobody, so an unbound agent is asked again a few times.

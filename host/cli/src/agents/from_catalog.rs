@@ -10,11 +10,12 @@ use hive_catalog::manifest::{MANIFEST_NAME, is_agent_id};
 use hive_config::Paths;
 use serde_json::json;
 
-use super::install::Replaced;
-use super::{rescan, validate};
+use super::replaced::Replaced;
+use super::validate;
 use crate::catalog::with_catalogs;
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, printable, table};
+use crate::rescan::rescan;
 
 pub struct Wish<'a> {
     pub name: &'a str,

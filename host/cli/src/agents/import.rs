@@ -4,6 +4,7 @@ use hive_config::Paths;
 use serde_json::json;
 
 use crate::output::{Outcome, Output, table};
+use crate::rescan::rescan;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -18,7 +19,7 @@ impl Arguments {
         let files = peers.import(paths, self.replace);
         let imported: Vec<&str> =
             files.iter().filter(|it| it.verdict == Verdict::Imported).map(|it| it.id.as_str()).collect();
-        output.data(json!({"imported": imported, "files": files, "rescanned": super::rescan(paths)}), || {
+        output.data(json!({"imported": imported, "files": files, "rescanned": rescan(paths)}), || {
             let folders =
                 [&peers.hivemind, &peers.luvus].into_iter().flatten().map(|it| it.display().to_string());
             match files.is_empty() {

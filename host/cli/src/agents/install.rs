@@ -9,9 +9,11 @@ use hive_catalog::{DetectionFile, Entry, InstallError, Plugin, Problems, Registr
 use hive_config::Paths;
 use serde_json::json;
 
-use super::{from_catalog, rescan, validate};
+use super::replaced::Replaced;
+use super::{from_catalog, validate};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, printable, table};
+use crate::rescan::rescan;
 
 const FAILED: &str = "INSTALL_FAILED";
 const REFUSED: &str = "INSTALL_REFUSED";
@@ -39,29 +41,6 @@ pub struct Arguments {
 pub struct Removal {
     /// An installed agent's id, or the name of a detection file
     id: String,
-}
-
-/// What an install took the place of.
-pub struct Replaced {
-    /// Where that came from, in words.
-    pub origin: Option<String>,
-    /// Where its files are now.
-    pub kept: Option<String>,
-}
-
-impl Replaced {
-    pub fn new(origin: Option<String>, kept: Option<&Path>) -> Replaced {
-        Replaced { origin, kept: kept.map(|path| path.display().to_string()) }
-    }
-
-    pub fn tell(&self, id: &str, output: Output) {
-        if let Some(origin) = &self.origin {
-            output.remark(&format!("replaced the earlier {id} ({origin})"));
-        }
-        if let Some(kept) = &self.kept {
-            output.remark(&format!("the earlier copy is kept as {kept}"));
-        }
-    }
 }
 
 impl Arguments {

@@ -8,6 +8,7 @@ use hive_config::Paths;
 use serde::Serialize;
 use serde_json::json;
 
+use super::lookup;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Args)]
@@ -46,7 +47,7 @@ pub struct Row {
 
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
-        let (registry, providers) = (&super::registry(paths), Providers::new(paths.cache.clone()));
+        let (registry, providers) = (&lookup::registry(paths), Providers::new(paths.cache.clone()));
         let catalogs = Catalogs::new(paths, &providers);
         let loaded = registry.entries().iter().map(|entry| Row::loaded(entry, registry));
         let shadowed = registry.shadowed().iter().map(Row::shadowed);

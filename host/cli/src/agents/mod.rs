@@ -5,30 +5,23 @@ mod from_catalog;
 mod import;
 mod install;
 mod list;
+mod lookup;
 mod new;
 mod profile;
 mod record;
+mod replaced;
 mod replay;
 mod settings;
 mod show;
 pub mod test;
 mod validate;
 
-use std::sync::mpsc;
-use std::time::Duration;
-
 pub use choices::Choices;
 use clap::Subcommand;
-use hive_catalog::{Entry, Registry, manifest};
-use hive_config::Paths;
-use hive_protocol::methods::ManifestReload;
+use hive_catalog::manifest;
 
-use crate::failure::Failure;
-use crate::host::{self, Host};
+use crate::host;
 use crate::output::{Outcome, Output};
-
-/// A frozen daemon holds a command up for no longer.
-const RESCAN_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -92,42 +85,9 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Validate(arguments) => arguments.run(&paths, output),
         Verb::Import(arguments) => arguments.run(&paths, output),
         Verb::Schema => output.data(manifest::json_schema(), || format!("{:#}", manifest::json_schema())),
-        Verb::Replay(arguments) => arguments.run(&registry(&paths), output),
+        Verb::Replay(arguments) => arguments.run(&lookup::registry(&paths), output),
         Verb::New(arguments) => arguments.run(output),
         Verb::Record(arguments) => arguments.run(output),
         Verb::Test(arguments) => arguments.run(output),
     }
-}
-
-/// With the agents of the repository around this folder.
-fn registry(paths: &Paths) -> Registry {
-    let here = std::env::current_dir().ok();
-    Registry::load(paths, here.as_deref().and_then(Registry::repository_of))
-}
-
-fn find<'a>(registry: &'a Registry, name: &str) -> Result<&'a Entry, Failure> {
-    registry.find(name).map_err(|error| Failure::new("NOT_FOUND", error))
-}
-
-/// As [`find`], or else from the bundled catalog, to look at an agent before it is installed.
-fn find_or_bundled(registry: &Registry, name: &str) -> Result<Entry, Failure> {
-    let bundled =
-        |miss| hive_catalog::bundled_id(name).and_then(|id| hive_catalog::bundled_entry(id).ok()).ok_or(miss);
-    find(registry, name).cloned().or_else(bundled)
-}
-
-/// Called after each change. Says whether a running daemon has taken it, and starts none.
-pub fn rescan(paths: &Paths) -> bool {
-    reload_with(paths, ManifestReload {})
-}
-
-/// Returns whether a running daemon has answered `request`.
-pub fn reload_with(paths: &Paths, request: impl hive_protocol::Method + Send + 'static) -> bool {
-    // Loading keeps the copies that stay in force if the next edit is broken.
-    let registry = Registry::load(paths, None);
-    hive_agents::hooks::take_out_unwanted(paths, &registry).iter().for_each(crate::hooks::warn_still_in);
-    let Ok(host) = Host::find() else { return false };
-    let (sender, answer) = mpsc::channel();
-    std::thread::spawn(move || sender.send(host.client.call(&request).is_ok()));
-    answer.recv_timeout(RESCAN_PATIENCE).unwrap_or(false)
 }

@@ -6,6 +6,7 @@ use hive_config::{Paths, Profile};
 use serde_json::{Value, json};
 
 use super::choices::{Choices, parse_pair, unique};
+use super::lookup;
 use super::settings::{check_choices, update};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, table};
@@ -53,7 +54,7 @@ pub fn run(verb: Verb, paths: &Paths, output: Output) -> Outcome {
     match verb {
         Verb::Add(addition) => addition.run(paths, output),
         Verb::List => {
-            let registry = super::registry(paths);
+            let registry = lookup::registry(paths);
             let profiles = &registry.settings().profiles;
             let data = profiles.iter().map(|(name, profile)| describe(name, profile)).collect();
             output.data(data, || table(profiles.iter().map(cells)))
@@ -91,8 +92,8 @@ impl Addition {
                 )));
             }
         }
-        let registry = super::registry(paths);
-        let entry = super::find(&registry, &self.agent)?;
+        let registry = lookup::registry(paths);
+        let entry = lookup::find(&registry, &self.agent)?;
         let profile = Profile {
             agent: entry.id().to_owned(),
             command: self.command,

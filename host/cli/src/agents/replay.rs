@@ -5,6 +5,7 @@ use hive_catalog::Registry;
 use hive_daemon::replay::replay;
 use serde_json::json;
 
+use super::lookup;
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, table};
 
@@ -18,7 +19,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, registry: &Registry, output: Output) -> Outcome {
-        let entry = super::find_or_bundled(registry, &self.id)?;
+        let entry = lookup::find_or_bundled(registry, &self.id)?;
         let failed = |error: &dyn std::error::Error| {
             Failure::new("REPLAY_FAILED", format!("{}: {error}", self.cast.display()))
         };

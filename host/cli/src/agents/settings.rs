@@ -6,9 +6,10 @@ use hive_config::{OpenIn, Paths, Settings};
 use serde_json::json;
 
 use super::choices::{parse_pair, unique};
-use super::{find, registry, rescan};
+use super::lookup::{find, registry};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, table};
+use crate::rescan::rescan;
 
 #[derive(Args)]
 pub struct Switch {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::list::{Row, failure_of};
+use super::lookup;
 use super::validate;
 use crate::output::{Outcome, Output, table};
 
@@ -31,8 +32,8 @@ struct ShownOption<'a> {
 
 impl Arguments {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
-        let registry = super::registry(paths);
-        let entry = &super::find_or_bundled(&registry, &self.id)?;
+        let registry = lookup::registry(paths);
+        let entry = &lookup::find_or_bundled(&registry, &self.id)?;
         let mut probe = Probe::start(entry, &std::env::var_os("PATH").unwrap_or_default(), &paths.cache);
         let stored = registry.stored_choices(entry);
         let mut options = Vec::new();

@@ -13,10 +13,10 @@ use hive_config::Paths;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::{Value, json};
 
-use crate::agents::rescan;
 use crate::failure::Failure;
 use crate::host;
 use crate::output::{Outcome, Output, table};
+use crate::rescan::rescan;
 
 #[derive(Subcommand)]
 #[command(defer = true)]
