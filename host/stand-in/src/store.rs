@@ -1,7 +1,6 @@
 //! The files under `$ACME_HOME`: a journal for each session, and which session each process has open.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -45,11 +44,8 @@ impl Entry {
     }
 }
 
-/// Shaped like a random UUID.
 pub fn new_id() -> String {
-    let [high, low] = [0, 1].map(|half| RandomState::new().hash_one(half));
-    let hex = format!("{high:016x}{low:016x}");
-    format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    uuid::Uuid::new_v4().to_string()
 }
 
 pub struct Store {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{children, name_of, web};
 
-/// None of these asks for more than a notice.
+/// Each asks only for a notice. That of MPL-2.0 has to say where the crate's source is.
 const ALLOWED: &[&str] = &[
     "Apache-2.0",
     "BSD-2-Clause",
@@ -20,6 +20,7 @@ const ALLOWED: &[&str] = &[
     "CDLA-Permissive-2.0",
     "ISC",
     "MIT",
+    "MPL-2.0",
     "Unicode-3.0",
     "Unlicense",
     "Zlib",
@@ -119,7 +120,8 @@ pub fn notices(workspace: &Path, target: &str) -> Result<String> {
         }
     }
     let mut parts = vec![
-        "hive contains the Rust standard library (MIT OR Apache-2.0), SQLite (public domain) and what follows.\n".to_owned(),
+        "hive contains the Rust standard library (MIT OR Apache-2.0), SQLite (public domain) and what follows.\n\
+         Each crate is used unchanged, and its source is published under its name and version in the Rust package registry.\n".to_owned(),
     ];
     parts.extend(
         users_by_text.into_iter().map(|(text, users)| format!("{}\n{text}\n", String::from_iter(users))),

@@ -1,5 +1,10 @@
 //! Matching a query against a line or a name.
 
+use std::cell::RefCell;
+
+use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
+use nucleo_matcher::{Config, Matcher, Utf32Str};
+
 const SHOWN_BEFORE: usize = 100;
 const SHOWN_CHARACTERS: usize = 400;
 
@@ -7,11 +12,26 @@ const SHOWN_CHARACTERS: usize = 400;
 pub struct Needle {
     text: String,
     is_case_sensitive: bool,
+    letters: Atom,
+    matcher: RefCell<Matcher>,
 }
 
 impl Needle {
     pub fn new(query: &str, is_case_sensitive: bool) -> Needle {
-        Needle { text: fold(query, is_case_sensitive), is_case_sensitive }
+        let text = fold(query, is_case_sensitive);
+        let letters = Atom::new(
+            &text.replace(' ', ""),
+            CaseMatching::Respect,
+            Normalization::Never,
+            AtomKind::Fuzzy,
+            false,
+        );
+        Needle {
+            text,
+            is_case_sensitive,
+            letters,
+            matcher: Matcher::new(Config::DEFAULT.match_paths()).into(),
+        }
     }
 
     /// How many characters come before its first occurrence.
@@ -20,25 +40,26 @@ impl Needle {
         line.find(&self.text).map(|start| line[..start].chars().count())
     }
 
-    /// The whole name beats its start, then any part, then letters in order; a short name beats a long one.
+    /// The whole name beats its start, then any part, then letters in order. Among those last, runs and the
+    /// starts of words count; otherwise a short name beats a long one.
     pub fn score(&self, name: &str) -> Option<u32> {
         let name = fold(name, self.is_case_sensitive);
-        let mut letters = name.chars();
-        let rank = match name.find(&self.text) {
-            Some(_) if name == self.text => 4,
-            Some(0) => 3,
-            Some(_) => 2,
-            None if self
-                .text
-                .chars()
-                .filter(|it| *it != ' ')
-                .all(|wanted| letters.any(|it| it == wanted)) =>
-            {
-                1
-            }
-            None => return None,
+        let (rank, closeness) = match name.find(&self.text) {
+            Some(_) if name == self.text => (4, 999),
+            Some(0) => (3, 999),
+            Some(_) => (2, 999),
+            None => (1, self.closeness(&name)?),
         };
-        Some(1000 * rank + 999 - name.len().min(999) as u32)
+        Some(1000 * rank + closeness - closeness.min(name.len() as u32))
+    }
+
+    /// Below 1000.
+    fn closeness(&self, name: &str) -> Option<u32> {
+        let mut characters = Vec::new();
+        let score =
+            self.letters.score(Utf32Str::new(name, &mut characters), &mut self.matcher.borrow_mut())?;
+        // A letter earns about 26 at best, so this weighs a query of any length alike against a name's.
+        Some((32 * u32::from(score) / self.letters.needle_text().len().max(1) as u32).min(999))
     }
 }
 
@@ -55,4 +76,32 @@ pub fn excerpt(line: &str, column: usize) -> (String, usize) {
     let is_long = line.chars().nth(SHOWN_CHARACTERS).is_some();
     let skipped = if is_long { column.saturating_sub(SHOWN_BEFORE) } else { 0 };
     (line.chars().skip(skipped).take(SHOWN_CHARACTERS).collect(), column - skipped)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_beats_letters_in_order_and_starts_of_words_beat_their_middles() {
+        let best_first = ["Sea", "seal", "season", "nausea", "send-all", "send-all-of-it", "smetana"];
+        let scores = best_first.map(|name| Needle::new("sea", false).score(name).unwrap());
+        assert!(scores.is_sorted_by(|one, next| one > next), "{scores:?}");
+    }
+
+    #[test]
+    fn letters_match_only_in_order_across_spaces_and_in_the_case_that_was_asked_for() {
+        let matches =
+            |query, is_case_sensitive, name| Needle::new(query, is_case_sensitive).score(name).is_some();
+        assert!(
+            matches("É t", false, "résultat")
+                && matches("ét", false, "RÉSULTAT")
+                && matches("rt", false, "résultat")
+        );
+        assert!(
+            !matches("Ét", true, "résultat")
+                && !matches("té", false, "résultat")
+                && !matches("é", false, "e")
+        );
+    }
 }
