@@ -15,6 +15,7 @@ mod reader;
 pub mod refusal;
 pub mod running;
 pub mod skill;
+mod tally;
 pub mod trial;
 pub mod usage;
 

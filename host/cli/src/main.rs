@@ -8,6 +8,7 @@ mod ctl;
 mod demo;
 mod doctor;
 mod failure;
+mod figures;
 mod history;
 mod hook;
 mod hooks;

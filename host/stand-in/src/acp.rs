@@ -8,10 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use crate::agent::Phase;
 use crate::options::{Knobs, Options};
 use crate::store::{Outcome, Record, Store, new_id};
-use crate::turn::{self, Dialog, Task};
+use crate::turn::{self, Dialog, Phase, Task};
 
 const MODELS: [&str; 2] = ["acme-1", "acme-mini"];
 

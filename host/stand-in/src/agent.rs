@@ -10,19 +10,11 @@ use serde_json::json;
 use crate::hooks::{Answer, Hook};
 use crate::input::{Draft, Key};
 use crate::options::{Knobs, Options};
+use crate::process::Process;
 use crate::store::{Outcome, Record, Store, new_id};
-use crate::turn::{self, Dialog, Process, Task, Work};
+use crate::turn::{self, Dialog, Phase, Task, Work};
 
 pub const SPINNER_STEP: Duration = Duration::from_millis(100);
-
-pub enum Phase {
-    /// Until the given time.
-    Splash(Instant),
-    /// With the way the last turn ended.
-    Ready(Option<Outcome>),
-    Working(Work),
-    Asking(Dialog),
-}
 
 pub struct Agent {
     pub knobs: Knobs,

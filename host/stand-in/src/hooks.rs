@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::turn::Process;
+use crate::process::Process;
 
 /// What a hook may print.
 #[derive(Deserialize)]

@@ -8,6 +8,7 @@ mod hooks;
 mod input;
 mod once;
 mod options;
+mod process;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -30,9 +31,10 @@ use rustix::stdio::stdin;
 use rustix::termios::{self, OptionalActions, Termios};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGWINCH};
 
-use agent::{Agent, Phase};
+use agent::Agent;
 use options::{Invocation, Knobs, Options};
 use store::Outcome;
+use turn::Phase;
 
 /// The name of the link through which the hive binary becomes this program.
 pub const NAME: &str = "acme";

@@ -2,9 +2,9 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::agent::{Agent, Phase, SPINNER_STEP};
+use crate::agent::{Agent, SPINNER_STEP};
 use crate::store::{Outcome, Record};
-use crate::turn::{Dialog, Task, Work};
+use crate::turn::{Dialog, Phase, Task, Work};
 
 const PLAIN: &str = "";
 const BOLD: &str = "1";

@@ -6,6 +6,7 @@
 mod exclusion;
 mod policy;
 mod repository;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;

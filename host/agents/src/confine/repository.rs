@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use hive_broker::without_links;
 use hive_os::confine::Area;
 
-use super::policy::Rules;
+use super::rules::Rules;
 
 /// What a commit in a worktree writes in the data that all worktrees share.
 const SHARED_DATA: [&str; 6] = ["objects", "refs", "logs", "reftable", "lfs", "rr-cache"];

@@ -6,7 +6,7 @@ use hive_runtime::event::{Event, EventKind, Role};
 
 use super::{History, HistoryError, Progress, Reading, Session};
 use crate::reader::SessionReader;
-use crate::usage::{NO_COUNTERS, Tally};
+use crate::tally::{NO_COUNTERS, Tally};
 
 const KEPT_BYTES: usize = 32 << 20;
 /// Agents repeat a request soon after it, so older ones can be added up and forgotten.

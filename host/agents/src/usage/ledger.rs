@@ -11,9 +11,10 @@ use hive_runtime::{Format, Millis, Source};
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Missing, NO_COUNTERS, Query, Sums};
+use super::{Missing, Query, Sums};
 use crate::history::{Archive, History, HistoryError, Progress, Reading, SETTLING, Session};
 use crate::reader::{Bookmark, ReadError, SessionReader};
+use crate::tally::NO_COUNTERS;
 
 const SCHEMA: &str = "CREATE TABLE accounts (session TEXT PRIMARY KEY, account BLOB);
     CREATE TABLE requests (session TEXT, id TEXT, subagent TEXT, at INTEGER, model TEXT, input INTEGER,

@@ -3,8 +3,8 @@ use hive_agents::history::{Body, Item, Role, Transcript, role_of};
 use serde_json::{Value, json};
 
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
+use crate::figures;
 use crate::output::{Outcome, Output, table};
-use crate::usage::figures;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -1,7 +1,5 @@
 //! `hive usage`: tokens and cost, from the counters that agents have stored.
 
-pub mod figures;
-
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
@@ -12,6 +10,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
+use crate::figures;
 use crate::history::stored::Stored;
 use crate::output::{Outcome, Output, table};
 

@@ -10,7 +10,7 @@ use landlock::{
 };
 
 use super::mounts::checked;
-use super::view::SHARED_MEMORY;
+use super::view::{NAME_SERVICES, SHARED_MEMORY};
 use crate::confine::{Area, Policy};
 
 /// An older kernel enforces what it knows of this.
@@ -25,9 +25,6 @@ const DEVICES: [&str; 8] = [
     "/dev/ptmx",
     "/dev/pts",
 ];
-/// Where the C library asks for the names of hosts and users.
-pub const NAME_SERVICES: [&str; 4] =
-    ["/run/nscd", "/run/systemd/resolve", "/run/systemd/userdb", "/var/lib/sss/pipes"];
 
 pub struct Lock(OwnedFd);
 

@@ -5,13 +5,15 @@ use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use super::lock::NAME_SERVICES;
 use super::mounts::{self, Tree};
 use super::{failed, failed_at};
 use crate::confine::{Area, Policy};
 
 /// Always a new, empty one.
 pub const SHARED_MEMORY: &str = "/dev/shm";
+/// Where the C library asks for the names of hosts and users.
+pub const NAME_SERVICES: [&str; 4] =
+    ["/run/nscd", "/run/systemd/resolve", "/run/systemd/userdb", "/var/lib/sss/pipes"];
 
 /// What is to be mounted, taken while the real files can still be seen and written.
 enum Source {
