@@ -62,7 +62,7 @@ pub async fn follow_branches(daemon: Rc<Daemon>) {
         watch.set(real_paths(heads.collect()));
         panes.into_iter().for_each(|pane| pane.update(PaneState::read_branch));
         // Panes have come or gone, which leaves much behind.
-        hive_holder::release_spare_memory();
+        hive_os::own::release_spare_memory();
         stale.notified().await;
         tokio::time::sleep(CHECKOUT_TIME).await;
     }

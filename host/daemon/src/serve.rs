@@ -90,7 +90,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
 
 async fn start_chores(daemon: Rc<Daemon>) {
     tokio::time::sleep(FIRST_COMMAND_TIME).await;
-    hive_holder::release_spare_memory();
+    hive_os::own::release_spare_memory();
     tokio::join!(
         crate::registries::follow_files(daemon.clone()),
         crate::attention::follow_branches(daemon.clone()),
@@ -103,6 +103,6 @@ fn leave_the_caller() -> anyhow::Result<()> {
     rustix::process::setsid()?;
     std::env::set_current_dir("/")?;
     // SAFETY: a detached daemon starts here, and has opened nothing.
-    unsafe { hive_holder::close_inherited_descriptors() };
+    unsafe { hive_os::own::close_inherited_descriptors() };
     Ok(())
 }

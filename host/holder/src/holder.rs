@@ -94,7 +94,7 @@ impl Holder {
     }
 
     pub fn serve(mut self) -> io::Result<()> {
-        crate::release_spare_memory();
+        hive_os::own::release_spare_memory();
         while !self.closing {
             self.turn()?;
         }

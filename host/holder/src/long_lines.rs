@@ -3,8 +3,7 @@
 //! The kernel drops what does not fit in its line buffer. An end-of-file character after some text hands that
 //! text to the reader without ending the line, and frees the buffer.
 
-/// Below the kernel's limit, with room for a last character of several bytes.
-const LONGEST_PIECE: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
+use hive_os::limits::LONGEST_TERMINAL_LINE;
 
 #[derive(Default)]
 pub struct LongLines {
@@ -26,7 +25,7 @@ impl LongLines {
                 pieces.last().is_some_and(|last: &u8| !last.is_ascii_control() || *last == b'\t');
             if matches!(byte, b'\r' | b'\n') {
                 self.length = 0;
-            } else if self.length >= LONGEST_PIECE && follows_text && byte & 0xc0 != 0x80 {
+            } else if self.length >= LONGEST_TERMINAL_LINE && follows_text && byte & 0xc0 != 0x80 {
                 pieces.push(end_of_file);
                 self.length = 1;
             } else {

@@ -17,7 +17,7 @@ pub const OPEN_FILES_VARIABLE: &str = "HIVE_OPEN_FILES";
 /// The whole life of a holder process. It forks and closes descriptors, so call it first thing in `main`.
 pub fn run() -> ExitCode {
     // SAFETY: a holder starts here, and has opened nothing.
-    unsafe { close_inherited_descriptors() };
+    unsafe { hive_os::own::close_inherited_descriptors() };
     // Not the standard library's, whose buffers would stay for good.
     let streams = (rustix::stdio::stdin().try_clone_to_owned(), rustix::stdio::stdout().try_clone_to_owned());
     let (Ok(input), Ok(output)) = streams else { return ExitCode::FAILURE };
@@ -47,25 +47,6 @@ fn start(mut input: File) -> Result<Holder, LaunchError> {
     // Staying in the launcher's folder would keep its file system busy.
     let _ = std::env::set_current_dir("/");
     Ok(holder)
-}
-
-/// Closes all but the three standard descriptors.
-///
-/// # Safety
-///
-/// Nothing in this process may own another descriptor yet.
-pub unsafe fn close_inherited_descriptors() {
-    // SAFETY: nothing in this process owns a descriptor yet.
-    #[cfg(target_os = "linux")]
-    if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) } == 0 {
-        return;
-    }
-    let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
-        // SAFETY: nothing in this process owns a descriptor yet.
-        unsafe { libc::close(descriptor) };
-    }
 }
 
 /// Goes on in a process with its own session and no parent to wait for it.

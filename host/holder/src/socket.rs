@@ -6,12 +6,11 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
-/// The shortest limit among the Unix systems.
-const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
+use hive_os::limits::LONGEST_SOCKET_PATH;
 
 pub fn bind(path: &Path) -> io::Result<UnixListener> {
-    if path.as_os_str().len() > MAX_SOCKET_PATH {
-        return Err(io::Error::other(format!("its path is over the limit of {MAX_SOCKET_PATH} bytes")));
+    if path.as_os_str().len() > LONGEST_SOCKET_PATH {
+        return Err(io::Error::other(format!("its path is over the limit of {LONGEST_SOCKET_PATH} bytes")));
     }
     let stale = fs::symlink_metadata(path).is_ok_and(|found| found.file_type().is_socket())
         && UnixStream::connect(path).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused);

@@ -2,6 +2,7 @@
 
 pub mod confine;
 pub mod files;
+pub mod limits;
 pub mod own;
 pub mod peer;
 pub mod process;

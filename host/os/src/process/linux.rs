@@ -11,15 +11,22 @@ use super::{Facts, portable};
 
 const MOST_OPEN_FILES: usize = 4096;
 
-struct Stat {
+pub(super) struct Stat {
+    pub pid: u32,
     name: String,
-    parent: u32,
+    pub parent: u32,
     group: u32,
+    pub session: u32,
     terminal: i64,
-    start_ticks: u64,
+    pub start_ticks: u64,
 }
 
-fn stat(pid: u32) -> Option<Stat> {
+pub(super) fn every_stat() -> impl Iterator<Item = Stat> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| stat(entry.file_name().to_str()?.parse().ok()?))
+}
+
+pub(super) fn stat(pid: u32) -> Option<Stat> {
     let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     // The name may itself hold spaces and parentheses.
@@ -27,9 +34,11 @@ fn stat(pid: u32) -> Option<Stat> {
     let fields: Vec<&str> = rest.split_whitespace().collect();
     let is_alive = !matches!(*fields.first()?, "Z" | "X");
     is_alive.then_some(Stat {
+        pid,
         name: name.to_owned(),
         parent: fields.get(1)?.parse().ok()?,
         group: fields.get(2)?.parse().ok()?,
+        session: fields.get(3)?.parse().ok()?,
         terminal: fields.get(4)?.parse().ok()?,
         start_ticks: fields.get(19)?.parse().ok()?,
     })

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod linux;
 mod portable;
+mod session;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use linux as system;
 #[cfg(not(target_os = "linux"))]
 use portable as system;
 pub use portable::own_pids;
+pub use session::Session;
 pub use system::{environment, facts, group_of, open_paths, terminal};
 
 /// A build can have thousands of processes, and none of them is the agent.

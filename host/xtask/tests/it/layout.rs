@@ -71,11 +71,23 @@ fn crates_depend_only_on_those_that_the_layout_allows() {
     }
 }
 
+/// The folders of the crates that depend on a library whose name starts so.
+fn users_of(library: &str) -> Vec<String> {
+    let is_it = |dependency: &Value| dependency["name"].as_str().unwrap().starts_with(library);
+    let users = packages().into_iter().filter(|(_, package)| dependencies(package).any(is_it));
+    users.map(|(folder, _)| folder).collect()
+}
+
 #[test]
 fn only_the_runtime_names_wasmtime() {
-    let is_wasmtime = |dependency: &Value| dependency["name"].as_str().unwrap().starts_with("wasmtime");
-    let users = packages().into_iter().filter(|(_, package)| dependencies(package).any(is_wasmtime));
-    assert_eq!(users.map(|(folder, _)| folder).collect::<Vec<_>>(), ["host/runtime"]);
+    assert_eq!(users_of("wasmtime"), ["host/runtime"]);
+}
+
+#[test]
+fn only_one_crate_uses_the_libraries_that_wrap_the_platform() {
+    for library in ["landlock", "notify", "sysinfo"] {
+        assert_eq!(users_of(library), ["host/os"], "{library}");
+    }
 }
 
 #[test]

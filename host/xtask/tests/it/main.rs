@@ -4,4 +4,6 @@ mod docs;
 mod layout;
 mod manifests;
 mod names;
+mod platform;
+mod product;
 mod web;

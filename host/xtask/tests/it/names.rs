@@ -1,9 +1,11 @@
 //! The host knows no agent.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs};
 
 use serde_yaml::Value;
-use xtask::{children, files_beneath, workspace};
+use xtask::{children, workspace};
+
+use crate::product::product_lines;
 
 /// Names of agents that are also words of ordinary code. They count only where code tests an agent for one.
 const ORDINARY: &[&str] = &[
@@ -90,29 +92,13 @@ fn named<'a>(line: &str, names: &'a BTreeSet<String>) -> Option<&'a String> {
     })
 }
 
-fn is_product(path: &Path) -> bool {
-    let for_tests = ["tests", "tests.rs", "testing.rs", "benches", "examples", "snapshots", "node_modules"];
-    !path.starts_with("host/xtask")
-        && !path.starts_with("host/stand-in")
-        // Generated, and full of other people's names and of digests. The page's sources are checked.
-        && !path.starts_with(xtask::web::ASSETS)
-        && !path.ends_with("package-lock.json")
-        && !path.iter().any(|part| for_tests.iter().any(|name| part == *name))
-}
-
 #[test]
 fn product_code_names_no_agent_and_spells_no_tool() {
     let (names, spellings) = (agent_names(), tool_spellings());
     assert!(!names.is_empty(), "no manifest was found");
     let mut found = Vec::new();
-    for file in files_beneath(&workspace().join("host")).unwrap() {
-        let path = file.strip_prefix(workspace()).unwrap();
-        let (true, Ok(text)) = (is_product(path), fs::read_to_string(&file)) else { continue };
-        let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        for (number, line) in (1..).zip(product.lines()) {
-            let name = named(line, &names).map(String::as_str).or_else(|| spelled(line, &spellings));
-            found.extend(name.map(|name| format!("{}:{number}: {name}", path.display())));
-        }
+    for line in product_lines().iter().filter(|line| !line.path.starts_with("host/stand-in")) {
+        found.extend(named(&line.text, &names).map(|name| format!("{line}: {name}")));
     }
     assert!(
         found.is_empty(),
