@@ -1,10 +1,19 @@
-//! UHP, the one way into the daemon: frames, the method registry and a blocking client.
+//! UHP, the one way into the daemon: frames, the method registry, the events and a blocking client.
 //!
 //! This crate knows the wire and nothing of how a method is served.
+
+/// Gives each type the derives that everything on the wire needs.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        $item
+    )*};
+}
 
 pub mod access;
 pub mod client;
 mod error;
+pub mod event;
 pub mod frame;
 mod ids;
 pub mod methods;
@@ -13,6 +22,7 @@ pub mod schema;
 pub mod tree;
 
 pub use error::{Code, Error};
+pub use event::Event;
 pub use hive_core::plain;
 pub use ids::{PaneId, PaneRef, Position};
 pub use registry::Method;

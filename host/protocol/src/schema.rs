@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use crate::frame::{Event, MAX_BYTES};
+use crate::frame::{self, MAX_BYTES};
 use crate::methods::{self, AttachInput, AttachOutput, ProtocolVersion};
 use crate::registry::{CONTRACTS, Contract};
-use crate::{Code, Error, Method};
+use crate::{Code, Error, Event, Method};
 
 const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
 
@@ -106,10 +106,16 @@ pub fn document() -> Value {
             "additionalProperties": false,
         },
         "error": error("error"),
-        "event": written::<Event>("event"),
+        "event": written::<frame::Event>("event"),
+        "events": events(),
         "attach": {"input": read::<AttachInput>("attach:input"), "output": written::<AttachOutput>("attach:output")},
         "methods": MethodSchema::all().map(describe).collect::<Map<_, _>>(),
     })
+}
+
+/// One alternative for each event, which a frame of that event matches.
+pub fn events() -> Value {
+    written::<Event>("events")
 }
 
 fn error(name: &str) -> Value {

@@ -1,13 +1,5 @@
 //! The parameters and results of every method, a file for each namespace.
 
-/// Gives each type the derives that everything on the wire needs.
-macro_rules! wire {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        $item
-    )*};
-}
-
 mod acp;
 mod agent;
 mod approval;
