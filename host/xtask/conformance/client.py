@@ -104,7 +104,8 @@ class Client:
         """The data of the next event of that name."""
         while True:
             frame = connection.receive()
-            assert not (wrong := violations(frame, self.schema["event"])), wrong
+            for part in ("event", "events"):
+                assert not (wrong := violations(frame, self.schema[part])), wrong
             if frame["event"] == name:
                 data: Json = frame["data"]
                 return data

@@ -1,3 +1,4 @@
+mod events;
 mod reference;
 mod schema;
 

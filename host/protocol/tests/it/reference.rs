@@ -1,27 +1,44 @@
-//! `docs/uhp-methods.md`, which is written from the registry.
+//! The pages of the manual that are written from the methods and the events.
 
 use std::fmt::Write;
 use std::fs;
 
 use hive_protocol::access::Reach;
-use hive_protocol::schema::{MethodSchema, alternatives, choices, types};
+use hive_protocol::schema::{self, MethodSchema, alternatives, choices, types};
 use serde_json::{Value, json};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/uhp-methods.md");
+const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs");
 const CURE: &str = "UPDATE_DOCS=1 cargo test -p hive-protocol reference";
 
 #[test]
-fn the_reference_page_is_current() {
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(PAGE, page()).unwrap();
+fn the_reference_pages_are_current() {
+    for (name, page) in [("uhp-methods.md", methods_page()), ("uhp-events.md", events_page())] {
+        let path = format!("{DOCS}/{name}");
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, &page).unwrap();
+        }
+        assert!(fs::read_to_string(path).is_ok_and(|text| text == page), "docs/{name} is stale; run {CURE}");
     }
-    assert!(
-        fs::read_to_string(PAGE).is_ok_and(|text| text == page()),
-        "docs/uhp-methods.md is stale; run {CURE}"
-    );
 }
 
-fn page() -> String {
+fn events_page() -> String {
+    let mut page = format!(
+        "# UHP events\n\n<!-- Generated from `hive_protocol::Event` by: {CURE} -->\n\n\
+         [UHP](uhp.md#events) explains how to follow them. `x?` may be left out. `hive uhp schema` gives each field's\n\
+         type, under `events`.\n\n| Event | Meaning | Fields of `data` |\n|---|---|---|\n"
+    );
+    for event in schema::events()["oneOf"].as_array().unwrap() {
+        let name = event["properties"]["event"]["const"].as_str().unwrap();
+        let meaning = event["description"].as_str().unwrap().replace('\n', " ");
+        let data = &event["properties"]["data"];
+        let forms = data["anyOf"].as_array().map_or(vec![data], Vec::from_iter);
+        let forms: Vec<_> = forms.into_iter().map(|form| format!("`{{{}}}`", field_names(form))).collect();
+        writeln!(page, "| `{name}` | {meaning} | {} |", forms.join(" or ")).unwrap();
+    }
+    page
+}
+
+fn methods_page() -> String {
     let mut page = format!(
         "# UHP methods\n\n<!-- Generated from the registry by: {CURE} -->\n\n\
          [UHP](uhp.md) explains requests, events and tokens. `x?` may be left out. `hive uhp schema` gives every\n\
@@ -52,8 +69,11 @@ fn section(method: &MethodSchema) -> String {
         let about = field["description"].as_str().map(|about| format!(". {}", about.replace('\n', " ")));
         writeln!(text, "- `{name}`: {}{}", shape(field, params), about.unwrap_or_default()).unwrap();
     }
-    let names: Vec<_> = fields(result).into_iter().map(|(name, _)| name).collect();
-    text + &format!("- Result: `{} {{{}}}`\n", contract.result, names.join(", "))
+    text + &format!("- Result: `{} {{{}}}`\n", contract.result, field_names(result))
+}
+
+fn field_names(schema: &Value) -> String {
+    fields(schema).into_iter().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
 }
 
 fn fields(schema: &Value) -> Vec<(String, &Value)> {
