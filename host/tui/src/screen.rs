@@ -4,9 +4,9 @@ use std::any::Any;
 use std::rc::Rc;
 use std::time::Instant;
 
+use hive_protocol::Event;
 use hive_protocol::Method;
 use hive_protocol::client::ClientError;
-use hive_protocol::frame::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::widgets::Widget;

@@ -1,7 +1,7 @@
 //! Runs screens with no terminal and no daemon.
 
+use hive_protocol::Event;
 use hive_protocol::client::ClientError;
-use hive_protocol::frame::Event;
 use hive_protocol::{Code, methods::Origin};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -87,7 +87,7 @@ impl Harness {
     }
 
     pub fn event(&mut self, name: &str, data: Value) -> &mut Harness {
-        let event = Event { event: name.to_owned(), sequence: 1, data };
+        let event = from_value::<Event>(json!({"event": name, "data": data})).unwrap();
         (0..self.screens.len()).for_each(|index| self.with(index, |screen, it| screen.event(&event, it)));
         self
     }

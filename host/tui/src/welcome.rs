@@ -1,6 +1,6 @@
 //! What shows while there is no pane: how to begin, and what to install if no agent is here.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{KnownAgent, Presence, RegistryList};
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::{Line, Span};
@@ -79,7 +79,7 @@ impl Screen for Welcome {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if ["registry.changed", "workspace.closed"].contains(&event.event.as_str()) {
+        if matches!(event, Event::RegistryChanged {} | Event::WorkspaceClosed { .. }) {
             self.load(context);
         }
     }

@@ -10,7 +10,7 @@ use axum::response::Response;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hive_protocol::methods::{AttachInput, AttachOutput};
-use hive_protocol::{Code, Error, frame};
+use hive_protocol::{Code, Error, Event, frame};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::io::AsyncWriteExt;
@@ -83,10 +83,10 @@ async fn relay_calls(site: &Arc<Site>, page: &mut WebSocket, mut events: Stream)
             }
             Some(reply) = calls.join_next() => send(page, reply.ok()?).await?,
             line = events.frames.next_line() => {
-                let event: Value = serde_json::from_str(&line.ok()??).ok()?;
+                let frame: frame::Event = serde_json::from_str(&line.ok()??).ok()?;
                 // These come many times a second, and a terminal has a stream of its own.
-                if event["event"] != "terminal.output_ready" {
-                    send(page, event).await?;
+                if !matches!(Event::from_frame(&frame), Some(Event::TerminalOutputReady(_))) {
+                    send(page, json!(frame)).await?;
                 }
             }
         }

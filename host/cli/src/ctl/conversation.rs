@@ -6,12 +6,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 use hive_protocol::client::{ClientError, Stream};
-use hive_protocol::frame::Event;
 use hive_protocol::methods::{
     ConversationItem, ConversationItemKind as Kind, ConversationPage, ConversationRead, EventsSubscribe,
     TurnOutcome,
 };
-use hive_protocol::{PaneId, PaneRef};
+use hive_protocol::{Event, PaneId, PaneRef};
 use serde_json::json;
 
 use super::Tile;
@@ -69,9 +68,11 @@ impl Show {
 
 /// Whether the pane is still open. None if the stream ends first.
 fn await_change(stream: &mut Stream, pane: PaneId) -> Result<Option<bool>, ClientError> {
-    while let Some(Event { event, data, .. }) = stream.receive()? {
-        if data["pane"] == json!(pane) && matches!(event.as_str(), "conversation.changed" | "pane.closed") {
-            return Ok(Some(event != "pane.closed"));
+    while let Some(frame) = stream.receive()? {
+        match Event::from_frame(&frame) {
+            Some(Event::ConversationChanged { pane: named, .. }) if named == pane => return Ok(Some(true)),
+            Some(Event::PaneClosed { pane: named }) if named == pane => return Ok(Some(false)),
+            _ => {}
         }
     }
     Ok(None)

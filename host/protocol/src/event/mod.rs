@@ -4,7 +4,7 @@ mod data;
 
 pub use data::*;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::methods::{
     AcceptedReport, Automation, BlockMoved, DiffMove, ManifestsReloaded, Notification, PaneFacts, PaneName,
@@ -216,8 +216,12 @@ events! {
 }
 
 impl Event {
+    pub fn data(&self) -> Value {
+        json!(self)["data"].take()
+    }
+
     pub fn to_frame(&self, sequence: u64) -> frame::Event {
-        frame::Event { event: self.name().to_owned(), sequence, data: json!(self)["data"].take() }
+        frame::Event { event: self.name().to_owned(), sequence, data: self.data() }
     }
 
     /// None for an event that only another version of hive knows.

@@ -1,6 +1,6 @@
 //! The answers that stand for later requests, to read and to withdraw.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{ApprovalDecision, ApprovalStanding, ApprovalWithdraw, StandingAnswer};
 
 use crate::key::{Key, Mouse};
@@ -75,7 +75,7 @@ impl Screen for Standing {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if matches!(&*event.event, "approval.standing_changed" | "pane.closed") {
+        if matches!(event, Event::ApprovalStandingChanged { .. } | Event::PaneClosed { .. }) {
             self.load(context);
         }
     }

@@ -1,6 +1,6 @@
 //! Why a pane has its status: the evidence now, and the recent changes.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{AgentExplain, AgentStatus, Explanation, PaneTimeline, StatusChange};
 use hive_protocol::{PaneId, PaneRef};
 use jiff::Timestamp;
@@ -153,7 +153,9 @@ impl Screen for Why {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if [&event.data["pane"], &event.data["pane_id"]].contains(&&serde_json::json!(self.pane)) {
+        // Any event that names the pane, whatever its kind.
+        let data = event.data();
+        if [&data["pane"], &data["pane_id"]].contains(&&serde_json::json!(self.pane)) {
             self.load(context);
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use hive_protocol::Event;
 use hive_protocol::client::Client;
-use hive_protocol::frame::Event;
 use hive_protocol::methods::{
     Config, ConfigGet, EventsSubscribe, Overview, PaneClose, PaneOverview, SessionSnapshot, Snapshot,
 };
@@ -134,9 +134,9 @@ impl App {
             }
         };
         let mut is_stale = !was_accepted;
-        for event in events.iter().filter(|event| event.event != "terminal.output_ready") {
-            self.link.has_config &= event.event != "config.changed";
-            is_stale |= !event.event.starts_with("conversation.");
+        for event in events.iter().filter(|event| !matches!(event, Event::TerminalOutputReady(_))) {
+            self.link.has_config &= !matches!(event, Event::ConfigChanged {});
+            is_stale |= !matches!(event, Event::ConversationChanged { .. });
             self.tell_screens(|screen, context| screen.event(event, context));
         }
         if is_stale {

@@ -4,30 +4,23 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::Value;
+use hive_protocol::PaneId;
 
 use crate::screen::Context;
 use crate::text::fit;
 
 const LONGEST_TEXT: usize = 240;
 
-/// `data` is that of a `notification`, or of a client's `pane.notified`, which does not say how.
-pub fn raise(data: &Value, context: &mut Context) {
-    let text = |key: &str| fit(data[key].as_str().unwrap_or_default(), LONGEST_TEXT);
-    let configured = || context.model.config.get("notify")?.as_str();
-    let via = data["via"].as_str().or_else(configured).unwrap_or("auto");
+/// Without `via`, the user's setting says how.
+pub fn raise(pane: PaneId, title: &str, body: &str, via: Option<&str>, context: &mut Context) {
+    let [title, body] = [title, body].map(|text| fit(text, LONGEST_TEXT));
+    let via = via.or_else(|| context.model.config.get("notify")?.as_str()).unwrap_or("auto");
     let env = context.model.client.env.clone().unwrap_or_default();
-    context.write(sequence(
-        via,
-        &env,
-        data["pane"].as_str().unwrap_or_default(),
-        &text("title"),
-        &text("body"),
-    ));
-    context.toast(format!("{}: {}", text("title"), text("body")));
+    context.write(sequence(via, &env, pane, &title, &body));
+    context.toast(format!("{title}: {body}"));
 }
 
-fn sequence(via: &str, env: &BTreeMap<String, String>, pane: &str, title: &str, body: &str) -> String {
+fn sequence(via: &str, env: &BTreeMap<String, String>, pane: PaneId, title: &str, body: &str) -> String {
     let variable = |name: &str| env.get(name).map_or("", String::as_str);
     let via = match (via, variable("TERM"), variable("TERM_PROGRAM")) {
         ("auto", "xterm-kitty", _) => "osc99",
@@ -42,9 +35,10 @@ fn sequence(via: &str, env: &BTreeMap<String, String>, pane: &str, title: &str, 
         "osc9" => format!("\x1b]9;{}: {}\x1b\\", field(title), field(body)),
         "osc777" => format!("\x1b]777;notify;{};{}\x1b\\", field(title), field(body)),
         "osc99" => {
-            let id: String = pane.chars().filter(char::is_ascii_digit).collect();
             let (title, body) = (STANDARD.encode(title), STANDARD.encode(body));
-            format!("\x1b]99;i=hive-{id}:d=0:e=1;{title}\x1b\\\x1b]99;i=hive-{id}:p=body:e=1;{body}\x1b\\")
+            format!(
+                "\x1b]99;i=hive-{pane}:d=0:e=1;{title}\x1b\\\x1b]99;i=hive-{pane}:p=body:e=1;{body}\x1b\\"
+            )
         }
         _ => return "\x07".to_owned(),
     };
@@ -70,7 +64,7 @@ mod tests {
             ("off", ("TERM", "xterm-kitty"), ""),
         ] {
             let env = [(variable.0.to_owned(), variable.1.to_owned())].into();
-            assert_eq!(sequence(via, &env, "7", "4;1", "b"), expected);
+            assert_eq!(sequence(via, &env, PaneId(7), "4;1", "b"), expected);
         }
     }
 }

@@ -10,7 +10,7 @@ pub mod themes;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{
     BarRegion, Click, ModuleActionInvoke, ModuleList, ModulePaneOpen, ModuleRow, Side, Surroundings, Tone,
     UiSidebar, UiState,
@@ -19,7 +19,6 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 use ratatui::widgets::Clear;
-use serde::Deserialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::key::{Mouse, MouseKind};
@@ -182,23 +181,16 @@ impl Screen for Surround {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        match event.event.as_str() {
-            "ui.changed" => self.ask(context),
-            "config.changed" | "module.changed" => self.load(context),
-            "ui.toast" => context.toast(event.data["text"].as_str().unwrap_or_default()),
-            "ui.sidebar" => {
-                if let Ok(UiSidebar { side: Side::Left, visible, width }) =
-                    UiSidebar::deserialize(&event.data)
-                {
-                    context.command(Command::Sidebar { visible, width });
-                }
+        match event {
+            Event::UiChanged {} => self.ask(context),
+            Event::ConfigChanged {} | Event::ModuleChanged {} => self.load(context),
+            Event::UiToast { text } => context.toast(text),
+            &Event::UiSidebar(UiSidebar { side: Side::Left, visible, width }) => {
+                context.command(Command::Sidebar { visible, width });
             }
-            "ui.open" => {
-                if let Ok(request) = Deserialize::deserialize(&event.data) {
-                    views::obey(context, request);
-                }
-            }
-            "notification" | "pane.notified" => alert::raise(&event.data, context),
+            Event::UiOpen(request) => views::obey(context, request.clone()),
+            Event::Notification(it) => alert::raise(it.pane, &it.title, &it.body, Some(&it.via), context),
+            Event::PaneNotified { pane, title, body } => alert::raise(*pane, title, body, None, context),
             _ => {}
         }
     }

@@ -75,7 +75,10 @@ fn a_click_runs_the_action_of_its_row() {
 #[test]
 fn a_notification_reaches_the_terminal_once_and_cannot_end_its_sequence() {
     let mut harness = Harness::new(Surround::default());
-    harness.event("notification", json!({"pane": "5", "title": "rev", "body": "a\u{7}b", "via": "osc9"}));
+    harness.event(
+        "notification",
+        json!({"pane": "5", "kind": "done", "title": "rev", "body": "a\u{7}b", "via": "osc9"}),
+    );
     assert_eq!(String::from_utf8_lossy(&harness.written), "\x1b]9;rev: a\u{fffd}b\x1b\\");
     assert_eq!(harness.toasts.len(), 1);
 }

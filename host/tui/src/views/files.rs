@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{FileRow, FilesTree};
 use ratatui::text::Span;
 

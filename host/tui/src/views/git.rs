@@ -1,6 +1,6 @@
 //! A workspace's branches, beside the commits of the one that is checked out.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{BranchRow, CommitRow, DiffView, GitBranches, GitLog, View, ViewRequest};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;

@@ -1,6 +1,6 @@
 //! Every running agent, with the tokens and cost of its session.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{MissionRefresh, MissionReport, MissionScope, MissionSnapshot, Spending};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -102,7 +102,7 @@ impl Screen for Mission {
 
     fn event(&mut self, event: &Event, context: &mut Context) {
         give_way(event, context);
-        if matches!(event.event.as_str(), "pane.agent_status_changed" | "pane.closed") {
+        if matches!(event, Event::PaneAgentStatusChanged(_) | Event::PaneClosed { .. }) {
             self.load(context);
         }
     }

@@ -11,7 +11,7 @@ mod tests;
 
 use std::path::Path;
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{DiffView, Origin, PaneLaunch, View, ViewRequest, WhichWorkspace};
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -42,7 +42,7 @@ pub fn obey(context: &mut Context, request: ViewRequest) {
 
 /// A view that the daemon asks for replaces the open ones, or they would pile up.
 fn give_way(event: &Event, context: &mut Context) {
-    if event.event == "ui.open" {
+    if matches!(event, Event::UiOpen(_)) {
         context.close();
     }
 }

@@ -3,7 +3,7 @@
 mod folder;
 mod form;
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{KnownAgent, KnownAgents, LaunchProfile, Presence};
 
 use self::form::Form;
@@ -109,7 +109,7 @@ impl Screen for NewAgent {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if event.event == "registry.changed" {
+        if matches!(event, Event::RegistryChanged {}) {
             self.load(context);
         }
     }

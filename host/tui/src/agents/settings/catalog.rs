@@ -1,6 +1,6 @@
 //! What the catalogs offer.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{CatalogOffer, CatalogOffers, RegistryOffers};
 
 use super::Terms;
@@ -129,7 +129,7 @@ impl Screen for Catalog {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if event.event == "registry.changed" {
+        if matches!(event, Event::RegistryChanged {}) {
             self.ask(false, context);
         }
     }

@@ -7,7 +7,7 @@ mod terms;
 
 use std::collections::HashMap;
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{
     KnownAgent, KnownAgents, Presence, ProbedAgent, RegistryConfigure, RegistryRemove,
 };
@@ -292,7 +292,7 @@ impl Screen for Settings {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if matches!(event.event.as_str(), "registry.changed" | "server.agent_manifests_reloaded") {
+        if matches!(event, Event::RegistryChanged {} | Event::ServerAgentManifestsReloaded(_)) {
             self.load(context);
         }
     }

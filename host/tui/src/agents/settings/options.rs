@@ -1,6 +1,6 @@
 //! One agent's switches and launch options.
 
-use hive_protocol::frame::Event;
+use hive_protocol::Event;
 use hive_protocol::methods::{KnownAgent, KnownAgents, OpenIn, Presence, ProbedAgent, RegistryConfigure};
 use ratatui::text::{Line, Span};
 
@@ -191,7 +191,7 @@ impl Screen for Options {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        if event.event == "registry.changed" {
+        if matches!(event, Event::RegistryChanged {}) {
             self.reload(context);
         }
     }

@@ -5,8 +5,8 @@ mod rows;
 
 use std::path::Path;
 
+use hive_protocol::Event;
 use hive_protocol::PaneId;
-use hive_protocol::frame::Event;
 use hive_protocol::methods::{
     DiffFile, DiffGet, DiffLayer, DiffList, DiffMove, DiffNoteList, DiffView, FileDiff, ReviewNote,
     ViewRequest,
@@ -323,14 +323,10 @@ impl Screen for Changes {
     }
 
     fn event(&mut self, event: &Event, context: &mut Context) {
-        match event.event.as_str() {
-            "ui.navigate" => {
-                if let Ok(action) = serde_json::from_value(event.data["action"].clone()) {
-                    self.navigate(action, context);
-                }
-            }
+        match event {
+            Event::UiNavigate { action } => self.navigate(*action, context),
             // Rows that moved under a selection would put the note on other lines.
-            "pane.agent_status_changed" if self.anchor.is_none() && self.draft.is_none() => {
+            Event::PaneAgentStatusChanged(_) if self.anchor.is_none() && self.draft.is_none() => {
                 self.load(context)
             }
             _ if self.draft.is_none() => give_way(event, context),
