@@ -10,7 +10,6 @@ use crate::output::{Outcome, Output};
 use crate::{host, rescan, uhp};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Print the settings, or one of them
     Get {

@@ -15,7 +15,6 @@ use crate::host;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Add hive's hook to the agent's config, so that it also works when you start the agent by hand
     Install(Edit),

@@ -23,12 +23,10 @@ mod remote;
 mod rescan;
 mod server;
 mod session;
-mod shortcut;
 mod skill;
 mod tui;
 mod uhp;
 mod usage;
-mod verbs;
 mod web;
 mod work;
 mod worktree;
@@ -39,7 +37,6 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::failure::Failure;
 use crate::output::Output;
-use crate::verbs::Verbs;
 
 /// Runs coding agents in terminals that outlive it, and knows which one waits for you.
 #[derive(Parser)]
@@ -65,14 +62,15 @@ struct Globals {
 }
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     /// Start, drive and inspect agents
-    Ctl(Verbs<ctl::Verb>),
+    #[command(subcommand)]
+    Ctl(ctl::Verb),
     /// Serve the verbs of ctl to an MCP client, on standard input and output
     Mcp(mcp::Arguments),
     /// Install, check and remove the skill that teaches agents to use hive
-    Skill(Verbs<skill::Verb>),
+    #[command(subcommand)]
+    Skill(skill::Verb),
     /// Use a pane as your terminal
     Attach(attach::Arguments),
     /// Open the terminal interface at Settings; `hive` alone opens it at your panes
@@ -80,15 +78,20 @@ enum Command {
     /// Chat with agents in a browser
     Web(web::Arguments),
     /// List, install and configure agents, and try their rules
-    Agents(Verbs<agents::Verb>),
+    #[command(subcommand)]
+    Agents(agents::Verb),
     /// Put hive's hook into an agent's own config, or take it out
-    Hooks(Verbs<hooks::Verb>),
+    #[command(subcommand)]
+    Hooks(hooks::Verb),
     /// Write, build and test a provider, which reads an agent's sessions
-    Plugin(Verbs<plugin::Verb>),
+    #[command(subcommand)]
+    Plugin(plugin::Verb),
     /// List, read and search the sessions that agents have stored
-    History(Verbs<history::Verb>),
+    #[command(subcommand)]
+    History(history::Verb),
     /// List, create and remove Git worktrees for agents
-    Worktree(Verbs<worktree::Verb>),
+    #[command(subcommand)]
+    Worktree(worktree::Verb),
     #[command(flatten)]
     Work(work::Command),
     /// Add up the tokens and cost that agents have stored
@@ -96,11 +99,14 @@ enum Command {
     /// List the agents that run under this user, in any terminal
     Ps,
     /// Publish and use signed catalogs of agents
-    Catalog(Verbs<catalog::Verb>),
+    #[command(subcommand)]
+    Catalog(catalog::Verb),
     /// Read and change the settings
-    Config(Verbs<config::Verb>),
+    #[command(subcommand)]
+    Config(config::Verb),
     /// Discover the protocol, bridge a request, and manage tokens
-    Uhp(Verbs<uhp::Verb>),
+    #[command(subcommand)]
+    Uhp(uhp::Verb),
     /// Call any UHP method
     Call(uhp::call::Arguments),
     #[command(flatten)]
@@ -110,9 +116,11 @@ enum Command {
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// List, stop and delete named sessions
-    Session(Verbs<session::Verb>),
+    #[command(subcommand)]
+    Session(session::Verb),
     /// Keep the list of other machines
-    Hosts(Verbs<remote::hosts::Verb>),
+    #[command(subcommand)]
+    Hosts(remote::hosts::Verb),
     /// Check this installation, and say how to mend what is wrong; changes nothing
     Doctor,
     /// Print the script that completes hive's commands in a shell
@@ -156,9 +164,7 @@ fn main() -> ExitCode {
 /// Not inlined, since every holder would carry its stack frame.
 #[inline(never)]
 fn run_command() -> ExitCode {
-    let cli = match shortcut::parse(&std::env::args_os().skip(1).collect::<Vec<_>>())
-        .map_or_else(Cli::try_parse, Ok)
-    {
+    let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return refuse_usage(&error),
     };
@@ -169,30 +175,30 @@ fn run_command() -> ExitCode {
     match cli.command {
         None if tui::has_terminal() && !cli.globals.json => output.finish(tui::run(None)),
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
-        Some(Command::Ctl(Verbs { verb })) => output.finish(ctl::run(verb, output)),
+        Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
         // Standard output belongs to the protocol.
         Some(Command::Mcp(arguments)) => Output { json: false }.finish(mcp::run(arguments)),
-        Some(Command::Skill(Verbs { verb })) => output.finish_enveloped(skill::run(&verb, output)),
+        Some(Command::Skill(verb)) => output.finish_enveloped(skill::run(&verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Settings) => output.finish(tui::run(Some("settings"))),
         Some(Command::Web(arguments)) => output.finish(arguments.run(output)),
-        Some(Command::Agents(Verbs { verb })) => output.finish_enveloped(agents::run(verb, output)),
-        Some(Command::Hooks(Verbs { verb })) => output.finish_enveloped(hooks::run(verb, output)),
-        Some(Command::Plugin(Verbs { verb })) => output.finish_enveloped(plugin::run(verb, output)),
-        Some(Command::History(Verbs { verb })) => output.finish_enveloped(history::run(verb, output)),
-        Some(Command::Worktree(Verbs { verb })) => output.finish_enveloped(worktree::run(verb, output)),
+        Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
+        Some(Command::Hooks(verb)) => output.finish_enveloped(hooks::run(verb, output)),
+        Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
+        Some(Command::History(verb)) => output.finish_enveloped(history::run(verb, output)),
+        Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),
         Some(Command::Work(command)) => command.run(output),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
-        Some(Command::Catalog(Verbs { verb })) => output.finish_enveloped(catalog::run(verb, output)),
-        Some(Command::Config(Verbs { verb })) => output.finish_enveloped(config::run(verb, output)),
-        Some(Command::Uhp(Verbs { verb })) => output.finish(uhp::run(verb, output)),
+        Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
+        Some(Command::Config(verb)) => output.finish_enveloped(config::run(verb, output)),
+        Some(Command::Uhp(verb)) => output.finish(uhp::run(verb, output)),
         Some(Command::Call(arguments)) => output.finish(arguments.run(output)),
         Some(Command::Wire(verb)) => output.finish(verb.run()),
         Some(Command::Namespace(call)) => output.finish(call.run()),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
-        Some(Command::Session(Verbs { verb })) => output.finish(session::run(verb, output)),
-        Some(Command::Hosts(Verbs { verb })) => output.finish_enveloped(remote::hosts::run(verb, output)),
+        Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
+        Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
         Some(Command::Doctor) => output.finish_enveloped(doctor::run(output)),
         Some(Command::Completions(arguments)) => {
             output.finish_enveloped(arguments.run(Cli::command(), output))
@@ -254,11 +260,7 @@ mod tests {
 
     #[test]
     fn every_visible_command_and_argument_has_help() {
-        let mut command = Cli::command();
-        // Subcommands are deferred until then.
-        command.build();
-        assert!(command.find_subcommand("task").is_some_and(clap::Command::has_subcommands));
-        let missing = without_help(&command, "hive");
+        let missing = without_help(&Cli::command(), "hive");
         assert!(missing.is_empty(), "these need a doc comment: {missing:#?}");
     }
 }

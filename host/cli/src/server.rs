@@ -27,14 +27,7 @@ pub struct Arguments {
     verb: Option<Verb>,
 }
 
-impl Arguments {
-    pub fn detached() -> Arguments {
-        Arguments { socket: None, token_socket: None, detached: true, verb: None }
-    }
-}
-
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Verb {
     /// Say whether the daemon runs; starts nothing
     Status,

@@ -14,7 +14,6 @@ use crate::host;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Put the skill where agents read it, or bring it up to date
     Install(Agents),

@@ -11,7 +11,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// List this repository's worktrees
     List,

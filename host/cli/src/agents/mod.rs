@@ -24,7 +24,6 @@ use crate::host;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// List the built-in and installed agents, where each comes from and where its program is
     List(list::Arguments),

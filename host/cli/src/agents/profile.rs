@@ -14,7 +14,6 @@ use crate::output::{Outcome, Output, table};
 const LONGEST_NAME: usize = 40;
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Add a profile, for `hive ctl spawn --profile`
     Add(Addition),

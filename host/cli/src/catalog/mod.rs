@@ -19,7 +19,6 @@ use crate::output::{Outcome, Output, table};
 use crate::rescan::rescan;
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Trust a catalog, and add its agents whose programs are on this machine
     Add {

@@ -12,17 +12,11 @@ use crate::output::{Outcome, Output, shorten, table};
 
 const QUESTION_COLUMNS: usize = 60;
 
-type Row = [String; 7];
-
 pub fn run(host: &Host, frame: Option<&str>, output: Output) -> Outcome {
-    if output.json {
-        return output.result(json!({"frames": frames(host, frame)?, "loose": []}), String::new);
-    }
-    let workspaces = workspaces(host, frame)?;
-    let rows = workspaces.iter().flat_map(|it| it.panes.iter().map(|pane| row_of_pane(&it.name, pane)));
-    output.result(Value::Null, || match workspaces.is_empty() {
+    let frames = frames(host, frame)?;
+    output.result(json!({"frames": frames, "loose": []}), || match frames.is_empty() {
         true => "no panes; start one with `hive ctl spawn --agent ID`".into(),
-        false => with_header(rows),
+        false => table_of_frames(&frames),
     })
 }
 
@@ -62,16 +56,12 @@ pub fn frames(host: &Host, frame: Option<&str>) -> Result<Vec<Value>, Failure> {
     Ok(frames.collect())
 }
 
-fn status_word(pane: &PaneSummary) -> Option<&'static str> {
-    pane.exit.map(|_| "exited").or(pane.status.map(|status| status.as_str()))
-}
-
 fn tile(pane: &PaneSummary) -> Value {
     json!({
         "tileId": pane.pane,
         "kind": pane.agent.as_deref().unwrap_or("shell"),
         "label": pane.label,
-        "status": status_word(pane),
+        "status": pane.exit.map(|_| "exited").or(pane.status.map(|status| status.as_str())),
         "name": pane.name,
         "agent": pane.agent,
         "pid": pane.pid,
@@ -86,29 +76,14 @@ fn tile(pane: &PaneSummary) -> Value {
 
 /// Drawn from the JSON, which is all that another machine sends.
 pub fn table_of_frames(frames: &[Value]) -> String {
-    with_header(frames.iter().flat_map(|frame| {
-        frame["tiles"].as_array().into_iter().flatten().map(move |tile| row_of_tile(frame, tile))
-    }))
-}
-
-fn with_header(rows: impl Iterator<Item = Row>) -> String {
     let header = ["ID", "NAME", "AGENT", "STATUS", "PID", "WORKSPACE", ""].map(String::from);
+    let rows = frames
+        .iter()
+        .flat_map(|frame| frame["tiles"].as_array().into_iter().flatten().map(move |tile| row(frame, tile)));
     table(std::iter::once(header).chain(rows))
 }
 
-fn row_of_pane(workspace: &str, pane: &PaneSummary) -> Row {
-    [
-        pane.pane.to_string(),
-        pane.label.clone(),
-        pane.agent.as_deref().unwrap_or("-").to_owned(),
-        status_word(pane).unwrap_or("-").to_owned(),
-        pane.pid.map_or_else(|| "-".to_owned(), |pid| pid.to_string()),
-        workspace.to_owned(),
-        remark(pane.question.as_deref(), pane.note.as_deref(), pane.exit),
-    ]
-}
-
-fn row_of_tile(frame: &Value, tile: &Value) -> Row {
+fn row(frame: &Value, tile: &Value) -> [String; 7] {
     let cell = |value: &Value| match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
@@ -116,12 +91,11 @@ fn row_of_tile(frame: &Value, tile: &Value) -> Row {
     };
     let [id, label, agent, status, pid] =
         ["tileId", "label", "agent", "status", "pid"].map(|key| cell(&tile[key]));
-    let remark =
-        remark(tile["question"].as_str(), tile["note"].as_str(), Exit::deserialize(&tile["exit"]).ok());
-    [id, label, agent, status, pid, cell(&frame["title"]), remark]
+    [id, label, agent, status, pid, cell(&frame["title"]), remark(tile).unwrap_or_default()]
 }
 
-fn remark(question: Option<&str>, note: Option<&str>, exit: Option<Exit>) -> String {
-    let question = question.map(|question| shorten(question, QUESTION_COLUMNS));
-    question.or(note.map(String::from)).or(exit.map(|exit| exit.to_string())).unwrap_or_default()
+fn remark(tile: &Value) -> Option<String> {
+    let question = tile["question"].as_str().map(|question| shorten(question, QUESTION_COLUMNS));
+    let exit = Exit::deserialize(&tile["exit"]).ok().map(|exit| exit.to_string());
+    question.or(tile["note"].as_str().map(String::from)).or(exit)
 }

@@ -23,7 +23,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Start an agent in a new pane
     Spawn(Box<start::Spawn>),

@@ -10,7 +10,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output, shorten, table};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// List the prompts that have not reached their agent
     List {

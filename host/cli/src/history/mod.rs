@@ -11,7 +11,6 @@ use clap::Subcommand;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// List this folder's sessions, newest first
     List(list::Arguments),

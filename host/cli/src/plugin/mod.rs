@@ -16,7 +16,6 @@ use hive_catalog::{Agent, Component, Plugin, Provider, Trust};
 use crate::host;
 use crate::output::{Outcome, Output};
 
-// Not deferred, or the global `--session` would come before the one of `test`.
 #[derive(Subcommand)]
 pub enum Verb {
     /// Make a folder with a working provider, its manifest, its tests and the SDK

@@ -13,7 +13,6 @@ use crate::host;
 use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Add a machine, or change one
     Add {

@@ -11,7 +11,6 @@ use crate::output::{Outcome, Output, table};
 use crate::server;
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// List the sessions and their sockets; starts and creates nothing
     List,

@@ -22,7 +22,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Print the JSON Schema of every method; needs no daemon
     Schema,
@@ -35,7 +34,6 @@ pub enum Verb {
 
 // These print frames as the daemon sends them, and work without `uhp` too.
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum WireVerb {
     /// Print the daemon's methods and limits, as JSON
     Capabilities,

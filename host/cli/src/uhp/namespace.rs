@@ -13,7 +13,6 @@ use crate::output::Outcome;
 const SUBJECTS: [&str; 4] = ["pane", "target", "tab", "workspace"];
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Namespace {
     /// Call an `agent.*` method, and print its reply as JSON
     #[command(after_help = list_verbs("agent"))]

@@ -30,7 +30,6 @@ const BARE_WORDS: [(&str, &[&str]); 13] = [
 ];
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum ScreenNamespace {
     /// Link modules and run their actions; prints JSON
     #[command(after_help = list_verbs("module") + "\nShort forms: run MODULE ACTION, log [ID], settings ID [KEY [VALUE]]")]

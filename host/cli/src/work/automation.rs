@@ -18,7 +18,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output, shorten};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Schedule a prompt, for a new worker (--agent) or a live agent (--pane)
     Create {

@@ -9,7 +9,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Reserve paths or globs, relative to the task's project
     Acquire {

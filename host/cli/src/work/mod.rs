@@ -18,28 +18,29 @@ use serde::Serialize;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Output, table};
-use crate::verbs::Verbs;
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Command {
     /// Have an agent answer one prompt and exit; needs no daemon
     Exec(exec::Arguments),
     /// Run prompts on a schedule
-    Automation(Verbs<automation::Verb>),
+    #[command(subcommand)]
+    Automation(automation::Verb),
     /// Keep tasks with dependencies, give each a worker and a worktree, and merge them
-    Task(Verbs<task::Verb>),
+    #[command(subcommand)]
+    Task(task::Verb),
     /// Reserve paths for a task
-    Lease(Verbs<lease::Verb>),
+    #[command(subcommand)]
+    Lease(lease::Verb),
 }
 
 impl Command {
     pub fn run(self, output: Output) -> ExitCode {
         output.finish(match self {
             Command::Exec(arguments) => arguments.run(output),
-            Command::Automation(Verbs { verb }) => Host::find().and_then(|host| verb.run(&host, output)),
-            Command::Task(Verbs { verb }) => Host::find().and_then(|host| verb.run(&host, output)),
-            Command::Lease(Verbs { verb }) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Automation(verb) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Task(verb) => Host::find().and_then(|host| verb.run(&host, output)),
+            Command::Lease(verb) => Host::find().and_then(|host| verb.run(&host, output)),
         })
     }
 }

@@ -17,7 +17,6 @@ use crate::host::Host;
 use crate::output::{Outcome, Output, shorten};
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 pub enum Verb {
     /// Add a task, and print its id
     Add {
