@@ -1,6 +1,6 @@
 //! Completions and man pages.
 
-use crate::support::{Hive, PROGRAM};
+use crate::support::{Hive, PROGRAM, skip};
 
 #[test]
 fn bash_completes_commands_and_flags() {
@@ -26,7 +26,7 @@ fn zsh_and_fish_read_their_scripts() {
         assert!(std::fs::read_to_string(&script).unwrap().contains("doctor"));
         match hive.program(shell).arg("-n").arg(script).output() {
             Ok(output) => assert!(output.status.success(), "{output:?}"),
-            Err(_) => eprintln!("skipped: {shell} is not installed"),
+            Err(_) => skip(&format!("{shell} is not installed")),
         }
     }
 }

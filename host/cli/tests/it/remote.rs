@@ -10,7 +10,7 @@ use std::process::{Child, Stdio};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM, UserTerminal, eventually, in_workspace, signal};
+use crate::support::{Hive, PROGRAM, UserTerminal, eventually, in_workspace, signal, skip};
 
 const SSHD: &str = "/usr/sbin/sshd";
 const AWKWARD: [&str; 10] = [
@@ -38,7 +38,7 @@ struct Pair {
 impl Pair {
     fn start() -> Option<Pair> {
         if !Path::new(SSHD).exists() {
-            eprintln!("skipped: {SSHD} is not installed");
+            skip(&format!("{SSHD} is not installed"));
             return None;
         }
         // Root's sshd needs this empty folder, which its service would make.
@@ -108,9 +108,13 @@ fn arguments_arrive_unchanged_through_every_login_shell() {
     let Some(Pair { near, far, .. }) = &Pair::start() else { return };
     let long = "x".repeat(20_000);
     let words = [&AWKWARD[..], &[&long]].concat();
-    let shells = ["sh", "bash", "zsh", "tcsh", "fish"].map(|name| (name, format!("/usr/bin/{name}")));
-    for (name, shell) in shells.iter().filter(|(_, shell)| Path::new(shell).exists()) {
-        far.write("shell", shell);
+    for name in ["sh", "bash", "zsh", "tcsh", "fish"] {
+        let shell = format!("/usr/bin/{name}");
+        if !Path::new(&shell).exists() {
+            skip(&format!("{shell} is not installed"));
+            continue;
+        }
+        far.write("shell", &shell);
         let script = r#"printf '%s\0' "$@" > part; mv part "$0"; exec cat"#;
         near.ok(&[&["--host", "far", "ctl", "run", "--", "sh", "-c", script, name], &words[..]].concat());
         let seen = eventually(|| fs::read_to_string(far.path(name)).map_err(|error| error.to_string()));

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{Shop, words};
-use crate::support::{PROGRAM, UserTerminal, finish};
+use crate::support::{PROGRAM, UserTerminal, finish, skip};
 
 #[test]
 fn a_version_is_installed_updated_and_rolled_back_without_the_catalog() {
@@ -118,7 +118,7 @@ fn installs_that_run_at_once_leave_one_whole_copy() {
 fn an_install_that_is_killed_at_any_step_leaves_the_old_copy_or_the_new_one() {
     let shop = Shop::with_wren();
     if !shop.program("strace").args(["-o", "/dev/null", "true"]).status().is_ok_and(|it| it.success()) {
-        return eprintln!("skipped: strace is not installed, or may not trace");
+        return skip("strace is not installed, or may not trace");
     }
     shop.release("wren", "note: new");
     shop.data("catalog sync");

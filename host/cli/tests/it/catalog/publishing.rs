@@ -5,14 +5,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{Shop, flip_last_byte, stand_in_folder};
-
-fn has_minisign(shop: &Shop) -> bool {
-    let is_there = shop.program("minisign").arg("-v").output().is_ok();
-    if !is_there {
-        eprintln!("skipped: the minisign program is not installed");
-    }
-    is_there
-}
+use crate::support::skip;
 
 #[test]
 fn a_key_is_private_and_never_overwritten_or_served() {
@@ -27,8 +20,8 @@ fn a_key_is_private_and_never_overwritten_or_served() {
 #[test]
 fn the_minisign_program_verifies_an_index_and_its_own_keys_sign_one() {
     let shop = Shop::new();
-    if !has_minisign(&shop) {
-        return;
+    if shop.program("minisign").arg("-v").output().is_err() {
+        return skip("the minisign program is not installed");
     }
     let minisign = |args: &[&str]| shop.program("minisign").args(args).output().unwrap().status.success();
     shop.release("wren", "");

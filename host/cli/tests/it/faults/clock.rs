@@ -2,9 +2,9 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
-use super::{converse, pid_of, skip};
+use super::{converse, pid_of};
 use crate::hooks::{HOOKED, integrated};
-use crate::support::{Hive, eventually, parent_of};
+use crate::support::{Hive, eventually, parent_of, skip};
 use crate::together::inside;
 
 const HOUR: i64 = 3600;

@@ -4,7 +4,7 @@ use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 use serde_json::json;
 
 use super::{converse, is_isolated, pid_of};
-use crate::support::{Hive, eventually, finish};
+use crate::support::{Hive, eventually, finish, skip};
 
 /// Gives the limit that it had.
 fn limit_descriptors(pid: u64, current: Option<u64>) -> Option<u64> {
@@ -59,7 +59,7 @@ fn without_file_watches_status_and_replies_work_and_explain_says_what_is_lost() 
     // Each user namespace has this limit to itself.
     let limit = |watches: &str| fs::write("/proc/sys/user/max_inotify_watches", watches);
     if let Err(error) = limit("0") {
-        return super::skip(&format!("file watches cannot be limited: {error}"));
+        return skip(&format!("file watches cannot be limited: {error}"));
     }
     let hive = Hive::new();
     hive.agent("a");

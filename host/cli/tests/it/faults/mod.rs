@@ -6,30 +6,25 @@ mod disk;
 mod exhaustion;
 mod sockets;
 
-use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{Hive, PROGRAM, parent_of, signal, wait_until_gone};
+use crate::support::{Hive, PROGRAM, parent_of, signal, skip, wait_until_gone};
 
 /// Holds the user namespace that a test has left.
 const OUTER_NAMESPACE: &str = "HIVE_TEST_OUTER_NAMESPACE";
-
-/// Written past the harness, which hides what a passing test prints.
-fn skip(why: &str) {
-    let _ = writeln!(std::io::stderr(), "skipped: {why}");
-}
 
 /// True inside a user and mount namespace of the test's own. Outside, it runs the test there and gives false.
 fn is_isolated(test: &str) -> bool {
     let namespace = fs::read_link("/proc/self/ns/user").unwrap_or_default();
     if let Some(outer) = env::var_os(OUTER_NAMESPACE) {
         assert_ne!(outer, namespace);
-        // Every user is root in here, and must not leave root's folders in the real one.
-        mount(&["-t", "tmpfs", "tmpfs", "/tmp"]);
+        replace_tmp();
         return true;
     }
     let unshare = || {
@@ -39,9 +34,7 @@ fn is_isolated(test: &str) -> bool {
     };
     let probe = unshare().args(["mount", "-t", "tmpfs", "tmpfs", "/tmp"]).output();
     if !probe.is_ok_and(|probe| probe.status.success()) {
-        skip(&format!("{test} needs `unshare` and leave to create namespaces"));
-    } else if [PROGRAM, env!("CARGO_MANIFEST_DIR")].iter().any(|path| path.starts_with("/tmp/")) {
-        skip(&format!("{test} needs a checkout outside /tmp"));
+        skip("it needs `unshare` and leave to create namespaces");
     } else {
         let mut inner = unshare();
         inner.arg(env::current_exe().unwrap()).args(["--exact", &format!("faults::{test}")]);
@@ -49,8 +42,25 @@ fn is_isolated(test: &str) -> bool {
         let said = [output.stdout, output.stderr].concat();
         let said = String::from_utf8_lossy(&said);
         assert!(said.contains("ok. 1 passed"), "{said}");
+        said.lines()
+            .filter_map(|line| line.strip_prefix(&format!("skipped: faults::{test}: ")))
+            .for_each(skip);
     }
     false
+}
+
+/// Every user is root in the namespace, and must not leave root's folders in the real `/tmp`. The checkout and the
+/// build stay where they are, even beneath it.
+fn replace_tmp() {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
+    let build = Path::new(env!("CARGO_TARGET_TMPDIR")).parent();
+    let kept = [checkout, build].map(Option::unwrap).map(|folder| (folder, fs::File::open(folder).unwrap()));
+    mount(&["-t", "tmpfs", "tmpfs", "/tmp"]);
+    for (folder, opened) in kept {
+        fs::create_dir_all(folder).unwrap();
+        let source = format!("/proc/{}/fd/{}", std::process::id(), opened.as_raw_fd());
+        mount(&["--no-canonicalize", "--rbind", &source, folder.to_str().unwrap()]);
+    }
 }
 
 fn mount(args: &[&str]) {

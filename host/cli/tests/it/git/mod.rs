@@ -5,7 +5,7 @@ macro_rules! repository {
     () => {
         match super::committed_project() {
             Some(hive) => hive,
-            None => return eprintln!("skipped: git is not installed"),
+            None => return crate::support::skip("git is not installed"),
         }
     };
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::removal::add_submodules;
 use super::{columns, create, inside, kept};
-use crate::support::{Hive, PROGRAM, eventually, finish, sh, signal, wait_until_gone};
+use crate::support::{Hive, PROGRAM, eventually, finish, sh, signal, skip, wait_until_gone};
 
 /// Adds a task, commits a file in its worktree, merges it and removes the worktree.
 #[track_caller]
@@ -127,7 +127,7 @@ fn the_branch_of_a_reftable_repository_is_read_and_followed() {
         .status
         .success()
     {
-        return eprintln!("skipped: this Git has no reftable format");
+        return skip("this Git has no reftable format");
     }
     sh(&hive, "rm -rf .git; git init -q --ref-format=reftable -b trunk; git add .; git commit -qm first");
     assert_eq!(branch_of_workspace(&hive), "trunk");
@@ -178,7 +178,7 @@ fn work_is_merged_in_clones_of_every_shape() {
 fn large_files_are_checked_out_and_merged_through_their_filter() {
     let hive = repository!();
     if !hive.program("git").args(["lfs", "version"]).output().unwrap().status.success() {
-        return eprintln!("skipped: Git LFS is not installed");
+        return skip("Git LFS is not installed");
     }
     sh(&hive, "git lfs install; git lfs track '*.bin'; echo old > a.bin; git add .; git commit -qm large");
     work_and_merge(&hive, ".", "grep -qx old a.bin; echo new > b.bin");

@@ -2,6 +2,7 @@ mod terminal;
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -252,6 +253,15 @@ impl Drop for Hive {
     fn drop(&mut self) {
         let _ = self.program(PROGRAM).args(["server", "stop", "--panes"]).output();
     }
+}
+
+/// Leaves out a test, or a part of one, that this machine cannot run. CI must run everything, so there it fails.
+#[track_caller]
+pub fn skip(why: &str) {
+    assert!(std::env::var_os("CI").is_none(), "no test may be skipped in CI: {why}");
+    let test = std::thread::current();
+    // Written past the harness, which hides what a passing test prints.
+    let _ = writeln!(std::io::stderr(), "\nskipped: {}: {why}", test.name().unwrap_or_default());
 }
 
 pub fn in_workspace(path: &str) -> PathBuf {
