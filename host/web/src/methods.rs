@@ -7,8 +7,14 @@ use serde_json::{Map, Value, json};
 
 use crate::Setup;
 
+/// One on each line. The page's types are generated for these.
+const METHODS: &str = include_str!("../methods.txt");
+
 /// Passes the methods that the page uses. They run in the environment of `hive web`, which the page never sees.
 pub fn admit(setup: &Setup, method: &str, mut params: Map<String, Value>) -> Result<Value, Error> {
+    if !METHODS.lines().any(|allowed| allowed == method) {
+        return Err(Code::Forbidden.error(format!("the page may not call {method}")));
+    }
     match method {
         "agent.spawn" => {
             let cwd = params.get("origin").and_then(|origin| origin["cwd"].as_str()).unwrap_or_default();
@@ -21,15 +27,7 @@ pub fn admit(setup: &Setup, method: &str, mut params: Map<String, Value>) -> Res
         "registry.list" | "registry.probe" | "registry.offers" => {
             params.insert("path".into(), json!(setup.env.get("PATH")));
         }
-        "agent.switch" | "approval.answer" | "approval.list" | "pane.close" | "pane.overview"
-        | "pane.seen" => {}
-        "approval.standing" | "approval.withdraw" => {}
-        "conversation.draft" | "conversation.files" | "conversation.options" => {}
-        "conversation.read" | "conversation.send" | "conversation.set_draft" => {}
-        "queue.cancel" | "queue.edit" | "queue.list" | "queue.retry" => {}
-        "registry.configure" | "registry.consent" | "registry.install" => {}
-        "registry.remove" | "registry.review" => {}
-        _ => return Err(Code::Forbidden.error(format!("the page may not call {method}"))),
+        _ => {}
     }
     Ok(params.into())
 }

@@ -11,6 +11,25 @@ fn the_page_was_built_from_its_sources() {
 }
 
 #[test]
+fn the_types_of_the_page_are_those_of_the_protocol() {
+    let is_fresh = web::types::is_fresh(&workspace()).unwrap();
+    assert!(is_fresh, "{} is stale; run `cargo xtask web`", web::types::TYPES);
+}
+
+#[test]
+fn a_changed_schema_makes_the_types_stale() {
+    let copy = tempfile::tempdir().unwrap();
+    let types = copy.path().join(web::types::TYPES);
+    fs::create_dir_all(types.parent().unwrap()).unwrap();
+    fs::copy(workspace().join(web::types::TYPES), types).unwrap();
+    let methods = fs::read_to_string(workspace().join(web::types::METHODS)).unwrap();
+    for (more, is_fresh) in [("", true), ("ping\n", false)] {
+        fs::write(copy.path().join(web::types::METHODS), methods.clone() + more).unwrap();
+        assert_eq!(web::types::is_fresh(copy.path()).unwrap(), is_fresh);
+    }
+}
+
+#[test]
 fn a_changed_source_or_asset_makes_the_page_stale() {
     let copy = tempfile::tempdir().unwrap();
     let mut files = web::sources(&workspace()).unwrap();

@@ -3,14 +3,16 @@ import { useRef, useState } from "preact/hooks";
 import { paneAddress } from "../state/route";
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
-import type { Answer, Request } from "../uhp/types";
+import type { ApprovalAnswer, ApprovalRequest } from "../uhp/types";
 import { Fields } from "./Fields";
 import { returnToPrompt } from "./focus";
 import { useSettled } from "./settled";
 import { covered } from "./Standing";
 
+type Answer = Omit<ApprovalAnswer, "id">;
+
 interface Props {
-  request: Request;
+  request: ApprovalRequest;
   answer: (answer: Answer) => void;
 }
 
@@ -122,7 +124,7 @@ function Question({ request: { choices, multiple, free_text }, answer }: Props) 
   );
 }
 
-export function Card({ request }: { request: Request }) {
+export function Card({ request }: { request: ApprovalRequest }) {
   const [busy, setBusy] = useState(false);
   const card = useRef<HTMLFieldSetElement>(null);
   const settled = useSettled(card);

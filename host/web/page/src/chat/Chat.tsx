@@ -3,7 +3,7 @@ import { command } from "../state/actions";
 import { requests } from "../state/hive";
 import { paneAddress } from "../state/route";
 import { call } from "../uhp/link";
-import type { Choices, Page, Pane } from "../uhp/types";
+import type { ConversationChoices, ConversationPage, PaneSummary } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import { Glyph } from "../ui/Glyph";
 import { Card } from "./Card";
@@ -16,10 +16,10 @@ import { Queue } from "./Queue";
 import { Standing } from "./Standing";
 import { Thread } from "./Thread";
 
-const NO_CHOICES: Choices = { models: [], commands: [], can_edit: false };
+const NO_CHOICES: ConversationChoices = { models: [], commands: [], can_edit: false };
 
 /** What the agent is doing, or how its last turn fell short. */
-function Turn({ pane, turn }: { pane: Pane; turn: Page["turn"] }) {
+function Turn({ pane, turn }: { pane: PaneSummary; turn: ConversationPage["turn"] }) {
   if (pane.status === "working") return <p class="turn status working">Working…</p>;
   if (pane.status === "blocked" || !turn?.outcome || turn.outcome === "finished") return null;
   const how = turn.outcome === "failed" ? "The turn failed" : "The turn was stopped";
@@ -33,7 +33,7 @@ function Turn({ pane, turn }: { pane: Pane; turn: Page["turn"] }) {
   );
 }
 
-function Dialogs({ pane }: { pane: Pane }) {
+function Dialogs({ pane }: { pane: PaneSummary }) {
   const own = requests.value.filter((request) => request.pane === pane.pane);
   if (own.length > 0 || pane.status !== "blocked" || pane.mode === "acp") {
     return own.map((request) => <Card key={request.id} request={request} />);
@@ -50,7 +50,7 @@ function Dialogs({ pane }: { pane: Pane }) {
   );
 }
 
-export function Chat({ pane }: { pane: Pane }) {
+export function Chat({ pane }: { pane: PaneSummary }) {
   const id = pane.pane;
   const conversation = useConversation(id);
   const draft = useDraft(id);

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import { command } from "../state/actions";
 import { paneAddress } from "../state/route";
-import type { Choices, Pane } from "../uhp/types";
+import type { ConversationChoices, PaneSummary } from "../uhp/types";
 import { Glyph, GlyphButton } from "../ui/Glyph";
 import { Picture } from "./chips";
 import type { Draft } from "./draft";
@@ -9,9 +9,9 @@ import { returnToPrompt } from "./focus";
 import { PromptBox } from "./PromptBox";
 
 interface Props {
-  pane: Pane;
+  pane: PaneSummary;
   draft: Draft;
-  choices: Choices;
+  choices: ConversationChoices;
   model: string | null;
   onSend: () => void;
 }

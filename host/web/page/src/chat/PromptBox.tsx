@@ -1,7 +1,7 @@
 // A plain text area, so that undo, input methods and phone keyboards all work. Chips are drawn behind it.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isTouch } from "../state/theme";
-import type { Choices } from "../uhp/types";
+import type { ConversationChoices } from "../uhp/types";
 import { chipsOf, withChips } from "./chips";
 import type { Draft } from "./draft";
 import { type Suggestion, useSuggestions, wordBefore } from "./suggestions";
@@ -9,7 +9,7 @@ import { type Suggestion, useSuggestions, wordBefore } from "./suggestions";
 interface Props {
   pane: string;
   draft: Draft;
-  commands: Choices["commands"];
+  commands: ConversationChoices["commands"];
   placeholder: string;
   onSend: () => void;
   /** Without it, Escape leaves the box. */

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
-import type { Pane, QueuedPrompt } from "../uhp/types";
+import type { PaneSummary, QueuedPrompt } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import { GlyphButton } from "../ui/Glyph";
 import type { Draft } from "./draft";
@@ -30,7 +30,7 @@ function Entry({ prompt, onEdit }: { prompt: QueuedPrompt; onEdit: () => void })
   );
 }
 
-export function Queue({ pane: { pane, status }, draft }: { pane: Pane; draft: Draft }) {
+export function Queue({ pane: { pane, status }, draft }: { pane: PaneSummary; draft: Draft }) {
   const [edited, setEdited] = useState<QueuedPrompt>();
   const { value } = useRead(
     () => call("queue.list", { pane }),

@@ -1,9 +1,9 @@
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
-import type { Cover } from "../uhp/types";
+import type { ApprovalCover } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 
-const LEADS: Record<Cover["kind"], string> = {
+const LEADS: Record<ApprovalCover["kind"], string> = {
   command: "the command",
   prefix: "commands that start with",
   folder: "files in",
@@ -11,7 +11,7 @@ const LEADS: Record<Cover["kind"], string> = {
   tool: "every request of",
 };
 
-export function covered({ kind, value }: Cover): string {
+export function covered({ kind, value }: ApprovalCover): string {
   return `${LEADS[kind]} ${value}`;
 }
 

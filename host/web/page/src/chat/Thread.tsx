@@ -4,7 +4,7 @@ import { command } from "../state/actions";
 import { Code, Copy } from "../text/Code";
 import { Diff } from "../text/Diff";
 import { Markdown } from "../text/Markdown";
-import type { Choices, Item, Outcome, Tool } from "../uhp/types";
+import type { ConversationChoices, ConversationItem, ConversationTool, TurnOutcome } from "../uhp/types";
 import { Glyph, GlyphButton } from "../ui/Glyph";
 import { Picture, UPLOADED, withChips } from "./chips";
 import { type Conversation, useConversation } from "./conversation";
@@ -13,14 +13,14 @@ import { Fields } from "./Fields";
 
 interface Context {
   pane: string;
-  choices: Choices;
+  choices: ConversationChoices;
 }
 
 interface FoldProps {
   title: string;
   detail?: string;
   /** Null while it runs. */
-  outcome?: Outcome | null;
+  outcome?: TurnOutcome | null;
   children: ComponentChildren;
 }
 
@@ -50,7 +50,7 @@ function parsed(json: string): unknown {
   }
 }
 
-function ToolCall({ tool }: { tool: Tool }) {
+function ToolCall({ tool }: { tool: ConversationTool }) {
   return (
     <>
       <Fold title={tool.name} detail={tool.summary} outcome={tool.outcome}>
@@ -72,7 +72,7 @@ function Subthread({ pane, choices, id }: Context & { id: string }) {
   return <Thread pane={pane} choices={{ ...choices, can_edit: false }} conversation={conversation} />;
 }
 
-function Prompt({ pane, choices, item }: Context & { item: Item }) {
+function Prompt({ pane, choices, item }: Context & { item: ConversationItem }) {
   const [editing, setEditing] = useState(false);
   if (editing) {
     const save = (text: string) => command(pane, { type: "edit", item: item.id, text });
@@ -95,7 +95,7 @@ function Prompt({ pane, choices, item }: Context & { item: Item }) {
   );
 }
 
-function content(item: Item, context: Context): ComponentChildren {
+function content(item: ConversationItem, context: Context): ComponentChildren {
   if (item.tool) return <ToolCall tool={item.tool} />;
   if (item.subagent) {
     return (
@@ -127,7 +127,7 @@ function content(item: Item, context: Context): ComponentChildren {
 }
 
 /** Only an item that changed is drawn again. */
-function Entry({ item, pane, choices }: Context & { item: Item }) {
+function Entry({ item, pane, choices }: Context & { item: ConversationItem }) {
   return useMemo(
     () => (
       <article class={`item ${item.kind}`}>

@@ -1,6 +1,6 @@
 // Mentions and commands in a prompt. They are plain text to the agent, and drawn as chips.
 import type { ComponentChildren } from "preact";
-import type { Choices } from "../uhp/types";
+import type { ConversationChoices } from "../uhp/types";
 import { baseName } from "../ui/format";
 
 export interface Span {
@@ -9,13 +9,13 @@ export interface Span {
 }
 
 /** A word becomes a chip once a space has ended it. */
-export function chipsOf(text: string, commands: Choices["commands"]): Span[] {
+export function chipsOf(text: string, commands: ConversationChoices["commands"]): Span[] {
   return [...text.matchAll(/(?<=^|\s)(@"[^"\n]+"|[@/]\S+)(?=\s)/g)]
     .filter(([word]) => word.startsWith("@") || commands.some(({ name }) => word === `/${name}`))
     .map((match) => ({ start: match.index, end: match.index + match[0].length }));
 }
 
-export function withChips(text: string, commands: Choices["commands"], finished: boolean): ComponentChildren {
+export function withChips(text: string, commands: ConversationChoices["commands"], finished: boolean): ComponentChildren {
   const parts: ComponentChildren[] = [];
   let at = 0;
   for (const { start, end } of chipsOf(finished ? `${text} ` : text, commands)) {

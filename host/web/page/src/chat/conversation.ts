@@ -3,16 +3,16 @@ import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { attempt, describe } from "../state/toasts";
 import { call, coalesce, epoch, listen } from "../uhp/link";
-import type { Item, Page } from "../uhp/types";
+import type { ConversationItem, ConversationPage } from "../uhp/types";
 
-function merged(items: Item[], changed: Item[], removed: string[] = []): Item[] {
+function merged(items: ConversationItem[], changed: ConversationItem[], removed: string[] = []): ConversationItem[] {
   const byId = new Map([...items, ...changed].map((item) => [item.id, item]));
   for (const id of removed) byId.delete(id);
   return [...byId.values()].toSorted((a, b) => a.seq - b.seq);
 }
 
 function follow(pane: string, subagent?: string) {
-  const known = signal<Page>();
+  const known = signal<ConversationPage>();
   const fault = signal("");
 
   const refresh = coalesce(async () => {
@@ -48,7 +48,8 @@ export function useConversation(pane: string, subagent?: string): Conversation {
   useEffect(() => {
     conversation.refresh();
     return listen(({ event, data }) => {
-      if (data.pane === pane && /^(conversation|pane|agent)\./.test(event)) conversation.refresh();
+      const isOwn = "pane" in data && data.pane === pane;
+      if (isOwn && /^(conversation|pane|agent)\./.test(event)) conversation.refresh();
     });
   }, [conversation, epoch.value]);
   return conversation;

@@ -1,7 +1,7 @@
 // What `@` and `/` offer for the word before the caret.
 import { panes } from "../state/hive";
 import { call } from "../uhp/link";
-import type { Choices } from "../uhp/types";
+import type { ConversationChoices } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 
 export interface Suggestion {
@@ -17,7 +17,7 @@ export function wordBefore(text: string, caret: number): string {
   return /(?<=^|\s)[@/]\S*$/.exec(text.slice(0, caret))?.[0] ?? "";
 }
 
-export function useSuggestions(pane: string, word: string, isFirst: boolean, commands: Choices["commands"]) {
+export function useSuggestions(pane: string, word: string, isFirst: boolean, commands: ConversationChoices["commands"]) {
   const query = word.slice(1).toLowerCase();
   const isMention = word.startsWith("@");
   const find = async () =>

@@ -1,10 +1,10 @@
 import { agentOf } from "../state/hive";
 import { paneAddress, route } from "../state/route";
-import type { Pane } from "../uhp/types";
+import type { PaneSummary } from "../uhp/types";
 import { AgentIcon } from "../ui/AgentIcon";
 import { baseName, moment } from "../ui/format";
 
-export function StatusMark({ pane }: { pane: Pane }) {
+export function StatusMark({ pane }: { pane: PaneSummary }) {
   const state = pane.exit ? "ended" : pane.status;
   const since = pane.since_ms ? `since ${moment(pane.since_ms)}` : undefined;
   return (
@@ -17,7 +17,7 @@ export function StatusMark({ pane }: { pane: Pane }) {
 }
 
 /** What the agent asks or does, else where it is. */
-function activity(pane: Pane): string {
+function activity(pane: PaneSummary): string {
   const helpers = pane.subagents.filter((subagent) => subagent.running).length;
   const where = [baseName(pane.cwd), pane.branch].filter(Boolean).join(" · ");
   const parts = [
@@ -28,7 +28,7 @@ function activity(pane: Pane): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-export function PaneRow({ pane }: { pane: Pane }) {
+export function PaneRow({ pane }: { pane: PaneSummary }) {
   const isOpen = route.value.page === "pane" && route.value.pane === pane.pane;
   return (
     <a class="row" href={paneAddress(pane.pane)} aria-current={isOpen ? "page" : undefined}>

@@ -7,13 +7,13 @@ import { viewOf } from "../state/keys";
 import { type View, show } from "../state/route";
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
-import type { Pane } from "../uhp/types";
+import type { PaneSummary } from "../uhp/types";
 import { AgentIcon } from "../ui/AgentIcon";
 import { shortPath } from "../ui/format";
 import { Glyph, GlyphButton } from "../ui/Glyph";
 import { Terminal } from "./Terminal";
 
-function Move({ pane }: { pane: Pane }) {
+function Move({ pane }: { pane: PaneSummary }) {
   const [busy, setBusy] = useState(false);
   const label = pane.mode === "acp" ? "Move to terminal" : "Move to ACP";
   const move = async () => {
@@ -35,7 +35,7 @@ function Move({ pane }: { pane: Pane }) {
   );
 }
 
-function Ending({ pane, view }: { pane: Pane; view: View }) {
+function Ending({ pane, view }: { pane: PaneSummary; view: View }) {
   if (!pane.exit) return pane.note ? <div class="banner">{pane.note}</div> : null;
   const { code, signal } = pane.exit;
   const how =

@@ -3,7 +3,7 @@ import { useId, useState } from "preact/hooks";
 import { registry } from "../state/hive";
 import { attempt, complain } from "../state/toasts";
 import { call, place } from "../uhp/link";
-import type { Agent, AgentOption } from "../uhp/types";
+import type { AgentOption, KnownAgent } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import { AgentIcon } from "../ui/AgentIcon";
 import { confirm } from "../ui/Dialog";
@@ -55,7 +55,7 @@ export async function remove(agent: string): Promise<void> {
   if (removed?.kept?.length) complain(`These files are yours, and were kept:\n${removed.kept.join("\n")}`);
 }
 
-function Details({ agent }: { agent: Agent }) {
+function Details({ agent }: { agent: KnownAgent }) {
   const { id, install } = agent;
   const probe = async () =>
     agent.state === "found" ? call("registry.probe", { agent: id, cwd: place.value.cwd }) : undefined;
@@ -105,7 +105,7 @@ function Details({ agent }: { agent: Agent }) {
   );
 }
 
-export function AgentRow({ agent }: { agent: Agent }) {
+export function AgentRow({ agent }: { agent: KnownAgent }) {
   const [open, setOpen] = useState(false);
   const facts = [
     { found: "Found", not_found: "Not found", off: "Off" }[agent.state],
@@ -113,7 +113,7 @@ export function AgentRow({ agent }: { agent: Agent }) {
     agent.source,
     agent.provider?.healthy === false && "its provider fails",
   ];
-  type Use = "off" | Agent["open_in"];
+  type Use = "off" | KnownAgent["open_in"];
   const uses: [Use, string][] = [
     ["off", "Off"],
     ["terminal", "Terminal"],

@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
-import type { Registry } from "../uhp/types";
+import type { KnownAgents } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import { confirm } from "../ui/Dialog";
 import { configure } from "./configure";
@@ -22,7 +22,7 @@ async function install(method: "registry.install" | "registry.consent", id: stri
   }
 }
 
-export function Pending({ pending }: Pick<Registry, "pending">) {
+export function Pending({ pending }: Pick<KnownAgents, "pending">) {
   if (pending.length === 0) return null;
   return (
     <section aria-label="Waiting for your consent">
@@ -45,7 +45,7 @@ export function Pending({ pending }: Pick<Registry, "pending">) {
   );
 }
 
-export function Catalog({ registry }: { registry: Registry }) {
+export function Catalog({ registry }: { registry: KnownAgents }) {
   const [fetching, setFetching] = useState(false);
   const [fetchWarnings, setFetchWarnings] = useState<string[]>([]);
   const { value, fault } = useRead(() => call("registry.offers", { refresh: false }), [registry, fetching]);

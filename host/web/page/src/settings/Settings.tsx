@@ -2,13 +2,13 @@ import { useEffect } from "preact/hooks";
 import { notifies, setNotifies } from "../state/attention";
 import { agentOf, refreshRegistry, registry } from "../state/hive";
 import { type Theme, theme } from "../state/theme";
-import type { Agent, Registry } from "../uhp/types";
+import type { KnownAgent, KnownAgents } from "../uhp/types";
 import { shortPath } from "../ui/format";
 import { Segments } from "../ui/Segments";
 import { AgentRow, remove } from "./AgentRow";
 import { Catalog, Pending } from "./Catalog";
 
-function Failures({ failures }: Pick<Registry, "failures">) {
+function Failures({ failures }: Pick<KnownAgents, "failures">) {
   if (failures.length === 0) return null;
   return (
     <section aria-label="Failed to load">
@@ -57,7 +57,7 @@ function Browser() {
   );
 }
 
-const rows = (agents: Agent[]) => (
+const rows = (agents: KnownAgent[]) => (
   <ul class="list">
     {agents.map((agent) => (
       <AgentRow key={agent.id} agent={agent} />

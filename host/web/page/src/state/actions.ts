@@ -1,7 +1,7 @@
 // Starting, moving and closing agents.
 import { confirm } from "../ui/Dialog";
 import { Refusal, call } from "../uhp/link";
-import type { Command, Mode, Pane, Spawn } from "../uhp/types";
+import type { AgentSpawn, ConversationCommand, PaneMode, PaneSummary } from "../uhp/types";
 import { readPanes } from "./hive";
 import { go, paneAddress, route, show } from "./route";
 import { attempt } from "./toasts";
@@ -25,15 +25,15 @@ async function open(
   return true;
 }
 
-export function spawn(request: Spawn): Promise<boolean> {
+export function spawn(request: AgentSpawn): Promise<boolean> {
   return open((consent) => call("agent.spawn", { ...request, ...consent }));
 }
 
-export function switchMode({ pane }: Pane, mode: Mode): Promise<boolean> {
+export function switchMode({ pane }: PaneSummary, mode: PaneMode): Promise<boolean> {
   return open((consent) => call("agent.switch", { pane, mode, ...consent }));
 }
 
-export async function close({ pane, label, exit }: Pane): Promise<void> {
+export async function close({ pane, label, exit }: PaneSummary): Promise<void> {
   const text = "This ends every process in the pane. An agent's stored session can be resumed later.";
   if (!exit && !(await confirm({ title: `Close ${label}?`, text, action: "Close pane" }))) return;
   const closed = await attempt(call("pane.close", { pane }));
@@ -41,7 +41,7 @@ export async function close({ pane, label, exit }: Pane): Promise<void> {
 }
 
 /** Whether it was taken. */
-export async function command(pane: string, wanted: Command): Promise<boolean> {
+export async function command(pane: string, wanted: ConversationCommand): Promise<boolean> {
   const sent = await attempt(call("conversation.send", { pane, command: wanted }));
   if (sent?.show_terminal) show(pane, "terminal");
   return sent !== undefined;

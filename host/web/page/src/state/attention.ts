@@ -25,8 +25,9 @@ function isWatched(pane: string): boolean {
 }
 
 export function watchAttention(): void {
-  listen(({ event, data: { pane, title = "hive", body } }) => {
-    if (event !== "notification" || !pane || !notifies.value || isWatched(pane)) return;
+  listen(({ event, data }) => {
+    if (event !== "notification" || !notifies.value || isWatched(data.pane)) return;
+    const { pane, title, body } = data;
     // The tag makes one notification of those that several tabs show.
     new Notification(title, { body, tag: `hive-${pane}`, icon: "/icon.svg" }).addEventListener(
       "click",

@@ -1,13 +1,13 @@
 // What every part of the page needs to know: the panes, their open requests and the agents.
 import { computed, effect, signal } from "@preact/signals";
 import { Refusal, call, coalesce, epoch, listen, place } from "../uhp/link";
-import type { Agent, Pane, Registry, Request } from "../uhp/types";
+import type { ApprovalRequest, KnownAgent, KnownAgents, PaneSummary } from "../uhp/types";
 import { complain } from "./toasts";
 
 /** Undefined until it has been read. */
-export const panes = signal<Pane[]>();
-export const requests = signal<Request[]>([]);
-export const registry = signal<Registry>();
+export const panes = signal<PaneSummary[]>();
+export const requests = signal<ApprovalRequest[]>([]);
+export const registry = signal<KnownAgents>();
 
 function keepReading(read: () => Promise<void>, events: RegExp): () => void {
   // The banner already tells of a lost connection.
@@ -33,19 +33,19 @@ export const refreshRegistry = keepReading(async () => {
   registry.value = await call("registry.list", { cwd: place.peek().cwd });
 }, /^registry\./);
 
-export function agentOf(id: string | null): Agent | undefined {
+export function agentOf(id: string | null): KnownAgent | undefined {
   return registry.value?.agents.find((agent) => agent.id === id);
 }
 
-export function needsPerson(pane: Pane): boolean {
+export function needsPerson(pane: PaneSummary): boolean {
   return pane.status === "blocked" || pane.status === "done";
 }
 
 /** Those that need a person come first, and of those the one that has been blocked longest. */
 export const groups = computed(() => {
   const all = panes.value ?? [];
-  const having = (status: Pane["status"]) => all.filter((pane) => pane.status === status);
-  const oldestFirst = (a: Pane, b: Pane) => (a.since_ms ?? 0) - (b.since_ms ?? 0);
+  const having = (status: PaneSummary["status"]) => all.filter((pane) => pane.status === status);
+  const oldestFirst = (a: PaneSummary, b: PaneSummary) => (a.since_ms ?? 0) - (b.since_ms ?? 0);
   return [
     { title: "Needs you", panes: [...having("blocked").toSorted(oldestFirst), ...having("done")] },
     { title: "Working", panes: having("working") },

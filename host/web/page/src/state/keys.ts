@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { agentOf, groups, panes } from "./hive";
-import type { Pane } from "../uhp/types";
+import type { PaneSummary } from "../uhp/types";
 import { type View, go, paneAddress, route, show } from "./route";
 
 export const overlay = signal<"start" | "keys">();
@@ -19,7 +19,7 @@ export const KEYS = [
   ["?", "This list"],
 ] as const;
 
-export function viewOf(pane: Pane, asked: View | undefined): View {
+export function viewOf(pane: PaneSummary, asked: View | undefined): View {
   if (pane.mode === "acp") return asked ?? "chat";
   const agent = agentOf(pane.agent);
   return asked ?? (agent?.can.chat && agent.provider ? agent.open_in : "terminal");

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import { useMemo } from "preact/hooks";
-import type { FileChange } from "../uhp/types";
+import type { ConversationDiff } from "../uhp/types";
 import { shortPath } from "../ui/format";
 
 const MAX_LINES = 2000;
@@ -22,7 +22,7 @@ function linesOf(before: string, after: string): string[] {
   return [...marked("-", before), ...marked("+", after)];
 }
 
-export function Diff({ change }: { change: FileChange }) {
+export function Diff({ change }: { change: ConversationDiff }) {
   const lines = useMemo(() => linesOf(change.old ?? "", change.new ?? ""), [change.old, change.new]);
   const count = (mark: string) => lines.filter((line) => line.startsWith(mark)).length;
   return (

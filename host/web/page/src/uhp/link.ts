@@ -20,7 +20,8 @@ export class Refusal extends Error {
   }
 }
 
-interface Frame extends Partial<Event> {
+interface Frame {
+  event?: string;
   id?: number;
   result?: unknown;
   error?: { code: string; message: string; stopped?: boolean };

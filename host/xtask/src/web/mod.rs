@@ -1,5 +1,7 @@
 //! Builds the web page that is committed prebuilt, and tells when it is stale.
 
+pub mod types;
+
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -16,11 +18,16 @@ pub const ASSETS: &str = "host/web/assets";
 const STAMP: &str = "host/web/assets.digest";
 
 pub fn build(workspace: &Path) -> Result<()> {
-    for arguments in [&["ci", "--silent"], &["run", "build"]] {
-        let status = Command::new("npm").args(arguments).current_dir(workspace.join(SOURCES)).status();
-        ensure!(status.context("starting npm")?.success(), "`npm {}` failed", arguments.join(" "));
-    }
+    npm(workspace, &["ci", "--silent"])?;
+    types::write(workspace)?;
+    npm(workspace, &["run", "build"])?;
     Ok(fs::write(workspace.join(STAMP), stamp(workspace)?)?)
+}
+
+fn npm(workspace: &Path, arguments: &[&str]) -> Result<()> {
+    let status = Command::new("npm").args(arguments).current_dir(workspace.join(SOURCES)).status();
+    ensure!(status.context("starting npm")?.success(), "`npm {}` failed", arguments.join(" "));
+    Ok(())
 }
 
 /// Whether the committed assets are those that were built from today's sources.
@@ -54,5 +61,9 @@ fn digest(workspace: &Path, files: &[PathBuf]) -> Result<String> {
             text.replace("\r\n", "\n")
         ));
     }
-    Ok(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex(&digest.finalize()))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
