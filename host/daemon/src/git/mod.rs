@@ -4,14 +4,12 @@
 pub mod files;
 pub mod history;
 pub mod location;
-mod occupants;
 pub mod removal;
-pub mod setup;
-pub mod site;
+pub mod repository;
 pub mod status;
-mod submodule;
-mod trust;
-mod unsaved;
+pub mod submodule;
+pub mod trust;
+pub mod unsaved;
 pub mod worktree;
 
 use std::ffi::{OsStr, OsString};
@@ -24,8 +22,8 @@ use std::time::Duration;
 use hive_protocol::{Code, Error};
 
 use crate::Places;
-use crate::subprocess::job::Job;
-use crate::subprocess::{self, Environment, Invocation};
+use crate::base::subprocess::job::Job;
+use crate::base::subprocess::{self, Environment, Invocation};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: usize = 16 << 20;

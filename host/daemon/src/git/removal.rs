@@ -1,20 +1,20 @@
 //! Removing a worktree, which takes force if that would lose work or end an agent.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use hive_protocol::{Code, Error};
 
-use super::occupants::Occupants;
 use super::submodule::clones_in;
 use super::unsaved::{Kind, Made, Unsaved};
 use super::worktree::{CHANGING, CHECKOUT_PATIENCE, Worktree, real};
-use super::{Git, location, setup, shown};
-use crate::daemon::Daemon;
-use crate::subprocess::off_the_loop;
+use super::{Git, location, shown};
+use crate::base::subprocess::off_the_loop;
+use crate::fleet::worktrees::occupants::Occupants;
+use crate::fleet::worktrees::setup;
+use crate::server::daemon::Daemon;
 
 const NAMED_FILES: usize = 10;
 
@@ -57,7 +57,7 @@ fn kept(worktree: &Worktree, why: &str) -> Error {
 
 /// For a [shared](Git::shared) one.
 impl Git {
-    pub(super) async fn check_removable(&self, worktree: &Worktree, force: bool) -> Result<(), Error> {
+    pub async fn check_removable(&self, worktree: &Worktree, force: bool) -> Result<(), Error> {
         if worktree.is_main {
             return Err(self.failure("the main worktree is never removed"));
         }
@@ -73,9 +73,9 @@ impl Git {
     }
 
     /// Git's own removal refuses submodules, runs their filters, and can stop halfway. So it gets only the entry.
-    pub(super) async fn delete_worktree(&self, worktree: &Worktree) -> Result<(), Error> {
+    pub async fn delete_worktree(&self, worktree: &Worktree) -> Result<(), Error> {
         let folder = real(&worktree.path);
-        let aside = folder.with_file_name(format!(".hive-removed-{}", crate::random::hex()));
+        let aside = folder.with_file_name(format!(".hive-removed-{}", crate::base::random::hex()));
         let has_folder = folder.exists();
         if has_folder {
             fs::rename(&folder, &aside).map_err(|error| kept(worktree, &error.to_string()))?;

@@ -38,7 +38,7 @@ const RUNNING_NAMES: [&str; 10] = [
 impl Git {
     /// The variables that hold Git to a linked worktree's true data. Fails if Git would read a config that an agent
     /// can write, and that names a program.
-    pub(super) async fn whereabouts(&self) -> Result<Vec<(&'static str, PathBuf)>, Error> {
+    pub async fn whereabouts(&self) -> Result<Vec<(&'static str, PathBuf)>, Error> {
         let found = self.variables.is_empty().then(|| Location::around(&real(&self.folder)));
         let Some(location) = found.flatten() else { return Ok(self.variables.clone()) };
         let (git_dir, common) = (&location.git_dir, location.common_dir());

@@ -12,13 +12,13 @@ use super::location::{self, Location, OWN_WORKTREES};
 use super::{Git, job_about, path, text};
 use crate::Places;
 
-pub(super) const CHECKOUT_PATIENCE: Duration = Duration::from_secs(600);
+pub const CHECKOUT_PATIENCE: Duration = Duration::from_secs(600);
 const LONGEST_BRANCH: usize = 200;
 /// The reason with which Git locks a worktree while it makes it.
 const UNFINISHED: &str = "initializing";
 
 /// Two requests for one branch must find the same worktree.
-pub(super) static CHANGING: Mutex<()> = Mutex::const_new(());
+pub static CHANGING: Mutex<()> = Mutex::const_new(());
 
 #[derive(Default)]
 pub struct Worktree {
@@ -198,7 +198,7 @@ impl Git {
     }
 
     /// Fails unless the folder that Git lists for a linked worktree leads back to that worktree's data.
-    pub(super) fn locate(&self, worktree: &Worktree) -> Result<Location, Error> {
+    pub fn locate(&self, worktree: &Worktree) -> Result<Location, Error> {
         let found = Location::at(&worktree.path).filter(|it| Some(&it.git_dir) == worktree.git_dir.as_ref());
         found.ok_or_else(|| {
             let folder = worktree.path.display();

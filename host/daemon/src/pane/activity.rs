@@ -8,8 +8,8 @@ use hive_protocol::methods::{PaneSummary, SubagentSummary};
 use serde_json::json;
 
 use super::{Pane, PaneState};
+use crate::git::repository::Repository;
 use crate::plain;
-use crate::repository::Repository;
 
 const LONGEST_LINE: usize = 160;
 

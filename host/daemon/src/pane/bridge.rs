@@ -14,8 +14,7 @@ use tokio::net::unix::OwnedReadHalf;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::{AbortHandle, spawn_local};
 
-use super::{Pane, Resident};
-use crate::approvals;
+use super::{Pane, Resident, approvals};
 
 const READ_BYTES: usize = 64 * 1024;
 

@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout};
 
 use super::{HOLDER_PATIENCE, Pane, PaneState};
-use crate::clock::is_ahead;
+use crate::base::clock::is_ahead;
 use crate::now;
 
 const MEASURE_PATIENCE: Duration = Duration::from_secs(2);

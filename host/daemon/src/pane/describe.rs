@@ -8,9 +8,10 @@ use hive_protocol::methods::{
 };
 use hive_protocol::{Code, Error};
 
+use super::prompts::Obstacle;
 use super::{PaneState, Resident};
-use crate::prompts::Obstacle;
-use crate::{launch, plain};
+use crate::fleet::launch;
+use crate::plain;
 
 const LAST_WORDS_LINES: usize = 8;
 

@@ -16,8 +16,8 @@ use tokio::time::sleep;
 
 use super::link::{self, HolderEvents, HolderRequests};
 use super::{Pane, PaneState};
-use crate::healing::HolderProcess;
 use crate::now;
+use crate::server::healing::HolderProcess;
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
 /// How long a terminal that closes by itself stays, so that streams and waits get its last output.

@@ -3,19 +3,25 @@
 mod activity;
 mod adopt;
 mod announce;
+pub mod approvals;
 mod bridge;
 mod capture;
+pub mod confinement;
 mod describe;
+pub mod detector;
 mod evidence;
+pub mod hooks;
 mod inspect;
 mod keeper;
 pub mod link;
 pub mod name;
 mod notice;
 mod observe;
+pub mod prompts;
 mod publish;
 mod recognise;
 mod record;
+pub mod replay;
 mod reported;
 mod resident;
 mod revival;
@@ -28,25 +34,26 @@ use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use announce::OutputTurns;
 use hive_core::authority::Evidence;
 use hive_holder::wire::{InputOutcome, Request};
 use hive_protocol::methods::AgentStatus;
 use hive_protocol::{Code, Error, PaneId};
-pub use notice::Noticed;
-pub use record::{Memory, PaneRecord, Stored};
-pub use reported::{Hold, Reported};
-pub use resident::Resident;
-pub use revival::Revival;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
-pub use state::PaneState;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use tokio::task::spawn_local;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::daemon::Daemon;
-use crate::{now, prompts};
+pub use self::announce::OutputTurns;
+pub use self::notice::Noticed;
+use self::prompts;
+pub use self::record::{Memory, PaneRecord, Stored};
+pub use self::reported::{Hold, Reported};
+pub use self::resident::Resident;
+pub use self::revival::Revival;
+pub use self::state::PaneState;
+use crate::now;
+use crate::server::daemon::Daemon;
 
 /// Longer than a holder takes even to close, when it gives its processes a moment to leave.
 const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
@@ -76,7 +83,7 @@ impl Pane {
             state: RefCell::new(PaneState::new(&daemon.store, stored)),
         });
         spawn_local(keeper::keep(pane.clone(), outbox));
-        spawn_local(crate::conversation::announce_changes(pane.clone()));
+        spawn_local(crate::features::conversation::announce_changes(pane.clone()));
         pane
     }
 
@@ -95,7 +102,7 @@ impl Pane {
             self.publish_status(&mut state);
             self.remember(&mut state);
             self.track_revival(&mut state, is_news);
-            crate::approvals::attend(self, &mut state);
+            crate::pane::approvals::attend(self, &mut state);
             prompts::attend(self, &mut state);
             self.release_keys(&mut state);
             self.publish_activity(&mut state);

@@ -6,8 +6,8 @@ use hive_protocol::methods::{AgentStatus, NotificationKind};
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState};
-use crate::attention::News;
-use crate::store::{Record, Store};
+use crate::base::store::{Record, Store};
+use crate::features::notifications::News;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Noticed {

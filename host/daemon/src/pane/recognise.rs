@@ -9,8 +9,8 @@ use hive_core::identity::Clues;
 use hive_core::process::Process;
 use hive_holder::wire::Report;
 
-use super::{Pane, PaneState, Resident};
-use crate::{detector, now};
+use super::{Pane, PaneState, Resident, detector};
+use crate::now;
 
 /// While output flows, processes are looked at again. That is slowly once an agent is up. Until then it is quickly
 /// after Enter or a new job, when a launcher may start the real one, and ever more slowly from there.

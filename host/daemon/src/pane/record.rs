@@ -9,11 +9,11 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
+use super::confinement::Confined;
+use super::prompts::Prompt;
 use super::{Revival, link};
-use crate::confinement::Confined;
-use crate::prompts::Prompt;
-use crate::store::Record;
-use crate::surroundings::Surroundings;
+use crate::base::store::Record;
+use crate::base::surroundings::Surroundings;
 
 /// A pane as it was launched. Its holder keeps a copy, as its label.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct PaneRecord {
     pub created: Millis,
     pub parent: Option<PaneId>,
     /// Set if an agent started it, or a pane that an agent started did.
-    pub lineage: Option<crate::together::limits::Lineage>,
+    pub lineage: Option<crate::fleet::limits::Lineage>,
     /// The agent that it was launched as.
     pub agent: Option<String>,
     #[serde(default)]

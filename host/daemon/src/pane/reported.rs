@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Pane, PaneRecord, PaneState};
-use crate::store::{Record, Store};
+use crate::base::store::{Record, Store};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reported {

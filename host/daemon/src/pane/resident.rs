@@ -15,10 +15,10 @@ use hive_protocol::methods::{AgentStatus, SessionRef};
 use hive_term::Snapshot;
 
 use super::bridge::Bridge;
+use super::detector::Detector;
 use super::observe::{Observed, Observing};
 use super::record::Announced;
 use super::{Memory, Pane};
-use crate::detector::Detector;
 use crate::now;
 
 /// Where rules cannot see the input box, a still screen stands for it: soon if the agent has asked for

@@ -11,9 +11,9 @@ use hive_protocol::methods::Exit;
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState, Resident};
+use crate::base::store::Record;
+use crate::base::surroundings::Surroundings;
 use crate::now;
-use crate::store::Record;
-use crate::surroundings::Surroundings;
 
 /// An agent that leaves this soon after a key or a command was asked to.
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);

@@ -11,15 +11,15 @@ use hive_protocol::{Code, Error};
 use hive_term::Snapshot;
 use tokio::sync::oneshot;
 
+use super::approvals::Approvals;
+use super::prompts::Prompts;
 use super::typing::Typing;
 use super::{
     Memory, Noticed, PaneRecord, Reported, Resident, Revival, Stored, activity, announce, capture, publish,
     recognise,
 };
-use crate::approvals::Approvals;
-use crate::daemon::Daemon;
-use crate::prompts::Prompts;
-use crate::store::{Record, Store};
+use crate::base::store::{Record, Store};
+use crate::server::daemon::Daemon;
 
 /// Longer than any evidence is pending.
 const LONGEST_DOUBT: Duration = Duration::from_secs(3);
@@ -193,7 +193,7 @@ impl PaneState {
         self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
         daemon.store.forget(&self.reported);
         daemon.store.forget(&self.noticed);
-        daemon.store.forget(&crate::conversation::Draft::empty(self.record.id));
+        daemon.store.forget(&crate::features::conversation::Draft::empty(self.record.id));
         daemon.store.forget(&self.record);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hive_core::Millis;
 
-use crate::clock::{is_ahead, is_since};
+use crate::base::clock::{is_ahead, is_since};
 
 /// How long a key may take to show on the screen.
 const ECHO: Duration = Duration::from_millis(300);

@@ -1,0 +1,185 @@
+//! The numbered stream of everything that changes.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_protocol::frame::{self, Event};
+use hive_protocol::{Code, Error};
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::server::connection::Connection;
+use crate::server::seats::Seat;
+
+pub const QUEUE_CAPACITY: usize = 256;
+pub const MAX_SUBSCRIBERS: usize = 64;
+pub const REPLAY_EVENTS: usize = 256;
+pub const REPLAY_BYTES: usize = 1 << 20;
+/// How long a subscriber that overflowed has to read what was queued for it, and the notice.
+const LAST_WORD_PATIENCE: Duration = Duration::from_secs(5);
+const BYTES_PER_WRITE: usize = 64 * 1024;
+
+/// An event, encoded once for all subscribers.
+pub struct Published {
+    pub event: Event,
+    pub frame: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Events {
+    sequence: Cell<u64>,
+    /// The latest event that told of more than terminal output.
+    last_change: Cell<u64>,
+    retained: RefCell<VecDeque<Rc<Published>>>,
+    retained_bytes: Cell<usize>,
+    subscribers: RefCell<Vec<Queue>>,
+}
+
+struct Queue {
+    wanted: Box<dyn Fn(&Published) -> bool>,
+    events: mpsc::Sender<Rc<Published>>,
+    /// Takes the sequence of the first event that did not fit.
+    overflow: oneshot::Sender<u64>,
+}
+
+pub struct Subscriber {
+    replay: VecDeque<Rc<Published>>,
+    live: mpsc::Receiver<Rc<Published>>,
+    overflow: oneshot::Receiver<u64>,
+    _seat: Option<Seat>,
+}
+
+impl Events {
+    pub fn sequence(&self) -> u64 {
+        self.sequence.get()
+    }
+
+    pub fn subscribers(&self) -> usize {
+        self.subscribers.borrow().iter().filter(|queue| !queue.events.is_closed()).count()
+    }
+
+    /// Output alone is no conflict, or no guarded write would ever pass beside a busy pane.
+    pub fn check_revision(&self, expected: u64) -> Result<(), Error> {
+        let actual = self.sequence();
+        if (self.last_change.get()..=actual).contains(&expected) {
+            return Ok(());
+        }
+        let error = Code::RevisionConflict.error(format!("the revision is {actual}, not {expected}"));
+        Err(error.with("expected", expected).with("actual", actual))
+    }
+
+    pub fn publish(&self, name: &str, data: Value) {
+        self.sequence.set(self.sequence() + 1);
+        if !matches!(name, "terminal.output_ready" | "pane.activity" | "conversation.changed") {
+            self.last_change.set(self.sequence());
+        }
+        let event = Event { event: name.to_owned(), sequence: self.sequence(), data };
+        let published = Rc::new(Published { frame: frame::encode(&event), event });
+        // A subscriber whose queue is full is dropped, so it sees an end and never a silent gap.
+        let refuses = |queue: &mut Queue| {
+            (queue.wanted)(&published) && queue.events.try_send(published.clone()).is_err()
+        };
+        for queue in self.subscribers.borrow_mut().extract_if(.., refuses) {
+            let _ = queue.overflow.send(self.sequence());
+        }
+
+        let mut retained = self.retained.borrow_mut();
+        let mut bytes = self.retained_bytes.get() + published.frame.len();
+        retained.push_back(published);
+        while retained.len() > REPLAY_EVENTS || bytes > REPLAY_BYTES {
+            bytes -= retained.pop_front().map_or(bytes, |oldest| oldest.frame.len());
+        }
+        self.retained_bytes.set(bytes);
+    }
+
+    /// For a client, use `Call::subscribe`, which minds its token.
+    pub fn subscribe_to(
+        &self,
+        after: Option<u64>,
+        seat: Option<Seat>,
+        wanted: impl Fn(&Published) -> bool + 'static,
+    ) -> Result<Subscriber, Error> {
+        let sequence = self.sequence();
+        let after = after.unwrap_or(sequence);
+        let refuse = |code: Code, message: &str| Err(code.error(message).with("sequence", sequence));
+        let retained = self.retained.borrow();
+        if after > sequence {
+            return refuse(Code::InvalidParams, "`after_sequence` is ahead of this daemon's events");
+        }
+        if sequence - after > retained.len() as u64 {
+            return refuse(Code::ResyncRequired, "events after that sequence are no longer retained");
+        }
+        let mut subscribers = self.subscribers.borrow_mut();
+        subscribers.retain(|queue| !queue.events.is_closed());
+        if subscribers.len() >= MAX_SUBSCRIBERS {
+            return Err(Code::Unavailable.error(format!("there are {MAX_SUBSCRIBERS} subscribers already")));
+        }
+        let replay = retained.iter().filter(|it| it.event.sequence > after && wanted(it)).cloned().collect();
+        let ((events, live), (notice, overflow)) = (mpsc::channel(QUEUE_CAPACITY), oneshot::channel());
+        subscribers.push(Queue { wanted: Box::new(wanted), events, overflow: notice });
+        Ok(Subscriber { replay, live, overflow, _seat: seat })
+    }
+}
+
+impl Subscriber {
+    pub fn replayed(&self) -> usize {
+        self.replay.len()
+    }
+
+    /// None once events were lost.
+    pub async fn next(&mut self) -> Option<Rc<Published>> {
+        match self.replay.pop_front() {
+            Some(published) => Some(published),
+            None => self.live.recv().await,
+        }
+    }
+
+    /// Writes events to the client until it leaves, or falls behind and gets the event `overflow_event`.
+    pub async fn forward(mut self, mut connection: Connection, overflow_event: &str) {
+        let hung_up = connection.hung_up();
+        let overflow = std::mem::replace(&mut self.overflow, oneshot::channel().1);
+        let lost_at = Cell::new(0);
+        let run_out_of_patience = async {
+            lost_at.set(overflow.await.unwrap_or_default());
+            tokio::time::sleep(LAST_WORD_PATIENCE).await;
+        };
+        let write = async {
+            while let Some(first) = self.next().await {
+                let mut frames = first.frame.clone();
+                while frames.len() < BYTES_PER_WRITE
+                    && let Some(next) = self.replay.pop_front().or_else(|| self.live.try_recv().ok())
+                {
+                    frames.extend(&next.frame);
+                }
+                connection.writer.write_all(&frames).await?;
+            }
+            let data = json!({"reason": "subscriber_overflow"});
+            let notice = Event { event: overflow_event.to_owned(), sequence: lost_at.get(), data };
+            connection.writer.write_all(&frame::encode(&notice)).await
+        };
+        tokio::select! {
+            biased;
+            () = run_out_of_patience => {}
+            _ = write => {}
+            () = hung_up => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_terminal_output_may_follow_a_guarded_revision() {
+        let events = Events::default();
+        for name in ["tab.created", "pane.created", "terminal.output_ready", "terminal.output_ready"] {
+            events.publish(name, json!({}));
+        }
+        let passing: Vec<u64> = (0..9).filter(|&revision| events.check_revision(revision).is_ok()).collect();
+        assert_eq!(passing, [2, 3, 4]);
+    }
+}

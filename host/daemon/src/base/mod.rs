@@ -1,0 +1,12 @@
+pub mod clock;
+pub mod contain;
+pub mod events;
+pub mod fit;
+pub mod log;
+pub mod places;
+pub mod program;
+pub mod random;
+pub mod store;
+pub mod subprocess;
+pub mod surroundings;
+pub mod table;

@@ -1,0 +1,2 @@
+pub mod plans;
+pub mod runs;

@@ -1,0 +1,115 @@
+//! The runs of automations: now, past and to come.
+
+use hive_protocol::methods::{
+    AutomationHealth, AutomationHistory, AutomationPreview, AutomationRun, AutomationState,
+    AutomationSummary, AutomationsHealth, Occurrences, RunStatus, ScheduledRuns, TheRun,
+};
+use hive_protocol::{Code, Error};
+
+use crate::base::fit::Room;
+use crate::features::automations::Plan;
+use crate::features::automations::runs::{self, KEPT_RUNS};
+use crate::features::automations::schedule::{Schedule, check_time};
+use crate::fleet::worker::{self, check_text, seconds_now};
+use crate::pane::prompts::MAX_KEY_BYTES;
+use crate::server::connection::Call;
+use crate::server::daemon::Daemon;
+use crate::server::methods::Serve;
+
+const PREVIEWED: usize = 5;
+const USUAL_HISTORY: usize = 50;
+
+impl Serve for AutomationRun {
+    async fn serve(self, call: &Call<'_>) -> Result<TheRun, Error> {
+        let (daemon, table) = (call.daemon, &call.daemon.automations.runs);
+        let automation = daemon.automations.plans.get(&self.id)?.automation;
+        if let Some(key) = &self.idempotency_key {
+            check_text("an idempotency key", key, MAX_KEY_BYTES)?;
+            match table.select(|run| run.idempotency_key == self.idempotency_key).pop().map(|run| run.shown) {
+                Some(run) if run.automation_id == self.id => return Ok(TheRun { run }),
+                Some(run) => {
+                    return Err(
+                        Code::IdempotencyConflict.error(format!("that key ran {}", run.automation_id))
+                    );
+                }
+                None => {}
+            }
+        }
+        let mut run = runs::new(daemon, &automation, seconds_now())?;
+        (run.shown.manual, run.idempotency_key) = (true, self.idempotency_key);
+        run.asker = call.complete(Default::default()).parent;
+        let id = run.shown.id.clone();
+        runs::submit(daemon, &automation, run)?;
+        Ok(TheRun { run: table.get(&id)?.shown })
+    }
+}
+
+impl Serve for AutomationHistory {
+    async fn serve(self, call: &Call<'_>) -> Result<ScheduledRuns, Error> {
+        let (automations, limit) = (&call.daemon.automations, self.limit.unwrap_or(USUAL_HISTORY));
+        if !(1..=KEPT_RUNS).contains(&limit) {
+            return Err(Code::InvalidRequest.error(format!("`limit` is from 1 to {KEPT_RUNS}")));
+        }
+        self.id.as_ref().map(|id| automations.plans.get(id)).transpose()?;
+        let all = automations.runs.rows();
+        let wanted =
+            all.iter().rev().filter(|run| self.id.as_ref().is_none_or(|id| run.shown.automation_id == *id));
+        Ok(ScheduledRuns { runs: Room::of_frame().keep(wanted.take(limit).map(|run| run.shown.clone())) })
+    }
+}
+
+impl Serve for AutomationPreview {
+    async fn serve(self, _: &Call<'_>) -> Result<Occurrences, Error> {
+        let refuse = |why: String| Code::InvalidRequest.error(why);
+        let from = check_time(self.from_utc.unwrap_or_else(seconds_now)).map_err(refuse)?;
+        let schedule = Schedule::of(&self.trigger, from).map_err(refuse)?;
+        let times = std::iter::successors(schedule.next_after(from), |time| schedule.next_after(*time));
+        Ok(Occurrences { occurrences_utc: times.take(PREVIEWED).collect() })
+    }
+}
+
+impl Serve for AutomationHealth {
+    async fn serve(self, call: &Call<'_>) -> Result<AutomationsHealth, Error> {
+        let (daemon, runs) = (call.daemon, call.daemon.automations.runs.rows());
+        let describe = |plan: &Plan| {
+            let it = &plan.automation;
+            let last = runs.iter().rfind(|run| run.shown.automation_id == it.id);
+            AutomationState {
+                id: it.id.clone(),
+                name: it.name.clone(),
+                enabled: it.enabled,
+                next_run_at: it.next_run_at,
+                last_status: last.map(|run| run.shown.status),
+                problem: check(daemon, plan).err().map(|error| error.message),
+            }
+        };
+        let automations: Vec<_> = daemon.automations.plans.rows().iter().map(describe).collect();
+        let is_failing =
+            |it: &&AutomationState| it.problem.is_some() || it.last_status == Some(RunStatus::Failed);
+        let summary = AutomationSummary {
+            total: automations.len(),
+            enabled: automations.iter().filter(|it| it.enabled).count(),
+            running: runs.iter().filter(|run| run.shown.status == RunStatus::Running).count(),
+            failing: automations.iter().filter(is_failing).count(),
+            next_run_at: automations.iter().filter_map(|it| it.next_run_at).min(),
+        };
+        Ok(AutomationsHealth { summary, automations })
+    }
+}
+
+fn check(daemon: &Daemon, plan: &Plan) -> Result<(), Error> {
+    let task = &plan.automation.task;
+    Schedule::of(&plan.automation.trigger, plan.planned_at).map_err(|why| Code::InvalidRequest.error(why))?;
+    if let Some(binding) = &plan.binding {
+        return binding.find(daemon).map(drop);
+    }
+    let cwd = worker::project_folder(daemon, task.cwd.as_deref(), None)?;
+    let run =
+        worker::plan(daemon, &cwd, task.agent_id.as_deref().unwrap_or_default(), task.access, &task.prompt)?;
+    let program = &run.invocation.argv[0];
+    let env = daemon.vault.open(&plan.surroundings)?;
+    let found = hive_catalog::find_on_path(program, env.get("PATH").map_or("", String::as_str).as_ref());
+    let missing =
+        || Code::UnsupportedCapability.error(format!("{program} is not on the PATH that it was made with"));
+    found.map(drop).ok_or_else(missing)
+}

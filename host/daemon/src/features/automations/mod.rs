@@ -1,0 +1,85 @@
+//! Prompts that run on a schedule. Each step of a run is stored before it is taken, so a crash repeats none.
+
+pub mod binding;
+pub mod clock;
+pub mod methods;
+pub mod runs;
+pub mod schedule;
+mod work;
+
+use hive_protocol::PaneId;
+use hive_protocol::methods::{Automation, AutomationTarget, ScheduledRun};
+use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
+
+use crate::base::store::{Record, Store, StoreError};
+use crate::base::surroundings::{Environment, Surroundings};
+use crate::base::table::Table;
+use crate::server::daemon::Daemon;
+
+pub const MAX_AUTOMATIONS: usize = 100;
+
+pub struct Automations {
+    pub plans: Table<Plan>,
+    pub runs: Table<Run>,
+    /// Tells the clock that the next time may have moved.
+    pub replanned: Notify,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Plan {
+    pub automation: Automation,
+    /// The idempotency key that made it, and a digest of that request.
+    pub receipt: Option<(String, String)>,
+    pub binding: Option<binding::Binding>,
+    /// What the clock said when its next time was worked out.
+    pub planned_at: i64,
+    /// Of the command that made it.
+    #[serde(default)]
+    pub surroundings: Surroundings,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub shown: ScheduledRun,
+    pub idempotency_key: Option<String>,
+    /// Of its worker. A pane's id outlives a reboot, and this does not.
+    pub terminal: Option<String>,
+    /// The folder that its worktree was made from.
+    pub project: Option<String>,
+    pub is_for_live_agent: bool,
+    /// The pane that asked for it.
+    pub asker: Option<PaneId>,
+}
+
+impl Automations {
+    pub fn load(store: &Store) -> Result<Automations, StoreError> {
+        Ok(Automations { plans: Table::load(store)?, runs: Table::load(store)?, replanned: Notify::new() })
+    }
+}
+
+impl Plan {
+    pub fn take_environment(&mut self, daemon: &Daemon, env: &Environment) {
+        let task = &self.automation.task;
+        let registry = daemon.registry_in(task.cwd.as_deref().unwrap_or("/"));
+        let is_for_worker = self.automation.target == AutomationTarget::NewWorker;
+        let agent = task.agent_id.as_ref().filter(|_| is_for_worker).and_then(|id| registry.find(id).ok());
+        self.surroundings = daemon.vault.seal(env, agent.map(|entry| &*entry.agent).as_slice());
+    }
+}
+
+impl Record for Plan {
+    const KIND: &'static str = "automation";
+
+    fn key(&self) -> String {
+        self.automation.id.clone()
+    }
+}
+
+impl Record for Run {
+    const KIND: &'static str = "automation run";
+
+    fn key(&self) -> String {
+        self.shown.id.clone()
+    }
+}

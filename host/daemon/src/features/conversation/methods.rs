@@ -1,0 +1,228 @@
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use hive_catalog::Entry;
+use hive_core::Outcome;
+use hive_core::conversation::Body;
+use hive_core::event::Role;
+use hive_protocol::methods::{
+    ConversationChoices, ConversationCommand as Command, ConversationDraft, ConversationDrafted,
+    ConversationFileList, ConversationFiles, ConversationOptions, ConversationPage, ConversationRead,
+    ConversationSend, ConversationSent, ConversationSetDraft, Delivery, Done,
+};
+use hive_protocol::{Code, Error};
+
+use super::{Draft, View, files, options, page, steer};
+use crate::base::subprocess::off_the_loop;
+use crate::pane::prompts::{Offer, submit};
+use crate::pane::{Pane, PaneState};
+use crate::server::connection::Call;
+use crate::server::methods::Serve;
+
+/// How long a read waits for a provider that has yet to give anything to show.
+const FIRST_ITEMS: Duration = Duration::from_secs(2);
+const CONTINUE: &str = "Continue.";
+const LONGEST_MODEL: usize = 200;
+
+impl Serve for ConversationRead {
+    async fn serve(self, call: &Call<'_>) -> Result<ConversationPage, Error> {
+        page::check(&self)?;
+        let pane = call.daemon.find(&self.pane)?;
+        pane.within(FIRST_ITEMS, |state| !View::of(state).is_awaited()).await?;
+        page::read(&pane.state(), &call.daemon.generation, &self)
+    }
+}
+
+impl Serve for ConversationSend {
+    async fn serve(self, call: &Call<'_>) -> Result<ConversationSent, Error> {
+        let pane = &call.daemon.find(&self.pane)?;
+        let sender = Sender { call, pane, entry: steer::agent(pane)? };
+        match self.command {
+            Command::Prompt { text, images } => sender.prompt(&text, &images).await,
+            Command::Stop => steer::stop(pane).await.map(|()| sender.sent(None, false)),
+            Command::Continue => sender.go_on().await,
+            Command::Model { model } => sender.switch_model(&model).await,
+            Command::Edit { item, text } => sender.edit(&item, text).await,
+        }
+    }
+}
+
+struct Sender<'a> {
+    call: &'a Call<'a>,
+    pane: &'a Rc<Pane>,
+    entry: Entry,
+}
+
+impl Sender<'_> {
+    async fn prompt(&self, text: &str, images: &[String]) -> Result<ConversationSent, Error> {
+        Draft::check_images(images)?;
+        if let Some(missing) = images.iter().find(|image| !Path::new(image).is_file()) {
+            return Err(Code::NotFound.error(format!("nothing was sent: there is no picture {missing}")));
+        }
+        let chat = &self.entry.agent.chat;
+        if let Some(image) = images.iter().find(|image| !chat.can_attach(image)) {
+            return Err(
+                self.unsupported(&format!("cannot take {image}, whose path holds a space; nothing was sent"))
+            );
+        }
+        let whole = chat.with_pictures(&options::spell_skill(self.pane, text).await?, images);
+        crate::pane::prompts::check_text(&whole)?;
+        steer::clear_recalled(self.pane).await?;
+        let sent = match chat.screens.iter().any(|(name, _)| whole.trim().strip_prefix('/') == Some(name)) {
+            true => {
+                steer::open_by_command(self.pane, whole.trim()).await?;
+                self.sent(Some(Delivery::Entered), true)
+            }
+            false => self.deliver(whole).await?,
+        };
+        // It is sent, so a pane that has closed or a full disk is no reason to say otherwise.
+        let _ = change_draft(self.pane, |draft| {
+            draft.note_sent(text);
+            Ok(())
+        });
+        Ok(sent)
+    }
+
+    async fn go_on(&self) -> Result<ConversationSent, Error> {
+        // An agent that puts a prompt back into its box has left it out of the conversation.
+        if let Some(prompt) = steer::clear_recalled(self.pane).await? {
+            return self.deliver(prompt).await;
+        }
+        let was_cut_short = |state: &PaneState| {
+            let outcome = View::of(state).outcome().or_else(|| state.running()?.verdict().outcome);
+            state.is_at_rest() && matches!(outcome, Some(Outcome::Interrupted | Outcome::Failed))
+        };
+        match self.pane.within(FIRST_ITEMS, was_cut_short).await? {
+            true => {
+                let text = steer::withdrawn_prompt(self.pane).unwrap_or_else(|| CONTINUE.to_owned());
+                self.deliver(text).await
+            }
+            false => {
+                Err(Code::Conflict.error("nothing was sent: the last turn was neither stopped nor failed"))
+            }
+        }
+    }
+
+    async fn switch_model(&self, model: &str) -> Result<ConversationSent, Error> {
+        let command = self.entry.agent.chat.switch_model.as_ref();
+        let command = command.ok_or_else(|| self.unsupported("switches models only in its terminal"))?;
+        if !(1..=LONGEST_MODEL).contains(&model.len()) || !model.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(
+                Code::InvalidRequest.error(format!("a model is one word of 1 to {LONGEST_MODEL} characters"))
+            );
+        }
+        steer::clear_recalled(self.pane).await?;
+        self.deliver(command.replace("{model}", model)).await
+    }
+
+    async fn edit(&self, item: &str, text: String) -> Result<ConversationSent, Error> {
+        let chat = &self.entry.agent.chat;
+        if !chat.can_rewind() {
+            return Err(self.unsupported("cannot go back to an earlier message"));
+        }
+        let earlier = match View::of(&self.pane.state())
+            .conversation
+            .and_then(|it| Some(&it.main.get(item)?.body))
+        {
+            Some(Body::Message { role: Role::User, text, .. }) => text.clone(),
+            _ => return Err(Code::NotFound.error(format!("no message of the user has the id {item:.256}"))),
+        };
+        crate::pane::prompts::check_text(&text)?;
+        steer::clear_recalled(self.pane).await?;
+        match &chat.rewind_command {
+            Some(command) => steer::open_by_command(self.pane, command).await?,
+            None => steer::open_by_keys(self.pane, &chat.rewind_keys).await?,
+        }
+        change_draft(self.pane, |draft| {
+            // What was being written stays within reach, in the history.
+            draft.note_sent(&draft.text.clone());
+            draft.recalled = Some(earlier);
+            draft.set(text, Vec::new())
+        })?;
+        Ok(self.sent(None, true))
+    }
+
+    /// An agent may answer a command or a picture with a question of its own, in place of a turn.
+    async fn deliver(&self, text: String) -> Result<ConversationSent, Error> {
+        let pane = self.pane;
+        let ticket = self.call.while_connected(submit(pane, Offer { text, ..Offer::default() })).await?;
+        let sent = |delivery, shows| ConversationSent {
+            prompt_id: Some(ticket.id.clone()),
+            ..self.sent(Some(delivery), shows)
+        };
+        let is_asking = |state: &PaneState| {
+            state.prompts.get(&ticket.key).is_some_and(|it| it.typed.is_some())
+                && steer::shows_own_screen(state)
+        };
+        let keeps_asking = async || Ok::<_, Error>(!pane.within(steer::STEADY, |it| !is_asking(it)).await?);
+        let asks = async {
+            while pane.until(None, |it| is_asking(it).then_some(())).await.is_ok() && !keeps_asking().await? {
+            }
+            Ok::<_, Error>(())
+        };
+        let delivery = tokio::select! {
+            biased;
+            delivery = self.call.while_connected(ticket.delivery(pane)) => delivery?,
+            Ok(()) = asks => return Ok(sent(Delivery::Entered, true)),
+        };
+        let shows = delivery == Delivery::Entered
+            && pane.within(steer::STEADY, is_asking).await == Ok(true)
+            && keeps_asking().await == Ok(true);
+        Ok(sent(delivery, shows))
+    }
+
+    fn sent(&self, delivery: Option<Delivery>, show_terminal: bool) -> ConversationSent {
+        ConversationSent { pane: self.pane.id, delivery, prompt_id: None, show_terminal }
+    }
+
+    fn unsupported(&self, what: &str) -> Error {
+        Code::UnsupportedCapability.error(format!("{} {what}", self.entry.id()))
+    }
+}
+
+fn change_draft(pane: &Pane, change: impl FnOnce(&mut Draft) -> Result<(), Error>) -> Result<(), Error> {
+    // Nothing would ever remove the record of a pane that has closed.
+    if pane.state().closed {
+        return Err(Code::NotFound.error(format!("pane {} was closed", pane.id)));
+    }
+    let mut draft = Draft::load(&pane.daemon.store, pane.id);
+    change(&mut draft)?;
+    Ok(pane.daemon.store.put(&draft)?)
+}
+
+impl Serve for ConversationOptions {
+    async fn serve(self, call: &Call<'_>) -> Result<ConversationChoices, Error> {
+        let pane = call.daemon.find(&self.pane)?;
+        pane.update(|state| state.recognise(&pane));
+        options::choices(&pane).await
+    }
+}
+
+impl Serve for ConversationFiles {
+    async fn serve(self, call: &Call<'_>) -> Result<ConversationFileList, Error> {
+        if self.query.len() > files::LONGEST_QUERY {
+            return Err(
+                Code::InputTooLarge.error(format!("a query has {} bytes at most", files::LONGEST_QUERY))
+            );
+        }
+        let folder = call.daemon.find(&self.pane)?.state().existing_folder();
+        off_the_loop(move || files::find(Path::new(&folder), &self.query)).await
+    }
+}
+
+impl Serve for ConversationDraft {
+    async fn serve(self, call: &Call<'_>) -> Result<ConversationDrafted, Error> {
+        let Draft { text, images, history, .. } =
+            Draft::load(&call.daemon.store, call.daemon.find(&self.pane)?.id);
+        Ok(ConversationDrafted { text, images, history })
+    }
+}
+
+impl Serve for ConversationSetDraft {
+    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+        let pane = call.daemon.find(&self.pane)?;
+        change_draft(&pane, |draft| draft.set(self.text, self.images))?;
+        Ok(Done {})
+    }
+}

@@ -1,0 +1,97 @@
+use std::collections::HashMap;
+use std::time::Duration;
+
+use hive_protocol::methods::{
+    Done, MissionRefresh, MissionReport, MissionRow, MissionScope, MissionSnapshot, MissionSummary, Spending,
+};
+use hive_protocol::{Error, Position};
+use tokio::task::spawn_local;
+use tokio::time::timeout;
+
+use super::spending;
+use crate::base::fit::Room;
+use crate::server::connection::Call;
+use crate::server::daemon::Daemon;
+use crate::server::methods::Serve;
+
+/// The first reading of a long history takes longer than a snapshot should.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The one workspace that is asked about, if not all are.
+fn chosen(daemon: &Daemon, asked: &MissionSnapshot) -> Result<Option<usize>, Error> {
+    (asked.scope == MissionScope::Workspace)
+        .then(|| daemon.layout.borrow().select_workspace(&asked.which))
+        .transpose()
+}
+
+fn rows(daemon: &Daemon, only: Option<usize>) -> Vec<MissionRow> {
+    let (layout, figures) = (daemon.layout.borrow(), daemon.accounts.latest.borrow());
+    let workspaces =
+        layout.workspaces.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index));
+    let panes =
+        workspaces.flat_map(|(index, workspace)| workspace.panes().map(move |id| (index, workspace, id)));
+    let rows = panes.filter_map(|(index, workspace, id)| {
+        let pane = daemon.pane(id)?;
+        let state = pane.state();
+        let (agent, session) = (state.running()?.entry.id().to_owned(), state.session().map(|it| it.id));
+        let spent = session.clone().and_then(|session| figures.sessions.get(&(agent.clone(), session)));
+        Some(MissionRow {
+            pane: id,
+            name: state.record.name.clone(),
+            agent,
+            status: state.status()?,
+            workspace: Position(index),
+            workspace_name: workspace.name.clone(),
+            session,
+            spending: spent.copied().unwrap_or_default(),
+        })
+    });
+    rows.collect()
+}
+
+fn summary(rows: &[MissionRow]) -> MissionSummary {
+    // A session that two panes show counts once.
+    let sessions: HashMap<_, _> = rows.iter().map(|row| ((&row.agent, &row.session), row.spending)).collect();
+    let dollars = |figure: fn(&Spending) -> Option<f64>| {
+        sessions.values().filter_map(figure).reduce(|sum, more| sum + more)
+    };
+    let spending = Spending {
+        tokens: sessions.values().filter_map(|it| it.tokens).reduce(u64::saturating_add),
+        cost_usd: dollars(|it| it.cost_usd),
+        burn_usd_per_hour: dollars(|it| it.burn_usd_per_hour),
+    };
+    MissionSummary { agents: rows.len(), spending }
+}
+
+impl Serve for MissionSnapshot {
+    async fn serve(self, call: &Call<'_>) -> Result<MissionReport, Error> {
+        let daemon = call.daemon;
+        chosen(daemon, &self)?;
+        if let Ok(reading) = daemon.accounts.reading.clone().try_lock_owned() {
+            let daemon = daemon.clone();
+            spawn_local(async move {
+                spending::read_again(&daemon).await;
+                drop(reading);
+            });
+        }
+        let refreshing = timeout(PATIENCE, daemon.accounts.reading.lock()).await.is_err();
+        let (rows, mut room) = (rows(daemon, chosen(daemon, &self)?), Room::of_frame());
+        Ok(MissionReport {
+            scope: self.scope,
+            refreshing,
+            summary: summary(&rows),
+            rows: room.keep(rows),
+            warnings: room.keep(daemon.accounts.latest.borrow().warnings.iter().cloned()),
+            truncated: room.is_exceeded,
+        })
+    }
+}
+
+impl Serve for MissionRefresh {
+    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+        chosen(call.daemon, &self.0)?;
+        let _reading = call.while_connected(async { Ok(call.daemon.accounts.reading.lock().await) }).await?;
+        spending::read_again(call.daemon).await;
+        Ok(Done {})
+    }
+}

@@ -1,0 +1,3 @@
+pub mod mission;
+pub mod sessions;
+pub mod spending;

@@ -1,0 +1,10 @@
+pub mod automations;
+pub mod catalog;
+pub mod conversation;
+pub mod history;
+pub mod modules;
+pub mod notifications;
+pub mod review;
+pub mod search;
+pub mod tasks;
+pub mod together;

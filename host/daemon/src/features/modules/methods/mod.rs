@@ -1,0 +1,4 @@
+pub mod links;
+pub mod runs;
+pub mod theme;
+pub mod ui;

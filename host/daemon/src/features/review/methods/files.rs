@@ -1,0 +1,59 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use hive_protocol::Error;
+use hive_protocol::methods::{Done, FileRow, FileTree, FilesRefresh, FilesTree};
+
+use super::git::folder_of;
+use crate::base::fit::Room;
+use crate::base::subprocess::off_the_loop;
+use crate::git::files::{self, Listing};
+use crate::git::shown;
+use crate::server::connection::Call;
+use crate::server::methods::Serve;
+
+const MOST_ROWS: usize = 3000;
+
+impl Serve for FilesTree {
+    async fn serve(self, call: &Call<'_>) -> Result<FileTree, Error> {
+        let root = folder_of(call.daemon, &self.which)?;
+        let listing = files::list(&root, call.git_environment(None)).await?;
+        off_the_loop(move || tree(root, &listing)).await
+    }
+}
+
+impl Serve for FilesRefresh {
+    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+        files::list(&folder_of(call.daemon, &self.which)?, call.git_environment(None)).await.map(|_| Done {})
+    }
+}
+
+/// As many whole levels as fit.
+fn tree(root: String, listing: &Listing) -> FileTree {
+    let level = |depth: usize| -> BTreeSet<PathBuf> {
+        let deep_enough = listing.paths.iter().filter(|path| path.iter().nth(depth).is_some());
+        deep_enough.map(|path| path.iter().take(depth + 1).collect()).collect()
+    };
+    let (mut paths, mut levels) = (level(0), 1);
+    let is_whole = loop {
+        let next = level(levels);
+        if next.is_empty() || paths.len() + next.len() > MOST_ROWS {
+            break next.is_empty();
+        }
+        paths.extend(next);
+        levels += 1;
+    };
+    let parents: BTreeSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
+    let mut room = Room::of_frame();
+    let rows = room.keep(paths.iter().map(|path| {
+        let (whole, expanded) = (Path::new(&root).join(path), parents.contains(path.as_path()));
+        FileRow {
+            path: shown(&whole),
+            name: shown(path.file_name().unwrap_or_default().as_ref()),
+            depth: path.iter().count() - 1,
+            dir: expanded || whole.symlink_metadata().is_ok_and(|it| it.is_dir()),
+            expanded,
+        }
+    }));
+    FileTree { root, rows, truncated: listing.is_cut || !is_whole || room.is_exceeded }
+}

@@ -1,0 +1,5 @@
+pub mod diff;
+pub mod files;
+pub mod git;
+pub mod note;
+pub mod open;

@@ -1,0 +1,52 @@
+//! The variables and the confinement that a task's gate and merge run with.
+
+use hive_protocol::methods::{AccessLevel, Task};
+use serde::{Deserialize, Serialize};
+
+use crate::base::store::Record;
+use crate::base::surroundings::{Environment, Missing, Surroundings};
+use crate::pane::Pane;
+use crate::pane::confinement::Confined;
+use crate::server::daemon::Daemon;
+
+/// Of the command that last added, claimed or started a task.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OfTask {
+    pub task: String,
+    pub surroundings: Surroundings,
+    /// Of a worker that could write its files. It stays when another takes over, since they do too.
+    pub confined: Option<Confined>,
+}
+
+impl Record for OfTask {
+    const KIND: &'static str = "task environment";
+
+    fn key(&self) -> String {
+        self.task.clone()
+    }
+}
+
+/// A gate can run any agent, so the accounts of all count.
+pub fn take(daemon: &Daemon, task: &str, env: &Environment, worker: Option<&Pane>) {
+    let registry = daemon.registry();
+    let agents: Vec<_> = registry.entries().iter().map(|entry| &*entry.agent).collect();
+    let confined = worker.and_then(|pane| pane.state().record.confined.clone());
+    let confined =
+        confined.filter(|it| it.level == AccessLevel::Workspace).or_else(|| confinement(daemon, task));
+    let record = OfTask { task: task.to_owned(), surroundings: daemon.vault.seal(env, &agents), confined };
+    daemon.tasks.environments.note(&daemon.store, &record);
+}
+
+pub fn confinement(daemon: &Daemon, task: &str) -> Option<Confined> {
+    daemon.tasks.environments.get(task).ok()?.confined
+}
+
+/// That of the command that asks, unless there is none or it names another account. Then the task's own.
+pub fn for_step(daemon: &Daemon, task: &Task, asking: Option<Environment>) -> Result<Environment, Missing> {
+    let Ok(OfTask { surroundings, .. }) = daemon.tasks.environments.get(&task.id) else {
+        return Ok(asking.unwrap_or_else(crate::own_environment));
+    };
+    asking
+        .filter(|env| surroundings.has_same_account_as(env))
+        .map_or_else(|| daemon.vault.open(&surroundings), Ok)
+}

@@ -1,0 +1,69 @@
+//! Paths that a pane has reserved for a task. They bind only those who ask.
+
+use std::rc::Rc;
+
+use hive_protocol::methods::{PathLease, Task};
+use hive_protocol::{Code, Error};
+use serde_json::json;
+
+use super::{paths, watch};
+use crate::base::store::Record;
+use crate::fleet::worker::seconds_now;
+use crate::pane::Pane;
+use crate::server::daemon::Daemon;
+
+pub const MAX_LEASES: usize = 1000;
+
+impl Record for PathLease {
+    const KIND: &'static str = "lease";
+
+    fn key(&self) -> String {
+        self.id.clone()
+    }
+}
+
+/// Fails if another task has leased any of `wanted`, or is being started with it.
+pub fn check_free(daemon: &Daemon, task: &Task, wanted: &[String]) -> Result<(), Error> {
+    let board = &daemon.tasks;
+    let whole = |task: &Task, path: &str| format!("{}/{path}", task.cwd.as_deref().unwrap_or_default());
+    let (leases, busy) = (board.leases.rows(), board.busy.borrow());
+    for other in board.tasks.rows().iter().filter(|other| other.id != task.id) {
+        let leased = leases.iter().filter(|lease| lease.task == other.id).flat_map(|lease| &lease.paths);
+        let is_starting = busy.contains_key(&other.id) && !other.status.is_finished();
+        for held in leased.chain(other.paths.iter().filter(|_| is_starting)) {
+            if let Some(path) =
+                wanted.iter().find(|path| paths::overlap(&whole(task, path), &whole(other, held)))
+            {
+                let message = format!("{path:?} overlaps {held:?}, which task {} holds", other.id);
+                return Err(Code::LeaseConflict.error(message).with("task", other.id.as_str()));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn acquire(pane: &Rc<Pane>, task: &Task, paths: Vec<String>) -> Result<PathLease, Error> {
+    let daemon = &pane.daemon;
+    check_free(daemon, task, &paths)?;
+    let leases = &daemon.tasks.leases;
+    if let Some(same) =
+        leases.select(|it| it.task == task.id && it.pane == pane.id.0 && it.paths == paths).pop()
+    {
+        return Ok(same);
+    }
+    leases.check_room(MAX_LEASES)?;
+    let id = format!("l{}", daemon.store.next("lease", 0)?);
+    let lease = PathLease { id, pane: pane.id.0, task: task.id.clone(), paths, acquired: seconds_now() };
+    leases.put(&daemon.store, &lease)?;
+    daemon.events.publish("lease.acquired", json!(lease));
+    watch::follow(pane);
+    Ok(lease)
+}
+
+/// Gives the ids of those released.
+pub fn release(daemon: &Daemon, unwanted: impl Fn(&PathLease) -> bool) -> Vec<String> {
+    let ids: Vec<_> =
+        daemon.tasks.leases.remove(&daemon.store, unwanted).into_iter().map(|it| it.id).collect();
+    ids.iter().for_each(|id| daemon.events.publish("lease.released", json!({"id": id})));
+    ids
+}

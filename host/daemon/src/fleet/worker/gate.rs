@@ -1,0 +1,55 @@
+//! The command that must pass before work counts as done.
+
+use std::time::Duration;
+
+use super::end_of;
+use crate::Places;
+use crate::base::subprocess::job::{Ending, Job};
+use crate::base::subprocess::{Environment, Invocation};
+use crate::git::leave_repository;
+
+const PATIENCE: Duration = Duration::from_secs(30 * 60);
+pub const JOB_PREFIX: &str = "gate-";
+
+/// One run of a gate. It outlives the daemon, and the next one finds it by its name.
+pub struct Gate(Job);
+
+pub struct GateFailure {
+    pub code: Option<i32>,
+    pub message: String,
+}
+
+impl Gate {
+    pub fn named(places: &Places, name: &str) -> Gate {
+        Gate(Job::named(places, &format!("{JOB_PREFIX}{name}")))
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.0.has_begun()
+    }
+
+    /// Starts it unless it has begun, and waits for its end. `argv` comes from [`crate::base::subprocess::script`], and
+    /// `env` is its whole environment.
+    pub async fn run(&self, argv: Vec<String>, cwd: &str, mut env: Environment) -> Result<(), GateFailure> {
+        leave_repository(&mut env);
+        env.insert("PWD".to_owned(), cwd.to_owned());
+        let argv = argv.into_iter().map(Into::into).collect();
+        verdict(self.0.run(Invocation { argv, cwd: cwd.into(), env, patience: PATIENCE }).await)
+    }
+
+    /// Waits for the end of one that has begun.
+    pub async fn follow(&self) -> Result<(), GateFailure> {
+        verdict(self.0.ending().await)
+    }
+
+    /// For once its result is stored.
+    pub fn forget(&self) {
+        self.0.forget();
+    }
+}
+
+fn verdict(ending: Ending) -> Result<(), GateFailure> {
+    let Some(failure) = ending.failure else { return Ok(()) };
+    let message = format!("the gate {failure}\n{}", end_of(&ending.last_words));
+    Err(GateFailure { code: ending.code, message: message.trim_end().to_owned() })
+}

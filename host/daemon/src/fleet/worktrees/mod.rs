@@ -1,0 +1,3 @@
+pub mod occupants;
+pub mod setup;
+pub mod site;

@@ -1,0 +1,287 @@
+//! Waiting for the reply to a pane's latest prompt, or to a certain one.
+
+use std::time::Duration;
+
+use hive_core::conversation::{Body, Item, Turn};
+use hive_core::event::Role;
+use hive_core::{Millis, Outcome, Status};
+use hive_protocol::methods::{Delivery, TurnReply};
+use hive_protocol::{Code, Error};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::{KEPT_RECEIPTS, Prompt, answers};
+use crate::base::clock::{is_ahead, is_since};
+use crate::pane::{Pane, PaneState, Resident};
+
+/// How long the journal may trail the terminal before its silence is believed.
+const JOURNAL_LAG: Duration = Duration::from_secs(3);
+/// The same for a turn that nobody can have interrupted. A busy machine holds some journals back this long.
+const LONGEST_JOURNAL_LAG: Duration = Duration::from_secs(15);
+/// After a crash of the daemon, even a reader that does not want to wait gives the provider this long.
+const CATCH_UP: Duration = Duration::from_secs(2);
+/// In bytes of JSON, so that the reply fits in a frame.
+const LONGEST_TEXT: usize = 900 * 1024;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Ending {
+    pub outcome: Outcome,
+    pub text: Option<String>,
+    pub detail: Option<String>,
+}
+
+/// Without an `id`, the reply to the latest prompt.
+pub async fn await_reply(pane: &Pane, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
+    pane.within(CATCH_UP, |state| !is_catching_up(state)).await?;
+    let key =
+        id.map(|id| pane.state().prompts.by_id(id).map(|it| it.key.clone()).ok_or_else(|| missing(pane, id)));
+    let key = key.transpose()?;
+    let key = key.as_deref();
+    loop {
+        let settled =
+            |state: &PaneState| journalled(state, key).or_else(|| is_over(state, key).then_some(Ok(None)));
+        match pane.until(Some(deadline), settled).await?.transpose()? {
+            None => return Ok(reply(&pane.state(), None)),
+            Some(Some(ending)) => return Ok(reply(&pane.state(), Some(ending))),
+            Some(None) => {}
+        }
+        // Opening a file tells nobody, so a provider may have yet to see the session.
+        pane.state().running().filter(|it| it.session().is_none()).inspect(|it| it.nudge());
+        let lag = if expects_more(&pane.state(), key) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
+        let lag_end = Instant::now() + lag;
+        let moves_on =
+            |state: &PaneState| (journalled(state, key).is_some() || !is_over(state, key)).then_some(());
+        if pane.until(Some(lag_end.min(deadline)), moves_on).await?.is_none() {
+            let state = pane.state();
+            let has_waited = lag_end <= deadline
+                || state.running().is_none_or(|it| crate::now().since(it.verdict().since) > lag);
+            return Ok(reply(&state, if has_waited { Some(unjournalled(&state, key)?) } else { None }));
+        }
+    }
+}
+
+fn missing(pane: &Pane, id: &str) -> Error {
+    check_gives_replies(&pane.state()).err().unwrap_or_else(|| {
+        Code::NotFound.error(format!(
+            "pane {} has no prompt {id:?}: it is another pane's, was cancelled, or is older than the last \
+             {KEPT_RECEIPTS}",
+            pane.id
+        ))
+    })
+}
+
+fn check_gives_replies(state: &PaneState) -> Result<&Resident, Error> {
+    let Some(resident) = &state.resident else {
+        let error = Code::UnsupportedCapability
+            .error("no agent runs in this pane; `hive ctl screen` prints what it shows");
+        return Err(if state.exit.is_some() { state.not_running() } else { error });
+    };
+    if !resident.is_observed() {
+        let why = resident.observed.fault.clone().or(resident.entry.agent.note.clone());
+        let why = why.unwrap_or_else(|| "it has no provider that reads its journal".to_owned());
+        return Err(
+            Code::UnsupportedCapability.error(format!("{} gives no replies: {why}", resident.entry.id()))
+        );
+    }
+    Ok(resident)
+}
+
+/// The answer, if the journal or the fate of the prompt gives one.
+fn journalled(state: &PaneState, key: Option<&str>) -> Option<Result<Option<Ending>, Error>> {
+    match key.map(|key| state.prompts.get(key)) {
+        Some(None) => return Some(Err(Code::NotFound.error("the prompt was taken out of the queue"))),
+        Some(Some(Prompt { reply: Some(ending), .. })) => return Some(Ok(Some(ending.clone()))),
+        Some(Some(Prompt { result: Some(Err(error)), .. })) => return Some(Err(error.clone())),
+        Some(Some(_)) => return check_gives_replies(state).err().map(Err),
+        None => {}
+    }
+    let resident = match check_gives_replies(state) {
+        Ok(resident) => resident,
+        Err(error) => return Some(Err(error)),
+    };
+    match latest_prompt(state, resident).map(|prompt| &prompt.result) {
+        Some(None) => return None,
+        Some(Some(Err(error))) if !has_started_after_all(state, resident) => return Some(Err(error.clone())),
+        _ => {}
+    }
+    ended_turn(state, resident).filter(|_| !is_catching_up(state)).map(|ending| Ok(Some(ending)))
+}
+
+/// The prompt that is waited for, and its turn.
+fn subject<'a>(
+    state: &'a PaneState,
+    resident: &'a Resident,
+    key: Option<&str>,
+) -> (Option<&'a Prompt>, Option<&'a Turn>) {
+    match key.and_then(|key| state.prompts.get(key)) {
+        Some(prompt) => {
+            (Some(prompt), answers::turn_of(&state.prompts, &resident.observed.conversation.main, prompt))
+        }
+        None => (latest_prompt(state, resident), latest_turn(state, resident)),
+    }
+}
+
+/// A later prompt has started, so the status and the outcome are no longer this one's.
+fn is_superseded(state: &PaneState, prompt: Option<&Prompt>) -> bool {
+    let next = prompt.and_then(|prompt| answers::successor(&state.prompts, prompt));
+    next.is_some_and(|next| matches!(next.result, Some(Ok(_))) && !next.is_handed())
+}
+
+/// A prompt that was given up on can still start, if the agent only lagged or a person pressed Enter.
+fn has_started_after_all(state: &PaneState, resident: &Resident) -> bool {
+    let typed = latest_prompt(state, resident).and_then(|prompt| prompt.typed);
+    typed.is_some_and(|typed| resident.verdict().turns_started > typed.turns_before)
+}
+
+/// The last turn since the prompt, once it has ended.
+fn ended_turn(state: &PaneState, resident: &Resident) -> Option<Ending> {
+    let thread = &resident.observed.conversation.main;
+    let turn = latest_turn(state, resident)?;
+    // A turn that the terminal has shown to start may not be in the journal yet.
+    let is_overtaken = resident.verdict().status != Status::Idle && latest_prompt(state, resident).is_none();
+    let outcome = turn.outcome.filter(|_| !is_overtaken)?;
+    Some(Ending { outcome, text: thread.reply_in(turn).map(str::to_owned), detail: turn.detail.clone() })
+}
+
+/// The journal's last turn, if it is the latest prompt's. One that a hook carried on began before that prompt,
+/// and may have been closed once already.
+fn latest_turn<'a>(state: &PaneState, resident: &'a Resident) -> Option<&'a Turn> {
+    let (thread, asked) = (&resident.observed.conversation.main, asked_at(state, resident));
+    let has_answered = || {
+        let is_reply = |item: &Item| matches!(item.body, Body::Message { role: Role::Assistant, .. });
+        thread.items().next_back().is_some_and(|item| !is_since(asked, item.at) && is_reply(item))
+    };
+    let was_carried_on = latest_prompt(state, resident).is_some_and(Prompt::is_handed)
+        && resident.verdict().status == Status::Idle
+        && has_answered();
+    thread.turns().next_back().filter(|turn| is_since(turn.started, asked) || was_carried_on)
+}
+
+/// By all other evidence, no reply is still to come.
+fn is_over(state: &PaneState, key: Option<&str>) -> bool {
+    let Some(resident) = state.running() else { return true };
+    let (verdict, (prompt, _)) = (resident.verdict(), subject(state, resident, key));
+    let has_run = match prompt.filter(|prompt| prompt.typed.is_none_or(|typed| !typed.by_argument)) {
+        Some(prompt) => prompt.result.is_some(),
+        None => verdict.turns_ended > 0,
+    };
+    has_run && (verdict.status == Status::Idle || is_superseded(state, prompt)) && !is_catching_up(state)
+}
+
+/// Whether the turn would pass for interrupted, though no key was pressed in it.
+fn expects_more(state: &PaneState, key: Option<&str>) -> bool {
+    let Some(resident) = state.running() else { return false };
+    let (_, Some(turn)) = subject(state, resident, key) else { return false };
+    let is_unexplained = match resident.verdict().outcome {
+        Some(Outcome::Interrupted | Outcome::Failed) => false,
+        Some(Outcome::Finished) => resident.observed.conversation.main.reply_in(turn).is_none(),
+        None => true,
+    };
+    is_unexplained && state.last_request < asked_at(state, resident)
+}
+
+/// For a turn that ended without the journal saying so, as some do when they are interrupted.
+fn unjournalled(state: &PaneState, key: Option<&str>) -> Result<Ending, Error> {
+    let resident = state.running().ok_or_else(|| state.not_running())?;
+    let thread = &resident.observed.conversation.main;
+    let (prompt, turn) = subject(state, resident, key);
+    let text = turn.and_then(|turn| thread.reply_in(turn)).map(str::to_owned);
+    let was_command = prompt.is_some_and(|prompt| prompt.result == Some(Ok(Delivery::Entered)));
+    let (outcome, detail) = match resident.verdict().outcome.filter(|_| !is_superseded(state, prompt)) {
+        _ if was_command && turn.is_none() => {
+            (Outcome::Finished, Some("the command started no turn".to_owned()))
+        }
+        Some(outcome @ (Outcome::Interrupted | Outcome::Failed)) => (outcome, None),
+        _ if resident.session().is_none() => {
+            return Err(Code::SessionUnknown
+                .error(format!("the turn has ended, but the pane is {}", resident.binding())));
+        }
+        Some(Outcome::Finished) if text.is_some() => (Outcome::Finished, None),
+        _ if turn.is_some() => {
+            (Outcome::Interrupted, Some("the journal does not say how it ended".to_owned()))
+        }
+        _ => {
+            let why =
+                resident.observed.fault.as_deref().or(resident.observed.conversation.unreadable.as_deref());
+            return Err(Code::SessionUnknown.error(format!(
+                "the turn has ended, but {}",
+                why.unwrap_or("its journal does not have it")
+            )));
+        }
+    };
+    Ok(Ending { outcome, text, detail })
+}
+
+fn reply(state: &PaneState, ending: Option<Ending>) -> TurnReply {
+    let note = match &ending {
+        None => Some(why_no_reply(state)),
+        Some(Ending { outcome, detail, .. }) => {
+            let how = match outcome {
+                Outcome::Finished => None,
+                Outcome::Interrupted => Some("the turn was interrupted"),
+                Outcome::Failed => Some("the turn failed"),
+            };
+            Some([how, detail.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(": "))
+                .filter(|note| !note.is_empty())
+        }
+    };
+    let outcome = ending.as_ref().map(|ending| ending.outcome.into());
+    let mut text = ending.and_then(|ending| ending.text);
+    let truncated = text.as_mut().is_some_and(fit_in_frame);
+    let question = state.question().map(|question| question.text);
+    TurnReply { pane: state.record.id, outcome, text, truncated, note, status: state.status(), question }
+}
+
+fn why_no_reply(state: &PaneState) -> String {
+    let is_unasked = |resident: &&Resident| {
+        let verdict = resident.verdict();
+        verdict.status == Status::Idle
+            && verdict.turns_ended == 0
+            && latest_prompt(state, resident).is_none()
+            && latest_turn(state, resident).is_none()
+    };
+    let Some(resident) = state.running().filter(is_unasked).filter(|_| state.is_at_rest()) else {
+        return format!("the turn has not ended: {}", state.situation());
+    };
+    let id = state.record.id;
+    let mut note =
+        format!("the agent has had no turn since it started; `hive ctl send {id} TEXT` begins one");
+    if resident.observed.conversation.main.turns().next_back().is_some() {
+        note.push_str(&format!(", and `hive ctl conversation {id}` shows the earlier ones"));
+    }
+    note
+}
+
+/// Whether it had to be cut.
+fn fit_in_frame(text: &mut String) -> bool {
+    let mut encoded = 0;
+    let end = text.char_indices().find(|(_, character)| {
+        encoded += match character {
+            '"' | '\\' | '\n' | '\r' | '\t' => 2,
+            '\0'..' ' => 6,
+            other => other.len_utf8(),
+        };
+        encoded > LONGEST_TEXT
+    });
+    end.map(|(end, _)| end).is_some_and(|end| {
+        text.truncate(end);
+        true
+    })
+}
+
+/// Prompts for an earlier agent in this pane do not count.
+fn latest_prompt<'a>(state: &'a PaneState, resident: &Resident) -> Option<&'a Prompt> {
+    let is_for_it = |prompt: &&Prompt| {
+        resident.group.is_none() || prompt.accepted >= resident.started || is_ahead(resident.started)
+    };
+    state.prompts.latest().filter(is_for_it)
+}
+
+fn asked_at(state: &PaneState, resident: &Resident) -> Millis {
+    latest_prompt(state, resident)
+        .map_or(resident.started, |prompt| prompt.typed.map_or(prompt.accepted, |typed| typed.at))
+}
+
+fn is_catching_up(state: &PaneState) -> bool {
+    state.running().is_some_and(|resident| resident.is_observed() && !resident.observed.is_current())
+}

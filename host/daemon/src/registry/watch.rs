@@ -1,0 +1,105 @@
+//! Hears of changes to agents and settings, without polling.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use hive_os::watch::{Interest, Notice, Watcher};
+use tokio::sync::Notify;
+
+use crate::server::daemon::Daemon;
+
+/// An editor saves in several steps, and the states in between mean nothing.
+const SAVE_TIME: Duration = Duration::from_millis(50);
+
+/// Runs for as long as the daemon does.
+pub async fn follow_files(daemon: Rc<Daemon>) {
+    let registries = &daemon.registries;
+    // Otherwise its parent would be watched, which other programs write to.
+    let _ = std::fs::create_dir_all(&daemon.places.paths.config);
+    let mut watch = match Watch::new(registries.stale.clone()) {
+        Ok(watch) => watch,
+        Err(error) => return tracing::warn!("edits to agents are seen only at the next launch: {error}"),
+    };
+    loop {
+        // Watched before it is read, so that no change falls in between.
+        let watched = real_paths(registries.watched_paths());
+        watch.set(watched.clone());
+        let theme = daemon.registry().settings().theme.clone();
+        daemon.reload_registries();
+        daemon.sync_modules();
+        if daemon.registry().settings().theme != theme {
+            daemon.events.publish("ui.changed", serde_json::json!({}));
+        }
+        if real_paths(registries.watched_paths()) == watched {
+            registries.stale.notified().await;
+        }
+        tokio::time::sleep(SAVE_TIME).await;
+    }
+}
+
+pub struct Watch {
+    watcher: Watcher,
+    wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Watch {
+    pub fn new(stale: Arc<Notify>) -> std::io::Result<Watch> {
+        let wanted: Arc<Mutex<BTreeSet<PathBuf>>> = Arc::default();
+        let shared = wanted.clone();
+        let hear = move |notice| {
+            let wanted = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let matters = |path: &PathBuf| {
+                wanted.iter().any(|wanted| wanted.starts_with(path) || path.parent() == Some(wanted))
+            };
+            if !matches!(notice, Notice::Changed { paths, .. } if !paths.iter().any(matters)) {
+                stale.notify_one();
+            }
+        };
+        let watcher = Watcher::new(Interest::ContentsAndMetadata, hear)?;
+        Ok(Watch { watcher, wanted, folders: BTreeSet::new() })
+    }
+
+    pub fn set(&mut self, wanted: BTreeSet<PathBuf>) {
+        let is_folder = |path: &&Path| path.symlink_metadata().is_ok_and(|found| found.is_dir());
+        let nearest_folders = |wanted: &BTreeSet<PathBuf>| -> BTreeSet<PathBuf> {
+            wanted.iter().filter_map(|path| path.ancestors().find(is_folder)).map(Path::to_owned).collect()
+        };
+        self.wanted.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&wanted);
+        loop {
+            let folders = nearest_folders(&wanted);
+            for folder in self.folders.difference(&folders) {
+                self.watcher.unwatch(folder);
+            }
+            // Also those that are watched already: this may be a new folder of the same name.
+            for folder in &folders {
+                if let Err(error) = self.watcher.watch(folder) {
+                    tracing::warn!("edits in {} are seen only at the next launch: {error}", folder.display());
+                }
+            }
+            self.folders = folders;
+            if nearest_folders(&wanted) == self.folders {
+                return;
+            }
+        }
+    }
+}
+
+/// For each path, the name in its real folder and, if that is a link, where it leads.
+pub fn real_paths(paths: Vec<PathBuf>) -> BTreeSet<PathBuf> {
+    let name = |path: &Path| Some(resolved(path.parent()?).join(path.file_name()?));
+    paths.iter().flat_map(|path| [name(path), Some(resolved(path))]).flatten().collect()
+}
+
+/// Follows the links in as much of `path` as exists.
+fn resolved(path: &Path) -> PathBuf {
+    let real = |start: &Path| {
+        let mut real = start.canonicalize().ok()?;
+        real.extend(path.strip_prefix(start).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(real).unwrap_or_else(|| path.to_owned())
+}

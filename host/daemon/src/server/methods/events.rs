@@ -1,0 +1,72 @@
+use std::time::Duration;
+
+use hive_protocol::methods::{AwaitedEvent, EventsSubscribe, EventsWait, Subscription};
+use hive_protocol::{Code, Error, Method};
+use tokio::time::timeout;
+
+use super::Serve;
+use crate::base::events::QUEUE_CAPACITY;
+use crate::server::connection::Call;
+
+pub const LONGEST_WAIT_S: usize = 3600;
+const DEFAULT_WAIT_S: f64 = 30.0;
+const MAX_CONDITIONS: usize = 16;
+
+impl Serve for EventsSubscribe {
+    async fn serve(self, call: &Call<'_>) -> Result<Subscription, Error> {
+        stream(call, self.after_sequence, "", "events.resync_required")
+    }
+}
+
+/// Turns the connection into a stream of the events whose names start with `prefix`.
+pub fn stream(
+    call: &Call<'_>,
+    after: Option<u64>,
+    prefix: &'static str,
+    overflow_event: &'static str,
+) -> Result<Subscription, Error> {
+    let subscriber = call.subscribe(after, move |published| published.event.event.starts_with(prefix))?;
+    let subscription = Subscription {
+        sequence: call.daemon.events.sequence(),
+        replayed: subscriber.replayed(),
+        queue_capacity: QUEUE_CAPACITY,
+        loss_behavior: "resync_required_then_close".to_owned(),
+    };
+    call.after_reply(move |connection| subscriber.forward(connection, overflow_event));
+    Ok(subscription)
+}
+
+impl Serve for EventsWait {
+    async fn serve(self, call: &Call<'_>) -> Result<AwaitedEvent, Error> {
+        let refuse = |reason: &str| Err(Self::CONTRACT.refuse_params(reason));
+        let (conditions, seconds) =
+            (self.r#where.unwrap_or_default(), self.timeout_s.unwrap_or(DEFAULT_WAIT_S));
+        if self.event.is_empty() {
+            return refuse("`event` must name an event");
+        }
+        if !(0.0..=LONGEST_WAIT_S as f64).contains(&seconds) {
+            return refuse(&format!("`timeout_s` must be 0 to {LONGEST_WAIT_S}"));
+        }
+        if conditions.len() > MAX_CONDITIONS || conditions.values().any(|it| it.is_array() || it.is_object())
+        {
+            return refuse(&format!("`where` takes up to {MAX_CONDITIONS} fields, and no list or object"));
+        }
+        let sequence = call.daemon.events.sequence();
+        let mut subscriber = call.subscribe(self.after_sequence, move |published| {
+            let event = &published.event;
+            event.event == self.event
+                && conditions.iter().all(|(key, value)| event.data.get(key) == Some(value))
+        })?;
+        call.while_connected(async {
+            let event = match timeout(Duration::from_secs_f64(seconds), subscriber.next()).await {
+                Ok(Some(published)) => Some(published.event.clone()),
+                Ok(None) => {
+                    return Err(Code::ResyncRequired.error("events were lost").with("sequence", sequence));
+                }
+                Err(_) => None,
+            };
+            Ok(AwaitedEvent { matched: event.is_some(), sequence, event })
+        })
+        .await
+    }
+}

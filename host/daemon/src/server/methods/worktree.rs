@@ -1,0 +1,98 @@
+use std::path::{Path, PathBuf};
+
+use hive_protocol::methods::{
+    Done, Origin, OwnWorktree, WhichRepository, WhichWorkspace, WorkspaceClose, WorkspaceOpen,
+    WorktreeCreate, WorktreeList, WorktreeOpen, WorktreePath, WorktreeRemove, WorktreeRow, Worktrees,
+};
+use hive_protocol::{Code, Error};
+
+use super::Serve;
+use crate::base::fit::Room;
+use crate::features::review::methods::git::folder_of;
+use crate::fleet::worktrees::site::Site;
+use crate::git::removal::remove_worktree;
+use crate::git::{Git, shown};
+use crate::server::connection::Call;
+
+const LONGEST_PATH: usize = 4096;
+
+fn git(call: &Call<'_>, which: &WhichRepository) -> Result<Git, Error> {
+    Ok(git_in(call, which, folder(call, which)?))
+}
+
+fn git_in(call: &Call<'_>, which: &WhichRepository, folder: impl Into<PathBuf>) -> Git {
+    Git::in_folder(folder, Code::GitError, call.git_environment(which.env.clone()))
+}
+
+fn folder(call: &Call<'_>, which: &WhichRepository) -> Result<String, Error> {
+    match &which.cwd {
+        None => folder_of(call.daemon, &which.workspace),
+        Some(cwd) if which.workspace == WhichWorkspace::default() => absolute(cwd).map(|_| cwd.clone()),
+        Some(_) => Err(Code::InvalidRequest.error("give a workspace or `cwd`, not both")),
+    }
+}
+
+fn absolute(path: &str) -> Result<&Path, Error> {
+    if path.len() > LONGEST_PATH {
+        return Err(Code::InvalidRequest.error(format!("a path has up to {LONGEST_PATH} bytes")));
+    }
+    let checked = Some(Path::new(path)).filter(|path| path.is_absolute());
+    checked.ok_or_else(|| Code::InvalidRequest.error(format!("{path:?} is not an absolute path")))
+}
+
+impl Serve for WorktreeList {
+    async fn serve(self, call: &Call<'_>) -> Result<Worktrees, Error> {
+        let all = git(call, &self.which)?.worktrees().await?.into_iter();
+        let rows = all.map(|it| WorktreeRow {
+            path: shown(&it.path),
+            branch: it.branch,
+            head: it.head,
+            main: it.is_main,
+        });
+        let mut room = Room::of_frame();
+        Ok(Worktrees { worktrees: room.keep(rows), truncated: room.is_exceeded })
+    }
+}
+
+impl Serve for WorktreeCreate {
+    async fn serve(self, call: &Call<'_>) -> Result<WorktreePath, Error> {
+        let (cwd, env) = (folder(call, &self.which)?, Some(call.git_environment(self.which.env)));
+        let wanted = OwnWorktree { branch: self.branch, base: self.base, setup: None };
+        let site = Site::enter(call.daemon, Origin { cwd, env, ..Origin::default() }, Some(&wanted)).await?;
+        let path = site.origin.cwd.clone();
+        if self.open.unwrap_or(true) {
+            site.or_undo(WorkspaceOpen { path: path.clone(), focus: None }.serve(call).await).await?;
+        }
+        Ok(WorktreePath { path, created: site.is_new() })
+    }
+}
+
+impl Serve for WorktreeOpen {
+    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+        let folder = absolute(&self.path)?;
+        git_in(call, &WhichRepository::default(), folder).worktree_at(folder).await?;
+        WorkspaceOpen { path: self.path, focus: None }.serve(call).await.map(|_| Done {})
+    }
+}
+
+impl Serve for WorktreeRemove {
+    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+        let folder = absolute(&self.path)?;
+        let git = if folder.exists() { git_in(call, &self.which, folder) } else { git(call, &self.which)? };
+        // Its workspace is closed last, so that a refusal costs nothing.
+        let removed = remove_worktree(call.daemon, &git, folder, self.force).await?;
+        let inside = || {
+            let layout = call.daemon.layout.borrow();
+            let inside = layout.workspaces.iter().filter(|it| Path::new(&it.cwd).starts_with(&removed));
+            inside.map(|it| it.id.clone()).collect::<Vec<_>>()
+        };
+        for id in inside() {
+            let which = WhichWorkspace { workspace: None, workspace_id: Some(id) };
+            match (WorkspaceClose { which }).serve(call).await {
+                Err(error) if error.code != Code::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(Done {})
+    }
+}

@@ -1,0 +1,16 @@
+pub mod answerer;
+pub mod asker;
+pub mod connection;
+pub mod daemon;
+pub mod doors;
+pub mod healing;
+pub mod listener;
+pub mod methods;
+pub mod recovery;
+pub mod seats;
+pub mod serve;
+pub mod survey;
+pub mod token_socket;
+pub mod tokens;
+pub mod traffic;
+pub mod uhp;

@@ -1,0 +1,108 @@
+//! The life of the daemon's process.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::LocalSet;
+
+use super::daemon::Daemon;
+use super::doors::Doors;
+use super::listener::Lock;
+use crate::Places;
+use crate::base::store::Store;
+
+/// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
+const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
+/// The command that started the daemon waits for its answer, so chores come after this long.
+pub const FIRST_COMMAND_TIME: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Foreground,
+    /// Started for a client, which reads standard error until the daemon listens and lets go of it.
+    Detached,
+}
+
+/// Serves until told to stop.
+pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
+    if manner == Manner::Detached {
+        leave_the_caller()?;
+    }
+    places.create()?;
+    let lock_file = places.lock_file();
+    let lock = match Lock::take(&lock_file).with_context(|| format!("locking {}", lock_file.display()))? {
+        Lock::Ours(lock) => lock,
+        Lock::Taken { by } if manner == Manner::Detached => {
+            // The client found no socket, which may have been deleted.
+            by.parse().into_iter().for_each(crate::server::healing::ask_to_listen);
+            return Ok(());
+        }
+        Lock::Taken { by } => bail!("the daemon already runs, as process {by}"),
+    };
+    let state_file = places.state_file();
+    let (store, warning) = Store::open(&state_file)
+        .with_context(|| format!("opening the state file {}", state_file.display()))?;
+    if let Some(warning) = warning {
+        eprintln!("warning: {warning}");
+    }
+
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_keep_alive(SPARE_THREAD_LIFE)
+        .build()?;
+    let tasks = LocalSet::new();
+    let served = tasks.block_on(&runtime, run(places, store, manner));
+    // The lock goes before the connections, so that whoever waits for a stop can start the next daemon.
+    drop(lock);
+    drop(tasks);
+    runtime.shutdown_background();
+    served
+}
+
+async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    // A limit on the size of files then fails a write, as a full disk does, and does not kill.
+    let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
+    let mut doors = Doors::open(&mut places)?;
+    let daemon = Rc::new(Daemon::new(places, store)?);
+    crate::base::log::start((manner == Manner::Detached).then(|| daemon.places.log_file()))?;
+    tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
+
+    daemon.find_panes_again().await?;
+    crate::fleet::restore::recall_variables(&daemon);
+    daemon.sync_modules();
+    tokio::task::spawn_local(start_chores(daemon.clone()));
+    crate::features::tasks::watch::resume(&daemon);
+    crate::features::automations::runs::resume(&daemon);
+    tokio::task::spawn_local(crate::features::automations::clock::keep_time(daemon.clone()));
+    tokio::select! {
+        () = crate::server::healing::stay_reachable(&daemon, &mut doors) => {}
+        () = daemon.stop.notified() => {}
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+    daemon.note_stop();
+    daemon.store.checkpoint();
+    Ok(())
+}
+
+async fn start_chores(daemon: Rc<Daemon>) {
+    tokio::time::sleep(FIRST_COMMAND_TIME).await;
+    hive_os::own::release_spare_memory();
+    tokio::join!(
+        crate::registry::follow_files(daemon.clone()),
+        crate::features::notifications::follow_branches(daemon.clone()),
+        crate::registry::auto_add::run(daemon),
+    );
+}
+
+/// Lets go of the caller's terminal, folder and descriptors, any of which could keep the caller waiting.
+fn leave_the_caller() -> anyhow::Result<()> {
+    rustix::process::setsid()?;
+    std::env::set_current_dir("/")?;
+    // SAFETY: a detached daemon starts here, and has opened nothing.
+    unsafe { hive_os::own::close_inherited_descriptors() };
+    Ok(())
+}

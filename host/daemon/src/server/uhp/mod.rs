@@ -1,0 +1,10 @@
+pub mod backend;
+pub mod capabilities;
+pub mod control;
+pub mod inspect;
+pub mod layout;
+pub mod manifest;
+pub mod report;
+pub mod session;
+pub mod tab;
+pub mod workspace;
