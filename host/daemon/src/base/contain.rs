@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::task::Poll;
 
+use tokio::task::AbortHandle;
+
 /// None if `work` panicked. It has been dropped by then, and with it whatever it had borrowed.
 pub async fn contained<T>(work: impl Future<Output = T>) -> Option<T> {
     let mut work = pin!(work);
@@ -13,6 +15,15 @@ pub async fn contained<T>(work: impl Future<Output = T>) -> Option<T> {
         Err(_) => Poll::Ready(None),
     })
     .await
+}
+
+/// A task that stops when this is dropped.
+pub struct Chore(pub AbortHandle);
+
+impl Drop for Chore {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
 }
 
 #[cfg(test)]

@@ -3,24 +3,18 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::time::Duration;
 
 use hive_protocol::frame::{self, Event};
 use hive_protocol::{Code, Error};
-use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
+use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::server::connection::Connection;
-use crate::server::seats::Seat;
+use super::Seat;
 
 pub const QUEUE_CAPACITY: usize = 256;
 pub const MAX_SUBSCRIBERS: usize = 64;
 pub const REPLAY_EVENTS: usize = 256;
 pub const REPLAY_BYTES: usize = 1 << 20;
-/// How long a subscriber that overflowed has to read what was queued for it, and the notice.
-const LAST_WORD_PATIENCE: Duration = Duration::from_secs(5);
-const BYTES_PER_WRITE: usize = 64 * 1024;
 
 /// An event, encoded once for all subscribers.
 pub struct Published {
@@ -95,7 +89,7 @@ impl Events {
         self.retained_bytes.set(bytes);
     }
 
-    /// For a client, use `Call::subscribe`, which minds its token.
+    /// `seat` is held for as long as the subscription lasts.
     pub fn subscribe_to(
         &self,
         after: Option<u64>,
@@ -129,42 +123,21 @@ impl Subscriber {
         self.replay.len()
     }
 
+    pub fn next_at_hand(&mut self) -> Option<Rc<Published>> {
+        self.replay.pop_front().or_else(|| self.live.try_recv().ok())
+    }
+
+    /// Gives the sequence of the first event that did not fit, once there is one.
+    pub fn overflow(&mut self) -> impl Future<Output = u64> + use<> {
+        let overflow = std::mem::replace(&mut self.overflow, oneshot::channel().1);
+        async { overflow.await.unwrap_or_default() }
+    }
+
     /// None once events were lost.
     pub async fn next(&mut self) -> Option<Rc<Published>> {
         match self.replay.pop_front() {
             Some(published) => Some(published),
             None => self.live.recv().await,
-        }
-    }
-
-    /// Writes events to the client until it leaves, or falls behind and gets the event `overflow_event`.
-    pub async fn forward(mut self, mut connection: Connection, overflow_event: &str) {
-        let hung_up = connection.hung_up();
-        let overflow = std::mem::replace(&mut self.overflow, oneshot::channel().1);
-        let lost_at = Cell::new(0);
-        let run_out_of_patience = async {
-            lost_at.set(overflow.await.unwrap_or_default());
-            tokio::time::sleep(LAST_WORD_PATIENCE).await;
-        };
-        let write = async {
-            while let Some(first) = self.next().await {
-                let mut frames = first.frame.clone();
-                while frames.len() < BYTES_PER_WRITE
-                    && let Some(next) = self.replay.pop_front().or_else(|| self.live.try_recv().ok())
-                {
-                    frames.extend(&next.frame);
-                }
-                connection.writer.write_all(&frames).await?;
-            }
-            let data = json!({"reason": "subscriber_overflow"});
-            let notice = Event { event: overflow_event.to_owned(), sequence: lost_at.get(), data };
-            connection.writer.write_all(&frame::encode(&notice)).await
-        };
-        tokio::select! {
-            biased;
-            () = run_out_of_patience => {}
-            _ = write => {}
-            () = hung_up => {}
         }
     }
 }

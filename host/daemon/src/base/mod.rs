@@ -1,12 +1,34 @@
+//! What every floor stands on: the store, the events, the clock, child processes and the log. It knows no pane.
+
 pub mod clock;
-pub mod contain;
+mod contain;
 pub mod events;
-pub mod fit;
+mod fit;
+mod lock;
 pub mod log;
-pub mod places;
-pub mod program;
+mod places;
+mod pool;
+mod program;
 pub mod random;
+mod refusal;
 pub mod store;
 pub mod subprocess;
-pub mod surroundings;
-pub mod table;
+mod surroundings;
+mod table;
+mod watch;
+
+pub use self::clock::{after_millis, now, patience_of, seconds_now};
+pub use self::contain::{Chore, contained};
+pub use self::events::Events;
+pub use self::fit::Room;
+pub use self::lock::Lock;
+pub use self::places::{Places, SessionError, home};
+pub use self::pool::{Pool, Seat};
+pub use self::program::{HOLDER_ARGUMENT, Program};
+pub use self::refusal::{check_text, invalid};
+pub use self::store::{Record, Store, StoreError};
+pub use self::subprocess::job::{Ending, JOB_ARGUMENT, Job, keep_job, stop_keeper};
+pub use self::subprocess::{Environment, Invocation, off_the_loop};
+pub use self::surroundings::{Missing, Surroundings, Vault, is_withheld, own_environment};
+pub use self::table::Table;
+pub use self::watch::{Watch, real_paths};

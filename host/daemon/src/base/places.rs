@@ -4,12 +4,12 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hive_config::Paths;
 use hive_protocol::PaneId;
 
-use crate::server::listener::Lock;
+use super::Lock;
 
 const DEFAULT_SESSION: &str = "default";
 const LONGEST_NAME: usize = 64;
@@ -171,4 +171,9 @@ impl Places {
     fn named_state(&self, extension: &str) -> PathBuf {
         self.session_folder().join(format!("{}.{extension}", self.session))
     }
+}
+
+/// Where a shell opens when nothing says where.
+pub fn home() -> String {
+    std::env::var("HOME").ok().filter(|home| Path::new(home).is_dir()).unwrap_or_else(|| "/".to_owned())
 }

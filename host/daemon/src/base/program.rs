@@ -11,7 +11,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 /// The first argument that makes the binary a holder.
 pub const HOLDER_ARGUMENT: &str = "holder";
 
-pub(crate) struct Program {
+pub struct Program {
     /// Where the binary was when the daemon started, for panes to call.
     pub path: PathBuf,
     open_files: Option<u64>,

@@ -1,21 +1,25 @@
 //! All the records of one kind, held in memory and written through to the state file.
 
 use std::cell::{Ref, RefCell};
+use std::rc::Rc;
 
 use hive_protocol::{Code, Error};
 
-use super::store::{Record, Store, StoreError};
+use super::{Record, Store, StoreError};
 
-pub struct Table<R>(RefCell<Vec<R>>);
+pub struct Table<R> {
+    rows: RefCell<Vec<R>>,
+    store: Rc<Store>,
+}
 
 impl<R: Record + Clone> Table<R> {
-    pub fn load(store: &Store) -> Result<Table<R>, StoreError> {
-        Ok(Table(RefCell::new(store.all()?)))
+    pub fn load(store: &Rc<Store>) -> Result<Table<R>, StoreError> {
+        Ok(Table { rows: RefCell::new(store.all()?), store: store.clone() })
     }
 
     /// Oldest first.
     pub fn rows(&self) -> Ref<'_, Vec<R>> {
-        self.0.borrow()
+        self.rows.borrow()
     }
 
     pub fn select(&self, wanted: impl Fn(&R) -> bool) -> Vec<R> {
@@ -29,21 +33,21 @@ impl<R: Record + Clone> Table<R> {
     }
 
     /// Nothing changes unless it is stored.
-    pub fn put(&self, store: &Store, record: &R) -> Result<(), Error> {
-        store.put(record)?;
+    pub fn put(&self, record: &R) -> Result<(), Error> {
+        self.store.put(record)?;
         self.keep(record);
         Ok(())
     }
 
     /// For a change that has already happened.
-    pub fn note(&self, store: &Store, record: &R) {
-        store.note(record);
+    pub fn note(&self, record: &R) {
+        self.store.note(record);
         self.keep(record);
     }
 
-    pub fn remove(&self, store: &Store, unwanted: impl Fn(&R) -> bool) -> Vec<R> {
-        let removed: Vec<R> = self.0.borrow_mut().extract_if(.., |row| unwanted(row)).collect();
-        removed.iter().for_each(|row| store.forget(row));
+    pub fn remove(&self, unwanted: impl Fn(&R) -> bool) -> Vec<R> {
+        let removed: Vec<R> = self.rows.borrow_mut().extract_if(.., |row| unwanted(row)).collect();
+        removed.iter().for_each(|row| self.store.forget(row));
         removed
     }
 
@@ -55,7 +59,7 @@ impl<R: Record + Clone> Table<R> {
     }
 
     fn keep(&self, record: &R) {
-        let (mut rows, key) = (self.0.borrow_mut(), record.key());
+        let (mut rows, key) = (self.rows.borrow_mut(), record.key());
         match rows.iter_mut().find(|row| row.key() == key) {
             Some(row) => *row = record.clone(),
             None => rows.push(record.clone()),

@@ -1,81 +1,36 @@
-//! What keeps a person informed: notifications, and branches that follow a checkout.
+//! Telling a person that an agent has blocked or finished.
 
 use std::cell::Cell;
-use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use hive_config::NotifyVia;
-use hive_protocol::methods::{Notification, NotificationKind, PaneSummary};
+use hive_core::plain;
+use hive_protocol::methods::{Notification, NotificationKind};
 use serde_json::json;
 use tokio::process::Command;
-use tokio::sync::Notify;
 
-use crate::base::subprocess;
-use crate::fleet::launch;
-use crate::git::repository;
-use crate::pane::PaneState;
-use crate::plain;
-use crate::registry::{Watch, real_paths};
-use crate::server::daemon::Daemon;
+use crate::base::{home, subprocess};
+use crate::fleet::{Attendant, Fleet};
+use crate::pane::News;
 
 const LONGEST_LABEL: usize = 60;
 const LONGEST_BODY: usize = 240;
 const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
 const MOST_COMMANDS: usize = 64;
 const MOST_OUTPUT: usize = 1 << 20;
-/// A rebase moves the head many times in a row.
-const CHECKOUT_TIME: Duration = Duration::from_millis(50);
 
-#[derive(Default)]
-pub struct Attention {
-    /// A head has moved, or the folders of the panes have changed.
-    stale: Arc<Notify>,
+pub struct Notifications {
+    fleet: Rc<Fleet>,
     running_commands: Cell<usize>,
 }
 
-pub struct News {
-    pub kind: NotificationKind,
-    /// What the agent does, to follow its label.
-    pub what: &'static str,
-    pub detail: Option<String>,
-    pub summary: PaneSummary,
-}
-
-impl Attention {
-    pub fn folders_changed(&self) {
-        self.stale.notify_one();
-    }
-}
-
-/// Runs for as long as the daemon does.
-pub async fn follow_branches(daemon: Rc<Daemon>) {
-    let stale = &daemon.attention.stale;
-    // A daemon without panes needs none of the few watchers that the system allows.
-    stale.notified().await;
-    let mut watch = match Watch::new(stale.clone()) {
-        Ok(watch) => watch,
-        Err(error) => return tracing::warn!("the branches of panes will not follow a checkout: {error}"),
-    };
-    loop {
-        let panes = daemon.panes();
-        let heads = panes.iter().map(|pane| repository::head_around(Path::new(&pane.state().cwd)));
-        // Watched before they are read, so that no change falls in between.
-        watch.set(real_paths(heads.collect()));
-        panes.into_iter().for_each(|pane| pane.update(PaneState::read_branch));
-        // Panes have come or gone, which leaves much behind.
-        hive_os::own::release_spare_memory();
-        stale.notified().await;
-        tokio::time::sleep(CHECKOUT_TIME).await;
-    }
-}
-
-impl Daemon {
-    pub fn notify(self: &Rc<Self>, News { kind, what, detail, summary }: News) {
-        let registry = self.registry();
+impl Attendant for Notifications {
+    fn notice(self: Rc<Self>, news: &News) {
+        let (fleet, News { kind, what, detail, summary }) = (&self.fleet, news.clone());
+        let registry = fleet.agents.common();
         let (via, argv) = (registry.settings().notify, &registry.settings().notify_command);
-        let workspace = self.layout.borrow().workspace_of(summary.pane).map(|it| it.name.clone());
+        let workspace = fleet.layout().workspace_of(summary.pane).map(|it| it.name.clone());
         let workspace = workspace.unwrap_or_default();
         let place = match &summary.branch {
             Some(branch) => format!("{workspace} ({branch})"),
@@ -91,11 +46,11 @@ impl Daemon {
                 .as_str()
                 .into(),
         };
-        self.events.publish("notification", json!(notification));
+        fleet.events.publish("notification", json!(notification));
 
         let Some((program, arguments)) = argv.split_first() else { return };
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(launch::home()).env_remove("HIVE_PANE_ID").envs([
+        command.args(arguments).current_dir(home()).env_remove("HIVE_PANE_ID").envs([
             (
                 "HIVE_NOTIFY_KIND",
                 if kind == NotificationKind::Blocked { "blocked" } else { "done" }.to_owned(),
@@ -108,19 +63,22 @@ impl Daemon {
             ("HIVE_NOTIFY_CWD", summary.cwd),
             ("HIVE_NOTIFY_WORKSPACE", plain::one_line(&workspace)),
             ("HIVE_NOTIFY_BRANCH", plain::one_line(&summary.branch.unwrap_or_default())),
-            ("HIVE_SOCKET_PATH", self.places.socket.display().to_string()),
-            ("HIVE_BIN_PATH", self.program.path.display().to_string()),
+            ("HIVE_SOCKET_PATH", fleet.places.socket.display().to_string()),
+            ("HIVE_BIN_PATH", fleet.program.path.display().to_string()),
         ]);
-        let (daemon, program) = (self.clone(), program.clone());
+        let program = program.clone();
         tokio::task::spawn_local(async move {
-            if let Err(why) = daemon.attention.run(command).await {
+            if let Err(why) = self.run(command).await {
                 tracing::warn!("the notify-command {program:?} {why}");
             }
         });
     }
 }
 
-impl Attention {
+impl Notifications {
+    pub fn new(fleet: &Rc<Fleet>) -> Notifications {
+        Notifications { fleet: fleet.clone(), running_commands: Cell::new(0) }
+    }
     async fn run(&self, mut command: Command) -> Result<(), String> {
         if self.running_commands.get() == MOST_COMMANDS {
             return Err(format!("was not run, since {MOST_COMMANDS} earlier ones have yet to end"));

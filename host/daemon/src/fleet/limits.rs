@@ -5,22 +5,13 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use hive_protocol::{Code, Error, PaneId};
-use serde::{Deserialize, Serialize};
 
-use crate::server::daemon::Daemon;
+use super::Fleet;
+use crate::pane::Lineage;
 
 const DEEPEST: u32 = 3;
 const STARTS_PER_MINUTE: usize = 16;
-const REPORTS_PER_MINUTE: usize = 30;
 const MINUTE: Duration = Duration::from_secs(60);
-
-/// The place of a pane that an agent started. It outlasts the panes above it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Lineage {
-    /// The agent at the top, which a person started.
-    root: PaneId,
-    depth: u32,
-}
 
 /// The uses of the last minute, oldest first.
 #[derive(Default)]
@@ -36,55 +27,45 @@ impl Rate {
     }
 
     /// As `check`, and counts the use.
-    fn take(&self, user: PaneId, most: usize, now: Instant) -> Result<(), Duration> {
+    pub fn take(&self, user: PaneId, most: usize, now: Instant) -> Result<(), Duration> {
         self.check(user, most, now).map(|()| self.0.borrow_mut().push_back((now, user)))
     }
 }
 
 /// Of a pane that `caller` starts. A shell that an agent started acts for that agent.
-pub fn lineage_under(daemon: &Daemon, caller: Option<PaneId>) -> Option<Lineage> {
-    let caller = daemon.pane(caller?)?;
+pub fn lineage_under(fleet: &Fleet, caller: Option<PaneId>) -> Option<Lineage> {
+    let caller = fleet.pane(caller?)?;
     let state = caller.state();
-    let own = state.record.lineage.or(state.running().map(|_| Lineage { root: caller.id, depth: 0 }))?;
+    let own = state.record().lineage.or(state.running().map(|_| Lineage { root: caller.id, depth: 0 }))?;
     Some(Lineage { depth: own.depth + 1, ..own })
 }
 
-pub fn admit_start(daemon: &Daemon, caller: Option<PaneId>) -> Result<(), Error> {
-    judge_start(daemon, caller, Rate::take)
+pub fn admit_start(fleet: &Fleet, caller: Option<PaneId>) -> Result<(), Error> {
+    judge_start(fleet, caller, Rate::take)
 }
 
 /// Counts nothing. For a start that would first cost a checkout.
-pub fn check_start(daemon: &Daemon, caller: Option<PaneId>) -> Result<(), Error> {
-    judge_start(daemon, caller, Rate::check)
+pub fn check_start(fleet: &Fleet, caller: Option<PaneId>) -> Result<(), Error> {
+    judge_start(fleet, caller, Rate::check)
 }
 
 /// All agents beneath one root share its rate, or each level would multiply it.
 fn judge_start(
-    daemon: &Daemon,
+    fleet: &Fleet,
     caller: Option<PaneId>,
     ask: fn(&Rate, PaneId, usize, Instant) -> Result<(), Duration>,
 ) -> Result<(), Error> {
-    let Some(Lineage { root, depth }) = lineage_under(daemon, caller) else { return Ok(()) };
+    let Some(Lineage { root, depth }) = lineage_under(fleet, caller) else { return Ok(()) };
     if depth > DEEPEST {
         return Err(Code::DepthExceeded.error(format!(
             "agents may start agents {DEEPEST} levels deep, and this pane is on the last level"
         )));
     }
     let rule = format!("an agent and those beneath it may start {STARTS_PER_MINUTE} panes a minute");
-    ask(&daemon.together.starts, root, STARTS_PER_MINUTE, Instant::now())
-        .map_err(|wait| too_fast(&rule, wait))
+    ask(&fleet.starts, root, STARTS_PER_MINUTE, Instant::now()).map_err(|wait| too_fast(&rule, wait))
 }
 
-pub fn admit_report(daemon: &Daemon, pane: PaneId) -> Result<(), Error> {
-    let rule = format!("a pane may report {REPORTS_PER_MINUTE} times a minute");
-    daemon
-        .together
-        .reports
-        .take(pane, REPORTS_PER_MINUTE, Instant::now())
-        .map_err(|wait| too_fast(&rule, wait))
-}
-
-fn too_fast(rule: &str, wait: Duration) -> Error {
+pub fn too_fast(rule: &str, wait: Duration) -> Error {
     let error = Code::RateLimited.error(format!("{rule}; try again in {} s", wait.as_secs() + 1));
     error.with("retry_after_ms", wait.as_millis() as u64 + 1)
 }

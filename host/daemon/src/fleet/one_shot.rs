@@ -6,6 +6,7 @@ use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 
 use super::launch::{install_advice, refusal};
+use crate::base::invalid;
 
 /// Linux refuses an argument of 128 KiB.
 pub const MAX_PROMPT_BYTES: usize = 100 * 1024;
@@ -53,8 +54,7 @@ impl OneShot {
             }));
         };
         check_prompt(prompt)?;
-        let mut invocation =
-            agent.one_shot(access, prompt).map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+        let mut invocation = agent.one_shot(access, prompt).map_err(|error| invalid(error.to_string()))?;
         if let Some(profile) = wish.profile.and_then(|name| registry.settings().profiles.get(name)) {
             hive_catalog::apply_profile(profile, &mut invocation);
             // Some agents take the level from a variable, which no profile may replace.
@@ -70,7 +70,7 @@ fn check_prompt(prompt: &str) -> Result<(), Error> {
         return Err(Code::InputTooLarge.error(format!("a one-shot prompt is {limit} KiB at most")));
     }
     if prompt.trim().is_empty() || prompt.contains('\0') {
-        return Err(Code::InvalidRequest.error("the prompt is empty or holds a NUL"));
+        return Err(invalid("the prompt is empty or holds a NUL"));
     }
     Ok(())
 }

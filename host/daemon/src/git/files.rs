@@ -8,7 +8,7 @@ use hive_protocol::{Code, Error};
 
 use super::location::Location;
 use super::{Git, path};
-use crate::base::subprocess::{Environment, off_the_loop};
+use crate::base::{Environment, off_the_loop};
 
 const MOST_BYTES: usize = 8 << 20;
 const MOST_WALKED: usize = 20_000;

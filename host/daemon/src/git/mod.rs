@@ -7,8 +7,8 @@ pub mod location;
 pub mod removal;
 pub mod repository;
 pub mod status;
-pub mod submodule;
-pub mod trust;
+mod submodule;
+mod trust;
 pub mod unsaved;
 pub mod worktree;
 
@@ -21,9 +21,8 @@ use std::time::Duration;
 
 use hive_protocol::{Code, Error};
 
-use crate::Places;
-use crate::base::subprocess::job::Job;
-use crate::base::subprocess::{self, Environment, Invocation};
+pub use self::repository::Repository;
+use crate::base::{Environment, Invocation, Job, Places, subprocess};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: usize = 16 << 20;
@@ -225,7 +224,7 @@ pub fn leave_repository(env: &mut Environment) {
     env.retain(|name, _| !REPOSITORY_VARIABLES.contains(&name.as_str()));
 }
 
-fn job_about(places: &Places, prefix: &str, subject: &Path) -> Job {
+pub fn job_about(places: &Places, prefix: &str, subject: &Path) -> Job {
     Job::named(places, &format!("{prefix}{:.32}", hive_catalog::sha256(subject.as_os_str().as_bytes())))
 }
 

@@ -1,4 +1,4 @@
-//! Removing a worktree, which takes force if that would lose work or end an agent.
+//! Whether a worktree holds work that Git could not bring back, and deleting one.
 
 use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
@@ -9,49 +9,13 @@ use hive_protocol::{Code, Error};
 
 use super::submodule::clones_in;
 use super::unsaved::{Kind, Made, Unsaved};
-use super::worktree::{CHANGING, CHECKOUT_PATIENCE, Worktree, real};
+use super::worktree::{CHECKOUT_PATIENCE, Worktree, real};
 use super::{Git, location, shown};
-use crate::base::subprocess::off_the_loop;
-use crate::fleet::worktrees::occupants::Occupants;
-use crate::fleet::worktrees::setup;
-use crate::server::daemon::Daemon;
+use crate::base::{off_the_loop, random};
 
 const NAMED_FILES: usize = 10;
 
-/// The one way in which a worktree that was in use goes. Gives the folder that it had.
-pub async fn remove_worktree(
-    daemon: &Daemon,
-    git: &Git,
-    folder: &Path,
-    force: bool,
-) -> Result<PathBuf, Error> {
-    let _alone = CHANGING.lock().await;
-    let (worktree, shared) = (git.worktree_at(folder).await?, git.shared().await?);
-    let folder = real(&worktree.path);
-    shared.check_removable(&worktree, true).await?;
-    let occupants = Occupants::of(daemon, git, &folder).await?;
-    if force {
-        occupants.evict(daemon).await;
-    } else {
-        let check = |occupants: Occupants| match occupants.first() {
-            Some(who) => Err(kept(&worktree, &format!("{who}; force removes it all the same"))),
-            None if daemon.setups.is_entered(&folder) => {
-                Err(kept(&worktree, "an agent is being started there"))
-            }
-            None => Ok(()),
-        };
-        check(occupants)?;
-        setup::settle(daemon, &git.in_other(&folder)).await;
-        shared.check_removable(&worktree, false).await?;
-        // Looking through a large worktree takes a while.
-        check(Occupants::of(daemon, git, &folder).await?)?;
-    }
-    shared.delete_worktree(&worktree).await?;
-    setup::job(daemon, &folder).forget();
-    Ok(worktree.path)
-}
-
-fn kept(worktree: &Worktree, why: &str) -> Error {
+pub fn kept(worktree: &Worktree, why: &str) -> Error {
     Code::GitError.error(format!("{} was kept: {why}", worktree.path.display()))
 }
 
@@ -75,7 +39,7 @@ impl Git {
     /// Git's own removal refuses submodules, runs their filters, and can stop halfway. So it gets only the entry.
     pub async fn delete_worktree(&self, worktree: &Worktree) -> Result<(), Error> {
         let folder = real(&worktree.path);
-        let aside = folder.with_file_name(format!(".hive-removed-{}", crate::base::random::hex()));
+        let aside = folder.with_file_name(format!(".hive-removed-{}", random::hex()));
         let has_folder = folder.exists();
         if has_folder {
             fs::rename(&folder, &aside).map_err(|error| kept(worktree, &error.to_string()))?;

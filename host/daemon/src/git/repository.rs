@@ -9,6 +9,7 @@ use hive_protocol::Code;
 
 use super::location::{Location, read};
 use super::{Git, text};
+use crate::base::own_environment;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 const MOST_REMEMBERED: usize = 1024;
@@ -66,7 +67,7 @@ fn branch(location: &Location) -> Option<String> {
 }
 
 fn ask_git(root: &Path) -> Option<String> {
-    let git = Git::in_folder(root, Code::GitError, crate::own_environment()).with_patience(PATIENCE);
+    let git = Git::in_folder(root, Code::GitError, own_environment()).with_patience(PATIENCE);
     // The callers cannot wait asynchronously, and one runtime cannot block inside another.
     let asking = std::thread::Builder::new().spawn(move || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;

@@ -12,7 +12,7 @@ use rustix::fs::Mode;
 use super::location::{self, Location};
 use super::submodule::DEEPEST;
 use super::{Git, shown};
-use crate::base::subprocess::off_the_loop;
+use crate::base::off_the_loop;
 
 const MOST_FILES: usize = 300_000;
 const CACHES: [&str; 2] = ["node_modules", "__pycache__"];

@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 
 use super::location::{self, Location, OWN_WORKTREES};
 use super::{Git, job_about, path, text};
-use crate::Places;
+use crate::base::{Places, invalid};
 
 pub const CHECKOUT_PATIENCE: Duration = Duration::from_secs(600);
 const LONGEST_BRANCH: usize = 200;
@@ -243,7 +243,7 @@ impl Git {
         let commit = if is_plain { self.commit(base).await.ok().flatten() } else { None };
         let Some(commit) = commit else {
             let start = &base[..base.floor_char_boundary(LONGEST_BRANCH)];
-            return Err(Code::InvalidRequest.error(format!("the base {start:?} names no commit")));
+            return Err(invalid(format!("the base {start:?} names no commit")));
         };
         match existing {
             Some(branch) if self.is_ancestor(&commit, branch).await? => Ok(None),
@@ -264,8 +264,7 @@ impl Git {
             return Ok(());
         }
         let start = &branch[..branch.floor_char_boundary(LONGEST_BRANCH)];
-        Err(Code::InvalidRequest
-            .error(format!("{start:?} is not a valid branch name of up to {LONGEST_BRANCH} bytes")))
+        Err(invalid(format!("{start:?} is not a valid branch name of up to {LONGEST_BRANCH} bytes")))
     }
 }
 

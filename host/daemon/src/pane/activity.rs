@@ -1,15 +1,15 @@
 //! What a pane is busy with, and the `pane.activity` event that tells of it.
 
 use std::path::Path;
+use std::rc::Rc;
 
-use hive_core::Status;
 use hive_core::conversation::Body;
+use hive_core::{Status, plain};
 use hive_protocol::methods::{PaneSummary, SubagentSummary};
 use serde_json::json;
 
 use super::{Pane, PaneState};
-use crate::git::repository::Repository;
-use crate::plain;
+use crate::git::Repository;
 
 const LONGEST_LINE: usize = 160;
 
@@ -23,11 +23,15 @@ pub struct Activity {
 }
 
 impl Pane {
+    /// For when a head has moved.
+    pub fn follow_checkout(self: &Rc<Self>) {
+        self.update(PaneState::read_branch);
+    }
     pub(super) fn publish_activity(&self, state: &mut PaneState) {
         if state.activity.folder != state.cwd {
             state.activity.folder.clone_from(&state.cwd);
             state.read_branch();
-            self.daemon.attention.folders_changed();
+            self.host.folder_changed();
         }
         let summary = PaneSummary {
             name: None,
@@ -38,14 +42,14 @@ impl Pane {
             ..state.summary()
         };
         if state.activity.published.as_ref().is_some_and(|published| *published != summary) {
-            self.daemon.events.publish("pane.activity", json!({"pane": self.id}));
+            self.context.events.publish("pane.activity", json!({"pane": self.id}));
         }
         state.activity.published = Some(summary);
     }
 }
 
 impl PaneState {
-    pub fn read_branch(&mut self) {
+    fn read_branch(&mut self) {
         self.activity.branch = Repository::around(Path::new(&self.cwd)).and_then(|it| it.branch);
     }
 

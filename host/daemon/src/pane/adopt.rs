@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hive_catalog::{Entry, Registry};
 
 use super::{Pane, Resident};
-use crate::now;
+use crate::base::now;
 
 impl Pane {
     pub fn adopt(self: &Rc<Self>, registry: &Registry) {

@@ -51,27 +51,27 @@ impl OutputTurns {
 impl Pane {
     pub fn terminal_identity(&self) -> TerminalIdentity {
         TerminalIdentity {
-            server_generation: self.daemon.generation.clone(),
+            server_generation: self.context.generation.clone(),
             terminal_id: self.state().record.terminal_id.clone(),
             pane_id: self.id,
         }
     }
 
     pub fn terminal_event(&self, state: &PaneState, detail: Value) -> Value {
-        let spot = self.daemon.layout.borrow().spot_of(self.id);
+        let (workspace, tab) = self.host.position(self.id).unzip();
         json!({
-            "server_generation": self.daemon.generation,
+            "server_generation": self.context.generation,
             "terminal_id": state.record.terminal_id,
             "pane_id": self.id,
             "content_revision": state.screen_revision,
-            "workspace": spot.map(|spot| spot.workspace + 1),
-            "tab": spot.map(|spot| spot.tab + 1),
+            "workspace": workspace,
+            "tab": tab,
             "detail": detail,
         })
     }
 
     pub fn announce(&self, state: &PaneState, event: &str, detail: Value) {
-        self.daemon.events.publish(event, self.terminal_event(state, detail));
+        self.context.events.publish(event, self.terminal_event(state, detail));
     }
 
     /// The event that told of its end.
@@ -112,7 +112,7 @@ impl Pane {
 
     async fn announce_output_in_turn(self: Rc<Self>, earliest: Instant) {
         sleep_until(earliest).await;
-        let turn = self.daemon.output_turns.take();
+        let turn = self.context.output_turns.take();
         // Even a sleep that is over would wake the daemon once more.
         if turn > Instant::now() {
             sleep_until(turn).await;

@@ -12,9 +12,9 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::OwnedReadHalf;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use tokio::task::{AbortHandle, spawn_local};
 
 use super::{Pane, Resident, approvals};
+use crate::base::Chore;
 
 const READ_BYTES: usize = 64 * 1024;
 
@@ -25,18 +25,17 @@ pub struct Bridge {
     /// The id and the text so far of the message that is being written.
     message: (String, String),
     commands: UnboundedSender<Command>,
-    listener: AbortHandle,
+    _listener: Chore,
 }
 
 impl Bridge {
     pub(super) fn connect(pane: &Rc<Pane>) -> Bridge {
         let (commands, outbox) = mpsc::unbounded_channel();
-        let listener = {
-            let pane = pane.clone();
-            spawn_local(async move { tokio::join!(attend(&pane, outbox), approvals::relay_to_bridge(&pane)) })
-        };
-        let listener = listener.abort_handle();
-        Bridge { request: None, message: Default::default(), commands, listener }
+        let pane = pane.clone();
+        let listener = pane
+            .clone()
+            .spawn(async move { tokio::join!(attend(&pane, outbox), approvals::relay_to_bridge(&pane)) });
+        Bridge { request: None, message: Default::default(), commands, _listener: Chore(listener) }
     }
 
     pub fn send(&self, command: Command) {
@@ -81,14 +80,8 @@ impl Bridge {
     }
 }
 
-impl Drop for Bridge {
-    fn drop(&mut self) {
-        self.listener.abort();
-    }
-}
-
 async fn attend(pane: &Rc<Pane>, mut outbox: UnboundedReceiver<Command>) {
-    let socket = pane.daemon.places.bridge_socket(pane.id);
+    let socket = pane.context.places.bridge_socket(pane.id);
     loop {
         // A bridge listens before it draws anything.
         let revision = pane.state().screen_revision;

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout};
 
 use super::{HOLDER_PATIENCE, Pane, PaneState};
 use crate::base::clock::is_ahead;
-use crate::now;
+use crate::base::now;
 
 const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
 const REFRESH_PATIENCE: Duration = Duration::from_millis(200);

@@ -11,10 +11,7 @@ use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 
-use crate::Places;
-use crate::base::subprocess::off_the_loop;
-use crate::base::surroundings::Environment;
-use crate::server::daemon::Daemon;
+use crate::base::{Environment, Places};
 
 /// Settled at the first launch. Nothing that the agent writes later, such as its journal, can move it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,20 +68,6 @@ impl Confined {
             registry.find(&self.agent).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
         Ok(&found.agent)
     }
-}
-
-/// A gate runs what is in its folder, so one that an agent could write to runs as confined as that agent was.
-pub(crate) async fn around_gate(
-    daemon: &Daemon,
-    worker: Option<&Confined>,
-    argv: Vec<String>,
-    cwd: &str,
-    env: &mut Environment,
-) -> Result<Vec<String>, Error> {
-    let Some(worker) = worker.filter(|it| it.level == AccessLevel::Workspace) else { return Ok(argv) };
-    let confined = Confined { folder: cwd.to_owned(), ..worker.clone() };
-    let fence = confined.fence(&daemon.registry_in(cwd), &daemon.places, env, false)?;
-    off_the_loop(move || fence.around(argv)).await?
 }
 
 impl Fence {

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use hive_core::identity::Source;
-use hive_protocol::methods::{
-    AgentStatus, Evidence, Explanation, IdentityEvidence, PaneFacts, PaneSummary, Question,
-};
+use hive_core::plain;
+use hive_protocol::methods::{Evidence, Explanation, IdentityEvidence, PaneFacts, PaneSummary, Question};
 use hive_protocol::{Code, Error};
 
 use super::prompts::Obstacle;
 use super::{PaneState, Resident};
-use crate::fleet::launch;
-use crate::plain;
+use crate::base::home;
 
 const LAST_WORDS_LINES: usize = 8;
 
@@ -37,7 +35,7 @@ impl PaneState {
             pid: self.pid(),
             cwd: self.record.cwd.clone(),
             parent: self.record.parent,
-            note: self.record.note.clone(),
+            note: self.note(),
             exit: self.exit,
             access: self.record.confined.as_ref().map(|confined| confined.level),
         }
@@ -58,13 +56,14 @@ impl PaneState {
         }
     }
 
+    fn note(&self) -> Option<String> {
+        let lost = "hive met a bug while it followed this pane, and tries again; the daemon's log says where";
+        self.is_lost.then(|| lost.to_owned()).or_else(|| self.record.note.clone())
+    }
+
     /// UHP names a pane's command where it has no agent.
     pub fn agent_or_command(&self) -> &str {
         self.agent_id().unwrap_or(&self.record.label)
-    }
-
-    pub fn status_word(&self) -> &'static str {
-        self.status().map_or("unknown", AgentStatus::as_str)
     }
 
     /// Where the name in [`PaneState::agent_or_command`] comes from.
@@ -96,7 +95,7 @@ impl PaneState {
     /// The folder for a shell that opens beside it.
     pub fn existing_folder(&self) -> String {
         let found = [&self.cwd, &self.record.cwd].into_iter().find(|folder| Path::new(folder).is_dir());
-        found.cloned().unwrap_or_else(launch::home)
+        found.cloned().unwrap_or_else(home)
     }
 
     pub fn explanation(&self) -> Explanation {
@@ -133,7 +132,7 @@ impl PaneState {
             queued: self.prompts.pending().count(),
             provider_fault: resident.and_then(|resident| resident.observed.fault.clone()),
             exit: self.exit,
-            note: self.record.note.clone(),
+            note: self.note(),
             evidence: evidence.chain(held).collect(),
         }
     }
@@ -145,15 +144,17 @@ impl PaneState {
 
     /// What a wait that ran out was still waiting on.
     pub fn situation(&self) -> String {
-        let Some(resident) = self.running() else { return "no agent runs in the pane".to_owned() };
+        if self.running().is_none() {
+            return "no agent runs in the pane".to_owned();
+        }
         let is_pending = self.prompts.pending().next().is_some();
-        match Obstacle::in_pane(self, resident) {
+        match self.obstacle() {
             Some(obstacle) if is_pending => format!("a prompt has yet to start: {obstacle}"),
             None if is_pending => "a prompt has yet to start".to_owned(),
             Some(
                 obstacle @ (Obstacle::Working | Obstacle::Dialog(_) | Obstacle::Starting | Obstacle::Unknown),
             ) => obstacle.to_string(),
-            _ => format!("the agent is {}", resident.status().as_str()),
+            _ => format!("the agent is {}", self.status_word()),
         }
     }
 
@@ -170,6 +171,10 @@ impl PaneState {
         let last_words =
             if output.is_empty() { String::new() } else { format!("; its last output:\n{output}") };
         Code::AgentNotRunning.error(format!("{what} in pane {id} {exit}{last_words}"))
+    }
+
+    pub fn check_is_live(&self) -> Result<(), Error> {
+        self.exit.map_or(Ok(()), |_| Err(self.not_running()))
     }
 
     /// The last rows of the screen that hold anything.

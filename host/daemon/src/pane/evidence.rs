@@ -5,7 +5,7 @@ use hive_core::rules::{Rule, Scope};
 use hive_protocol::methods::{AgentDetail, AgentStatus, LeaseHolder, StateEvidence};
 
 use super::PaneState;
-use crate::now;
+use crate::base::now;
 
 impl PaneState {
     pub fn agent_detail(&self) -> AgentDetail {

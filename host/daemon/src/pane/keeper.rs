@@ -1,7 +1,6 @@
 //! The task that listens to a pane's holder and keeps its deadlines.
 
 use std::env::consts::OS;
-use std::io::ErrorKind;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,15 +10,15 @@ use hive_holder::wire::{Event, Request};
 use hive_protocol::methods::{Exit, RootProcess};
 use hive_term::{CaptureRange, CaptureRequest};
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::task::spawn_local;
+use tokio::task::{AbortHandle, spawn_local};
 use tokio::time::sleep;
 
-use super::link::{self, HolderEvents, HolderRequests};
-use super::{Pane, PaneState};
-use crate::now;
-use crate::server::healing::HolderProcess;
+use super::link::{HolderEvents, HolderRequests, means_no_holder};
+use super::{HolderProcess, Pane, PaneState};
+use crate::base::{contained, now};
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// How long a terminal that closes by itself stays, so that streams and waits get its last output.
 const LAST_SCREEN: Duration = Duration::from_secs(1);
 /// A holder answers in order, so the answer to this marks the end of its greeting.
@@ -28,27 +27,35 @@ const END_OF_GREETING: Request = Request::Capture {
     request: CaptureRequest { range: CaptureRange::Visible, lines: 0, styled: false },
 };
 
-pub async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
-    let socket = pane.daemon.places.holder_socket(pane.id);
+pub(super) async fn keep(pane: Rc<Pane>, mut outbox: UnboundedReceiver<Request>) {
+    let mut pause_after_panic = RECONNECT_PAUSE;
     loop {
-        match link::connect(&socket).await {
-            Ok((events, requests)) => tokio::select! {
-                () = listen(&pane, events) => {}
-                () = forward(&mut outbox, requests) => {}
-            },
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => break,
-            // Such as a want of descriptors, which says nothing about the holder.
+        let mut pause = RECONNECT_PAUSE;
+        match pane.context.connect(pane.id).await {
+            Ok((events, requests)) => {
+                let has_panicked = tokio::select! {
+                    ended = contained(listen(&pane, events)) => ended.is_none(),
+                    () = pane.panicked.notified() => true,
+                    () = forward(&mut outbox, requests) => false,
+                };
+                if has_panicked {
+                    pane.lose_track();
+                    pause = pause_after_panic;
+                    pause_after_panic = (2 * pause).min(LONGEST_PAUSE);
+                }
+            }
+            Err(error) if means_no_holder(&error) => break,
             Err(error) => tracing::warn!("connecting to the holder of pane {}: {error}", pane.id),
         }
         pane.update(PaneState::abandon_requests);
-        if pane.state().closed {
+        if pane.state().closed && outbox.is_empty() {
             break;
         }
-        sleep(RECONNECT_PAUSE).await;
+        sleep(pause).await;
     }
-    HolderProcess::forget(&pane.daemon.store, pane.id);
-    let _ = std::fs::remove_file(socket);
-    let _ = std::fs::remove_file(pane.daemon.places.bridge_socket(pane.id));
+    HolderProcess::forget(&pane.context.store, pane.id);
+    let _ = std::fs::remove_file(pane.context.places.holder_socket(pane.id));
+    let _ = std::fs::remove_file(pane.context.places.bridge_socket(pane.id));
     pane.update(|state| {
         (state.connected, state.greeted) = (false, true);
         state.abandon_requests();
@@ -86,6 +93,23 @@ async fn sleep_until(deadline: Option<Millis>) {
     }
 }
 
+impl Pane {
+    /// Runs a task of this pane. If that panics, the pane loses track for a while, and nothing else stops.
+    pub(super) fn spawn<T>(self: &Rc<Self>, work: impl Future<Output = T> + 'static) -> AbortHandle {
+        let pane = self.clone();
+        let guarded = async move { contained(work).await.map_or_else(|| pane.panicked.notify_one(), drop) };
+        spawn_local(guarded).abort_handle()
+    }
+
+    /// Drops what a crash of the daemon would. The holder's next greeting brings it back in the same way.
+    fn lose_track(&self) {
+        tracing::error!("pane {} met a bug, and is followed anew", self.id);
+        let mut state = self.state.borrow_mut();
+        (state.greeted, state.is_lost, state.resident) = (false, true, None);
+        state.prompts.recall_courier();
+    }
+}
+
 impl PaneState {
     fn hear(&mut self, pane: &Rc<Pane>, event: Event) {
         match event {
@@ -93,7 +117,7 @@ impl PaneState {
                 let start_marker =
                     process::facts(hello.child_pid).map(|root| format!("{OS}:{}", root.start_marker));
                 self.root = Some(RootProcess { pid: hello.child_pid, start_marker });
-                HolderProcess::note(&pane.daemon.store, pane.id, hello.holder_pid);
+                HolderProcess::note(&pane.context.store, pane.id, hello.holder_pid);
                 self.hello = Some(hello);
             }
             Event::Screen(screen) => {
@@ -134,7 +158,7 @@ impl PaneState {
                 self.questions.answer(id, event)
             }
             Event::Captured { .. } => {
-                self.greeted = true;
+                (self.greeted, self.is_lost) = (true, false);
                 self.recognise(pane);
             }
             Event::Output(_) | Event::Unknown => {}
@@ -142,7 +166,7 @@ impl PaneState {
     }
 
     /// Other panes stay when their program has ended, so that its last words can be read.
-    pub fn close_if_finished(&self, pane: &Rc<Pane>) {
+    fn close_if_finished(&self, pane: &Rc<Pane>) {
         // A shell that ends by itself, as at a shutdown, was not left by its user.
         let was_left = self.record.is_shell && self.was_asked_to_quit();
         if (was_left || (self.record.closes_at_exit && self.resident.is_none()))

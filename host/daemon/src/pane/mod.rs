@@ -1,4 +1,6 @@
-//! One pane: its holder's latest word, and the agent that lives in it.
+//! One pane: its holder, the evidence of its agent, its status, its prompts and its approvals.
+//!
+//! It knows no other pane and no feature. Others read its state, and change it only through its operations.
 
 mod activity;
 mod adopt;
@@ -7,10 +9,13 @@ pub mod approvals;
 mod bridge;
 mod capture;
 pub mod confinement;
+mod context;
 mod describe;
 pub mod detector;
 mod evidence;
+mod holder_process;
 pub mod hooks;
+mod input;
 mod inspect;
 mod keeper;
 pub mod link;
@@ -26,6 +31,8 @@ mod reported;
 mod resident;
 mod revival;
 mod state;
+mod status;
+mod steer;
 mod timeline;
 mod typing;
 mod waits;
@@ -35,55 +42,61 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_core::authority::Evidence;
-use hive_holder::wire::{InputOutcome, Request};
+use hive_holder::wire::Request;
 use hive_protocol::methods::AgentStatus;
 use hive_protocol::{Code, Error, PaneId};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
-use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::spawn_local;
 use tokio::time::{Instant, timeout, timeout_at};
 
-pub use self::announce::OutputTurns;
-pub use self::notice::Noticed;
-use self::prompts;
-pub use self::record::{Memory, PaneRecord, Stored};
+pub use self::confinement::Confined;
+pub use self::context::{Briefing, Context, Host, Later, Machine};
+pub use self::holder_process::HolderProcess;
+pub use self::notice::{News, Noticed};
+pub use self::prompts::{MAX_KEY_BYTES, Obstacle, Offer, Policy, Prompt, Ticket, check_prompt};
+pub use self::record::{Lineage, Memory, PaneRecord, Stored};
 pub use self::reported::{Hold, Reported};
 pub use self::resident::Resident;
 pub use self::revival::Revival;
 pub use self::state::PaneState;
-use crate::now;
-use crate::server::daemon::Daemon;
+pub use self::waits::{TurnWatch, Wait};
+use crate::base::now;
 
 /// Longer than a holder takes even to close, when it gives its processes a moment to leave.
 const HOLDER_PATIENCE: Duration = Duration::from_secs(10);
-const KEYS_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Pane {
     pub id: PaneId,
-    pub daemon: Rc<Daemon>,
     pub waits: waits::Waits,
+    context: Rc<Context>,
+    host: Rc<dyn Host>,
     state: RefCell<PaneState>,
     changed: watch::Sender<()>,
     /// Tells the keeper that its next deadline has moved.
     rescheduled: Notify,
+    /// Tells the keeper that another of its tasks has panicked.
+    panicked: Notify,
     requests: mpsc::UnboundedSender<Request>,
 }
 
 impl Pane {
-    pub fn open(daemon: &Rc<Daemon>, stored: Stored) -> Rc<Pane> {
+    pub fn open(context: &Rc<Context>, host: Rc<dyn Host>, stored: Stored) -> Rc<Pane> {
         let (requests, outbox) = mpsc::unbounded_channel();
         let pane = Rc::new(Pane {
             id: stored.record.id,
-            daemon: daemon.clone(),
+            context: context.clone(),
+            host,
+            panicked: Notify::new(),
             waits: waits::Waits::default(),
             changed: watch::Sender::new(()),
             rescheduled: Notify::new(),
             requests,
-            state: RefCell::new(PaneState::new(&daemon.store, stored)),
+            state: RefCell::new(PaneState::new(&context.store, stored)),
         });
         spawn_local(keeper::keep(pane.clone(), outbox));
-        spawn_local(crate::features::conversation::announce_changes(pane.clone()));
+        pane.touch();
         pane
     }
 
@@ -92,7 +105,7 @@ impl Pane {
     }
 
     /// The only way to change a pane, so that every change is published, stored and waited on.
-    pub fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut PaneState) -> T) -> T {
+    fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut PaneState) -> T) -> T {
         let mut state = self.state.borrow_mut();
         let is_news = state.greeted;
         let result = change(&mut state);
@@ -102,7 +115,7 @@ impl Pane {
             self.publish_status(&mut state);
             self.remember(&mut state);
             self.track_revival(&mut state, is_news);
-            crate::pane::approvals::attend(self, &mut state);
+            approvals::attend(self, &mut state);
             prompts::attend(self, &mut state);
             self.release_keys(&mut state);
             self.publish_activity(&mut state);
@@ -118,6 +131,11 @@ impl Pane {
         }
         self.changed.send_replace(());
         result
+    }
+
+    /// Has all who wait on it look again.
+    pub fn touch(self: &Rc<Self>) {
+        self.update(|_| ());
     }
 
     /// Waits until `test` gives something, or None at the deadline. Fails when the pane is closed.
@@ -161,71 +179,11 @@ impl Pane {
         let _ = self.until(None, |_| Some(())).await;
     }
 
-    /// Writes to the terminal. Input that repeats a token is not written again.
-    pub async fn write(&self, token: Option<String>, bytes: Vec<u8>) -> Result<(), Error> {
-        // A script can answer a dialog sooner than the agent listens.
-        let is_too_soon = |it: &Resident| it.verdict().dialog.is_some() && it.verdict().settling;
-        if self.state().running().is_some_and(is_too_soon) {
-            self.until(None, |state| (!state.running().is_some_and(is_too_soon)).then_some(())).await?;
-        }
-        self.state().check_is_passed_on_whole(&bytes)?;
-        // Input for a holder that is stuck would pile up without limit.
-        if self.state().acknowledgements.front().is_some_and(oneshot::Sender::is_closed) {
-            return Err(
-                Code::SendFailed.error("nothing was sent: the pane's holder has yet to take earlier input")
-            );
-        }
-        let (acknowledge, acknowledgement) = oneshot::channel();
-        if self.state().connected && self.requests.send(Request::Input { token, bytes }).is_ok() {
-            self.state.borrow_mut().acknowledgements.push_back(acknowledge);
-        } else {
-            drop(acknowledge);
-        }
-        match timeout(HOLDER_PATIENCE, acknowledgement).await {
-            Ok(Ok(InputOutcome::Accepted | InputOutcome::Repeated)) => Ok(()),
-            Ok(Ok(InputOutcome::QueueFull)) => {
-                Err(Code::SendFailed.error("the program is not reading its input"))
-            }
-            Ok(Ok(InputOutcome::Exited) | Err(_)) => Err(self.state().not_running()),
-            Err(_) => Err(Code::SendFailed.error("the pane's holder does not answer")),
-        }
-    }
-
-    /// Comes before a person's keys are written, and holds them while a prompt is being typed. False if that takes
-    /// so long that the pane keeps them, to write them itself afterwards.
-    pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) -> bool {
-        if self.within(KEYS_PATIENCE, |state| !state.prompts.is_typing).await == Ok(false)
-            && self.state().prompts.is_typing
-        {
-            self.update(|state| state.typing.held.extend(bytes));
-            return false;
-        }
-        self.note_keys(bytes);
-        true
-    }
-
-    pub fn note_keys(self: &Rc<Self>, bytes: &[u8]) {
-        self.update(|state| state.note_keys(bytes));
-    }
-
-    fn release_keys(self: &Rc<Self>, state: &mut PaneState) {
-        if !state.prompts.is_typing && !state.typing.held.is_empty() {
-            let (pane, bytes) = (self.clone(), std::mem::take(&mut state.typing.held));
-            state.note_keys(&bytes);
-            spawn_local(async move { pane.write(None, bytes).await });
-        }
-    }
-
-    /// Writes what a client types.
-    pub async fn type_in(self: &Rc<Self>, bytes: Vec<u8>) -> Result<(), Error> {
-        if self.admit_keys(&bytes).await { self.write(None, bytes).await } else { Ok(()) }
-    }
-
     /// Ends every process in the pane and forgets it.
     pub async fn close(self: &Rc<Self>) {
         if !self.update(|state| std::mem::replace(&mut state.closed, true)) {
-            self.update(|state| state.forget(&self.daemon));
-            self.daemon.unlist(self.id);
+            self.update(|state| state.forget(&self.context));
+            self.host.closed(self.id);
         }
         self.retire().await;
     }
@@ -244,31 +202,63 @@ impl Pane {
         }
     }
 
+    pub fn rename(self: &Rc<Self>, name: Option<String>) -> Result<(), Error> {
+        self.relabel(|record| record.name = name)
+    }
+
+    pub fn set_title(self: &Rc<Self>, title: Option<String>) -> Result<(), Error> {
+        self.relabel(|record| record.title.clone_from(&title))?;
+        self.announce(&self.state(), "terminal.metadata_changed", json!({"label": title}));
+        Ok(())
+    }
+
+    /// For a shell that an agent takes over.
+    pub fn put_under(self: &Rc<Self>, parent: Option<PaneId>, lineage: Lineage) -> Result<(), Error> {
+        self.relabel(|record| (record.parent, record.lineage) = (parent, Some(lineage)))
+    }
+
+    /// Says why it is not restored yet.
+    pub fn set_note(self: &Rc<Self>, note: String) {
+        self.update(|state| state.record.note = Some(note));
+    }
+
+    /// Nothing changes unless it is stored.
+    fn relabel(self: &Rc<Self>, change: impl FnOnce(&mut PaneRecord)) -> Result<(), Error> {
+        let mut record = self.state().record.clone();
+        change(&mut record);
+        self.context.store.put(&record)?;
+        self.update(|state| state.record = record);
+        Ok(())
+    }
+
+    /// Counts a person among those who look at it, or no longer.
+    pub fn watch(self: &Rc<Self>, is_looking: bool) {
+        self.update(|state| {
+            state.watchers = if is_looking { state.watchers + 1 } else { state.watchers - 1 }
+        });
+    }
+
     pub fn mark_seen(self: &Rc<Self>) {
         self.update(|state| {
             state.resident.iter_mut().for_each(|it| it.detector.evidence(Evidence::Seen, now()));
             if let Some(hold) = state.reported.hold.as_mut().filter(|hold| hold.status == AgentStatus::Done) {
                 hold.status = AgentStatus::Idle;
-                self.daemon.store.note(&state.reported);
+                self.context.store.note(&state.reported);
             }
         });
-    }
-
-    pub fn is_focused(&self) -> bool {
-        self.daemon.layout.borrow().focused() == Some(self.id)
     }
 
     fn remember(&self, state: &mut PaneState) {
         match &mut state.resident {
             Some(resident) => {
                 if let Some(memory) = resident.memory_if_changed(self.id) {
-                    self.daemon.store.note(&memory);
+                    self.context.store.note(&memory);
                     state.memory = Some(memory);
                 }
             }
             // The session of an agent that has ended is still worth knowing.
             None if state.exit.is_some() => {}
-            None => state.memory.take().iter().for_each(|memory| self.daemon.store.forget(memory)),
+            None => state.memory.take().iter().for_each(|memory| self.context.store.forget(memory)),
         }
     }
 }

@@ -2,12 +2,20 @@
 
 use hive_core::Outcome;
 use hive_protocol::PaneId;
-use hive_protocol::methods::{AgentStatus, NotificationKind};
+use hive_protocol::methods::{AgentStatus, NotificationKind, PaneSummary};
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState};
-use crate::base::store::{Record, Store};
-use crate::features::notifications::News;
+use crate::base::{Record, Store};
+
+#[derive(Clone)]
+pub struct News {
+    pub kind: NotificationKind,
+    /// What the agent does, to follow its label.
+    pub what: &'static str,
+    pub detail: Option<String>,
+    pub summary: PaneSummary,
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Noticed {
@@ -51,7 +59,7 @@ impl Pane {
         let (before, is_reported) = (state.noticed, state.hold().is_some());
         let kind = state.noticed.observe(status, turns, is_reported);
         if state.noticed != before {
-            self.daemon.store.note(&state.noticed);
+            self.context.store.note(&state.noticed);
         }
         let Some(kind) = kind.filter(|_| state.watchers == 0) else { return };
         let what = match (kind, outcome.filter(|_| !is_reported)) {
@@ -63,7 +71,7 @@ impl Pane {
         let summary = state.summary();
         let reported = state.hold().and_then(|hold| hold.message.clone());
         let detail = reported.or(summary.question.clone());
-        self.daemon.notify(News { kind, what, detail, summary });
+        self.host.notice(&News { kind, what, detail, summary });
     }
 }
 

@@ -1,22 +1,22 @@
 //! What a pane learns from its agent's provider.
 
 use std::collections::VecDeque;
+use std::io;
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_agents::log::ProviderLog;
-use hive_agents::observe::{Errand, Observation, Observer, Subject};
+use hive_agents::observe::{Errand, Observation, Subject};
 use hive_catalog::Entry;
 use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence};
 use hive_core::conversation::Conversation;
 use hive_core::event::{Bond, Event};
 use tokio::sync::mpsc;
-use tokio::task::{AbortHandle, spawn_local};
 
+use super::context::Provider;
 use super::record::Announced;
 use super::{Pane, Resident};
-use crate::now;
+use crate::base::{Chore, now};
 
 /// A long journal is read no faster than it is taken in.
 const QUEUED_OBSERVATIONS: usize = 4;
@@ -42,8 +42,8 @@ pub struct Observed {
 
 /// Stops when dropped.
 pub struct Observing {
-    pub observer: Observer,
-    listener: AbortHandle,
+    pub observer: Box<dyn Provider>,
+    _listener: Chore,
 }
 
 impl Observed {
@@ -78,31 +78,17 @@ impl Observed {
 }
 
 impl Observing {
-    pub fn start(pane: &Rc<Pane>, entry: &Entry, subject: Subject) -> std::io::Result<Observing> {
-        let (sender, mut observations) = mpsc::channel(QUEUED_OBSERVATIONS);
-        let (log, id) = (ProviderLog::of(&pane.daemon.places.paths, entry.id()), pane.id.to_string());
-        let tell = move |observation| {
-            log.keep(&id, &observation);
-            if !matches!(observation, Observation::Log(_)) {
-                drop(sender.blocking_send(observation));
-            }
-        };
-        let observer = Observer::start(&pane.daemon.providers, entry, subject, tell)?;
-        let pane = pane.clone();
-        let listener = spawn_local(async move {
+    pub fn start(pane: &Rc<Pane>, entry: &Entry, subject: Subject) -> Option<io::Result<Observing>> {
+        let (tell, mut observations) = mpsc::channel(QUEUED_OBSERVATIONS);
+        let (observer, pane) = (pane.context.outside.observe(pane, entry, subject, tell)?, pane.clone());
+        let listener = Chore(pane.clone().spawn(async move {
             while let Some(observation) = observations.recv().await {
                 pane.update(|state| state.resident.as_mut().map(|resident| resident.take_in(observation)));
                 // This lets other panes have their turn, and an abort take effect.
                 tokio::task::yield_now().await;
             }
-        });
-        Ok(Observing { observer, listener: listener.abort_handle() })
-    }
-}
-
-impl Drop for Observing {
-    fn drop(&mut self) {
-        self.listener.abort();
+        }));
+        Some(observer.map(|observer| Observing { observer, _listener: listener }))
     }
 }
 
@@ -128,7 +114,7 @@ impl Resident {
         }
     }
 
-    pub fn hear_hook(&self, hook: Errand) {
+    pub(super) fn hear_hook(&self, hook: Errand) {
         if let Some(observing) = &self.observing {
             observing.observer.hear(hook);
         }
@@ -151,7 +137,7 @@ impl Resident {
         }
     }
 
-    pub fn take_in(&mut self, observation: Observation) {
+    pub(super) fn take_in(&mut self, observation: Observation) {
         let observed = &mut self.observed;
         match observation {
             Observation::Bond(bond) => observed.set_bond(bond, now()),

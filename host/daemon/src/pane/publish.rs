@@ -17,7 +17,7 @@ impl Pane {
     pub(super) fn publish_facts(&self, state: &mut PaneState) {
         let facts = state.facts();
         if state.published.facts.as_ref() != Some(&facts) {
-            self.daemon.events.publish("state.pane", json!(facts));
+            self.context.events.publish("state.pane", json!(facts));
             state.published.facts = Some(facts);
         }
     }
@@ -27,19 +27,18 @@ impl Pane {
         if current == state.published.status.as_ref().map(|(agent, status)| (agent.as_str(), *status)) {
             return;
         }
-        let layout = self.daemon.layout.borrow();
-        let workspace = layout.workspace_of(self.id);
+        let (project, branch) = self.host.project(self.id).unzip();
         let data = json!({
             "pane": self.id,
             "status": state.status_word(),
             "agent": state.agent_or_command(),
             "cwd": state.cwd,
-            "project": workspace.map(|workspace| &workspace.name),
-            "branch": workspace.and_then(|workspace| workspace.branch()),
+            "project": project,
+            "branch": branch.flatten(),
             "authority": state.authority(),
             "state_source": state.state_source(),
         });
-        self.daemon.events.publish("pane.agent_status_changed", data);
+        self.context.events.publish("pane.agent_status_changed", data);
         state.published.status = current.map(|(agent, status)| (agent.to_owned(), status));
         state.note_change();
         // Whatever moved the status has usually been written down too.

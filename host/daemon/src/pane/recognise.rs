@@ -10,7 +10,7 @@ use hive_core::process::Process;
 use hive_holder::wire::Report;
 
 use super::{Pane, PaneState, Resident, detector};
-use crate::now;
+use crate::base::now;
 
 /// While output flows, processes are looked at again. That is slowly once an agent is up. Until then it is quickly
 /// after Enter or a new job, when a launcher may start the real one, and ever more slowly from there.
@@ -41,6 +41,13 @@ impl Schedule {
     }
 }
 
+impl Pane {
+    /// Looks at the foreground processes now. An agent can leave without a trace on the screen.
+    pub fn recognise(self: &Rc<Self>) {
+        self.update(|state| state.recognise(self));
+    }
+}
+
 impl PaneState {
     /// A new program can take over without a new process group, but hardly without output.
     pub(super) fn after_output(&mut self, pane: &Rc<Pane>, foreground: Option<u32>) {
@@ -65,8 +72,7 @@ impl PaneState {
         self.reports.push(report);
     }
 
-    /// Looks at the foreground processes now.
-    pub fn recognise(&mut self, pane: &Rc<Pane>) {
+    pub(super) fn recognise(&mut self, pane: &Rc<Pane>) {
         self.scan = Schedule { last: now(), due: None, ..self.scan };
         let is_live = self.greeted && self.exit.is_none() && !self.closed;
         let Some(root) = self.hello.as_ref().map(|hello| hello.child_pid).filter(|_| is_live) else { return };
@@ -84,7 +90,7 @@ impl PaneState {
         if let Some(cwd) = processes.first().and_then(|leader| leader.cwd.as_ref()?.to_str()) {
             cwd.clone_into(&mut self.cwd);
         }
-        let registry = pane.daemon.registry_in(&self.record.cwd);
+        let registry = pane.context.agents.at(&self.record.cwd);
         let screen = processes.is_empty().then(|| detector::to_screen(&self.screen));
         let found = registry.recognizer().identify(Clues {
             given: self.record.agent.as_deref(),
@@ -116,7 +122,7 @@ impl PaneState {
             return;
         }
         if self.resident.take().is_some() {
-            self.prompts.abandon(&pane.daemon.store, "the agent that it was meant for has left");
+            self.prompts.abandon(&pane.context.store, "the agent that it was meant for has left");
         }
         let memory =
             self.memory.take().filter(|memory| memory.agent == identity.agent && memory.group == group);
@@ -131,7 +137,7 @@ impl PaneState {
             // Stillness will tell when it is up, so every frame of a spinner counts.
             let pane = pane.clone();
             let is_up = |state: &PaneState| state.running().is_none_or(|it| !it.starting).then_some(());
-            tokio::task::spawn_local(async move { pane.until_drawn(None, is_up).await });
+            pane.clone().spawn(async move { pane.until_drawn(None, is_up).await });
         }
         self.resident = Some(resident);
     }

@@ -1,19 +1,14 @@
 //! What is stored of a pane.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use hive_core::{Millis, authority};
-use hive_holder::wire::Event;
 use hive_protocol::PaneId;
 use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
-use super::confinement::Confined;
-use super::prompts::Prompt;
-use super::{Revival, link};
-use crate::base::store::Record;
-use crate::base::surroundings::Surroundings;
+use super::{Confined, Prompt, Revival, approvals};
+use crate::base::{Record, Store, StoreError, Surroundings};
 
 /// A pane as it was launched. Its holder keeps a copy, as its label.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,7 +26,7 @@ pub struct PaneRecord {
     pub created: Millis,
     pub parent: Option<PaneId>,
     /// Set if an agent started it, or a pane that an agent started did.
-    pub lineage: Option<crate::fleet::limits::Lineage>,
+    pub lineage: Option<Lineage>,
     /// The agent that it was launched as.
     pub agent: Option<String>,
     #[serde(default)]
@@ -59,6 +54,14 @@ pub struct PaneRecord {
     pub launch_key: Option<String>,
 }
 
+/// The place of a pane that an agent started. It outlasts the panes above it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Lineage {
+    /// The agent at the top, which a person started.
+    pub root: PaneId,
+    pub depth: u32,
+}
+
 /// All that the state file holds of one pane.
 #[derive(Clone)]
 pub struct Stored {
@@ -66,6 +69,8 @@ pub struct Stored {
     pub memory: Option<Memory>,
     pub revival: Option<Revival>,
     pub prompts: Vec<Prompt>,
+    /// It has no holder until a command brings its variables, and its prompts wait for that.
+    pub awaits_restore: bool,
 }
 
 /// What was known of a pane's agent, for the next daemon to go on from.
@@ -108,7 +113,21 @@ impl Record for Memory {
 
 impl Stored {
     pub fn new(record: PaneRecord) -> Stored {
-        Stored { record, memory: None, revival: None, prompts: Vec::new() }
+        Stored { record, memory: None, revival: None, prompts: Vec::new(), awaits_restore: false }
+    }
+
+    /// Adds what else the state file has of these panes, and forgets the prompts of any other.
+    pub fn complete(store: &Store, panes: &mut BTreeMap<PaneId, Stored>) -> Result<(), StoreError> {
+        for (id, stored) in panes.iter_mut() {
+            (stored.memory, stored.revival) = (store.get(&id.to_string()), store.get(&id.to_string()));
+        }
+        for prompt in store.all::<Prompt>()? {
+            match panes.get_mut(&prompt.pane).filter(|_| !approvals::is_outdated(&prompt)) {
+                Some(stored) => stored.prompts.push(prompt),
+                None => store.forget(&prompt),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -123,17 +142,6 @@ impl Memory {
             starting: true,
             announced: None,
             session: Some(SessionRef { agent: agent.to_owned(), id: session.to_owned() }),
-        }
-    }
-}
-
-impl PaneRecord {
-    /// The copy that the holder at `socket` keeps.
-    pub async fn ask(socket: PathBuf) -> Option<PaneRecord> {
-        let (mut events, _requests) = link::connect(&socket).await.ok()?;
-        match events.next().await? {
-            Event::Hello(hello) => serde_json::from_str(&hello.label).ok(),
-            _ => None,
         }
     }
 }

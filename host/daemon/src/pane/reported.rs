@@ -1,14 +1,16 @@
 //! What clients have said of a pane. It is kept apart from the resident, since a pane may have none.
 
+use std::rc::Rc;
+
 use hive_core::authority::{Evidence, Lease};
 use hive_core::{Millis, Status};
-use hive_protocol::methods::{AgentStatus, ReportedUsage, SessionRef};
+use hive_protocol::methods::{AcceptedReport, AgentStatus, ReportedUsage, SessionRef};
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Pane, PaneRecord, PaneState};
-use crate::base::store::{Record, Store};
+use crate::base::{Record, Store};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reported {
@@ -68,11 +70,57 @@ impl Hold {
 }
 
 impl Pane {
-    pub fn end_hold(&self, state: &mut PaneState, reason: &str) {
+    /// Gives the lease to a client. Without a `sequence`, the report follows that client's last one.
+    pub fn report(
+        self: &Rc<Self>,
+        mut hold: Hold,
+        sequence: Option<u64>,
+        receipt: impl FnOnce(u64) -> AcceptedReport,
+    ) -> Result<AcceptedReport, Error> {
+        self.update(|state| {
+            let last = held_by(state, &hold.source)?;
+            hold.sequence = sequence.unwrap_or(last.map_or(1, |last| last.sequence.saturating_add(1)));
+            if let Some(last) = last.filter(|last| hold.sequence <= last.sequence) {
+                return Err(Code::StaleReport.error(format!("report {} has come already", last.sequence)));
+            }
+            let earlier = || last.filter(|last| last.agent == hold.agent)?.session.clone();
+            hold.session = hold.session.take().or_else(earlier).filter(|session| !session.is_empty());
+            let accepted = receipt(hold.sequence);
+            let reported = Reported { hold: Some(hold), ..state.reported.clone() };
+            self.context.store.put(&reported)?;
+            state.reported = reported;
+            self.context.events.publish("agent.authority_reported", json!(accepted));
+            Ok(accepted)
+        })
+    }
+
+    pub fn release(self: &Rc<Self>, source: &str) -> Result<(), Error> {
+        held_by(&self.state(), source)?.ok_or_else(|| Code::NotFound.error("no report holds the pane"))?;
+        self.update(|state| self.end_hold(state, "released"));
+        Ok(())
+    }
+
+    pub fn report_session(
+        self: &Rc<Self>,
+        session: Option<SessionRef>,
+        usage: Option<ReportedUsage>,
+    ) -> Result<(), Error> {
+        let mut reported = self.state().reported.clone();
+        let last = reported.usage.take().filter(|_| reported.session == session);
+        if last.as_ref().zip(usage.as_ref()).is_some_and(|(last, new)| new.updated_at < last.updated_at) {
+            return Err(Code::StaleReport.error("newer usage has come already"));
+        }
+        (reported.session, reported.usage) = (session, usage.or(last));
+        self.context.store.put(&reported)?;
+        self.update(|state| state.reported = reported);
+        Ok(())
+    }
+
+    fn end_hold(&self, state: &mut PaneState, reason: &str) {
         if let Some(hold) = state.reported.hold.take() {
-            self.daemon.store.note(&state.reported);
+            self.context.store.note(&state.reported);
             let data = json!({"pane": self.id, "source": hold.source, "reason": reason});
-            self.daemon.events.publish("agent.authority_released", data);
+            self.context.events.publish("agent.authority_released", data);
         }
     }
 
@@ -90,9 +138,9 @@ impl Pane {
         let reported = &mut state.reported;
         if has_left && reported.session.take().is_some() {
             reported.usage = None;
-            self.daemon.store.note(reported);
+            self.context.store.note(reported);
         } else if has_changed && (reported.hold.is_some() || reported.session.is_some()) {
-            self.daemon.store.note(reported);
+            self.context.store.note(reported);
         }
         let lease = reported.hold.as_ref().map(Hold::lease);
         if let Some(resident) =
@@ -119,5 +167,15 @@ impl PaneState {
     /// Whether an agent runs in it, by detection or by a client's word.
     pub fn has_agent(&self) -> bool {
         self.exit.is_none() && self.agent_id().is_some()
+    }
+}
+
+/// Fails if another source holds the pane.
+fn held_by<'a>(state: &'a PaneState, source: &str) -> Result<Option<&'a Hold>, Error> {
+    match state.hold() {
+        Some(hold) if hold.source != source => {
+            Err(Code::AuthorityConflict.error(format!("{} holds the pane", hold.source)))
+        }
+        hold => Ok(hold),
     }
 }

@@ -19,7 +19,7 @@ use super::detector::Detector;
 use super::observe::{Observed, Observing};
 use super::record::Announced;
 use super::{Memory, Pane};
-use crate::now;
+use crate::base::now;
 
 /// Where rules cannot see the input box, a still screen stands for it: soon if the agent has asked for
 /// pastes, as line editors do, and otherwise only after the time that a splash screen may take.
@@ -31,13 +31,13 @@ const FIRST_TURN: Duration = Duration::from_secs(8);
 
 pub struct Resident {
     pub entry: Entry,
-    pub identity: Identified,
+    pub(super) identity: Identified,
     pub pid: Option<u32>,
     /// When its process started.
     pub started: Millis,
     /// The foreground process group that it is tied to, if it was started by hand.
-    pub group: Option<u32>,
-    pub detector: Detector,
+    pub(super) group: Option<u32>,
+    pub(super) detector: Detector,
     /// It has yet to show that it is up.
     pub starting: bool,
     /// Until when a prompt among its arguments may still start, though its input box shows.
@@ -45,7 +45,7 @@ pub struct Resident {
     pub observed: Observed,
     pub(super) observing: Option<Observing>,
     /// In an ACP tab, where neither its provider nor its screen rules apply.
-    pub bridge: Option<Bridge>,
+    pub(super) bridge: Option<Bridge>,
     pub(super) announced: Option<Announced>,
     remembered: Option<Summary>,
 }
@@ -53,7 +53,7 @@ pub struct Resident {
 /// The changes that are worth a write to the state file.
 #[derive(PartialEq)]
 struct Summary {
-    status: AgentStatus,
+    status: (Status, bool, bool),
     turns: (u64, u64),
     pid: Option<u32>,
     starting: bool,
@@ -116,9 +116,11 @@ impl Resident {
     pub(super) fn observe_anew(&mut self, pane: &Rc<Pane>, launch_session: Option<String>) {
         self.observing = None;
         self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
-        if let Some(pid) = self.pid.filter(|_| self.entry.component.is_some() && self.bridge.is_none()) {
-            let started = Observing::start(pane, &self.entry, self.subject(pid, launch_session));
-            self.observing = started.map_err(|error| self.observed.fault = Some(error.to_string())).ok();
+        let subject = self.pid.filter(|_| self.bridge.is_none()).map(|pid| self.subject(pid, launch_session));
+        match subject.and_then(|subject| Observing::start(pane, &self.entry, subject)) {
+            Some(Ok(observing)) => self.observing = Some(observing),
+            Some(Err(error)) => self.observed.fault = Some(error.to_string()),
+            None => {}
         }
     }
 
@@ -139,16 +141,6 @@ impl Resident {
         self.detector.verdict()
     }
 
-    pub fn status(&self) -> AgentStatus {
-        match self.verdict().status {
-            _ if self.verdict().unknown => AgentStatus::Unknown,
-            Status::Idle if self.verdict().unseen => AgentStatus::Done,
-            Status::Idle => AgentStatus::Idle,
-            Status::Working => AgentStatus::Working,
-            Status::Blocked => AgentStatus::Blocked,
-        }
-    }
-
     /// Whether anything that follows it could ever give it this status.
     pub fn can_show(&self, status: AgentStatus) -> bool {
         let rules = &self.entry.rules;
@@ -167,7 +159,7 @@ impl Resident {
         self.observing.is_some() || self.bridge.is_some()
     }
 
-    pub fn nudge(&self) {
+    pub(super) fn nudge(&self) {
         if let Some(observing) = &self.observing {
             observing.observer.nudge();
         }
@@ -220,7 +212,7 @@ impl Resident {
 
     pub(super) fn memory_if_changed(&mut self, pane: PaneId) -> Option<Memory> {
         let summary = Summary {
-            status: self.status(),
+            status: (self.verdict().status, self.verdict().unknown, self.verdict().unseen),
             turns: (self.verdict().turns_started, self.verdict().turns_ended),
             pid: self.pid,
             starting: self.starting,

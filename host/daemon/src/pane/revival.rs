@@ -11,9 +11,7 @@ use hive_protocol::methods::Exit;
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState, Resident};
-use crate::base::store::Record;
-use crate::base::surroundings::Surroundings;
-use crate::now;
+use crate::base::{Record, Surroundings, now};
 
 /// An agent that leaves this soon after a key or a command was asked to.
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);
@@ -84,16 +82,16 @@ impl Pane {
                 Revival { left, ..known.clone() }
             }
         };
-        self.daemon.store.note(&next);
+        self.context.store.note(&next);
         // The next agent in this shell has a session of its own.
         if next.left.is_some() && state.record.is_shell && state.record.launch_session.take().is_some() {
-            self.daemon.store.note(&state.record);
+            self.context.store.note(&state.record);
         }
         state.revival = Some(next);
     }
 
     fn describe_revival(&self, state: &PaneState, resident: &Resident, pid: u32) -> Revival {
-        let (record, agent, vault) = (&state.record, &resident.entry.agent, &self.daemon.vault);
+        let (record, agent, vault) = (&state.record, &resident.entry.agent, &self.context.vault);
         let launched = Revival {
             pane: self.id,
             agent: agent.id.clone(),
@@ -112,7 +110,7 @@ impl Pane {
         let leader = resident.group.and_then(process::facts);
         let is_the_agent = |leader: &&_| {
             let clues = Clues { processes: std::slice::from_ref(*leader), ..Clues::default() };
-            let found = self.daemon.registry_in(&record.cwd).recognizer().identify(clues);
+            let found = self.context.agents.at(&record.cwd).recognizer().identify(clues);
             found.is_some_and(|found| found.agent == agent.id)
         };
         let set_anew = agent.integration.iter().flat_map(|it| &it.env).map(|(name, _)| name);

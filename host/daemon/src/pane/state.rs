@@ -1,4 +1,4 @@
-//! All that is known of a pane. It changes only through [`Pane::update`](super::Pane::update).
+//! All that is known of a pane. It changes only through `Pane::update`.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use hive_core::Millis;
 use hive_core::authority::Evidence;
 use hive_holder::wire::{Hello, InputOutcome, Report};
-use hive_protocol::methods::{AgentStatus, Exit, RootProcess, SessionRef};
+use hive_protocol::methods::{Exit, RootProcess, SessionRef};
 use hive_protocol::{Code, Error};
 use hive_term::Snapshot;
 use tokio::sync::oneshot;
@@ -15,36 +15,38 @@ use super::approvals::Approvals;
 use super::prompts::Prompts;
 use super::typing::Typing;
 use super::{
-    Memory, Noticed, PaneRecord, Reported, Resident, Revival, Stored, activity, announce, capture, publish,
-    recognise,
+    Context, Memory, Noticed, PaneRecord, Reported, Resident, Revival, Stored, activity, announce, capture,
+    publish, recognise,
 };
-use crate::base::store::{Record, Store};
-use crate::server::daemon::Daemon;
+use crate::base::{Record, Store, now};
 
 /// Longer than any evidence is pending.
 const LONGEST_DOUBT: Duration = Duration::from_secs(3);
 const LONGEST_LINE: usize = 4095;
 
 pub struct PaneState {
-    pub record: PaneRecord,
-    pub hello: Option<Hello>,
-    pub root: Option<RootProcess>,
+    pub(super) record: PaneRecord,
+    pub(super) hello: Option<Hello>,
+    pub(super) root: Option<RootProcess>,
     /// The folder of its foreground process, when that was last looked at.
-    pub cwd: String,
+    pub(super) cwd: String,
     /// The holder has told all that it had to tell on connecting, or is gone.
-    pub greeted: bool,
-    pub screen: Snapshot,
-    pub screen_revision: u64,
-    pub screen_at: Millis,
-    pub exit: Option<Exit>,
-    pub closed: bool,
-    pub resident: Option<Resident>,
-    pub reported: Reported,
-    pub prompts: Prompts,
-    pub approvals: Approvals,
-    pub typing: Typing,
+    pub(super) greeted: bool,
+    /// A task of its own has panicked, and the holder has yet to greet again.
+    pub(super) is_lost: bool,
+    pub(super) awaits_restore: bool,
+    pub(super) screen: Snapshot,
+    pub(super) screen_revision: u64,
+    pub(super) screen_at: Millis,
+    pub(super) exit: Option<Exit>,
+    pub(super) closed: bool,
+    pub(super) resident: Option<Resident>,
+    pub(super) reported: Reported,
+    pub(super) prompts: Prompts,
+    pub(super) approvals: Approvals,
+    pub(super) typing: Typing,
     /// How many people look at it.
-    pub watchers: usize,
+    pub(super) watchers: usize,
     pub(super) connected: bool,
     pub(super) foreground: Option<u32>,
     /// The latest of each id, since an agent may report before it is recognised.
@@ -54,9 +56,9 @@ pub struct PaneState {
     pub(super) questions: capture::Questions,
     /// The last stored memory. Until the holder has greeted, that of the last daemon.
     pub(super) memory: Option<Memory>,
-    pub revival: Option<Revival>,
+    pub(super) revival: Option<Revival>,
     /// When keys or a slash command last went in.
-    pub last_request: Millis,
+    pub(super) last_request: Millis,
     pub(super) published: publish::Published,
     pub(super) activity: activity::Activity,
     pub(super) noticed: Noticed,
@@ -65,7 +67,8 @@ pub struct PaneState {
 }
 
 impl PaneState {
-    pub(super) fn new(store: &Store, Stored { record, memory, revival, prompts }: Stored) -> PaneState {
+    pub(super) fn new(store: &Store, stored: Stored) -> PaneState {
+        let Stored { record, memory, revival, prompts, awaits_restore } = stored;
         PaneState {
             screen_at: record.created,
             cwd: record.cwd.clone(),
@@ -77,6 +80,8 @@ impl PaneState {
             record,
             hello: None,
             greeted: false,
+            is_lost: false,
+            awaits_restore,
             screen: Snapshot::default(),
             screen_revision: 0,
             exit: None,
@@ -98,6 +103,63 @@ impl PaneState {
             announced: announce::Announced::default(),
             deadline: None,
         }
+    }
+
+    pub fn record(&self) -> &PaneRecord {
+        &self.record
+    }
+
+    pub fn root(&self) -> Option<&RootProcess> {
+        self.root.as_ref()
+    }
+
+    pub fn hello(&self) -> Option<&Hello> {
+        self.hello.as_ref()
+    }
+
+    pub fn cwd(&self) -> &str {
+        &self.cwd
+    }
+
+    pub fn screen(&self) -> &Snapshot {
+        &self.screen
+    }
+
+    pub fn screen_revision(&self) -> u64 {
+        self.screen_revision
+    }
+
+    pub fn exit(&self) -> Option<Exit> {
+        self.exit
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn is_greeted(&self) -> bool {
+        self.greeted
+    }
+
+    pub fn awaits_restore(&self) -> bool {
+        self.awaits_restore
+    }
+
+    pub fn revival(&self) -> Option<&Revival> {
+        self.revival.as_ref()
+    }
+
+    pub fn prompts(&self) -> &Prompts {
+        &self.prompts
+    }
+
+    pub fn approvals(&self) -> &Approvals {
+        &self.approvals
+    }
+
+    /// The agent, also once its process has ended.
+    pub fn resident(&self) -> Option<&Resident> {
+        self.resident.as_ref()
     }
 
     /// The agent, while its process runs.
@@ -129,21 +191,11 @@ impl PaneState {
 
     pub fn stored(&self) -> Stored {
         let (memory, revival) = (self.memory.clone(), self.revival.clone());
-        Stored { record: self.record.clone(), memory, revival, prompts: self.prompts.all().to_vec() }
-    }
-
-    pub fn status(&self) -> Option<AgentStatus> {
-        self.hold().map(|hold| hold.status).or_else(|| self.running().map(Resident::status))
-    }
-
-    /// Its agent is up, and no prompt has yet to start.
-    pub fn is_at_rest(&self) -> bool {
-        let is_up = self.hold().is_some() || self.running().is_some_and(|resident| !resident.starting);
-        is_up && self.prompts.pending().next().is_none()
+        Stored { memory, revival, prompts: self.prompts.all().to_vec(), ..Stored::new(self.record.clone()) }
     }
 
     pub(super) fn note_keys(&mut self, bytes: &[u8]) {
-        self.last_request = crate::now();
+        self.last_request = now();
         self.typing.note(bytes, self.last_request);
     }
 
@@ -184,16 +236,16 @@ impl PaneState {
             .filter(|_| self.exit.is_none())
     }
 
-    pub(super) fn forget(&mut self, daemon: &Daemon) {
+    pub(super) fn forget(&mut self, context: &Context) {
         tracing::info!("closed pane {}", self.record.key());
         self.resident = None;
-        self.prompts.forget(&daemon.store);
-        self.approvals.forget(daemon);
-        self.memory.take().iter().for_each(|memory| daemon.store.forget(memory));
-        self.revival.take().iter().for_each(|revival| daemon.store.forget(revival));
-        daemon.store.forget(&self.reported);
-        daemon.store.forget(&self.noticed);
-        daemon.store.forget(&crate::features::conversation::Draft::empty(self.record.id));
-        daemon.store.forget(&self.record);
+        self.prompts.forget(&context.store);
+        self.approvals.forget(context);
+        self.memory.take().iter().for_each(|memory| context.store.forget(memory));
+        self.revival.take().iter().for_each(|revival| context.store.forget(revival));
+        context.store.forget(&self.reported);
+        context.store.forget(&self.noticed);
+
+        context.store.forget(&self.record);
     }
 }

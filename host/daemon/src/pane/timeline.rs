@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hive_protocol::methods::{AgentStatus, StatusChange, Timeline};
 
 use super::PaneState;
-use crate::now;
+use crate::base::now;
 
 const KEPT: usize = 100;
 const LONGEST_REASON: usize = 1024;

@@ -1,19 +1,69 @@
-//! The requests that wait on a pane: counting them, and refusing those that could never end.
+//! Waiting for a status: when a wait is over, counting waits, and refusing those that could never end.
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::methods::AgentStatus;
+use hive_protocol::methods::{AgentStatus, Delivery};
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
-use super::{Pane, PaneState, Resident};
-use crate::now;
+use super::{Pane, PaneState, Resident, Ticket};
+use crate::base::now;
 
 /// An agent that reports its own status has this long after its start to do so for the first time.
 const FIRST_REPORT: Duration = Duration::from_secs(2);
 /// An agent whose screen stays as it is for this long is not on its way to a dialog.
 const STILL: Duration = Duration::from_secs(2);
+
+pub struct Wait<'a> {
+    pub statuses: &'a [AgentStatus],
+    pub deadline: Instant,
+    pub takes_done_for_idle: &'a dyn Fn() -> bool,
+    /// Only this prompt's turn counts, and later prompts may be waiting. Otherwise none may be.
+    pub turn: Option<&'a mut TurnWatch>,
+}
+
+/// Tells the turn of one prompt from the one that it is queued behind.
+pub struct TurnWatch {
+    key: String,
+    last: Option<AgentStatus>,
+    /// The first status of that turn.
+    pub observed: Option<AgentStatus>,
+}
+
+impl Wait<'_> {
+    /// The one predicate of every wait for a status.
+    fn is_over(&mut self, state: &PaneState) -> Result<bool, Error> {
+        state.check_is_live()?;
+        let has_begun = self.turn.as_mut().map(|turn| turn.follow(state)).transpose()?;
+        let Some(status) = state.status() else { return Ok(false) };
+        let rests = matches!(status, AgentStatus::Idle | AgentStatus::Done);
+        let stands_in = rests && self.statuses.contains(&AgentStatus::Idle) && (self.takes_done_for_idle)();
+        Ok((stands_in || self.statuses.contains(&status))
+            && has_begun.unwrap_or(!rests || state.is_at_rest()))
+    }
+}
+
+impl TurnWatch {
+    /// `before` is the status from before the prompt was submitted.
+    pub fn new(ticket: &Ticket, before: Option<AgentStatus>) -> TurnWatch {
+        TurnWatch { key: ticket.key.clone(), last: before, observed: None }
+    }
+
+    /// Whether it has started.
+    fn follow(&mut self, state: &PaneState) -> Result<bool, Error> {
+        let status = state.status().ok_or_else(|| state.not_running())?;
+        let busy = state.is_busy().then_some(status);
+        let seen = match state.prompts.get(&self.key).map(|prompt| &prompt.result) {
+            Some(None) => return Ok(false),
+            Some(Some(Ok(Delivery::Started))) => busy.or(Some(AgentStatus::Working)),
+            Some(Some(Err(error))) if error.code != Code::Timeout => return Err(error.clone()),
+            _ => busy.filter(|_| self.last != Some(status)),
+        };
+        (self.last, self.observed) = (Some(status), self.observed.or(seen));
+        Ok(self.observed.is_some())
+    }
+}
 
 #[derive(Default)]
 pub struct Waits {
@@ -44,16 +94,14 @@ impl Pane {
         self.within(FIRST_REPORT.saturating_sub(age), |state| state.can_come_to(statuses)).await
     }
 
-    /// Waits for `wait`, unless it turns out that none of the `wanted` statuses will come.
-    pub async fn unless_hopeless<T>(
-        &self,
-        wanted: &[AgentStatus],
-        wait: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
+    /// False at the deadline. It fails when the pane ends, or once it is clear that no such status will come.
+    pub async fn await_status(&self, mut wait: Wait<'_>) -> Result<bool, Error> {
+        let (statuses, deadline) = (wait.statuses, Some(wait.deadline));
+        let ended = self.until(deadline, |state| wait.is_over(state).map(|is| is.then_some(())).transpose());
         tokio::select! {
             biased;
-            ended = wait => ended,
-            Ok(refusal) = self.until_hopeless(wanted) => Err(refusal),
+            ended = ended => Ok(ended?.transpose()?.is_some()),
+            Ok(refusal) = self.until_hopeless(statuses) => Err(refusal),
         }
     }
 

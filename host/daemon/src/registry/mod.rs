@@ -1,25 +1,28 @@
-//! The agents that the daemon knows: one registry for all panes, and one for each repository with a pane.
+//! Which agents apply in a folder: one registry for all, and one for each repository in use. It knows no pane.
 
-pub mod auto_add;
-mod watch;
+mod auto_add;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use hive_catalog::Registry;
 use hive_config::Paths;
 use tokio::sync::Notify;
 
-pub use self::watch::{Watch, follow_files, real_paths};
-use crate::server::daemon::Daemon;
+use crate::base::{Watch, real_paths};
+
+/// An editor saves in several steps, and the states in between mean nothing.
+const SAVE_TIME: Duration = Duration::from_millis(50);
 
 pub struct Registries {
+    paths: Paths,
     common: RefCell<Rc<Registry>>,
     repositories: RefCell<HashMap<PathBuf, Rc<Registry>>>,
-    /// The repository around each pane's folder, since recognition asks often.
+    /// The repository around each folder, since recognition asks often.
     roots: RefCell<HashMap<String, Option<PathBuf>>>,
     /// A watched file has changed, or what to watch has.
     stale: Arc<Notify>,
@@ -27,89 +30,83 @@ pub struct Registries {
 
 impl Registries {
     pub fn new(paths: &Paths) -> Registries {
-        Registries {
-            common: RefCell::new(Rc::new(Registry::load(paths, None))),
-            repositories: RefCell::default(),
-            roots: RefCell::default(),
-            stale: Arc::default(),
-        }
+        let (repositories, roots, stale) = Default::default();
+        let common = RefCell::new(Rc::new(Registry::load(paths, None)));
+        Registries { paths: paths.clone(), common, repositories, roots, stale }
     }
 
-    fn watched_paths(&self) -> Vec<PathBuf> {
-        let mut paths = self.common.borrow().watched_paths();
-        paths.extend(self.repositories.borrow().values().flat_map(|registry| registry.watched_paths()));
-        paths.sort();
-        paths.dedup();
-        paths
-    }
-}
-
-impl Daemon {
     /// Without any repository's agents.
-    pub fn registry(&self) -> Rc<Registry> {
-        self.registries.common.borrow().clone()
+    pub fn common(&self) -> Rc<Registry> {
+        self.common.borrow().clone()
     }
 
-    /// The agents of a pane in the folder `cwd`.
-    pub fn registry_in(&self, cwd: &str) -> Rc<Registry> {
-        let Some(root) = self.root_of(cwd) else { return self.registry() };
-        let mut repositories = self.registries.repositories.borrow_mut();
+    /// The agents that apply in the folder `cwd`.
+    pub fn at(&self, cwd: &str) -> Rc<Registry> {
+        let Some(root) = self.root_of(cwd) else { return self.common() };
         let load = |root: &PathBuf| {
-            self.registries.stale.notify_one();
-            Rc::new(Registry::load(&self.places.paths, Some(root)))
+            self.stale.notify_one();
+            Rc::new(Registry::load(&self.paths, Some(root)))
         };
-        repositories.entry(root).or_insert_with_key(load).clone()
+        self.repositories.borrow_mut().entry(root).or_insert_with_key(load).clone()
     }
 
-    /// For a launch, which must see a file that was saved a moment ago.
-    pub fn fresh_registry_in(&self, cwd: &str) -> Rc<Registry> {
-        self.reload_registries();
-        self.registry_in(cwd)
-    }
-
-    /// Reads the files again, and hands what has changed to the running panes.
-    pub fn reload_registries(&self) {
-        let registries = &self.registries;
-        let panes = self.panes();
-        let of_panes = || panes.iter().map(|pane| self.registry_in(&pane.state().record.cwd));
-        let before: Vec<_> = of_panes().collect();
-        registries.roots.borrow_mut().clear();
-        self.release_repositories();
+    /// Reads the files again for these folders. True if an agent has changed.
+    pub fn reload(&self, folders: &HashSet<String>) -> bool {
+        self.roots.borrow_mut().clear();
+        self.keep_only(folders);
         let mut has_changed = false;
         let mut reload = |registry: &mut Rc<Registry>| {
             let fresh = registry.reload();
             has_changed |= !fresh.looks_like(registry);
             *registry = Rc::new(fresh);
         };
-        reload(&mut registries.common.borrow_mut());
-        registries.repositories.borrow_mut().values_mut().for_each(reload);
+        reload(&mut self.common.borrow_mut());
+        self.repositories.borrow_mut().values_mut().for_each(reload);
         if has_changed {
-            for error in hive_agents::hooks::take_out_unwanted(&self.places.paths, &self.registry()) {
+            for error in hive_agents::hooks::take_out_unwanted(&self.paths, &self.common()) {
                 tracing::warn!("a hook is still installed: {error}");
             }
-            self.events.publish("registry.changed", serde_json::json!({}));
         }
-        for ((pane, before), after) in panes.iter().zip(before).zip(of_panes()) {
-            if !after.acts_like(&before) {
-                pane.adopt(&after);
-            }
+        has_changed
+    }
+
+    /// Forgets the repositories that none of these folders is in.
+    pub fn keep_only(&self, folders: &HashSet<String>) {
+        self.roots.borrow_mut().retain(|cwd, _| folders.contains(cwd));
+        let used: HashSet<PathBuf> = folders.iter().filter_map(|cwd| self.root_of(cwd)).collect();
+        if self.repositories.borrow_mut().extract_if(|root, _| !used.contains(root)).count() > 0 {
+            self.stale.notify_one();
         }
     }
 
-    /// Forgets the repositories that no pane is in.
-    pub fn release_repositories(&self) {
-        let folders: HashSet<String> =
-            self.panes().iter().map(|pane| pane.state().record.cwd.clone()).collect();
-        self.registries.roots.borrow_mut().retain(|cwd, _| folders.contains(cwd));
-        let used: HashSet<PathBuf> = folders.iter().filter_map(|cwd| self.root_of(cwd)).collect();
-        let mut repositories = self.registries.repositories.borrow_mut();
-        if repositories.extract_if(|root, _| !used.contains(root)).count() > 0 {
-            self.registries.stale.notify_one();
+    /// Calls `reload` now, and whenever an agent or a setting is edited.
+    pub async fn follow_files(&self, reload: impl Fn()) {
+        // Otherwise its parent would be watched, which other programs write to.
+        let _ = std::fs::create_dir_all(&self.paths.config);
+        let mut watch = match Watch::new(self.stale.clone()) {
+            Ok(watch) => watch,
+            Err(error) => return tracing::warn!("edits to agents are seen only at the next launch: {error}"),
+        };
+        loop {
+            // Watched before it is read, so that no change falls in between.
+            let watched = self.watched_paths();
+            watch.set(watched.clone());
+            reload();
+            if self.watched_paths() == watched {
+                self.stale.notified().await;
+            }
+            tokio::time::sleep(SAVE_TIME).await;
         }
+    }
+
+    fn watched_paths(&self) -> BTreeSet<PathBuf> {
+        let mut paths = self.common.borrow().watched_paths();
+        paths.extend(self.repositories.borrow().values().flat_map(|registry| registry.watched_paths()));
+        real_paths(paths)
     }
 
     fn root_of(&self, cwd: &str) -> Option<PathBuf> {
         let find = || Registry::root_around(Path::new(cwd)).filter(|it| it.is_absolute()).map(Path::to_owned);
-        self.registries.roots.borrow_mut().entry(cwd.to_owned()).or_insert_with(find).clone()
+        self.roots.borrow_mut().entry(cwd.to_owned()).or_insert_with(find).clone()
     }
 }

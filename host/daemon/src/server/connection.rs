@@ -18,11 +18,12 @@ use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::time::timeout;
 
 use super::daemon::Daemon;
+use super::dispatch;
 use super::listener::Door;
-use super::methods;
-use super::seats::Seat;
 use super::tokens::Token;
+use crate::base::Seat;
 use crate::base::events::{Published, Subscriber};
+use crate::fleet::{Fleet, restore};
 
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(5);
 /// A client that does not read its reply gives up its place after this long.
@@ -52,10 +53,11 @@ type Sequel = Box<dyn FnOnce(Connection) -> Pin<Box<dyn Future<Output = ()>>>>;
 /// What a method has besides its parameters.
 pub struct Call<'a> {
     pub daemon: &'a Rc<Daemon>,
+    pub fleet: &'a Rc<Fleet>,
     /// None for the owner.
     pub token: Option<Rc<Token>>,
     pub door: Door,
-    connection: &'a Connection,
+    pub connection: &'a Connection,
     seat: &'a RefCell<Seat>,
     sequel: RefCell<Option<Sequel>>,
 }
@@ -82,7 +84,7 @@ impl Call<'_> {
             Door::Owner | Door::Hook => None,
             Door::Token => Some(self.daemon.seats.token_subscriptions.take().ok_or_else(full)?),
         };
-        self.daemon.events.subscribe_to(after, seat, move |published| {
+        self.fleet.events.subscribe_to(after, seat, move |published| {
             wanted(published) && token.as_ref().is_none_or(|token| token.sees(&published.event))
         })
     }
@@ -93,33 +95,9 @@ impl Call<'_> {
     }
 
     /// When those seats are all taken, it stays where it is.
-    fn move_among_waits(&self) {
+    pub fn move_among_waits(&self) {
         if let Some(seat) = self.daemon.seats.behind(self.door).waits.take() {
             self.seat.replace(seat);
-        }
-    }
-
-    /// Waits to make a change that stands even if the client leaves without reading, but not past its token.
-    pub async fn while_authorized<T>(
-        &self,
-        wait: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
-        self.move_among_waits();
-        let Some(token) = &self.token else { return wait.await };
-        tokio::select! {
-            biased;
-            () = token.ended() => Err(Code::Forbidden.error("the token expired or was revoked")),
-            result = wait => result,
-        }
-    }
-
-    /// Waits for something that may be given up when the client disconnects.
-    pub async fn while_connected<T>(&self, wait: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-        self.move_among_waits();
-        tokio::select! {
-            biased;
-            result = wait => result,
-            () = self.connection.hung_up() => Err(Code::Unavailable.error("the client disconnected")),
         }
     }
 }
@@ -204,6 +182,7 @@ pub async fn serve(daemon: Rc<Daemon>, socket: UnixStream, door: Door, seat: Sea
             connection.reader.token.clone_from(&token);
             let call = Call {
                 daemon: &daemon,
+                fleet: &daemon.fleet,
                 token,
                 door,
                 connection: &connection,
@@ -248,8 +227,11 @@ fn authenticate(daemon: &Daemon, door: Door, request: &Request) -> Result<Option
 async fn answer(call: &Call<'_>, request: Request) -> Vec<u8> {
     let id = request.id.clone();
     let reply = async {
-        crate::fleet::restore::take_what_is_brought(call).await;
-        methods::dispatch(call, request).await
+        // It comes first, so that the request finds what has gone on.
+        if let Some(env) = call.fleet.vault.lacks_anything().then(|| call.own_environment()).flatten() {
+            restore::take_what_is_brought(call.fleet, env).await;
+        }
+        dispatch::dispatch(call, request).await
     };
     let Some(token) = &call.token else { return reply.await };
     let refuse = || {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::daemon::Daemon;
 use super::listener::{Door, Listener};
 use super::token_socket;
-use crate::Places;
+use crate::base::Places;
 
 pub struct Doors {
     pub owner: Listener,

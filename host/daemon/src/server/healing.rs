@@ -7,17 +7,15 @@ use std::time::Duration;
 use hive_broker::process;
 use hive_protocol::PaneId;
 use rustix::process::{Pid, Signal, kill_process};
-use serde::{Deserialize, Serialize};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use super::daemon::Daemon;
 use super::doors::Doors;
-use super::serve::FIRST_COMMAND_TIME;
-use crate::base::store::{Record, Store};
-use crate::pane::PaneRecord;
-use crate::registry::{Watch, real_paths};
+use crate::base::{Watch, real_paths};
+use crate::fleet::Fleet;
+use crate::pane::{HolderProcess, PaneRecord};
 
 /// Asks a daemon, a holder or a bridge to listen again. A process that does not know it ignores it.
 const LISTEN_AGAIN: Signal = Signal::URG;
@@ -26,38 +24,6 @@ const REMOVAL_TIME: Duration = Duration::from_millis(100);
 const RECALL_PATIENCE: Duration = Duration::from_secs(3);
 const RECALL_PAUSE: Duration = Duration::from_millis(10);
 
-/// How a holder is found without its socket.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct HolderProcess {
-    pane: PaneId,
-    pid: u32,
-    start_marker: String,
-}
-
-impl Record for HolderProcess {
-    const KIND: &'static str = "holder";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
-
-impl HolderProcess {
-    pub fn note(store: &Store, pane: PaneId, pid: u32) {
-        let found = process::facts(pid).map(|it| HolderProcess { pane, pid, start_marker: it.start_marker });
-        found.filter(|found| store.get(&found.key()).as_ref() != Some(found)).inspect(|it| store.note(it));
-    }
-
-    pub fn forget(store: &Store, pane: PaneId) {
-        store.forget(&HolderProcess { pane, pid: 0, start_marker: String::new() });
-    }
-
-    fn lives(&self) -> bool {
-        process::facts(self.pid).is_some_and(|it| it.start_marker == self.start_marker)
-    }
-}
-
 pub fn ask_to_listen(pid: u32) {
     let _ = i32::try_from(pid).ok().and_then(Pid::from_raw).map(|pid| kill_process(pid, LISTEN_AGAIN));
 }
@@ -65,13 +31,9 @@ pub fn ask_to_listen(pid: u32) {
 /// Accepts clients, and listens anew whenever a socket is deleted. Ends if the session's lock went too,
 /// since the next command then starts another daemon.
 pub async fn stay_reachable(daemon: &Rc<Daemon>, doors: &mut Doors) {
-    let (places, stale) = (&daemon.places, Arc::new(Notify::new()));
+    let (places, stale) = (&daemon.fleet.places, Arc::new(Notify::new()));
     // Without a watch, the next command that finds no socket sends the signal.
     let mut asked = signal(SignalKind::from_raw(LISTEN_AGAIN.as_raw())).ok();
-    tokio::select! {
-        () = doors.accept_forever(daemon) => {}
-        () = sleep(FIRST_COMMAND_TIME) => {}
-    }
     let mut watch = Watch::new(stale.clone()).ok();
     let watched = [Some(places.socket.clone()), Some(places.holder_folder()), places.token_socket.clone()];
     loop {
@@ -82,10 +44,14 @@ pub async fn stay_reachable(daemon: &Rc<Daemon>, doors: &mut Doors) {
         if !is_ousted && let Err(error) = doors.listen_again(places) {
             tracing::warn!("replacing a deleted socket: {error:#}");
         }
-        let panes = daemon.panes();
+        let panes = daemon.fleet.panes();
         recall(
-            daemon,
-            panes.iter().map(|pane| pane.state()).filter(|it| !it.closed).map(|it| id_and_bridge(&it.record)),
+            &daemon.fleet,
+            panes
+                .iter()
+                .map(|pane| pane.state())
+                .filter(|it| !it.is_closed())
+                .map(|it| id_and_bridge(it.record())),
         );
         if is_ousted {
             return tracing::warn!("the state folder was deleted");
@@ -110,13 +76,13 @@ fn id_and_bridge(record: &PaneRecord) -> (PaneId, bool) {
 }
 
 /// Asks the live holders that lack a socket to listen again, and gives their panes.
-fn recall(daemon: &Daemon, panes: impl Iterator<Item = (PaneId, bool)>) -> Vec<PaneId> {
-    let (places, mut asked) = (&daemon.places, Vec::new());
+fn recall(fleet: &Fleet, panes: impl Iterator<Item = (PaneId, bool)>) -> Vec<PaneId> {
+    let (places, mut asked) = (&fleet.places, Vec::new());
     for (pane, has_bridge) in panes {
         let lacks_bridge = has_bridge && !places.bridge_socket(pane).exists();
         let lacks_holder = !places.holder_socket(pane).exists();
         if (lacks_holder || lacks_bridge)
-            && let Some(holder) = daemon.store.get(&pane.to_string()).filter(HolderProcess::lives)
+            && let Some(holder) = fleet.store.get(&pane.to_string()).filter(HolderProcess::lives)
             && places.create().is_ok()
         {
             if lacks_bridge {
@@ -133,12 +99,12 @@ fn recall(daemon: &Daemon, panes: impl Iterator<Item = (PaneId, bool)>) -> Vec<P
 }
 
 /// For a daemon that starts: a holder without a socket would pass for dead, and its agent be started twice.
-pub async fn recall_holders<'a>(daemon: &Daemon, records: impl Iterator<Item = &'a PaneRecord>) {
-    let (asked, deadline) = (recall(daemon, records.map(id_and_bridge)), Instant::now() + RECALL_PATIENCE);
+pub async fn recall_holders<'a>(fleet: &Fleet, records: impl Iterator<Item = &'a PaneRecord>) {
+    let (asked, deadline) = (recall(fleet, records.map(id_and_bridge)), Instant::now() + RECALL_PATIENCE);
     // A socket has its name a moment before it listens, so a pause follows the last look.
     let mut is_pending = !asked.is_empty();
     while is_pending && Instant::now() < deadline {
-        is_pending = asked.iter().any(|pane| !daemon.places.holder_socket(*pane).exists());
+        is_pending = asked.iter().any(|pane| !fleet.places.holder_socket(*pane).exists());
         sleep(RECALL_PAUSE).await;
     }
 }

@@ -1,6 +1,6 @@
-//! The sockets, and the lock that lets one daemon at a time have them.
+//! One socket, and who gets in through it.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
@@ -14,37 +14,12 @@ use tokio::task::spawn_local;
 
 use super::connection;
 use super::daemon::Daemon;
-use crate::Places;
-use crate::base::random;
+use crate::base::{Places, random};
 
 /// What fits in a socket address on every Unix.
 const LONGEST_PATH: usize = 103;
 /// Accepting fails when descriptors run out, and would fail again at once.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
-
-pub enum Lock {
-    /// Held until the file is closed, as it is when the process dies.
-    Ours(File),
-    Taken {
-        by: String,
-    },
-}
-
-impl Lock {
-    pub fn take(path: &Path) -> io::Result<Lock> {
-        let mut file = File::options().create(true).truncate(false).write(true).open(path)?;
-        match file.try_lock() {
-            Ok(()) => {
-                // The pid only serves a message, so a full disk need not stop the daemon here.
-                let pid = std::process::id().to_string();
-                let _ = file.write_all(pid.as_bytes()).and_then(|()| file.set_len(pid.len() as u64));
-                Ok(Lock::Ours(file))
-            }
-            Err(TryLockError::WouldBlock) => Ok(Lock::Taken { by: fs::read_to_string(path)? }),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
-    }
-}
 
 /// Which socket a client came through.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,12 +114,12 @@ impl Listener {
                 continue;
             }
             let (daemon, door) = (daemon.clone(), self.door);
-            let room = daemon.seats.behind(door);
-            match room.requests.take() {
+            let hall = daemon.seats.behind(door);
+            match hall.requests.take() {
                 Some(seat) => spawn_local(connection::serve(daemon, socket, door, seat)),
                 None => {
                     daemon.traffic.count(|counts| counts.rejected += 1);
-                    spawn_local(connection::refuse_as_busy(socket, room.lingering.take()))
+                    spawn_local(connection::refuse_as_busy(socket, hall.lingering.take()))
                 }
             };
             // A flood of connections must leave time for the ones that are in.

@@ -1,16 +1,22 @@
-pub mod answerer;
-pub mod asker;
-pub mod connection;
-pub mod daemon;
-pub mod doors;
-pub mod healing;
-pub mod listener;
-pub mod methods;
-pub mod recovery;
-pub mod seats;
-pub mod serve;
+//! The sockets, tokens and dispatch, and the daemon's start and recovery. It builds all that is below, and holds no
+//! rule of a feature.
+
+mod answerer;
+mod asker;
+mod connection;
+mod daemon;
+mod dispatch;
+mod doors;
+mod healing;
+mod listener;
+mod methods;
+mod recovery;
+mod seats;
+mod serve;
 pub mod survey;
-pub mod token_socket;
-pub mod tokens;
-pub mod traffic;
-pub mod uhp;
+mod token_socket;
+mod tokens;
+mod traffic;
+mod uhp;
+
+pub use self::serve::{Manner, serve};

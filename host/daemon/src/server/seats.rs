@@ -1,9 +1,7 @@
 //! Limits on connections. Waits and streams have seats of their own, so they never shut out a short request.
 
-use std::cell::Cell;
-use std::rc::Rc;
-
 use super::listener::Door;
+use crate::base::Pool;
 use crate::base::events::MAX_SUBSCRIBERS;
 
 pub const MAX_REQUESTS: usize = 80;
@@ -12,30 +10,22 @@ const MAX_LINGERING: usize = 64;
 
 /// Each socket has its own, so that strangers cannot take the owner's.
 pub struct Seats {
-    owner: Room,
-    token: Room,
-    hook: Room,
+    owner: Hall,
+    token: Hall,
+    hook: Hall,
     /// Both sockets share the subscriptions, so the token socket gets only some.
     pub token_subscriptions: Pool,
 }
 
-pub struct Room {
+pub struct Hall {
     pub requests: Pool,
     pub waits: Pool,
     /// For clients that have their answer or were told to come back, while they finish writing.
     pub lingering: Pool,
 }
 
-pub struct Pool {
-    capacity: usize,
-    taken: Rc<Cell<usize>>,
-}
-
-/// Freed when dropped, so also when its task panics.
-pub struct Seat(Rc<Cell<usize>>);
-
 impl Seats {
-    pub fn behind(&self, door: Door) -> &Room {
+    pub fn behind(&self, door: Door) -> &Hall {
         match door {
             Door::Owner => &self.owner,
             Door::Token => &self.token,
@@ -46,7 +36,7 @@ impl Seats {
     pub fn taken(&self) -> usize {
         [&self.owner, &self.token, &self.hook]
             .iter()
-            .map(|room| room.requests.taken.get() + room.waits.taken.get())
+            .map(|hall| hall.requests.taken() + hall.waits.taken())
             .sum()
     }
 }
@@ -54,35 +44,16 @@ impl Seats {
 impl Default for Seats {
     fn default() -> Seats {
         let token_subscriptions = Pool::of(MAX_SUBSCRIBERS / 2);
-        Seats { owner: Room::default(), token: Room::default(), hook: Room::default(), token_subscriptions }
+        Seats { owner: Hall::default(), token: Hall::default(), hook: Hall::default(), token_subscriptions }
     }
 }
 
-impl Default for Room {
-    fn default() -> Room {
-        Room {
+impl Default for Hall {
+    fn default() -> Hall {
+        Hall {
             requests: Pool::of(MAX_REQUESTS),
             waits: Pool::of(MAX_WAITS),
             lingering: Pool::of(MAX_LINGERING),
         }
-    }
-}
-
-impl Pool {
-    fn of(capacity: usize) -> Pool {
-        Pool { capacity, taken: Rc::default() }
-    }
-
-    pub fn take(&self) -> Option<Seat> {
-        (self.taken.get() < self.capacity).then(|| {
-            self.taken.set(self.taken.get() + 1);
-            Seat(self.taken.clone())
-        })
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        self.0.set(self.0.get() - 1);
     }
 }

@@ -5,18 +5,17 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::LocalSet;
+use tokio::task::{LocalSet, spawn_local};
 
 use super::daemon::Daemon;
 use super::doors::Doors;
-use super::listener::Lock;
-use crate::Places;
-use crate::base::store::Store;
+use super::{healing, recovery};
+use crate::base::{Lock, Places, Store, log};
+use crate::features::{automations, tasks};
+use crate::fleet::{Fleet, restore};
 
 /// The thread that started a holder wakes once more, to end. By default it would do so long after all is quiet.
 const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
-/// The command that started the daemon waits for its answer, so chores come after this long.
-pub const FIRST_COMMAND_TIME: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manner {
@@ -36,7 +35,7 @@ pub fn serve(places: Places, manner: Manner) -> anyhow::Result<()> {
         Lock::Ours(lock) => lock,
         Lock::Taken { by } if manner == Manner::Detached => {
             // The client found no socket, which may have been deleted.
-            by.parse().into_iter().for_each(crate::server::healing::ask_to_listen);
+            by.parse().into_iter().for_each(healing::ask_to_listen);
             return Ok(());
         }
         Lock::Taken { by } => bail!("the daemon already runs, as process {by}"),
@@ -67,35 +66,32 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
     let mut doors = Doors::open(&mut places)?;
     let daemon = Rc::new(Daemon::new(places, store)?);
-    crate::base::log::start((manner == Manner::Detached).then(|| daemon.places.log_file()))?;
-    tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), daemon.places.socket.display());
+    let fleet = &daemon.fleet;
+    log::start((manner == Manner::Detached).then(|| fleet.places.log_file()))?;
+    tracing::info!("hive {} listens at {}", env!("CARGO_PKG_VERSION"), fleet.places.socket.display());
 
-    daemon.find_panes_again().await?;
-    crate::fleet::restore::recall_variables(&daemon);
-    daemon.sync_modules();
-    tokio::task::spawn_local(start_chores(daemon.clone()));
-    crate::features::tasks::watch::resume(&daemon);
-    crate::features::automations::runs::resume(&daemon);
-    tokio::task::spawn_local(crate::features::automations::clock::keep_time(daemon.clone()));
+    recovery::find_panes_again(fleet).await?;
+    restore::recall_variables(fleet);
+    daemon.modules.sync();
+    spawn_local(start_chores(fleet.clone()));
+    tasks::watch::resume(&daemon.board);
+    automations::runs::resume(&daemon.schedules);
+    spawn_local(automations::clock::keep_time(daemon.schedules.clone()));
     tokio::select! {
-        () = crate::server::healing::stay_reachable(&daemon, &mut doors) => {}
+        () = healing::stay_reachable(&daemon, &mut doors) => {}
         () = daemon.stop.notified() => {}
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
-    daemon.note_stop();
-    daemon.store.checkpoint();
+    recovery::note_stop(fleet);
+    fleet.store.checkpoint();
     Ok(())
 }
 
-async fn start_chores(daemon: Rc<Daemon>) {
-    tokio::time::sleep(FIRST_COMMAND_TIME).await;
+async fn start_chores(fleet: Rc<Fleet>) {
     hive_os::own::release_spare_memory();
-    tokio::join!(
-        crate::registry::follow_files(daemon.clone()),
-        crate::features::notifications::follow_branches(daemon.clone()),
-        crate::registry::auto_add::run(daemon),
-    );
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    tokio::join!(fleet.follow_files(), fleet.follow_branches(), fleet.auto_add(None, path));
 }
 
 /// Lets go of the caller's terminal, folder and descriptors, any of which could keep the caller waiting.

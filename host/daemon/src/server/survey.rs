@@ -5,11 +5,11 @@ use std::path::Path;
 use hive_protocol::methods::{PathLease, Task};
 use serde_json::Value;
 
-use super::{healing, recovery};
+use super::recovery;
 pub use crate::base::store::StoreError;
-use crate::base::store::{Record, Store};
+use crate::base::{Record, Store};
 use crate::features::modules::{self, ui};
-use crate::features::{automations, conversation, review, together};
+use crate::features::{automations, conversation, review, tasks, together};
 use crate::fleet::{launch, layout};
 use crate::pane::{self, approvals, prompts};
 
@@ -29,7 +29,7 @@ const KINDS: &[Kind] = &[
     kind::<automations::Plan>(),
     kind::<automations::Run>(),
     kind::<conversation::Draft>(),
-    kind::<healing::HolderProcess>(),
+    kind::<pane::HolderProcess>(),
     kind::<launch::Starting>(),
     kind::<layout::Layout>(),
     kind::<modules::ModulePane>(),
@@ -43,7 +43,7 @@ const KINDS: &[Kind] = &[
     kind::<recovery::Stopped>(),
     kind::<review::notes::Note>(),
     kind::<Task>(),
-    kind::<crate::features::tasks::environment::OfTask>(),
+    kind::<tasks::environment::OfTask>(),
     kind::<together::context::Map>(),
     kind::<together::output::End>(),
     kind::<together::relay::Relay>(),

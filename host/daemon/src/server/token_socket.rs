@@ -10,7 +10,7 @@ use hive_config::{Settings, TokenSocket};
 
 use super::daemon::Daemon;
 use super::listener::{Door, Listener};
-use crate::Places;
+use crate::base::Places;
 
 /// Listens if asked to, and leaves in `places` where.
 pub fn open(places: &mut Places) -> anyhow::Result<Option<Listener>> {

@@ -16,9 +16,9 @@ use subtle::ConstantTimeEq;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::daemon::Daemon;
 use super::listener::Door;
 use crate::base::random;
+use crate::fleet::Fleet;
 
 pub const CAPACITY: usize = 64;
 /// Git runs the programs that a repository's settings name, and a container can often write those settings.
@@ -102,7 +102,7 @@ impl Token {
     /// Also replaces each pane's name by its id, so that the method acts on the pane that was checked.
     pub fn authorize(
         &self,
-        daemon: &Daemon,
+        fleet: &Fleet,
         door: Door,
         contract: &Contract,
         params: &mut Map<String, Value>,
@@ -130,8 +130,8 @@ impl Token {
             params.iter_mut().filter(|(key, value)| PANE_KEYS.contains(&key.as_str()) && !value.is_null())
         {
             let named = PaneRef::deserialize(&*value).ok();
-            let id = named
-                .and_then(|named| PaneId::parse(&named.0).or_else(|| Some(daemon.find(&named).ok()?.id)));
+            let id =
+                named.and_then(|named| PaneId::parse(&named.0).or_else(|| Some(fleet.find(&named).ok()?.id)));
             // A pane that does not exist gets the same answer as another's.
             let id = id.filter(|id| panes.contains(id));
             *value = id

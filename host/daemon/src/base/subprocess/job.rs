@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{Invocation, RunError, off_the_loop};
-use crate::Places;
+use super::RunError;
+use crate::base::{Invocation, Places, off_the_loop};
 
 /// The first argument that makes the binary a job's keeper.
 pub const JOB_ARGUMENT: &str = "keep-job";

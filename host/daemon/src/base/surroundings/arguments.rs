@@ -4,7 +4,8 @@ use std::path::Path;
 
 use hive_protocol::{Code, Error};
 
-use super::{Vault, digest};
+use super::digest;
+use crate::base::Vault;
 
 /// No real argument holds a NUL. The salt and the digest follow it.
 const WITHHELD: char = '\0';

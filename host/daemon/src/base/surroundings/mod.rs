@@ -16,8 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
 pub use self::arguments::is_withheld;
-use super::random;
-pub use super::subprocess::Environment;
+use super::{Environment, random};
 
 const DIGEST_DIGITS: usize = 32;
 

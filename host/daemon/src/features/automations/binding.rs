@@ -1,6 +1,6 @@
 //! Which live agent an automation means.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -9,8 +9,8 @@ use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::Schedules;
 use crate::pane::{Pane, PaneState};
-use crate::server::daemon::Daemon;
 
 /// How long a restored agent has to show its session.
 const RESTORE_PATIENCE: Duration = Duration::from_secs(60);
@@ -29,14 +29,14 @@ pub struct Binding {
 impl Binding {
     pub fn of(state: &PaneState) -> Option<Binding> {
         let resident = state.running()?;
-        let process = state.stored().revival.filter(|revival| revival.left.is_none())?;
+        let process = state.revival().filter(|revival| revival.left.is_none())?;
         Some(Binding {
-            pane: state.record.id,
-            terminal: state.record.terminal_id.clone(),
+            pane: state.record().id,
+            terminal: state.record().terminal_id.clone(),
             pid: process.pid,
             agent: resident.entry.id().to_owned(),
             session: resident.session().map(|session| session.id),
-            folder: PathBuf::from(process.cwd).canonicalize().ok()?,
+            folder: Path::new(&process.cwd).canonicalize().ok()?,
         })
     }
 
@@ -48,8 +48,8 @@ impl Binding {
         self.agent == other.agent && (is_same_process || is_successor)
     }
 
-    pub fn find(&self, daemon: &Daemon) -> Result<Binding, Error> {
-        let candidates = daemon.panes().into_iter().filter_map(|pane| Binding::of(&pane.state()));
+    pub fn find(&self, schedules: &Schedules) -> Result<Binding, Error> {
+        let candidates = schedules.fleet.panes().into_iter().filter_map(|pane| Binding::of(&pane.state()));
         let found = candidates.filter(|it| self.admits(it)).min_by_key(|it| it.pane != self.pane);
         found.ok_or_else(|| {
             let Binding { agent, pane, .. } = self;
@@ -62,34 +62,34 @@ impl Binding {
 }
 
 /// The pane that the automation means now. The stored binding follows it.
-pub async fn resolve(daemon: &Daemon, id: &str) -> Result<Rc<Pane>, Error> {
+pub async fn resolve(schedules: &Schedules, id: &str) -> Result<Rc<Pane>, Error> {
     let stored = || {
-        let plan = daemon.automations.plans.get(id)?;
+        let plan = schedules.plans.get(id)?;
         let binding = plan.binding.clone().ok_or_else(|| Code::Conflict.error("its target was changed"))?;
         Ok::<_, Error>((plan, binding))
     };
     let (_, binding) = stored()?;
-    if let (Err(_), Some(pane)) = (binding.find(daemon), daemon.pane(binding.pane)) {
+    if let (Err(_), Some(pane)) = (binding.find(schedules), schedules.fleet.pane(binding.pane)) {
         let has_shown = |state: &PaneState| {
-            state.exit.is_some()
-                || state.record.terminal_id == binding.terminal
+            state.exit().is_some()
+                || state.record().terminal_id == binding.terminal
                 || state.running().is_some_and(|it| !it.starting && it.session().is_some())
         };
         let _ = pane.within(RESTORE_PATIENCE, has_shown).await;
     }
     let (mut plan, binding) = stored()?;
-    let found = binding.find(daemon)?;
+    let found = binding.find(schedules)?;
     if found != binding {
         if let AutomationTarget::ActiveAgent { pane_id, terminal_id, .. } = &mut plan.automation.target {
             (*pane_id, *terminal_id) = (found.pane, Some(found.terminal.clone()));
         }
         plan.binding = Some(found.clone());
-        daemon.automations.plans.put(&daemon.store, &plan)?;
+        schedules.plans.put(&plan)?;
         if found.pid != binding.pid || found.terminal != binding.terminal {
-            daemon.events.publish("automation.rebound", json!(plan.automation));
+            schedules.fleet.events.publish("automation.rebound", json!(plan.automation));
         }
     }
-    daemon.pane(found.pane).ok_or_else(|| Code::NotFound.error("its pane was closed"))
+    schedules.fleet.pane(found.pane).ok_or_else(|| Code::NotFound.error("its pane was closed"))
 }
 
 #[cfg(test)]

@@ -1,29 +1,30 @@
 //! Prompts that run on a schedule. Each step of a run is stored before it is taken, so a crash repeats none.
 
-pub mod binding;
+mod binding;
 pub mod clock;
-pub mod methods;
+mod methods;
 pub mod runs;
 pub mod schedule;
 mod work;
+
+use std::rc::Rc;
 
 use hive_protocol::PaneId;
 use hive_protocol::methods::{Automation, AutomationTarget, ScheduledRun};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
-use crate::base::store::{Record, Store, StoreError};
-use crate::base::surroundings::{Environment, Surroundings};
-use crate::base::table::Table;
-use crate::server::daemon::Daemon;
+use crate::base::{Environment, Record, StoreError, Surroundings, Table, own_environment};
+use crate::fleet::{Attendant, Fleet};
 
 pub const MAX_AUTOMATIONS: usize = 100;
 
-pub struct Automations {
-    pub plans: Table<Plan>,
-    pub runs: Table<Run>,
+pub struct Schedules {
+    fleet: Rc<Fleet>,
+    plans: Table<Plan>,
+    runs: Table<Run>,
     /// Tells the clock that the next time may have moved.
-    pub replanned: Notify,
+    replanned: Notify,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,19 +53,32 @@ pub struct Run {
     pub asker: Option<PaneId>,
 }
 
-impl Automations {
-    pub fn load(store: &Store) -> Result<Automations, StoreError> {
-        Ok(Automations { plans: Table::load(store)?, runs: Table::load(store)?, replanned: Notify::new() })
+impl Schedules {
+    pub fn load(fleet: &Rc<Fleet>) -> Result<Schedules, StoreError> {
+        let (plans, runs) = (Table::<Plan>::load(&fleet.store)?, Table::load(&fleet.store)?);
+        // The first release ran a schedule with the daemon's environment.
+        for mut plan in plans.select(|plan| !plan.surroundings.is_sealed()) {
+            plan.take_environment(fleet, &own_environment());
+            plans.note(&plan);
+        }
+        plans.rows().iter().for_each(|plan| fleet.vault.expect(&plan.surroundings));
+        Ok(Schedules { fleet: fleet.clone(), plans, runs, replanned: Notify::new() })
+    }
+}
+
+impl Attendant for Schedules {
+    fn variables_arrived(self: Rc<Self>) {
+        runs::start_waiting(&self);
     }
 }
 
 impl Plan {
-    pub fn take_environment(&mut self, daemon: &Daemon, env: &Environment) {
+    pub fn take_environment(&mut self, fleet: &Fleet, env: &Environment) {
         let task = &self.automation.task;
-        let registry = daemon.registry_in(task.cwd.as_deref().unwrap_or("/"));
+        let registry = fleet.agents.at(task.cwd.as_deref().unwrap_or("/"));
         let is_for_worker = self.automation.target == AutomationTarget::NewWorker;
         let agent = task.agent_id.as_ref().filter(|_| is_for_worker).and_then(|id| registry.find(id).ok());
-        self.surroundings = daemon.vault.seal(env, agent.map(|entry| &*entry.agent).as_slice());
+        self.surroundings = fleet.vault.seal(env, agent.map(|entry| &*entry.agent).as_slice());
     }
 }
 

@@ -1,5 +1,7 @@
 //! Installs from catalogs. Each is bound, by a digest, to the terms that a person was shown.
 
+use std::rc::Rc;
+
 use hive_catalog::catalogs::{CatalogError, Offer};
 use hive_catalog::{Entry, find_on_path};
 use hive_protocol::methods::{
@@ -9,14 +11,14 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error};
 
 use super::{grant_lines, search_path, with_catalogs};
-use crate::base::fit::Room;
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::base::{Room, invalid};
+use crate::features::Handle;
+use crate::fleet::{Caller, Fleet};
 
-impl Serve for RegistryOffers {
-    async fn serve(self, call: &Call<'_>) -> Result<CatalogOffers, Error> {
+impl Handle<Fleet> for RegistryOffers {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<CatalogOffers, Error> {
         let path = search_path(self.path);
-        with_catalogs(call.daemon, None, move |catalogs, _| {
+        with_catalogs(fleet, None, move |catalogs, _| {
             let refused = if self.refresh { catalogs.refresh_all() } else { Vec::new() };
             let mut warnings: Vec<String> = refused
                 .iter()
@@ -48,9 +50,9 @@ impl Serve for RegistryOffers {
     }
 }
 
-impl Serve for RegistryReview {
-    async fn serve(self, call: &Call<'_>) -> Result<InstallTerms, Error> {
-        with_catalogs(call.daemon, None, move |catalogs, registry| {
+impl Handle<Fleet> for RegistryReview {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<InstallTerms, Error> {
+        with_catalogs(fleet, None, move |catalogs, registry| {
             let mut warnings = catalogs.refresh_for(&self.id, self.catalog.as_deref()).map_err(refusal)?;
             let prepared = catalogs.prepare(&self.id, self.catalog.as_deref()).map_err(refusal)?;
             warnings.extend(prepared.plugin.warnings.list.iter().map(ToString::to_string));
@@ -71,9 +73,9 @@ impl Serve for RegistryReview {
     }
 }
 
-impl Serve for RegistryInstall {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let installed = with_catalogs(call.daemon, None, move |catalogs, registry| {
+impl Handle<Fleet> for RegistryInstall {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
+        let installed = with_catalogs(fleet, None, move |catalogs, registry| {
             let prepared = catalogs.prepare(&self.id, self.catalog.as_deref()).map_err(refusal)?;
             if prepared.digest(registry) != self.digest {
                 let reason = format!(
@@ -85,30 +87,28 @@ impl Serve for RegistryInstall {
             catalogs.install(&prepared).map(|_| Done {}).map_err(refusal)
         })
         .await;
-        call.daemon.reload_registries();
+        fleet.reload_registries();
         installed
     }
 }
 
-impl Serve for RegistryConsent {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+impl Handle<Fleet> for RegistryConsent {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Done, Error> {
         let RegistryConsent { id, catalog, digest, decline } = self;
         match (digest, decline) {
-            (Some(digest), false) => RegistryInstall { id, catalog, digest }.serve(call).await,
+            (Some(digest), false) => RegistryInstall { id, catalog, digest }.handle(fleet, call).await,
             (None, true) => {
-                with_catalogs(call.daemon, None, move |catalogs, _| {
+                with_catalogs(fleet, None, move |catalogs, _| {
                     match catalogs.offers().iter().any(|offer| offer.id == id) {
                         true => catalogs.turn_down(&id).map_err(refusal),
                         false => Err(refusal(CatalogError::NotOffered(format!("{id:?}")))),
                     }
                 })
                 .await?;
-                call.daemon.reload_registries();
+                fleet.reload_registries();
                 Ok(Done {})
             }
-            _ => {
-                Err(Code::InvalidRequest.error("give either the `digest` of `registry.review`, or `decline`"))
-            }
+            _ => Err(invalid("give either the `digest` of `registry.review`, or `decline`")),
         }
     }
 }

@@ -1,17 +1,20 @@
+use std::rc::Rc;
+
 use hive_catalog::{Entry, InstallError, Registry};
 use hive_config::Settings;
 use hive_protocol::methods::{Done, OpenIn, RegistryConfigure, RegistryRemove, RemovedAgent};
 use hive_protocol::{Code, Error};
 
 use super::{find, with_catalogs};
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::base::invalid;
+use crate::features::Handle;
+use crate::fleet::{Caller, Fleet};
 
-impl Serve for RegistryConfigure {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let changed = with_catalogs(call.daemon, self.cwd.clone(), move |catalogs, registry| {
+impl Handle<Fleet> for RegistryConfigure {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
+        let changed = with_catalogs(fleet, self.cwd.clone(), move |catalogs, registry| {
             let entry = self.agent.as_deref().map(|name| find(registry, name)).transpose()?;
-            check(&self, entry, registry).map_err(|reason| Code::InvalidRequest.error(reason))?;
+            check(&self, entry, registry).map_err(invalid)?;
             Settings::update(catalogs.paths, |settings| {
                 settings.auto_add = self.auto_add.or(settings.auto_add);
                 entry.into_iter().for_each(|entry| apply(&self, entry.id(), registry, settings));
@@ -20,17 +23,17 @@ impl Serve for RegistryConfigure {
             Ok(Done {})
         })
         .await;
-        call.daemon.reload_registries();
+        fleet.reload_registries();
         changed
     }
 }
 
-impl Serve for RegistryRemove {
-    async fn serve(self, call: &Call<'_>) -> Result<RemovedAgent, Error> {
-        let removed = with_catalogs(call.daemon, None, move |catalogs, _| {
+impl Handle<Fleet> for RegistryRemove {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<RemovedAgent, Error> {
+        let removed = with_catalogs(fleet, None, move |catalogs, _| {
             let removed = hive_catalog::remove(catalogs.paths, &self.agent).map_err(|error| match error {
                 InstallError::NotInstalled(_) => Code::NotFound.error(error.to_string()),
-                InstallError::Builtin(_) => Code::InvalidRequest.error(error.to_string()),
+                InstallError::Builtin(_) => invalid(error.to_string()),
                 _ => Code::PersistenceFailed.error(error.to_string()),
             })?;
             let kept = removed.kept.iter().map(|path| path.display().to_string()).collect();
@@ -39,7 +42,7 @@ impl Serve for RegistryRemove {
             )
         })
         .await;
-        call.daemon.reload_registries();
+        fleet.reload_registries();
         removed
     }
 }

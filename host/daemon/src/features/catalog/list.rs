@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::rc::Rc;
 
 use hive_agents::probe::Probe;
 use hive_catalog::catalogs::Catalogs;
@@ -13,18 +14,17 @@ use hive_protocol::methods::{
 };
 
 use super::{find, grant_lines, search_path, with_catalogs};
-use crate::base::fit::Room;
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use crate::base::Room;
+use crate::features::Handle;
+use crate::fleet::{Caller, Fleet};
 
 /// The fault of each agent's provider in some pane, by agent id.
 type Faults = HashMap<String, String>;
 
-impl Serve for RegistryList {
-    async fn serve(self, call: &Call<'_>) -> Result<KnownAgents, Error> {
-        let (path, faults) = (search_path(self.path), faults(call.daemon));
-        with_catalogs(call.daemon, self.cwd, move |catalogs, registry| {
+impl Handle<Fleet> for RegistryList {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<KnownAgents, Error> {
+        let (path, faults) = (search_path(self.path), faults(fleet));
+        with_catalogs(fleet, self.cwd, move |catalogs, registry| {
             let (settings, mut room) = (registry.settings(), Room::of_frame());
             let id_of = |name: &str| registry.get(name).map_or(name, |entry| entry.id()).to_owned();
             let chosen = settings.default_agent.as_deref().map(id_of);
@@ -52,10 +52,10 @@ impl Serve for RegistryList {
     }
 }
 
-impl Serve for RegistryProbe {
-    async fn serve(self, call: &Call<'_>) -> Result<ProbedAgent, Error> {
-        let (path, mut faults) = (search_path(self.path), faults(call.daemon));
-        with_catalogs(call.daemon, self.cwd, move |catalogs, registry| {
+impl Handle<Fleet> for RegistryProbe {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<ProbedAgent, Error> {
+        let (path, mut faults) = (search_path(self.path), faults(fleet));
+        with_catalogs(fleet, self.cwd, move |catalogs, registry| {
             let entry = find(registry, &self.agent)?;
             let mut probe = Probe::start(entry, &path, &catalogs.paths.cache);
             let found =
@@ -158,8 +158,8 @@ fn health(entry: &Entry, faults: &Faults) -> Option<ProviderHealth> {
     })
 }
 
-fn faults(daemon: &Daemon) -> Faults {
-    let faults = daemon.panes().into_iter().filter_map(|pane| {
+fn faults(fleet: &Fleet) -> Faults {
+    let faults = fleet.panes().into_iter().filter_map(|pane| {
         let state = pane.state();
         let resident = state.running()?;
         Some((

@@ -10,19 +10,19 @@ use hive_catalog::catalogs::Catalogs;
 use hive_catalog::{Entry, Registry};
 use hive_protocol::{Code, Error};
 
-use crate::base::subprocess::off_the_loop;
-use crate::server::daemon::Daemon;
+use crate::base::{invalid, off_the_loop};
+use crate::fleet::Fleet;
 
 /// Runs `work` beside the event loop, with the files as they are now.
 async fn with_catalogs<T: Send + 'static>(
-    daemon: &Daemon,
+    fleet: &Fleet,
     cwd: Option<String>,
     work: impl FnOnce(&Catalogs<'_>, &Registry) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    let (paths, providers) = (daemon.places.paths.clone(), daemon.providers.clone());
+    let (paths, providers) = (fleet.places.paths.clone(), fleet.providers.clone());
     let folder = cwd.map(std::path::PathBuf::from);
     if let Some(folder) = folder.as_ref().filter(|folder| !folder.is_absolute()) {
-        return Err(Code::InvalidRequest.error(format!("`cwd` must be an absolute path, not {folder:?}")));
+        return Err(invalid(format!("`cwd` must be an absolute path, not {folder:?}")));
     }
     off_the_loop(move || {
         let registry = Registry::load(&paths, folder.as_deref().and_then(Registry::repository_of));

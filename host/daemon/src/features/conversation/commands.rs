@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use hive_catalog::manifest::Chat;
+use hive_core::plain;
 use hive_protocol::methods::{SlashCommand, SlashCommandKind as Kind};
 
 use super::clip;
@@ -40,7 +41,7 @@ pub fn list(chat: &Chat, around: &Surroundings) -> Vec<SlashCommand> {
     all.retain(|it| {
         !it.name.is_empty()
             && !it.name.contains(char::is_whitespace)
-            && crate::plain::first_hidden(&it.name).is_none()
+            && plain::first_hidden(&it.name).is_none()
     });
     all.sort_by(|a, b| a.name.cmp(&b.name));
     all.dedup_by(|a, b| a.name == b.name);

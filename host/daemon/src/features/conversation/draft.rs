@@ -1,9 +1,10 @@
 //! What a person has typed into a pane's chat and not yet sent, and what they sent before.
 
+use hive_core::plain;
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 
-use crate::base::store::{Record, Store};
+use crate::base::{Record, Store, invalid};
 use crate::pane::prompts::MAX_BYTES;
 
 const MOST_IMAGES: usize = 20;
@@ -45,11 +46,10 @@ impl Draft {
         if images.len() > MOST_IMAGES {
             return Err(Code::LimitExceeded.error(format!("a prompt has {MOST_IMAGES} pictures at most")));
         }
-        let is_path = |it: &&String| {
-            it.starts_with('/') && it.len() <= LONGEST_PATH && !it.contains(crate::plain::steers)
-        };
+        let is_path =
+            |it: &&String| it.starts_with('/') && it.len() <= LONGEST_PATH && !it.contains(plain::steers);
         match images.iter().find(|image| !is_path(image)) {
-            Some(image) => Err(Code::InvalidRequest.error(format!(
+            Some(image) => Err(invalid(format!(
                 "a picture is an absolute path of at most {LONGEST_PATH} bytes on one line, unlike {image:.100}"
             ))),
             None => Ok(()),

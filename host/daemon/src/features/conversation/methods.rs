@@ -14,33 +14,33 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error};
 
 use super::{Draft, View, files, options, page, steer};
-use crate::base::subprocess::off_the_loop;
-use crate::pane::prompts::{Offer, submit};
-use crate::pane::{Pane, PaneState};
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::base::{invalid, off_the_loop};
+use crate::features::Handle;
+use crate::fleet::{Caller, Fleet};
+use crate::pane::prompts::Offer;
+use crate::pane::{Pane, PaneState, check_prompt};
 
 /// How long a read waits for a provider that has yet to give anything to show.
 const FIRST_ITEMS: Duration = Duration::from_secs(2);
 const CONTINUE: &str = "Continue.";
 const LONGEST_MODEL: usize = 200;
 
-impl Serve for ConversationRead {
-    async fn serve(self, call: &Call<'_>) -> Result<ConversationPage, Error> {
+impl Handle<Fleet> for ConversationRead {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<ConversationPage, Error> {
         page::check(&self)?;
-        let pane = call.daemon.find(&self.pane)?;
+        let pane = fleet.find(&self.pane)?;
         pane.within(FIRST_ITEMS, |state| !View::of(state).is_awaited()).await?;
-        page::read(&pane.state(), &call.daemon.generation, &self)
+        page::read(&pane.state(), &fleet.generation, &self)
     }
 }
 
-impl Serve for ConversationSend {
-    async fn serve(self, call: &Call<'_>) -> Result<ConversationSent, Error> {
-        let pane = &call.daemon.find(&self.pane)?;
-        let sender = Sender { call, pane, entry: steer::agent(pane)? };
+impl Handle<Fleet> for ConversationSend {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<ConversationSent, Error> {
+        let pane = &fleet.find(&self.pane)?;
+        let sender = Sender { fleet, call, pane, entry: pane.agent()? };
         match self.command {
             Command::Prompt { text, images } => sender.prompt(&text, &images).await,
-            Command::Stop => steer::stop(pane).await.map(|()| sender.sent(None, false)),
+            Command::Stop => steer::stop(&fleet.store, pane).await.map(|()| sender.sent(None, false)),
             Command::Continue => sender.go_on().await,
             Command::Model { model } => sender.switch_model(&model).await,
             Command::Edit { item, text } => sender.edit(&item, text).await,
@@ -48,13 +48,14 @@ impl Serve for ConversationSend {
     }
 }
 
-struct Sender<'a> {
-    call: &'a Call<'a>,
+struct Sender<'a, C> {
+    fleet: &'a Fleet,
+    call: &'a C,
     pane: &'a Rc<Pane>,
     entry: Entry,
 }
 
-impl Sender<'_> {
+impl<C: Caller> Sender<'_, C> {
     async fn prompt(&self, text: &str, images: &[String]) -> Result<ConversationSent, Error> {
         Draft::check_images(images)?;
         if let Some(missing) = images.iter().find(|image| !Path::new(image).is_file()) {
@@ -67,17 +68,17 @@ impl Sender<'_> {
             );
         }
         let whole = chat.with_pictures(&options::spell_skill(self.pane, text).await?, images);
-        crate::pane::prompts::check_text(&whole)?;
-        steer::clear_recalled(self.pane).await?;
+        check_prompt(&whole)?;
+        steer::clear_recalled(&self.fleet.store, self.pane).await?;
         let sent = match chat.screens.iter().any(|(name, _)| whole.trim().strip_prefix('/') == Some(name)) {
             true => {
-                steer::open_by_command(self.pane, whole.trim()).await?;
+                self.pane.open_by_command(whole.trim()).await?;
                 self.sent(Some(Delivery::Entered), true)
             }
             false => self.deliver(whole).await?,
         };
         // It is sent, so a pane that has closed or a full disk is no reason to say otherwise.
-        let _ = change_draft(self.pane, |draft| {
+        let _ = change_draft(self.fleet, self.pane, |draft| {
             draft.note_sent(text);
             Ok(())
         });
@@ -86,7 +87,7 @@ impl Sender<'_> {
 
     async fn go_on(&self) -> Result<ConversationSent, Error> {
         // An agent that puts a prompt back into its box has left it out of the conversation.
-        if let Some(prompt) = steer::clear_recalled(self.pane).await? {
+        if let Some(prompt) = steer::clear_recalled(&self.fleet.store, self.pane).await? {
             return self.deliver(prompt).await;
         }
         let was_cut_short = |state: &PaneState| {
@@ -95,7 +96,8 @@ impl Sender<'_> {
         };
         match self.pane.within(FIRST_ITEMS, was_cut_short).await? {
             true => {
-                let text = steer::withdrawn_prompt(self.pane).unwrap_or_else(|| CONTINUE.to_owned());
+                let text = steer::withdrawn_prompt(&self.fleet.store, self.pane)
+                    .unwrap_or_else(|| CONTINUE.to_owned());
                 self.deliver(text).await
             }
             false => {
@@ -108,11 +110,9 @@ impl Sender<'_> {
         let command = self.entry.agent.chat.switch_model.as_ref();
         let command = command.ok_or_else(|| self.unsupported("switches models only in its terminal"))?;
         if !(1..=LONGEST_MODEL).contains(&model.len()) || !model.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(
-                Code::InvalidRequest.error(format!("a model is one word of 1 to {LONGEST_MODEL} characters"))
-            );
+            return Err(invalid(format!("a model is one word of 1 to {LONGEST_MODEL} characters")));
         }
-        steer::clear_recalled(self.pane).await?;
+        steer::clear_recalled(&self.fleet.store, self.pane).await?;
         self.deliver(command.replace("{model}", model)).await
     }
 
@@ -128,13 +128,13 @@ impl Sender<'_> {
             Some(Body::Message { role: Role::User, text, .. }) => text.clone(),
             _ => return Err(Code::NotFound.error(format!("no message of the user has the id {item:.256}"))),
         };
-        crate::pane::prompts::check_text(&text)?;
-        steer::clear_recalled(self.pane).await?;
+        check_prompt(&text)?;
+        steer::clear_recalled(&self.fleet.store, self.pane).await?;
         match &chat.rewind_command {
-            Some(command) => steer::open_by_command(self.pane, command).await?,
-            None => steer::open_by_keys(self.pane, &chat.rewind_keys).await?,
+            Some(command) => self.pane.open_by_command(command).await?,
+            None => self.pane.open_by_keys(&chat.rewind_keys).await?,
         }
-        change_draft(self.pane, |draft| {
+        change_draft(self.fleet, self.pane, |draft| {
             // What was being written stays within reach, in the history.
             draft.note_sent(&draft.text.clone());
             draft.recalled = Some(earlier);
@@ -146,14 +146,13 @@ impl Sender<'_> {
     /// An agent may answer a command or a picture with a question of its own, in place of a turn.
     async fn deliver(&self, text: String) -> Result<ConversationSent, Error> {
         let pane = self.pane;
-        let ticket = self.call.while_connected(submit(pane, Offer { text, ..Offer::default() })).await?;
+        let ticket = self.call.while_connected(pane.submit(Offer::of(text))).await?;
         let sent = |delivery, shows| ConversationSent {
             prompt_id: Some(ticket.id.clone()),
             ..self.sent(Some(delivery), shows)
         };
         let is_asking = |state: &PaneState| {
-            state.prompts.get(&ticket.key).is_some_and(|it| it.typed.is_some())
-                && steer::shows_own_screen(state)
+            state.prompts().get(&ticket.key).is_some_and(|it| it.typed.is_some()) && state.shows_own_screen()
         };
         let keeps_asking = async || Ok::<_, Error>(!pane.within(steer::STEADY, |it| !is_asking(it)).await?);
         let asks = async {
@@ -181,48 +180,51 @@ impl Sender<'_> {
     }
 }
 
-fn change_draft(pane: &Pane, change: impl FnOnce(&mut Draft) -> Result<(), Error>) -> Result<(), Error> {
+fn change_draft(
+    fleet: &Fleet,
+    pane: &Pane,
+    change: impl FnOnce(&mut Draft) -> Result<(), Error>,
+) -> Result<(), Error> {
     // Nothing would ever remove the record of a pane that has closed.
-    if pane.state().closed {
+    if pane.state().is_closed() {
         return Err(Code::NotFound.error(format!("pane {} was closed", pane.id)));
     }
-    let mut draft = Draft::load(&pane.daemon.store, pane.id);
+    let mut draft = Draft::load(&fleet.store, pane.id);
     change(&mut draft)?;
-    Ok(pane.daemon.store.put(&draft)?)
+    Ok(fleet.store.put(&draft)?)
 }
 
-impl Serve for ConversationOptions {
-    async fn serve(self, call: &Call<'_>) -> Result<ConversationChoices, Error> {
-        let pane = call.daemon.find(&self.pane)?;
-        pane.update(|state| state.recognise(&pane));
-        options::choices(&pane).await
+impl Handle<Fleet> for ConversationOptions {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<ConversationChoices, Error> {
+        let pane = fleet.find(&self.pane)?;
+        pane.recognise();
+        options::choices(fleet, &pane).await
     }
 }
 
-impl Serve for ConversationFiles {
-    async fn serve(self, call: &Call<'_>) -> Result<ConversationFileList, Error> {
+impl Handle<Fleet> for ConversationFiles {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<ConversationFileList, Error> {
         if self.query.len() > files::LONGEST_QUERY {
             return Err(
                 Code::InputTooLarge.error(format!("a query has {} bytes at most", files::LONGEST_QUERY))
             );
         }
-        let folder = call.daemon.find(&self.pane)?.state().existing_folder();
+        let folder = fleet.find(&self.pane)?.state().existing_folder();
         off_the_loop(move || files::find(Path::new(&folder), &self.query)).await
     }
 }
 
-impl Serve for ConversationDraft {
-    async fn serve(self, call: &Call<'_>) -> Result<ConversationDrafted, Error> {
-        let Draft { text, images, history, .. } =
-            Draft::load(&call.daemon.store, call.daemon.find(&self.pane)?.id);
+impl Handle<Fleet> for ConversationDraft {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<ConversationDrafted, Error> {
+        let Draft { text, images, history, .. } = Draft::load(&fleet.store, fleet.find(&self.pane)?.id);
         Ok(ConversationDrafted { text, images, history })
     }
 }
 
-impl Serve for ConversationSetDraft {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let pane = call.daemon.find(&self.pane)?;
-        change_draft(&pane, |draft| draft.set(self.text, self.images))?;
+impl Handle<Fleet> for ConversationSetDraft {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
+        let pane = fleet.find(&self.pane)?;
+        change_draft(fleet, &pane, |draft| draft.set(self.text, self.images))?;
         Ok(Done {})
     }
 }

@@ -14,24 +14,41 @@ mod view;
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_protocol::PaneId;
 use serde_json::json;
+use tokio::task::spawn_local;
 
 pub use self::draft::Draft;
 pub use self::view::{Cursor, View};
+use crate::fleet::{Attendant, Fleet};
 use crate::pane::Pane;
 
 /// Text may arrive token by token.
 const BETWEEN_EVENTS: Duration = Duration::from_millis(60);
 
+pub struct Conversations(pub Rc<Fleet>);
+
+impl Attendant for Conversations {
+    fn opened(self: Rc<Self>, pane: &Rc<Pane>) {
+        spawn_local(announce_changes(self.0.clone(), pane.clone()));
+    }
+
+    fn closed(&self, pane: PaneId) {
+        self.0.store.forget(&Draft::empty(pane));
+    }
+}
+
 /// Publishes `conversation.changed` until the pane is closed.
-pub async fn announce_changes(pane: Rc<Pane>) {
+async fn announce_changes(fleet: Rc<Fleet>, pane: Rc<Pane>) {
     let mut told = Cursor::default();
     while let Ok(Some(cursor)) =
         pane.until(None, |state| Some(View::of(state).cursor()).filter(|cursor| *cursor != told)).await
     {
         told = cursor;
-        let data = json!({"pane": pane.id, "cursor": cursor.encode(&pane.daemon.generation)});
-        pane.daemon.events.publish("conversation.changed", data);
+        fleet.events.publish(
+            "conversation.changed",
+            json!({"pane": pane.id, "cursor": cursor.encode(&fleet.generation)}),
+        );
         tokio::time::sleep(BETWEEN_EVENTS).await;
     }
 }

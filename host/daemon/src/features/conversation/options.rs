@@ -6,15 +6,15 @@ use hive_protocol::Error;
 use hive_protocol::methods::{ConversationChoices, ConversationModel, SlashCommand, SlashCommandKind};
 
 use super::commands::{self, Surroundings};
-use crate::base::fit::Room;
-use crate::base::subprocess::off_the_loop;
+use crate::base::{Room, off_the_loop};
+use crate::fleet::Fleet;
 use crate::pane::Pane;
 
-pub async fn choices(pane: &Pane) -> Result<ConversationChoices, Error> {
+pub async fn choices(fleet: &Fleet, pane: &Pane) -> Result<ConversationChoices, Error> {
     let Some((entry, around)) = agent_in(pane) else {
         return Ok(ConversationChoices { models: Vec::new(), commands: Vec::new(), can_edit: false });
     };
-    let cache = pane.daemon.places.paths.cache.clone();
+    let cache = fleet.places.paths.cache.clone();
     off_the_loop(move || {
         let (chat, mut room) = (&entry.agent.chat, Room::of_frame());
         let mut models = chat.models.clone();

@@ -6,7 +6,7 @@ use hive_protocol::{Code, Error};
 
 use super::items::{Entry, LABEL_BYTES};
 use super::{Cursor, View, clip};
-use crate::base::fit::Room;
+use crate::base::{Room, invalid};
 use crate::pane::PaneState;
 
 const USUAL_ITEMS: usize = 100;
@@ -22,10 +22,10 @@ struct Selection {
 
 pub fn check(request: &ConversationRead) -> Result<(), Error> {
     if request.since.is_some() && request.before.is_some() {
-        return Err(Code::InvalidRequest.error("give at most one of `since` and `before`"));
+        return Err(invalid("give at most one of `since` and `before`"));
     }
     if request.limit.is_some_and(|limit| !(1..=MOST_ITEMS).contains(&limit)) {
-        return Err(Code::InvalidRequest.error(format!("`limit` is 1 to {MOST_ITEMS}")));
+        return Err(invalid(format!("`limit` is 1 to {MOST_ITEMS}")));
     }
     Ok(())
 }
@@ -64,7 +64,7 @@ pub fn read(
         detail: label(&turn.detail),
     });
     Ok(ConversationPage {
-        pane: state.record.id,
+        pane: state.record().id,
         agent: state.detected_agent().map(str::to_owned),
         session: state.session().map(|session| session.id),
         model: label(&conversation.model),

@@ -35,7 +35,7 @@ impl Cursor {
 
 impl<'a> View<'a> {
     pub fn of(state: &'a PaneState) -> View<'a> {
-        let conversation = state.resident.as_ref().and_then(|Resident { observed, .. }| {
+        let conversation = state.resident().and_then(|Resident { observed, .. }| {
             // A journal's past would flash by.
             if observed.is_behind() { observed.tail.as_ref() } else { Some(&observed.conversation) }
         });
@@ -50,8 +50,7 @@ impl<'a> View<'a> {
 
     /// There is nothing to show yet, but there soon may be.
     pub fn is_awaited(&self) -> bool {
-        let is_reading = |it: &Resident| it.is_observed() && !it.observed.is_current();
-        self.conversation.is_none() && self.state.running().is_some_and(is_reading)
+        self.conversation.is_none() && self.state.is_catching_up()
     }
 
     /// How the latest turn ended. One that the journal leaves open, of an agent at rest, was cut off.
@@ -65,14 +64,14 @@ impl<'a> View<'a> {
 
     /// Why items may be missing. `is_trimmed` says that the oldest ones are known to be.
     pub fn note(&self, is_trimmed: bool) -> Option<String> {
-        let Some(resident) = &self.state.resident else { return Some("no agent runs in this pane".into()) };
+        let Some(resident) = self.state.resident() else { return Some("no agent runs in this pane".into()) };
         let (observed, agent) = (&resident.observed, resident.entry.id());
         if let Some(why) = observed.fault.as_ref().or(observed.conversation.unreadable.as_ref()) {
             return Some(format!("messages may be missing: {why}"));
         }
         match (self.conversation, &observed.bond) {
             _ if observed.is_behind() => Some("earlier messages are still being read".into()),
-            (None, _) if resident.entry.component.is_none() && resident.bridge.is_none() => {
+            (None, _) if resident.entry.component.is_none() && self.state.record().mode.is_terminal() => {
                 Some(format!("{agent} has no provider, so only its terminal shows what it says"))
             }
             (None, Some(Bond::Guess(_) | Bond::Unavailable { .. })) => {

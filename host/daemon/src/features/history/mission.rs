@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 use hive_protocol::methods::{
@@ -8,36 +9,35 @@ use hive_protocol::{Error, Position};
 use tokio::task::spawn_local;
 use tokio::time::timeout;
 
-use super::spending;
-use crate::base::fit::Room;
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use super::{Accounts, spending};
+use crate::base::Room;
+use crate::features::Handle;
+use crate::fleet::Caller;
 
 /// The first reading of a long history takes longer than a snapshot should.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The one workspace that is asked about, if not all are.
-fn chosen(daemon: &Daemon, asked: &MissionSnapshot) -> Result<Option<usize>, Error> {
+fn chosen(accounts: &Accounts, asked: &MissionSnapshot) -> Result<Option<usize>, Error> {
     (asked.scope == MissionScope::Workspace)
-        .then(|| daemon.layout.borrow().select_workspace(&asked.which))
+        .then(|| accounts.fleet.layout().select_workspace(&asked.which))
         .transpose()
 }
 
-fn rows(daemon: &Daemon, only: Option<usize>) -> Vec<MissionRow> {
-    let (layout, figures) = (daemon.layout.borrow(), daemon.accounts.latest.borrow());
+fn rows(accounts: &Accounts, only: Option<usize>) -> Vec<MissionRow> {
+    let (layout, figures) = (accounts.fleet.layout(), accounts.latest.borrow());
     let workspaces =
         layout.workspaces.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index));
     let panes =
         workspaces.flat_map(|(index, workspace)| workspace.panes().map(move |id| (index, workspace, id)));
     let rows = panes.filter_map(|(index, workspace, id)| {
-        let pane = daemon.pane(id)?;
+        let pane = accounts.fleet.pane(id)?;
         let state = pane.state();
         let (agent, session) = (state.running()?.entry.id().to_owned(), state.session().map(|it| it.id));
         let spent = session.clone().and_then(|session| figures.sessions.get(&(agent.clone(), session)));
         Some(MissionRow {
             pane: id,
-            name: state.record.name.clone(),
+            name: state.record().name.clone(),
             agent,
             status: state.status()?,
             workspace: Position(index),
@@ -63,35 +63,34 @@ fn summary(rows: &[MissionRow]) -> MissionSummary {
     MissionSummary { agents: rows.len(), spending }
 }
 
-impl Serve for MissionSnapshot {
-    async fn serve(self, call: &Call<'_>) -> Result<MissionReport, Error> {
-        let daemon = call.daemon;
-        chosen(daemon, &self)?;
-        if let Ok(reading) = daemon.accounts.reading.clone().try_lock_owned() {
-            let daemon = daemon.clone();
+impl Handle<Accounts> for MissionSnapshot {
+    async fn handle(self, accounts: &Rc<Accounts>, _: &impl Caller) -> Result<MissionReport, Error> {
+        chosen(accounts, &self)?;
+        if let Ok(reading) = accounts.reading.clone().try_lock_owned() {
+            let accounts = accounts.clone();
             spawn_local(async move {
-                spending::read_again(&daemon).await;
+                spending::read_again(&accounts).await;
                 drop(reading);
             });
         }
-        let refreshing = timeout(PATIENCE, daemon.accounts.reading.lock()).await.is_err();
-        let (rows, mut room) = (rows(daemon, chosen(daemon, &self)?), Room::of_frame());
+        let refreshing = timeout(PATIENCE, accounts.reading.lock()).await.is_err();
+        let (rows, mut room) = (rows(accounts, chosen(accounts, &self)?), Room::of_frame());
         Ok(MissionReport {
             scope: self.scope,
             refreshing,
             summary: summary(&rows),
             rows: room.keep(rows),
-            warnings: room.keep(daemon.accounts.latest.borrow().warnings.iter().cloned()),
+            warnings: room.keep(accounts.latest.borrow().warnings.iter().cloned()),
             truncated: room.is_exceeded,
         })
     }
 }
 
-impl Serve for MissionRefresh {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        chosen(call.daemon, &self.0)?;
-        let _reading = call.while_connected(async { Ok(call.daemon.accounts.reading.lock().await) }).await?;
-        spending::read_again(call.daemon).await;
+impl Handle<Accounts> for MissionRefresh {
+    async fn handle(self, accounts: &Rc<Accounts>, call: &impl Caller) -> Result<Done, Error> {
+        chosen(accounts, &self.0)?;
+        let _reading = call.while_connected(async { Ok(accounts.reading.lock().await) }).await?;
+        spending::read_again(accounts).await;
         Ok(Done {})
     }
 }

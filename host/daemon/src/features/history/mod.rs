@@ -1,3 +1,7 @@
-pub mod mission;
-pub mod sessions;
-pub mod spending;
+//! What agents have stored: their sessions, and what those have cost.
+
+mod mission;
+mod sessions;
+mod spending;
+
+pub use self::spending::Accounts;

@@ -1,54 +1,51 @@
-//! What has happened: agents' stored sessions, their tokens, and a pane's changes of status.
+//! Agents' stored sessions, and their tokens.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use hive_agents::history::{Body, History, HistoryError, Item, Millis, Session, role_of};
 use hive_agents::usage::{By, Missing, Prices, Query, Tally};
 use hive_catalog::Entry;
 use hive_config::Paths;
 use hive_protocol::methods::{
-    AgentUsage, DailyUsage, HistoryList, HistoryShow, PaneTimeline, PastConversation, PastMessage,
-    PastSession, PastSessions, Timeline, TokenUsage, UsageReport,
+    AgentUsage, DailyUsage, HistoryList, HistoryShow, PastConversation, PastMessage, PastSession,
+    PastSessions, TokenUsage, UsageReport,
 };
 use hive_protocol::{Code, Error};
 use jiff::tz::TimeZone;
 
-use crate::base::fit::Room;
-use crate::base::subprocess::off_the_loop;
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use super::Accounts;
+use crate::base::{Room, invalid, off_the_loop};
+use crate::features::Handle;
+use crate::fleet::Caller;
 
 const LONGEST_TEXT: usize = 16 * 1024;
 const MOST_WARNINGS: usize = 20;
 const MOST_DAYS: u16 = 366;
 
-impl Serve for PaneTimeline {
-    async fn serve(self, call: &Call<'_>) -> Result<Timeline, Error> {
-        Ok(call.daemon.find(&self.pane)?.state().timeline())
-    }
-}
-
-impl Serve for HistoryList {
-    async fn serve(self, call: &Call<'_>) -> Result<PastSessions, Error> {
+impl Handle<Accounts> for HistoryList {
+    async fn handle(self, accounts: &Rc<Accounts>, call: &impl Caller) -> Result<PastSessions, Error> {
         let entries = match &self.agent {
-            Some(name) => vec![entry_named(call.daemon, name)?],
-            None => call.daemon.registry().entries().iter().filter(|it| !it.disabled).cloned().collect(),
+            Some(name) => vec![entry_named(accounts, name)?],
+            None => {
+                accounts.fleet.agents.common().entries().iter().filter(|it| !it.disabled).cloned().collect()
+            }
         };
-        let (history, folder) = (history(call, self.env), self.cwd.map(PathBuf::from));
+        let (history, folder) =
+            (accounts.fleet.history(call.environment(self.env)), self.cwd.map(PathBuf::from));
         let limit = self.limit.unwrap_or(200);
         let list = move || history.list(&entries.iter().collect::<Vec<_>>(), folder.as_deref(), limit);
         let (listing, mut room) = (off_the_loop(list).await?, Room::of_frame());
         let warnings = room.keep(listing.warnings.into_iter().take(MOST_WARNINGS));
-        let sessions = room.keep(listing.items.into_iter().map(|session| describe(call.daemon, session)));
+        let sessions = room.keep(listing.items.into_iter().map(|session| describe(accounts, session)));
         Ok(PastSessions { sessions, more: listing.is_cut || room.is_exceeded, warnings })
     }
 }
 
-impl Serve for HistoryShow {
-    async fn serve(self, call: &Call<'_>) -> Result<PastConversation, Error> {
-        let (entry, history) = (entry_named(call.daemon, &self.agent)?, history(call, self.env));
+impl Handle<Accounts> for HistoryShow {
+    async fn handle(self, accounts: &Rc<Accounts>, call: &impl Caller) -> Result<PastConversation, Error> {
+        let (entry, history) =
+            (entry_named(accounts, &self.agent)?, accounts.fleet.history(call.environment(self.env)));
         let transcript = off_the_loop(move || history.show(&entry, &self.id)).await?.map_err(refusal)?;
         let mut latest = transcript.items.iter().rev().filter_map(message);
         let mut room = Room::of_frame();
@@ -60,20 +57,21 @@ impl Serve for HistoryShow {
             usage: to_wire(transcript.usage),
             warnings: transcript.missing_usage().map(str::to_owned).into_iter().collect(),
             model: transcript.model.clone(),
-            session: describe(call.daemon, transcript.session.clone()),
+            session: describe(accounts, transcript.session.clone()),
         })
     }
 }
 
-impl Serve for UsageReport {
-    async fn serve(self, call: &Call<'_>) -> Result<DailyUsage, Error> {
+impl Handle<Accounts> for UsageReport {
+    async fn handle(self, accounts: &Rc<Accounts>, call: &impl Caller) -> Result<DailyUsage, Error> {
         let days = self.days.unwrap_or(14);
         if !(1..=MOST_DAYS).contains(&days) {
-            return Err(Code::InvalidRequest.error(format!("`days` must be 1 to {MOST_DAYS}, not {days}")));
+            return Err(invalid(format!("`days` must be 1 to {MOST_DAYS}, not {days}")));
         }
-        let (entries, paths) = (call.daemon.registry().entries().to_vec(), call.daemon.places.paths.clone());
-        let history = history(call, self.env);
-        let _turn = call.daemon.accounts.reading.lock().await;
+        let (entries, paths) =
+            (accounts.fleet.agents.common().entries().to_vec(), accounts.fleet.places.paths.clone());
+        let history = accounts.fleet.history(call.environment(self.env));
+        let _turn = accounts.reading.lock().await;
         let usage = off_the_loop(move || daily(&history, &entries, &paths, days)).await?;
         usage.map_err(|error| Code::Internal.error(error.to_string()))
     }
@@ -116,19 +114,20 @@ fn daily(history: &History, entries: &[Entry], paths: &Paths, count: u16) -> Res
     Ok(DailyUsage { days, agents, total: to_wire(total), warnings })
 }
 
-fn history(call: &Call<'_>, env: Option<BTreeMap<String, String>>) -> History {
-    let daemon = call.daemon;
-    History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), call.environment(env))
+fn entry_named(accounts: &Accounts, name: &str) -> Result<Entry, Error> {
+    accounts
+        .fleet
+        .agents
+        .common()
+        .find(name)
+        .cloned()
+        .map_err(|error| Code::NotFound.error(error.to_string()))
 }
 
-fn entry_named(daemon: &Daemon, name: &str) -> Result<Entry, Error> {
-    daemon.registry().find(name).cloned().map_err(|error| Code::NotFound.error(error.to_string()))
-}
-
-fn describe(daemon: &Daemon, Session { agent, id, cwd, title, updated, .. }: Session) -> PastSession {
-    let registry = daemon.registry();
+fn describe(accounts: &Accounts, Session { agent, id, cwd, title, updated, .. }: Session) -> PastSession {
+    let registry = accounts.fleet.agents.common();
     let commands = registry.spawnable(&agent).ok().map(|entry| &entry.agent.commands);
-    let pane = daemon.panes().into_iter().find(|pane| {
+    let pane = accounts.fleet.panes().into_iter().find(|pane| {
         let state = pane.state();
         state.running().is_some() && state.session().is_some_and(|it| it.agent == agent && it.id == id)
     });

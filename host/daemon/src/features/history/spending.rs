@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use hive_agents::Providers;
@@ -14,17 +15,22 @@ use hive_protocol::methods::Spending;
 use jiff::tz::TimeZone;
 use tokio::sync::Mutex;
 
-use crate::base::subprocess::off_the_loop;
-use crate::now;
-use crate::server::daemon::Daemon;
+use crate::base::{now, off_the_loop, own_environment};
+use crate::fleet::Fleet;
 
 const HOUR_MS: u64 = 3_600_000;
 
-#[derive(Default)]
 pub struct Accounts {
-    pub latest: RefCell<Figures>,
+    pub(super) fleet: Rc<Fleet>,
+    pub(super) latest: RefCell<Figures>,
     /// Held while the records are read.
-    pub reading: Arc<Mutex<()>>,
+    pub(super) reading: Arc<Mutex<()>>,
+}
+
+impl Accounts {
+    pub fn new(fleet: &Rc<Fleet>) -> Accounts {
+        Accounts { fleet: fleet.clone(), latest: RefCell::default(), reading: Arc::default() }
+    }
 }
 
 #[derive(Default)]
@@ -41,16 +47,16 @@ struct Wanted {
 }
 
 /// The caller holds [`Accounts::reading`].
-pub async fn read_again(daemon: &Daemon) {
-    let wanted = daemon.panes().into_iter().filter_map(|pane| {
+pub async fn read_again(accounts: &Accounts) {
+    let wanted = accounts.fleet.panes().into_iter().filter_map(|pane| {
         let state = pane.state();
         let resident = state.running()?;
         Some(Wanted { entry: resident.entry.clone(), pid: resident.pid, session: state.session()?.id })
     });
     let (wanted, providers, paths) =
-        (wanted.collect(), daemon.providers.clone(), daemon.places.paths.clone());
+        (wanted.collect(), accounts.fleet.providers.clone(), accounts.fleet.places.paths.clone());
     let figures = off_the_loop(move || read(wanted, &providers, &paths)).await;
-    daemon.accounts.latest.replace(
+    accounts.latest.replace(
         figures.unwrap_or_else(|error| Figures { warnings: vec![error.message], ..Figures::default() }),
     );
 }
@@ -65,7 +71,7 @@ fn read(mut wanted: Vec<Wanted>, providers: &Providers, paths: &Paths) -> Figure
     // Agents of one kind mostly share a home, so one reading serves all whose sessions it finds.
     while let Some(first) = wanted.pop() {
         let env = first.pid.map(hive_os::process::environment).filter(|env| !env.is_empty());
-        let env: BTreeMap<_, _> = env.unwrap_or_else(crate::own_environment);
+        let env: BTreeMap<_, _> = env.unwrap_or_else(own_environment);
         let history = History::new(providers.clone(), paths.cache.clone(), env);
         let [whole, recent] = [None, Some(Millis(now().0.saturating_sub(HOUR_MS)))].map(|since| {
             query.since = since;

@@ -8,8 +8,8 @@ use hive_protocol::methods::Click;
 use serde_json::{Map, Value, json};
 
 use super::{Entry, Module};
+use crate::fleet::Fleet;
 use crate::pane::Pane;
-use crate::server::daemon::Daemon;
 
 /// Why a command runs.
 pub struct Occasion {
@@ -85,9 +85,9 @@ impl Module {
     }
 
     /// Each variable comes as `HIVE_…`, and as `LUVUS_…` for the modules that exist already.
-    pub fn variables(&self, daemon: &Daemon, occasion: &Occasion) -> Result<Vec<(String, String)>, String> {
+    pub fn variables(&self, fleet: &Fleet, occasion: &Occasion) -> Result<Vec<(String, String)>, String> {
         self.create_folders()?;
-        let context = context(daemon, occasion);
+        let context = context(fleet, occasion);
         let settings: Map<_, _> =
             self.settings()?.into_iter().map(|(it, value)| (it.key.clone(), value)).collect();
         let text = |value: &Value| match value {
@@ -97,9 +97,9 @@ impl Module {
         };
         let common = [
             ("ENV", "1".to_owned()),
-            ("SOCKET_PATH", daemon.places.socket.display().to_string()),
-            ("API_ADDRESS", daemon.places.socket.display().to_string()),
-            ("BIN_PATH", daemon.program.path.display().to_string()),
+            ("SOCKET_PATH", fleet.places.socket.display().to_string()),
+            ("API_ADDRESS", fleet.places.socket.display().to_string()),
+            ("BIN_PATH", fleet.program.path.display().to_string()),
             ("MODULE_ID", self.id.clone()),
             ("MODULE_VERSION", self.manifest.version.clone()),
             ("MODULE_ROOT", self.root.display().to_string()),
@@ -127,9 +127,9 @@ impl Module {
     }
 }
 
-fn context(daemon: &Daemon, occasion: &Occasion) -> Value {
-    let pane = occasion.pane.clone().or_else(|| daemon.find_or_focused(None).ok());
-    let layout = daemon.layout.borrow();
+fn context(fleet: &Fleet, occasion: &Occasion) -> Value {
+    let pane = occasion.pane.clone().or_else(|| fleet.find_or_focused(None).ok());
+    let layout = fleet.layout();
     let Some((spot, pane)) = pane.and_then(|pane| Some((layout.spot_of(pane.id)?, pane))) else {
         return json!({"invocation_source": occasion.source});
     };
@@ -139,7 +139,7 @@ fn context(daemon: &Daemon, occasion: &Occasion) -> Value {
         "workspace": workspace,
         "node": workspace,
         "tab": {"index": place.tab, "name": layout.tab(spot).name},
-        "pane": {"id": pane.id, "cwd": state.cwd, "agent": state.agent_or_command(), "status": state.status_word()},
+        "pane": {"id": pane.id, "cwd": state.cwd(), "agent": state.agent_or_command(), "status": state.status_word()},
         "invocation_source": occasion.source,
     })
 }

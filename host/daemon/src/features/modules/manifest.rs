@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use hive_config::user_files;
+use hive_core::plain;
 use hive_protocol::methods::{BarRegion, DockSide, ModulePlacement};
 use serde::Deserialize;
 
 use super::settings::Setting;
-use crate::plain;
 
 const FILES: [&str; 2] = ["hive-module.toml", "luvus-module.toml"];
 const CONTEXTS: [&str; 5] = ["pane", "workspace", "node", "agent", "tab"];

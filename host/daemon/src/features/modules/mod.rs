@@ -1,8 +1,8 @@
-//! The linked modules, kept in step with the settings.
+//! The linked modules, kept in step with the settings, and what they and themes have clients draw.
 
 mod environment;
 mod manifest;
-pub mod methods;
+mod methods;
 mod run;
 mod settings;
 pub mod ui;
@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use hive_catalog::Registry;
 use hive_config::{LinkedModule, Paths};
 use hive_protocol::{Code, Error, PaneId, PaneRef};
 use serde::{Deserialize, Serialize};
@@ -20,16 +21,17 @@ use tokio::task::{AbortHandle, spawn_local};
 
 pub use self::environment::Occasion;
 pub use self::manifest::{Entry, Manifest};
+use crate::base::Record;
 use crate::base::events::Published;
-use crate::base::store::Record;
-use crate::server::daemon::Daemon;
+use crate::fleet::{Attendant, Fleet};
 
 pub const MOST_MODULES: usize = 64;
 
-#[derive(Default)]
 pub struct Modules {
+    fleet: Rc<Fleet>,
+    ui: RefCell<ui::Ui>,
     linked: RefCell<BTreeMap<String, Rc<Module>>>,
-    pub runs: run::Runs,
+    runs: run::Runs,
     listener: RefCell<Option<AbortHandle>>,
 }
 
@@ -104,7 +106,21 @@ impl Module {
     }
 }
 
+impl Attendant for Modules {
+    fn settings_read(self: Rc<Self>, before: &Registry) {
+        self.sync();
+        if self.fleet.agents.common().settings().theme != before.settings().theme {
+            self.fleet.events.publish("ui.changed", json!({}));
+        }
+    }
+}
+
 impl Modules {
+    pub fn new(fleet: &Rc<Fleet>) -> Modules {
+        let (ui, linked, runs, listener) = Default::default();
+        Modules { fleet: fleet.clone(), ui, linked, runs, listener }
+    }
+
     pub fn all(&self) -> Vec<Rc<Module>> {
         self.linked.borrow().values().cloned().collect()
     }
@@ -117,45 +133,43 @@ impl Modules {
         let found = self.linked.borrow().get(id).cloned();
         found.ok_or_else(|| Code::NotFound.error(format!("no module {id:?} is linked")))
     }
-}
-
-impl Daemon {
     /// Reads the manifests again. It starts the modules that can now run, and stops those that cannot.
-    pub fn sync_modules(self: &Rc<Self>) {
-        let registry = self.registry();
+    pub fn sync(self: &Rc<Self>) {
+        let registry = self.fleet.agents.common();
         let links =
             registry.settings().modules.iter().filter(|(id, _)| manifest::check_module_id(id).is_ok());
-        let load =
-            |(id, link): (&String, _)| (id.clone(), Rc::new(Module::load(&self.places.paths, id, link)));
-        let (before, linked) = (self.modules.runnable(), links.take(MOST_MODULES).map(load).collect());
-        if self.modules.linked.replace(linked) == *self.modules.linked.borrow() {
+        let load = |(id, link): (&String, _)| {
+            (id.clone(), Rc::new(Module::load(&self.fleet.places.paths, id, link)))
+        };
+        let (before, linked) = (self.runnable(), links.take(MOST_MODULES).map(load).collect());
+        if self.linked.replace(linked) == *self.linked.borrow() {
             return;
         }
-        let after = self.modules.runnable();
+        let after = self.runnable();
         let is_among = |module: &Module, others: &[Rc<Module>]| {
             others.iter().any(|other| other.id == module.id && other.root == module.root)
         };
         for module in before.iter().filter(|module| !is_among(module, &after)) {
-            self.modules.runs.stop(&module.id);
+            self.runs.stop(&module.id);
             self.ui.borrow_mut().forget(&module.id);
         }
         self.listen_for_modules(after.clone());
         for module in after.iter().filter(|module| !is_among(module, &before)) {
             for entry in &module.manifest.startup {
                 // A refusal is in the module's log.
-                let _ = self.run_for_module(module, entry, &Occasion::startup());
+                let _ = self.run(module, entry, &Occasion::startup());
             }
         }
-        self.events.publish("module.changed", json!({}));
-        self.events.publish("ui.changed", json!({}));
+        self.fleet.events.publish("module.changed", json!({}));
+        self.fleet.events.publish("ui.changed", json!({}));
     }
 
     /// Takes a subscriber's seat only while some module has a command for an event.
     fn listen_for_modules(self: &Rc<Self>, mut modules: Vec<Rc<Module>>) {
         modules.retain(|module| !module.manifest.events.is_empty());
         let listener = (!modules.is_empty())
-            .then(|| spawn_local(self.clone().run_hooks(modules, self.events.sequence())));
-        if let Some(earlier) = self.modules.listener.replace(listener.map(|task| task.abort_handle())) {
+            .then(|| spawn_local(self.clone().run_hooks(modules, self.fleet.events.sequence())));
+        if let Some(earlier) = self.listener.replace(listener.map(|task| task.abort_handle())) {
             earlier.abort();
         }
     }
@@ -167,18 +181,19 @@ impl Daemon {
             let wanted = move |it: &Published| {
                 listeners.iter().any(|module| module.hooks(&it.event.event).next().is_some())
             };
-            let Ok(mut events) = self.events.subscribe_to(since.take(), None, wanted) else {
+            let Ok(mut events) = self.fleet.events.subscribe_to(since.take(), None, wanted) else {
                 tracing::warn!("modules are missing events, for want of a free subscriber");
                 tokio::time::sleep(std::time::Duration::from_secs(5)).await;
                 continue;
             };
             while let Some(published) = events.next().await {
                 let event = &published.event;
-                let pane = event.data["pane"].as_str().and_then(|id| self.find(&PaneRef(id.to_owned())).ok());
+                let pane =
+                    event.data["pane"].as_str().and_then(|id| self.fleet.find(&PaneRef(id.to_owned())).ok());
                 let occasion = Occasion::event(event, pane);
                 for module in &modules {
                     for hook in module.hooks(&event.event) {
-                        let _ = self.run_for_module(module, hook, &occasion);
+                        let _ = self.run(module, hook, &occasion);
                     }
                 }
             }
@@ -186,6 +201,6 @@ impl Daemon {
     }
 
     pub fn module_of(&self, pane: PaneId) -> Option<String> {
-        self.store.get::<ModulePane>(&pane.to_string()).map(|record| record.module)
+        self.fleet.store.get::<ModulePane>(&pane.to_string()).map(|record| record.module)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::process::Stdio;
 use std::rc::Rc;
 
+use hive_core::plain;
 use hive_protocol::methods::{CommandStatus, ModuleLog};
 use hive_protocol::{Code, Error};
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -12,10 +13,9 @@ use tokio::process::Command;
 use tokio::task::{AbortHandle, spawn_local};
 
 use super::ui::LONGEST_TOAST;
-use super::{Entry, Module, Occasion};
+use super::{Entry, Module, Modules, Occasion};
+use crate::base::now;
 use crate::base::subprocess::{Group, LAST_WORDS_PATIENCE};
-use crate::server::daemon::Daemon;
-use crate::{now, plain};
 
 const MOST_RUNNING: usize = 32;
 const KEPT_LOGS: usize = 200;
@@ -123,16 +123,11 @@ async fn keep_tail(pipe: Option<impl AsyncRead + Unpin>, tail: &RefCell<Vec<u8>>
     }
 }
 
-impl Daemon {
+impl Modules {
     /// Gives the id of its log, which also holds the reason if it could not start.
-    pub fn run_for_module(
-        self: &Rc<Self>,
-        module: &Module,
-        entry: &Entry,
-        occasion: &Occasion,
-    ) -> Result<u64, Error> {
-        let running = self.modules.runs.runs.borrow().iter().filter(|run| run.is_running()).count();
-        let run = self.modules.runs.open(module, &occasion.label, entry.command.clone());
+    pub fn run(self: &Rc<Self>, module: &Module, entry: &Entry, occasion: &Occasion) -> Result<u64, Error> {
+        let running = self.runs.runs.borrow().iter().filter(|run| run.is_running()).count();
+        let run = self.runs.open(module, &occasion.label, entry.command.clone());
         let started = match running < MOST_RUNNING {
             true => self.start(module, entry, occasion).map_err(|why| Code::ModuleError.error(why)),
             false => {
@@ -144,11 +139,11 @@ impl Daemon {
         let complaint = occasion.label.strip_prefix("action:").map(|action| {
             plain::line(&format!("{action} failed; see `hive module log {}`", module.id), LONGEST_TOAST)
         });
-        let (daemon, followed) = (self.clone(), run.clone());
+        let (modules, followed) = (self.clone(), run.clone());
         let task = spawn_local(async move {
             followed.clone().follow(group).await;
             if let Some(text) = complaint.filter(|_| followed.log.borrow().status == CommandStatus::Failed) {
-                daemon.events.publish("ui.toast", serde_json::json!({"text": text}));
+                modules.fleet.events.publish("ui.toast", serde_json::json!({"text": text}));
             }
         });
         run.task.replace(Some(task.abort_handle()));
@@ -158,7 +153,7 @@ impl Daemon {
     fn start(&self, module: &Module, entry: &Entry, occasion: &Occasion) -> Result<Group, String> {
         let argv = module.argv(entry);
         let mut command = Command::new(&argv[0]);
-        command.args(&argv[1..]).current_dir(&module.root).envs(module.variables(self, occasion)?);
+        command.args(&argv[1..]).current_dir(&module.root).envs(module.variables(&self.fleet, occasion)?);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         // The next daemon runs the startup commands again, so those of a killed one must not stay.
         hive_os::own::take_along(command.as_std_mut());

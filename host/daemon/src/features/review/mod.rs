@@ -15,7 +15,7 @@ use hive_protocol::{Code, Error};
 use sha2::{Digest, Sha256};
 
 pub use self::patch::Patch;
-use crate::base::subprocess::{Environment, off_the_loop};
+use crate::base::{Environment, invalid, off_the_loop};
 use crate::git::status::Change;
 use crate::git::{Git, path, shown, text};
 
@@ -67,7 +67,7 @@ impl Review {
         match (found.next(), found.next()) {
             (Some(only), None) => Ok(only),
             (None, _) => Err(Code::NotFound.error(format!("{name:?} is not in the diff"))),
-            _ => Err(Code::InvalidRequest.error(format!("{name:?} is in several layers; give `layer`"))),
+            _ => Err(invalid(format!("{name:?} is in several layers; give `layer`"))),
         }
     }
 

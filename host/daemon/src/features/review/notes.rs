@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use hive_core::plain;
 use hive_protocol::methods::{DiffLayer, DiffSide, NoteDraft, NoteState, ReviewNote};
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
@@ -12,12 +13,9 @@ use serde_json::json;
 
 use super::anchor::{Anchor, Lines};
 use super::{Review, digest};
-use crate::base::random;
-use crate::base::store::{Record, Store};
-use crate::base::subprocess::off_the_loop;
+use crate::base::{Record, Store, invalid, now, off_the_loop, random};
 use crate::git::shown;
 use crate::git::status::Change;
-use crate::now;
 
 const LONGEST_BODY: usize = 8 * 1024;
 const LONGEST_AUTHOR: usize = 64;
@@ -143,10 +141,10 @@ impl Review {
     }
 
     async fn note_from(&self, draft: NoteDraft, read: &mut Read) -> Result<Note, Error> {
-        let refuse = |why: String| Code::InvalidRequest.error(why);
+        let refuse = |why: String| invalid(why);
         check_body(&draft.body)?;
         let author = draft.author.unwrap_or_else(|| "user".to_owned());
-        if author.is_empty() || author.len() > LONGEST_AUTHOR || author.contains(crate::plain::steers) {
+        if author.is_empty() || author.len() > LONGEST_AUTHOR || author.contains(plain::steers) {
             return Err(refuse(format!(
                 "an author has 1 to {LONGEST_AUTHOR} bytes, and no control character"
             )));
@@ -215,9 +213,7 @@ struct Place {
 
 pub fn check_body(body: &str) -> Result<(), Error> {
     if body.trim().is_empty() || body.len() > LONGEST_BODY {
-        return Err(
-            Code::InvalidRequest.error(format!("a note has some text, and {LONGEST_BODY} bytes at most"))
-        );
+        return Err(invalid(format!("a note has some text, and {LONGEST_BODY} bytes at most")));
     }
     Ok(())
 }

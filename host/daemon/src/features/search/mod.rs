@@ -14,9 +14,9 @@ use hive_term::{CaptureRange, CaptureRequest};
 use tokio::time::timeout;
 
 pub use self::text::Needle;
-use crate::base::subprocess::{Environment, off_the_loop};
+use crate::base::{Environment, off_the_loop};
+use crate::fleet::Fleet;
 use crate::git::{files, shown};
-use crate::server::daemon::Daemon;
 
 pub const MOST_MATCHES: usize = 200;
 const HOLDER_PATIENCE: Duration = Duration::from_secs(5);
@@ -47,9 +47,9 @@ impl Found<SearchResult> {
 }
 
 /// The newest lines of each pane come first, and the panes take turns, so that a noisy one hides no other.
-pub async fn output(daemon: &Daemon, needle: &Needle) -> Result<Found<OutputMatch>, Error> {
+pub async fn output(fleet: &Fleet, needle: &Needle) -> Result<Found<OutputMatch>, Error> {
     let (mut found, mut ranked) = (Found::default(), Vec::new());
-    for pane in daemon.panes() {
+    for pane in fleet.panes() {
         let request = CaptureRequest { range: CaptureRange::Recent, lines: u32::MAX, styled: false };
         let Ok(Ok((_, capture))) = timeout(HOLDER_PATIENCE, pane.capture(request)).await else {
             found.is_partial = true;
@@ -67,7 +67,7 @@ pub async fn output(daemon: &Daemon, needle: &Needle) -> Result<Found<OutputMatc
             (first.collect::<Vec<_>>(), hits.count())
         })
         .await?;
-        let layout = daemon.layout.borrow();
+        let layout = fleet.layout();
         let Some(spot) = layout.spot_of(pane.id) else { continue };
         found.total += hits.len() + rest;
         ranked.extend(hits.into_iter().enumerate().map(|(rank, (line_offset, (text, col)))| {
@@ -81,8 +81,8 @@ pub async fn output(daemon: &Daemon, needle: &Needle) -> Result<Found<OutputMatc
     Ok(Found { matches: ranked.into_iter().map(|(_, hit)| hit).collect(), ..found })
 }
 
-pub async fn output_results(daemon: &Daemon, needle: &Needle) -> Result<Found<SearchResult>, Error> {
-    let Found { matches, total, is_partial } = output(daemon, needle).await?;
+pub async fn output_results(fleet: &Fleet, needle: &Needle) -> Result<Found<SearchResult>, Error> {
+    let Found { matches, total, is_partial } = output(fleet, needle).await?;
     let result = |hit: OutputMatch| SearchResult {
         id: format!("output:{}:{}", hit.pane, hit.line_offset),
         kind: SearchKind::Output,
@@ -98,7 +98,7 @@ pub async fn output_results(daemon: &Daemon, needle: &Needle) -> Result<Found<Se
     Ok(Found { matches: matches.into_iter().map(result).collect(), total, is_partial })
 }
 
-pub fn places(daemon: &Daemon, needle: &Needle) -> Found<SearchResult> {
+pub fn places(fleet: &Fleet, needle: &Needle) -> Found<SearchResult> {
     let mut matches = Vec::new();
     let mut offer = |kind, id: String, names: &[&str], detail: &str, target| {
         if let Some(score) = names.iter().filter_map(|name| needle.score(name)).max() {
@@ -112,7 +112,7 @@ pub fn places(daemon: &Daemon, needle: &Needle) -> Found<SearchResult> {
             });
         }
     };
-    for workspace in &daemon.layout.borrow().workspaces {
+    for workspace in &fleet.layout().workspaces {
         let target = SearchTarget { workspace_id: Some(workspace.id.clone()), ..SearchTarget::default() };
         let names = [workspace.name.as_str(), &workspace.branch().unwrap_or_default()];
         offer(SearchKind::Workspace, workspace.id.clone(), &names, &workspace.cwd, target.clone());
@@ -120,7 +120,7 @@ pub fn places(daemon: &Daemon, needle: &Needle) -> Found<SearchResult> {
             let target = SearchTarget { tab_id: Some(tab.id.clone()), ..target.clone() };
             offer(SearchKind::Tab, tab.id.clone(), &[name], &workspace.name, target);
         }
-        for pane in workspace.panes().filter_map(|id| daemon.pane(id)) {
+        for pane in workspace.panes().filter_map(|id| fleet.pane(id)) {
             let (state, target) = (pane.state(), SearchTarget { pane: Some(pane.id), ..target.clone() });
             let names = [&state.summary().label, state.agent_or_command()];
             offer(SearchKind::Pane, format!("pane:{}", pane.id), &names, &workspace.name, target);
@@ -130,12 +130,12 @@ pub fn places(daemon: &Daemon, needle: &Needle) -> Found<SearchResult> {
 }
 
 pub async fn file_names(
-    daemon: &Daemon,
+    fleet: &Fleet,
     needle: &Needle,
     env: Environment,
 ) -> Result<Found<SearchResult>, Error> {
     let mut folders: Vec<_> =
-        daemon.layout.borrow().workspaces.iter().map(|it| (it.id.clone(), it.cwd.clone())).collect();
+        fleet.layout().workspaces.iter().map(|it| (it.id.clone(), it.cwd.clone())).collect();
     let mut seen = HashSet::new();
     folders.retain(|(_, folder)| seen.insert(folder.clone()));
     let mut found = Found::default();

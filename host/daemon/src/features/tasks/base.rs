@@ -3,21 +3,19 @@
 use hive_protocol::methods::TaskStatus;
 use hive_protocol::{Code, Error};
 
+use super::Board;
 use crate::git::Git;
-use crate::server::daemon::Daemon;
 
 /// For a task that has been given its branch. `git` is in its project.
-pub async fn of_branch(daemon: &Daemon, git: &Git, id: &str) -> Result<String, Error> {
-    let (task, mut base) = (daemon.tasks.tasks.get(id)?, "HEAD".to_owned());
+pub async fn of_branch(board: &Board, git: &Git, id: &str) -> Result<String, Error> {
+    let (task, mut base) = (board.tasks.get(id)?, "HEAD".to_owned());
     let tip = async |branch: &Option<String>| match branch {
         Some(branch) => git.commit(&format!("refs/heads/{branch}")).await,
         None => Ok(None),
     };
     let is_unmerged = |status| matches!(status, TaskStatus::Done | TaskStatus::Merging);
-    let deps = daemon
-        .tasks
-        .tasks
-        .select(|it| task.deps.contains(&it.id) && is_unmerged(it.status) && it.into == task.into);
+    let deps =
+        board.tasks.select(|it| task.deps.contains(&it.id) && is_unmerged(it.status) && it.into == task.into);
     if deps.is_empty() || task.branch.is_none() || tip(&task.branch).await?.is_some() {
         return Ok(base);
     }

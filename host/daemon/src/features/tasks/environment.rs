@@ -3,11 +3,9 @@
 use hive_protocol::methods::{AccessLevel, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::base::store::Record;
-use crate::base::surroundings::{Environment, Missing, Surroundings};
-use crate::pane::Pane;
-use crate::pane::confinement::Confined;
-use crate::server::daemon::Daemon;
+use super::Board;
+use crate::base::{Environment, Missing, Record, Surroundings, own_environment};
+use crate::pane::{Confined, Pane};
 
 /// Of the command that last added, claimed or started a task.
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,26 +25,27 @@ impl Record for OfTask {
 }
 
 /// A gate can run any agent, so the accounts of all count.
-pub fn take(daemon: &Daemon, task: &str, env: &Environment, worker: Option<&Pane>) {
-    let registry = daemon.registry();
+pub fn take(board: &Board, task: &str, env: &Environment, worker: Option<&Pane>) {
+    let registry = board.fleet.agents.common();
     let agents: Vec<_> = registry.entries().iter().map(|entry| &*entry.agent).collect();
-    let confined = worker.and_then(|pane| pane.state().record.confined.clone());
+    let confined = worker.and_then(|pane| pane.state().record().confined.clone());
     let confined =
-        confined.filter(|it| it.level == AccessLevel::Workspace).or_else(|| confinement(daemon, task));
-    let record = OfTask { task: task.to_owned(), surroundings: daemon.vault.seal(env, &agents), confined };
-    daemon.tasks.environments.note(&daemon.store, &record);
+        confined.filter(|it| it.level == AccessLevel::Workspace).or_else(|| confinement(board, task));
+    let record =
+        OfTask { task: task.to_owned(), surroundings: board.fleet.vault.seal(env, &agents), confined };
+    board.environments.note(&record);
 }
 
-pub fn confinement(daemon: &Daemon, task: &str) -> Option<Confined> {
-    daemon.tasks.environments.get(task).ok()?.confined
+pub fn confinement(board: &Board, task: &str) -> Option<Confined> {
+    board.environments.get(task).ok()?.confined
 }
 
 /// That of the command that asks, unless there is none or it names another account. Then the task's own.
-pub fn for_step(daemon: &Daemon, task: &Task, asking: Option<Environment>) -> Result<Environment, Missing> {
-    let Ok(OfTask { surroundings, .. }) = daemon.tasks.environments.get(&task.id) else {
-        return Ok(asking.unwrap_or_else(crate::own_environment));
+pub fn for_step(board: &Board, task: &Task, asking: Option<Environment>) -> Result<Environment, Missing> {
+    let Ok(OfTask { surroundings, .. }) = board.environments.get(&task.id) else {
+        return Ok(asking.unwrap_or_else(own_environment));
     };
     asking
         .filter(|env| surroundings.has_same_account_as(env))
-        .map_or_else(|| daemon.vault.open(&surroundings), Ok)
+        .map_or_else(|| board.fleet.vault.open(&surroundings), Ok)
 }

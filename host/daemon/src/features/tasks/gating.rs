@@ -7,52 +7,49 @@ use hive_protocol::{Code, Error};
 use serde_json::json;
 use tokio::task::spawn_local;
 
-use super::{Busy, GATING, change, complete, environment};
-use crate::base::random;
-use crate::base::subprocess::{self, Environment};
+use super::{Board, Busy, GATING, change, complete, environment};
+use crate::base::{Environment, random, subprocess};
 use crate::fleet::worker;
-use crate::fleet::worker::gate::{Gate, GateFailure};
+use crate::fleet::worker::gate::{self, Gate, GateFailure};
 use crate::git::Git;
-use crate::pane::confinement::around_gate;
-use crate::server::daemon::Daemon;
 
 /// `env` is that of the command that asks, if it brought one.
-pub fn begin(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<(), Error> {
-    folder(daemon, &daemon.tasks.at_rest(id)?)?;
-    let task = change(daemon, id, "task.updated", |task| {
+pub fn begin(board: &Rc<Board>, id: &str, env: Option<Environment>) -> Result<(), Error> {
+    folder(board, &board.at_rest(id)?)?;
+    let task = change(board, id, "task.updated", |task| {
         (task.status, task.gate_run, task.gated_commit) = (TaskStatus::Review, Some(random::hex()), None);
     })?;
-    daemon.events.publish("task.gate_running", json!({"id": id, "gate": task.gate}));
-    see_through(daemon, task, env);
+    board.fleet.events.publish("task.gate_running", json!({"id": id, "gate": task.gate}));
+    see_through(board, task, env);
     Ok(())
 }
 
 /// Takes up each gate that the last daemon left, or that waited for its variables.
-pub fn go_on(daemon: &Rc<Daemon>) {
+pub fn go_on(board: &Rc<Board>) {
     let is_due = |task: &Task| task.status == TaskStatus::Review && task.gate_run.is_some();
-    for task in daemon.tasks.tasks.select(|task| is_due(task) && daemon.tasks.at_rest(&task.id).is_ok()) {
-        see_through(daemon, task, None);
+    for task in board.tasks.select(|task| is_due(task) && board.at_rest(&task.id).is_ok()) {
+        see_through(board, task, None);
     }
 }
 
-fn see_through(daemon: &Rc<Daemon>, task: Task, env: Option<Environment>) {
-    let gate = Gate::named(&daemon.places, task.gate_run.as_deref().unwrap_or_default());
-    let env = match environment::for_step(daemon, &task, env) {
+fn see_through(board: &Rc<Board>, task: Task, env: Option<Environment>) {
+    let gate = Gate::named(&board.fleet.places, task.gate_run.as_deref().unwrap_or_default());
+    let env = match environment::for_step(board, &task, env) {
         Err(missing) if !gate.has_begun() => {
             let note = format!("its gate: {missing}");
             if task.notes.last() != Some(&note) {
-                let _ = change(daemon, &task.id, "task.updated", |task| task.notes.push(note));
+                let _ = change(board, &task.id, "task.updated", |task| task.notes.push(note));
             }
             return;
         }
         env => env.unwrap_or_default(),
     };
-    let busy = Busy::with(daemon, &task.id, GATING);
+    let busy = Busy::with(board, &task.id, GATING);
     spawn_local(async move {
-        let (daemon, id) = (&busy.daemon, &task.id);
+        let (board, id) = (&busy.board, &task.id);
         let verdict = match gate.has_begun() {
             true => gate.follow().await,
-            false => run(daemon, &task, &gate, env).await.unwrap_or_else(|error| {
+            false => run(board, &task, &gate, env).await.unwrap_or_else(|error| {
                 Err(GateFailure {
                     code: None,
                     message: format!("the gate could not be run: {}", error.message),
@@ -61,12 +58,12 @@ fn see_through(daemon: &Rc<Daemon>, task: Task, env: Option<Environment>) {
         };
         let stored = match verdict {
             Ok(()) => {
-                daemon.events.publish("task.gate_passed", json!({"id": id}));
-                complete(daemon, id)
+                board.fleet.events.publish("task.gate_passed", json!({"id": id}));
+                complete(board, id)
             }
             Err(failure) => {
-                daemon.events.publish("task.gate_failed", json!({"id": id, "code": failure.code}));
-                let stored = change(daemon, id, "task.updated", |task| {
+                board.fleet.events.publish("task.gate_failed", json!({"id": id, "code": failure.code}));
+                let stored = change(board, id, "task.updated", |task| {
                     (task.gate_run, task.gated_commit) = (None, None);
                     task.outputs.push(failure.message);
                 });
@@ -81,27 +78,27 @@ fn see_through(daemon: &Rc<Daemon>, task: Task, env: Option<Environment>) {
 }
 
 async fn run(
-    daemon: &Daemon,
+    board: &Board,
     task: &Task,
     gate: &Gate,
     mut env: Environment,
 ) -> Result<Result<(), GateFailure>, Error> {
-    let cwd = folder(daemon, task)?;
+    let cwd = folder(board, task)?;
     if task.branch.is_some() {
         let commit = clean_head(&Git::in_folder(&cwd, Code::GitError, env.clone())).await;
-        change(daemon, &task.id, "task.updated", |task| task.gated_commit = commit)?;
+        change(board, &task.id, "task.updated", |task| task.gated_commit = commit)?;
     }
     env.insert("HIVE_TASK_ID".to_owned(), task.id.clone());
     let (script, worker) = (
         subprocess::script(task.gate.as_deref().unwrap_or_default()),
-        environment::confinement(daemon, &task.id),
+        environment::confinement(board, &task.id),
     );
-    let argv = around_gate(daemon, worker.as_ref(), script, &cwd, &mut env).await?;
+    let argv = gate::confine(&board.fleet, worker.as_ref(), script, &cwd, &mut env).await?;
     Ok(gate.run(argv, &cwd, env).await)
 }
 
-fn folder(daemon: &Daemon, task: &Task) -> Result<String, Error> {
-    worker::project_folder(daemon, task.worktree.as_deref().or(task.cwd.as_deref()), None)
+fn folder(board: &Board, task: &Task) -> Result<String, Error> {
+    worker::project_folder(&board.fleet, task.worktree.as_deref().or(task.cwd.as_deref()), None)
 }
 
 /// The commit that the gate is about to see, unless the files differ from it.

@@ -6,11 +6,9 @@ use hive_protocol::methods::{PathLease, Task};
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
-use super::{paths, watch};
-use crate::base::store::Record;
-use crate::fleet::worker::seconds_now;
+use super::{Board, paths, watch};
+use crate::base::{Record, seconds_now};
 use crate::pane::Pane;
-use crate::server::daemon::Daemon;
 
 pub const MAX_LEASES: usize = 1000;
 
@@ -23,8 +21,7 @@ impl Record for PathLease {
 }
 
 /// Fails if another task has leased any of `wanted`, or is being started with it.
-pub fn check_free(daemon: &Daemon, task: &Task, wanted: &[String]) -> Result<(), Error> {
-    let board = &daemon.tasks;
+pub fn check_free(board: &Board, task: &Task, wanted: &[String]) -> Result<(), Error> {
     let whole = |task: &Task, path: &str| format!("{}/{path}", task.cwd.as_deref().unwrap_or_default());
     let (leases, busy) = (board.leases.rows(), board.busy.borrow());
     for other in board.tasks.rows().iter().filter(|other| other.id != task.id) {
@@ -42,28 +39,31 @@ pub fn check_free(daemon: &Daemon, task: &Task, wanted: &[String]) -> Result<(),
     Ok(())
 }
 
-pub fn acquire(pane: &Rc<Pane>, task: &Task, paths: Vec<String>) -> Result<PathLease, Error> {
-    let daemon = &pane.daemon;
-    check_free(daemon, task, &paths)?;
-    let leases = &daemon.tasks.leases;
+pub fn acquire(
+    board: &Rc<Board>,
+    pane: &Rc<Pane>,
+    task: &Task,
+    paths: Vec<String>,
+) -> Result<PathLease, Error> {
+    check_free(board, task, &paths)?;
+    let leases = &board.leases;
     if let Some(same) =
         leases.select(|it| it.task == task.id && it.pane == pane.id.0 && it.paths == paths).pop()
     {
         return Ok(same);
     }
     leases.check_room(MAX_LEASES)?;
-    let id = format!("l{}", daemon.store.next("lease", 0)?);
+    let id = format!("l{}", board.fleet.store.next("lease", 0)?);
     let lease = PathLease { id, pane: pane.id.0, task: task.id.clone(), paths, acquired: seconds_now() };
-    leases.put(&daemon.store, &lease)?;
-    daemon.events.publish("lease.acquired", json!(lease));
-    watch::follow(pane);
+    leases.put(&lease)?;
+    board.fleet.events.publish("lease.acquired", json!(lease));
+    watch::follow(board, pane);
     Ok(lease)
 }
 
 /// Gives the ids of those released.
-pub fn release(daemon: &Daemon, unwanted: impl Fn(&PathLease) -> bool) -> Vec<String> {
-    let ids: Vec<_> =
-        daemon.tasks.leases.remove(&daemon.store, unwanted).into_iter().map(|it| it.id).collect();
-    ids.iter().for_each(|id| daemon.events.publish("lease.released", json!({"id": id})));
+pub fn release(board: &Board, unwanted: impl Fn(&PathLease) -> bool) -> Vec<String> {
+    let ids: Vec<_> = board.leases.remove(unwanted).into_iter().map(|it| it.id).collect();
+    ids.iter().for_each(|id| board.fleet.events.publish("lease.released", json!({"id": id})));
     ids
 }

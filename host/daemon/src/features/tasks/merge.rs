@@ -12,11 +12,9 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::task::spawn_local;
 
-use super::{Busy, change, gating, wrong_status};
-use crate::base::subprocess::Environment;
-use crate::base::subprocess::job::Job;
+use super::{Board, Busy, change, gating, wrong_status};
+use crate::base::{Environment, Job};
 use crate::git::{Git, Printed, path, shown, text};
-use crate::server::daemon::Daemon;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 const NAMED_FILES: usize = 50;
@@ -41,34 +39,30 @@ struct Plan {
     commit: String,
 }
 
-pub async fn merge(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<MergedTask, Error> {
-    let env = super::environment::for_step(daemon, &daemon.tasks.tasks.get(id)?, env)?;
-    if let Some(merged) = merge_if_gated(daemon, id, &env).await? {
+pub async fn merge(board: &Rc<Board>, id: &str, env: Option<Environment>) -> Result<MergedTask, Error> {
+    let env = super::environment::for_step(board, &board.tasks.get(id)?, env)?;
+    if let Some(merged) = merge_if_gated(board, id, &env).await? {
         return Ok(merged);
     }
-    gating::begin(daemon, id, Some(env.clone()))?;
-    let task = daemon.tasks.until_gated(id).await?;
+    gating::begin(board, id, Some(env.clone()))?;
+    let task = board.until_gated(id).await?;
     if task.status == TaskStatus::Review {
         let output = task.outputs.last().map_or("", String::as_str);
         return Err(unavailable(&format!("the branch has commits that had not been checked, and {output}")));
     }
-    merge_if_gated(daemon, id, &env).await?.ok_or_else(|| unavailable("the branch moved while its gate ran"))
+    merge_if_gated(board, id, &env).await?.ok_or_else(|| unavailable("the branch moved while its gate ran"))
 }
 
 /// None if the gate has yet to see the branch as it is.
-async fn merge_if_gated(
-    daemon: &Rc<Daemon>,
-    id: &str,
-    env: &Environment,
-) -> Result<Option<MergedTask>, Error> {
-    let task = daemon.tasks.at_rest(id)?;
+async fn merge_if_gated(board: &Rc<Board>, id: &str, env: &Environment) -> Result<Option<MergedTask>, Error> {
+    let task = board.at_rest(id)?;
     let (Some(cwd), Some(branch)) = (&task.cwd, &task.branch) else {
         return Err(Code::MergeUnavailable.error(format!("task {id} has no branch of its own")));
     };
     if task.status != TaskStatus::Done {
         return Err(wrong_status(&task, "only a done one can be merged"));
     }
-    let _busy = Busy::with(daemon, id, "is being merged");
+    let _busy = Busy::with(board, id, "is being merged");
     let _alone = MERGING.lock().await;
     let project = Git::in_folder(cwd, Code::GitError, env.clone());
     let Plan { git, into, commit } = plan(project, &task, branch).await?;
@@ -83,12 +77,12 @@ async fn merge_if_gated(
     let written = written_by(&git, &commit).await?;
     let absent = check_nothing_untracked_is_hit(&git, &written).await?;
 
-    let job = job(daemon, id);
+    let job = job(board, id);
     job.forget();
-    change(daemon, id, "task.updated", |task| {
+    change(board, id, "task.updated", |task| {
         (task.status, task.into) = (TaskStatus::Merging, Some(into.clone()))
     })?;
-    daemon.events.publish("task.merge_started", json!({"id": id, "branch": branch, "into": into}));
+    board.fleet.events.publish("task.merge_started", json!({"id": id, "branch": branch, "into": into}));
     let git = git.with_patience(PATIENCE).with([
         ("HIVE_MERGE_MESSAGE", format!("Merge task {id}: {}", task.title)),
         ("HIVE_MERGE_COMMIT", commit.clone()),
@@ -102,15 +96,15 @@ async fn merge_if_gated(
     {
         tracing::warn!("undoing the merge of task {id}: {:?}", error.code);
     }
-    conclude(daemon, &task, &job, ended).map(Some)
+    conclude(board, &task, &job, ended).map(Some)
 }
 
 /// Records the end of a merge that the last daemon began.
-pub fn resume(daemon: &Rc<Daemon>, task: Task) {
-    let busy = Busy::with(daemon, &task.id, "is being merged");
+pub fn resume(board: &Rc<Board>, task: Task) {
+    let busy = Busy::with(board, &task.id, "is being merged");
     spawn_local(async move {
         let _alone = MERGING.lock().await;
-        let job = job(&busy.daemon, &task.id);
+        let job = job(&busy.board, &task.id);
         let ending = job.ending().await;
         let ended = match (ending.failure, ending.at) {
             (None, _) => Ok(()),
@@ -119,22 +113,23 @@ pub fn resume(daemon: &Rc<Daemon>, task: Task) {
                 Err("the merge was cut off; look at the checkout, then merge again".to_owned())
             }
         };
-        let _ = conclude(&busy.daemon, &task, &job, ended.map_err(|why| Code::GitError.error(why)));
+        let _ = conclude(&busy.board, &task, &job, ended.map_err(|why| Code::GitError.error(why)));
     });
 }
 
-fn job(daemon: &Daemon, id: &str) -> Job {
-    Job::named(&daemon.places, &format!("merge-{id}"))
+fn job(board: &Board, id: &str) -> Job {
+    Job::named(&board.fleet.places, &format!("merge-{id}"))
 }
 
-fn conclude(daemon: &Daemon, task: &Task, job: &Job, ended: Result<(), Error>) -> Result<MergedTask, Error> {
+fn conclude(board: &Board, task: &Task, job: &Job, ended: Result<(), Error>) -> Result<MergedTask, Error> {
     let (id, branch) = (&task.id, task.branch.as_deref().unwrap_or_default());
     let report = Printed { bytes: fs::read(job.folder.join(REPORT_FILE)).unwrap_or_default(), is_cut: false };
     let Err(mut error) = ended else {
-        let task = change(daemon, id, "task.updated", |task| task.status = TaskStatus::Merged)?;
+        let task = change(board, id, "task.updated", |task| task.status = TaskStatus::Merged)?;
         job.forget();
         let commit = text(report.line());
-        daemon
+        board
+            .fleet
             .events
             .publish("task.merged", json!({"id": id, "branch": branch, "into": task.into, "commit": commit}));
         return Ok(MergedTask { task, commit });
@@ -147,12 +142,12 @@ fn conclude(daemon: &Daemon, task: &Task, job: &Job, ended: Result<(), Error>) -
         error = Code::MergeConflict.error(message).with("files", files.clone());
         (TaskStatus::Blocked, "task.merge_conflict", json!({"id": id, "branch": branch, "files": files}))
     };
-    change(daemon, id, "task.updated", |task| {
+    change(board, id, "task.updated", |task| {
         task.status = status;
         task.notes.push(error.message.clone());
     })?;
     job.forget();
-    daemon.events.publish(event, data);
+    board.fleet.events.publish(event, data);
     Err(error)
 }
 

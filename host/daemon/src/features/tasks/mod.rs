@@ -1,12 +1,12 @@
 //! The board of tasks: what waits for what, who works on it, and when it counts as done.
 
-pub mod base;
+mod base;
 pub mod environment;
-pub mod gating;
+mod gating;
 pub mod leases;
-pub mod merge;
-pub mod methods;
-pub mod paths;
+mod merge;
+mod methods;
+mod paths;
 pub mod watch;
 
 use std::cell::RefCell;
@@ -18,12 +18,9 @@ use hive_protocol::{Code, Error};
 use serde_json::json;
 use tokio::sync::Notify;
 
-use crate::base::store::{Record, Store, StoreError};
-use crate::base::subprocess::Environment;
-use crate::base::table::Table;
-use crate::fleet::worker::seconds_now;
+use crate::base::{Environment, Record, StoreError, Table, seconds_now};
+use crate::fleet::{Attendant, Fleet};
 use crate::pane::Pane;
-use crate::server::daemon::Daemon;
 
 pub const MAX_TASKS: usize = 1000;
 /// Of notes, and of outputs.
@@ -31,15 +28,16 @@ const KEPT_REMARKS: usize = 20;
 const GATING: &str = "is running its gate";
 
 pub struct Board {
-    pub tasks: Table<Task>,
-    pub leases: Table<PathLease>,
+    fleet: Rc<Fleet>,
+    tasks: Table<Task>,
+    leases: Table<PathLease>,
     /// The tasks in the middle of a slow step, and which.
     busy: RefCell<BTreeMap<String, &'static str>>,
     /// The terminals whose end is awaited.
     watched: RefCell<BTreeSet<String>>,
     /// Told when a slow step ends.
     rested: Notify,
-    pub environments: Table<environment::OfTask>,
+    environments: Table<environment::OfTask>,
 }
 
 impl Record for Task {
@@ -51,10 +49,12 @@ impl Record for Task {
 }
 
 impl Board {
-    pub fn load(store: &Store) -> Result<Board, StoreError> {
+    pub fn load(fleet: &Rc<Fleet>) -> Result<Board, StoreError> {
+        let store = &fleet.store;
         let (tasks, leases, environments) = (Table::load(store)?, Table::load(store)?, Table::load(store)?);
         let (busy, watched, rested) = Default::default();
-        Ok(Board { tasks, leases, busy, watched, rested, environments })
+        environments.rows().iter().for_each(|it: &environment::OfTask| fleet.vault.expect(&it.surroundings));
+        Ok(Board { fleet: fleet.clone(), tasks, leases, busy, watched, rested, environments })
     }
 
     pub fn is_gating(&self, id: &str) -> bool {
@@ -86,36 +86,46 @@ impl Board {
     }
 }
 
+impl Attendant for Board {
+    fn succeeded(self: Rc<Self>, pane: &Rc<Pane>) {
+        watch::follow_successor(&self, pane);
+    }
+
+    fn variables_arrived(self: Rc<Self>) {
+        gating::go_on(&self);
+    }
+}
+
 /// Keeps other changes of status from a task, until it is dropped.
 pub struct Busy {
-    daemon: Rc<Daemon>,
+    board: Rc<Board>,
     id: String,
 }
 
 impl Busy {
-    pub fn with(daemon: &Rc<Daemon>, id: &str, step: &'static str) -> Busy {
-        daemon.tasks.busy.borrow_mut().insert(id.to_owned(), step);
-        Busy { daemon: daemon.clone(), id: id.to_owned() }
+    pub fn with(board: &Rc<Board>, id: &str, step: &'static str) -> Busy {
+        board.busy.borrow_mut().insert(id.to_owned(), step);
+        Busy { board: board.clone(), id: id.to_owned() }
     }
 }
 
 impl Drop for Busy {
     fn drop(&mut self) {
-        self.daemon.tasks.busy.borrow_mut().remove(&self.id);
-        self.daemon.tasks.rested.notify_waiters();
+        self.board.busy.borrow_mut().remove(&self.id);
+        self.board.rested.notify_waiters();
     }
 }
 
 /// Stores a change to the task as it is now, and publishes the result as `event`.
-pub fn change(daemon: &Daemon, id: &str, event: &str, edit: impl FnOnce(&mut Task)) -> Result<Task, Error> {
-    let mut task = daemon.tasks.tasks.get(id)?;
+pub fn change(board: &Board, id: &str, event: &str, edit: impl FnOnce(&mut Task)) -> Result<Task, Error> {
+    let mut task = board.tasks.get(id)?;
     edit(&mut task);
     for remarks in [&mut task.notes, &mut task.outputs] {
         remarks.drain(..remarks.len().saturating_sub(KEPT_REMARKS));
     }
     task.updated = seconds_now();
-    daemon.tasks.tasks.put(&daemon.store, &task)?;
-    daemon.events.publish(event, json!(task));
+    board.tasks.put(&task)?;
+    board.fleet.events.publish(event, json!(task));
     Ok(task)
 }
 
@@ -125,60 +135,65 @@ pub fn wrong_status(task: &Task, need: &str) -> Error {
 }
 
 /// Fails unless a pane could take the task now.
-pub fn check_ready(daemon: &Daemon, task: &Task) -> Result<(), Error> {
+pub fn check_ready(board: &Board, task: &Task) -> Result<(), Error> {
     if task.status != TaskStatus::Queued {
         return Err(wrong_status(task, "only a queued one can be taken"));
     }
-    daemon.tasks.check_deps(task)?;
-    leases::check_free(daemon, task, &task.paths)
+    board.check_deps(task)?;
+    leases::check_free(board, task, &task.paths)
 }
 
-pub fn assign(pane: &Rc<Pane>, id: &str, edit: impl FnOnce(&mut Task)) -> Result<Task, Error> {
-    let task = pane.daemon.tasks.tasks.get(id)?;
+pub fn assign(
+    board: &Rc<Board>,
+    pane: &Rc<Pane>,
+    id: &str,
+    edit: impl FnOnce(&mut Task),
+) -> Result<Task, Error> {
+    let task = board.tasks.get(id)?;
     if !task.paths.is_empty() {
-        leases::acquire(pane, &task, task.paths.clone())?;
+        leases::acquire(board, pane, &task, task.paths.clone())?;
     }
-    watch::follow(pane);
-    change(&pane.daemon, id, "task.claimed", |task| {
+    watch::follow(board, pane);
+    change(&board, id, "task.claimed", |task| {
         task.assignee = Some(pane.id.0);
         edit(task);
     })
 }
 
 /// Gives the leases that it freed too.
-pub fn release(daemon: &Daemon, id: &str, note: Option<&str>) -> Result<(Task, Vec<String>), Error> {
-    let task = daemon.tasks.at_rest(id)?;
+pub fn release(board: &Board, id: &str, note: Option<&str>) -> Result<(Task, Vec<String>), Error> {
+    let task = board.at_rest(id)?;
     if task.status == TaskStatus::Merged {
         return Err(wrong_status(&task, "add a new one"));
     }
-    let task = change(daemon, id, "task.released", |task| {
+    let task = change(board, id, "task.released", |task| {
         (task.status, task.assignee, task.context, task.access) = (TaskStatus::Queued, None, None, None);
         task.notes.extend(note.map(str::to_owned));
     })?;
-    Ok((task, leases::release(daemon, |lease| lease.task == id)))
+    Ok((task, leases::release(board, |lease| lease.task == id)))
 }
 
 /// Marks a task done, or starts its gate unless that runs.
-pub fn finish(daemon: &Rc<Daemon>, id: &str, env: Option<Environment>) -> Result<(), Error> {
-    if daemon.tasks.is_gating(id) {
+pub fn finish(board: &Rc<Board>, id: &str, env: Option<Environment>) -> Result<(), Error> {
+    if board.is_gating(id) {
         return Ok(());
     }
-    let task = daemon.tasks.at_rest(id)?;
+    let task = board.at_rest(id)?;
     if task.status.is_finished() {
         return Ok(());
     }
-    daemon.tasks.check_deps(&task)?;
-    if task.gate.is_some() { gating::begin(daemon, id, env) } else { complete(daemon, id) }
+    board.check_deps(&task)?;
+    if task.gate.is_some() { gating::begin(board, id, env) } else { complete(board, id) }
 }
 
-fn complete(daemon: &Daemon, id: &str) -> Result<(), Error> {
-    change(daemon, id, "task.done", |task| (task.status, task.gate_run) = (TaskStatus::Done, None))?;
-    leases::release(daemon, |lease| lease.task == id);
-    let board = &daemon.tasks;
+fn complete(board: &Board, id: &str) -> Result<(), Error> {
+    change(board, id, "task.done", |task| (task.status, task.gate_run) = (TaskStatus::Done, None))?;
+    leases::release(board, |lease| lease.task == id);
+
     let waiting =
         board.tasks.select(|it| it.status == TaskStatus::Queued && it.deps.iter().any(|dep| dep == id));
     for task in waiting.iter().filter(|task| board.check_deps(task).is_ok()) {
-        daemon.events.publish("task.ready", json!({"id": task.id}));
+        board.fleet.events.publish("task.ready", json!({"id": task.id}));
     }
     Ok(())
 }

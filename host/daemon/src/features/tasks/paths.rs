@@ -1,6 +1,8 @@
 //! The paths and globs of leases.
 
-use hive_protocol::{Code, Error};
+use hive_protocol::Error;
+
+use crate::base::{check_text, invalid};
 
 const MAX_PATHS: usize = 64;
 const MAX_PATH_BYTES: usize = 1024;
@@ -8,14 +10,12 @@ const WILD: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 
 pub fn check(paths: &[String]) -> Result<(), Error> {
     if paths.len() > MAX_PATHS {
-        return Err(Code::InvalidRequest.error(format!("give {MAX_PATHS} paths at most")));
+        return Err(invalid(format!("give {MAX_PATHS} paths at most")));
     }
     for path in paths {
-        crate::fleet::worker::check_text("a path", path, MAX_PATH_BYTES)?;
+        check_text("a path", path, MAX_PATH_BYTES)?;
         if path.starts_with('/') || parts(path).any(|part| part == "..") {
-            return Err(
-                Code::InvalidRequest.error(format!("{path:?} must be relative to the project, without `..`"))
-            );
+            return Err(invalid(format!("{path:?} must be relative to the project, without `..`")));
         }
     }
     Ok(())

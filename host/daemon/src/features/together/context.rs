@@ -6,10 +6,9 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::AgentStatus;
 use serde::{Deserialize, Serialize};
 
-use super::{quoted, relay};
-use crate::base::store::Record;
-use crate::pane::Pane;
-use crate::server::daemon::Daemon;
+use super::{Together, quoted, relay};
+use crate::base::Record;
+use crate::pane::{Briefing, Pane};
 
 const GUIDE: &str = include_str!("guide.md");
 /// With these, the block stays below the 10,000 characters at which some agents cut a hook's answer.
@@ -33,49 +32,37 @@ impl Record for Map {
     }
 }
 
-/// It counts as heard only after [`Draft::note_told`], since not every hook can carry it.
-pub struct Draft {
-    pub text: String,
-    map: Map,
-}
-
-impl Draft {
-    pub fn note_told(self, pane: &Pane) {
-        pane.daemon.store.note(&self.map);
-    }
-}
-
-/// None if there is nothing new. `is_fresh` means that the model has lost all that it was told.
-pub fn draft(pane: &Pane, is_fresh: bool) -> Option<Draft> {
-    let daemon = &pane.daemon;
+/// None if there is nothing new.
+pub fn briefing(together: &Together, pane: &Pane, is_fresh: bool) -> Option<Briefing> {
     if is_fresh {
-        forget(daemon, pane.id);
+        forget(together, pane.id);
     }
-    if daemon.registry().settings().workspace_context == Some(false) {
+    if together.fleet.agents.common().settings().workspace_context == Some(false) {
         return None;
     }
-    let map = Map::around(pane);
-    let body = match daemon.store.get::<Map>(&map.key()).filter(|told| told.pid == map.pid) {
+    let map = Map::around(together, pane);
+    let body = match together.fleet.store.get::<Map>(&map.key()).filter(|told| told.pid == map.pid) {
         Some(told) if told == map => return None,
-        Some(told) => format!("Changes in the map of panes:\n{}", map.changes_since(&told, daemon)),
-        None => format!("{GUIDE}\nThe map of panes:\n{}", map.changes_since(&Map::default(), daemon)),
+        Some(told) => format!("Changes in the map of panes:\n{}", map.changes_since(&told, together)),
+        None => format!("{GUIDE}\nThe map of panes:\n{}", map.changes_since(&Map::default(), together)),
     };
-    Some(Draft { text: format!("<hive-context>\n{body}\n</hive-context>"), map })
+    let (text, store) = (format!("<hive-context>\n{body}\n</hive-context>"), together.fleet.store.clone());
+    Some(Briefing { text, told: Box::new(move || store.note(&map)) })
 }
 
-pub(super) fn forget(daemon: &Daemon, pane: PaneId) {
-    daemon.store.forget(&Map { pane: pane.0, ..Map::default() });
+pub(super) fn forget(together: &Together, pane: PaneId) {
+    together.fleet.store.forget(&Map { pane: pane.0, ..Map::default() });
 }
 
 impl Map {
     /// The nearest panes: its parent and children, then those of its workspace, then the newest.
-    fn around(pane: &Pane) -> Map {
-        let (daemon, parent) = (&pane.daemon, pane.state().record.parent);
-        let layout = daemon.layout.borrow();
+    fn around(together: &Together, pane: &Pane) -> Map {
+        let parent = pane.state().record().parent;
+        let layout = together.fleet.layout();
         let neighbours: Vec<PaneId> = layout.workspace_of(pane.id).iter().flat_map(|it| it.panes()).collect();
-        let mut panes = daemon.panes();
+        let mut panes = together.fleet.panes();
         panes.sort_by_cached_key(|other| {
-            let is_child = other.state().record.parent == Some(pane.id);
+            let is_child = other.state().record().parent == Some(pane.id);
             let ties =
                 [other.id == pane.id, Some(other.id) == parent, is_child, neighbours.contains(&other.id)];
             std::cmp::Reverse((ties, other.id))
@@ -83,16 +70,21 @@ impl Map {
         Map {
             pane: pane.id.0,
             pid: pane.state().running().and_then(|resident| resident.pid),
-            rows: panes.iter().take(MOST_PANES).map(|other| (other.id.0, row(pane, other))).collect(),
+            rows: panes
+                .iter()
+                .take(MOST_PANES)
+                .map(|other| (other.id.0, row(together, pane, other)))
+                .collect(),
             unlisted: panes.len().saturating_sub(MOST_PANES),
         }
     }
 
-    fn changes_since(&self, told: &Map, daemon: &Daemon) -> String {
+    fn changes_since(&self, told: &Map, together: &Together) -> String {
         let changed = self.rows.iter().filter(|(id, row)| told.rows.get(id) != Some(row));
         let mut lines: Vec<String> = changed.map(|(id, row)| format!("pane {id} {row}")).collect();
         lines.extend(told.rows.keys().filter(|id| !self.rows.contains_key(id)).map(|id| {
-            let fate = if daemon.pane(PaneId(*id)).is_some() { "is no longer listed" } else { "was closed" };
+            let fate =
+                if together.fleet.pane(PaneId(*id)).is_some() { "is no longer listed" } else { "was closed" };
             format!("pane {id} {fate}")
         }));
         if self.unlisted != told.unlisted {
@@ -102,26 +94,27 @@ impl Map {
     }
 }
 
-fn row(reader: &Pane, pane: &Pane) -> String {
-    let (daemon, state) = (&pane.daemon, pane.state());
-    let workspace = daemon.layout.borrow().workspace_of(pane.id).map(|it| quoted(&it.name));
+fn row(together: &Together, reader: &Pane, pane: &Pane) -> String {
+    let state = pane.state();
+    let workspace = together.fleet.layout().workspace_of(pane.id).map(|it| quoted(&it.name));
     let place = format!("in workspace {}", workspace.unwrap_or_default());
     // Its own status and title change with every turn, and are no news to it.
     if pane.id == reader.id {
-        let name = state.record.name.as_deref().map(|name| format!("{} ", quoted(name))).unwrap_or_default();
+        let name =
+            state.record().name.as_deref().map(|name| format!("{} ", quoted(name))).unwrap_or_default();
         return format!("{name}is you, {place}");
     }
     let status = match state.status() {
-        _ if state.exit.is_some() => "exited",
+        _ if state.exit().is_some() => "exited",
         Some(AgentStatus::Done) => "idle",
         Some(status) => status.as_str(),
         None => "open",
     };
     let kind = state.agent_id().map_or("terminal".to_owned(), |agent| format!("agent {}", quoted(agent)));
     let ties = [
-        (reader.state().record.parent == Some(pane.id), ", started you"),
-        (state.record.parent == Some(reader.id), ", started by you"),
-        (relay::receivers(daemon, reader.id).contains(&pane.id), ", gets your replies"),
+        (reader.state().record().parent == Some(pane.id), ", started you"),
+        (state.record().parent == Some(reader.id), ", started by you"),
+        (relay::receivers(together, reader.id).contains(&pane.id), ", gets your replies"),
     ];
     let ties: String = ties.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
     format!("{} {kind}, {status}, {place}{ties}", quoted(&state.summary().label))

@@ -1,54 +1,53 @@
+use std::rc::Rc;
 use std::time::Duration;
 
 use hive_protocol::methods::{
-    AgentCollect, AgentConnect, AgentDisconnect, AgentReply, AgentTellParent, Connections, OutputText,
-    PaneOutput, ParentTold, TurnReply,
+    AgentCollect, AgentConnect, AgentDisconnect, AgentTellParent, Connections, OutputText, PaneOutput,
+    ParentTold, TurnReply,
 };
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
-use super::{output, relay};
+use super::{Together, output, relay};
+use crate::base::{after_millis, invalid};
+use crate::features::Handle;
+use crate::fleet::Caller;
 use crate::pane::{PaneState, approvals};
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
 
 /// Which turns are old is known only once the journal has been read.
 const CATCH_UP: Duration = Duration::from_secs(30);
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
 
-impl Serve for AgentConnect {
-    async fn serve(self, call: &Call<'_>) -> Result<Connections, Error> {
-        let pane = call.daemon.find(&self.pane)?;
-        let is_read = |state: &PaneState| {
-            state.running().is_none_or(|it| !it.is_observed() || it.observed.is_current())
-        };
-        call.while_connected(pane.within(CATCH_UP, is_read)).await?;
-        let to = call.daemon.find(&self.to)?;
+impl Handle<Together> for AgentConnect {
+    async fn handle(self, together: &Rc<Together>, call: &impl Caller) -> Result<Connections, Error> {
+        let pane = together.fleet.find(&self.pane)?;
+        call.while_connected(pane.within(CATCH_UP, |state| !state.is_catching_up())).await?;
+        let to = together.fleet.find(&self.to)?;
         if let Some(agent) = pane.state().running().filter(|it| !it.entry.agent.caps.turn_signal) {
             let why = format!("{} gives no replies: no provider reads its journal", agent.entry.id());
             return Err(Code::UnsupportedCapability.error(why));
         }
-        relay::connect(&pane, to.id)?;
+        relay::connect(together, &pane, to.id)?;
         let vacant = [&pane, &to].into_iter().find(|it| it.state().agent_id().is_none());
         let note = vacant.map(|it| format!("nothing is passed on until an agent runs in pane {}", it.id));
-        Ok(Connections { pane: pane.id, to: relay::receivers(call.daemon, pane.id), note })
+        Ok(Connections { pane: pane.id, to: relay::receivers(together, pane.id), note })
     }
 }
 
-impl Serve for AgentDisconnect {
-    async fn serve(self, call: &Call<'_>) -> Result<Connections, Error> {
-        let pane = call.daemon.find(&self.pane)?.id;
-        let to = self.to.map(|to| call.daemon.find(&to)).transpose()?;
-        relay::disconnect(call.daemon, pane, to.map(|to| to.id));
-        Ok(Connections { pane, to: relay::receivers(call.daemon, pane), note: None })
+impl Handle<Together> for AgentDisconnect {
+    async fn handle(self, together: &Rc<Together>, _: &impl Caller) -> Result<Connections, Error> {
+        let pane = together.fleet.find(&self.pane)?.id;
+        let to = self.to.map(|to| together.fleet.find(&to)).transpose()?;
+        relay::disconnect(together, pane, to.map(|to| to.id));
+        Ok(Connections { pane, to: relay::receivers(together, pane), note: None })
     }
 }
 
-impl Serve for AgentCollect {
-    async fn serve(self, call: &Call<'_>) -> Result<TurnReply, Error> {
-        let pane = call.daemon.find(&self.pane)?;
+impl Handle<Together> for AgentCollect {
+    async fn handle(self, together: &Rc<Together>, call: &impl Caller) -> Result<TurnReply, Error> {
+        let pane = together.fleet.find(&self.pane)?;
         let within = |timeout_ms: u64| {
-            AgentReply { pane: pane.id.into(), timeout_ms, prompt_id: self.prompt_id.clone() }.serve(call)
+            call.while_connected(pane.await_reply(self.prompt_id.as_deref(), after_millis(timeout_ms)))
         };
         let question = |state: &PaneState| approvals::question_for(state, self.reader);
         // A supervisor and its worker would otherwise wait for each other.
@@ -61,27 +60,27 @@ impl Serve for AgentCollect {
             None => within(0).await?,
         };
         match reply.outcome {
-            Some(_) => relay::note_collected(&pane, self.prompt_id.as_deref(), self.reader),
+            Some(_) => relay::note_collected(together, &pane, self.prompt_id.as_deref(), self.reader),
             None => reply.note = question(&pane.state()).or(reply.note.take()),
         }
         Ok(reply)
     }
 }
 
-impl Serve for AgentTellParent {
-    async fn serve(self, call: &Call<'_>) -> Result<ParentTold, Error> {
-        let pane = call.daemon.find(&self.pane)?;
-        Ok(ParentTold { parent: relay::tell_parent(&pane, &self.text)? })
+impl Handle<Together> for AgentTellParent {
+    async fn handle(self, together: &Rc<Together>, _: &impl Caller) -> Result<ParentTold, Error> {
+        let pane = together.fleet.find(&self.pane)?;
+        Ok(ParentTold { parent: relay::tell_parent(together, &pane, &self.text).await? })
     }
 }
 
-impl Serve for PaneOutput {
-    async fn serve(self, call: &Call<'_>) -> Result<OutputText, Error> {
-        let pane = call.daemon.find(&self.pane)?;
+impl Handle<Together> for PaneOutput {
+    async fn handle(self, together: &Rc<Together>, call: &impl Caller) -> Result<OutputText, Error> {
+        let pane = together.fleet.find(&self.pane)?;
         if self.since.is_some() && self.lines.is_some() {
-            return Err(Code::InvalidRequest.error("give `since` or `lines`, not both"));
+            return Err(invalid("give `since` or `lines`, not both"));
         }
         let deadline = Instant::now() + Duration::from_millis(self.timeout_ms).min(LONGEST_WAIT);
-        call.while_connected(output::read(&pane, &self, deadline)).await
+        call.while_connected(output::read(together, &pane, &self, deadline)).await
     }
 }

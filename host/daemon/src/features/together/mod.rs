@@ -1,49 +1,77 @@
-//! Agents as callers: who started whom, whose replies go where, and what an agent hears of the others.
+//! Agents as callers: whose replies go where, and what an agent hears of the others.
 
 pub mod context;
-pub mod methods;
+mod methods;
 pub mod output;
 pub mod relay;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use hive_protocol::PaneId;
+use hive_core::plain;
+use hive_protocol::methods::AgentSpawn;
+use hive_protocol::{Error, PaneId};
+use tokio::task::spawn_local;
 
-use crate::base::store::{Store, StoreError};
-use crate::server::daemon::Daemon;
+use crate::base::StoreError;
+use crate::fleet::{Attendant, Fleet, limits};
+use crate::pane::{Briefing, Pane};
 
 const LONGEST_QUOTE: usize = 60;
 
 pub struct Together {
+    fleet: Rc<Fleet>,
     relays: RefCell<HashMap<PaneId, relay::Relay>>,
     logs: RefCell<HashMap<PaneId, output::Log>>,
-    starts: limits::Rate,
+
     reports: limits::Rate,
 }
 
 impl Together {
-    pub fn load(store: &Store) -> Result<Together, StoreError> {
-        let relays = store.all::<relay::Relay>()?.into_iter().map(|relay| (relay.pane, relay));
+    pub fn load(fleet: &Rc<Fleet>) -> Result<Together, StoreError> {
+        let relays = fleet.store.all::<relay::Relay>()?.into_iter().map(|relay| (relay.pane, relay));
         Ok(Together {
             relays: RefCell::new(relays.collect()),
             logs: RefCell::default(),
-            starts: limits::Rate::default(),
+            fleet: fleet.clone(),
             reports: limits::Rate::default(),
         })
     }
 }
 
-/// Drops all that is kept of a closed pane.
-pub fn forget(daemon: &Daemon, pane: PaneId) {
-    relay::forget(daemon, pane);
-    output::forget(daemon, pane);
-    context::forget(daemon, pane);
+impl Attendant for Together {
+    fn opened(self: Rc<Self>, pane: &Rc<Pane>) {
+        spawn_local(relay::pass_replies_on(self.clone(), pane.clone()));
+        spawn_local(relay::tell_of_crash(self, pane.clone()));
+    }
+
+    fn spawned(&self, pane: &Rc<Pane>, request: &AgentSpawn) -> Result<(), Error> {
+        if request.report { relay::connect_to_parent(self, pane) } else { Ok(()) }
+    }
+
+    fn leaves_acp(&self, pane: PaneId) {
+        relay::skip_past_turns(self, pane);
+    }
+
+    fn closed(&self, pane: PaneId) {
+        relay::forget(self, pane);
+        output::forget(self, pane);
+        context::forget(self, pane);
+    }
+
+    fn is_relayed(&self, pane: PaneId) -> bool {
+        !relay::receivers(self, pane).is_empty()
+    }
+
+    fn briefing(&self, pane: &Pane, is_fresh: bool) -> Option<Briefing> {
+        context::briefing(self, pane, is_fresh)
+    }
 }
 
 /// A name or title for a model to read: one short line that can end neither its quotes nor a tag.
 fn quoted(text: &str) -> String {
-    let line = crate::plain::line(text, usize::MAX);
+    let line = plain::line(text, usize::MAX);
     let mut characters = line.chars().map(|c| match c {
         '<' => '‹',
         '>' => '›',

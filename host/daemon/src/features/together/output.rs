@@ -8,14 +8,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use hive_protocol::methods::{OutputText, PaneOutput};
-use hive_protocol::{Code, Error, PaneId};
+use hive_protocol::{Error, PaneId};
 use hive_term::{CaptureRange, CaptureRequest};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep_until};
 
-use crate::base::store::Record;
+use super::Together;
+use crate::base::{Record, invalid};
 use crate::pane::{Pane, PaneState};
-use crate::server::daemon::Daemon;
 
 const KEPT_BYTES: usize = 2 << 20;
 /// Fits in a frame however much of it JSON escapes.
@@ -52,18 +52,23 @@ impl Record for End {
     }
 }
 
-pub async fn read(pane: &Pane, request: &PaneOutput, deadline: Instant) -> Result<OutputText, Error> {
+pub async fn read(
+    together: &Together,
+    pane: &Pane,
+    request: &PaneOutput,
+    deadline: Instant,
+) -> Result<OutputText, Error> {
     pane.until_greeted().await;
     let mut since = request.since;
     loop {
-        let (revision, has_exited) = (pane.state().screen_revision, pane.state().exit.is_some());
-        catch_up(pane).await?;
-        let (text, offset, more) = with_log(pane, |log| {
+        let (revision, has_exited) = (pane.state().screen_revision(), pane.state().exit().is_some());
+        catch_up(together, pane).await?;
+        let (text, offset, more) = with_log(together, pane, |log| {
             let from = since.unwrap_or_else(|| log.lines_back(request.lines.unwrap_or(0)));
             log.after(from)
         })?;
         let has_changed =
-            |state: &PaneState| (state.screen_revision != revision || state.exit.is_some()).then_some(());
+            |state: &PaneState| (state.screen_revision() != revision || state.exit().is_some()).then_some(());
         let is_due = !text.is_empty() || has_exited || Instant::now() >= deadline;
         if is_due || pane.until_drawn(Some(deadline), has_changed).await?.is_none() {
             return Ok(OutputText { pane: pane.id, text, offset, more, ended: has_exited && !more });
@@ -72,38 +77,38 @@ pub async fn read(pane: &Pane, request: &PaneOutput, deadline: Instant) -> Resul
     }
 }
 
-async fn catch_up(pane: &Pane) -> Result<(), Error> {
-    let terminal = pane.state().record.terminal_id.clone();
+async fn catch_up(together: &Together, pane: &Pane) -> Result<(), Error> {
+    let terminal = pane.state().record().terminal_id.clone();
     let is_stale = |log: &Log, revision| log.captured.0 != terminal || log.captured.1 < revision;
-    if !with_log(pane, |log| is_stale(log, pane.state().screen_revision)) {
+    if !with_log(together, pane, |log| is_stale(log, pane.state().screen_revision())) {
         return Ok(());
     }
-    sleep_until(with_log(pane, |log| log.next_capture).unwrap_or_else(Instant::now)).await;
+    sleep_until(with_log(together, pane, |log| log.next_capture).unwrap_or_else(Instant::now)).await;
     let began = Instant::now();
     let captured = pane.capture(WHOLE).await;
     // Fails if the pane was closed meanwhile, whose log must not come back.
     pane.until(None, |_| Some(())).await?;
     let (revision, capture) = captured?;
-    with_log(pane, |log| {
+    with_log(together, pane, |log| {
         if is_stale(log, revision) {
-            log.take_in(capture.text, pane.state().screen.rows.len());
+            log.take_in(capture.text, pane.state().screen().rows.len());
             log.captured = (terminal.clone(), revision);
             log.next_capture = Some(began + BETWEEN_CAPTURES.max(CAPTURE_SHARE * began.elapsed()));
-            pane.daemon.store.note(&End { pane: pane.id, offset: log.end() });
+            together.fleet.store.note(&End { pane: pane.id, offset: log.end() });
         }
     });
     Ok(())
 }
 
-fn with_log<T>(pane: &Pane, work: impl FnOnce(&mut Log) -> T) -> T {
-    let stored = || pane.daemon.store.get::<End>(&pane.id.to_string()).map_or(0, |end| end.offset);
-    let mut logs = pane.daemon.together.logs.borrow_mut();
+fn with_log<T>(together: &Together, pane: &Pane, work: impl FnOnce(&mut Log) -> T) -> T {
+    let stored = || together.fleet.store.get::<End>(&pane.id.to_string()).map_or(0, |end| end.offset);
+    let mut logs = together.logs.borrow_mut();
     work(logs.entry(pane.id).or_insert_with(|| Log { start: stored(), ..Log::default() }))
 }
 
-pub(super) fn forget(daemon: &Daemon, pane: PaneId) {
-    daemon.together.logs.borrow_mut().remove(&pane);
-    daemon.store.forget(&End { pane, offset: 0 });
+pub(super) fn forget(together: &Together, pane: PaneId) {
+    together.logs.borrow_mut().remove(&pane);
+    together.fleet.store.forget(&End { pane, offset: 0 });
 }
 
 impl Log {
@@ -120,7 +125,7 @@ impl Log {
     fn after(&self, offset: u64) -> Result<(String, u64, bool), Error> {
         if offset > self.end() {
             let why = format!("the offset {offset} is past the end of the output, {}", self.end());
-            return Err(Code::InvalidRequest.error(why));
+            return Err(invalid(why));
         }
         let from = self.text.ceil_char_boundary(offset.saturating_sub(self.start) as usize);
         let to = self.text.floor_char_boundary(from + CHUNK_BYTES);

@@ -11,27 +11,21 @@ use hive_os::own::own_program;
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
-use crate::base::surroundings::Environment;
-use crate::base::{random, subprocess};
+use crate::base::{Environment, random, subprocess};
+use crate::fleet::Fleet;
 use crate::pane::PaneRecord;
-use crate::server::daemon::Daemon;
 
 const FETCH_PATIENCE: Duration = Duration::from_secs(600);
 const MAX_NPM_OUTPUT: usize = 1024 * 1024;
 
 /// Fails unless a bridge could start the agent. Nothing is downloaded without `may_fetch`.
-pub async fn prepare(
-    daemon: &Daemon,
-    agent: &Agent,
-    env: &Environment,
-    may_fetch: bool,
-) -> Result<(), Error> {
+pub async fn prepare(fleet: &Fleet, agent: &Agent, env: &Environment, may_fetch: bool) -> Result<(), Error> {
     if !agent.speaks_acp() {
         return Err(Code::UnsupportedCapability.error(format!("{} has no ACP mode", agent.label)));
     }
     match &agent.commands.acp_adapter {
-        Some(adapter) if find_adapter(daemon, adapter, env).is_some() => Ok(()),
-        Some(adapter) if may_fetch => fetch(daemon, adapter, env).await,
+        Some(adapter) if find_adapter(fleet, adapter, env).is_some() => Ok(()),
+        Some(adapter) if may_fetch => fetch(fleet, adapter, env).await,
         Some(adapter) => Err(needs_consent(agent, adapter)),
         None => Ok(()),
     }
@@ -39,12 +33,12 @@ pub async fn prepare(
 
 /// Adds to `env`. `terminal_argv` is the agent's command line in a terminal, from which either mode is started.
 pub fn plan(
-    daemon: &Daemon,
+    fleet: &Fleet,
     record: &PaneRecord,
     terminal_argv: &[String],
     env: &mut Environment,
 ) -> Result<Plan, Error> {
-    let registry = daemon.registry_in(&record.cwd);
+    let registry = fleet.agents.at(&record.cwd);
     let wish = Wish { agent: record.agent.as_deref(), profile: record.profile.as_deref(), ..Wish::default() };
     let chosen = registry.choose(&wish).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
     let agent = &chosen.entry.agent;
@@ -63,7 +57,7 @@ pub fn plan(
             let why = "an adapter cannot start the agent through a profile's command with arguments";
             return Err(Code::UnsupportedCapability.error(why));
         }
-        let found = find_adapter(daemon, adapter, env).ok_or_else(|| needs_consent(agent, adapter))?;
+        let found = find_adapter(fleet, adapter, env).ok_or_else(|| needs_consent(agent, adapter))?;
         argv[0] = found.display().to_string();
         env.extend(adapter.program_variable.clone().map(|name| (name, program.display().to_string())));
     } else if takes_usual_flags(agent) {
@@ -71,7 +65,7 @@ pub fn plan(
     }
     let model = take_model(agent, &mut flags);
     Ok(Plan {
-        socket: daemon.places.bridge_socket(record.id),
+        socket: fleet.places.bridge_socket(record.id),
         label: agent.label.clone(),
         argv,
         cwd: record.cwd.clone().into(),
@@ -131,8 +125,8 @@ fn on_path(program: &str, env: &Environment) -> Option<PathBuf> {
     find_on_path(program, env.get("PATH")?.as_ref())
 }
 
-fn folder_of(daemon: &Daemon, adapter: &Adapter) -> PathBuf {
-    daemon.places.paths.state.join("adapters").join(adapter.to_string().replace('/', "+"))
+fn folder_of(fleet: &Fleet, adapter: &Adapter) -> PathBuf {
+    fleet.places.paths.state.join("adapters").join(adapter.to_string().replace('/', "+"))
 }
 
 fn program_in(folder: &Path, adapter: &Adapter) -> Option<PathBuf> {
@@ -140,14 +134,14 @@ fn program_in(folder: &Path, adapter: &Adapter) -> Option<PathBuf> {
 }
 
 /// The fetched one, else one that the user has installed.
-fn find_adapter(daemon: &Daemon, adapter: &Adapter, env: &Environment) -> Option<PathBuf> {
-    program_in(&folder_of(daemon, adapter), adapter).or_else(|| on_path(&adapter.bin, env))
+fn find_adapter(fleet: &Fleet, adapter: &Adapter, env: &Environment) -> Option<PathBuf> {
+    program_in(&folder_of(fleet, adapter), adapter).or_else(|| on_path(&adapter.bin, env))
 }
 
-async fn fetch(daemon: &Daemon, adapter: &Adapter, env: &Environment) -> Result<(), Error> {
+async fn fetch(fleet: &Fleet, adapter: &Adapter, env: &Environment) -> Result<(), Error> {
     let failed = |why: &dyn std::fmt::Display| Code::SpawnFailed.error(format!("fetching {adapter}: {why}"));
     let npm = on_path("npm", env).ok_or_else(|| failed(&"npm is not on PATH"))?;
-    let folder = folder_of(daemon, adapter);
+    let folder = folder_of(fleet, adapter);
     let draft = Draft(folder.with_file_name(format!(".{}", random::hex())));
     fs::create_dir_all(&draft.0).map_err(|error| failed(&error))?;
     let mut command = tokio::process::Command::new(npm);

@@ -11,18 +11,18 @@ use hive_catalog::manifest::{Filling, Integration};
 use hive_catalog::{Entry, sha256};
 use hive_protocol::{Code, Error};
 
+use crate::fleet::Fleet;
 use crate::pane::PaneRecord;
-use crate::server::daemon::Daemon;
 
 /// Adds to `env`, and gives the command line to run. The record's own stays free of hooks, so that a resume
 /// carries none over.
 pub fn hook_up(
-    daemon: &Daemon,
+    fleet: &Fleet,
     record: &mut PaneRecord,
     mut argv: Vec<String>,
     env: &mut BTreeMap<String, String>,
 ) -> Result<Vec<String>, Error> {
-    let registry = daemon.registry_in(&record.cwd);
+    let registry = fleet.agents.at(&record.cwd);
     let mut hooked = Vec::new();
     for entry in registry.entries().iter().filter(|entry| !entry.disabled) {
         let Some(integration) = entry.agent.integration.as_ref().filter(|it| it.is_per_launch()) else {
@@ -32,9 +32,9 @@ pub fn hook_up(
         if !record.agent.as_ref().map_or(integration.shells, |_| is_launched) {
             continue;
         }
-        let program = daemon.program.path.to_string_lossy();
+        let program = fleet.program.path.to_string_lossy();
         let folder =
-            daemon.places.paths.state.join("integrations").join(folder_name(entry, integration, &program));
+            fleet.places.paths.state.join("integrations").join(folder_name(entry, integration, &program));
         let filling = Filling { program: &program, folder: &folder.to_string_lossy() };
         let prepared = write_files(entry, integration, filling);
         if let (true, Err(error)) = (is_launched, &prepared) {

@@ -1,7 +1,8 @@
 //! Starting the holder of a new pane.
 
 pub mod acp;
-pub mod integration;
+mod integration;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,40 +16,11 @@ use hive_protocol::{Code, Error, PaneId};
 use hive_term::Size;
 use serde::{Deserialize, Serialize};
 
-use self::{acp, integration};
-use super::layout::Placement;
-use super::limits;
-use crate::base::random;
-use crate::base::store::Record;
-use crate::base::subprocess::off_the_loop;
-use crate::base::surroundings::Environment;
-use crate::now;
-use crate::pane::confinement::Confined;
-use crate::pane::prompts::{Prompt, first};
-use crate::pane::{Pane, PaneRecord, Stored, name};
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
+use super::{Fleet, Placement, limits};
+use crate::base::{Environment, Record, invalid, now, off_the_loop, own_environment, random};
+use crate::pane::{Confined, Pane, PaneRecord, Prompt, Stored, name};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
-
-/// What the caller's own terminal says about itself, which is untrue in a pane.
-const OUTER_TERMINAL: [&str; 15] = [
-    "COLUMNS",
-    "HIVE_SESSION",
-    "ITERM_SESSION_ID",
-    "KITTY_WINDOW_ID",
-    "LC_TERMINAL",
-    "LINES",
-    "LUVUS_SESSION",
-    "STY",
-    "TERM_PROGRAM_VERSION",
-    "TERM_SESSION_ID",
-    "TMUX",
-    "TMUX_PANE",
-    "VTE_VERSION",
-    "WEZTERM_PANE",
-    "ZELLIJ",
-];
 
 #[derive(Default)]
 pub struct NewPane {
@@ -76,6 +48,9 @@ pub struct NewPane {
     pub confined: Option<Confined>,
     /// A launch that repeats a key, after a crash, gets the first one's pane.
     pub key: Option<String>,
+    pub closes_at_exit: bool,
+    /// A pane whose holder is gone. The new one takes its id, its name and its place.
+    pub replaces: Option<Stored>,
 }
 
 /// Stored while a holder starts, since it may come up after the next daemon has looked for it.
@@ -98,47 +73,42 @@ impl NewPane {
     pub fn shell(cwd: String, placement: Placement, focus: bool) -> NewPane {
         NewPane { origin: Origin { cwd, ..Origin::default() }, placement, focus, ..NewPane::default() }
     }
+}
 
-    /// With the caller's environment, unless it has one, and within the caller's limits.
-    pub async fn launch(mut self, call: &Call<'_>) -> Result<Rc<Pane>, Error> {
-        self.origin = call.complete(self.origin);
-        self.launch_unasked(call.daemon).await
-    }
-
-    /// For an origin that is complete. Every new pane comes this way.
-    pub async fn launch_unasked(self, daemon: &Rc<Daemon>) -> Result<Rc<Pane>, Error> {
-        let name = self.name.as_deref().map(name::checked).transpose()?;
-        let _reservation = name.clone().map(|name| Reservation::make(daemon, name)).transpose()?;
-        limits::admit_start(daemon, self.origin.parent)?;
-        let Some(key) = self.key.clone() else {
-            return NewPane { name, ..self }.start(daemon, daemon.next_pane_id()?, None).await;
-        };
+impl Fleet {
+    /// Every pane is made here.
+    pub async fn launch(self: &Rc<Self>, mut new: NewPane) -> Result<Rc<Pane>, Error> {
+        if let Some(Stored { record, .. }) = &new.replaces {
+            let id = record.id;
+            (new.name, new.label) = (record.name.clone(), Some(record.label.clone()));
+            let _ = std::fs::remove_file(self.places.holder_socket(id));
+            return new.start(self, id).await;
+        }
+        new.name = new.name.as_deref().map(name::checked).transpose()?;
+        let _reservation = new.name.clone().map(|name| Reservation::make(self, name)).transpose()?;
+        limits::admit_start(self, new.origin.parent)?;
+        let Some(key) = new.key.clone() else { return new.start(self, self.next_pane_id()?).await };
         // No name has a line break.
-        let _turn = Reservation::make(daemon, format!("\n{key}"))
+        let _turn = Reservation::make(self, format!("\n{key}"))
             .map_err(|_| Code::IdempotencyConflict.error("a launch with that key is under way"))?;
-        let pane =
-            daemon.store.get(&key).map_or_else(|| daemon.next_pane_id(), |it: Starting| Ok(it.pane))?;
+        let pane = self.store.get(&key).map_or_else(|| self.next_pane_id(), |it: Starting| Ok(it.pane))?;
         let starting = Starting { key, pane };
-        daemon.store.put(&starting)?;
-        let started = NewPane { name, ..self }.start(daemon, pane, None).await;
-        daemon.store.forget(&starting);
+        self.store.put(&starting)?;
+        let started = new.start(self, pane).await;
+        self.store.forget(&starting);
         started
     }
 
-    /// In the place of a pane whose holder is gone, with its id and name.
-    pub async fn launch_as(mut self, daemon: &Rc<Daemon>, earlier: Stored) -> Result<Rc<Pane>, Error> {
-        let record = &earlier.record;
-        (self.name, self.label) = (record.name.clone(), Some(record.label.clone()));
-        let _ = std::fs::remove_file(daemon.places.holder_socket(record.id));
-        self.start(daemon, record.id, Some(earlier)).await
+    /// An id that no pane has had.
+    fn next_pane_id(&self) -> Result<PaneId, Error> {
+        let highest = self.panes.borrow().keys().next_back().map_or(0, |id| id.0);
+        Ok(PaneId(self.store.next("pane", highest)?))
     }
+}
 
-    async fn start(
-        mut self,
-        daemon: &Rc<Daemon>,
-        id: PaneId,
-        earlier: Option<Stored>,
-    ) -> Result<Rc<Pane>, Error> {
+impl NewPane {
+    async fn start(mut self, fleet: &Rc<Fleet>, id: PaneId) -> Result<Rc<Pane>, Error> {
+        let earlier = self.replaces.take();
         let before = earlier.as_ref().map(|earlier| &earlier.record);
         let confined = before.map_or(self.confined.take(), |it| it.confined.clone());
         if let Some(confined) = &confined {
@@ -146,19 +116,21 @@ impl NewPane {
         }
         let cwd = self.origin.cwd.clone();
         if !Path::new(&cwd).is_absolute() || !Path::new(&cwd).is_dir() {
-            return Err(Code::InvalidRequest.error(format!("{cwd:?} is not the absolute path of a folder")));
+            return Err(invalid(format!("{cwd:?} is not the absolute path of a folder")));
         }
-        let prompt = self.prompt.take().map(|text| Prompt::new(id, text, None)).transpose()?;
-        let prompt = prompt.or_else(|| self.has_prompt_argument.then(|| first::in_argument(id)));
-        let registry = daemon.registry_in(&cwd);
+        let has_prompt = self.prompt.is_some() || self.has_prompt_argument;
+        let prompt = has_prompt.then(|| Prompt::first(id, self.prompt.take())).transpose()?;
+        let registry = fleet.agents.at(&cwd);
         let agent = self.agent.as_ref().or(self.one_shot_of.as_ref()).and_then(|id| registry.get(id));
-        let mut env = self.origin.env.take().unwrap_or_else(crate::own_environment);
+        let mut env = self.origin.env.take().unwrap_or_else(own_environment);
         // An agent that takes itself for another's tool call keeps no journal.
-        env.retain(|name, _| !OUTER_TERMINAL.contains(&name.as_str()) && !daemon.registry().scrubs(name));
+        env.retain(|name, _| {
+            !variables::OUTER_TERMINAL.contains(&name.as_str()) && !fleet.agents.common().scrubs(name)
+        });
         env.extend(self.env.iter().cloned());
-        let surroundings = daemon.vault.seal(&env, agent.map(|entry| &*entry.agent).as_slice());
+        let surroundings = fleet.vault.seal(&env, agent.map(|entry| &*entry.agent).as_slice());
         let surroundings = surroundings.doing_without(self.env.iter().map(|(name, _)| name));
-        add_own_variables(&mut env, daemon, id, &cwd);
+        variables::add_own(&mut env, fleet, id, &cwd);
         let is_shell = self.argv.is_empty();
         if is_shell {
             self.argv.push(
@@ -176,13 +148,13 @@ impl NewPane {
                 .label
                 .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
             title: before.map_or(self.title, |it| it.title.clone()),
-            closes_at_exit: before.is_some_and(|it| it.closes_at_exit),
-            argv: daemon.vault.withhold(&self.argv),
+            closes_at_exit: before.map_or(self.closes_at_exit, |it| it.closes_at_exit),
+            argv: fleet.vault.withhold(&self.argv),
             cwd,
             created: now(),
             parent: before
-                .map_or(self.origin.parent.filter(|parent| daemon.pane(*parent).is_some()), |it| it.parent),
-            lineage: before.map_or(limits::lineage_under(daemon, self.origin.parent), |it| it.lineage),
+                .map_or(self.origin.parent.filter(|parent| fleet.pane(*parent).is_some()), |it| it.parent),
+            lineage: before.map_or(limits::lineage_under(fleet, self.origin.parent), |it| it.lineage),
             agent: self.agent,
             mode: before.map_or(self.mode, |it| it.mode),
             profile: self.profile,
@@ -197,17 +169,17 @@ impl NewPane {
         };
         let argv = match record.mode {
             PaneMode::Terminal => {
-                let argv = integration::hook_up(daemon, &mut record, self.argv, &mut env)?;
-                confine(daemon, &record, argv, &mut env).await?
+                let argv = integration::hook_up(fleet, &mut record, self.argv, &mut env)?;
+                confine(fleet, &record, argv, &mut env).await?
             }
             PaneMode::Acp => {
-                let mut plan = acp::plan(daemon, &record, &self.argv, &mut env)?;
-                plan.argv = confine(daemon, &record, plan.argv, &mut env).await?;
+                let mut plan = acp::plan(fleet, &record, &self.argv, &mut env)?;
+                plan.argv = confine(fleet, &record, plan.argv, &mut env).await?;
                 acp::bridge(&plan)?
             }
         };
         let launch = Launch {
-            socket: daemon.places.holder_socket(id),
+            socket: fleet.places.holder_socket(id),
             argv,
             cwd: record.cwd.clone().into(),
             env: env.into_iter().collect(),
@@ -217,31 +189,31 @@ impl NewPane {
                 .map_or(DEFAULT_SIZE, |size| Size::new(size.columns, size.rows).clamped_or(DEFAULT_SIZE)),
             label: serde_json::to_string(&record).expect("a record has string keys"),
         };
-        let unlisted = daemon.launches.read().await;
+        let unlisted = fleet.launches.read().await;
         // If the daemon dies from here on, the next one finds the holder, and the prompt for it.
         if let Some(prompt) = &prompt {
-            daemon.store.put(prompt)?;
+            fleet.store.put(prompt)?;
         }
-        if let Err(error) = start_holder(daemon, launch).await {
+        if let Err(error) = start_holder(fleet, launch).await {
             // The holder of the first try has this socket.
-            let first = PaneRecord::ask(daemon.places.holder_socket(id)).await;
+            let first = fleet.ask_holder(id).await;
             let first =
                 first.filter(|first| first.launch_key.is_some() && first.launch_key == record.launch_key);
             match first.filter(|_| earlier.is_none()) {
                 Some(first) => record = first,
                 None => {
-                    prompt.iter().for_each(|prompt| daemon.store.forget(prompt));
+                    prompt.iter().for_each(|prompt| fleet.store.forget(prompt));
                     return Err(error);
                 }
             }
         }
-        daemon.store.note(&record);
+        fleet.store.note(&record);
         tracing::info!("opened pane {id}");
         let stored = match earlier {
             Some(earlier) => Stored { record, ..earlier },
             None => Stored { prompts: prompt.into_iter().collect(), ..Stored::new(record) },
         };
-        let pane = daemon.open_at(stored, &self.placement, self.focus);
+        let pane = fleet.open(stored, &self.placement, self.focus);
         drop(unlisted);
         pane.until_greeted().await;
         Ok(pane)
@@ -249,45 +221,14 @@ impl NewPane {
 }
 
 async fn confine(
-    daemon: &Daemon,
+    fleet: &Fleet,
     record: &PaneRecord,
     argv: Vec<String>,
     env: &mut Environment,
 ) -> Result<Vec<String>, Error> {
     let Some(confined) = &record.confined else { return Ok(argv) };
-    let fence = confined.fence(&daemon.registry_in(&record.cwd), &daemon.places, env, true)?;
+    let fence = confined.fence(&fleet.agents.at(&record.cwd), &fleet.places, env, true)?;
     off_the_loop(move || fence.around(argv)).await?
-}
-
-fn add_own_variables(env: &mut Environment, daemon: &Daemon, id: PaneId, cwd: &str) {
-    let ours = [
-        ("TERM", "xterm-256color".to_owned()),
-        ("COLORTERM", "truecolor".to_owned()),
-        ("TERM_PROGRAM", "hive".to_owned()),
-        ("PWD", cwd.to_owned()),
-        ("HIVE_PANE_HOME", env.get("HIVE_HOME").cloned().unwrap_or_default()),
-        ("HIVE_PANE_SESSION", daemon.places.session.clone()),
-        ("HIVE_PANE_ID", id.to_string()),
-        ("HIVE_SOCKET_PATH", daemon.places.socket.display().to_string()),
-        ("HIVE_BIN_PATH", daemon.program.path.display().to_string()),
-        // What existing UHP clients read.
-        ("LUVUS_ENV", "1".to_owned()),
-        ("LUVUS_PANE_ID", id.to_string()),
-        ("LUVUS_SOCKET_PATH", daemon.places.socket.display().to_string()),
-        ("LUVUS_API_ADDRESS", daemon.places.socket.display().to_string()),
-        ("LUVUS_BIN_PATH", daemon.program.path.display().to_string()),
-    ];
-    env.extend(ours.map(|(name, value)| (name.to_owned(), value)));
-    if daemon.places.session != "default" {
-        env.extend(
-            ["HIVE_SESSION", "LUVUS_SESSION"].map(|name| (name.to_owned(), daemon.places.session.clone())),
-        );
-    }
-}
-
-/// Where a shell opens when nothing says where.
-pub fn home() -> String {
-    std::env::var("HOME").ok().filter(|home| Path::new(home).is_dir()).unwrap_or_else(|| "/".to_owned())
 }
 
 /// To follow the message that an agent's program was not found. Empty if its manifest has no advice.
@@ -313,10 +254,10 @@ pub fn refusal(error: ChooseError) -> Error {
     code.error(error.to_string())
 }
 
-async fn start_holder(daemon: &Daemon, launch: Launch) -> Result<(), Error> {
+async fn start_holder(fleet: &Fleet, launch: Launch) -> Result<(), Error> {
     let failed = |error: &dyn std::fmt::Display| Code::SpawnFailed.error(error.to_string());
-    daemon.places.create().map_err(|error| failed(&error))?;
-    let command = daemon.program.holder().map_err(|error| failed(&error))?;
+    fleet.places.create().map_err(|error| failed(&error))?;
+    let command = fleet.program.holder().map_err(|error| failed(&error))?;
     match tokio::task::spawn_blocking(move || hive_holder::launch(command, &launch)).await {
         Ok(Ok(_)) => Ok(()),
         Ok(Err(error @ LaunchError::MissingCommand(_))) => {
@@ -329,20 +270,20 @@ async fn start_holder(daemon: &Daemon, launch: Launch) -> Result<(), Error> {
 
 /// Keeps a name from a second launch while the first is under way.
 struct Reservation<'a> {
-    daemon: &'a Daemon,
+    fleet: &'a Fleet,
     name: String,
 }
 
 impl<'a> Reservation<'a> {
-    fn make(daemon: &'a Daemon, name: String) -> Result<Reservation<'a>, Error> {
-        daemon.check_name_is_free(&name)?;
-        daemon.reserved_names.borrow_mut().insert(name.clone());
-        Ok(Reservation { daemon, name })
+    fn make(fleet: &'a Fleet, name: String) -> Result<Reservation<'a>, Error> {
+        fleet.check_name_is_free(&name)?;
+        fleet.reserved_names.borrow_mut().insert(name.clone());
+        Ok(Reservation { fleet, name })
     }
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
-        self.daemon.reserved_names.borrow_mut().remove(&self.name);
+        self.fleet.reserved_names.borrow_mut().remove(&self.name);
     }
 }

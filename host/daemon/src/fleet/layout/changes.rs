@@ -3,21 +3,50 @@
 //! UHP's own events say too little to follow a session by. So each part that changed is also published whole,
 //! as `state.session`, `state.workspace` or `state.tab`, parts before what refers to them.
 
+use std::cell::Ref;
 use std::collections::HashMap;
 
+use hive_protocol::methods::{WhichWorkspace, Zoom};
 use hive_protocol::{Error, PaneId, Position};
 use serde_json::{Value, json};
 
 use super::{Layout, Tab, Workspace};
-use crate::server::daemon::Daemon;
+use crate::fleet::Fleet;
 
-impl Daemon {
+impl Fleet {
+    pub fn layout(&self) -> Ref<'_, Layout> {
+        self.layout.borrow()
+    }
+
+    pub fn is_focused(&self, pane: PaneId) -> bool {
+        self.layout().focused() == Some(pane)
+    }
+
+    /// The folder of a workspace.
+    pub fn folder_of(&self, which: &WhichWorkspace) -> Result<String, Error> {
+        let layout = self.layout();
+        Ok(layout.workspaces[layout.select_workspace(which)?].cwd.clone())
+    }
+
+    /// Has the pane fill its tab, or no longer. Without `enabled`, whichever it does not now.
+    pub fn zoom(&self, pane: PaneId, enabled: Option<bool>) -> Result<Zoom, Error> {
+        let zoom = self.rearrange(|layout| {
+            let tab = layout.tab_mut(layout.locate(pane)?);
+            tab.zoomed = enabled.unwrap_or(!(tab.zoomed && tab.focus == pane));
+            if tab.zoomed {
+                tab.focus = pane;
+            }
+            Ok(Zoom { pane, enabled: tab.zoomed })
+        })?;
+        self.events.publish("pane.zoomed", json!(zoom));
+        Ok(zoom)
+    }
     /// If `change` fails, nothing has changed.
     pub fn rearrange<T>(&self, change: impl FnOnce(&mut Layout) -> Result<T, Error>) -> Result<T, Error> {
-        let mut after = self.layout.borrow().clone();
+        let mut after = self.layout().clone();
         let result = change(&mut after)?;
         let before = self.layout.replace(after);
-        let after = self.layout.borrow();
+        let after = self.layout();
         if before != *after {
             self.store.note(&*after);
             for (event, data) in differences(&before, &after) {
@@ -27,7 +56,7 @@ impl Daemon {
         Ok(result)
     }
 
-    /// As [`Daemon::rearrange`], for a change that cannot fail.
+    /// As [`Fleet::rearrange`], for a change that cannot fail.
     pub fn arrange(&self, change: impl FnOnce(&mut Layout)) {
         let _ = self.rearrange(|layout| {
             change(layout);

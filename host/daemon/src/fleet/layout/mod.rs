@@ -10,9 +10,8 @@ use hive_protocol::{PaneId, Position};
 use serde::{Deserialize, Serialize};
 
 pub use self::select::checked_title;
-use crate::base::random;
-use crate::base::store::Record;
-use crate::git::repository::Repository;
+use crate::base::{Record, random};
+use crate::git::Repository;
 
 /// The size, in cells, that a tab is taken to have where the wire speaks of cells.
 pub const NOMINAL_TAB: Rect = Rect { x: 0, y: 0, width: 120, height: 40 };

@@ -1,9 +1,11 @@
 //! From the wire's ways of naming a workspace, tab or pane to its place.
 
+use hive_core::plain;
 use hive_protocol::methods::{WhichTab, WhichWorkspace};
 use hive_protocol::{Code, Error, PaneId, Position};
 
 use super::{Layout, Spot};
+use crate::base::invalid;
 
 const LONGEST_TITLE: usize = 40;
 
@@ -11,7 +13,7 @@ impl Layout {
     pub fn select_workspace(&self, which: &WhichWorkspace) -> Result<usize, Error> {
         let found = match (which.workspace, &which.workspace_id) {
             (Some(_), Some(_)) => {
-                return Err(Code::InvalidRequest.error("give `workspace` or `workspace_id`, not both"));
+                return Err(invalid("give `workspace` or `workspace_id`, not both"));
             }
             (Some(Position(index)), None) => Some(index).filter(|index| *index < self.workspaces.len()),
             (None, Some(id)) => self.workspaces.iter().position(|workspace| workspace.id == *id),
@@ -26,7 +28,7 @@ impl Layout {
     /// For the methods in which the workspace may not be left out.
     pub fn select_named_workspace(&self, which: &WhichWorkspace) -> Result<usize, Error> {
         if *which == WhichWorkspace::default() {
-            return Err(Code::InvalidRequest.error("give `workspace` or `workspace_id`"));
+            return Err(invalid("give `workspace` or `workspace_id`"));
         }
         self.select_workspace(which)
     }
@@ -34,7 +36,7 @@ impl Layout {
     /// A tab's id finds it in any workspace, unless one is named.
     pub fn select_tab(&self, which: &WhichTab) -> Result<Spot, Error> {
         if which.tab.is_some() && which.tab_id.is_some() {
-            return Err(Code::InvalidRequest.error("give `tab` or `tab_id`, not both"));
+            return Err(invalid("give `tab` or `tab_id`, not both"));
         }
         let workspace = self.select_workspace(&which.workspace)?;
         let is_searched =
@@ -54,7 +56,7 @@ impl Layout {
     /// For the methods in which the tab may not be left out.
     pub fn select_named_tab(&self, which: &WhichTab) -> Result<Spot, Error> {
         if which.tab.is_none() && which.tab_id.is_none() {
-            return Err(Code::InvalidRequest.error("give `tab` or `tab_id`"));
+            return Err(invalid("give `tab` or `tab_id`"));
         }
         self.select_tab(which)
     }
@@ -67,8 +69,8 @@ impl Layout {
 /// The name of a workspace or a tab. None if it is blank.
 pub fn checked_title(name: &str) -> Result<Option<String>, Error> {
     let name = name.trim();
-    if name.chars().count() > LONGEST_TITLE || crate::plain::first_hidden(name).is_some() {
-        return Err(Code::InvalidRequest.error(format!(
+    if name.chars().count() > LONGEST_TITLE || plain::first_hidden(name).is_some() {
+        return Err(invalid(format!(
             "a name has up to {LONGEST_TITLE} characters, and no control or invisible character"
         )));
     }

@@ -13,140 +13,132 @@ use hive_protocol::{Code, Error};
 
 pub use self::plan::{Brought, as_it_runs};
 use self::plan::{fresh_start, repetition, resumption};
-use super::launch::{NewPane, acp, refusal};
-use crate::features::tasks::watch::follow_successor;
-use crate::features::{automations, tasks};
-use crate::own_environment;
-use crate::pane::prompts::queue;
-use crate::pane::{Memory, Pane, Revival, Stored};
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
+use super::launch::{acp, refusal};
+use super::{Fleet, NewPane};
+use crate::base::{Environment, invalid, own_environment};
+use crate::pane::{Memory, Pane, PaneState, Revival, Stored, prompts};
 
 /// For a pane whose holder is gone. A command is never run again unasked, and an agent only in its session.
-pub async fn after_reboot(daemon: Rc<Daemon>, mut stored: Stored, shutdown: Option<Millis>) {
+pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option<Millis>) {
     let brought = Brought { env: own_environment(), ..Brought::default() };
     let is_cut_off = stored.revival.as_ref().is_some_and(|revival| revival.was_cut_off(shutdown));
-    let mut is_on = daemon.registry().settings().restore != Some(false);
+    let mut is_on = fleet.agents.common().settings().restore != Some(false);
     let mut plan = None;
     if is_on && is_cut_off {
         stored.record.note = None;
-        match resumption(&daemon, &stored, &brought).await {
+        match resumption(&fleet, &stored, &brought).await {
             Ok(pane) => plan = Some(pane),
             Err(error) => {
                 stored.record.note = Some(not_restored(&stored, &error));
                 // A new shell would take the place that the agent waits in.
                 is_on = error.code != Code::Conflict;
-                daemon.waiting.borrow_mut().extend((!is_on).then_some(stored.record.id));
+                stored.awaits_restore = !is_on;
             }
         }
     }
-    let shell = || repetition(&daemon, &stored, &brought).ok();
+    let shell = || repetition(&fleet, &stored, &brought).ok();
     match plan.or_else(|| (is_on && stored.record.is_shell).then(shell)?) {
-        Some(pane) => drop(relaunch(&daemon, pane, stored).await),
-        None => daemon.open(stored).until_greeted().await,
+        Some(pane) => drop(relaunch(&fleet, pane, stored).await),
+        None => fleet.reopen(stored).until_greeted().await,
     }
 }
 
 /// For a daemon that starts. Its own variables, and those of the panes that ran on, may be what others wait for.
-pub fn recall_variables(daemon: &Daemon) {
-    let vault = &daemon.vault;
-    upgrade::seal_old_schedules(daemon);
-    daemon.automations.plans.rows().iter().for_each(|plan| vault.expect(&plan.surroundings));
-    daemon.tasks.environments.rows().iter().for_each(|task| vault.expect(&task.surroundings));
-    vault.offer(&own_environment());
-    let running = daemon.panes().into_iter().filter_map(|pane| pane.state().pid());
-    for pid in running.take_while(|_| vault.lacks_anything()) {
-        vault.offer(&process::environment(pid));
+pub fn recall_variables(fleet: &Fleet) {
+    fleet.vault.offer(&own_environment());
+    let running = fleet.panes().into_iter().filter_map(|pane| pane.state().pid());
+    for pid in running.take_while(|_| fleet.vault.lacks_anything()) {
+        fleet.vault.offer(&process::environment(pid));
     }
 }
 
-/// Comes before each request. What waited for the caller's variables goes on, so that the request finds it.
-pub async fn take_what_is_brought(call: &Call<'_>) {
-    let (daemon, vault) = (call.daemon, &call.daemon.vault);
-    let Some(env) = vault.lacks_anything().then(|| call.own_environment()).flatten() else { return };
-    if !vault.offer(&env) {
+/// What waited for a caller's variables goes on.
+pub async fn take_what_is_brought(fleet: &Rc<Fleet>, env: Environment) {
+    if !fleet.vault.offer(&env) {
         return;
     }
-    automations::runs::start_waiting(daemon);
-    tasks::gating::go_on(daemon);
-    let waiting = daemon.waiting.borrow().clone();
-    for pane in waiting.into_iter().filter_map(|id| daemon.pane(id)) {
-        if pane.state().revival.as_ref().is_some_and(|revival| vault.open(&revival.surroundings).is_ok()) {
-            let _ = restart(&pane, Brought { env: env.clone(), ..Brought::default() }, false).await;
-        }
+    fleet.attendants().for_each(|attendant| attendant.variables_arrived());
+    let can_go_on = |state: &PaneState| {
+        state.awaits_restore() && state.revival().is_some_and(|it| fleet.vault.open(&it.surroundings).is_ok())
+    };
+    for pane in fleet.panes().iter().filter(|pane| can_go_on(&pane.state())) {
+        let _ = restart(fleet, pane, Brought { env: env.clone(), ..Brought::default() }, false).await;
     }
 }
 
 /// For a pane whose program has ended: its agent's session, or with `fresh` a new one, or else its command.
-pub async fn restart(pane: &Rc<Pane>, brought: Brought, fresh: bool) -> Result<(), Error> {
-    let daemon = &pane.daemon;
+pub async fn restart(fleet: &Rc<Fleet>, pane: &Rc<Pane>, brought: Brought, fresh: bool) -> Result<(), Error> {
     let has_ended = || match pane.state() {
-        state if state.exit.is_some() && !state.closed => Ok(()),
-        _ => Err(Code::InvalidRequest.error(format!("pane {} still runs", pane.id))),
+        state if state.exit().is_some() && !state.is_closed() => Ok(()),
+        _ => Err(invalid(format!("pane {} still runs", pane.id))),
     };
     has_ended()?;
-    daemon.vault.take_login(&brought.env);
+    fleet.vault.take_login(&brought.env);
     let mut stored = pane.state().stored();
     stored.record.note = None;
     let plan = match stored.revival.as_ref().filter(|revival| revival.argv.is_some()) {
-        Some(revival) if fresh => fresh_start(daemon, &stored, revival, &brought),
-        Some(_) => resumption(daemon, &stored, &brought).await,
-        None => repetition(daemon, &stored, &brought),
+        Some(revival) if fresh => fresh_start(fleet, &stored, revival, &brought),
+        Some(_) => resumption(fleet, &stored, &brought).await,
+        None => repetition(fleet, &stored, &brought),
     };
     has_ended()?;
     let plan = plan.map_err(|mut error| {
-        if daemon.waiting.borrow().contains(&pane.id) {
-            pane.update(|state| state.record.note = Some(not_restored(&stored, &error)));
+        if pane.state().awaits_restore() {
+            pane.set_note(not_restored(&stored, &error));
         }
         error.message.push_str(&cure(&stored, &error));
         error
     })?;
     pane.retire().await;
-    daemon.waiting.borrow_mut().remove(&pane.id);
-    relaunch(daemon, plan, stored).await
+
+    relaunch(fleet, plan, stored).await
 }
 
 /// For a pane whose agent is at rest: the same session in another mode.
-pub async fn switch(pane: &Rc<Pane>, mode: PaneMode, may_fetch: bool) -> Result<(), Error> {
-    let daemon = &pane.daemon;
+pub async fn switch(
+    fleet: &Rc<Fleet>,
+    pane: &Rc<Pane>,
+    mode: PaneMode,
+    may_fetch: bool,
+) -> Result<(), Error> {
     pane.until_greeted().await;
     let resting = || {
         let state = pane.state();
         let resident = state.running().ok_or_else(|| state.not_running())?;
-        if !state.is_at_rest() || !matches!(resident.status(), AgentStatus::Idle | AgentStatus::Done) {
+        if !state.is_at_rest() || !matches!(state.status(), Some(AgentStatus::Idle | AgentStatus::Done)) {
             return Err(Code::AgentNotReady.error(format!("nothing was switched: {}", state.situation())));
         }
         let has_spoken = resident.verdict().turns_started > 0
             || resident.observed.conversation.main.items().next().is_some();
         Ok((resident.entry.clone(), has_spoken))
     };
-    if pane.state().record.mode == mode {
+    if pane.state().record().mode == mode {
         return Ok(());
     }
     let (entry, has_spoken) = resting()?;
     let mut stored = pane.state().stored();
     (stored.record.mode, stored.record.is_shell) = (mode, false);
-    let brought = stored.revival.as_ref().map(|it| Brought::by_running(daemon, it)).unwrap_or_default();
+    let brought = stored.revival.as_ref().map(|it| Brought::by_running(fleet, it)).unwrap_or_default();
     // An agent stores no session until its first prompt.
     let plan = match stored.revival.as_ref().filter(|it| !has_spoken && it.argv.is_some()) {
-        Some(revival) => fresh_start(daemon, &stored, revival, &brought)?,
-        None => resumption(daemon, &stored, &brought).await?,
+        Some(revival) => fresh_start(fleet, &stored, revival, &brought)?,
+        None => resumption(fleet, &stored, &brought).await?,
     };
     if mode == PaneMode::Acp {
-        let registry = daemon.registry_in(&plan.origin.cwd);
+        let registry = fleet.agents.at(&plan.origin.cwd);
         let wish = Wish { agent: Some(entry.id()), profile: plan.profile.as_deref(), ..Wish::default() };
         acp::check_flags(&registry.choose(&wish).map_err(refusal)?, &plan.argv)?;
-        acp::prepare(daemon, &entry.agent, &plan.origin.env.clone().unwrap_or_default(), may_fetch).await?;
+        acp::prepare(fleet, &entry.agent, &plan.origin.env.clone().unwrap_or_default(), may_fetch).await?;
     }
     resting()?;
     if mode.is_terminal() {
-        crate::features::together::relay::skip_past_turns(pane);
+        fleet.attendants().for_each(|attendant| attendant.leaves_acp(pane.id));
     }
     pane.retire().await;
-    relaunch(daemon, plan, stored).await
+    relaunch(fleet, plan, stored).await
 }
 
-async fn relaunch(daemon: &Rc<Daemon>, pane: NewPane, mut stored: Stored) -> Result<(), Error> {
+async fn relaunch(fleet: &Rc<Fleet>, pane: NewPane, mut stored: Stored) -> Result<(), Error> {
     let mut successor = Stored { memory: None, revival: None, ..stored.clone() };
     match (&stored.revival, &pane.launch_session) {
         (Some(revival), Some(session)) if revival.session.as_ref() == Some(session) => {
@@ -154,27 +146,27 @@ async fn relaunch(daemon: &Rc<Daemon>, pane: NewPane, mut stored: Stored) -> Res
             successor.revival = Some(Revival { left: None, ..revival.clone() });
             successor.memory = Some(Memory::of_session(revival.pane, &revival.agent, session))
                 .filter(|_| pane.agent.is_some());
-            queue::carry_over(&daemon.store, &mut successor.prompts, true);
+            prompts::carry_over(&fleet.store, &mut successor.prompts, true);
         }
-        _ => queue::carry_over(&daemon.store, &mut successor.prompts, false),
+        _ => prompts::carry_over(&fleet.store, &mut successor.prompts, false),
     }
     let kept: Vec<String> = successor.prompts.iter().map(|prompt| prompt.key.clone()).collect();
     let stale_revival = stored.revival.as_ref().filter(|_| successor.revival.is_none());
-    match pane.launch_as(daemon, successor).await {
+    match fleet.launch(NewPane { replaces: Some(successor), ..pane }).await {
         Ok(pane) => {
-            follow_successor(&pane);
+            fleet.attendants().for_each(|attendant| attendant.succeeded(&pane));
             let dropped = stored.prompts.iter().filter(|prompt| !kept.contains(&prompt.key));
-            dropped.for_each(|prompt| daemon.store.forget(prompt));
+            dropped.for_each(|prompt| fleet.store.forget(prompt));
             if pane.state().running().is_none() {
-                stale_revival.iter().for_each(|revival| daemon.store.forget(*revival));
-                stored.memory.iter().for_each(|memory| daemon.store.forget(memory));
+                stale_revival.iter().for_each(|revival| fleet.store.forget(*revival));
+                stored.memory.iter().for_each(|memory| fleet.store.forget(memory));
             }
             Ok(())
         }
         Err(error) => {
             stored.record.note = Some(not_restored(&stored, &error));
-            let pane = daemon.open(stored);
-            follow_successor(&pane);
+            let pane = fleet.reopen(stored);
+            fleet.attendants().for_each(|attendant| attendant.succeeded(&pane));
             pane.until_greeted().await;
             Err(error)
         }

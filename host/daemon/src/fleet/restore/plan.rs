@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
-use hive_agents::history::{History, HistoryError};
+use hive_agents::history::HistoryError;
 use hive_catalog::manifest::flag_of;
 use hive_catalog::{Chosen, Entry, Invocation, Launch, Wish};
 use hive_os::process;
 use hive_protocol::methods::Origin;
 use hive_protocol::{Code, Error};
 
-use crate::base::random;
-use crate::base::surroundings::{Environment, Surroundings, is_withheld};
-use crate::fleet::launch::NewPane;
+use crate::base::{Environment, Surroundings, invalid, is_withheld, off_the_loop, random};
+use crate::fleet::{Fleet, NewPane};
 use crate::pane::{PaneState, Revival, Stored};
-use crate::server::daemon::Daemon;
 
 /// Runs the agent as a job of its own and leaves the user's shell behind it. Nothing is spliced into it.
 const AGENT_THEN_SHELL: &str = r#"trap : INT; "$@"; exec "${SHELL:-/bin/sh}""#;
@@ -29,25 +27,25 @@ pub struct Brought {
 
 impl Brought {
     /// From an agent that still runs, with what it was started with.
-    pub fn by_running(daemon: &Daemon, revival: &Revival) -> Brought {
+    pub fn by_running(fleet: &Fleet, revival: &Revival) -> Brought {
         let family = [revival.pid].into_iter().chain(process::ancestors(revival.pid).into_iter().take(2));
         for running in family.filter_map(process::facts) {
-            daemon.vault.offer_arguments(revival.argv.as_deref().unwrap_or_default(), &running.argv);
+            fleet.vault.offer_arguments(revival.argv.as_deref().unwrap_or_default(), &running.argv);
         }
         Brought { env: process::environment(revival.pid), ..Brought::default() }
     }
 
-    fn environment(&self, daemon: &Daemon, earlier: &Surroundings) -> Result<Environment, Error> {
+    fn environment(&self, fleet: &Fleet, earlier: &Surroundings) -> Result<Environment, Error> {
         if self.is_new {
             return Ok(self.env.clone());
         }
-        daemon.vault.expect(earlier);
-        daemon.vault.offer(&self.env);
-        Ok(daemon.vault.open(earlier)?)
+        fleet.vault.expect(earlier);
+        fleet.vault.offer(&self.env);
+        Ok(fleet.vault.open(earlier)?)
     }
 
     /// The flags of the command line `earlier` that come back, and the brought ones.
-    fn flags(&self, daemon: &Daemon, chosen: &Chosen<'_>, earlier: &[String]) -> Result<Vec<String>, Error> {
+    fn flags(&self, fleet: &Fleet, chosen: &Chosen<'_>, earlier: &[String]) -> Result<Vec<String>, Error> {
         let is_brought = |flag: &str| self.args.iter().any(|arg| flag_of(arg) == flag_of(flag));
         let lost: Vec<String> =
             chosen.lost_flags(earlier).into_iter().filter(|flag| !is_brought(flag)).collect();
@@ -58,30 +56,29 @@ impl Brought {
             );
             return Err(Code::Conflict.error(why).with("arguments", lost));
         }
-        daemon.vault.offer_arguments(earlier, &self.args);
+        fleet.vault.offer_arguments(earlier, &self.args);
         let mut flags = Vec::new();
         for flag in chosen.entry.agent.carried_flags(chosen.own_args(earlier)) {
             if !is_brought(&flag[0]) || !flag.iter().any(|word| is_withheld(word)) {
                 flags.extend_from_slice(flag);
             } else if !self.is_new {
-                daemon.vault.reveal(flag)?;
+                fleet.vault.reveal(flag)?;
             }
         }
-        Ok([daemon.vault.reveal(&flags)?, self.args.clone()].concat())
+        Ok([fleet.vault.reveal(&flags)?, self.args.clone()].concat())
     }
 }
 
 /// The flags and the environment of a pane's agent, for another like it.
-pub fn as_it_runs(daemon: &Daemon, state: &PaneState) -> Result<(Vec<String>, Environment), Error> {
+pub fn as_it_runs(fleet: &Fleet, state: &PaneState) -> Result<(Vec<String>, Environment), Error> {
     let unknown = || Code::UnsupportedAgent.error("its agent runs inside another program");
-    let (revival, argv) =
-        state.revival.as_ref().and_then(|it| Some((it, it.argv.as_ref()?))).ok_or_else(unknown)?;
-    let (brought, registry) = (Brought::by_running(daemon, revival), daemon.fresh_registry_in(&revival.cwd));
-    let chosen = choose(&registry, state.record.profile.as_deref(), revival)?;
-    Ok((brought.flags(daemon, &chosen, argv)?, brought.environment(daemon, &revival.surroundings)?))
+    let (revival, argv) = state.revival().and_then(|it| Some((it, it.argv.as_ref()?))).ok_or_else(unknown)?;
+    let (brought, registry) = (Brought::by_running(fleet, revival), fleet.fresh_registry_in(&revival.cwd));
+    let chosen = choose(&registry, state.record().profile.as_deref(), revival)?;
+    Ok((brought.flags(fleet, &chosen, argv)?, brought.environment(fleet, &revival.surroundings)?))
 }
 
-pub async fn resumption(daemon: &Daemon, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
+pub async fn resumption(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
     let unknown = |why: String| Code::SessionUnknown.error(why);
     let revival = stored.revival.as_ref().ok_or_else(|| unknown("it ran no agent".into()))?;
     let Revival { agent, .. } = revival;
@@ -90,45 +87,45 @@ pub async fn resumption(daemon: &Daemon, stored: &Stored, brought: &Brought) -> 
         .as_ref()
         .ok_or_else(|| unknown(format!("the session of {agent} was not known exactly")))?;
     let argv = revival.argv.as_ref().ok_or_else(|| unknown(format!("{agent} ran inside another program")))?;
-    let registry = daemon.fresh_registry_in(&revival.cwd);
+    let registry = fleet.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
-    let flags = brought.flags(daemon, &chosen, argv)?;
+    let flags = brought.flags(fleet, &chosen, argv)?;
     let invocation = chosen.resume_with(session, &flags).map_err(|error| unknown(error.to_string()))?;
-    let env = brought.environment(daemon, &revival.surroundings)?;
+    let env = brought.environment(fleet, &revival.surroundings)?;
     let mut agents_env = env.clone();
     agents_env.extend(invocation.env.iter().cloned().chain([("PWD".to_owned(), revival.cwd.clone())]));
-    let cwd = stored_folder(daemon, chosen.entry, session, agents_env).await?.unwrap_or(revival.cwd.clone());
+    let cwd = stored_folder(fleet, chosen.entry, session, agents_env).await?.unwrap_or(revival.cwd.clone());
     agent_pane(stored, revival, invocation, cwd, env)
 }
 
 pub fn fresh_start(
-    daemon: &Daemon,
+    fleet: &Fleet,
     stored: &Stored,
     revival: &Revival,
     brought: &Brought,
 ) -> Result<NewPane, Error> {
-    let registry = daemon.fresh_registry_in(&revival.cwd);
+    let registry = fleet.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
-    let args = brought.flags(daemon, &chosen, revival.argv.as_deref().unwrap_or_default())?;
+    let args = brought.flags(fleet, &chosen, revival.argv.as_deref().unwrap_or_default())?;
     // Over ACP, the agent names a new session.
     let new_session = stored.record.mode.is_terminal().then(random::uuid);
     let invocation = chosen.invocation(&Launch { args, new_session, ..Launch::default() });
-    let invocation = invocation.map_err(|error| Code::InvalidRequest.error(error.to_string()))?;
+    let invocation = invocation.map_err(|error| invalid(error.to_string()))?;
     agent_pane(
         stored,
         revival,
         invocation,
         revival.cwd.clone(),
-        brought.environment(daemon, &revival.surroundings)?,
+        brought.environment(fleet, &revival.surroundings)?,
     )
 }
 
-pub fn repetition(daemon: &Daemon, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
+pub fn repetition(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
     let record = &stored.record;
-    daemon.vault.offer_arguments(&record.argv, &brought.args);
-    let env = Some(brought.environment(daemon, &record.surroundings)?);
+    fleet.vault.offer_arguments(&record.argv, &brought.args);
+    let env = Some(brought.environment(fleet, &record.surroundings)?);
     Ok(NewPane {
-        argv: if record.is_shell { Vec::new() } else { daemon.vault.reveal(&record.argv)? },
+        argv: if record.is_shell { Vec::new() } else { fleet.vault.reveal(&record.argv)? },
         agent: record.agent.clone(),
         origin: Origin { cwd: record.cwd.clone(), env, ..Origin::default() },
         ..NewPane::default()
@@ -143,7 +140,7 @@ fn agent_pane(
     env: Environment,
 ) -> Result<NewPane, Error> {
     if !Path::new(&cwd).is_dir() {
-        return Err(Code::InvalidRequest.error(format!("its folder {cwd} no longer exists")));
+        return Err(invalid(format!("its folder {cwd} no longer exists")));
     }
     let in_shell = stored.record.is_shell;
     let shell = ["/bin/sh", "-mc", AGENT_THEN_SHELL, "sh"].map(String::from).into_iter().filter(|_| in_shell);
@@ -170,16 +167,13 @@ fn choose<'a>(
 /// The folder in which the session began. An error if the agent no longer has the session, since some
 /// would then start a blank one without a word.
 async fn stored_folder(
-    daemon: &Daemon,
+    fleet: &Fleet,
     entry: &Entry,
     session: &str,
     env: Environment,
 ) -> Result<Option<String>, Error> {
-    let (providers, cache) = (daemon.providers.clone(), daemon.places.paths.cache.clone());
-    let (entry, id) = (entry.clone(), session.to_owned());
-    let found =
-        tokio::task::spawn_blocking(move || History::new(providers, cache, env).find(&entry, &id)).await;
-    match found.map_err(|error| Code::Internal.error(error.to_string()))? {
+    let (history, entry, id) = (fleet.history(env), entry.clone(), session.to_owned());
+    match off_the_loop(move || history.find(&entry, &id)).await? {
         Ok(found) if found.id == session => Ok(found.cwd),
         Err(HistoryError::Unsupported { .. }) => Ok(None),
         Err(error @ HistoryError::Unreadable { .. }) => Err(Code::SessionUnknown.error(error.to_string())),

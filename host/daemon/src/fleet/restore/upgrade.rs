@@ -2,20 +2,18 @@
 
 use hive_os::process;
 
-use crate::own_environment;
+use crate::base::{Environment, own_environment};
+use crate::fleet::Fleet;
 use crate::pane::Stored;
-use crate::server::daemon::Daemon;
 
 /// A pane that still runs shows what it was started with. Any other gets this daemon's, as that release promised.
-pub fn seal_old_records<'a>(daemon: &Daemon, panes: impl Iterator<Item = &'a mut Stored>) {
+pub fn seal_old_records<'a>(fleet: &Fleet, panes: impl Iterator<Item = &'a mut Stored>) {
     let mut has_changed = false;
     for Stored { record, revival, .. } in panes.filter(|it| !it.record.surroundings.is_sealed()) {
-        let is_this_pane = |env: &crate::base::surroundings::Environment| {
-            env.get("HIVE_PANE_ID") == Some(&record.id.to_string())
-        };
+        let is_this_pane = |env: &Environment| env.get("HIVE_PANE_ID") == Some(&record.id.to_string());
         let running = revival.as_ref().map(|revival| process::environment(revival.pid)).filter(is_this_pane);
         let mut env = running.unwrap_or_else(own_environment);
-        let registry = daemon.registry_in(&record.cwd);
+        let registry = fleet.agents.at(&record.cwd);
         if let Some(revival) = revival {
             for (name, value) in std::mem::take(&mut revival.env) {
                 match value {
@@ -26,28 +24,19 @@ pub fn seal_old_records<'a>(daemon: &Daemon, panes: impl Iterator<Item = &'a mut
             let agent = registry.get(&revival.agent).map(|entry| &*entry.agent);
             let set_anew =
                 agent.iter().flat_map(|it| &it.integration).flat_map(|it| &it.env).map(|(name, _)| name);
-            revival.surroundings = daemon.vault.seal(&env, agent.as_slice()).doing_without(set_anew);
-            revival.argv = revival.argv.as_ref().map(|argv| daemon.vault.withhold(argv));
-            daemon.store.note(revival);
+            revival.surroundings = fleet.vault.seal(&env, agent.as_slice()).doing_without(set_anew);
+            revival.argv = revival.argv.as_ref().map(|argv| fleet.vault.withhold(argv));
+            fleet.store.note(revival);
         }
         let launched = revival.as_ref().filter(|_| record.agent.is_some());
         record.surroundings =
-            launched.map_or_else(|| daemon.vault.seal(&env, &[]), |it| it.surroundings.clone());
-        record.argv = daemon.vault.withhold(&record.argv);
-        daemon.store.note(record);
+            launched.map_or_else(|| fleet.vault.seal(&env, &[]), |it| it.surroundings.clone());
+        record.argv = fleet.vault.withhold(&record.argv);
+        fleet.store.note(record);
         has_changed = true;
     }
     if has_changed {
         // The write-ahead log still holds the records as they were.
-        daemon.store.checkpoint();
-    }
-}
-
-/// That release ran a schedule with the daemon's environment.
-pub fn seal_old_schedules(daemon: &Daemon) {
-    let plans = &daemon.automations.plans;
-    for mut plan in plans.select(|plan| !plan.surroundings.is_sealed()) {
-        plan.take_environment(daemon, &own_environment());
-        plans.note(&daemon.store, &plan);
+        fleet.store.checkpoint();
     }
 }

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use hive_protocol::Error;
+use hive_protocol::methods::AccessLevel;
+
 use super::end_of;
-use crate::Places;
-use crate::base::subprocess::job::{Ending, Job};
-use crate::base::subprocess::{Environment, Invocation};
+use crate::base::{Ending, Environment, Invocation, Job, Places, off_the_loop};
+use crate::fleet::Fleet;
 use crate::git::leave_repository;
+use crate::pane::Confined;
 
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 pub const JOB_PREFIX: &str = "gate-";
@@ -28,7 +31,7 @@ impl Gate {
         self.0.has_begun()
     }
 
-    /// Starts it unless it has begun, and waits for its end. `argv` comes from [`crate::base::subprocess::script`], and
+    /// Starts it unless it has begun, and waits for its end. `argv` comes from [`subprocess::script`], and
     /// `env` is its whole environment.
     pub async fn run(&self, argv: Vec<String>, cwd: &str, mut env: Environment) -> Result<(), GateFailure> {
         leave_repository(&mut env);
@@ -52,4 +55,18 @@ fn verdict(ending: Ending) -> Result<(), GateFailure> {
     let Some(failure) = ending.failure else { return Ok(()) };
     let message = format!("the gate {failure}\n{}", end_of(&ending.last_words));
     Err(GateFailure { code: ending.code, message: message.trim_end().to_owned() })
+}
+
+/// A gate runs what is in its folder, so one that an agent could write to runs as confined as that agent was.
+pub async fn confine(
+    fleet: &Fleet,
+    worker: Option<&Confined>,
+    argv: Vec<String>,
+    cwd: &str,
+    env: &mut Environment,
+) -> Result<Vec<String>, Error> {
+    let Some(worker) = worker.filter(|it| it.level == AccessLevel::Workspace) else { return Ok(argv) };
+    let confined = Confined { folder: cwd.to_owned(), ..worker.clone() };
+    let fence = confined.fence(&fleet.agents.at(cwd), &fleet.places, env, false)?;
+    off_the_loop(move || fence.around(argv)).await?
 }

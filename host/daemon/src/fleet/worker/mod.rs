@@ -5,98 +5,70 @@ pub mod gate;
 use std::path::Path;
 use std::rc::Rc;
 
-use hive_agents::history::History;
 use hive_agents::refusal;
 use hive_catalog::Wish;
+use hive_protocol::Error;
 use hive_protocol::methods::{AccessLevel, Exit, Origin, WhichWorkspace};
-use hive_protocol::{Code, Error};
 use hive_term::{CaptureRange, CaptureRequest};
 
-use super::launch::{NewPane, advise};
+use super::launch::advise;
 use super::one_shot::OneShot;
-use super::worktrees::setup;
-use super::worktrees::site::Site;
-use crate::base::subprocess::job::Job;
-use crate::base::subprocess::off_the_loop;
+use super::worktrees::{Site, setup};
+use super::{Fleet, NewPane};
+use crate::base::{Job, invalid, off_the_loop};
 use crate::git::worktree::Start;
-use crate::now;
-use crate::pane::Pane;
-use crate::pane::confinement::Confined;
-use crate::server::daemon::Daemon;
+use crate::pane::{Confined, Pane};
 
 pub const MAX_TITLE_BYTES: usize = 256;
 pub const MAX_PROMPT_BYTES: usize = 32 * 1024;
 pub const MAX_GATE_BYTES: usize = 4096;
 const KEPT_OUTPUT_BYTES: usize = 2048;
 
-pub fn seconds_now() -> i64 {
-    (now().0 / 1000).cast_signed()
-}
-
-pub fn check_text(what: &str, text: &str, most_bytes: usize) -> Result<(), Error> {
-    if text.trim().is_empty() || text.len() > most_bytes || text.contains('\0') {
-        return Err(Code::InvalidRequest.error(format!("{what} has 1 to {most_bytes} bytes, and no NUL")));
-    }
-    Ok(())
-}
-
 /// The real path of `cwd`, or else of that workspace's folder, or else of the active one's.
-pub fn project_folder(
-    daemon: &Daemon,
-    cwd: Option<&str>,
-    workspace_id: Option<&str>,
-) -> Result<String, Error> {
-    let layout = daemon.layout.borrow();
+pub fn project_folder(fleet: &Fleet, cwd: Option<&str>, workspace_id: Option<&str>) -> Result<String, Error> {
     let which = WhichWorkspace { workspace: None, workspace_id: workspace_id.map(str::to_owned) };
-    let folder = match cwd {
-        Some(cwd) => cwd,
-        None => &layout.workspaces[layout.select_workspace(&which)?].cwd,
-    };
+    let folder = &cwd.map_or_else(|| fleet.folder_of(&which), |cwd| Ok(cwd.to_owned()))?;
     let real = Some(Path::new(folder)).filter(|it| it.is_absolute() && it.is_dir());
     real.and_then(|it| it.canonicalize().ok()?.into_os_string().into_string().ok())
-        .ok_or_else(|| Code::InvalidRequest.error(format!("{folder:?} is not the absolute path of a folder")))
+        .ok_or_else(|| invalid(format!("{folder:?} is not the absolute path of a folder")))
 }
 
 pub fn plan(
-    daemon: &Daemon,
+    fleet: &Fleet,
     cwd: &str,
     agent: &str,
     level: AccessLevel,
     prompt: &str,
 ) -> Result<OneShot, Error> {
     let wish = Wish { agent: Some(agent), ..Wish::default() };
-    OneShot::plan(&daemon.fresh_registry_in(cwd), &wish, level, prompt)
+    OneShot::plan(&fleet.fresh_registry_in(cwd), &wish, level, prompt)
 }
 
 /// Gets the worktree of `branch` ready, if there is one. A new branch starts at the project's head.
-pub async fn prepare<'a>(
-    daemon: &'a Daemon,
-    origin: Origin,
-    branch: Option<&str>,
-) -> Result<Site<'a>, Error> {
-    prepare_at(daemon, origin, branch, "HEAD").await
+pub async fn prepare<'a>(fleet: &'a Fleet, origin: Origin, branch: Option<&str>) -> Result<Site<'a>, Error> {
+    prepare_at(fleet, origin, branch, "HEAD").await
 }
 
 pub async fn prepare_at<'a>(
-    daemon: &'a Daemon,
+    fleet: &'a Fleet,
     origin: Origin,
     branch: Option<&str>,
     base: &str,
 ) -> Result<Site<'a>, Error> {
-    let site = Site::enter_from(daemon, origin, branch, Start::Otherwise(base)).await?;
+    let site = Site::enter_from(fleet, origin, branch, Start::Otherwise(base)).await?;
     site.or_undo(site.set_up(None).await).await?;
     Ok(site)
 }
 
 pub async fn launch(
-    daemon: &Rc<Daemon>,
+    fleet: &Rc<Fleet>,
     run: OneShot,
     title: String,
     origin: Origin,
 ) -> Result<Rc<Pane>, Error> {
     let (argv, env) = (run.invocation.argv, run.invocation.env);
     let confined = Confined::at(Some(run.level), &run.agent, &origin.cwd);
-    NewPane {
+    let pane = NewPane {
         argv,
         env,
         one_shot_of: Some(run.agent.clone()),
@@ -105,15 +77,13 @@ pub async fn launch(
         origin,
         confined,
         ..NewPane::default()
-    }
-    .launch_unasked(daemon)
-    .await
-    .map_err(|error| advise(error, &run.advice))
+    };
+    fleet.launch(pane).await.map_err(|error| advise(error, &run.advice))
 }
 
 /// Waits for the pane's program to end. The error says how it failed.
 pub async fn outcome(pane: &Pane) -> Result<(), String> {
-    match pane.until(None, |state| state.exit).await {
+    match pane.until(None, |state| state.exit()).await {
         Ok(Some(Exit { code: Some(0), .. })) => Ok(()),
         Ok(Some(Exit { code: Some(code), .. })) => Err(format!("the worker exited with {code}")),
         Ok(Some(Exit { signal: Some(signal), .. })) => {
@@ -125,13 +95,13 @@ pub async fn outcome(pane: &Pane) -> Result<(), String> {
 }
 
 /// As [`outcome`], for a one-shot run of `prompt`. One that was denied a tool has failed.
-pub async fn verdict(pane: &Pane, prompt: &str) -> Result<(), String> {
+pub async fn verdict(fleet: &Fleet, pane: &Pane, prompt: &str) -> Result<(), String> {
     outcome(pane).await?;
-    let (daemon, record, prompt) = (&pane.daemon, pane.state().record.clone(), prompt.to_owned());
-    let Some(entry) = daemon.registry_in(&record.cwd).get(&record.label).cloned() else { return Ok(()) };
-    let mut env = daemon.vault.known_of(&record.surroundings);
+    let (record, prompt) = (pane.state().record().clone(), prompt.to_owned());
+    let Some(entry) = fleet.agents.at(&record.cwd).get(&record.label).cloned() else { return Ok(()) };
+    let mut env = fleet.vault.known_of(&record.surroundings);
     env.insert("PWD".to_owned(), record.cwd.clone());
-    let history = History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), env);
+    let history = fleet.history(env);
     let denied =
         off_the_loop(move || refusal::find(&history, &entry, record.cwd.as_ref(), &prompt, record.created));
     denied
@@ -141,7 +111,7 @@ pub async fn verdict(pane: &Pane, prompt: &str) -> Result<(), String> {
 }
 
 pub async fn last_output(pane: &Pane) -> Option<String> {
-    if pane.state().closed {
+    if pane.state().is_closed() {
         return None;
     }
     let (_, capture) =
@@ -154,8 +124,8 @@ fn end_of(text: &str) -> String {
 }
 
 /// Ends the gates and the setup commands that run.
-pub async fn stop_commands(daemon: &Daemon) {
-    for job in [gate::JOB_PREFIX, setup::JOB_PREFIX].iter().flat_map(|it| Job::all(&daemon.places, it)) {
+pub async fn stop_commands(fleet: &Fleet) {
+    for job in [gate::JOB_PREFIX, setup::JOB_PREFIX].iter().flat_map(|it| Job::all(&fleet.places, it)) {
         job.stop();
         job.ending().await;
     }

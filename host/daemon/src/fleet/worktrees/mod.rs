@@ -1,3 +1,9 @@
-pub mod occupants;
+//! Worktrees as places where panes work: entering one, setting it up and removing it.
+
+mod occupants;
+mod removal;
 pub mod setup;
-pub mod site;
+mod site;
+
+pub use self::removal::remove_worktree;
+pub use self::site::Site;

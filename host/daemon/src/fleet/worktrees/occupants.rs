@@ -6,11 +6,10 @@ use hive_broker::process::{self, Process};
 use hive_catalog::Clues;
 use hive_protocol::{Error, PaneId};
 
-use crate::base::subprocess::job::{JOB_ARGUMENT, stop_keeper};
-use crate::base::subprocess::{Environment, off_the_loop};
+use crate::base::{JOB_ARGUMENT, off_the_loop, stop_keeper};
+use crate::fleet::Fleet;
 use crate::git::Git;
 use crate::git::worktree::real;
-use crate::server::daemon::Daemon;
 
 pub struct Occupants {
     /// Those with an agent or another program, but no shell at its prompt. Each with its label.
@@ -22,7 +21,7 @@ pub struct Occupants {
 }
 
 impl Occupants {
-    pub async fn of(daemon: &Daemon, git: &Git, folder: &Path) -> Result<Occupants, Error> {
+    pub async fn of(fleet: &Fleet, git: &Git, folder: &Path) -> Result<Occupants, Error> {
         let top = folder.to_owned();
         let processes: Vec<_> = off_the_loop(move || {
             let all = hive_os::process::own_pids().into_iter().filter_map(process::facts);
@@ -31,19 +30,19 @@ impl Occupants {
         .await?;
         let (keepers, others): (Vec<_>, Vec<_>) =
             processes.into_iter().partition(|it| it.argv.get(1).is_some_and(|word| word == JOB_ARGUMENT));
-        let registry = daemon.registry();
+        let registry = fleet.agents.common();
         let agents = others.iter().filter_map(|it| {
             let clues = Clues { processes: std::slice::from_ref(it), ..Clues::default() };
             Some((it.pid, registry.recognizer().identify(clues)?.agent))
         });
 
-        let (layout, asker) = (daemon.layout.borrow(), daemon.pane_of(git.environment()));
+        let (layout, asker) = (fleet.layout(), fleet.pane_of(git.environment()));
         let is_inside = |cwd: &str| real(cwd.as_ref()).starts_with(folder);
-        let panes = daemon.panes().into_iter().filter_map(|pane| {
+        let panes = fleet.panes().into_iter().filter_map(|pane| {
             let state = pane.state();
             // A workspace in the folder closes with it.
             let is_here =
-                is_inside(&state.cwd) || layout.workspace_of(pane.id).is_some_and(|it| is_inside(&it.cwd));
+                is_inside(state.cwd()) || layout.workspace_of(pane.id).is_some_and(|it| is_inside(&it.cwd));
             // A job has a process group of its own on the shell's terminal.
             let is_job_of = |shell: u32| {
                 let terminal = hive_os::process::terminal(shell);
@@ -53,8 +52,8 @@ impl Occupants {
             };
             let has_job = state.pid().is_some_and(|shell| others.iter().any(is_job_of(shell)));
             let is_busy =
-                state.exit.is_none() && (!state.is_free_shell() || has_job) && asker != Some(pane.id);
-            let label = state.record.name.as_ref().unwrap_or(&state.record.label);
+                state.exit().is_none() && (!state.is_free_shell() || has_job) && asker != Some(pane.id);
+            let label = state.record().name.as_ref().unwrap_or(&state.record().label);
             (is_here && (state.has_agent() || is_busy)).then(|| (pane.id, label.clone()))
         });
         Ok(Occupants {
@@ -76,16 +75,8 @@ impl Occupants {
     }
 
     /// Ends those that are hive's own.
-    pub async fn evict(self, daemon: &Daemon) {
+    pub async fn evict(self, fleet: &Fleet) {
         self.keepers.into_iter().for_each(stop_keeper);
-        daemon.close_all(self.panes.into_iter().map(|(id, _)| id).collect()).await;
-    }
-}
-
-impl Daemon {
-    /// The pane of this daemon that a command with these variables runs in.
-    pub fn pane_of(&self, env: &Environment) -> Option<PaneId> {
-        let is_ours = *env.get("HIVE_SOCKET_PATH")? == self.places.socket.display().to_string();
-        PaneId::parse(env.get("HIVE_PANE_ID")?).filter(|_| is_ours)
+        fleet.close_all(self.panes.into_iter().map(|(id, _)| id).collect()).await;
     }
 }

@@ -13,12 +13,11 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
 use super::occupants::Occupants;
-use crate::base::subprocess::job::{Ending, Job};
-use crate::base::subprocess::{self, Invocation, off_the_loop};
+use crate::base::{Ending, Invocation, Job, off_the_loop, subprocess};
+use crate::fleet::Fleet;
 use crate::git::location::{self, Location};
 use crate::git::unsaved::Made;
 use crate::git::{Git, job_about, shown};
-use crate::server::daemon::Daemon;
 
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// In the worktree's own part of `.git`, so that it goes with the worktree.
@@ -64,17 +63,17 @@ impl Drop for StopOnDrop<'_> {
     }
 }
 
-pub fn job(daemon: &Daemon, folder: &Path) -> Job {
-    job_about(&daemon.places, JOB_PREFIX, folder)
+pub fn job(fleet: &Fleet, folder: &Path) -> Job {
+    job_about(&fleet.places, JOB_PREFIX, folder)
 }
 
 /// A command that was given always runs. The one in the settings runs until a setup has succeeded there. One that
 /// the last daemon began is not run again: its result counts.
-pub async fn set_up(daemon: &Daemon, git: &Git, given: Option<&str>) -> Result<(), Error> {
-    let job = job(daemon, &git.folder);
+pub async fn set_up(fleet: &Fleet, git: &Git, given: Option<&str>) -> Result<(), Error> {
+    let job = job(fleet, &git.folder);
     let _stop = StopOnDrop(&job);
-    let earlier = settle(daemon, git).await;
-    let usual = daemon.registry().settings().worktree_setup.clone();
+    let earlier = settle(fleet, git).await;
+    let usual = fleet.agents.common().settings().worktree_setup.clone();
     let Some(script) = given.or(usual.as_deref()).filter(|it| !it.trim().is_empty()) else { return Ok(()) };
     let digest = hive_catalog::sha256(script.as_bytes());
     let is_set_up = || Location::at(&git.folder).is_some_and(|it| it.git_dir.join(SET_UP_MARK).exists());
@@ -82,7 +81,7 @@ pub async fn set_up(daemon: &Daemon, git: &Git, given: Option<&str>) -> Result<(
         Some((script, ending)) if script == digest && ending.at.is_some() => ending,
         _ if given.is_none() && is_set_up() => return Ok(()),
         _ => {
-            let plan = Plan { script: digest, before: files_before(daemon, git).await? };
+            let plan = Plan { script: digest, before: files_before(fleet, git).await? };
             fs::create_dir_all(&job.folder)
                 .and_then(|()| fs::write(job.folder.join(PLAN_FILE), serde_json::to_vec(&plan)?))
                 .map_err(|error| git.failure(format!("the setup command cannot be recorded: {error}")))?;
@@ -91,7 +90,7 @@ pub async fn set_up(daemon: &Daemon, git: &Git, given: Option<&str>) -> Result<(
             let mut env = git.environment().clone();
             env.insert("PWD".to_owned(), cwd.display().to_string());
             let ending = job.run(Invocation { argv, cwd, env, patience: PATIENCE }).await;
-            settle(daemon, git).await;
+            settle(fleet, git).await;
             ending
         }
     };
@@ -103,8 +102,8 @@ pub async fn set_up(daemon: &Daemon, git: &Git, given: Option<&str>) -> Result<(
 }
 
 /// Waits for the worktree's setup command, if one has begun, and records what it did. Gives its digest and ending.
-pub async fn settle(daemon: &Daemon, git: &Git) -> Option<(String, Ending)> {
-    let job = job(daemon, &git.folder);
+pub async fn settle(fleet: &Fleet, git: &Git) -> Option<(String, Ending)> {
+    let job = job(fleet, &git.folder);
     let plan: Plan = serde_json::from_slice(&fs::read(job.folder.join(PLAN_FILE)).ok()?).ok()?;
     let ending = job.ending().await;
     if let Err(error) = record(git, plan.before, &ending).await {
@@ -114,8 +113,8 @@ pub async fn settle(daemon: &Daemon, git: &Git) -> Option<(String, Ending)> {
     Some((plan.script, ending))
 }
 
-async fn files_before(daemon: &Daemon, git: &Git) -> Result<Option<BTreeSet<String>>, Error> {
-    if Occupants::of(daemon, git, &git.folder).await?.first().is_some() {
+async fn files_before(fleet: &Fleet, git: &Git) -> Result<Option<BTreeSet<String>>, Error> {
+    if Occupants::of(fleet, git, &git.folder).await?.first().is_some() {
         return Ok(None);
     }
     let Some(unsaved) = git.unsaved().await.ok().filter(|it| !it.is_cut) else { return Ok(None) };

@@ -6,14 +6,15 @@ use std::path::Path;
 use hive_protocol::methods::{Origin, OwnWorktree};
 use hive_protocol::{Code, Error};
 
+use super::remove_worktree;
 use super::setup::{self, Turn};
-use crate::git::removal::remove_worktree;
+use crate::base::{invalid, own_environment};
+use crate::fleet::Fleet;
 use crate::git::worktree::{Checkout, Start, real};
 use crate::git::{Git, leave_repository};
-use crate::server::daemon::Daemon;
 
 pub struct Site<'a> {
-    daemon: &'a Daemon,
+    fleet: &'a Fleet,
     /// Moved into the worktree, if there is one.
     pub origin: Origin,
     worktree: RefCell<Option<Entered>>,
@@ -28,33 +29,33 @@ struct Entered {
 
 impl<'a> Site<'a> {
     pub async fn enter(
-        daemon: &'a Daemon,
+        fleet: &'a Fleet,
         origin: Origin,
         wanted: Option<&OwnWorktree>,
     ) -> Result<Site<'a>, Error> {
         let start = wanted.and_then(|it| it.base.as_deref()).map_or(Start::Main, Start::Base);
-        Site::enter_from(daemon, origin, wanted.map(|it| it.branch.as_str()), start).await
+        Site::enter_from(fleet, origin, wanted.map(|it| it.branch.as_str()), start).await
     }
 
     pub async fn enter_from(
-        daemon: &'a Daemon,
+        fleet: &'a Fleet,
         origin: Origin,
         branch: Option<&str>,
         start: Start<'_>,
     ) -> Result<Site<'a>, Error> {
-        let Some(branch) = branch else { return Ok(Site { daemon, origin, worktree: RefCell::new(None) }) };
+        let Some(branch) = branch else { return Ok(Site { fleet, origin, worktree: RefCell::new(None) }) };
         if !Path::new(&origin.cwd).is_absolute() {
-            return Err(Code::InvalidRequest.error(format!("{:?} is not an absolute path", origin.cwd)));
+            return Err(invalid(format!("{:?} is not an absolute path", origin.cwd)));
         }
-        let mut env = origin.env.unwrap_or_else(crate::own_environment);
+        let mut env = origin.env.unwrap_or_else(own_environment);
         leave_repository(&mut env);
         let git = Git::in_folder(&origin.cwd, Code::GitError, env.clone());
-        let checkout = git.worktree_for(branch, start, &daemon.places).await?;
+        let checkout = git.worktree_for(branch, start, &fleet.places).await?;
         let cwd = checkout.folder.to_str().map(str::to_owned);
         let named = cwd.as_ref().map(drop).ok_or_else(|| git.failure("the worktree's name is not UTF-8"));
-        let turn = daemon.setups.turn_in(&real(&checkout.folder));
+        let turn = fleet.setups.turn_in(&real(&checkout.folder));
         let origin = Origin { cwd: cwd.unwrap_or_default(), env: Some(env), ..origin };
-        let site = Site { daemon, origin, worktree: RefCell::new(Some(Entered { git, checkout, turn })) };
+        let site = Site { fleet, origin, worktree: RefCell::new(Some(Entered { git, checkout, turn })) };
         site.or_undo(named).await?;
         Ok(site)
     }
@@ -74,7 +75,7 @@ impl<'a> Site<'a> {
             (git.in_other(&real(&checkout.folder)), turn.clone())
         };
         let _alone = turn.lock().await;
-        setup::set_up(self.daemon, &git, given).await
+        setup::set_up(self.fleet, &git, given).await
     }
 
     /// Passes on the result of a step. After a failure, the worktree and the branch that were made for the start are
@@ -84,10 +85,10 @@ impl<'a> Site<'a> {
         let Some(Entered { git, checkout, turn }) = self.worktree.take() else { return Err(error) };
         drop(turn);
         let folder = real(&checkout.folder);
-        if checkout.is_new && !self.daemon.setups.is_entered(&folder) {
+        if checkout.is_new && !self.fleet.setups.is_entered(&folder) {
             // A setup command that was told to stop may still be ending.
-            setup::job(self.daemon, &folder).ending().await;
-            if remove_worktree(self.daemon, &git, &checkout.folder, false).await.is_ok() {
+            setup::job(self.fleet, &folder).ending().await;
+            if remove_worktree(self.fleet, &git, &checkout.folder, false).await.is_ok() {
                 let _ = checkout.folder.parent().map(std::fs::remove_dir);
                 git.delete_new_branch(&checkout).await;
                 return Err(error);

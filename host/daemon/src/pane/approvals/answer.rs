@@ -1,15 +1,17 @@
 //! Getting an answer to the agent, once.
 
+use std::fmt;
 use std::rc::Rc;
 
 use hive_protocol::methods::{
     ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest,
 };
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, PaneId};
 use tokio::sync::oneshot;
 
-use super::{Caller, Ruling, cut, keys, log, standing};
-use crate::pane::{Pane, PaneState, prompts};
+use super::{Ruling, cut, keys, log, standing};
+use crate::base::invalid;
+use crate::pane::{Offer, Pane, PaneState};
 
 const LONGEST_WORDS: usize = 8 << 10;
 
@@ -24,54 +26,58 @@ pub enum Verdict {
     Words(String),
 }
 
-pub async fn answer(
-    pane: &Rc<Pane>,
-    answer: ApprovalAnswer,
-    caller: &Caller,
-) -> Result<ApprovalRecord, Error> {
-    let (shown, verdict, lesson) = pane.update(|state| {
-        let request = state.approvals.get(&answer.id).ok_or_else(|| unknown(&answer.id))?;
-        let verdict = verdict_of(&answer, &request.shown)?;
-        let lesson = standing::lesson(pane, state, request, &answer, caller)?;
-        let request = state.approvals.get_mut(&answer.id).ok_or_else(|| unknown(&answer.id))?;
-        if std::mem::replace(&mut request.is_being_answered, true) {
-            return Err(Code::Conflict.error("another answer to that request is on its way"));
+impl Pane {
+    pub async fn answer(
+        self: &Rc<Self>,
+        answer: ApprovalAnswer,
+        caller: &Answerer,
+    ) -> Result<ApprovalRecord, Error> {
+        let (shown, verdict, lesson) = self.update(|state| {
+            let request = state.approvals.get(&answer.id).ok_or_else(|| unknown(&answer.id))?;
+            let verdict = verdict_of(&answer, &request.shown)?;
+            let lesson = standing::lesson(self, state, request, &answer, caller)?;
+            let request = state.approvals.get_mut(&answer.id).ok_or_else(|| unknown(&answer.id))?;
+            if std::mem::replace(&mut request.is_being_answered, true) {
+                return Err(Code::Conflict.error("another answer to that request is on its way"));
+            }
+            Ok((request.shown.clone(), verdict, lesson))
+        })?;
+        let via = deliver(self, &shown.id, &verdict, caller).await;
+        let record = self.update(|state| {
+            let request = state.approvals.get_mut(&shown.id).ok_or_else(|| unknown(&shown.id))?;
+            request.is_being_answered = false;
+            let (via, look) = (via?, request.sighting.take().map(|sighting| sighting.look));
+            let (outcome, detail) = match &verdict {
+                Verdict::Allow => (ApprovalOutcome::Allow, answer.reason.clone()),
+                Verdict::Deny(reason) => (ApprovalOutcome::Deny, reason.clone()),
+                Verdict::Choose(labels) => (ApprovalOutcome::Answer, Some(labels.join(", "))),
+                Verdict::Words(words) => (ApprovalOutcome::Answer, Some(words.clone())),
+            };
+            let learnt = standing::learn(self, state, lesson);
+            let caveat = learnt.as_ref().err().map(|why| format!("this once only: {why}"));
+            let detail =
+                caveat.into_iter().chain(detail).reduce(|caveat, detail| format!("{caveat}; {detail}"));
+            let record = ApprovalRecord {
+                detail: detail.map(|detail| cut(&detail, log::LONGEST_TEXT)),
+                remembered: learnt == Ok(true),
+                by: Some(caller.to_string()),
+                via: Some(via.to_owned()),
+                ..log::record(&shown, outcome)
+            };
+            state.approvals.close(&self.context, &record);
+            state.approvals.hush(self, look);
+            Ok::<_, Error>(record)
+        })?;
+        // A dialog, like ACP, has no place for a reason, so it follows as a prompt.
+        if let (Verdict::Deny(Some(reason)), Some(keys::NAME | super::acp::NAME)) =
+            (&verdict, record.via.as_deref())
+            && let Err(error) =
+                self.submit(Offer::queued(format!("Your last request was denied. {reason}"), None)).await
+        {
+            tracing::warn!("the reason for a denial in pane {}: {:?}", self.id, error.code);
         }
-        Ok((request.shown.clone(), verdict, lesson))
-    })?;
-    let via = deliver(pane, &shown.id, &verdict, caller).await;
-    let record = pane.update(|state| {
-        let request = state.approvals.get_mut(&shown.id).ok_or_else(|| unknown(&shown.id))?;
-        request.is_being_answered = false;
-        let (via, look) = (via?, request.sighting.take().map(|sighting| sighting.look));
-        let (outcome, detail) = match &verdict {
-            Verdict::Allow => (ApprovalOutcome::Allow, answer.reason.clone()),
-            Verdict::Deny(reason) => (ApprovalOutcome::Deny, reason.clone()),
-            Verdict::Choose(labels) => (ApprovalOutcome::Answer, Some(labels.join(", "))),
-            Verdict::Words(words) => (ApprovalOutcome::Answer, Some(words.clone())),
-        };
-        let learnt = standing::learn(pane, state, lesson);
-        let caveat = learnt.as_ref().err().map(|why| format!("this once only: {why}"));
-        let detail = caveat.into_iter().chain(detail).reduce(|caveat, detail| format!("{caveat}; {detail}"));
-        let record = ApprovalRecord {
-            detail: detail.map(|detail| cut(&detail, log::LONGEST_TEXT)),
-            remembered: learnt == Ok(true),
-            by: Some(caller.to_string()),
-            via: Some(via.to_owned()),
-            ..log::record(&shown, outcome)
-        };
-        state.approvals.close(&pane.daemon, &record);
-        state.approvals.hush(pane, look);
-        Ok::<_, Error>(record)
-    })?;
-    // A dialog, like ACP, has no place for a reason, so it follows as a prompt.
-    if let (Verdict::Deny(Some(reason)), Some(keys::NAME | super::acp::NAME)) =
-        (&verdict, record.via.as_deref())
-        && let Err(error) = prompts::enqueue(pane, format!("Your last request was denied. {reason}"))
-    {
-        tracing::warn!("the reason for a denial in pane {}: {:?}", pane.id, error.code);
+        Ok(record)
     }
-    Ok(record)
 }
 
 pub fn unknown(id: &str) -> Error {
@@ -83,14 +89,14 @@ async fn deliver(
     pane: &Rc<Pane>,
     id: &str,
     verdict: &Verdict,
-    caller: &Caller,
+    caller: &Answerer,
 ) -> Result<&'static str, Error> {
     if let Some(route) = through_route(pane, id, verdict).await? {
         return Ok(route);
     }
     let is_borne_out =
         |state: &PaneState| state.approvals.get(id).is_some_and(|it| standing::is_borne_out(state, it));
-    if (caller, verdict) == (&Caller::Rule, &Verdict::Allow) && !is_borne_out(&pane.state()) {
+    if (caller, verdict) == (&Answerer::Rule, &Verdict::Allow) && !is_borne_out(&pane.state()) {
         return Err(Code::Conflict.error("the dialog does not show what the standing answer covers"));
     }
     keys::press(pane, id, verdict).await.map(|()| keys::NAME)
@@ -109,7 +115,7 @@ async fn through_route(pane: &Pane, id: &str, verdict: &Verdict) -> Result<Optio
 
 fn verdict_of(answer: &ApprovalAnswer, request: &ApprovalRequest) -> Result<Verdict, Error> {
     use ApprovalDecision::{Allow, Always, Deny, Never};
-    let refuse = |why: String| Err(Code::InvalidRequest.error(why));
+    let refuse = |why: String| Err(invalid(why));
     if [&answer.text, &answer.reason, &answer.prefix]
         .into_iter()
         .flatten()
@@ -138,7 +144,7 @@ fn verdict_of(answer: &ApprovalAnswer, request: &ApprovalRequest) -> Result<Verd
                 let by_label = || request.choices.iter().find(|it| it.label.eq_ignore_ascii_case(wanted));
                 let choice = request.choices.iter().find(|it| it.id == *wanted).or_else(by_label);
                 let unknown = || format!("{wanted:?} is not a choice; {}", offer(request));
-                choice.map(|choice| choice.label.clone()).ok_or_else(|| Code::InvalidRequest.error(unknown()))
+                choice.map(|choice| choice.label.clone()).ok_or_else(|| invalid(unknown()))
             };
             wanted.iter().map(label).collect::<Result<_, _>>().map(Verdict::Choose)
         }
@@ -156,5 +162,25 @@ pub(super) fn offer(request: &ApprovalRequest) -> String {
     match choices.is_empty() {
         true => "it offers no choices".to_owned(),
         false => format!("it offers {}", choices.join(", ")),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answerer {
+    Pane(PaneId),
+    Token(String),
+    Process(u32),
+    /// An earlier `always` or `never`.
+    Rule,
+}
+
+impl fmt::Display for Answerer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Answerer::Pane(pane) => write!(formatter, "pane {pane}"),
+            Answerer::Token(id) => write!(formatter, "token {id}"),
+            Answerer::Process(pid) => write!(formatter, "process {pid}"),
+            Answerer::Rule => write!(formatter, "rule"),
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! Which of a dialog's choices is the narrowest yes.
 
 use hive_catalog::manifest::DialogKeys;
-use hive_protocol::{Code, Error};
+use hive_protocol::Error;
+
+use crate::base::invalid;
 
 const GRANTS: [&str; 6] = ["yes", "allow", "approve", "proceed", "continue", "trust"];
 /// A choice with one of these words decides more than what is asked now.
@@ -23,8 +25,7 @@ pub(super) fn narrowest<'a>(
 
 pub(super) fn none_is_narrow<'a>(labels: impl Iterator<Item = &'a str>) -> Error {
     let labels = labels.collect::<Vec<_>>().join("; ");
-    Code::InvalidRequest
-        .error(format!("no choice grants this request and nothing more, so name one: {labels}"))
+    invalid(format!("no choice grants this request and nothing more, so name one: {labels}"))
 }
 
 pub(super) fn widens(label: &str) -> bool {

@@ -9,7 +9,7 @@ use hive_term::keys::{self, Key};
 
 use super::screen::{Sighting, dialog_in, is_between_frames};
 use super::{Verdict, grant, squeezed};
-use crate::now;
+use crate::base::{invalid, now};
 use crate::pane::{Pane, PaneState};
 
 pub const NAME: &str = "keys";
@@ -78,9 +78,10 @@ fn changed() -> Error {
 
 impl Hand<'_> {
     fn find(&self, what: &str, test: impl Fn(&str) -> bool) -> Result<usize, Error> {
-        self.choices.iter().position(|choice| test(choice)).ok_or_else(|| {
-            Code::InvalidRequest.error(format!("no choice of the dialog {what}: {}", self.choices.join("; ")))
-        })
+        self.choices
+            .iter()
+            .position(|choice| test(choice))
+            .ok_or_else(|| invalid(format!("no choice of the dialog {what}: {}", self.choices.join("; "))))
     }
 
     fn is_shown(&self, state: &PaneState) -> bool {
@@ -224,7 +225,7 @@ impl Hand<'_> {
 
 fn named(name: &str) -> Result<Key, Error> {
     let unknown = || format!("the `dialog` block of the agent's manifest names {name:?}, which is no key");
-    Key::parse(name).ok_or_else(|| Code::InvalidRequest.error(unknown()))
+    Key::parse(name).ok_or_else(|| invalid(unknown()))
 }
 
 /// The choice on the last row that has a pointer before one.

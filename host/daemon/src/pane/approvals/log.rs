@@ -4,8 +4,7 @@ use hive_protocol::methods::{ApprovalOutcome, ApprovalRecord, ApprovalRequest};
 use serde::{Deserialize, Serialize};
 
 use super::cut;
-use crate::base::store::{Record, Store, StoreError};
-use crate::now;
+use crate::base::{Record, Store, StoreError, now};
 
 pub const KEPT: u32 = 1000;
 pub(super) const LONGEST_TEXT: usize = 300;

@@ -32,19 +32,13 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::spawn_local;
 
-pub use self::acp::relay_to_bridge;
-pub use self::answer::{Verdict, answer, unknown};
-pub use self::standing::withdraw;
-pub use self::supervision::{
-    LONGEST_WAIT, Terms, check_supervision, is_decided_elsewhere, is_outdated, question_for, supervise,
-};
-pub use self::tools::Tool;
-use super::{Pane, PaneState};
-use crate::base::random;
-use crate::base::store::Store;
-use crate::now;
-pub use crate::server::answerer::Caller;
-use crate::server::daemon::Daemon;
+pub(super) use self::acp::relay_to_bridge;
+pub use self::answer::{Answerer, Verdict, unknown};
+pub(super) use self::supervision::{LONGEST_WAIT, is_decided_elsewhere, is_outdated};
+pub use self::supervision::{Terms, check_supervision, question_for};
+pub(super) use self::tools::Tool;
+use super::{Context, Pane, PaneState};
+use crate::base::{Store, now, random};
 
 const MOST_OPEN: usize = 32;
 const LONGEST_TEXT: usize = 64 << 10;
@@ -116,7 +110,7 @@ struct Request {
 }
 
 /// Lists a request whose answer the caller passes on. None if the pane has too many.
-pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
+pub(super) fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
     let (sender, rulings) = mpsc::unbounded_channel();
     pane.update(|state| {
         let has_room = state.approvals.requests.len() < MOST_OPEN;
@@ -129,7 +123,7 @@ pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
                     // The answer will go to the route's call, so that is the one to show and to judge.
                     if let Some(tool) = asked.tool {
                         request.name_tool(tool);
-                        spawn_local(supervision::see_to(pane.clone(), request.shown.id.clone()));
+                        pane.spawn(supervision::see_to(pane.clone(), request.shown.id.clone()));
                     }
                 }
                 None => {
@@ -143,7 +137,7 @@ pub fn open(pane: &Rc<Pane>, asked: Asked, route: Route) -> Option<Pending> {
 }
 
 /// Keeps a pane's requests in step with its screen.
-pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
+pub(super) fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     screen::follow(pane, state);
     name_late_tool(pane, state);
     present_news(pane, state);
@@ -159,9 +153,9 @@ fn present_news(pane: &Pane, state: &mut PaneState) {
         (request.has_news, request.awaits_ruling) = (false, awaits_ruling);
         let about = json!({"id": request.shown.id, "pane": pane.id});
         if !std::mem::replace(&mut request.is_announced, true) {
-            pane.daemon.events.publish("approval.requested", about);
+            pane.context.events.publish("approval.requested", about);
         } else if has_changed {
-            pane.daemon.events.publish("approval.changed", about);
+            pane.context.events.publish("approval.changed", about);
         }
     }
 }
@@ -186,7 +180,7 @@ fn name_late_tool(pane: &Rc<Pane>, state: &mut PaneState) {
     if let Some(request) = state.approvals.get_mut(&id) {
         request.name_tool(tool);
         request.is_presumed = is_presumed;
-        spawn_local(supervision::see_to(pane.clone(), id));
+        pane.spawn(supervision::see_to(pane.clone(), id));
     }
 }
 
@@ -202,7 +196,7 @@ impl Drop for Pending {
         self.rulings.close();
         let pane = self.pane.clone();
         // Whoever drops this may be inside an update.
-        spawn_local(async move { pane.update(|_| ()) });
+        spawn_local(async move { pane.touch() });
     }
 }
 
@@ -271,7 +265,7 @@ impl Request {
 }
 
 impl Approvals {
-    pub fn load(store: &Store, pane: PaneId) -> Approvals {
+    pub(super) fn load(store: &Store, pane: PaneId) -> Approvals {
         Approvals { requests: Vec::new(), terms: Terms::load(store, pane), tools: Vec::new(), hush: None }
     }
 
@@ -289,15 +283,15 @@ impl Approvals {
     }
 
     /// The agent says that it no longer waits.
-    pub fn end_wait(&mut self, wait: &str) {
+    pub(super) fn end_wait(&mut self, wait: &str) {
         for request in &mut self.requests {
             request.route.take_if(|(route, _)| route.wait == wait);
         }
     }
 
-    pub fn forget(&mut self, daemon: &Daemon) {
-        self.close_unanswered(daemon, |_| true);
-        daemon.store.forget(&self.terms);
+    pub(super) fn forget(&mut self, context: &Context) {
+        self.close_unanswered(context, |_| true);
+        context.store.forget(&self.terms);
     }
 
     fn get(&self, id: &str) -> Option<&Request> {
@@ -311,22 +305,22 @@ impl Approvals {
     fn add(&mut self, pane: &Rc<Pane>, request: Request) {
         let id = request.shown.id.clone();
         self.requests.push(request);
-        spawn_local(supervision::see_to(pane.clone(), id));
+        pane.spawn(supervision::see_to(pane.clone(), id));
     }
 
-    fn close(&mut self, daemon: &Daemon, record: &ApprovalRecord) {
+    fn close(&mut self, context: &Context, record: &ApprovalRecord) {
         for request in self.requests.extract_if(.., |request| request.shown.id == record.id) {
             self.tools.retain(|tool| request.tool.as_ref().is_none_or(|own| own.id != tool.id));
         }
-        log::add(&daemon.store, record);
-        daemon.events.publish("approval.closed", json!({"id": record.id, "pane": record.pane}));
+        log::add(&context.store, record);
+        context.events.publish("approval.closed", json!({"id": record.id, "pane": record.pane}));
     }
 
-    fn close_unanswered(&mut self, daemon: &Daemon, is_over: impl Fn(&Request) -> bool) {
+    fn close_unanswered(&mut self, context: &Context, is_over: impl Fn(&Request) -> bool) {
         let over = self.requests.iter().filter(|request| !request.is_being_answered && is_over(request));
         let records: Vec<_> =
             over.map(|request| log::record(&request.shown, ApprovalOutcome::Closed)).collect();
-        records.iter().for_each(|record| self.close(daemon, record));
+        records.iter().for_each(|record| self.close(context, record));
     }
 }
 
@@ -335,7 +329,7 @@ fn review_after(pane: &Rc<Pane>, pause: Duration) {
     let pane = pane.clone();
     spawn_local(async move {
         tokio::time::sleep(pause).await;
-        pane.update(|_| ());
+        pane.touch();
     });
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::quotation::Quotation;
 use super::{Approvals, Asked, Request, Tool, review_after, squeezed, tools};
-use crate::now;
+use crate::base::now;
 use crate::pane::{Pane, PaneState};
 
 /// How long a dialog that has had its answer may take to go.
@@ -111,7 +111,7 @@ pub(super) fn follow(pane: &Rc<Pane>, state: &mut PaneState) {
         approvals.hush(pane, gone);
     }
     approvals.attach(look.as_ref().filter(|look| look.is_drawn), &text.unwrap_or_default(), patch.as_ref());
-    approvals.close_unanswered(&pane.daemon, |request| match (&request.sighting, &request.route) {
+    approvals.close_unanswered(&pane.context, |request| match (&request.sighting, &request.route) {
         _ if has_left => true,
         (Some(Sighting { is_certain: false, .. }), None) => true,
         (Some(sighting), _) => Some(&sighting.look) != look.as_ref(),

@@ -62,11 +62,11 @@ impl Site {
 
     /// Every agent's settings count, since one agent can write another's.
     pub fn guarded(&self, pane: &Pane, state: &PaneState) -> Guarded {
-        let paths = &pane.daemon.places.paths;
+        let paths = &pane.context.places.paths;
         let mut guarded =
             Guarded { places: vec![paths.config.clone(), paths.state.clone()], ..Guarded::default() };
         guarded.places.push(paths.cache.clone());
-        for entry in pane.daemon.registry_in(&state.record.cwd).entries() {
+        for entry in pane.context.agents.at(&state.record.cwd).entries() {
             guarded.names.extend(entry.agent.dialog.guarded.iter().cloned());
             guarded.places.extend(entry.agent.chat.home.iter().filter_map(|home| self.expand(home)));
         }

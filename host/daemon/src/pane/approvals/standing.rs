@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use hive_protocol::Error;
 use hive_protocol::methods::{
     ApprovalAnswer, ApprovalCover, ApprovalCoverKind as Kind, ApprovalDecision, ApprovalKind, StandingAnswer,
 };
-use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -14,7 +14,8 @@ use super::deed::{self, Deed};
 use super::quotation::Quotation;
 use super::site::Site;
 use super::user_rules::{self, Subject};
-use super::{Caller, LONGEST_LABEL, Request, Terms, cut, prefix, screen, tools};
+use super::{Answerer, LONGEST_LABEL, Request, Terms, cut, prefix, screen, tools};
+use crate::base::invalid;
 use crate::pane::{Pane, PaneState};
 
 const MOST_GRANTS: usize = 256;
@@ -144,9 +145,9 @@ pub(super) fn lesson(
     state: &PaneState,
     request: &Request,
     answer: &ApprovalAnswer,
-    caller: &Caller,
+    caller: &Answerer,
 ) -> Result<Lesson, Error> {
-    let refuse = |why: &str| Err(Code::InvalidRequest.error(why));
+    let refuse = |why: &str| Err(invalid(why));
     let grant = || match request.shown.cut {
         true => Err("a part of the request is missing".to_owned()),
         false => offer(pane, state, request),
@@ -175,7 +176,7 @@ pub(super) fn lesson(
     };
     let dialog = &resident.entry.agent.dialog;
     let is_supervisor = !state.approvals.terms.supervised.is_empty()
-        && state.record.parent.is_some_and(|parent| *caller == Caller::Pane(parent));
+        && state.record.parent.is_some_and(|parent| *caller == Answerer::Pane(parent));
     let lasts = dialog.lasting.iter().any(|name| dialog.is_same_tool(name, &tool.name));
     Ok(match answer.decision {
         Some(ApprovalDecision::Always) => grant().map_or_else(Lesson::Unfit, Lesson::Allow),
@@ -205,20 +206,24 @@ pub(super) fn learn(pane: &Pane, state: &mut PaneState, lesson: Lesson) -> Resul
     keep(pane, state, terms).map(|()| true).map_err(|error| error.message)
 }
 
-pub fn withdraw(pane: &Rc<Pane>, id: &str) -> Result<(), Error> {
-    pane.update(|state| {
-        let old = &state.approvals.terms;
-        let mut terms = old.clone();
-        terms.grants.retain(|grant| old.describe_grant(grant).id != id);
-        terms.rules.retain(|key, _| key.split_once('/').is_some_and(|it| old.describe_refusal(it).id != id));
-        keep(pane, state, terms)
-    })
+impl Pane {
+    pub fn withdraw_answer(self: &Rc<Self>, id: &str) -> Result<(), Error> {
+        self.update(|state| {
+            let old = &state.approvals.terms;
+            let mut terms = old.clone();
+            terms.grants.retain(|grant| old.describe_grant(grant).id != id);
+            terms
+                .rules
+                .retain(|key, _| key.split_once('/').is_some_and(|it| old.describe_refusal(it).id != id));
+            keep(self, state, terms)
+        })
+    }
 }
 
 fn keep(pane: &Pane, state: &mut PaneState, terms: Terms) -> Result<(), Error> {
-    pane.daemon.store.put(&terms)?;
+    pane.context.store.put(&terms)?;
     state.approvals.terms = terms;
-    pane.daemon.events.publish("approval.standing_changed", json!({"pane": pane.id}));
+    pane.context.events.publish("approval.standing_changed", json!({"pane": pane.id}));
     Ok(())
 }
 

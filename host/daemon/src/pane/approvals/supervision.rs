@@ -6,21 +6,19 @@ use std::time::Duration;
 
 use hive_catalog::manifest::{Agent, Supervise};
 use hive_protocol::methods::{ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalRequest};
-use hive_protocol::{Code, Error, PaneId};
+use hive_protocol::{Error, PaneId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 
-use super::answer::{self, offer};
+use super::answer::offer;
 use super::standing::{self, Grant};
-use super::{Asked, Caller, Request, cut};
-use crate::base::store::{Record, Store};
-use crate::pane::prompts::{Prompt, queue};
-use crate::pane::{Pane, PaneState};
+use super::{Answerer, Asked, Request, cut};
+use crate::base::{Record, Store, invalid};
+use crate::pane::{Offer, Pane, PaneState, Prompt};
 
-/// How long a supervisor may take in all, and how long once it has been told.
+/// How long a supervisor may take in all.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(20 * 60);
-const LONGEST_THOUGHT: Duration = Duration::from_secs(9 * 60);
 /// How long a dialog may take to be drawn once its hook has run.
 const DRAWING: Duration = Duration::from_secs(3);
 const ALL: &str = "all";
@@ -66,23 +64,24 @@ pub fn check_supervision(agent: &Agent, tools: &[String]) -> Result<(), Error> {
     if tools.len() > MOST_TOOLS || !tools.iter().all(is_name) {
         let why =
             format!("`supervise` takes `{ALL}`, or up to {MOST_TOOLS} names of 1 to {LONGEST_TOOL} bytes");
-        return Err(Code::InvalidRequest.error(why));
+        return Err(invalid(why));
     }
     if !tools.is_empty() && agent.caps.supervise == Supervise::None {
-        return Err(Code::InvalidRequest
-            .error(format!("{} asks no permission, so it cannot be supervised", agent.id)));
+        return Err(invalid(format!("{} asks no permission, so it cannot be supervised", agent.id)));
     }
     Ok(())
 }
 
-pub fn supervise(pane: &Rc<Pane>, tools: Vec<String>) -> Result<(), Error> {
-    if tools.is_empty() {
-        return Ok(());
+impl Pane {
+    pub fn supervise(self: &Rc<Self>, tools: Vec<String>) -> Result<(), Error> {
+        if tools.is_empty() {
+            return Ok(());
+        }
+        self.update(|state| {
+            state.approvals.terms.supervised = tools;
+            Ok(self.context.store.put(&state.approvals.terms)?)
+        })
     }
-    pane.update(|state| {
-        state.approvals.terms.supervised = tools;
-        Ok(pane.daemon.store.put(&state.approvals.terms)?)
-    })
 }
 
 /// Whether a rule or a supervisor would take such a request, so that no person need see it.
@@ -94,9 +93,8 @@ pub fn is_decided_elsewhere(pane: &Pane, asked: &Asked) -> bool {
     }
 }
 
-fn supervisor(pane: &Pane, tool: Option<&str>) -> Option<Rc<Pane>> {
-    let parent = supervising_pane(&pane.state(), tool)?;
-    pane.daemon.pane(parent).filter(|parent| parent.state().running().is_some())
+fn supervisor(pane: &Pane, tool: Option<&str>) -> Option<PaneId> {
+    supervising_pane(&pane.state(), tool).filter(|parent| pane.host.runs_agent(*parent))
 }
 
 fn supervising_pane(state: &PaneState, tool: Option<&str>) -> Option<PaneId> {
@@ -128,13 +126,13 @@ pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
         apply_ruling(&pane, &id).await;
         pane.update(|state| {
             state.approvals.get_mut(&id)?.awaits_ruling = false;
-            pane.daemon.events.publish("approval.changed", json!({"id": id, "pane": pane.id}));
+            pane.context.events.publish("approval.changed", json!({"id": id, "pane": pane.id}));
             Some(())
         });
     }
     let Some(request) = pane.state().approvals.get(&id).map(|it| it.shown.clone()) else { return };
     if let Some(supervisor) = supervisor(&pane, request.tool.as_deref()).filter(|_| request.answerable) {
-        consult(&pane, &supervisor, &request).await;
+        consult(&pane, supervisor, &request).await;
     }
     // Nobody is being asked any more, so a dialog that was held back is the person's.
     pane.update(|state| {
@@ -159,32 +157,19 @@ async fn apply_ruling(pane: &Rc<Pane>, id: &str) {
     let Some(is_allowed) = ruling() else { return };
     let decision = Some(if is_allowed { ApprovalDecision::Allow } else { ApprovalDecision::Deny });
     let by_rule = ApprovalAnswer { id: id.to_owned(), decision, ..ApprovalAnswer::default() };
-    if let Err(error) = answer(pane, by_rule, &Caller::Rule).await {
+    if let Err(error) = pane.answer(by_rule, &Answerer::Rule).await {
         tracing::warn!("a standing answer in pane {}: {:?}", pane.id, error.code);
     }
 }
 
 /// Returns when the request is closed, or the supervisor is not going to answer.
-async fn consult(pane: &Pane, supervisor: &Rc<Pane>, request: &ApprovalRequest) {
-    let (key, text) = (format!("{KEY_PREFIX}{}", request.id), message(&pane.state(), request));
-    if let Err(error) = queue::enqueue_once(supervisor, text, key.clone()) {
-        return tracing::warn!("asking the supervisor of pane {}: {:?}", pane.id, error.code);
-    }
-    let gives_up = async {
-        let fate = |state: &PaneState| {
-            state.prompts.get(&key).map_or(Some(false), |it| Some(it.result.as_ref()?.is_ok()))
-        };
-        if supervisor.until(None, fate).await == Ok(Some(true)) {
-            let deadline = Instant::now() + LONGEST_THOUGHT;
-            let _ = supervisor.until(Some(deadline), |state| state.running().is_none().then_some(())).await;
-        }
-    };
+async fn consult(pane: &Pane, supervisor: PaneId, request: &ApprovalRequest) {
+    let question =
+        Offer::queued(message(&pane.state(), request), Some(format!("{KEY_PREFIX}{}", request.id)));
     tokio::select! {
-        _ = timeout(LONGEST_WAIT, gives_up) => {}
+        _ = timeout(LONGEST_WAIT, pane.host.consult(supervisor, question)) => {}
         _ = pane.until(None, |state| state.approvals.get(&request.id).is_none().then_some(())) => {}
     }
-    // One that is on its way can no longer be taken back.
-    let _ = supervisor.update(|state| state.prompts.cancel(&pane.daemon.store, &key));
 }
 
 /// The worker's words are JSON strings in it, so that they cannot pass for hive's.

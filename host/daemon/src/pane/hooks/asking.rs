@@ -9,8 +9,8 @@ use hive_core::event::{Event, EventKind};
 use hive_protocol::methods::ApprovalKind;
 use tokio::time::timeout;
 
-use super::{Line, Printed, note_going_on};
-use crate::now;
+use super::{HookEnd, Line, Printed, note_going_on};
+use crate::base::now;
 use crate::pane::Pane;
 use crate::pane::approvals::{self, Asked, Route, Ruling, Tool, Verdict};
 
@@ -18,7 +18,13 @@ use crate::pane::approvals::{self, Asked, Route, Ruling, Tool, Verdict};
 const SPARE: Duration = Duration::from_secs(15);
 const USUAL_REASON: &str = "The request was denied.";
 
-pub async fn ask(pane: &Rc<Pane>, mut line: Line, wait: String, holds_dialog: bool, events: &[Event]) {
+pub async fn ask(
+    pane: &Rc<Pane>,
+    mut line: Line<impl HookEnd>,
+    wait: String,
+    holds_dialog: bool,
+    events: &[Event],
+) {
     take_note(pane, events);
     let Some(mut asked) = asked_in(events, &wait) else { return };
     if holds_dialog && !approvals::is_decided_elsewhere(pane, &asked) {
@@ -40,7 +46,7 @@ pub async fn ask(pane: &Rc<Pane>, mut line: Line, wait: String, holds_dialog: bo
     }
 }
 
-async fn relay(pane: &Rc<Pane>, line: Line, asked: Asked, route: Route) {
+async fn relay(pane: &Rc<Pane>, line: Line<impl HookEnd>, asked: Asked, route: Route) {
     let Some(mut pending) = approvals::open(pane, asked, route) else { return };
     let worded = async {
         loop {

@@ -4,25 +4,28 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_agents::observe::{Errand, Hook, HookAnswer};
-use hive_protocol::frame;
 use hive_protocol::methods::HookReply;
-use tokio::io::AsyncWriteExt;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::PROVIDER_PATIENCE;
 use crate::pane::Pane;
-use crate::server::connection::{Connection, Incoming};
 
-/// How long a hook may take to read a frame, or to say that it has printed one.
-const HOOK_PATIENCE: Duration = Duration::from_secs(10);
+/// The hook's side.
+pub trait HookEnd {
+    /// False if it has left.
+    async fn send(&mut self, reply: &HookReply) -> bool;
+    /// Whether it says that it has printed its answer.
+    async fn confirms(&mut self) -> bool;
+    async fn hung_up(&self);
+}
 
 /// Dropping it lets the hook end with no answer.
-pub struct Line {
+pub struct Line<E> {
     pane: Rc<Pane>,
     hook: Hook,
     /// None once the hook is known to have left.
-    connection: Option<Connection>,
+    end: Option<E>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,9 +36,9 @@ pub enum Printed {
     Perhaps,
 }
 
-impl Line {
-    pub(super) fn new(pane: Rc<Pane>, hook: Hook, connection: Option<Connection>) -> Line {
-        Line { pane, hook, connection }
+impl<E: HookEnd> Line<E> {
+    pub(super) fn new(pane: Rc<Pane>, hook: Hook, end: Option<E>) -> Line<E> {
+        Line { pane, hook, end }
     }
 
     /// Tells the hook to wait this long. False if it has left.
@@ -45,7 +48,7 @@ impl Line {
 
     /// What the hook must print to give this answer, if the agent can take it here.
     pub async fn word(&self, answer: HookAnswer) -> Option<String> {
-        self.connection.as_ref()?;
+        self.end.as_ref()?;
         let (sender, output) = oneshot::channel();
         let encoded = Box::new(move |output| drop(sender.send(output)));
         self.pane.state().running()?.hear_hook(Errand::Encode(self.hook.clone(), answer, encoded));
@@ -54,26 +57,21 @@ impl Line {
 
     pub async fn print(mut self, output: String) -> Printed {
         self.send(&HookReply { output: Some(output), wait_ms: None }).await;
-        let Some(connection) = &mut self.connection else { return Printed::No };
-        match timeout(HOOK_PATIENCE, connection.reader.next()).await {
-            Ok(Incoming::Frame(_)) => Printed::Yes,
-            _ => Printed::Perhaps,
-        }
+        let Some(end) = &mut self.end else { return Printed::No };
+        if end.confirms().await { Printed::Yes } else { Printed::Perhaps }
     }
 
     /// Ends when the hook does.
     pub async fn hung_up(&self) {
-        if let Some(connection) = &self.connection {
-            connection.hung_up().await;
+        if let Some(end) = &self.end {
+            end.hung_up().await;
         }
     }
 
     async fn send(&mut self, reply: &HookReply) -> bool {
-        let Some(connection) = &mut self.connection else { return false };
-        let frame = frame::encode(reply);
-        let is_sent = frame.len() <= frame::MAX_BYTES
-            && matches!(timeout(HOOK_PATIENCE, connection.writer.write_all(&frame)).await, Ok(Ok(())));
-        self.connection.take_if(|_| !is_sent);
+        let Some(end) = &mut self.end else { return false };
+        let is_sent = end.send(reply).await;
+        self.end.take_if(|_| !is_sent);
         is_sent
     }
 }

@@ -2,65 +2,61 @@
 //! and the hook prints it.
 
 mod asking;
-mod context;
+
 mod line;
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_agents::observe::{Errand, Hearing, Hooked, Moment, Observation};
+use hive_agents::observe::{Errand, Hearing, HookAnswer, Hooked, Moment, Observation};
 use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence, Signal};
 use hive_core::event::Event;
-use hive_protocol::methods::HookReply;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-pub use self::line::{Line, Printed};
-use super::Pane;
+pub use self::line::{HookEnd, Line, Printed};
 use super::prompts::handover;
-use crate::now;
-use crate::server::connection::{Call, Connection};
+use super::{Briefing, Pane};
+use crate::base::now;
 
 /// How long a hook waits for the provider, which takes this long only while it is compiled.
-const PROVIDER_PATIENCE: Duration = Duration::from_secs(3);
+pub const PROVIDER_PATIENCE: Duration = Duration::from_secs(3);
 
-/// Gives a hook of the pane's own agent to its provider. The answer follows the reply.
-pub fn take(call: &Call<'_>, pane: &Rc<Pane>, event: String, payload: Vec<u8>, at: Millis) -> HookReply {
-    let state = pane.state();
-    let Some(resident) = state.running() else { return HookReply::default() };
-    let (sender, hearing) = oneshot::channel();
-    let is_sound = resident.is_observed() && resident.observed.fault.is_none();
-    let may_go_on = is_sound && state.prompts.pending().next().is_some();
-    let heard = Box::new(move |hearing| drop(sender.send(hearing)));
-    resident.hear_hook(Errand::Hear(Hooked { event, payload, at, may_go_on, heard }));
-    if !is_sound {
-        return HookReply::default();
-    }
-    let pane = pane.clone();
-    call.after_reply(move |connection| answer(pane, connection, hearing, may_go_on));
-    HookReply { output: None, wait_ms: Some(PROVIDER_PATIENCE.as_millis() as u64) }
+/// A hook that the provider is reading.
+pub struct Heard {
+    pane: Rc<Pane>,
+    hearing: oneshot::Receiver<Hearing>,
+    may_go_on: bool,
 }
 
-async fn answer(
-    pane: Rc<Pane>,
-    connection: Connection,
-    mut hearing: oneshot::Receiver<Hearing>,
-    may_go_on: bool,
-) {
-    let (connection, hearing) = match timeout(PROVIDER_PATIENCE, &mut hearing).await {
-        Ok(hearing) => (Some(connection), hearing),
+impl Pane {
+    /// Gives a hook of its own agent to the provider. None if no answer can follow.
+    pub fn hear_hook(self: &Rc<Self>, event: String, payload: Vec<u8>, at: Millis) -> Option<Heard> {
+        let (state, (sender, hearing)) = (self.state(), oneshot::channel());
+        let resident = state.running()?;
+        let is_sound = resident.is_observed() && resident.observed.fault.is_none();
+        let may_go_on = is_sound && state.prompts.pending().next().is_some();
+        let heard = Box::new(move |hearing| drop(sender.send(hearing)));
+        resident.hear_hook(Errand::Hear(Hooked { event, payload, at, may_go_on, heard }));
+        is_sound.then(|| Heard { pane: self.clone(), hearing, may_go_on })
+    }
+}
+
+pub async fn answer(Heard { pane, mut hearing, may_go_on }: Heard, end: impl HookEnd) {
+    let (end, hearing) = match timeout(PROVIDER_PATIENCE, &mut hearing).await {
+        Ok(hearing) => (Some(end), hearing),
         Err(_) => {
             // The agent goes on without an answer. What its hook said still counts.
-            drop(connection);
+            drop(end);
             (None, hearing.await)
         }
     };
     let Ok(Hearing { hook, moment, events }) = hearing else { return };
-    let line = Line::new(pane.clone(), hook, connection);
+    let line = Line::new(pane.clone(), hook, end);
     match moment {
-        Moment::FreshContext => context::supply(&pane, line, true).await,
-        Moment::Prompt => context::supply(&pane, line, false).await,
+        Moment::FreshContext => brief(&pane, line, true).await,
+        Moment::Prompt => brief(&pane, line, false).await,
         Moment::Asking { wait, holds_dialog } => asking::ask(&pane, line, wait, holds_dialog, &events).await,
         Moment::Stopping if may_go_on => {
             if !handover::hand_over(&pane, line).await {
@@ -72,12 +68,20 @@ async fn answer(
     }
 }
 
+async fn brief(pane: &Pane, line: Line<impl HookEnd>, is_fresh: bool) {
+    let Some(Briefing { text, told }) = pane.host.briefing(pane, is_fresh) else { return };
+    let Some(output) = line.word(HookAnswer::Context(text)).await else { return };
+    if line.print(output).await == Printed::Yes && !pane.state().closed {
+        told();
+    }
+}
+
 fn believe(pane: &Rc<Pane>, events: Vec<Event>) {
     pane.update(|state| state.resident.as_mut().map(|resident| resident.take_in(Observation::Hook(events))));
 }
 
 /// An agent that takes a hook's answer goes on working, and fires no hook to say so.
-pub fn note_going_on(pane: &Rc<Pane>, at: Millis) {
+pub(super) fn note_going_on(pane: &Rc<Pane>, at: Millis) {
     let evidence = Evidence::Provider { channel: Channel::Hook, at: Some(at), signal: Signal::Working };
     pane.update(|state| state.resident.as_mut().map(|resident| resident.detector.evidence(evidence, now())));
 }

@@ -10,11 +10,11 @@ use hive_core::{Millis, Outcome, Status};
 use hive_protocol::frame;
 use hive_protocol::methods::Delivery;
 
+use super::Prompts;
 use super::reply::Ending;
-use super::{Prompt, Prompts};
+use crate::base::Store;
 use crate::base::clock::is_since;
-use crate::base::store::Store;
-use crate::pane::{PaneState, Resident};
+use crate::pane::{PaneState, Prompt, Resident};
 
 /// A turn that starts later than this after a slash command is somebody else's.
 const COMMAND_TO_TURN: Duration = Duration::from_secs(15);

@@ -18,9 +18,9 @@ use tokio::time::{Instant, sleep};
 
 use super::command::{Before, await_fork};
 use super::input_box::{self, Echo};
-use super::{Obstacle, Prompt, Typed, handover};
-use crate::now;
-use crate::pane::{Pane, PaneState, Resident};
+use super::{Obstacle, Typed, handover};
+use crate::base::now;
+use crate::pane::{Pane, PaneState, Prompt, Resident};
 
 /// How long pasted text may take to show, at the least.
 const PASTE_ECHO: Duration = Duration::from_secs(3);
@@ -46,14 +46,14 @@ pub async fn deliver_pending(pane: Rc<Pane>) {
         pane.update(|state| {
             state.prompts.is_typing = false;
             if state.prompts.is_pending(&prompt) {
-                state.prompts.conclude(&pane.daemon.store, &prompt.key, result);
+                state.prompts.conclude(&pane.context.store, &prompt.key, result);
             }
         });
         if let Some(before) = courier.before_command.get().filter(|_| may_still_run) {
             before.await_end(&pane).await;
         }
     }
-    pane.update(|state| state.prompts.has_courier = false);
+    pane.update(|state| state.prompts.courier = None);
 }
 
 struct Courier<'a> {
@@ -153,7 +153,7 @@ impl Courier<'_> {
         }
         let typed = Typed { at: now(), turns_before, by_hook: false, by_argument: false };
         let before = self.pane.state().screen.clone();
-        self.pane.update(|state| state.prompts.begin(&self.pane.daemon.store, &self.prompt.key, typed))?;
+        self.pane.update(|state| state.prompts.begin(&self.pane.context.store, &self.prompt.key, typed))?;
         self.write_text("paste").await?;
         Ok((typed, before))
     }
@@ -183,7 +183,7 @@ impl Courier<'_> {
                 continue;
             }
             // The agent may have left without a trace on the screen, and a shell would run the prompt.
-            self.pane.update(|state| state.recognise(self.pane));
+            self.pane.recognise();
             if let Some(turns) = self.until(Some(Instant::now()), turns_if_ready).await? {
                 return Ok(turns);
             }

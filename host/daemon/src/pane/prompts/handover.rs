@@ -10,11 +10,11 @@ use hive_core::event::Role;
 use hive_protocol::methods::Delivery;
 use hive_protocol::{Code, Error};
 
-use super::{Prompt, Typed};
+use super::Typed;
 use crate::base::clock::is_since;
-use crate::now;
-use crate::pane::hooks::{self, Line, Printed};
-use crate::pane::{Pane, PaneState, Resident};
+use crate::base::now;
+use crate::pane::hooks::{self, HookEnd, Line, Printed};
+use crate::pane::{Pane, PaneState, Prompt, Resident};
 
 /// Agents cut what a hook prints, so a longer prompt is typed.
 const LONGEST_BYTES: usize = 8000;
@@ -26,18 +26,18 @@ const JOURNAL_LAG: Duration = Duration::from_secs(1);
 const REST: Duration = Duration::from_secs(5);
 
 /// Whether the hook printed a prompt. If not, the prompt is typed once the agent is idle.
-pub async fn hand_over(pane: &Rc<Pane>, mut line: Line) -> bool {
+pub async fn hand_over(pane: &Rc<Pane>, mut line: Line<impl HookEnd>) -> bool {
     let is_unconfirmed = |state: &PaneState| state.prompts.pending().next().is_some_and(Prompt::is_handed);
     let _ = pane.within(JOURNAL_LAG, |state| !is_unconfirmed(state)).await;
     // A turn that is carried on has only its last reply passed on.
-    let is_relayed = !crate::features::together::relay::receivers(&pane.daemon, pane.id).is_empty();
+    let is_relayed = pane.host.is_relayed(pane.id);
     let Some(prompt) = next_in(&pane.state()).filter(|_| !is_relayed) else { return false };
     let text = hive_term::keys::clean(&prompt.text);
     let Some(output) = line.word(HookAnswer::ContinueWith(text)).await else { return false };
     if !line.hold(Duration::from_secs(5)).await {
         return false;
     }
-    let store = &pane.daemon.store;
+    let store = &pane.context.store;
     let begun = pane.update(|state| {
         // It may have been edited, cancelled or typed meanwhile.
         next_in(state).filter(|next| next.is_as(&prompt))?;

@@ -8,8 +8,7 @@ use hive_protocol::methods::QueueState;
 use hive_term::Snapshot;
 use hive_term::keys::Key;
 
-use super::Prompt;
-use crate::pane::{Pane, PaneState, Resident};
+use crate::pane::{Pane, PaneState, Prompt, Resident};
 
 /// How long a key may take to have its effect.
 const EFFECT: Duration = Duration::from_secs(3);

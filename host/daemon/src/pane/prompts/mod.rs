@@ -4,13 +4,12 @@
 mod answers;
 mod command;
 mod courier;
-pub mod first;
-pub mod handover;
-pub mod input_box;
+mod first;
+pub(super) mod handover;
+pub(super) mod input_box;
 mod obstacle;
-pub mod queue;
-pub mod reply;
-pub mod send;
+mod queue;
+mod reply;
 mod submit;
 
 use std::rc::Rc;
@@ -22,16 +21,13 @@ use hive_protocol::methods::Delivery;
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::task::spawn_local;
 
 pub use self::answers::turn_of;
 pub use self::obstacle::Obstacle;
-pub use self::queue::enqueue;
-pub use self::submit::{Offer, Ticket, submit, submit_if_agent};
+pub use self::queue::carry_over;
+pub use self::submit::{Offer, Policy, Ticket};
 use super::{Pane, PaneState};
-use crate::base::random;
-use crate::base::store::{Record, Store};
-use crate::now;
+use crate::base::{Chore, Record, Store, invalid, now, random};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_PENDING: usize = 100;
@@ -80,7 +76,7 @@ pub struct Typed {
 /// The prompts of one pane, oldest first.
 pub struct Prompts {
     all: Vec<Prompt>,
-    has_courier: bool,
+    courier: Option<Chore>,
     /// Subscribers have yet to hear of it.
     has_changed: bool,
     /// The key of the last slash command that got its Enter.
@@ -89,9 +85,9 @@ pub struct Prompts {
     swept: Option<String>,
     answered: answers::Progress,
     /// A prompt is between its paste and its Enter, so any other key would become part of it.
-    pub is_typing: bool,
+    pub(super) is_typing: bool,
     /// The last text was meant for an agent, and so is the next: a shell in its place must not get it.
-    pub expects_agent: bool,
+    pub(super) expects_agent: bool,
 }
 
 impl Record for Prompt {
@@ -103,12 +99,10 @@ impl Record for Prompt {
 }
 
 impl Prompt {
-    pub fn new(pane: PaneId, text: String, key: Option<String>) -> Result<Prompt, Error> {
-        check_text(&text)?;
+    fn new(pane: PaneId, text: String, key: Option<String>) -> Result<Prompt, Error> {
+        check_prompt(&text)?;
         if key.as_ref().is_some_and(|key| key.is_empty() || key.len() > MAX_KEY_BYTES) {
-            return Err(
-                Code::InvalidRequest.error(format!("an idempotency key has 1 to {MAX_KEY_BYTES} bytes"))
-            );
+            return Err(invalid(format!("an idempotency key has 1 to {MAX_KEY_BYTES} bytes")));
         }
         let key = key.unwrap_or_else(random::hex);
         Ok(Prompt { text, ..Prompt::blank(pane, key) })
@@ -149,23 +143,23 @@ impl Prompt {
     }
 }
 
-pub fn check_text(text: &str) -> Result<(), Error> {
+pub fn check_prompt(text: &str) -> Result<(), Error> {
     if text.len() > MAX_BYTES {
         return Err(Code::InputTooLarge.error(format!("a prompt is {} KiB at most", MAX_BYTES / 1024)));
     }
     if hive_term::keys::clean(text).trim().is_empty() {
-        return Err(Code::InvalidRequest.error("the prompt is empty"));
+        return Err(invalid("the prompt is empty"));
     }
     Ok(())
 }
 
 impl Prompts {
-    pub fn new(all: Vec<Prompt>) -> Prompts {
+    pub(super) fn new(all: Vec<Prompt>) -> Prompts {
         let expects_agent =
             all.iter().rfind(|it| !it.is_past).is_some_and(|it| it.result != Some(Ok(Delivery::Entered)));
         Prompts {
             all,
-            has_courier: false,
+            courier: None,
             has_changed: false,
             entered_command: None,
             swept: None,
@@ -262,7 +256,7 @@ impl Prompts {
     }
 
     /// Fails all that are pending, so that none reaches whatever runs in the pane next.
-    pub fn abandon(&mut self, store: &Store, why: &str) {
+    pub(super) fn abandon(&mut self, store: &Store, why: &str) {
         for key in self.pending().map(|prompt| prompt.key.clone()).collect::<Vec<_>>() {
             // Leaving is what some commands are for.
             let result = match self.entered_command.as_ref() == Some(&key) {
@@ -273,22 +267,25 @@ impl Prompts {
         }
     }
 
-    pub fn forget(&mut self, store: &Store) {
+    /// The next one goes on from what is stored and what the holder remembers.
+    pub(super) fn recall_courier(&mut self) {
+        (self.courier, self.is_typing) = (None, false);
+    }
+
+    pub(super) fn forget(&mut self, store: &Store) {
         self.is_typing = false;
         self.all.drain(..).for_each(|prompt| store.forget(&prompt));
     }
 }
 
 /// Sees to it that a pane with pending prompts has a courier, and tells of changes.
-pub fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
-    queue::resolve_doubts(&pane.daemon.store, state);
-    answers::keep(&pane.daemon.store, state);
+pub(super) fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
+    queue::resolve_doubts(&pane.context.store, state);
+    answers::keep(&pane.context.store, state);
     if std::mem::take(&mut state.prompts.has_changed) {
-        pane.daemon.events.publish("queue.changed", json!({"pane": pane.id}));
+        pane.context.events.publish("queue.changed", json!({"pane": pane.id}));
     }
-    let awaits_restore = pane.daemon.waiting.borrow().contains(&pane.id);
-    if !awaits_restore && !state.prompts.has_courier && state.prompts.pending().next().is_some() {
-        state.prompts.has_courier = true;
-        spawn_local(courier::deliver_pending(pane.clone()));
+    if !state.awaits_restore && state.prompts.courier.is_none() && state.prompts.pending().next().is_some() {
+        state.prompts.courier = Some(Chore(pane.spawn(courier::deliver_pending(pane.clone()))));
     }
 }

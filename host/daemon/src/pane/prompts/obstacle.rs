@@ -6,8 +6,8 @@ use hive_core::Status;
 use hive_core::rules::Input;
 use hive_protocol::{Code, Error};
 
-use super::{Prompt, input_box};
-use crate::pane::{PaneState, Resident};
+use super::input_box;
+use crate::pane::{PaneState, Prompt, Resident};
 
 const QUOTED_CHARS: usize = 200;
 
@@ -27,11 +27,14 @@ pub enum Obstacle {
     NoInputBox,
 }
 
-impl Obstacle {
-    pub fn in_pane(state: &PaneState, resident: &Resident) -> Option<Obstacle> {
-        Obstacle::find(state, resident, false)
+impl PaneState {
+    /// What a prompt would have to wait for now.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        Obstacle::find(self, self.running()?, false)
     }
+}
 
+impl Obstacle {
     pub(super) fn to(prompt: &Prompt, state: &PaneState, resident: &Resident) -> Option<Obstacle> {
         Obstacle::find(state, resident, prompt.force)
     }

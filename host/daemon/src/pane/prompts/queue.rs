@@ -6,11 +6,9 @@ use hive_protocol::methods::{Delivery, QueueState, QueuedPrompt};
 use hive_protocol::{Code, Error};
 use sha2::{Digest, Sha256};
 
-use super::submit::admit;
-use super::{Obstacle, Prompt, Prompts, check_text, handover};
-use crate::base::random;
-use crate::base::store::Store;
-use crate::pane::{Pane, PaneState};
+use super::{Obstacle, Prompts, handover};
+use crate::base::Store;
+use crate::pane::{Offer, Pane, PaneState, Prompt, Ticket, check_prompt};
 
 impl Prompt {
     /// Short enough to type, which a key is not.
@@ -31,49 +29,78 @@ impl Prompt {
     }
 }
 
-/// Stores a prompt whatever the agent is doing, and gives its key. It goes once nothing is in its way.
-pub fn enqueue(pane: &Rc<Pane>, text: String) -> Result<String, Error> {
-    let key = random::hex();
-    enqueue_once(pane, text, key.clone()).map(|()| key)
-}
-
-/// As [`enqueue`]. A key that the pane has had lately changes nothing.
-pub fn enqueue_once(pane: &Rc<Pane>, text: String, key: String) -> Result<(), Error> {
-    admit(pane, Prompt::new(pane.id, text, Some(key))?)
-}
-
-pub fn list(state: &PaneState) -> Vec<QueuedPrompt> {
-    let describe = |prompt: &Prompt| {
-        let shown = prompt.state()?;
-        let note = match &prompt.result {
-            Some(Err(error)) => Some(error.message.clone()),
-            _ if prompt.typed.is_none() => {
-                state.running().and_then(|it| Obstacle::to(prompt, state, it)).map(|it| it.to_string())
-            }
-            _ => None,
+impl PaneState {
+    pub fn queue(&self) -> Vec<QueuedPrompt> {
+        let describe = |prompt: &Prompt| {
+            let shown = prompt.state()?;
+            let note = match &prompt.result {
+                Some(Err(error)) => Some(error.message.clone()),
+                _ if prompt.typed.is_none() => {
+                    self.running().and_then(|it| Obstacle::to(prompt, self, it)).map(|it| it.to_string())
+                }
+                _ => None,
+            };
+            Some(QueuedPrompt {
+                state: shown,
+                id: prompt.id(),
+                pane: prompt.pane,
+                text: prompt.text.clone(),
+                cut: false,
+                created_ms: prompt.accepted.0,
+                note,
+            })
         };
-        Some(QueuedPrompt {
-            state: shown,
-            id: prompt.id(),
-            pane: prompt.pane,
-            text: prompt.text.clone(),
-            cut: false,
-            created_ms: prompt.accepted.0,
-            note,
-        })
-    };
-    state.prompts.all.iter().filter_map(describe).collect()
+        self.prompts.all.iter().filter_map(describe).collect()
+    }
 }
 
-/// Gives the new prompt's key.
-pub fn retry(pane: &Rc<Pane>, key: &str, force: bool) -> Result<String, Error> {
-    let prompt = pane.state().prompts.get(key).filter(|prompt| prompt.result.is_some()).cloned();
-    let prompt = prompt.ok_or_else(|| Code::Conflict.error("that prompt is still on its way"))?;
-    let again = Prompt { force: force || prompt.force, ..Prompt::new(pane.id, prompt.text, None)? };
-    let new_key = again.key.clone();
-    admit(pane, again)?;
-    pane.update(|state| state.prompts.cancel(&pane.daemon.store, key))?;
-    Ok(new_key)
+impl Pane {
+    pub fn edit_prompt(self: &Rc<Self>, key: &str, text: String) -> Result<(), Error> {
+        check_prompt(&text)?;
+        self.update(|PaneState { prompts, .. }| {
+            let index = prompts.position_at_rest(key)?;
+            let edited = Prompt { text, ..prompts.all[index].clone() };
+            self.context.store.put(&edited)?;
+            (prompts.all[index], prompts.has_changed) = (edited, true);
+            Ok(())
+        })
+    }
+
+    /// It is too late for one that is being sent.
+    pub fn cancel_prompt(self: &Rc<Self>, key: &str) -> Result<(), Error> {
+        self.update(|PaneState { prompts, .. }| {
+            let index = prompts.position_at_rest(key)?;
+            self.context.store.remove(&prompts.all[index])?;
+            prompts.all.remove(index);
+            prompts.has_changed = true;
+            Ok(())
+        })
+    }
+
+    /// Waits for a stored prompt to start or to fail.
+    pub async fn await_start(&self, key: &str) -> Result<Delivery, Error> {
+        let taken_out = || Some(Err(Code::SendFailed.error("its prompt was taken out of the queue")));
+        let result =
+            self.until(None, |state| state.prompts.get(key).map_or_else(taken_out, |it| it.result.clone()));
+        result.await?.expect("there is no deadline")
+    }
+
+    /// Submits a prompt that was given up on again, as a new one.
+    pub async fn retry_prompt(self: &Rc<Self>, key: &str, force: bool) -> Result<Ticket, Error> {
+        let prompt = self.state().prompts.get(key).filter(|prompt| prompt.result.is_some()).cloned();
+        let prompt = prompt.ok_or_else(|| Code::Conflict.error("that prompt is still on its way"))?;
+        let ticket =
+            self.submit(Offer { force: force || prompt.force, ..Offer::queued(prompt.text, None) }).await?;
+        self.cancel_prompt(key).map(|()| ticket)
+    }
+}
+
+impl Prompts {
+    fn position_at_rest(&self, key: &str) -> Result<usize, Error> {
+        let is_at_rest = |prompt: &Prompt| prompt.state().is_some_and(|state| state != QueueState::Sending);
+        let found = self.all.iter().position(|prompt| prompt.key == key && is_at_rest(prompt));
+        found.ok_or_else(|| Code::Conflict.error("it is too late: that prompt is being sent"))
+    }
 }
 
 /// A prompt in doubt that turns up in the journal has started after all.
@@ -103,30 +130,5 @@ pub fn carry_over(store: &Store, prompts: &mut Vec<Prompt>, is_same_session: boo
         };
         prompt.result = Some(Err(Code::AgentNotRunning.error(why)));
         store.note(prompt);
-    }
-}
-
-impl Prompts {
-    pub fn edit(&mut self, store: &Store, key: &str, text: String) -> Result<(), Error> {
-        check_text(&text)?;
-        let index = self.position_at_rest(key)?;
-        let edited = Prompt { text, ..self.all[index].clone() };
-        store.put(&edited)?;
-        (self.all[index], self.has_changed) = (edited, true);
-        Ok(())
-    }
-
-    pub fn cancel(&mut self, store: &Store, key: &str) -> Result<(), Error> {
-        let index = self.position_at_rest(key)?;
-        store.remove(&self.all[index])?;
-        self.all.remove(index);
-        self.has_changed = true;
-        Ok(())
-    }
-
-    fn position_at_rest(&self, key: &str) -> Result<usize, Error> {
-        let is_at_rest = |prompt: &Prompt| prompt.state().is_some_and(|state| state != QueueState::Sending);
-        let found = self.all.iter().position(|prompt| prompt.key == key && is_at_rest(prompt));
-        found.ok_or_else(|| Code::Conflict.error("it is too late: that prompt is being sent"))
     }
 }

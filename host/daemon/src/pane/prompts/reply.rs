@@ -10,9 +10,10 @@ use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::{KEPT_RECEIPTS, Prompt, answers};
+use super::{KEPT_RECEIPTS, answers};
 use crate::base::clock::{is_ahead, is_since};
-use crate::pane::{Pane, PaneState, Resident};
+use crate::base::now;
+use crate::pane::{Pane, PaneState, Prompt, Resident};
 
 /// How long the journal may trail the terminal before its silence is believed.
 const JOURNAL_LAG: Duration = Duration::from_secs(3);
@@ -30,32 +31,36 @@ pub(super) struct Ending {
     pub detail: Option<String>,
 }
 
-/// Without an `id`, the reply to the latest prompt.
-pub async fn await_reply(pane: &Pane, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
-    pane.within(CATCH_UP, |state| !is_catching_up(state)).await?;
-    let key =
-        id.map(|id| pane.state().prompts.by_id(id).map(|it| it.key.clone()).ok_or_else(|| missing(pane, id)));
-    let key = key.transpose()?;
-    let key = key.as_deref();
-    loop {
-        let settled =
-            |state: &PaneState| journalled(state, key).or_else(|| is_over(state, key).then_some(Ok(None)));
-        match pane.until(Some(deadline), settled).await?.transpose()? {
-            None => return Ok(reply(&pane.state(), None)),
-            Some(Some(ending)) => return Ok(reply(&pane.state(), Some(ending))),
-            Some(None) => {}
-        }
-        // Opening a file tells nobody, so a provider may have yet to see the session.
-        pane.state().running().filter(|it| it.session().is_none()).inspect(|it| it.nudge());
-        let lag = if expects_more(&pane.state(), key) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
-        let lag_end = Instant::now() + lag;
-        let moves_on =
-            |state: &PaneState| (journalled(state, key).is_some() || !is_over(state, key)).then_some(());
-        if pane.until(Some(lag_end.min(deadline)), moves_on).await?.is_none() {
-            let state = pane.state();
-            let has_waited = lag_end <= deadline
-                || state.running().is_none_or(|it| crate::now().since(it.verdict().since) > lag);
-            return Ok(reply(&state, if has_waited { Some(unjournalled(&state, key)?) } else { None }));
+impl Pane {
+    /// Without an `id`, the reply to the latest prompt.
+    pub async fn await_reply(&self, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
+        self.within(CATCH_UP, |state| !state.is_catching_up()).await?;
+        let key = id.map(|id| {
+            self.state().prompts.by_id(id).map(|it| it.key.clone()).ok_or_else(|| missing(self, id))
+        });
+        let key = key.transpose()?;
+        let key = key.as_deref();
+        loop {
+            let settled = |state: &PaneState| {
+                journalled(state, key).or_else(|| is_over(state, key).then_some(Ok(None)))
+            };
+            match self.until(Some(deadline), settled).await?.transpose()? {
+                None => return Ok(reply(&self.state(), None)),
+                Some(Some(ending)) => return Ok(reply(&self.state(), Some(ending))),
+                Some(None) => {}
+            }
+            // Opening a file tells nobody, so a provider may have yet to see the session.
+            self.state().running().filter(|it| it.session().is_none()).inspect(|it| it.nudge());
+            let lag = if expects_more(&self.state(), key) { LONGEST_JOURNAL_LAG } else { JOURNAL_LAG };
+            let lag_end = Instant::now() + lag;
+            let moves_on =
+                |state: &PaneState| (journalled(state, key).is_some() || !is_over(state, key)).then_some(());
+            if self.until(Some(lag_end.min(deadline)), moves_on).await?.is_none() {
+                let state = self.state();
+                let has_waited = lag_end <= deadline
+                    || state.running().is_none_or(|it| now().since(it.verdict().since) > lag);
+                return Ok(reply(&state, if has_waited { Some(unjournalled(&state, key)?) } else { None }));
+            }
         }
     }
 }
@@ -104,7 +109,7 @@ fn journalled(state: &PaneState, key: Option<&str>) -> Option<Result<Option<Endi
         Some(Some(Err(error))) if !has_started_after_all(state, resident) => return Some(Err(error.clone())),
         _ => {}
     }
-    ended_turn(state, resident).filter(|_| !is_catching_up(state)).map(|ending| Ok(Some(ending)))
+    ended_turn(state, resident).filter(|_| !state.is_catching_up()).map(|ending| Ok(Some(ending)))
 }
 
 /// The prompt that is waited for, and its turn.
@@ -165,7 +170,7 @@ fn is_over(state: &PaneState, key: Option<&str>) -> bool {
         Some(prompt) => prompt.result.is_some(),
         None => verdict.turns_ended > 0,
     };
-    has_run && (verdict.status == Status::Idle || is_superseded(state, prompt)) && !is_catching_up(state)
+    has_run && (verdict.status == Status::Idle || is_superseded(state, prompt)) && !state.is_catching_up()
 }
 
 /// Whether the turn would pass for interrupted, though no key was pressed in it.
@@ -280,8 +285,4 @@ fn latest_prompt<'a>(state: &'a PaneState, resident: &Resident) -> Option<&'a Pr
 fn asked_at(state: &PaneState, resident: &Resident) -> Millis {
     latest_prompt(state, resident)
         .map_or(resident.started, |prompt| prompt.typed.map_or(prompt.accepted, |typed| typed.at))
-}
-
-fn is_catching_up(state: &PaneState) -> bool {
-    state.running().is_some_and(|resident| resident.is_observed() && !resident.observed.is_current())
 }

@@ -7,15 +7,13 @@ use hive_protocol::methods::{AgentStatus, Delivery};
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
-use super::{Obstacle, Prompt, send};
-use crate::base::random;
-use crate::now;
-use crate::pane::{Pane, PaneState};
+use super::Obstacle;
+use crate::base::{now, random};
+use crate::pane::{Pane, PaneState, Prompt};
 
 /// A dialog that was just answered, or a draft that was just entered, gets this long to go.
 const GRACE: Duration = Duration::from_secs(2);
 
-#[derive(Default)]
 pub struct Offer {
     pub text: String,
     /// A key that the pane has had lately changes nothing.
@@ -24,8 +22,27 @@ pub struct Offer {
     pub patience: Option<Duration>,
     /// It is typed although the agent's status is unknown.
     pub force: bool,
-    /// The caller may mean it for a shell or another program.
-    pub is_for_any_program: bool,
+    pub policy: Policy,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Policy {
+    /// Taken once the agent is ready for it or busy with a turn, and refused if that needs a person.
+    WhenReady,
+    /// The same, but where no agent runs it is entered as a line.
+    AnyProgram,
+    /// Taken whatever the agent is doing. It goes once nothing is in its way.
+    Queue,
+}
+
+impl Offer {
+    pub fn of(text: String) -> Offer {
+        Offer { text, key: None, patience: None, force: false, policy: Policy::WhenReady }
+    }
+
+    pub fn queued(text: String, key: Option<String>) -> Offer {
+        Offer { key, policy: Policy::Queue, ..Offer::of(text) }
+    }
 }
 
 /// Stands for a prompt that was taken.
@@ -36,42 +53,41 @@ pub struct Ticket {
     is_stored: bool,
 }
 
-/// Takes a prompt once the agent is ready for it or busy with a turn. Until then nothing has happened, so this
-/// can be cancelled.
-pub async fn submit(pane: &Rc<Pane>, offer: Offer) -> Result<Ticket, Error> {
-    pane.until_greeted().await;
-    pane.update(|state| state.recognise(pane));
-    let key = offer.key.clone().unwrap_or_else(random::hex);
-    let ticket = Ticket { id: Prompt::blank(pane.id, key.clone()).id(), key, is_stored: true };
-    if pane.state().prompts.get(&ticket.key).is_some() {
-        return Ok(ticket);
+impl Pane {
+    /// Until it returns nothing has happened, so it can be cancelled.
+    pub async fn submit(self: &Rc<Self>, offer: Offer) -> Result<Ticket, Error> {
+        self.until_greeted().await;
+        self.recognise();
+        let key = offer.key.clone().unwrap_or_else(random::hex);
+        let ticket = Ticket { id: Prompt::blank(self.id, key.clone()).id(), key, is_stored: true };
+        if self.state().prompts.get(&ticket.key).is_some() {
+            return Ok(ticket);
+        }
+        if self.state().running().is_none() && offer.policy != Policy::Queue {
+            check_takes_a_line(&self.state(), &offer)?;
+            self.enter_line(&offer.text, offer.key).await?;
+            return Ok(Ticket { is_stored: false, ..ticket });
+        }
+        let prompt = Prompt::new(self.id, offer.text, Some(ticket.key.clone()))?;
+        let prompt =
+            Prompt { patience: offer.patience.unwrap_or(prompt.patience), force: offer.force, ..prompt };
+        if offer.policy != Policy::Queue {
+            await_room(self, &prompt).await?;
+        }
+        self.update(|state| match state.running() {
+            Some(_) if state.prompts.get(&prompt.key).is_some() => Ok(ticket),
+            Some(_) => state.prompts.push(&self.context.store, prompt).map(|()| ticket),
+            None => Err(state.not_running()),
+        })
     }
-    if pane.state().running().is_none() {
-        check_takes_a_line(&pane.state(), &offer)?;
-        send::enter_line(pane, &offer.text, offer.key).await?;
-        return Ok(Ticket { is_stored: false, ..ticket });
+
+    /// For the methods that enter a line in any terminal. None where that line is no prompt.
+    pub async fn submit_if_agent(self: &Rc<Self>, text: &str) -> Option<Result<(), Error>> {
+        self.recognise();
+        self.state().status().filter(|_| !text.is_empty())?;
+        let taken = self.submit(Offer::of(text.to_owned())).await;
+        Some(taken.map(drop).map_err(|error| Code::SendFailed.error(error.message)))
     }
-    let prompt = Prompt::new(pane.id, offer.text, Some(ticket.key.clone()))?;
-    let prompt = Prompt { patience: offer.patience.unwrap_or(prompt.patience), force: offer.force, ..prompt };
-    await_room(pane, &prompt).await?;
-    admit(pane, prompt).map(|()| ticket)
-}
-
-/// For the methods that enter a line in any terminal. None where that line is no prompt.
-pub async fn submit_if_agent(pane: &Rc<Pane>, text: &str) -> Option<Result<(), Error>> {
-    pane.update(|state| state.recognise(pane));
-    pane.state().status().filter(|_| !text.is_empty())?;
-    let taken = submit(pane, Offer { text: text.to_owned(), ..Offer::default() }).await;
-    Some(taken.map(drop).map_err(|error| Code::SendFailed.error(error.message)))
-}
-
-/// Stores a prompt whatever the agent is doing. It goes once nothing is in its way.
-pub(super) fn admit(pane: &Rc<Pane>, prompt: Prompt) -> Result<(), Error> {
-    pane.update(|state| match state.running() {
-        Some(_) if state.prompts.get(&prompt.key).is_some() => Ok(()),
-        Some(_) => state.prompts.push(&pane.daemon.store, prompt),
-        None => Err(state.not_running()),
-    })
 }
 
 fn check_takes_a_line(state: &PaneState, offer: &Offer) -> Result<(), Error> {
@@ -79,7 +95,7 @@ fn check_takes_a_line(state: &PaneState, offer: &Offer) -> Result<(), Error> {
     if state.hold().is_some() {
         // An agent that only a report tells of has no input box that a courier could watch.
         state.check_is_not_held_blocked()
-    } else if !offer.is_for_any_program {
+    } else if offer.policy != Policy::AnyProgram {
         Err(Code::AgentNotReady.error(format!("nothing was sent: no agent runs in pane {id}")))
     } else if state.detected_agent().is_some() {
         Err(state.not_running())

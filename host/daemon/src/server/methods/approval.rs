@@ -11,10 +11,12 @@ use hive_protocol::{Code, Error, PaneId, PaneRef, frame};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Serve;
-use crate::pane::approvals::{self, Caller, log};
+use crate::base::invalid;
+use crate::pane::approvals::{self, log};
 use crate::pane::{Pane, PaneState};
+use crate::server::answerer;
 use crate::server::connection::Call;
+use crate::server::dispatch::Serve;
 
 /// A dialog becomes a request once it has settled, so a caller that has just seen `blocked` waits for that.
 const SETTLING: Duration = Duration::from_secs(3);
@@ -24,24 +26,24 @@ const SHORT_TEXT: usize = 4 << 10;
 const ROOM: usize = frame::MAX_BYTES - 4096;
 
 fn chosen(call: &Call<'_>, pane: Option<&PaneRef>) -> Result<Vec<Rc<Pane>>, Error> {
-    pane.map_or_else(|| Ok(call.daemon.panes()), |pane| Ok(vec![call.daemon.find(pane)?]))
+    pane.map_or_else(|| Ok(call.fleet.panes()), |pane| Ok(vec![call.fleet.find(pane)?]))
 }
 
 impl Serve for ApprovalList {
     async fn serve(self, call: &Call<'_>) -> Result<ApprovalRequests, Error> {
         let panes = chosen(call, self.pane.as_ref())?;
         let is_listed = |state: &PaneState| {
-            let is_blocked = state.running().is_some_and(|it| it.status() == AgentStatus::Blocked);
+            let is_blocked = state.running().is_some() && state.status() == Some(AgentStatus::Blocked);
             let is_drawing =
-                state.approvals.awaits_dialog() && state.running().is_some_and(|it| it.verdict().settling);
-            (!is_blocked || (state.approvals.list().next().is_some() && !is_drawing)).then_some(())
+                state.approvals().awaits_dialog() && state.running().is_some_and(|it| it.verdict().settling);
+            (!is_blocked || (state.approvals().list().next().is_some() && !is_drawing)).then_some(())
         };
         let deadline = Instant::now() + SETTLING;
         for pane in &panes {
             let _ = pane.until(Some(deadline), is_listed).await;
         }
         let mut requests = Vec::new();
-        panes.iter().for_each(|pane| requests.extend(pane.state().approvals.list().cloned()));
+        panes.iter().for_each(|pane| requests.extend(pane.state().approvals().list().cloned()));
         requests.sort_by_key(|request| request.asked_ms);
         if frame::encode(&requests).len() > ROOM {
             requests.iter_mut().for_each(|request| request.input = Value::Null);
@@ -58,12 +60,12 @@ impl Serve for ApprovalList {
 
 impl Serve for ApprovalAnswer {
     async fn serve(self, call: &Call<'_>) -> Result<ApprovalRecord, Error> {
-        let panes = call.daemon.panes();
+        let panes = call.fleet.panes();
         let pane =
-            panes.iter().find(|pane| pane.state().approvals.list().any(|request| request.id == self.id));
+            panes.iter().find(|pane| pane.state().approvals().list().any(|request| request.id == self.id));
         let pane = pane.ok_or_else(|| approvals::unknown(&self.id))?;
-        let caller = Caller::judge(call, pane)?;
-        approvals::answer(pane, self, &caller).await
+        let caller = answerer::judge(call, pane)?;
+        pane.answer(self, &caller).await
     }
 }
 
@@ -72,21 +74,21 @@ impl Serve for ApprovalStanding {
         let mut answers = Vec::new();
         chosen(call, self.pane.as_ref())?
             .iter()
-            .for_each(|pane| answers.extend(pane.state().approvals.standing()));
+            .for_each(|pane| answers.extend(pane.state().approvals().standing()));
         Ok(StandingAnswers { answers })
     }
 }
 
 impl Serve for ApprovalWithdraw {
     async fn serve(self, call: &Call<'_>) -> Result<StandingAnswer, Error> {
-        let found = call.daemon.panes().into_iter().find_map(|pane| {
-            let answer = pane.state().approvals.standing().find(|answer| answer.id == self.id)?;
+        let found = call.fleet.panes().into_iter().find_map(|pane| {
+            let answer = pane.state().approvals().standing().find(|answer| answer.id == self.id)?;
             Some((pane, answer))
         });
         let unknown = || Code::NotFound.error(format!("no standing answer has the id {:?}", self.id));
         let (pane, answer) = found.ok_or_else(unknown)?;
-        Caller::judge(call, &pane)?;
-        approvals::withdraw(&pane, &self.id).map(|()| answer)
+        answerer::judge(call, &pane)?;
+        pane.withdraw_answer(&self.id).map(|()| answer)
     }
 }
 
@@ -94,13 +96,12 @@ impl Serve for ApprovalLog {
     async fn serve(self, call: &Call<'_>) -> Result<ApprovalRecords, Error> {
         let limit = self.limit.unwrap_or(USUAL_LIMIT);
         if limit > log::KEPT as usize {
-            return Err(Code::InvalidRequest.error(format!("`limit` is {} at most", log::KEPT)));
+            return Err(invalid(format!("`limit` is {} at most", log::KEPT)));
         }
-        let id = |pane| {
-            call.daemon.find(pane).map(|it| it.id).or_else(|error| PaneId::parse(&pane.0).ok_or(error))
-        };
+        let id =
+            |pane| call.fleet.find(pane).map(|it| it.id).or_else(|error| PaneId::parse(&pane.0).ok_or(error));
         let pane = self.pane.as_ref().map(id).transpose()?;
-        let mut decisions = log::all(&call.daemon.store)?;
+        let mut decisions = log::all(&call.fleet.store)?;
         decisions.retain(|decision| pane.is_none_or(|pane| decision.pane == pane));
         decisions.drain(..decisions.len().saturating_sub(limit));
         while frame::encode(&decisions).len() > ROOM {

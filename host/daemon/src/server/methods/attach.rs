@@ -16,14 +16,13 @@ use tokio::net::unix::OwnedWriteHalf;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-use super::Serve;
 use crate::pane::Pane;
-use crate::pane::link::{self, HolderEvents, HolderRequests};
+use crate::pane::link::{HolderEvents, HolderRequests};
 use crate::server::connection::{Call, Connection, FrameReader, Incoming};
+use crate::server::dispatch::Serve;
 
 /// In base64 this stays well within a frame.
 const BYTES_PER_FRAME: usize = 256 * 1024;
-const KEY_BYTES: usize = 16;
 /// In JSON, an escape character takes six bytes.
 const HISTORY_BYTES_PER_FRAME: usize = 128 * 1024;
 const HISTORY: CaptureRequest = CaptureRequest { range: CaptureRange::Recent, lines: u32::MAX, styled: true };
@@ -33,9 +32,9 @@ const PERIOD: Duration = Duration::from_millis(33);
 
 impl Serve for TerminalAttach {
     async fn serve(self, call: &Call<'_>) -> Result<Attached, Error> {
-        let pane = call.daemon.find(&self.pane)?;
+        let pane = call.fleet.find(&self.pane)?;
         let connect = async {
-            let (events, mut requests) = link::connect(&call.daemon.places.holder_socket(pane.id)).await?;
+            let (events, mut requests) = call.fleet.connect(pane.id).await?;
             for request in [Some(Request::Screens(false)), self.size.map(resize), Some(Request::Watch(true))]
                 .iter()
                 .flatten()
@@ -44,7 +43,7 @@ impl Serve for TerminalAttach {
             }
             io::Result::Ok((events, requests))
         };
-        let (events, requests) = connect.await.map_err(|error| match pane.state().exit {
+        let (events, requests) = connect.await.map_err(|error| match pane.state().exit() {
             Some(_) => pane.state().not_running(),
             None => Code::Unavailable.error(format!("the pane's holder takes no more clients: {error}")),
         })?;
@@ -72,9 +71,7 @@ struct Watcher {
 impl Watcher {
     fn look(&mut self, is_looking: bool) {
         if std::mem::replace(&mut self.is_looking, is_looking) != is_looking {
-            self.pane.update(|state| {
-                state.watchers = if is_looking { state.watchers + 1 } else { state.watchers - 1 }
-            });
+            self.pane.watch(is_looking);
         }
     }
 }
@@ -151,7 +148,7 @@ async fn show(
             None => break,
         }
     }
-    let ending = ending.filter(|_| !pane.state().closed);
+    let ending = ending.filter(|_| !pane.state().is_closed());
     client.write_all(&frame::encode(&ending.unwrap_or(AttachOutput::Closed {}))).await
 }
 
@@ -176,13 +173,6 @@ async fn take_input(
         let request = match serde_json::from_slice(&line).ok()? {
             AttachInput::Input(text) => {
                 let bytes = STANDARD.decode(text).ok()?;
-                // A lone key does not wait for the bookkeeping, which then overlaps with the program's work.
-                if bytes.len() <= KEY_BYTES && !watcher.pane.state().prompts.is_typing {
-                    let _ =
-                        holder.lock().await.send(&Request::Input { token: None, bytes: bytes.clone() }).await;
-                    watcher.pane.note_keys(&bytes);
-                    continue;
-                }
                 if !watcher.pane.admit_keys(&bytes).await {
                     continue;
                 }

@@ -1,16 +1,24 @@
+use std::cell::Cell;
 use std::time::Duration;
 
+use hive_protocol::frame::{self, Event};
 use hive_protocol::methods::{AwaitedEvent, EventsSubscribe, EventsWait, Subscription};
 use hive_protocol::{Code, Error, Method};
+use serde_json::json;
+use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
-use super::Serve;
-use crate::base::events::QUEUE_CAPACITY;
-use crate::server::connection::Call;
+use crate::base::events::{QUEUE_CAPACITY, Subscriber};
+use crate::fleet::Caller;
+use crate::server::connection::{Call, Connection};
+use crate::server::dispatch::Serve;
 
 pub const LONGEST_WAIT_S: usize = 3600;
 const DEFAULT_WAIT_S: f64 = 30.0;
 const MAX_CONDITIONS: usize = 16;
+/// How long a subscriber that overflowed has to read what was queued for it, and the notice.
+const LAST_WORD_PATIENCE: Duration = Duration::from_secs(5);
+const BYTES_PER_WRITE: usize = 64 * 1024;
 
 impl Serve for EventsSubscribe {
     async fn serve(self, call: &Call<'_>) -> Result<Subscription, Error> {
@@ -27,12 +35,12 @@ pub fn stream(
 ) -> Result<Subscription, Error> {
     let subscriber = call.subscribe(after, move |published| published.event.event.starts_with(prefix))?;
     let subscription = Subscription {
-        sequence: call.daemon.events.sequence(),
+        sequence: call.fleet.events.sequence(),
         replayed: subscriber.replayed(),
         queue_capacity: QUEUE_CAPACITY,
         loss_behavior: "resync_required_then_close".to_owned(),
     };
-    call.after_reply(move |connection| subscriber.forward(connection, overflow_event));
+    call.after_reply(move |connection| forward(subscriber, connection, overflow_event));
     Ok(subscription)
 }
 
@@ -51,7 +59,7 @@ impl Serve for EventsWait {
         {
             return refuse(&format!("`where` takes up to {MAX_CONDITIONS} fields, and no list or object"));
         }
-        let sequence = call.daemon.events.sequence();
+        let sequence = call.fleet.events.sequence();
         let mut subscriber = call.subscribe(self.after_sequence, move |published| {
             let event = &published.event;
             event.event == self.event
@@ -68,5 +76,36 @@ impl Serve for EventsWait {
             Ok(AwaitedEvent { matched: event.is_some(), sequence, event })
         })
         .await
+    }
+}
+
+/// Writes events to the client until it leaves, or falls behind and gets the event `overflow_event`.
+async fn forward(mut events: Subscriber, mut connection: Connection, overflow_event: &str) {
+    let hung_up = connection.hung_up();
+    let overflow = events.overflow();
+    let lost_at = Cell::new(0);
+    let run_out_of_patience = async {
+        lost_at.set(overflow.await);
+        tokio::time::sleep(LAST_WORD_PATIENCE).await;
+    };
+    let write = async {
+        while let Some(first) = events.next().await {
+            let mut frames = first.frame.clone();
+            while frames.len() < BYTES_PER_WRITE
+                && let Some(next) = events.next_at_hand()
+            {
+                frames.extend(&next.frame);
+            }
+            connection.writer.write_all(&frames).await?;
+        }
+        let data = json!({"reason": "subscriber_overflow"});
+        let notice = Event { event: overflow_event.to_owned(), sequence: lost_at.get(), data };
+        connection.writer.write_all(&frame::encode(&notice)).await
+    };
+    tokio::select! {
+        biased;
+        () = run_out_of_patience => {}
+        _ = write => {}
+        () = hung_up => {}
     }
 }

@@ -6,8 +6,8 @@ use hive_protocol::methods::{
 use hive_protocol::registry::Scope;
 use hive_protocol::{Code, Error, Method, PaneId, PaneRef};
 
-use super::Serve;
 use crate::server::connection::Call;
+use crate::server::dispatch::Serve;
 use crate::server::tokens::CAPACITY;
 
 const DEFAULT_LIFE_S: u64 = 3600;
@@ -45,7 +45,7 @@ fn resolve(call: &Call<'_>, panes: &[PaneRef]) -> Result<Vec<PaneId>, Error> {
         return Err(UhpTokenCreate::CONTRACT.refuse_params("`panes` must name a pane, or be left out"));
     }
     let mut ids =
-        panes.iter().map(|pane| Ok(call.daemon.find(pane)?.id)).collect::<Result<Vec<_>, Error>>()?;
+        panes.iter().map(|pane| Ok(call.fleet.find(pane)?.id)).collect::<Result<Vec<_>, Error>>()?;
     ids.sort_unstable();
     ids.dedup();
     Ok(ids)

@@ -6,13 +6,12 @@ use hive_protocol::methods::{
 };
 use hive_protocol::{Code, Error};
 
-use super::Serve;
-use crate::base::fit::Room;
-use crate::features::review::methods::git::folder_of;
-use crate::fleet::worktrees::site::Site;
-use crate::git::removal::remove_worktree;
+use crate::base::{Room, invalid};
+use crate::fleet::Caller;
+use crate::fleet::worktrees::{Site, remove_worktree};
 use crate::git::{Git, shown};
 use crate::server::connection::Call;
+use crate::server::dispatch::Serve;
 
 const LONGEST_PATH: usize = 4096;
 
@@ -26,18 +25,18 @@ fn git_in(call: &Call<'_>, which: &WhichRepository, folder: impl Into<PathBuf>) 
 
 fn folder(call: &Call<'_>, which: &WhichRepository) -> Result<String, Error> {
     match &which.cwd {
-        None => folder_of(call.daemon, &which.workspace),
+        None => call.fleet.folder_of(&which.workspace),
         Some(cwd) if which.workspace == WhichWorkspace::default() => absolute(cwd).map(|_| cwd.clone()),
-        Some(_) => Err(Code::InvalidRequest.error("give a workspace or `cwd`, not both")),
+        Some(_) => Err(invalid("give a workspace or `cwd`, not both")),
     }
 }
 
 fn absolute(path: &str) -> Result<&Path, Error> {
     if path.len() > LONGEST_PATH {
-        return Err(Code::InvalidRequest.error(format!("a path has up to {LONGEST_PATH} bytes")));
+        return Err(invalid(format!("a path has up to {LONGEST_PATH} bytes")));
     }
     let checked = Some(Path::new(path)).filter(|path| path.is_absolute());
-    checked.ok_or_else(|| Code::InvalidRequest.error(format!("{path:?} is not an absolute path")))
+    checked.ok_or_else(|| invalid(format!("{path:?} is not an absolute path")))
 }
 
 impl Serve for WorktreeList {
@@ -58,7 +57,7 @@ impl Serve for WorktreeCreate {
     async fn serve(self, call: &Call<'_>) -> Result<WorktreePath, Error> {
         let (cwd, env) = (folder(call, &self.which)?, Some(call.git_environment(self.which.env)));
         let wanted = OwnWorktree { branch: self.branch, base: self.base, setup: None };
-        let site = Site::enter(call.daemon, Origin { cwd, env, ..Origin::default() }, Some(&wanted)).await?;
+        let site = Site::enter(call.fleet, Origin { cwd, env, ..Origin::default() }, Some(&wanted)).await?;
         let path = site.origin.cwd.clone();
         if self.open.unwrap_or(true) {
             site.or_undo(WorkspaceOpen { path: path.clone(), focus: None }.serve(call).await).await?;
@@ -80,9 +79,9 @@ impl Serve for WorktreeRemove {
         let folder = absolute(&self.path)?;
         let git = if folder.exists() { git_in(call, &self.which, folder) } else { git(call, &self.which)? };
         // Its workspace is closed last, so that a refusal costs nothing.
-        let removed = remove_worktree(call.daemon, &git, folder, self.force).await?;
+        let removed = remove_worktree(call.fleet, &git, folder, self.force).await?;
         let inside = || {
-            let layout = call.daemon.layout.borrow();
+            let layout = call.fleet.layout();
             let inside = layout.workspaces.iter().filter(|it| Path::new(&it.cwd).starts_with(&removed));
             inside.map(|it| it.id.clone()).collect::<Vec<_>>()
         };

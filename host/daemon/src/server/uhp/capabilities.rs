@@ -12,9 +12,9 @@ use super::backend;
 use crate::base::events::{MAX_SUBSCRIBERS, QUEUE_CAPACITY, REPLAY_BYTES, REPLAY_EVENTS};
 use crate::features::{automations, tasks};
 use crate::fleet::worker;
-use crate::pane::prompts;
+use crate::pane::MAX_KEY_BYTES;
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 use crate::server::methods::events::LONGEST_WAIT_S;
 use crate::server::seats::{MAX_REQUESTS, MAX_WAITS};
 use crate::server::tokens;
@@ -27,7 +27,7 @@ const FEATURES: &str = "pane_names pane_tokens token_socket state_events if_revi
 
 impl Serve for UhpCapabilities {
     async fn serve(self, call: &Call<'_>) -> Result<Capabilities, Error> {
-        let daemon = call.daemon;
+        let fleet = call.fleet;
         let contract = |it: &Contract| MethodContract {
             method: it.method.to_owned(),
             access: it.access,
@@ -36,9 +36,9 @@ impl Serve for UhpCapabilities {
         };
         Ok(Capabilities {
             protocol: ProtocolVersion::default(),
-            session: daemon.places.session.clone(),
-            server_generation: daemon.generation.clone(),
-            event_sequence: daemon.events.sequence(),
+            session: fleet.places.session.clone(),
+            server_generation: fleet.generation.clone(),
+            event_sequence: fleet.events.sequence(),
             methods: methods(|_| true),
             method_contracts: CONTRACTS.iter().map(contract).collect(),
             graphics: false,
@@ -58,14 +58,14 @@ impl Serve for UhpCapabilities {
                 .collect(),
             idempotency_keys: IdempotencyKeys {
                 methods: words("automation.create automation.run agent.deliver"),
-                max_bytes: prompts::MAX_KEY_BYTES as u64,
+                max_bytes: MAX_KEY_BYTES as u64,
             },
             limits: limits(call),
             terminal: backend::terminal_support(),
             hive: Additions {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 features: words(FEATURES),
-                token_socket: daemon.places.token_socket.as_ref().map(|path| path.display().to_string()),
+                token_socket: fleet.places.token_socket.as_ref().map(|path| path.display().to_string()),
                 pane_token_methods: methods(|contract| contract.reach() != Reach::Denied),
             },
         })
@@ -142,7 +142,7 @@ impl Serve for UhpStats {
                 replay_bytes: REPLAY_BYTES,
                 terminal_streams: daemon.streams.open(),
                 terminal_stream_capacity: backend::MAX_STREAMS,
-                subscribers: daemon.events.subscribers(),
+                subscribers: call.fleet.events.subscribers(),
             },
         })
     }

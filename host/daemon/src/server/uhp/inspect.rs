@@ -9,22 +9,24 @@ use hive_term::keys;
 use tokio::time::Instant;
 
 use super::control::{LONGEST_WAIT_S, patience};
+use crate::base::invalid;
+use crate::fleet::Caller;
 use crate::pane::Pane;
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 impl Serve for PaneList {
     async fn serve(self, call: &Call<'_>) -> Result<Panes, Error> {
         let ids = {
-            let layout = call.daemon.layout.borrow();
+            let layout = call.fleet.layout();
             layout
                 .select_tab(&WhichTab::default())
                 .map(|spot| layout.tab(spot).tree.panes())
                 .unwrap_or_default()
         };
         let mut panes = Vec::new();
-        for pane in ids.into_iter().filter_map(|id| call.daemon.pane(id)) {
-            panes.push(row(&pane).await);
+        for pane in ids.into_iter().filter_map(|id| call.fleet.pane(id)) {
+            panes.push(row(call, &pane).await);
         }
         Ok(Panes { panes })
     }
@@ -32,9 +34,9 @@ impl Serve for PaneList {
 
 impl Serve for PaneGet {
     async fn serve(self, call: &Call<'_>) -> Result<PaneDetail, Error> {
-        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
-        let row = row(&pane).await;
-        let (layout, record) = (call.daemon.layout.borrow(), &pane.state().record);
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?;
+        let row = row(call, &pane).await;
+        let (layout, record) = (call.fleet.layout(), pane.state().record().clone());
         let spot = layout.locate(pane.id)?;
         Ok(PaneDetail {
             row,
@@ -57,12 +59,12 @@ impl Serve for PaneCurrent {
 
 impl Serve for PaneStatus {
     async fn serve(self, call: &Call<'_>) -> Result<PaneCondition, Error> {
-        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
-        Ok(row(&pane).await.status)
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?;
+        Ok(row(call, &pane).await.status)
     }
 }
 
-async fn row(pane: &Pane) -> PaneRow {
+async fn row(call: &Call<'_>, pane: &Pane) -> PaneRow {
     let history = pane.history_size().await;
     let (size, agent) = (history.unwrap_or_default(), pane.state().agent_detail());
     let status = PaneCondition {
@@ -77,16 +79,21 @@ async fn row(pane: &Pane) -> PaneRow {
         history_bytes: size.bytes,
         history_exact: history.is_some(),
     };
-    PaneRow { status, focused: pane.is_focused(), cwd: agent.cwd, module: pane.daemon.module_of(pane.id) }
+    PaneRow {
+        status,
+        focused: call.fleet.is_focused(pane.id),
+        cwd: agent.cwd,
+        module: call.daemon.modules.module_of(pane.id),
+    }
 }
 
 impl Serve for PaneProcesses {
     async fn serve(self, call: &Call<'_>) -> Result<ProcessesOfPane, Error> {
-        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?;
         let state = pane.state();
         Ok(ProcessesOfPane {
             pane: pane.id,
-            terminal_id: state.record.terminal_id.clone(),
+            terminal_id: state.record().terminal_id.clone(),
             scan: state.scan_processes(),
         })
     }
@@ -94,8 +101,8 @@ impl Serve for PaneProcesses {
 
 impl Serve for PaneRun {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
-        if let Some(taken) = crate::pane::prompts::submit_if_agent(&pane, &self.command).await {
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?;
+        if let Some(taken) = pane.submit_if_agent(&self.command).await {
             return taken.map(|()| Done {});
         }
         PaneSendInput { pane: Some(pane.id.into()), text: self.command + "\r", paste: false }
@@ -106,8 +113,8 @@ impl Serve for PaneRun {
 
 impl Serve for PaneSendInput {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
-        let modes = pane.state().screen.modes;
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?;
+        let modes = pane.state().screen().modes;
         let bytes = if self.paste { keys::paste(&self.text, &modes) } else { self.text.into_bytes() };
         pane.type_in(bytes).await.map_err(|error| Code::SendFailed.error(error.message))?;
         Ok(Done {})
@@ -117,13 +124,13 @@ impl Serve for PaneSendInput {
 impl Serve for WaitOutput {
     async fn serve(self, call: &Call<'_>) -> Result<AwaitedOutput, Error> {
         if self.r#match.is_empty() {
-            return Err(Code::InvalidRequest.error("`match` is empty"));
+            return Err(invalid("`match` is empty"));
         }
         let deadline = Instant::now() + patience(self.timeout_s, LONGEST_WAIT_S)?;
-        let pane = call.daemon.find(&PaneRef(self.pane))?;
+        let pane = call.fleet.find(&PaneRef(self.pane))?;
         let shown = pane.until_drawn(Some(deadline), |state| {
             let shows = state.shows(&self.r#match);
-            (shows || state.exit.is_some()).then_some(shows)
+            (shows || state.exit().is_some()).then_some(shows)
         });
         let matched = call.while_connected(async { Ok(shown.await == Ok(Some(true))) }).await?;
         Ok(AwaitedOutput { matched, pane: matched.then_some(pane.id) })

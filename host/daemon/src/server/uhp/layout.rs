@@ -1,29 +1,26 @@
 //! The `layout` namespace, and the methods of `pane` that concern a pane's place.
 
 use hive_protocol::methods::{
-    Done, Edges, LayoutApply, LayoutExport, LayoutSetSplitRatio, LogicalSize, Neighbor, PaneEdges, PaneFocus,
-    PaneFocusDirection, PaneGeometry, PaneLayout, PaneMove, PaneNeighbor, PanePlace, PaneResize, PaneSplit,
-    PaneSwap, PaneZoom, PanesSwapped, Rect, SplitDirection, SplitRatio, TabLayout, TabPlace, ThePane,
-    TouchedEdges, Tree, Zoom,
+    AttachPane, Done, Edges, LayoutApply, LayoutExport, LayoutSetSplitRatio, LogicalSize, Neighbor,
+    PaneEdges, PaneFocus, PaneFocusDirection, PaneGeometry, PaneLayout, PaneMove, PaneNeighbor, PanePlace,
+    PaneResize, PaneSplit, PaneSwap, PaneZoom, PanesSwapped, Rect, SplitDirection, SplitRatio, TabLayout,
+    TabPlace, ThePane, TouchedEdges, Tree, Zoom,
 };
 use hive_protocol::tree::MAX_DEPTH;
 use hive_protocol::{Code, Error, PaneId, PaneRef, Position};
 use serde_json::json;
 
-use crate::fleet::launch::NewPane;
-use crate::fleet::layout::{NOMINAL_TAB, Placement, Spot, Tab};
+use crate::base::invalid;
+use crate::fleet::layout::{NOMINAL_TAB, Spot, Tab};
+use crate::fleet::{NewPane, Placement};
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 const MOST_CELLS: u32 = 1000;
 
 fn find(call: &Call<'_>, wanted: Option<&PaneRef>) -> Result<(PaneId, Spot), Error> {
-    let pane = call.daemon.find_or_focused(wanted)?.id;
-    Ok((pane, call.daemon.layout.borrow().locate(pane)?))
-}
-
-fn invalid(message: &str) -> Error {
-    Code::InvalidRequest.error(message)
+    let pane = call.fleet.find_or_focused(wanted)?.id;
+    Ok((pane, call.fleet.layout().locate(pane)?))
 }
 
 fn nothing_there() -> Error {
@@ -36,20 +33,20 @@ fn too_deep() -> Error {
 
 impl Serve for PaneSplit {
     async fn serve(self, call: &Call<'_>) -> Result<PanePlace, Error> {
-        let anchor = call.daemon.find_or_focused(self.pane.as_ref())?;
-        let spot = call.daemon.layout.borrow().locate(anchor.id)?;
-        let path = call.daemon.layout.borrow().tab(spot).tree.path_to(anchor.id);
+        let anchor = call.fleet.find_or_focused(self.pane.as_ref())?;
+        let spot = call.fleet.layout().locate(anchor.id)?;
+        let path = call.fleet.layout().tab(spot).tree.path_to(anchor.id);
         path.filter(|path| path.len() < MAX_DEPTH).ok_or_else(too_deep)?;
         let (cwd, placement) =
             (anchor.state().existing_folder(), Placement::Beside(anchor.id, self.direction));
-        let pane = NewPane::shell(cwd, placement, self.focus.unwrap_or(true)).launch(call).await?.id;
-        Ok(call.daemon.layout.borrow().locate(pane)?.of_pane(pane))
+        let pane = call.launch(NewPane::shell(cwd, placement, self.focus.unwrap_or(true))).await?.id;
+        Ok(call.fleet.layout().locate(pane)?.of_pane(pane))
     }
 }
 
 impl Serve for PaneFocus {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        call.daemon.focus(find(call, self.pane.as_ref())?.0);
+        call.fleet.focus(find(call, self.pane.as_ref())?.0);
         Ok(Done {})
     }
 }
@@ -57,10 +54,7 @@ impl Serve for PaneFocus {
 impl Serve for PaneNeighbor {
     async fn serve(self, call: &Call<'_>) -> Result<Neighbor, Error> {
         let (pane, spot) = find(call, self.pane.as_ref())?;
-        Ok(Neighbor {
-            pane,
-            neighbor: call.daemon.layout.borrow().tab(spot).tree.neighbor(pane, self.direction),
-        })
+        Ok(Neighbor { pane, neighbor: call.fleet.layout().tab(spot).tree.neighbor(pane, self.direction) })
     }
 }
 
@@ -68,7 +62,7 @@ impl Serve for PaneFocusDirection {
     async fn serve(self, call: &Call<'_>) -> Result<ThePane, Error> {
         let found = PaneNeighbor { pane: self.pane, direction: self.direction }.serve(call).await?;
         let pane = found.neighbor.ok_or_else(nothing_there)?;
-        call.daemon.focus(pane);
+        call.fleet.focus(pane);
         Ok(ThePane { pane })
     }
 }
@@ -76,7 +70,7 @@ impl Serve for PaneFocusDirection {
 impl Serve for PaneLayout {
     async fn serve(self, call: &Call<'_>) -> Result<PaneGeometry, Error> {
         let (pane, spot) = find(call, self.pane.as_ref())?;
-        let tree = call.daemon.layout.borrow().tab(spot).tree.clone();
+        let tree = call.fleet.layout().tab(spot).tree.clone();
         Ok(PaneGeometry {
             place: spot.of_pane(pane),
             logical_size: LogicalSize { width: Rect::LOGICAL.width, height: Rect::LOGICAL.height },
@@ -104,14 +98,14 @@ impl Serve for PaneResize {
         let cells = Some(self.cells.unwrap_or(1)).filter(|cells| (1..=MOST_CELLS).contains(cells));
         let cells = cells.ok_or_else(|| invalid("`cells` is 1 to 1000"))?;
         let (pane, spot) = find(call, self.pane.as_ref())?;
-        call.daemon.rearrange(|layout| {
+        call.fleet.rearrange(|layout| {
             layout
                 .tab_mut(spot)
                 .tree
                 .push_border(pane, self.direction, cells, NOMINAL_TAB)
                 .ok_or_else(nothing_there)
         })?;
-        call.daemon.events.publish("pane.resized", json!({"pane": pane, "cells": cells}));
+        call.fleet.events.publish("pane.resized", json!({"pane": pane, "cells": cells}));
         Ok(ThePane { pane })
     }
 }
@@ -119,7 +113,7 @@ impl Serve for PaneResize {
 impl Serve for PaneMove {
     async fn serve(self, call: &Call<'_>) -> Result<PanePlace, Error> {
         let (pane, from) = find(call, self.pane.as_ref())?;
-        let place = call.daemon.rearrange(|layout| {
+        let place = call.fleet.rearrange(|layout| {
             let had_focus = layout.focused() == Some(pane);
             let workspace = &mut layout.workspaces[from.workspace];
             match (self.tab, self.new_tab) {
@@ -140,8 +134,8 @@ impl Serve for PaneMove {
             }
             Ok(layout.locate(pane)?.of_pane(pane))
         })?;
-        call.daemon.events.publish("pane.moved", json!(place));
-        if let Some(moved) = call.daemon.pane(pane) {
+        call.fleet.events.publish("pane.moved", json!(place));
+        if let Some(moved) = call.fleet.pane(pane) {
             moved.announce(&moved.state(), "terminal.moved", json!({}));
         }
         Ok(place)
@@ -150,35 +144,34 @@ impl Serve for PaneMove {
 
 impl Serve for PaneSwap {
     async fn serve(self, call: &Call<'_>) -> Result<PanesSwapped, Error> {
-        let ((pane, spot), with) = (find(call, self.pane.as_ref())?, call.daemon.find(&self.with)?.id);
-        call.daemon.rearrange(|layout| {
+        let ((pane, spot), with) = (find(call, self.pane.as_ref())?, call.fleet.find(&self.with)?.id);
+        call.fleet.rearrange(|layout| {
             layout.tab_mut(spot).tree.swap(pane, with).ok_or_else(|| invalid("the panes are not in one tab"))
         })?;
         let swapped = PanesSwapped { pane, with };
-        call.daemon.events.publish("pane.swapped", json!(swapped));
+        call.fleet.events.publish("pane.swapped", json!(swapped));
         Ok(swapped)
     }
 }
 
 impl Serve for PaneZoom {
     async fn serve(self, call: &Call<'_>) -> Result<Zoom, Error> {
-        let (pane, spot) = find(call, self.pane.as_ref())?;
-        let zoom = call.daemon.rearrange(|layout| {
-            let tab = layout.tab_mut(spot);
-            tab.zoomed = self.enabled.unwrap_or(!(tab.zoomed && tab.focus == pane));
-            if tab.zoomed {
-                tab.focus = pane;
-            }
-            Ok(Zoom { pane, enabled: tab.zoomed })
-        })?;
-        call.daemon.events.publish("pane.zoomed", json!(zoom));
-        Ok(zoom)
+        call.fleet.zoom(find(call, self.pane.as_ref())?.0, self.enabled)
+    }
+}
+
+impl Serve for AttachPane {
+    async fn serve(self, call: &Call<'_>) -> Result<ThePane, Error> {
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?.id;
+        call.fleet.focus(pane);
+        call.fleet.zoom(pane, Some(true))?;
+        Ok(ThePane { pane })
     }
 }
 
 impl Serve for LayoutExport {
     async fn serve(self, call: &Call<'_>) -> Result<TabLayout, Error> {
-        let layout = call.daemon.layout.borrow();
+        let layout = call.fleet.layout();
         let spot = layout.select_tab(&self.which)?;
         Ok(TabLayout {
             place: spot.on_wire(),
@@ -198,7 +191,7 @@ impl Serve for LayoutApply {
             panes.sort_unstable();
             panes
         };
-        let place = call.daemon.rearrange(|layout| {
+        let place = call.fleet.rearrange(|layout| {
             let spot = layout.select_tab(&self.which)?;
             let tab = layout.tab_mut(spot);
             if sorted_panes(&self.tree) != sorted_panes(&tab.tree) || !self.tree.has_valid_ratios() {
@@ -210,7 +203,7 @@ impl Serve for LayoutApply {
                 .then(|| spot.on_wire())
                 .ok_or_else(|| invalid("`focus` is not in the tree"))
         })?;
-        call.daemon.events.publish("layout.applied", json!(place));
+        call.fleet.events.publish("layout.applied", json!(place));
         Ok(place)
     }
 }
@@ -220,7 +213,7 @@ impl Serve for LayoutSetSplitRatio {
         if !(0.0..=1.0).contains(&self.ratio) {
             return Err(invalid("`ratio` is from 0 to 1"));
         }
-        let place = call.daemon.rearrange(|layout| {
+        let place = call.fleet.rearrange(|layout| {
             let spot = layout.select_tab(&self.which)?;
             let Some(Tree::Split { ratio, .. }) = layout.tab_mut(spot).tree.at_mut(&self.path) else {
                 return Err(Code::NotFound.error("there is no split at that path"));
@@ -230,7 +223,7 @@ impl Serve for LayoutSetSplitRatio {
         })?;
         let data =
             json!({"workspace": place.workspace, "tab": place.tab, "path": self.path, "ratio": self.ratio});
-        call.daemon.events.publish("layout.ratio_changed", data);
+        call.fleet.events.publish("layout.ratio_changed", data);
         Ok(SplitRatio { place, ratio: self.ratio })
     }
 }

@@ -5,11 +5,11 @@ use hive_protocol::methods::{
 use serde_json::json;
 
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 impl Serve for ServerAgentManifests {
     async fn serve(self, call: &Call<'_>) -> Result<AgentManifests, Error> {
-        let registry = call.daemon.registry();
+        let registry = call.fleet.agents.common();
         let sets = registry.entries().iter().flat_map(|entry| &entry.rules.sets);
         Ok(AgentManifests {
             rules: sets.map(|set| set.rules.len()).sum(),
@@ -20,9 +20,9 @@ impl Serve for ServerAgentManifests {
 
 impl Serve for ManifestReload {
     async fn serve(self, call: &Call<'_>) -> Result<ManifestsReloaded, Error> {
-        call.daemon.reload_registries();
+        call.fleet.reload_registries();
         let reloaded = ManifestsReloaded { rules: ServerAgentManifests {}.serve(call).await?.rules };
-        call.daemon.events.publish("server.agent_manifests_reloaded", json!(reloaded));
+        call.fleet.events.publish("server.agent_manifests_reloaded", json!(reloaded));
         Ok(reloaded)
     }
 }

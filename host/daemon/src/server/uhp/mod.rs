@@ -1,10 +1,12 @@
+//! The methods that adapt UHP's names and shapes to hive's operations.
+
 pub mod backend;
-pub mod capabilities;
-pub mod control;
-pub mod inspect;
-pub mod layout;
-pub mod manifest;
-pub mod report;
-pub mod session;
-pub mod tab;
-pub mod workspace;
+mod capabilities;
+mod control;
+mod inspect;
+mod layout;
+mod manifest;
+mod report;
+mod session;
+mod tab;
+mod workspace;

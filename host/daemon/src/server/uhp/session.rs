@@ -3,15 +3,15 @@ use hive_protocol::methods::{
     PaneSnapshot, ProtocolVersion, SessionSnapshot, Snapshot, TabSnapshot, WorkspaceSnapshot,
 };
 
+use crate::fleet::Fleet;
 use crate::fleet::layout::Tab;
 use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 impl Serve for SessionSnapshot {
     async fn serve(self, call: &Call<'_>) -> Result<Snapshot, Error> {
-        let daemon = call.daemon;
-        let layout = daemon.layout.borrow();
+        let fleet = call.fleet;
+        let layout = fleet.layout();
         let workspaces = (1..).zip(&layout.workspaces).map(|(index, workspace)| WorkspaceSnapshot {
             index,
             workspace_id: workspace.id.clone(),
@@ -22,25 +22,25 @@ impl Serve for SessionSnapshot {
             active: index == layout.active + 1,
             tabs: (1..)
                 .zip(&workspace.tabs)
-                .map(|(index, it)| tab(daemon, it, index, index == workspace.active + 1))
+                .map(|(index, it)| tab(fleet, it, index, index == workspace.active + 1))
                 .collect(),
         });
         Ok(Snapshot {
             protocol: ProtocolVersion::default(),
-            session: daemon.places.session.clone(),
-            server_generation: daemon.generation.clone(),
-            event_sequence: daemon.events.sequence(),
+            session: fleet.places.session.clone(),
+            server_generation: fleet.generation.clone(),
+            event_sequence: fleet.events.sequence(),
             workspaces: workspaces.collect(),
         })
     }
 }
 
-fn tab(daemon: &Daemon, tab: &Tab, index: usize, active: bool) -> TabSnapshot {
-    let panes = tab.tree.panes().into_iter().filter_map(|id| daemon.pane(id)).map(|pane| PaneSnapshot {
+fn tab(fleet: &Fleet, tab: &Tab, index: usize, active: bool) -> TabSnapshot {
+    let panes = tab.tree.panes().into_iter().filter_map(|id| fleet.pane(id)).map(|pane| PaneSnapshot {
         facts: pane.state().facts(),
         kind: "terminal".to_owned(),
         focused: pane.id == tab.focus,
-        content_revision: pane.state().screen_revision,
+        content_revision: pane.state().screen_revision(),
     });
     TabSnapshot {
         index,

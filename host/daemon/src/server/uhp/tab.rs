@@ -5,10 +5,11 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error, Position};
 use serde_json::json;
 
-use crate::fleet::launch::{self, NewPane};
-use crate::fleet::layout::{Placement, Tab, Workspace, checked_title, move_block};
+use crate::base::{home, invalid};
+use crate::fleet::layout::{Tab, Workspace, checked_title, move_block};
+use crate::fleet::{NewPane, Placement};
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 fn row(workspace: &Workspace, index: usize) -> TabRow {
     let tab = &workspace.tabs[index];
@@ -23,7 +24,7 @@ fn row(workspace: &Workspace, index: usize) -> TabRow {
 
 impl Serve for TabList {
     async fn serve(self, call: &Call<'_>) -> Result<Tabs, Error> {
-        let layout = call.daemon.layout.borrow();
+        let layout = call.fleet.layout();
         let workspace = &layout.workspaces[layout.select_workspace(&self.which)?];
         Ok(Tabs { tabs: (0..workspace.tabs.len()).map(|index| row(workspace, index)).collect() })
     }
@@ -31,7 +32,7 @@ impl Serve for TabList {
 
 impl Serve for TabGet {
     async fn serve(self, call: &Call<'_>) -> Result<TabDetail, Error> {
-        let layout = call.daemon.layout.borrow();
+        let layout = call.fleet.layout();
         let spot = layout.select_tab(&self.which)?;
         let (workspace, tab) = (&layout.workspaces[spot.workspace], layout.tab(spot));
         Ok(TabDetail {
@@ -46,36 +47,33 @@ impl Serve for TabGet {
 
 impl Serve for TabNew {
     async fn serve(self, call: &Call<'_>) -> Result<NewTab, Error> {
-        let layout = &call.daemon.layout;
-        let selected = layout.borrow().select_workspace(&self.which);
+        let selected = call.fleet.layout().select_workspace(&self.which);
         let shell = match selected {
-            Err(error) if error.code == Code::NoSession => {
-                NewPane::shell(launch::home(), Placement::OwnTab, true)
-            }
+            Err(error) if error.code == Code::NoSession => NewPane::shell(home(), Placement::OwnTab, true),
             selected => {
-                let workspace = &layout.borrow().workspaces[selected?];
+                let workspace = &call.fleet.layout().workspaces[selected?];
                 NewPane::shell(workspace.cwd.clone(), Placement::TabIn(workspace.id.clone()), true)
             }
         };
-        let pane = shell.launch(call).await?;
-        Ok(NewTab { tab: layout.borrow().locate(pane.id)?.on_wire().tab })
+        let pane = call.launch(shell).await?;
+        Ok(NewTab { tab: call.fleet.layout().locate(pane.id)?.on_wire().tab })
     }
 }
 
 impl Serve for TabFocus {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let spot = call.daemon.layout.borrow().select_named_tab(&self.which)?;
-        let pane = call.daemon.layout.borrow().tab(spot).focus;
-        call.daemon.focus(pane);
+        let spot = call.fleet.layout().select_named_tab(&self.which)?;
+        let pane = call.fleet.layout().tab(spot).focus;
+        call.fleet.focus(pane);
         Ok(Done {})
     }
 }
 
 impl Serve for TabClose {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let spot = call.daemon.layout.borrow().select_tab(&self.which)?;
-        let panes = call.daemon.layout.borrow().tab(spot).tree.panes();
-        call.daemon.close_all(panes).await;
+        let spot = call.fleet.layout().select_tab(&self.which)?;
+        let panes = call.fleet.layout().tab(spot).tree.panes();
+        call.fleet.close_all(panes).await;
         Ok(Done {})
     }
 }
@@ -83,30 +81,30 @@ impl Serve for TabClose {
 impl Serve for TabRename {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         let name = checked_title(&self.name)?;
-        let spot = call.daemon.layout.borrow().select_tab(&self.which)?;
-        call.daemon.arrange(|layout| layout.tab_mut(spot).name = name);
+        let spot = call.fleet.layout().select_tab(&self.which)?;
+        call.fleet.arrange(|layout| layout.tab_mut(spot).name = name);
         Ok(Done {})
     }
 }
 
 impl Serve for TabMove {
     async fn serve(self, call: &Call<'_>) -> Result<TabMoved, Error> {
-        let (workspace, moved) = call.daemon.rearrange(|layout| {
+        let (workspace, moved) = call.fleet.rearrange(|layout| {
             let spot = layout.select_tab(&self.which)?;
             let to = match (self.to, self.direction) {
                 (Some(Position(number)), None) => number.checked_sub(1),
                 (None, Some(Sideways::Left)) => spot.tab.checked_sub(1),
                 (None, Some(Sideways::Right)) => Some(spot.tab + 1),
-                _ => return Err(Code::InvalidRequest.error("give one of `to` and `direction`")),
+                _ => return Err(invalid("give one of `to` and `direction`")),
             };
             let Workspace { tabs, active, .. } = &mut layout.workspaces[spot.workspace];
             let to = to.filter(|to| move_block(tabs, active, &[spot.tab], *to).is_some());
-            let to = to.ok_or_else(|| Code::InvalidRequest.error("there is no such position"))?;
+            let to = to.ok_or_else(|| invalid("there is no such position"))?;
             let [from, to, active] = [spot.tab, to, *active].map(|index| Position(index + 1));
             Ok((Position(spot.workspace), TabMoved { from, to, active }))
         })?;
         let TabMoved { from, to, active } = moved;
-        call.daemon
+        call.fleet
             .events
             .publish("tab.moved", json!({"workspace": workspace, "from": from, "to": to, "active": active}));
         Ok(moved)
@@ -115,7 +113,7 @@ impl Serve for TabMove {
 
 impl Serve for TabSwap {
     async fn serve(self, call: &Call<'_>) -> Result<TabsSwapped, Error> {
-        let (workspace, swapped) = call.daemon.rearrange(|layout| {
+        let (workspace, swapped) = call.fleet.rearrange(|layout| {
             let spot = layout.select_named_tab(&self.which)?;
             let position = Position(spot.workspace);
             let workspace = WhichWorkspace { workspace: Some(position), workspace_id: None };
@@ -131,7 +129,7 @@ impl Serve for TabSwap {
         })?;
         let TabsSwapped { tab, with, active } = swapped;
         let data = json!({"workspace": workspace, "from": tab, "to": with, "active": active, "mode": "swap"});
-        call.daemon.events.publish("tab.moved", data);
+        call.fleet.events.publish("tab.moved", data);
         Ok(swapped)
     }
 }

@@ -1,33 +1,34 @@
 use std::path::Path;
 
+use hive_core::plain;
 use hive_protocol::methods::{
     ActiveWorkspace, BlockMoved, Done, NodeClose, NodeFocus, NodeList, NodeNew, NodeOpen, NodePin,
     NodeRename, WhichWorkspace, WorkspaceClose, WorkspaceDetail, WorkspaceFocus, WorkspaceGet, WorkspaceList,
     WorkspaceMetadata, WorkspaceMove, WorkspaceMoveBlock, WorkspaceMoved, WorkspaceNew, WorkspaceOpen,
     WorkspacePin, WorkspaceRename, WorkspaceReportMetadata, WorkspaceRow, Workspaces,
 };
-use hive_protocol::{Code, Error, Position};
+use hive_protocol::{Error, Position};
 use serde_json::json;
 
-use crate::fleet::launch::NewPane;
-use crate::fleet::layout::{Placement, checked_title, move_block};
+use crate::base::{home, invalid};
+use crate::fleet::layout::{checked_title, move_block};
+use crate::fleet::{Fleet, NewPane, Placement};
 use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 const LONGEST_BRANCH: usize = 256;
 
-fn row(daemon: &Daemon, index: usize) -> WorkspaceRow {
-    let layout = daemon.layout.borrow();
+fn row(fleet: &Fleet, index: usize) -> WorkspaceRow {
+    let layout = fleet.layout();
     let workspace = &layout.workspaces[index];
     WorkspaceRow {
         workspace: Position(index),
         workspace_id: workspace.id.clone(),
         name: workspace.name.clone(),
         cwd: workspace.cwd.clone(),
-        terminal_cwd: daemon
+        terminal_cwd: fleet
             .pane(workspace.focused())
-            .map_or(workspace.cwd.clone(), |pane| pane.state().cwd.clone()),
+            .map_or(workspace.cwd.clone(), |pane| pane.state().cwd().to_owned()),
         pinned: workspace.pinned,
         display_position: Position(layout.display_position(index)),
         active: layout.active == index,
@@ -35,15 +36,15 @@ fn row(daemon: &Daemon, index: usize) -> WorkspaceRow {
     }
 }
 
-fn detail(daemon: &Daemon, index: usize) -> WorkspaceDetail {
-    let workspace = &daemon.layout.borrow().workspaces[index];
+fn detail(fleet: &Fleet, index: usize) -> WorkspaceDetail {
+    let workspace = &fleet.layout().workspaces[index];
     let metadata = WorkspaceMetadata { branch: workspace.branch(), ..workspace.metadata };
-    WorkspaceDetail { row: row(daemon, index), metadata, active_tab: Position(workspace.active + 1) }
+    WorkspaceDetail { row: row(fleet, index), metadata, active_tab: Position(workspace.active + 1) }
 }
 
 /// The one name of a folder, so that it is not opened twice.
 fn canonical(path: &str) -> Result<String, Error> {
-    let refuse = |why: String| Code::InvalidRequest.error(format!("{path:?} cannot be a workspace: {why}"));
+    let refuse = |why: String| invalid(format!("{path:?} cannot be a workspace: {why}"));
     if !Path::new(path).is_absolute() {
         return Err(refuse("the path is not absolute".into()));
     }
@@ -51,20 +52,20 @@ fn canonical(path: &str) -> Result<String, Error> {
     folder.into_os_string().into_string().map_err(|_| refuse("its name is not UTF-8".into()))
 }
 
-fn active(daemon: &Daemon) -> ActiveWorkspace {
-    ActiveWorkspace { workspace: Position(daemon.layout.borrow().active) }
+fn active(fleet: &Fleet) -> ActiveWorkspace {
+    ActiveWorkspace { workspace: Position(fleet.layout().active) }
 }
 
 impl Serve for WorkspaceList {
     async fn serve(self, call: &Call<'_>) -> Result<Workspaces, Error> {
-        let count = call.daemon.layout.borrow().workspaces.len();
-        Ok(Workspaces { workspaces: (0..count).map(|index| row(call.daemon, index)).collect() })
+        let count = call.fleet.layout().workspaces.len();
+        Ok(Workspaces { workspaces: (0..count).map(|index| row(call.fleet, index)).collect() })
     }
 }
 
 impl Serve for WorkspaceGet {
     async fn serve(self, call: &Call<'_>) -> Result<WorkspaceDetail, Error> {
-        Ok(detail(call.daemon, call.daemon.layout.borrow().select_workspace(&self.which)?))
+        Ok(detail(call.fleet, call.fleet.layout().select_workspace(&self.which)?))
     }
 }
 
@@ -73,12 +74,13 @@ impl Serve for WorkspaceReportMetadata {
         let WorkspaceMetadata { branch, ahead, behind } = self.metadata;
         if branch
             .as_ref()
-            .is_some_and(|branch| branch.len() > LONGEST_BRANCH || branch.contains(crate::plain::steers))
+            .is_some_and(|branch| branch.len() > LONGEST_BRANCH || branch.contains(plain::steers))
         {
-            return Err(Code::InvalidRequest
-                .error(format!("a branch has up to {LONGEST_BRANCH} bytes, and no control character")));
+            return Err(invalid(format!(
+                "a branch has up to {LONGEST_BRANCH} bytes, and no control character"
+            )));
         }
-        let index = call.daemon.rearrange(|layout| {
+        let index = call.fleet.rearrange(|layout| {
             let index = layout.select_named_workspace(&self.which)?;
             let known = &mut layout.workspaces[index].metadata;
             let branch = branch.or(known.branch.take()).filter(|branch| !branch.is_empty());
@@ -86,57 +88,51 @@ impl Serve for WorkspaceReportMetadata {
                 WorkspaceMetadata { branch, ahead: ahead.or(known.ahead), behind: behind.or(known.behind) };
             Ok(index)
         })?;
-        call.daemon.events.publish("workspace.metadata_reported", json!({"workspace": Position(index)}));
-        Ok(detail(call.daemon, index))
+        call.fleet.events.publish("workspace.metadata_reported", json!({"workspace": Position(index)}));
+        Ok(detail(call.fleet, index))
     }
 }
 
 impl Serve for WorkspaceOpen {
     async fn serve(self, call: &Call<'_>) -> Result<ActiveWorkspace, Error> {
-        let (daemon, cwd, focus) = (call.daemon, canonical(&self.path)?, self.focus.unwrap_or(true));
-        let open = daemon.layout.borrow().workspaces.iter().find(|it| it.cwd == cwd).map(|it| it.focused());
+        let (fleet, cwd, focus) = (call.fleet, canonical(&self.path)?, self.focus.unwrap_or(true));
+        let open = fleet.layout().workspaces.iter().find(|it| it.cwd == cwd).map(|it| it.focused());
         match open {
-            Some(pane) if focus => daemon.focus(pane),
+            Some(pane) if focus => fleet.focus(pane),
             Some(_) => {}
-            None => drop(NewPane::shell(cwd, Placement::OwnTab, focus).launch(call).await?),
+            None => drop(call.launch(NewPane::shell(cwd, Placement::OwnTab, focus)).await?),
         }
-        Ok(active(daemon))
+        Ok(active(fleet))
     }
 }
 
 impl Serve for WorkspaceNew {
     async fn serve(self, call: &Call<'_>) -> Result<ActiveWorkspace, Error> {
-        let daemon = call.daemon;
-        let focused = || daemon.find_or_focused(None).ok().map(|pane| pane.state().existing_folder());
-        let cwd = self
-            .path
-            .as_deref()
-            .map(canonical)
-            .transpose()?
-            .or_else(focused)
-            .unwrap_or_else(crate::fleet::launch::home);
-        NewPane::shell(cwd, Placement::NewWorkspace, self.focus.unwrap_or(true)).launch(call).await?;
-        Ok(active(daemon))
+        let fleet = call.fleet;
+        let focused = || fleet.find_or_focused(None).ok().map(|pane| pane.state().existing_folder());
+        let cwd = self.path.as_deref().map(canonical).transpose()?.or_else(focused).unwrap_or_else(home);
+        call.launch(NewPane::shell(cwd, Placement::NewWorkspace, self.focus.unwrap_or(true))).await?;
+        Ok(active(fleet))
     }
 }
 
 impl Serve for WorkspaceFocus {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let index = call.daemon.layout.borrow().select_named_workspace(&self.which)?;
-        let pane = call.daemon.layout.borrow().workspaces[index].focused();
-        call.daemon.focus(pane);
+        let index = call.fleet.layout().select_named_workspace(&self.which)?;
+        let pane = call.fleet.layout().workspaces[index].focused();
+        call.fleet.focus(pane);
         Ok(Done {})
     }
 }
 
 impl Serve for WorkspaceClose {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let daemon = call.daemon;
-        let index = daemon.layout.borrow().select_workspace(&self.which)?;
-        let panes: Vec<_> = daemon.layout.borrow().workspaces[index].panes().collect();
-        daemon.close_all(panes).await;
-        if daemon.layout.borrow().workspaces.is_empty() {
-            NewPane::shell(crate::fleet::launch::home(), Placement::OwnTab, true).launch(call).await?;
+        let fleet = call.fleet;
+        let index = fleet.layout().select_workspace(&self.which)?;
+        let panes: Vec<_> = fleet.layout().workspaces[index].panes().collect();
+        fleet.close_all(panes).await;
+        if fleet.layout().workspaces.is_empty() {
+            call.launch(NewPane::shell(home(), Placement::OwnTab, true)).await?;
         }
         Ok(Done {})
     }
@@ -144,48 +140,47 @@ impl Serve for WorkspaceClose {
 
 impl Serve for WorkspaceRename {
     async fn serve(self, call: &Call<'_>) -> Result<WorkspaceRow, Error> {
-        let name =
-            checked_title(&self.name)?.ok_or_else(|| Code::InvalidRequest.error("the name is empty"))?;
-        let index = call.daemon.layout.borrow().select_named_workspace(&self.which)?;
-        call.daemon.arrange(|layout| layout.workspaces[index].name = name);
-        Ok(row(call.daemon, index))
+        let name = checked_title(&self.name)?.ok_or_else(|| invalid("the name is empty"))?;
+        let index = call.fleet.layout().select_named_workspace(&self.which)?;
+        call.fleet.arrange(|layout| layout.workspaces[index].name = name);
+        Ok(row(call.fleet, index))
     }
 }
 
 impl Serve for WorkspacePin {
     async fn serve(self, call: &Call<'_>) -> Result<WorkspaceRow, Error> {
-        let index = call.daemon.layout.borrow().select_named_workspace(&self.which)?;
-        call.daemon.arrange(|layout| layout.workspaces[index].pinned = self.pinned);
-        Ok(row(call.daemon, index))
+        let index = call.fleet.layout().select_named_workspace(&self.which)?;
+        call.fleet.arrange(|layout| layout.workspaces[index].pinned = self.pinned);
+        Ok(row(call.fleet, index))
     }
 }
 
 /// Gives the positions that the workspaces had.
 fn move_workspaces(
-    daemon: &Daemon,
+    fleet: &Fleet,
     which: &[WhichWorkspace],
     Position(to): Position,
 ) -> Result<Vec<usize>, Error> {
-    daemon.rearrange(|layout| {
+    fleet.rearrange(|layout| {
         let mut moved = Vec::new();
         for which in which {
             let index = layout.select_named_workspace(which)?;
             if moved.contains(&index) {
-                return Err(Code::InvalidRequest.error(format!("workspace {index} is named twice")));
+                return Err(invalid(format!("workspace {index} is named twice")));
             }
             moved.push(index);
         }
         move_block(&mut layout.workspaces, &mut layout.active, &moved, to)
-            .ok_or_else(|| Code::InvalidRequest.error("`to` is past the last position"))?;
+            .ok_or_else(|| invalid("`to` is past the last position"))?;
         Ok(moved)
     })
 }
 
 impl Serve for WorkspaceMove {
     async fn serve(self, call: &Call<'_>) -> Result<WorkspaceMoved, Error> {
-        let from = move_workspaces(call.daemon, &[self.which], self.to)?[0];
+        let from = move_workspaces(call.fleet, &[self.which], self.to)?[0];
         let moved = WorkspaceMoved { workspace: Position(from), to: self.to };
-        call.daemon.events.publish("workspace.moved", json!(moved));
+        call.fleet.events.publish("workspace.moved", json!(moved));
         Ok(moved)
     }
 }
@@ -200,11 +195,11 @@ impl Serve for WorkspaceMoveBlock {
             (None, Some(ids)) if !ids.is_empty() => {
                 ids.into_iter().map(|it| WhichWorkspace { workspace: None, workspace_id: Some(it) }).collect()
             }
-            _ => return Err(Code::InvalidRequest.error("give one list, `workspaces` or `workspace_ids`")),
+            _ => return Err(invalid("give one list, `workspaces` or `workspace_ids`")),
         };
-        let workspaces = move_workspaces(call.daemon, &which, self.to)?;
+        let workspaces = move_workspaces(call.fleet, &which, self.to)?;
         let moved = BlockMoved { positions: (self.to.0..).take(workspaces.len()).collect(), workspaces };
-        call.daemon.events.publish("workspace.block_moved", json!(moved));
+        call.fleet.events.publish("workspace.block_moved", json!(moved));
         Ok(moved)
     }
 }

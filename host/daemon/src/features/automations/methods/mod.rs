@@ -1,2 +1,4 @@
-pub mod plans;
+//! The methods of automations.
+
+mod plans;
 pub mod runs;

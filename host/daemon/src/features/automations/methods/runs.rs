@@ -1,28 +1,28 @@
 //! The runs of automations: now, past and to come.
 
+use std::rc::Rc;
+
 use hive_protocol::methods::{
     AutomationHealth, AutomationHistory, AutomationPreview, AutomationRun, AutomationState,
     AutomationSummary, AutomationsHealth, Occurrences, RunStatus, ScheduledRuns, TheRun,
 };
 use hive_protocol::{Code, Error};
 
-use crate::base::fit::Room;
-use crate::features::automations::Plan;
+use crate::base::{Room, check_text, invalid, seconds_now};
+use crate::features::Handle;
 use crate::features::automations::runs::{self, KEPT_RUNS};
 use crate::features::automations::schedule::{Schedule, check_time};
-use crate::fleet::worker::{self, check_text, seconds_now};
-use crate::pane::prompts::MAX_KEY_BYTES;
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use crate::features::automations::{Plan, Schedules};
+use crate::fleet::{Caller, worker};
+use crate::pane::MAX_KEY_BYTES;
 
 const PREVIEWED: usize = 5;
 const USUAL_HISTORY: usize = 50;
 
-impl Serve for AutomationRun {
-    async fn serve(self, call: &Call<'_>) -> Result<TheRun, Error> {
-        let (daemon, table) = (call.daemon, &call.daemon.automations.runs);
-        let automation = daemon.automations.plans.get(&self.id)?.automation;
+impl Handle<Schedules> for AutomationRun {
+    async fn handle(self, schedules: &Rc<Schedules>, call: &impl Caller) -> Result<TheRun, Error> {
+        let table = &schedules.runs;
+        let automation = schedules.plans.get(&self.id)?.automation;
         if let Some(key) = &self.idempotency_key {
             check_text("an idempotency key", key, MAX_KEY_BYTES)?;
             match table.select(|run| run.idempotency_key == self.idempotency_key).pop().map(|run| run.shown) {
@@ -35,32 +35,32 @@ impl Serve for AutomationRun {
                 None => {}
             }
         }
-        let mut run = runs::new(daemon, &automation, seconds_now())?;
+        let mut run = runs::new(schedules, &automation, seconds_now())?;
         (run.shown.manual, run.idempotency_key) = (true, self.idempotency_key);
         run.asker = call.complete(Default::default()).parent;
         let id = run.shown.id.clone();
-        runs::submit(daemon, &automation, run)?;
+        runs::submit(schedules, &automation, run)?;
         Ok(TheRun { run: table.get(&id)?.shown })
     }
 }
 
-impl Serve for AutomationHistory {
-    async fn serve(self, call: &Call<'_>) -> Result<ScheduledRuns, Error> {
-        let (automations, limit) = (&call.daemon.automations, self.limit.unwrap_or(USUAL_HISTORY));
+impl Handle<Schedules> for AutomationHistory {
+    async fn handle(self, schedules: &Rc<Schedules>, _: &impl Caller) -> Result<ScheduledRuns, Error> {
+        let limit = self.limit.unwrap_or(USUAL_HISTORY);
         if !(1..=KEPT_RUNS).contains(&limit) {
-            return Err(Code::InvalidRequest.error(format!("`limit` is from 1 to {KEPT_RUNS}")));
+            return Err(invalid(format!("`limit` is from 1 to {KEPT_RUNS}")));
         }
-        self.id.as_ref().map(|id| automations.plans.get(id)).transpose()?;
-        let all = automations.runs.rows();
+        self.id.as_ref().map(|id| schedules.plans.get(id)).transpose()?;
+        let all = schedules.runs.rows();
         let wanted =
             all.iter().rev().filter(|run| self.id.as_ref().is_none_or(|id| run.shown.automation_id == *id));
         Ok(ScheduledRuns { runs: Room::of_frame().keep(wanted.take(limit).map(|run| run.shown.clone())) })
     }
 }
 
-impl Serve for AutomationPreview {
-    async fn serve(self, _: &Call<'_>) -> Result<Occurrences, Error> {
-        let refuse = |why: String| Code::InvalidRequest.error(why);
+impl Handle<Schedules> for AutomationPreview {
+    async fn handle(self, _: &Rc<Schedules>, _: &impl Caller) -> Result<Occurrences, Error> {
+        let refuse = |why: String| invalid(why);
         let from = check_time(self.from_utc.unwrap_or_else(seconds_now)).map_err(refuse)?;
         let schedule = Schedule::of(&self.trigger, from).map_err(refuse)?;
         let times = std::iter::successors(schedule.next_after(from), |time| schedule.next_after(*time));
@@ -68,9 +68,9 @@ impl Serve for AutomationPreview {
     }
 }
 
-impl Serve for AutomationHealth {
-    async fn serve(self, call: &Call<'_>) -> Result<AutomationsHealth, Error> {
-        let (daemon, runs) = (call.daemon, call.daemon.automations.runs.rows());
+impl Handle<Schedules> for AutomationHealth {
+    async fn handle(self, schedules: &Rc<Schedules>, _: &impl Caller) -> Result<AutomationsHealth, Error> {
+        let runs = schedules.runs.rows();
         let describe = |plan: &Plan| {
             let it = &plan.automation;
             let last = runs.iter().rfind(|run| run.shown.automation_id == it.id);
@@ -80,10 +80,10 @@ impl Serve for AutomationHealth {
                 enabled: it.enabled,
                 next_run_at: it.next_run_at,
                 last_status: last.map(|run| run.shown.status),
-                problem: check(daemon, plan).err().map(|error| error.message),
+                problem: check(schedules, plan).err().map(|error| error.message),
             }
         };
-        let automations: Vec<_> = daemon.automations.plans.rows().iter().map(describe).collect();
+        let automations: Vec<_> = schedules.plans.rows().iter().map(describe).collect();
         let is_failing =
             |it: &&AutomationState| it.problem.is_some() || it.last_status == Some(RunStatus::Failed);
         let summary = AutomationSummary {
@@ -97,17 +97,22 @@ impl Serve for AutomationHealth {
     }
 }
 
-fn check(daemon: &Daemon, plan: &Plan) -> Result<(), Error> {
+fn check(schedules: &Schedules, plan: &Plan) -> Result<(), Error> {
     let task = &plan.automation.task;
-    Schedule::of(&plan.automation.trigger, plan.planned_at).map_err(|why| Code::InvalidRequest.error(why))?;
+    Schedule::of(&plan.automation.trigger, plan.planned_at).map_err(invalid)?;
     if let Some(binding) = &plan.binding {
-        return binding.find(daemon).map(drop);
+        return binding.find(schedules).map(drop);
     }
-    let cwd = worker::project_folder(daemon, task.cwd.as_deref(), None)?;
-    let run =
-        worker::plan(daemon, &cwd, task.agent_id.as_deref().unwrap_or_default(), task.access, &task.prompt)?;
+    let cwd = worker::project_folder(&schedules.fleet, task.cwd.as_deref(), None)?;
+    let run = worker::plan(
+        &schedules.fleet,
+        &cwd,
+        task.agent_id.as_deref().unwrap_or_default(),
+        task.access,
+        &task.prompt,
+    )?;
     let program = &run.invocation.argv[0];
-    let env = daemon.vault.open(&plan.surroundings)?;
+    let env = schedules.fleet.vault.open(&plan.surroundings)?;
     let found = hive_catalog::find_on_path(program, env.get("PATH").map_or("", String::as_str).as_ref());
     let missing =
         || Code::UnsupportedCapability.error(format!("{program} is not on the PATH that it was made with"));

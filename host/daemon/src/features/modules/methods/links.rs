@@ -4,42 +4,41 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hive_config::{LinkedModule, Settings};
+use hive_core::plain;
 use hive_protocol::methods::{
     Done, ModuleConfigDir, ModuleDisable, ModuleEnable, ModuleFolder, ModuleInfo, ModuleItem, ModuleLink,
     ModuleLinked, ModuleList, ModuleRow, ModuleSetting, ModuleSettings, ModuleSettingsGet,
-    ModuleSettingsList, ModuleSettingsSet, ModuleUninstall, ModuleUnlink, Modules,
+    ModuleSettingsList, ModuleSettingsSet, ModuleUninstall, ModuleUnlink,
 };
 use hive_protocol::{Code, Error};
 use serde_json::json;
 
-use crate::base::fit::Room;
-use crate::base::subprocess::off_the_loop;
-use crate::features::modules::{MOST_MODULES, Manifest, Module};
-use crate::plain;
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::base::{Room, invalid, off_the_loop};
+use crate::features::Handle;
+use crate::features::modules::{MOST_MODULES, Manifest, Module, Modules};
+use crate::fleet::Caller;
 
 pub fn refusal(why: impl Into<String>) -> Error {
     Code::ModuleError.error(why)
 }
 
 /// As its manifest is now, so that an author's edit needs no reload.
-pub fn fresh(call: &Call<'_>, id: &str) -> Result<Rc<Module>, Error> {
-    call.daemon.sync_modules();
-    call.daemon.modules.find(id)
+pub fn fresh(modules: &Rc<Modules>, id: &str) -> Result<Rc<Module>, Error> {
+    modules.sync();
+    modules.find(id)
 }
 
 pub async fn change_settings(
-    call: &Call<'_>,
+    modules: &Rc<Modules>,
     change: impl FnOnce(&mut Settings) + Send + 'static,
 ) -> Result<Done, Error> {
-    let paths = call.daemon.places.paths.clone();
+    let paths = modules.fleet.places.paths.clone();
     // Another process may hold the file's lock.
     let updated = off_the_loop(move || Settings::update(&paths, change)).await?;
     updated.map_err(|error| Code::PersistenceFailed.error(error.to_string()))?;
-    call.daemon.reload_registries();
-    call.daemon.sync_modules();
-    call.daemon.events.publish("config.changed", json!({}));
+    modules.fleet.reload_registries();
+    modules.sync();
+    modules.fleet.events.publish("config.changed", json!({}));
     Ok(Done {})
 }
 
@@ -66,56 +65,56 @@ fn row(module: &Module) -> ModuleRow {
     }
 }
 
-impl Serve for ModuleList {
-    async fn serve(self, call: &Call<'_>) -> Result<Modules, Error> {
-        call.daemon.sync_modules();
-        Ok(Modules { modules: Room::of_frame().keep(call.daemon.modules.all().iter().map(|it| row(it))) })
+impl Handle<Modules> for ModuleList {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Self::Reply, Error> {
+        modules.sync();
+        Ok(Self::Reply { modules: Room::of_frame().keep(modules.all().iter().map(|it| row(it))) })
     }
 }
 
-impl Serve for ModuleInfo {
-    async fn serve(self, call: &Call<'_>) -> Result<ModuleRow, Error> {
-        fresh(call, &self.id).map(|module| row(&module))
+impl Handle<Modules> for ModuleInfo {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleRow, Error> {
+        fresh(modules, &self.id).map(|module| row(&module))
     }
 }
 
-impl Serve for ModuleLink {
-    async fn serve(self, call: &Call<'_>) -> Result<ModuleLinked, Error> {
+impl Handle<Modules> for ModuleLink {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleLinked, Error> {
         if Path::new(&self.path).is_relative() {
-            return Err(Code::InvalidRequest.error(format!("{:?} is not an absolute path", self.path)));
+            return Err(invalid(format!("{:?} is not an absolute path", self.path)));
         }
         let path = Path::new(&self.path).canonicalize();
         let path = path.map_err(|error| refusal(format!("{:?}: {error}", self.path)))?;
         let id = Manifest::load(&path).map_err(refusal)?.id;
-        match fresh(call, &id) {
+        match fresh(modules, &id) {
             Ok(other) if other.root != path => {
                 return Err(refusal(format!(
                     "{id} is linked from {}; unlink it first",
                     other.root.display()
                 )));
             }
-            Err(_) if call.daemon.modules.all().len() >= MOST_MODULES => {
+            Err(_) if modules.all().len() >= MOST_MODULES => {
                 return Err(Code::LimitExceeded.error(format!("{MOST_MODULES} modules are linked already")));
             }
             _ => {}
         }
         let (key, link) = (id.clone(), LinkedModule { path, disabled: self.disabled });
-        change_settings(call, move |settings| drop(settings.modules.insert(key, link))).await?;
+        change_settings(modules, move |settings| drop(settings.modules.insert(key, link))).await?;
         Ok(ModuleLinked { id })
     }
 }
 
-impl Serve for ModuleUnlink {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        fresh(call, &self.id)?;
-        change_settings(call, move |settings| drop(settings.modules.remove(&self.id))).await
+impl Handle<Modules> for ModuleUnlink {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Done, Error> {
+        fresh(modules, &self.id)?;
+        change_settings(modules, move |settings| drop(settings.modules.remove(&self.id))).await
     }
 }
 
-impl Serve for ModuleUninstall {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        let state = fresh(call, &self.id)?.state_dir.clone();
-        ModuleUnlink { id: self.id }.serve(call).await?;
+impl Handle<Modules> for ModuleUninstall {
+    async fn handle(self, modules: &Rc<Modules>, call: &impl Caller) -> Result<Done, Error> {
+        let state = fresh(modules, &self.id)?.state_dir.clone();
+        ModuleUnlink { id: self.id }.handle(modules, call).await?;
         off_the_loop(move || match std::fs::remove_dir_all(&state) {
             Err(error) if state.exists() => {
                 Err(refusal(format!("it is unlinked, but {}: {error}", state.display())))
@@ -126,9 +125,9 @@ impl Serve for ModuleUninstall {
     }
 }
 
-async fn switch(call: &Call<'_>, id: String, disabled: bool) -> Result<Done, Error> {
-    fresh(call, &id)?;
-    change_settings(call, move |settings| {
+async fn switch(modules: &Rc<Modules>, id: String, disabled: bool) -> Result<Done, Error> {
+    fresh(modules, &id)?;
+    change_settings(modules, move |settings| {
         if let Some(link) = settings.modules.get_mut(&id) {
             link.disabled = disabled;
         }
@@ -136,21 +135,21 @@ async fn switch(call: &Call<'_>, id: String, disabled: bool) -> Result<Done, Err
     .await
 }
 
-impl Serve for ModuleEnable {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        switch(call, self.id, false).await
+impl Handle<Modules> for ModuleEnable {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Done, Error> {
+        switch(modules, self.id, false).await
     }
 }
 
-impl Serve for ModuleDisable {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        switch(call, self.id, true).await
+impl Handle<Modules> for ModuleDisable {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Done, Error> {
+        switch(modules, self.id, true).await
     }
 }
 
-impl Serve for ModuleConfigDir {
-    async fn serve(self, call: &Call<'_>) -> Result<ModuleFolder, Error> {
-        let module = fresh(call, &self.id)?;
+impl Handle<Modules> for ModuleConfigDir {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleFolder, Error> {
+        let module = fresh(modules, &self.id)?;
         module.create_folders().map_err(refusal)?;
         Ok(ModuleFolder { dir: module.config_dir.display().to_string() })
     }
@@ -161,18 +160,18 @@ fn no_setting(module: &Module, key: &str) -> Error {
     Code::NotFound.error(format!("{} has no setting {key:?}; known are [{}]", module.id, known.join(", ")))
 }
 
-impl Serve for ModuleSettingsList {
-    async fn serve(self, call: &Call<'_>) -> Result<ModuleSettings, Error> {
-        let module = fresh(call, &self.id)?;
+impl Handle<Modules> for ModuleSettingsList {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleSettings, Error> {
+        let module = fresh(modules, &self.id)?;
         let settings =
             module.settings().map_err(refusal)?.into_iter().map(|(it, value)| it.row(value)).collect();
         Ok(ModuleSettings { id: self.id, settings })
     }
 }
 
-impl Serve for ModuleSettingsGet {
-    async fn serve(self, call: &Call<'_>) -> Result<ModuleSetting, Error> {
-        let module = fresh(call, &self.id)?;
+impl Handle<Modules> for ModuleSettingsGet {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleSetting, Error> {
+        let module = fresh(modules, &self.id)?;
         let mut settings = module.settings().map_err(refusal)?.into_iter();
         let value = match &self.key {
             Some(key) => settings.find(|(it, _)| it.key == *key).ok_or_else(|| no_setting(&module, key))?.1,
@@ -184,9 +183,9 @@ impl Serve for ModuleSettingsGet {
     }
 }
 
-impl Serve for ModuleSettingsSet {
-    async fn serve(self, call: &Call<'_>) -> Result<ModuleSetting, Error> {
-        let module = fresh(call, &self.id)?;
+impl Handle<Modules> for ModuleSettingsSet {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleSetting, Error> {
+        let module = fresh(modules, &self.id)?;
         let setting = module.manifest.settings.iter().find(|it| it.key == self.key);
         let setting = setting.ok_or_else(|| no_setting(&module, &self.key))?;
         let value =

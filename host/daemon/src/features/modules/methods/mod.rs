@@ -1,3 +1,5 @@
+//! The methods of modules, bars, docks and themes.
+
 pub mod links;
 pub mod runs;
 pub mod theme;

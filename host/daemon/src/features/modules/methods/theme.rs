@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use hive_protocol::methods::{
     ThemeFolder, ThemeList, ThemePath, ThemeReload, ThemeSelected, ThemeUse, Themes,
 };
@@ -5,32 +7,33 @@ use hive_protocol::{Code, Error};
 use serde_json::json;
 
 use super::links::change_settings;
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::features::Handle;
+use crate::features::modules::Modules;
+use crate::fleet::Caller;
 
-impl Serve for ThemeList {
-    async fn serve(self, call: &Call<'_>) -> Result<Themes, Error> {
-        Ok(call.daemon.themes())
+impl Handle<Modules> for ThemeList {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Themes, Error> {
+        Ok(modules.themes())
     }
 }
 
-impl Serve for ThemeReload {
-    async fn serve(self, call: &Call<'_>) -> Result<Themes, Error> {
-        call.daemon.reload_registries();
-        call.daemon.events.publish("ui.changed", json!({}));
-        Ok(call.daemon.themes())
+impl Handle<Modules> for ThemeReload {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Themes, Error> {
+        modules.fleet.reload_registries();
+        modules.fleet.events.publish("ui.changed", json!({}));
+        Ok(modules.themes())
     }
 }
 
-impl Serve for ThemePath {
-    async fn serve(self, call: &Call<'_>) -> Result<ThemeFolder, Error> {
-        Ok(ThemeFolder { path: call.daemon.themes_folder().display().to_string() })
+impl Handle<Modules> for ThemePath {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ThemeFolder, Error> {
+        Ok(ThemeFolder { path: modules.themes_folder().display().to_string() })
     }
 }
 
-impl Serve for ThemeUse {
-    async fn serve(self, call: &Call<'_>) -> Result<ThemeSelected, Error> {
-        let Themes { themes, problems, .. } = call.daemon.themes();
+impl Handle<Modules> for ThemeUse {
+    async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ThemeSelected, Error> {
+        let Themes { themes, problems, .. } = modules.themes();
         let known: Vec<_> = themes.into_iter().map(|theme| theme.id).collect();
         if !known.contains(&self.id) {
             let broken = problems.into_iter().find(|why| why.contains(&format!("/{}.toml", self.id)));
@@ -38,7 +41,7 @@ impl Serve for ThemeUse {
             return Err(Code::NotFound.error(broken.unwrap_or_else(unknown)));
         }
         let id = self.id.clone();
-        change_settings(call, move |settings| settings.theme = Some(id)).await?;
+        change_settings(modules, move |settings| settings.theme = Some(id)).await?;
         Ok(ThemeSelected { id: self.id })
     }
 }

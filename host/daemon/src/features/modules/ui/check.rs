@@ -1,13 +1,14 @@
 //! The limits on what is pushed. Together they keep `ui.state` within one frame.
 
+use hive_core::plain;
 use hive_protocol::methods::{DockRow, Segment, SegmentShape, SegmentValue};
 use hive_protocol::{Code, Error};
 use serde::Serialize;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
+use crate::base::invalid;
 use crate::features::modules::Module;
-use crate::plain;
 
 const MOST_SEGMENTS: usize = 16;
 const MOST_COLUMNS: usize = 256;
@@ -24,7 +25,7 @@ pub fn texts(pushed: &impl Serialize) -> Result<(), Error> {
 fn texts_in(field: &str, value: &Value) -> Result<(), Error> {
     match value {
         Value::String(text) if text.contains(plain::steers) => {
-            Err(Code::InvalidRequest.error(format!("`{field}` holds a control character")))
+            Err(invalid(format!("`{field}` holds a control character")))
         }
         Value::String(text) => at_most(&format!("bytes in `{field}`"), text.len(), FIELD_BYTES),
         Value::Array(items) => items.iter().try_for_each(|item| texts_in(field, item)),
@@ -48,7 +49,7 @@ pub fn action(owner: Option<&Module>, action: Option<&str>) -> Result<(), Error>
         (None, Some(action)) => format!("the action {action:?} needs an `owner`, the module that has it"),
         _ => return Ok(()),
     };
-    Err(Code::InvalidRequest.error(why))
+    Err(invalid(why))
 }
 
 pub fn segments(owner: &Module, segments: &[Segment]) -> Result<(), Error> {
@@ -58,9 +59,7 @@ pub fn segments(owner: &Module, segments: &[Segment]) -> Result<(), Error> {
         if let SegmentShape::Progress { total, .. } = segment.shape
             && !matches!(segment.value, Some(SegmentValue::Fill(fill)) if fill <= total && total > 0)
         {
-            return Err(
-                Code::InvalidRequest.error("a `progress` needs a `total` above 0, and a `value` up to it")
-            );
+            return Err(invalid("a `progress` needs a `total` above 0, and a `value` up to it"));
         }
     }
     at_most("columns", segments.iter().map(|segment| segment.text().width()).sum(), MOST_COLUMNS)?;

@@ -10,8 +10,8 @@ use hive_protocol::methods::{Banner, BarRegion, BarWidget, Dock, DockSide, Segme
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 
-use crate::base::store::Record;
-use crate::server::daemon::Daemon;
+use super::Modules;
+use crate::base::{Record, now};
 
 pub const MOST_WIDGETS: usize = 64;
 pub const MOST_DOCKS: usize = 16;
@@ -77,18 +77,18 @@ impl Ui {
     }
 
     pub fn drop_expired_banners(&mut self) {
-        self.banners.retain(|banner| banner.expires_ms > crate::now().0);
+        self.banners.retain(|banner| banner.expires_ms > now().0);
     }
 }
 
-impl Daemon {
+impl Modules {
     pub fn arrangement(&self) -> Arrangement {
-        self.store.get("").unwrap_or_default()
+        self.fleet.store.get("").unwrap_or_default()
     }
 
     pub fn bar_widgets(&self) -> Vec<BarWidget> {
         let (ui, chosen, mut widgets) = (self.ui.borrow(), self.arrangement().widgets, Vec::new());
-        for module in self.modules.runnable() {
+        for module in self.runnable() {
             for bar in &module.manifest.bars {
                 let key = format!("{}:{}", module.id, bar.id);
                 let content = ui.contents.get(&key);
@@ -114,7 +114,7 @@ impl Daemon {
     /// As their modules declare them, without rows.
     pub fn declared_docks(&self) -> Vec<Dock> {
         let mut docks = Vec::new();
-        for module in self.modules.runnable() {
+        for module in self.runnable() {
             docks.extend(module.manifest.docks.iter().map(|dock| Dock {
                 id: dock.id.clone(),
                 owner: Some(module.id.clone()),

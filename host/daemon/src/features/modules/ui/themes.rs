@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use hive_config::user_files;
+use hive_core::plain;
 use hive_protocol::methods::{ThemeRow, Themes};
 use serde::Deserialize;
 
-use crate::plain;
-use crate::server::daemon::Daemon;
+use crate::features::modules::Modules;
 
 pub const DEFAULT: &str = "terminal";
 const VERSION: u32 = 1;
@@ -53,9 +53,9 @@ struct ThemeFile {
     colors: BTreeMap<String, String>,
 }
 
-impl Daemon {
+impl Modules {
     pub fn themes_folder(&self) -> PathBuf {
-        self.places.paths.config.join("themes")
+        self.fleet.places.paths.config.join("themes")
     }
 
     /// Read afresh. A user's theme replaces the built-in one of its id.
@@ -78,7 +78,7 @@ impl Daemon {
                 Err(why) => problems.push(why),
             }
         }
-        let mut active = self.registry().settings().theme.clone().unwrap_or(DEFAULT.to_owned());
+        let mut active = self.fleet.agents.common().settings().theme.clone().unwrap_or(DEFAULT.to_owned());
         if themes.iter().all(|theme| theme.id != active) {
             problems.push(format!("the settings name the theme {active:?}, which did not load"));
             active = DEFAULT.to_owned();

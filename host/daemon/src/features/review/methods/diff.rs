@@ -1,17 +1,18 @@
+use std::rc::Rc;
+
 use hive_protocol::Error;
 use hive_protocol::methods::{
     DiffFile, DiffFiles, DiffGet, DiffList, DiffRefresh, DiffRefreshed, FileDiff, Hunk, NoteState,
     ReviewNote, WhichWorkspace,
 };
 
-use super::git::folder_of;
-use crate::base::fit::Room;
+use crate::base::Room;
+use crate::features::Handle;
 use crate::features::review::Review;
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::fleet::{Caller, Fleet};
 
-pub async fn review(call: &Call<'_>, which: &WhichWorkspace) -> Result<Review, Error> {
-    Review::of(folder_of(call.daemon, which)?, call.git_environment(None)).await
+pub async fn review(fleet: &Rc<Fleet>, call: &impl Caller, which: &WhichWorkspace) -> Result<Review, Error> {
+    Review::of(fleet.folder_of(which)?, call.git_environment(None)).await
 }
 
 fn with_notes(file: DiffFile, notes: &[ReviewNote]) -> DiffFile {
@@ -22,33 +23,33 @@ fn with_notes(file: DiffFile, notes: &[ReviewNote]) -> DiffFile {
     }
 }
 
-impl Serve for DiffRefresh {
-    async fn serve(self, call: &Call<'_>) -> Result<DiffRefreshed, Error> {
-        review(call, &self.which).await?.notes(&call.daemon.store).await?;
-        Ok(DiffRefreshed { refresh: "complete".to_owned(), generation: call.daemon.store.next("diff", 0)? })
+impl Handle<Fleet> for DiffRefresh {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<DiffRefreshed, Error> {
+        review(fleet, call, &self.which).await?.notes(&fleet.store).await?;
+        Ok(DiffRefreshed { refresh: "complete".to_owned(), generation: fleet.store.next("diff", 0)? })
     }
 }
 
-impl Serve for DiffList {
-    async fn serve(self, call: &Call<'_>) -> Result<DiffFiles, Error> {
-        let review = review(call, &self.which).await?;
+impl Handle<Fleet> for DiffList {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<DiffFiles, Error> {
+        let review = review(fleet, call, &self.which).await?;
         let wanted = review.changes.iter().filter(|it| self.layer.is_none_or(|layer| it.layer == layer));
         let wanted: Vec<_> = wanted.cloned().collect();
         let total = wanted.len();
-        let (files, notes) = tokio::try_join!(review.files(wanted), review.notes(&call.daemon.store))?;
+        let (files, notes) = tokio::try_join!(review.files(wanted), review.notes(&fleet.store))?;
         let files = Room::of_frame().keep(files.into_iter().map(|file| with_notes(file, &notes)));
         Ok(DiffFiles { truncated: review.is_cut || files.len() < total, files, refreshing: false })
     }
 }
 
-impl Serve for DiffGet {
-    async fn serve(self, call: &Call<'_>) -> Result<FileDiff, Error> {
-        let review = review(call, &self.which).await?;
+impl Handle<Fleet> for DiffGet {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<FileDiff, Error> {
+        let review = review(fleet, call, &self.which).await?;
         let change = review.find(&self.path, self.layer)?;
         let (mut files, patch, notes) = tokio::try_join!(
             review.files(vec![change.clone()]),
             review.patch(change),
-            review.notes(&call.daemon.store)
+            review.notes(&fleet.store)
         )?;
         let mut room = Room::of_frame();
         let fitted = patch.hunks.into_iter().map_while(|mut hunk| {

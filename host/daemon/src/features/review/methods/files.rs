@@ -1,30 +1,29 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use hive_protocol::Error;
 use hive_protocol::methods::{Done, FileRow, FileTree, FilesRefresh, FilesTree};
 
-use super::git::folder_of;
-use crate::base::fit::Room;
-use crate::base::subprocess::off_the_loop;
+use crate::base::{Room, off_the_loop};
+use crate::features::Handle;
+use crate::fleet::{Caller, Fleet};
 use crate::git::files::{self, Listing};
 use crate::git::shown;
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
 
 const MOST_ROWS: usize = 3000;
 
-impl Serve for FilesTree {
-    async fn serve(self, call: &Call<'_>) -> Result<FileTree, Error> {
-        let root = folder_of(call.daemon, &self.which)?;
+impl Handle<Fleet> for FilesTree {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<FileTree, Error> {
+        let root = fleet.folder_of(&self.which)?;
         let listing = files::list(&root, call.git_environment(None)).await?;
         off_the_loop(move || tree(root, &listing)).await
     }
 }
 
-impl Serve for FilesRefresh {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        files::list(&folder_of(call.daemon, &self.which)?, call.git_environment(None)).await.map(|_| Done {})
+impl Handle<Fleet> for FilesRefresh {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Done, Error> {
+        files::list(&fleet.folder_of(&self.which)?, call.git_environment(None)).await.map(|_| Done {})
     }
 }
 

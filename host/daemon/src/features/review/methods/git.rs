@@ -1,42 +1,26 @@
+use std::rc::Rc;
+
 use hive_protocol::methods::{
-    Branches, ChangedPath, Commits, DiffLayer, GitBranches, GitLog, GitStatus, PaneLaunch, RepositoryStatus,
+    Branches, ChangedPath, Commits, DiffLayer, GitBranches, GitLog, GitStatus, RepositoryStatus,
     WhichWorkspace,
 };
-use hive_protocol::{Code, Error, Method};
-use serde_json::Map;
+use hive_protocol::{Code, Error};
 
-use crate::base::fit::Room;
-use crate::base::subprocess::Environment;
+use crate::base::Room;
+use crate::features::Handle;
+use crate::fleet::{Caller, Fleet};
 use crate::git::status::Change;
 use crate::git::{Git, shown};
-use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
 
 const DEFAULT_COMMITS: u32 = 30;
 
-pub fn folder_of(daemon: &Daemon, which: &WhichWorkspace) -> Result<String, Error> {
-    let layout = daemon.layout.borrow();
-    Ok(layout.workspaces[layout.select_workspace(which)?].cwd.clone())
+pub fn git(fleet: &Rc<Fleet>, call: &impl Caller, which: &WhichWorkspace) -> Result<Git, Error> {
+    Ok(Git::in_folder(fleet.folder_of(which)?, Code::GitError, call.git_environment(None)))
 }
 
-pub fn git(call: &Call<'_>, which: &WhichWorkspace) -> Result<Git, Error> {
-    Ok(Git::in_folder(folder_of(call.daemon, which)?, Code::GitError, call.git_environment(None)))
-}
-
-impl Call<'_> {
-    /// An environment chooses the programs that Git runs, so it is the caller's only if that may run any.
-    pub fn git_environment(&self, given: Option<Environment>) -> Environment {
-        let may_run = self.token.as_ref().is_none_or(|token| {
-            token.authorize(self.daemon, self.door, &PaneLaunch::CONTRACT, &mut Map::new()).is_ok()
-        });
-        if may_run { self.environment(given) } else { crate::own_environment() }
-    }
-}
-
-impl Serve for GitStatus {
-    async fn serve(self, call: &Call<'_>) -> Result<RepositoryStatus, Error> {
-        let git = git(call, &self.which)?;
+impl Handle<Fleet> for GitStatus {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<RepositoryStatus, Error> {
+        let git = git(fleet, call, &self.which)?;
         let (status, (stashes, are_stashes_cut)) = tokio::try_join!(git.status(), git.stashes())?;
         let of = |layers: &'static [DiffLayer]| status.changes.iter().filter(|it| layers.contains(&it.layer));
         let row = |change: &Change| ChangedPath {
@@ -59,17 +43,18 @@ impl Serve for GitStatus {
     }
 }
 
-impl Serve for GitBranches {
-    async fn serve(self, call: &Call<'_>) -> Result<Branches, Error> {
-        let (branches, is_cut) = git(call, &self.which)?.branches().await?;
+impl Handle<Fleet> for GitBranches {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Branches, Error> {
+        let (branches, is_cut) = git(fleet, call, &self.which)?.branches().await?;
         let mut room = Room::of_frame();
         Ok(Branches { branches: room.keep(branches), truncated: is_cut || room.is_exceeded })
     }
 }
 
-impl Serve for GitLog {
-    async fn serve(self, call: &Call<'_>) -> Result<Commits, Error> {
-        let (commits, is_cut) = git(call, &self.which)?.commits(self.n.unwrap_or(DEFAULT_COMMITS)).await?;
+impl Handle<Fleet> for GitLog {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Commits, Error> {
+        let (commits, is_cut) =
+            git(fleet, call, &self.which)?.commits(self.n.unwrap_or(DEFAULT_COMMITS)).await?;
         let mut room = Room::of_frame();
         Ok(Commits { commits: room.keep(commits), truncated: is_cut || room.is_exceeded })
     }

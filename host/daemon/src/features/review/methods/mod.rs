@@ -1,3 +1,5 @@
+//! The methods of review.
+
 pub mod diff;
 pub mod files;
 pub mod git;

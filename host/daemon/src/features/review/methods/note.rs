@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use hive_protocol::methods::{
     DiffNoteAdd, DiffNoteApply, DiffNoteEdit, DiffNoteList, DiffNoteRemove, DiffNoteReopen, DiffNoteResolve,
@@ -7,13 +8,12 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error};
 
 use super::diff::review;
-use crate::base::fit::Room;
+use crate::base::{Room, invalid, now};
+use crate::features::Handle;
 use crate::features::review::Review;
 use crate::features::review::notes::{self, Note};
-use crate::now;
-use crate::pane::prompts::{Offer, submit};
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::fleet::{Caller, Fleet};
+use crate::pane::prompts::Offer;
 
 const KEPT_DELIVERIES: usize = 32;
 const MOST_SENT: usize = 1000;
@@ -24,8 +24,8 @@ fn fitted(notes: impl IntoIterator<Item = ReviewNote>) -> ReviewNotes {
 }
 
 /// The notes with these ids, where their diffs have them now.
-async fn current(call: &Call<'_>, ids: &[String]) -> Result<Vec<Note>, Error> {
-    let store = &call.daemon.store;
+async fn current(fleet: &Rc<Fleet>, call: &impl Caller, ids: &[String]) -> Result<Vec<Note>, Error> {
+    let store = &fleet.store;
     let roots: BTreeSet<_> = Note::load_each(store, ids)?.into_iter().map(|note| note.root).collect();
     for root in roots {
         Review::of(root, call.git_environment(None)).await?.notes(store).await?;
@@ -33,51 +33,51 @@ async fn current(call: &Call<'_>, ids: &[String]) -> Result<Vec<Note>, Error> {
     Note::load_each(store, ids)
 }
 
-impl Serve for DiffNoteAdd {
-    async fn serve(self, call: &Call<'_>) -> Result<OneNote, Error> {
+impl Handle<Fleet> for DiffNoteAdd {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<OneNote, Error> {
         let mut added =
-            review(call, &self.which).await?.add_notes(&call.daemon.store, vec![self.draft]).await?;
+            review(fleet, call, &self.which).await?.add_notes(&fleet.store, vec![self.draft]).await?;
         Ok(OneNote { note: added.remove(0) })
     }
 }
 
-impl Serve for DiffNoteApply {
-    async fn serve(self, call: &Call<'_>) -> Result<ReviewNotes, Error> {
+impl Handle<Fleet> for DiffNoteApply {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<ReviewNotes, Error> {
         if self.notes.is_empty() {
-            return Err(Code::InvalidRequest.error("`notes` is empty"));
+            return Err(invalid("`notes` is empty"));
         }
-        Ok(fitted(review(call, &self.which).await?.add_notes(&call.daemon.store, self.notes).await?))
+        Ok(fitted(review(fleet, call, &self.which).await?.add_notes(&fleet.store, self.notes).await?))
     }
 }
 
-impl Serve for DiffNoteList {
-    async fn serve(self, call: &Call<'_>) -> Result<ReviewNotes, Error> {
-        let review = review(call, &self.which).await?;
+impl Handle<Fleet> for DiffNoteList {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<ReviewNotes, Error> {
+        let review = review(fleet, call, &self.which).await?;
         let file = self.file.as_deref().map(|file| review.relative(file));
         let is_wanted = |note: &ReviewNote| {
             file.is_none_or(|file| note.path == file) && self.state.is_none_or(|state| note.state == state)
         };
-        Ok(fitted(review.notes(&call.daemon.store).await?.into_iter().filter(is_wanted)))
+        Ok(fitted(review.notes(&fleet.store).await?.into_iter().filter(is_wanted)))
     }
 }
 
-impl Serve for DiffNoteEdit {
-    async fn serve(self, call: &Call<'_>) -> Result<OneNote, Error> {
+impl Handle<Fleet> for DiffNoteEdit {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<OneNote, Error> {
         notes::check_body(&self.body)?;
-        Ok(OneNote { note: Note::revise(&call.daemon.store, &self.id, |note| note.body = self.body)?.shown })
+        Ok(OneNote { note: Note::revise(&fleet.store, &self.id, |note| note.body = self.body)?.shown })
     }
 }
 
-impl Serve for DiffNoteResolve {
-    async fn serve(self, call: &Call<'_>) -> Result<OneNote, Error> {
-        let resolved = Note::revise(&call.daemon.store, &self.id, |note| note.state = NoteState::Resolved)?;
+impl Handle<Fleet> for DiffNoteResolve {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<OneNote, Error> {
+        let resolved = Note::revise(&fleet.store, &self.id, |note| note.state = NoteState::Resolved)?;
         Ok(OneNote { note: resolved.shown })
     }
 }
 
-impl Serve for DiffNoteReopen {
-    async fn serve(self, call: &Call<'_>) -> Result<OneNote, Error> {
-        let store = &call.daemon.store;
+impl Handle<Fleet> for DiffNoteReopen {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<OneNote, Error> {
+        let store = &fleet.store;
         let review = Review::of(Note::load(store, &self.id)?.root, call.git_environment(None)).await?;
         Note::revise(store, &self.id, |note| {
             if note.state == NoteState::Resolved {
@@ -89,39 +89,37 @@ impl Serve for DiffNoteReopen {
     }
 }
 
-impl Serve for DiffNoteRemove {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        call.daemon.store.forget(&Note::load(&call.daemon.store, &self.id)?);
+impl Handle<Fleet> for DiffNoteRemove {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
+        fleet.store.forget(&Note::load(&fleet.store, &self.id)?);
         Ok(Done {})
     }
 }
 
-impl Serve for DiffNoteSend {
-    async fn serve(self, call: &Call<'_>) -> Result<NotesSent, Error> {
-        let (store, pane) = (&call.daemon.store, call.daemon.find(&self.to)?);
+impl Handle<Fleet> for DiffNoteSend {
+    async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<NotesSent, Error> {
+        let (store, pane) = (&fleet.store, fleet.find(&self.to)?);
         let sent = match (self.ids, self.all_open) {
             (Some(mut ids), false) if (1..=MOST_SENT).contains(&ids.len()) => {
                 let mut seen = BTreeSet::new();
                 ids.retain(|id| seen.insert(id.clone()));
-                current(call, &ids).await?
+                current(fleet, call, &ids).await?
             }
             (None, true) => {
-                let all = review(call, &self.which).await?.notes(store).await?.into_iter();
+                let all = review(fleet, call, &self.which).await?.notes(store).await?.into_iter();
                 let open: Vec<_> =
                     all.filter(|note| note.state == NoteState::Open).map(|note| note.id).collect();
                 Note::load_each(store, &open)?
             }
             _ => {
-                return Err(
-                    Code::InvalidRequest.error(format!("give either 1 to {MOST_SENT} `ids` or `all_open`"))
-                );
+                return Err(invalid(format!("give either 1 to {MOST_SENT} `ids` or `all_open`")));
             }
         };
         if sent.is_empty() {
             return Err(Code::NotFound.error("nothing was sent: no note is open"));
         }
-        let offer = Offer { text: notes::prompt(&sent), ..Offer::default() };
-        let ticket = call.while_authorized(submit(&pane, offer)).await?;
+        let offer = Offer::of(notes::prompt(&sent));
+        let ticket = call.while_authorized(pane.submit(offer)).await?;
         let delivery = call.while_connected(ticket.delivery(&pane)).await;
 
         // A prompt that was accepted goes out even if the caller has left.

@@ -1,38 +1,42 @@
+use std::rc::Rc;
+
+use hive_protocol::Error;
 use hive_protocol::methods::{Done, LeaseAcquire, LeaseList, LeaseRelease, PathLeases, TheLease};
-use hive_protocol::{Code, Error};
 
 use super::task::live_pane;
-use crate::base::fit::Room;
-use crate::features::tasks::{leases, paths, wrong_status};
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::base::{Room, invalid};
+use crate::features::Handle;
+use crate::features::tasks::{Board, leases, paths, wrong_status};
+use crate::fleet::Caller;
 
-impl Serve for LeaseAcquire {
-    async fn serve(self, call: &Call<'_>) -> Result<TheLease, Error> {
+impl Handle<Board> for LeaseAcquire {
+    async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<TheLease, Error> {
         paths::check(&self.paths)?;
         if self.paths.is_empty() {
-            return Err(Code::InvalidRequest.error("a lease needs a path"));
+            return Err(invalid("a lease needs a path"));
         }
-        let task = call.daemon.tasks.tasks.get(&self.task)?;
+        let task = board.tasks.get(&self.task)?;
         if task.status.is_finished() {
             return Err(wrong_status(&task, "it needs no lease"));
         }
-        Ok(TheLease { lease: leases::acquire(&live_pane(call, self.pane.as_ref())?, &task, self.paths)? })
+        Ok(TheLease {
+            lease: leases::acquire(board, &live_pane(&board.fleet, self.pane.as_ref())?, &task, self.paths)?,
+        })
     }
 }
 
-impl Serve for LeaseList {
-    async fn serve(self, call: &Call<'_>) -> Result<PathLeases, Error> {
+impl Handle<Board> for LeaseList {
+    async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<PathLeases, Error> {
         let mut room = Room::of_frame();
-        let leases = room.keep(call.daemon.tasks.leases.rows().iter().cloned());
+        let leases = room.keep(board.leases.rows().iter().cloned());
         Ok(PathLeases { leases, truncated: room.is_exceeded })
     }
 }
 
-impl Serve for LeaseRelease {
-    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
-        call.daemon.tasks.leases.get(&self.id)?;
-        leases::release(call.daemon, |lease| lease.id == self.id);
+impl Handle<Board> for LeaseRelease {
+    async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<Done, Error> {
+        board.leases.get(&self.id)?;
+        leases::release(board, |lease| lease.id == self.id);
         Ok(Done {})
     }
 }

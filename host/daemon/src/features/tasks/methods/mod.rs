@@ -1,3 +1,5 @@
-pub mod lease;
-pub mod start;
-pub mod task;
+//! The methods of tasks and leases.
+
+mod lease;
+mod start;
+mod task;

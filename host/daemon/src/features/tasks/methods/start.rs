@@ -7,32 +7,29 @@ use hive_protocol::methods::{
     AgentSpawn, NextTask, Origin, Task, TaskNext, TaskStart, TaskStatus, TheTask, WorkerMode,
 };
 use hive_protocol::{Code, Error, Method, PaneRef};
-use serde_json::{Map, json};
+use serde_json::json;
 
-use crate::features::tasks::{self, Busy};
-use crate::fleet::launch::NewPane;
-use crate::fleet::layout::Placement;
-use crate::fleet::{limits, worker};
+use crate::base::{invalid, random};
+use crate::features::Handle;
+use crate::features::tasks::{self, Board, Busy};
+use crate::fleet::{Caller, NewPane, Placement, limits, worker};
 use crate::git::Git;
 use crate::pane::Pane;
-use crate::server::connection::Call;
-use crate::server::methods::Serve;
-use crate::server::methods::spawn::spawn;
 
-impl Serve for TaskNext {
-    async fn serve(self, call: &Call<'_>) -> Result<NextTask, Error> {
-        let (daemon, TaskNext { start, agent, mode, access, env }) = (call.daemon, self);
+impl Handle<Board> for TaskNext {
+    async fn handle(self, board: &Rc<Board>, call: &impl Caller) -> Result<NextTask, Error> {
+        let TaskNext { start, agent, mode, access, env } = self;
         // The method counts as a read, which any token with the scope `read` may make.
-        if let Some(token) = call.token.as_ref().filter(|_| start) {
-            token.authorize(daemon, call.door, &TaskStart::CONTRACT, &mut Map::new())?;
+        if start {
+            call.authorize(&TaskStart::CONTRACT)?;
         }
         let is_ready =
-            |task: &&Task| tasks::check_ready(daemon, task).is_ok() && daemon.tasks.at_rest(&task.id).is_ok();
-        let next = daemon.tasks.tasks.rows().iter().find(is_ready).cloned();
+            |task: &&Task| tasks::check_ready(board, task).is_ok() && board.at_rest(&task.id).is_ok();
+        let next = board.tasks.rows().iter().find(is_ready).cloned();
         match next {
             Some(Task { id, .. }) if start => {
                 let request = TaskStart { id, mode, agent, branch: None, workspace_id: None, access, env };
-                Ok(NextTask { task: Some(request.serve(call).await?.task) })
+                Ok(NextTask { task: Some(request.handle(board, call).await?.task) })
             }
             task => Ok(NextTask { task }),
         }
@@ -43,43 +40,43 @@ impl Serve for TaskNext {
     }
 }
 
-impl Serve for TaskStart {
-    async fn serve(self, call: &Call<'_>) -> Result<TheTask, Error> {
-        let (daemon, id, mode) = (call.daemon, self.id.as_str(), self.mode.unwrap_or_default());
-        let mut task = daemon.tasks.at_rest(id)?;
+impl Handle<Board> for TaskStart {
+    async fn handle(self, board: &Rc<Board>, call: &impl Caller) -> Result<TheTask, Error> {
+        let (id, mode) = (self.id.as_str(), self.mode.unwrap_or_default());
+        let mut task = board.at_rest(id)?;
         let own_folder = task.cwd.as_deref().filter(|_| self.workspace_id.is_none());
-        let project = worker::project_folder(daemon, own_folder, self.workspace_id.as_deref())?;
+        let project = worker::project_folder(&board.fleet, own_folder, self.workspace_id.as_deref())?;
         task.cwd = Some(project.clone());
-        tasks::check_ready(daemon, &task)?;
+        tasks::check_ready(board, &task)?;
         let branch = match (mode, self.branch) {
             (WorkerMode::Workspace, Some(_)) => {
-                return Err(Code::InvalidRequest.error("a branch needs a worktree"));
+                return Err(invalid("a branch needs a worktree"));
             }
             (WorkerMode::Workspace, None) => None,
             // Another session's board counts from 1 too, and may work on the same repository.
-            (WorkerMode::Worktree, named) => named
-                .or(task.branch.clone())
-                .or_else(|| Some(format!("hive/{id}-{}", &crate::base::random::hex()[..4]))),
+            (WorkerMode::Worktree, named) => {
+                named.or(task.branch.clone()).or_else(|| Some(format!("hive/{id}-{}", &random::hex()[..4])))
+            }
         };
         let prompt = task.prompt.clone().unwrap_or_else(|| task.title.clone());
         // What would be refused must not cost a checkout.
         let one_shot = match (&self.agent, self.access) {
-            (Some(agent), Some(level)) => Some(worker::plan(daemon, &project, agent, level, &prompt)?),
-            (None, Some(_)) => return Err(Code::InvalidRequest.error("an access level needs an agent")),
+            (Some(agent), Some(level)) => Some(worker::plan(&board.fleet, &project, agent, level, &prompt)?),
+            (None, Some(_)) => return Err(invalid("an access level needs an agent")),
             (Some(agent), None) => {
                 let wish = Wish { agent: Some(agent), ..Wish::default() };
-                let registry = daemon.fresh_registry_in(&project);
+                let registry = board.fleet.fresh_registry_in(&project);
                 registry.choose(&wish).map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
                 None
             }
             (None, None) => None,
         };
 
-        let parent = self.env.as_ref().and_then(|env| daemon.pane_of(env));
+        let parent = self.env.as_ref().and_then(|env| board.fleet.pane_of(env));
         let Origin { parent, env, .. } = call.complete(Origin { parent, env: self.env, ..Origin::default() });
-        limits::check_start(daemon, parent)?;
+        limits::check_start(&board.fleet, parent)?;
 
-        let _busy = Busy::with(daemon, id, "is being started");
+        let _busy = Busy::with(board, id, "is being started");
         let mut env = env.unwrap_or_default();
         env.insert("HIVE_TASK_ID".to_owned(), id.to_owned());
         let project_git = Git::in_folder(&project, Code::GitError, env.clone());
@@ -89,22 +86,22 @@ impl Serve for TaskStart {
             _ => project_git.current_branch().await?,
         };
         // Stored first, so that a start which the daemon's death cuts short is tried again in the same worktree.
-        let earlier = daemon.tasks.tasks.get(id)?;
-        tasks::change(daemon, id, "task.updated", |task| {
+        let earlier = board.tasks.get(id)?;
+        tasks::change(board, id, "task.updated", |task| {
             (task.cwd, task.branch, task.into) = (Some(project.clone()), branch.clone(), into);
         })?;
         let started = async {
             let origin = Origin { cwd: project, env: Some(env.clone()), parent, ..Origin::default() };
-            let base = tasks::base::of_branch(daemon, &project_git, id).await?;
-            let site = worker::prepare_at(daemon, origin, branch.as_deref(), &base).await?;
+            let base = tasks::base::of_branch(board, &project_git, id).await?;
+            let site = worker::prepare_at(&board.fleet, origin, branch.as_deref(), &base).await?;
             let origin = site.origin.clone();
             let pane = match one_shot {
-                Some(run) => worker::launch(daemon, run, format!("task {id}"), origin).await,
-                None => open_interactive(call, self.agent, prompt, origin).await,
+                Some(run) => worker::launch(&board.fleet, run, format!("task {id}"), origin).await,
+                None => open_interactive(board, call, self.agent, prompt, origin).await,
             };
             let pane = site.or_undo(pane).await?;
-            tasks::environment::take(daemon, id, &env, Some(&pane));
-            let assigned = tasks::assign(&pane, id, |task| {
+            tasks::environment::take(board, id, &env, Some(&pane));
+            let assigned = tasks::assign(board, &pane, id, |task| {
                 task.worktree = branch.as_ref().map(|_| site.origin.cwd.clone());
                 (task.status, task.access) = (TaskStatus::Running, self.access);
             });
@@ -116,32 +113,33 @@ impl Serve for TaskStart {
         let (task, pane, Origin { cwd, .. }) = started.await.inspect_err(|error: &Error| {
             // A worktree that could not be taken back stays the task's.
             let kept = error.details.get("worktree").and_then(|it| it.as_str());
-            let _ = tasks::change(daemon, id, "task.updated", |task| match kept {
+            let _ = tasks::change(board, id, "task.updated", |task| match kept {
                 Some(folder) => task.worktree = Some(folder.to_owned()),
                 None => (task.cwd, task.branch, task.into) = (earlier.cwd, earlier.branch, earlier.into),
             });
         })?;
-        let layout = daemon.layout.borrow();
+        let layout = board.fleet.layout();
         let started = json!({
             "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": task.worktree, "branch": branch,
             "workspace_id": layout.workspace_of(pane.id).map(|workspace| &workspace.id),
             "tab_id": layout.spot_of(pane.id).map(|spot| &layout.tab(spot).id),
         });
-        daemon.events.publish("task.started", started);
+        board.fleet.events.publish("task.started", started);
         Ok(TheTask { task })
     }
 }
 
 async fn open_interactive(
-    call: &Call<'_>,
+    board: &Rc<Board>,
+    call: &impl Caller,
     agent: Option<String>,
     prompt: String,
     origin: Origin,
 ) -> Result<Rc<Pane>, Error> {
     if agent.is_none() {
-        return NewPane { origin, ..NewPane::default() }.launch(call).await;
+        return board.fleet.launch(NewPane { origin, ..NewPane::default() }).await;
     }
     let request = AgentSpawn { agent, prompt: Some(prompt), origin, ..AgentSpawn::default() };
-    let launched = spawn(request, call, Placement::OwnTab, false).await?;
-    call.daemon.find(&PaneRef(launched.pane.to_string()))
+    let launched = board.fleet.spawn(request, call, Placement::OwnTab, false).await?;
+    board.fleet.find(&PaneRef(launched.pane.to_string()))
 }

@@ -11,10 +11,11 @@ use hive_protocol::{Code, Error, frame};
 use hive_term::{CaptureRange, CaptureRequest};
 use tokio::time::Instant;
 
-use super::{check_range, gone, invalid, locate};
+use super::{bad_params, check_range, gone, locate};
+use crate::fleet::Caller;
 use crate::pane::Pane;
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 pub const MAX_TERMINALS: usize = 1024;
 pub const MAX_LINES: u64 = 300;
@@ -26,18 +27,18 @@ const ROOM_IN_FRAME: usize = frame::MAX_BYTES - 4096;
 
 impl Serve for BackendInventory {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalInventory, Error> {
-        let layout = call.daemon.layout.borrow();
+        let layout = call.fleet.layout();
         let (mut terminals, mut bytes, mut truncated) = (Vec::new(), 0, false);
         for (spot, tab) in layout.tabs() {
             let workspace = &layout.workspaces[spot.workspace];
             let mut ids = tab.tree.panes();
             ids.sort_unstable();
-            for pane in ids.into_iter().filter_map(|id| call.daemon.pane(id)) {
+            for pane in ids.into_iter().filter_map(|id| call.fleet.pane(id)) {
                 let state = pane.state();
-                let is_live = state.greeted && state.exit.is_none() && !state.closed;
-                let Some(root_process) = state.root.clone().filter(|_| is_live) else { continue };
+                let is_live = state.is_greeted() && state.exit().is_none() && !state.is_closed();
+                let Some(root_process) = state.root().cloned().filter(|_| is_live) else { continue };
                 let row = TerminalRow {
-                    terminal_id: state.record.terminal_id.clone(),
+                    terminal_id: state.record().terminal_id.clone(),
                     pane_id: pane.id,
                     workspace: TerminalWorkspace {
                         index: spot.workspace + 1,
@@ -45,31 +46,31 @@ impl Serve for BackendInventory {
                         root: workspace.cwd.clone(),
                     },
                     tab: TerminalTab { index: spot.tab + 1, name: tab.name.clone() },
-                    cwd: state.cwd.clone(),
+                    cwd: state.cwd().to_owned(),
                     root_process,
-                    content_revision: state.screen_revision,
-                    terminal_title: Some(state.screen.title.clone()).filter(|title| !title.is_empty()),
-                    label: state.record.title.clone(),
+                    content_revision: state.screen_revision(),
+                    terminal_title: Some(state.screen().title.clone()).filter(|title| !title.is_empty()),
+                    label: state.record().title.clone(),
                 };
                 bytes += frame::encode(&row).len();
                 truncated |= terminals.len() == MAX_TERMINALS || bytes > ROOM_IN_FRAME;
                 terminals.extend((!truncated).then_some(row));
             }
         }
-        Ok(TerminalInventory { server_generation: call.daemon.generation.clone(), terminals, truncated })
+        Ok(TerminalInventory { server_generation: call.fleet.generation.clone(), terminals, truncated })
     }
 }
 
 impl Serve for BackendSnapshot {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalSnapshot, Error> {
         let inventory = BackendInventory {}.serve(call).await?;
-        Ok(TerminalSnapshot { inventory, event_sequence: call.daemon.events.sequence() })
+        Ok(TerminalSnapshot { inventory, event_sequence: call.fleet.events.sequence() })
     }
 }
 
 impl Serve for BackendValidate {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalValidation, Error> {
-        let state = match locate(call.daemon, &self.locator()) {
+        let state = match locate(call.fleet, &self.locator()) {
             Ok(_) => "alive",
             Err(Error { code: Code::StaleTerminal | Code::TerminalGone, .. }) => "gone",
             Err(Error { code: Code::TerminalNotReady, .. }) => "unknown",
@@ -81,7 +82,7 @@ impl Serve for BackendValidate {
 
 impl Serve for BackendProcesses {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalProcesses, Error> {
-        let pane = locate(call.daemon, &self.locator())?;
+        let pane = locate(call.fleet, &self.locator())?;
         Ok(TerminalProcesses { identity: pane.terminal_identity(), scan: pane.state().scan_processes() })
     }
 }
@@ -90,10 +91,10 @@ impl Serve for BackendCapture {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalCapture, Error> {
         check_range("`lines`", self.lines.into(), 1..=MAX_LINES)?;
         if self.ansi && self.mode == CaptureMode::Detection {
-            return Err(invalid("a `detection` capture has no `ansi`"));
+            return Err(bad_params("a `detection` capture has no `ansi`"));
         }
         let view = View { mode: self.mode, lines: self.lines, ansi: self.ansi, bytes: MAX_CAPTURE_BYTES };
-        let pane = locate(call.daemon, &self.locator())?;
+        let pane = locate(call.fleet, &self.locator())?;
         view.capture(&pane).await
     }
 }
@@ -119,12 +120,12 @@ async fn wait(
     text: Option<&str>,
 ) -> Result<ContentRevision, Error> {
     check_range("`timeout_ms`", timeout_ms, 1..=MAX_WAIT_MS)?;
-    let pane = locate(call.daemon, locator)?;
+    let pane = locate(call.fleet, locator)?;
     let found =
         pane.until_drawn(Some(Instant::now() + Duration::from_millis(timeout_ms)), |state| {
-            match state.screen_revision > after && text.is_none_or(|text| state.shows(text)) {
-                true => Some(Ok(ContentRevision { content_revision: state.screen_revision })),
-                false => state.exit.map(|_| Err(gone())),
+            match state.screen_revision() > after && text.is_none_or(|text| state.shows(text)) {
+                true => Some(Ok(ContentRevision { content_revision: state.screen_revision() })),
+                false => state.exit().map(|_| Err(gone())),
             }
         });
     let found = call.while_connected(async { found.await.map_err(|_| gone()) }).await?;
@@ -147,7 +148,7 @@ impl View {
             CaptureMode::Visible | CaptureMode::Detection => CaptureRange::Visible,
         };
         let captured = pane.capture(CaptureRequest { range, lines: self.lines, styled: self.ansi }).await;
-        let has_ended = pane.state().closed || pane.state().exit.is_some();
+        let has_ended = pane.state().is_closed() || pane.state().exit().is_some();
         let (content_revision, capture) = captured.map_err(|error| if has_ended { gone() } else { error })?;
         let text = end_of(&capture.text, self.bytes);
         Ok(TerminalCapture {

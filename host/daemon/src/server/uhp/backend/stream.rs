@@ -20,11 +20,14 @@ use tokio::time::{sleep, timeout};
 
 use super::read::View;
 use super::write::{give_input, not_started, rejected};
-use super::{check_range, invalid, locate};
+use super::{bad_params, check_range, locate};
 use crate::base::events::Subscriber;
+use crate::base::invalid;
+use crate::fleet::Fleet;
 use crate::pane::{Pane, PaneState};
 use crate::server::connection::{Call, Connection, FrameReader, Incoming};
-use crate::server::methods::{Serve, events};
+use crate::server::dispatch::Serve;
+use crate::server::methods::events;
 
 pub const MAX_STREAMS: usize = 8;
 pub const QUEUE_CAPACITY: usize = 2;
@@ -53,6 +56,8 @@ impl Streams {
 
 /// Holds its place among the streams until it is dropped.
 struct Stream {
+    fleet: Rc<Fleet>,
+    streams: Rc<Streams>,
     pane: Rc<Pane>,
     locator: Locator,
     view: View,
@@ -83,7 +88,7 @@ impl Serve for BackendControl {
 fn view(mode: Option<CaptureMode>, lines: Option<u32>, ansi: Option<bool>) -> Result<View, Error> {
     let (mode, lines) = (mode.unwrap_or(CaptureMode::Visible), lines.unwrap_or(DEFAULT_LINES));
     if mode == CaptureMode::Detection {
-        return Err(invalid("a stream's `mode` is `visible` or `recent_unwrapped`"));
+        return Err(bad_params("a stream's `mode` is `visible` or `recent_unwrapped`"));
     }
     check_range("`lines`", lines.into(), 1..=MAX_LINES)?;
     Ok(View { mode, lines, ansi: ansi.unwrap_or(true), bytes: MAX_FRAME_TEXT })
@@ -91,7 +96,7 @@ fn view(mode: Option<CaptureMode>, lines: Option<u32>, ansi: Option<bool>) -> Re
 
 impl Stream {
     fn open(call: &Call<'_>, locator: Locator, view: View, controls: bool) -> Result<TerminalStream, Error> {
-        let (pane, streams) = (locate(call.daemon, &locator)?, &call.daemon.streams);
+        let (pane, streams) = (locate(call.fleet, &locator)?, &call.daemon.streams);
         if streams.open() == MAX_STREAMS {
             return Err(Code::LimitExceeded.error(format!("{MAX_STREAMS} terminal streams are open already")));
         }
@@ -103,8 +108,8 @@ impl Stream {
         let reply = TerminalStream {
             mode: if controls { "control" } else { "observe" }.to_owned(),
             identity: pane.terminal_identity(),
-            sequence: call.daemon.events.sequence(),
-            content_revision: pane.state().screen_revision,
+            sequence: call.fleet.events.sequence(),
+            content_revision: pane.state().screen_revision(),
             ansi: view.ansi,
             capture_mode: view.mode,
             lines: view.lines,
@@ -112,7 +117,15 @@ impl Stream {
             queue_capacity: QUEUE_CAPACITY,
             loss_behavior: "resync_required_then_close".to_owned(),
         };
-        let stream = Stream { pane, locator, view, controls, _place };
+        let stream = Stream {
+            fleet: call.fleet.clone(),
+            streams: streams.clone(),
+            pane,
+            locator,
+            view,
+            controls,
+            _place,
+        };
         call.after_reply(|connection| stream.run(connection));
         Ok(reply)
     }
@@ -152,8 +165,8 @@ impl Stream {
             room.send(self.event("terminal.frame", json!(frame)));
             sleep(BETWEEN_FRAMES).await;
             let has_changed = |state: &PaneState| {
-                let is_newer = state.screen_revision > shown;
-                (is_newer || state.exit.is_some()).then_some(is_newer)
+                let is_newer = state.screen_revision() > shown;
+                (is_newer || state.exit().is_some()).then_some(is_newer)
             };
             if pane.until_drawn(None, has_changed).await != Ok(Some(true)) {
                 break;
@@ -193,13 +206,13 @@ impl Stream {
         };
         let id = match fields.remove("id") {
             Some(Value::String(id)) if frame::is_valid_id(&id) => id,
-            _ => return refuse(frame::NO_ID, Code::InvalidRequest.error("`id` is missing or malformed")),
+            _ => return refuse(frame::NO_ID, invalid("`id` is missing or malformed")),
         };
         let input = match serde_json::from_value(Value::Object(fields)) {
             Ok(input) => input,
-            Err(error) => return refuse(&id, invalid(error.to_string())),
+            Err(error) => return refuse(&id, bad_params(error.to_string())),
         };
-        match give_input(&self.pane.daemon, &self.locator, input).await {
+        match give_input(&self.fleet, &self.locator, input).await {
             Ok(action) => frame::encode_result(&id, BackendTypeLiteral::CONTRACT.result, &action, None),
             Err(error) => frame::encode_error(&id, &error),
         }
@@ -210,13 +223,13 @@ impl Stream {
     }
 
     fn event(&self, name: &str, data: Value) -> Vec<u8> {
-        frame::encode(&Event { event: name.to_owned(), sequence: self.pane.daemon.events.sequence(), data })
+        frame::encode(&Event { event: name.to_owned(), sequence: self.fleet.events.sequence(), data })
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        let streams = &self.pane.daemon.streams;
+        let streams = &self.streams;
         streams.open.set(streams.open() - 1);
         if self.controls {
             streams.controlled.borrow_mut().remove(&self.locator.terminal_id);

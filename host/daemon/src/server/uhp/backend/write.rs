@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hive_core::plain;
 use hive_protocol::methods::{
     BackendClose, BackendCreate, BackendNotify, BackendSendKey, BackendSetTitle, BackendSubmitText,
     BackendTypeLiteral, CreatedTerminal, Locator, Origin, PlacedTerminal, SplitDirection, TerminalAction,
@@ -11,13 +12,10 @@ use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
 use serde_json::json;
 
-use super::{check_range, gone, invalid, locate};
-use crate::fleet::launch::NewPane;
-use crate::fleet::layout::Placement;
-use crate::pane::{PaneRecord, prompts};
+use super::{bad_params, check_range, gone, locate};
+use crate::fleet::{Fleet, NewPane, Placement};
 use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 pub const MAX_INPUT_BYTES: usize = 256 * 1024;
 pub const MAX_TITLE_BYTES: u64 = 256;
@@ -40,7 +38,7 @@ pub fn not_started(error: Error) -> Error {
 }
 
 pub async fn give_input(
-    daemon: &Daemon,
+    fleet: &Fleet,
     locator: &Locator,
     input: TerminalInput,
 ) -> Result<TerminalAction, Error> {
@@ -51,13 +49,13 @@ pub async fn give_input(
             Code::InputTooLarge.error(format!("a text is {MAX_INPUT_BYTES} bytes at most")),
         ));
     }
-    let pane = locate(daemon, locator).map_err(rejected)?;
+    let pane = locate(fleet, locator).map_err(rejected)?;
     if let TerminalInput::SubmitText { text } = &input
-        && let Some(taken) = prompts::submit_if_agent(&pane, text).await
+        && let Some(taken) = pane.submit_if_agent(text).await
     {
         return taken.map(|()| TerminalAction::queued()).map_err(rejected);
     }
-    let modes = pane.state().screen.modes;
+    let modes = pane.state().screen().modes;
     let bytes = match input {
         TerminalInput::TypeLiteral { text } => text.into_bytes(),
         TerminalInput::SubmitText { text } => {
@@ -75,36 +73,33 @@ pub async fn give_input(
 fn named_key(name: &str) -> Result<Key, Error> {
     let is_known = name.starts_with("digit-") || KEYS.split(' ').any(|known| known == name);
     let key = Key::parse(name).filter(|_| is_known);
-    key.ok_or_else(|| invalid(format!("`key` is one of {KEYS}, or digit-0 to digit-9")))
+    key.ok_or_else(|| bad_params(format!("`key` is one of {KEYS}, or digit-0 to digit-9")))
 }
 
 impl Serve for BackendTypeLiteral {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalAction, Error> {
-        give_input(call.daemon, &self.locator(), TerminalInput::TypeLiteral { text: self.text }).await
+        give_input(call.fleet, &self.locator(), TerminalInput::TypeLiteral { text: self.text }).await
     }
 }
 
 impl Serve for BackendSubmitText {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalAction, Error> {
-        give_input(call.daemon, &self.locator(), TerminalInput::SubmitText { text: self.text }).await
+        give_input(call.fleet, &self.locator(), TerminalInput::SubmitText { text: self.text }).await
     }
 }
 
 impl Serve for BackendSendKey {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalAction, Error> {
-        give_input(call.daemon, &self.locator(), TerminalInput::SendKey { key: self.key }).await
+        give_input(call.fleet, &self.locator(), TerminalInput::SendKey { key: self.key }).await
     }
 }
 
 impl Serve for BackendSetTitle {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalAction, Error> {
         check_display_text("title", &self.title, MAX_TITLE_BYTES).map_err(not_started)?;
-        let pane = locate(call.daemon, &self.locator()).map_err(rejected)?;
+        let pane = locate(call.fleet, &self.locator()).map_err(rejected)?;
         let title = Some(self.title).filter(|title| !title.is_empty());
-        let record = PaneRecord { title: title.clone(), ..pane.state().record.clone() };
-        call.daemon.store.put(&record).map_err(|error| not_started(error.into()))?;
-        pane.update(|state| state.record = record);
-        pane.announce(&pane.state(), "terminal.metadata_changed", json!({"label": title}));
+        pane.set_title(title).map_err(not_started)?;
         Ok(TerminalAction::executed())
     }
 }
@@ -113,8 +108,8 @@ impl Serve for BackendNotify {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalAction, Error> {
         check_display_text("title", &self.title, MAX_TITLE_BYTES).map_err(not_started)?;
         check_display_text("body", &self.body, MAX_BODY_BYTES).map_err(not_started)?;
-        let pane = locate(call.daemon, &self.locator()).map_err(rejected)?;
-        call.daemon
+        let pane = locate(call.fleet, &self.locator()).map_err(rejected)?;
+        call.fleet
             .events
             .publish("pane.notified", json!({"pane": pane.id, "title": self.title, "body": self.body}));
         Ok(TerminalAction::executed())
@@ -123,7 +118,7 @@ impl Serve for BackendNotify {
 
 impl Serve for BackendClose {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalAction, Error> {
-        locate(call.daemon, &self.locator()).map_err(rejected)?.close().await;
+        locate(call.fleet, &self.locator()).map_err(rejected)?.close().await;
         Ok(TerminalAction::executed())
     }
 }
@@ -134,7 +129,7 @@ impl Serve for BackendCreate {
         let (kind, placement) = match &self.placement {
             TerminalPlacement::Workspace {} => ("workspace", Placement::OwnTab),
             TerminalPlacement::Sibling { of_terminal } => {
-                let anchor = locate(call.daemon, of_terminal).map_err(rejected)?;
+                let anchor = locate(call.fleet, of_terminal).map_err(rejected)?;
                 ("sibling", Placement::Beside(anchor.id, SplitDirection::Auto))
             }
         };
@@ -148,16 +143,12 @@ impl Serve for BackendCreate {
             origin: Origin { cwd: cwd.clone(), size: Some(SIZE), ..Origin::default() },
             placement,
             focus: self.focus,
+            closes_at_exit: true,
             ..NewPane::default()
         };
-        let pane = pane.launch(call).await.map_err(|error| failed(error.message))?;
-        let started = call.daemon.layout.borrow().spot_of(pane.id).zip(pane.state().root.clone());
+        let pane = call.launch(pane).await.map_err(|error| failed(error.message))?;
+        let started = call.fleet.layout().spot_of(pane.id).zip(pane.state().root().cloned());
         let (spot, root_process) = started.ok_or_else(|| failed("it was closed as it started".to_owned()))?;
-        pane.update(|state| {
-            state.record.closes_at_exit = true;
-            call.daemon.store.note(&state.record);
-            state.close_if_finished(&pane);
-        });
         Ok(CreatedTerminal {
             action: TerminalAction::executed(),
             identity: pane.terminal_identity(),
@@ -175,7 +166,7 @@ impl Serve for BackendCreate {
 fn check_creation(request: &BackendCreate) -> Result<(), Error> {
     check_range("the length of `cwd`", request.cwd.len() as u64, 1..=MAX_CWD_BYTES)?;
     if !Path::new(&request.cwd).is_absolute() || request.cwd.contains('\0') {
-        return Err(invalid("`cwd` is an absolute path"));
+        return Err(bad_params("`cwd` is an absolute path"));
     }
     check_display_text("label", request.label.as_deref().unwrap_or_default(), MAX_TITLE_BYTES)?;
     let Some(command) = &request.command else { return Ok(()) };
@@ -184,14 +175,14 @@ fn check_creation(request: &BackendCreate) -> Result<(), Error> {
     check_range("the length of a word of `command`", lengths().max().unwrap_or(0), 0..=MAX_ARGUMENT_BYTES)?;
     check_range("the length of `command`", lengths().sum(), 0..=MAX_COMMAND_BYTES)?;
     if command[0].is_empty() || command.iter().any(|argument| argument.contains('\0')) {
-        return Err(invalid("`command` begins with a program, and holds no NUL"));
+        return Err(bad_params("`command` begins with a program, and holds no NUL"));
     }
     Ok(())
 }
 
 fn check_display_text(field: &str, text: &str, limit: u64) -> Result<(), Error> {
-    if text.contains(crate::plain::steers) {
-        return Err(invalid(format!("`{field}` holds a control character")));
+    if text.contains(plain::steers) {
+        return Err(bad_params(format!("`{field}` holds a control character")));
     }
     check_range(&format!("the length of `{field}`"), text.len() as u64, 0..=limit)
 }

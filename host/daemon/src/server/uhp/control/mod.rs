@@ -16,18 +16,19 @@ use hive_term::keys::Key;
 use hive_term::{CaptureRange, CaptureRequest};
 use serde_json::json;
 
-use crate::git::repository::Repository;
+use crate::base::invalid;
+use crate::fleet::Fleet;
+use crate::git::Repository;
 use crate::pane::{Pane, name};
 use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 pub const LONGEST_WAIT_S: f64 = 3600.0;
 const DEFAULT_LINES: u32 = 200;
 
 impl Serve for AgentList {
     async fn serve(self, call: &Call<'_>) -> Result<Agents, Error> {
-        let layout = call.daemon.layout.borrow();
+        let layout = call.fleet.layout();
         let (mut agents, focused) = (Vec::new(), layout.focused());
         for (index, workspace) in layout.workspaces.iter().enumerate() {
             let checkout = std::cell::LazyCell::new(|| match Repository::around(workspace.cwd.as_ref()) {
@@ -35,12 +36,12 @@ impl Serve for AgentList {
                 None => (None, None, false),
             });
             for (number, tab) in (1..).zip(&workspace.tabs) {
-                let panes = tab.tree.panes().into_iter().filter_map(|id| call.daemon.pane(id));
+                let panes = tab.tree.panes().into_iter().filter_map(|id| call.fleet.pane(id));
                 for pane in panes.filter(|pane| pane.state().has_agent()) {
                     let (state, (repo, branch, worktree)) = (pane.state(), &*checkout);
                     agents.push(AgentRow {
                         agent: state.agent_detail(),
-                        terminal_id: state.record.terminal_id.clone(),
+                        terminal_id: state.record().terminal_id.clone(),
                         workspace: Position(index),
                         workspace_id: workspace.id.clone(),
                         workspace_name: workspace.name.clone(),
@@ -60,13 +61,13 @@ impl Serve for AgentList {
 
 impl Serve for AgentGet {
     async fn serve(self, call: &Call<'_>) -> Result<AgentDetail, Error> {
-        Ok(find_target(call.daemon, &self.target)?.state().agent_detail())
+        Ok(find_target(call.fleet, &self.target)?.state().agent_detail())
     }
 }
 
 impl Serve for AgentRead {
     async fn serve(self, call: &Call<'_>) -> Result<AgentText, Error> {
-        let (pane, lines) = (find_target(call.daemon, &self.target)?, self.lines.unwrap_or(DEFAULT_LINES));
+        let (pane, lines) = (find_target(call.fleet, &self.target)?, self.lines.unwrap_or(DEFAULT_LINES));
         let text = match self.source.unwrap_or(ReadSource::Recent) {
             ReadSource::Visible => {
                 pane.refresh_screen().await;
@@ -91,7 +92,7 @@ impl Serve for AgentKeys {
         if let Some(index) = self.keys.iter().position(|key| Key::parse(key).is_none()) {
             return Err(invalid(format!("keys[{index}] names no key, so none was pressed")));
         }
-        let pane = find_agent(call.daemon, &self.target)?.id;
+        let pane = find_agent(call.fleet, &self.target)?.id;
         PaneKeys { pane: pane.into(), keys: self.keys }.serve(call).await?;
         Ok(ThePane { pane })
     }
@@ -104,20 +105,20 @@ impl Serve for AgentName {
             (None, true) => {}
             _ => return Err(invalid("give one of `name` and `clear`")),
         }
-        let pane = call.daemon.find_or_focused(self.pane.as_ref())?;
-        call.daemon.rename(&pane, self.name.clone())?;
+        let pane = call.fleet.find_or_focused(self.pane.as_ref())?;
+        call.fleet.rename(&pane, self.name.clone())?;
         Ok(PaneName { pane: pane.id, name: self.name })
     }
 }
 
 /// By its name or id, else by an agent that only it runs.
-fn find_target(daemon: &Daemon, target: &PaneRef) -> Result<Rc<Pane>, Error> {
-    daemon.find(target).or_else(|not_found| {
+fn find_target(fleet: &Fleet, target: &PaneRef) -> Result<Rc<Pane>, Error> {
+    fleet.find(target).or_else(|not_found| {
         // A token for some panes has had its target checked as an id.
         if PaneId::parse(&target.0).is_some() {
             return Err(not_found);
         }
-        let mut panes = daemon.panes();
+        let mut panes = fleet.panes();
         panes.retain(|pane| pane.state().has_agent() && pane.state().agent_id() == Some(&target.0));
         if panes.len() > 1 {
             let ids: Vec<PaneId> = panes.iter().map(|pane| pane.id).collect();
@@ -129,9 +130,9 @@ fn find_target(daemon: &Daemon, target: &PaneRef) -> Result<Rc<Pane>, Error> {
 }
 
 /// For input, which must not reach a shell that the agent has left behind.
-fn find_agent(daemon: &Daemon, target: &PaneRef) -> Result<Rc<Pane>, Error> {
-    let pane = find_target(daemon, target)?;
-    pane.update(|state| state.recognise(&pane));
+fn find_agent(fleet: &Fleet, target: &PaneRef) -> Result<Rc<Pane>, Error> {
+    let pane = find_target(fleet, target)?;
+    pane.recognise();
     if pane.state().status().is_none() {
         return Err(Code::AgentNotReady.error(format!("nothing was sent: no agent runs in pane {}", pane.id)));
     }
@@ -143,8 +144,4 @@ pub fn patience(seconds: Option<f64>, default: f64) -> Result<Duration, Error> {
     seconds
         .map(Duration::from_secs_f64)
         .ok_or_else(|| invalid(format!("`timeout_s` is from 0 to {LONGEST_WAIT_S}")))
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Code::InvalidRequest.error(message)
 }

@@ -1,6 +1,6 @@
 //! Listing, resuming and forking the sessions that agents have stored.
 
-use hive_agents::history::{History, Session};
+use hive_agents::history::Session;
 use hive_protocol::methods::{
     AgentFork, AgentResume, AgentSessions, AgentSpawn, Continuation, Forked, Origin, PanePlace,
     SplitDirection, StoredSession, StoredSessions, ThePane,
@@ -9,13 +9,11 @@ use hive_protocol::{Code, Error};
 use serde_json::json;
 
 use super::find_target;
-use crate::fleet::layout::Placement;
-use crate::fleet::restore;
+use crate::base::off_the_loop;
+use crate::fleet::{Caller, Fleet, Placement, restore};
 use crate::pane::{PaneState, name};
 use crate::server::connection::Call;
-use crate::server::daemon::Daemon;
-use crate::server::methods::Serve;
-use crate::server::methods::spawn::spawn;
+use crate::server::dispatch::Serve;
 
 const MAX_LISTED: usize = 1000;
 
@@ -43,36 +41,40 @@ impl Serve for AgentResume {
             origin: Origin { cwd, ..Origin::default() },
             ..AgentSpawn::default()
         };
-        Ok(ThePane { pane: spawn(request, call, Placement::OwnTab, true).await?.pane })
+        Ok(ThePane { pane: call.fleet.spawn(request, call, Placement::OwnTab, true).await?.pane })
     }
 }
 
 impl Serve for AgentFork {
     async fn serve(self, call: &Call<'_>) -> Result<Forked, Error> {
         self.name.as_deref().map(|name| name::check_word("name", name)).transpose()?;
-        let source = find_target(call.daemon, &self.target)?;
-        let request = AgentSpawn { name: self.name.clone(), ..fork_of(call.daemon, &source.state())? };
+        let source = find_target(call.fleet, &self.target)?;
+        let request = AgentSpawn { name: self.name.clone(), ..fork_of(call.fleet, &source.state())? };
         let (from, agent, focused) =
             (source.id, request.agent.clone().unwrap_or_default(), self.focus.unwrap_or(true));
-        let pane = spawn(request, call, Placement::Beside(from, SplitDirection::Right), focused).await?.pane;
-        let PanePlace { workspace, tab, .. } = call.daemon.layout.borrow().locate(pane)?.of_pane(pane);
+        let pane = call
+            .fleet
+            .spawn(request, call, Placement::Beside(from, SplitDirection::Right), focused)
+            .await?
+            .pane;
+        let PanePlace { workspace, tab, .. } = call.fleet.layout().locate(pane)?.of_pane(pane);
         let data = json!({"from": from, "to": pane, "agent": agent, "workspace": workspace, "tab": tab});
-        call.daemon.events.publish("pane.forked", data);
+        call.fleet.events.publish("pane.forked", data);
         Ok(Forked { from, pane, agent, name: self.name, workspace, tab, focused })
     }
 }
 
 /// With its flags, its access level and its environment, which says where the session is stored.
-fn fork_of(daemon: &Daemon, state: &PaneState) -> Result<AgentSpawn, Error> {
+fn fork_of(fleet: &Fleet, state: &PaneState) -> Result<AgentSpawn, Error> {
     let (record, forks) =
-        (&state.record, state.running().filter(|it| it.entry.agent.commands.fork.is_some()));
+        (state.record(), state.running().filter(|it| it.entry.agent.commands.fork.is_some()));
     let resident = forks.ok_or_else(|| {
         Code::UnsupportedAgent.error(format!("{} cannot be forked", state.agent_or_command()))
     })?;
     let session = state.session().filter(|session| session.agent == resident.entry.id());
     let session = session
         .ok_or_else(|| Code::SessionUnknown.error(format!("its session is {}", resident.binding())))?;
-    let (args, env) = restore::as_it_runs(daemon, state)?;
+    let (args, env) = restore::as_it_runs(fleet, state)?;
     Ok(AgentSpawn {
         agent: Some(session.agent),
         args,
@@ -80,8 +82,8 @@ fn fork_of(daemon: &Daemon, state: &PaneState) -> Result<AgentSpawn, Error> {
         profile: record.profile.clone(),
         continues: Some(Continuation { session: session.id, fork: true }),
         origin: Origin {
-            cwd: if record.agent.is_some() || record.confined.is_some() { &record.cwd } else { &state.cwd }
-                .clone(),
+            cwd: if record.agent.is_some() || record.confined.is_some() { &record.cwd } else { state.cwd() }
+                .to_owned(),
             env: Some(env),
             ..Origin::default()
         },
@@ -90,13 +92,11 @@ fn fork_of(daemon: &Daemon, state: &PaneState) -> Result<AgentSpawn, Error> {
 }
 
 async fn stored(call: &Call<'_>, limit: usize) -> Result<Vec<Session>, Error> {
-    let daemon = call.daemon;
-    let entries = daemon.registry().entries().to_vec();
-    let history =
-        History::new(daemon.providers.clone(), daemon.places.paths.cache.clone(), call.environment(None));
+    let fleet = call.fleet;
+    let entries = fleet.agents.common().entries().to_vec();
+    let history = fleet.history(call.environment(None));
     let list = move || history.list(&entries.iter().collect::<Vec<_>>(), None, limit);
-    let listing =
-        tokio::task::spawn_blocking(list).await.map_err(|error| Code::Internal.error(error.to_string()))?;
+    let listing = off_the_loop(list).await?;
     if !listing.warnings.is_empty() {
         tracing::warn!("some stored sessions cannot be read; `hive history list --all` says which");
     }

@@ -4,19 +4,17 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_catalog::{Launch, Wish};
+use hive_core::plain;
 use hive_protocol::methods::{AgentStart, AgentStarted, Origin};
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 
-use super::{invalid, patience};
-use crate::base::random;
-use crate::fleet::launch::NewPane;
-use crate::fleet::layout::Placement;
-use crate::fleet::limits;
-use crate::pane::prompts::send;
+use super::patience;
+use crate::base::{invalid, random};
+use crate::fleet::{Caller, NewPane, Placement, limits};
 use crate::pane::{Pane, PaneState, name};
 use crate::server::connection::Call;
-use crate::server::methods::Serve;
+use crate::server::dispatch::Serve;
 
 const DEFAULT_START_S: f64 = 30.0;
 const MAX_ARGUMENTS: usize = 64;
@@ -29,9 +27,9 @@ impl Serve for AgentStart {
     async fn serve(self, call: &Call<'_>) -> Result<AgentStarted, Error> {
         check(&self)?;
         let deadline = Instant::now() + patience(self.timeout_s, DEFAULT_START_S)?;
-        let anchor = call.daemon.find_or_focused(self.pane.as_ref().or(self.anchor.as_ref()))?;
+        let anchor = call.fleet.find_or_focused(self.pane.as_ref().or(self.anchor.as_ref()))?;
         let cwd = anchor.state().existing_folder();
-        let registry = call.daemon.fresh_registry_in(&cwd);
+        let registry = call.fleet.fresh_registry_in(&cwd);
         let chosen = registry.choose(&Wish { agent: Some(&self.kind), ..Wish::default() });
         let chosen = chosen.map_err(|error| Code::UnsupportedAgent.error(error.to_string()))?;
         let launch = Launch { args: self.args, new_session: Some(random::uuid()), ..Launch::default() };
@@ -40,7 +38,7 @@ impl Serve for AgentStart {
         let line = command_line(&invocation.env, &invocation.argv);
 
         let pane = if self.pane.is_some() {
-            anchor.update(|state| state.recognise(&anchor));
+            anchor.recognise();
             if !anchor.state().is_free_shell() || anchor.waits.starts.count() > 0 {
                 return Err(
                     Code::AgentPaneBusy.error(format!("pane {} is no shell at its prompt", anchor.id))
@@ -48,17 +46,17 @@ impl Serve for AgentStart {
             }
             check_fits(&anchor, &line)?;
             let caller = call.complete(Origin::default()).parent;
-            limits::admit_start(call.daemon, caller)?;
-            if let Some(lineage) = limits::lineage_under(call.daemon, caller) {
-                anchor.update(|state| (state.record.lineage, state.record.parent) = (Some(lineage), caller));
+            limits::admit_start(call.fleet, caller)?;
+            if let Some(lineage) = limits::lineage_under(call.fleet, caller) {
+                anchor.put_under(caller, lineage)?;
             }
-            call.daemon.rename(&anchor, Some(self.name.clone()))?;
+            call.fleet.rename(&anchor, Some(self.name.clone()))?;
             anchor
         } else {
             let placement = Placement::Beside(anchor.id, self.direction.unwrap_or_default());
             let shell = NewPane { name: Some(self.name.clone()), ..NewPane::shell(cwd, placement, false) };
-            let pane = shell.launch(call).await?;
-            pane.within(SHELL_START, |state| !state.screen.text().is_empty()).await?;
+            let pane = call.launch(shell).await?;
+            pane.within(SHELL_START, |state| !state.screen().text().is_empty()).await?;
             if let Err(error) = check_fits(&pane, &line) {
                 pane.close().await;
                 return Err(error);
@@ -66,15 +64,11 @@ impl Serve for AgentStart {
             pane
         };
         let _place = pane.waits.starts.join();
-        pane.update(|state| {
-            state.record.launch_session = invocation.session;
-            call.daemon.store.note(&state.record);
-        });
-        send::enter_line(&pane, &line, None).await?;
+        pane.start_in_shell(&line, invocation.session).await?;
         let is_detected =
             |state: &PaneState| state.running().is_some_and(|it| it.entry.id() == chosen.entry.id());
         let settled =
-            pane.until(Some(deadline), |state| (is_detected(state) || state.exit.is_some()).then_some(()));
+            pane.until(Some(deadline), |state| (is_detected(state) || state.exit().is_some()).then_some(()));
         call.while_connected(settled).await?;
         let state = pane.state();
         let (ready, status) = (is_detected(&state), state.status_word().to_owned());
@@ -87,7 +81,7 @@ fn check(request: &AgentStart) -> Result<(), Error> {
         return Err(invalid("give `pane` or `anchor`, not both"));
     }
     // A line editor would act on any control character, even within quotes.
-    let is_bad = |it: &String| it.chars().count() > LONGEST_ARGUMENT || it.contains(crate::plain::steers);
+    let is_bad = |it: &String| it.chars().count() > LONGEST_ARGUMENT || it.contains(plain::steers);
     if request.args.len() > MAX_ARGUMENTS || request.args.iter().any(is_bad) {
         return Err(invalid(format!(
             "`args` is up to {MAX_ARGUMENTS} words of {LONGEST_ARGUMENT} characters, with no control character"
@@ -97,7 +91,7 @@ fn check(request: &AgentStart) -> Result<(), Error> {
 }
 
 fn check_fits(shell: &Rc<Pane>, line: &str) -> Result<(), Error> {
-    if line.len() > LONGEST_PLAIN_LINE && !shell.state().screen.modes.bracketed_paste {
+    if line.len() > LONGEST_PLAIN_LINE && !shell.state().screen().modes.bracketed_paste {
         return Err(invalid(format!(
             "this shell takes {LONGEST_PLAIN_LINE} bytes a line; `agent.spawn` needs no shell"
         )));

@@ -1,44 +1,11 @@
-//! Hears of changes to agents and settings, without polling.
+//! Hearing of changes to files, without polling.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
 use hive_os::watch::{Interest, Notice, Watcher};
 use tokio::sync::Notify;
-
-use crate::server::daemon::Daemon;
-
-/// An editor saves in several steps, and the states in between mean nothing.
-const SAVE_TIME: Duration = Duration::from_millis(50);
-
-/// Runs for as long as the daemon does.
-pub async fn follow_files(daemon: Rc<Daemon>) {
-    let registries = &daemon.registries;
-    // Otherwise its parent would be watched, which other programs write to.
-    let _ = std::fs::create_dir_all(&daemon.places.paths.config);
-    let mut watch = match Watch::new(registries.stale.clone()) {
-        Ok(watch) => watch,
-        Err(error) => return tracing::warn!("edits to agents are seen only at the next launch: {error}"),
-    };
-    loop {
-        // Watched before it is read, so that no change falls in between.
-        let watched = real_paths(registries.watched_paths());
-        watch.set(watched.clone());
-        let theme = daemon.registry().settings().theme.clone();
-        daemon.reload_registries();
-        daemon.sync_modules();
-        if daemon.registry().settings().theme != theme {
-            daemon.events.publish("ui.changed", serde_json::json!({}));
-        }
-        if real_paths(registries.watched_paths()) == watched {
-            registries.stale.notified().await;
-        }
-        tokio::time::sleep(SAVE_TIME).await;
-    }
-}
 
 pub struct Watch {
     watcher: Watcher,
