@@ -4,9 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use hive_protocol::frame::{self, Event};
-use hive_protocol::{Code, Error};
-use serde_json::Value;
+use hive_protocol::{Code, Error, Event, frame};
 use tokio::sync::{mpsc, oneshot};
 
 use super::Seat;
@@ -18,7 +16,7 @@ pub const REPLAY_BYTES: usize = 1 << 20;
 
 /// An event, encoded once for all subscribers.
 pub struct Published {
-    pub event: Event,
+    pub event: frame::Event,
     pub frame: Vec<u8>,
 }
 
@@ -65,12 +63,15 @@ impl Events {
         Err(error.with("expected", expected).with("actual", actual))
     }
 
-    pub fn publish(&self, name: &str, data: Value) {
+    pub fn publish(&self, event: Event) {
         self.sequence.set(self.sequence() + 1);
-        if !matches!(name, "terminal.output_ready" | "pane.activity" | "conversation.changed") {
+        if !matches!(
+            event,
+            Event::TerminalOutputReady(_) | Event::PaneActivity { .. } | Event::ConversationChanged { .. }
+        ) {
             self.last_change.set(self.sequence());
         }
-        let event = Event { event: name.to_owned(), sequence: self.sequence(), data };
+        let event = event.to_frame(self.sequence());
         let published = Rc::new(Published { frame: frame::encode(&event), event });
         // A subscriber whose queue is full is dropped, so it sees an end and never a silent gap.
         let refuses = |queue: &mut Queue| {
@@ -149,9 +150,12 @@ mod tests {
     #[test]
     fn only_terminal_output_may_follow_a_guarded_revision() {
         let events = Events::default();
-        for name in ["tab.created", "pane.created", "terminal.output_ready", "terminal.output_ready"] {
-            events.publish(name, json!({}));
-        }
+        let pane = hive_protocol::PaneId(1);
+        let changes = [Event::UiChanged {}, Event::PaneClosed { pane }];
+        changes
+            .into_iter()
+            .chain([pane; 2].map(|pane| Event::PaneActivity { pane }))
+            .for_each(|it| events.publish(it));
         let passing: Vec<u64> = (0..9).filter(|&revision| events.check_revision(revision).is_ok()).collect();
         assert_eq!(passing, [2, 3, 4]);
     }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use hive_config::NotifyVia;
 use hive_core::plain;
+use hive_protocol::Event;
 use hive_protocol::methods::{Notification, NotificationKind};
-use serde_json::json;
 use tokio::process::Command;
 
 use crate::base::{home, subprocess};
@@ -46,7 +46,7 @@ impl Attendant for Notifications {
                 .as_str()
                 .into(),
         };
-        fleet.events.publish("notification", json!(notification));
+        fleet.events.publish(Event::Notification(notification.clone()));
 
         let Some((program, arguments)) = argv.split_first() else { return };
         let mut command = Command::new(program);

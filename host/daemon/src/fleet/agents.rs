@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::rc::Rc;
 
 use hive_catalog::Registry;
-use serde_json::json;
+use hive_protocol::Event;
 
 use super::Fleet;
 
@@ -22,7 +22,7 @@ impl Fleet {
         let of_panes = || panes.iter().map(|pane| self.agents.at(&pane.state().record().cwd));
         let before: Vec<_> = of_panes().collect();
         if self.agents.reload(&self.folders()) {
-            self.events.publish("registry.changed", json!({}));
+            self.events.publish(Event::RegistryChanged {});
         }
         for ((pane, before), after) in panes.iter().zip(before).zip(of_panes()) {
             if !after.acts_like(&before) {
@@ -47,7 +47,7 @@ impl Fleet {
         if !added.is_empty() {
             self.reload_registries();
             tracing::info!("added agents whose programs were found: {}", added.join(", "));
-            self.events.publish("agents.added", json!({"agents": added}));
+            self.events.publish(Event::AgentsAdded { agents: added });
         }
     }
 

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use hive_catalog::Registry;
 use hive_protocol::methods::AgentSpawn;
-use hive_protocol::{Error, PaneId};
-use serde_json::json;
+use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
 
 use super::Fleet;
@@ -74,7 +73,7 @@ impl Host for Fleet {
         self.agents.keep_only(&self.folders());
         self.folder_changed();
         self.attendants().for_each(|attendant| attendant.closed(pane));
-        self.events.publish("pane.closed", json!({"pane": pane}));
+        self.events.publish(Event::PaneClosed { pane });
         self.arrange(|layout| layout.remove(pane));
     }
 

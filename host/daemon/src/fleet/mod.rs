@@ -21,8 +21,8 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hive_protocol::{Code, Error, PaneId, PaneRef};
-use serde_json::json;
+use hive_protocol::methods::PaneName;
+use hive_protocol::{Code, Error, Event, PaneId, PaneRef};
 use tokio::sync::{Notify, RwLock};
 use tokio::task::JoinSet;
 
@@ -149,7 +149,7 @@ impl Fleet {
                     layout.focus(id);
                 }
             });
-            self.events.publish("pane.created", json!({"pane": id, "terminal_id": terminal_id}));
+            self.events.publish(Event::PaneCreated { pane: id, terminal_id });
         }
         pane
     }
@@ -172,7 +172,7 @@ impl Fleet {
             name.as_deref().map(|name| self.check_name_is_free(name)).transpose()?;
             pane.rename(name.clone())?;
         }
-        self.events.publish("pane.renamed", json!({"pane": pane.id, "name": name}));
+        self.events.publish(Event::PaneRenamed(PaneName { pane: pane.id, name }));
         Ok(())
     }
 }

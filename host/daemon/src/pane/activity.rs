@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use hive_core::conversation::Body;
 use hive_core::{Status, plain};
+use hive_protocol::Event;
 use hive_protocol::methods::{PaneSummary, SubagentSummary};
-use serde_json::json;
 
 use super::{Pane, PaneState};
 use crate::git::Repository;
@@ -42,7 +42,7 @@ impl Pane {
             ..state.summary()
         };
         if state.activity.published.as_ref().is_some_and(|published| *published != summary) {
-            self.context.events.publish("pane.activity", json!({"pane": self.id}));
+            self.context.events.publish(Event::PaneActivity { pane: self.id });
         }
         state.activity.published = Some(summary);
     }

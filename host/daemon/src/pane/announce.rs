@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_protocol::event::{NoDetail, TerminalEvent, TerminalLabel};
 use hive_protocol::methods::TerminalIdentity;
-use serde_json::{Value, json};
+use hive_protocol::{Error, Event};
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep_until};
 
@@ -50,44 +51,42 @@ impl OutputTurns {
 
 impl Pane {
     pub fn terminal_identity(&self) -> TerminalIdentity {
-        TerminalIdentity {
-            server_generation: self.context.generation.clone(),
-            terminal_id: self.state().record.terminal_id.clone(),
-            pane_id: self.id,
-        }
+        self.terminal_event(&self.state(), ()).identity
     }
 
-    pub fn terminal_event(&self, state: &PaneState, detail: Value) -> Value {
+    fn terminal_event<T>(&self, state: &PaneState, detail: T) -> TerminalEvent<T> {
         let (workspace, tab) = self.host.position(self.id).unzip();
-        json!({
-            "server_generation": self.context.generation,
-            "terminal_id": state.record.terminal_id,
-            "pane_id": self.id,
-            "content_revision": state.screen_revision,
-            "workspace": workspace,
-            "tab": tab,
-            "detail": detail,
-        })
+        let (server_generation, terminal_id) =
+            (self.context.generation.clone(), state.record.terminal_id.clone());
+        let identity = TerminalIdentity { server_generation, terminal_id, pane_id: self.id };
+        TerminalEvent { identity, content_revision: state.screen_revision, workspace, tab, detail }
     }
 
-    pub fn announce(&self, state: &PaneState, event: &str, detail: Value) {
-        self.context.events.publish(event, self.terminal_event(state, detail));
+    pub fn announce(&self, state: &PaneState, event: fn(TerminalEvent) -> Event) {
+        self.context.events.publish(event(self.terminal_event(state, NoDetail {})));
+    }
+
+    pub fn set_title(self: &Rc<Self>, title: Option<String>) -> Result<(), Error> {
+        self.relabel(|record| record.title.clone_from(&title))?;
+        let event = self.terminal_event(&self.state(), TerminalLabel { label: title });
+        self.context.events.publish(Event::TerminalMetadataChanged(event));
+        Ok(())
     }
 
     /// The event that told of its end.
-    pub fn terminal_ending(&self) -> Option<&'static str> {
+    pub fn terminal_ending(&self) -> Option<Event> {
         let state = self.state();
-        state
-            .exit
-            .map(|_| "terminal.exited")
-            .filter(|_| !state.announced.was_closed_running)
-            .or(state.closed.then_some("terminal.closed"))
+        let event = self.terminal_event(&state, NoDetail {});
+        match state.exit.filter(|_| !state.announced.was_closed_running) {
+            Some(_) => Some(Event::TerminalExited(event)),
+            None => state.closed.then_some(Event::TerminalClosed(event)),
+        }
     }
 
     pub(super) fn announce_changes(self: &Rc<Self>, state: &mut PaneState) {
         if state.announced.stage == Stage::Starting && state.greeted && state.root.is_some() {
             (state.announced.stage, state.announced.revision) = (Stage::Running, state.screen_revision);
-            self.announce(state, "terminal.created", json!({}));
+            self.announce(state, Event::TerminalCreated);
             // What it printed before anyone could know of it is news too.
             if state.screen.rows.iter().any(|row| !row.text.is_empty()) {
                 state.announced.revision = 0;
@@ -96,12 +95,12 @@ impl Pane {
         if state.announced.stage == Stage::Running && state.exit.is_some() {
             self.announce_output(state);
             state.announced.stage = Stage::Exited;
-            self.announce(state, "terminal.exited", json!({}));
+            self.announce(state, Event::TerminalExited);
         }
         if state.closed && matches!(state.announced.stage, Stage::Running | Stage::Exited) {
             state.announced.was_closed_running = state.exit.is_none();
             state.announced.stage = Stage::Closed;
-            self.announce(state, "terminal.closed", json!({}));
+            self.announce(state, Event::TerminalClosed);
         }
         if state.has_unannounced_output() && !std::mem::replace(&mut state.announced.awaits_turn, true) {
             let settled = Instant::now() + BEFORE_FIRST_OUTPUT;
@@ -127,7 +126,7 @@ impl Pane {
         if state.has_unannounced_output() {
             state.announced.revision = state.screen_revision;
             state.announced.next_output = Some(Instant::now() + BETWEEN_OUTPUTS_OF_ONE_PANE);
-            self.announce(state, "terminal.output_ready", json!({}));
+            self.announce(state, Event::TerminalOutputReady);
         }
     }
 }

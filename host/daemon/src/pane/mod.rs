@@ -206,12 +206,6 @@ impl Pane {
         self.relabel(|record| record.name = name)
     }
 
-    pub fn set_title(self: &Rc<Self>, title: Option<String>) -> Result<(), Error> {
-        self.relabel(|record| record.title.clone_from(&title))?;
-        self.announce(&self.state(), "terminal.metadata_changed", json!({"label": title}));
-        Ok(())
-    }
-
     /// For a shell that an agent takes over.
     pub fn put_under(self: &Rc<Self>, parent: Option<PaneId>, lineage: Lineage) -> Result<(), Error> {
         self.relabel(|record| (record.parent, record.lineage) = (parent, Some(lineage)))

@@ -1,7 +1,8 @@
 //! The events that tell of a pane's changes.
 
+use hive_protocol::Event;
+use hive_protocol::event::AgentStatusChange;
 use hive_protocol::methods::{AgentStatus, PaneFacts};
-use serde_json::json;
 
 use super::{Pane, PaneState};
 
@@ -17,7 +18,7 @@ impl Pane {
     pub(super) fn publish_facts(&self, state: &mut PaneState) {
         let facts = state.facts();
         if state.published.facts.as_ref() != Some(&facts) {
-            self.context.events.publish("state.pane", json!(facts));
+            self.context.events.publish(Event::StatePane(facts.clone()));
             state.published.facts = Some(facts);
         }
     }
@@ -28,17 +29,16 @@ impl Pane {
             return;
         }
         let (project, branch) = self.host.project(self.id).unzip();
-        let data = json!({
-            "pane": self.id,
-            "status": state.status_word(),
-            "agent": state.agent_or_command(),
-            "cwd": state.cwd,
-            "project": project,
-            "branch": branch.flatten(),
-            "authority": state.authority(),
-            "state_source": state.state_source(),
-        });
-        self.context.events.publish("pane.agent_status_changed", data);
+        self.context.events.publish(Event::PaneAgentStatusChanged(AgentStatusChange {
+            pane: self.id,
+            status: state.status().unwrap_or(AgentStatus::Unknown),
+            agent: state.agent_or_command().to_owned(),
+            cwd: state.cwd.clone(),
+            project,
+            branch: branch.flatten(),
+            authority: state.authority().to_owned(),
+            state_source: state.state_source().to_owned(),
+        }));
         state.published.status = current.map(|(agent, status)| (agent.to_owned(), status));
         state.note_change();
         // Whatever moved the status has usually been written down too.

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use hive_core::authority::{Evidence, Lease};
 use hive_core::{Millis, Status};
+use hive_protocol::event::ReleaseReason;
 use hive_protocol::methods::{AcceptedReport, AgentStatus, ReportedUsage, SessionRef};
-use hive_protocol::{Code, Error, PaneId};
+use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{Pane, PaneRecord, PaneState};
 use crate::base::{Record, Store};
@@ -89,14 +89,14 @@ impl Pane {
             let reported = Reported { hold: Some(hold), ..state.reported.clone() };
             self.context.store.put(&reported)?;
             state.reported = reported;
-            self.context.events.publish("agent.authority_reported", json!(accepted));
+            self.context.events.publish(Event::AgentAuthorityReported(accepted.clone()));
             Ok(accepted)
         })
     }
 
     pub fn release(self: &Rc<Self>, source: &str) -> Result<(), Error> {
         held_by(&self.state(), source)?.ok_or_else(|| Code::NotFound.error("no report holds the pane"))?;
-        self.update(|state| self.end_hold(state, "released"));
+        self.update(|state| self.end_hold(state, ReleaseReason::Released));
         Ok(())
     }
 
@@ -116,11 +116,14 @@ impl Pane {
         Ok(())
     }
 
-    fn end_hold(&self, state: &mut PaneState, reason: &str) {
+    fn end_hold(&self, state: &mut PaneState, reason: ReleaseReason) {
         if let Some(hold) = state.reported.hold.take() {
             self.context.store.note(&state.reported);
-            let data = json!({"pane": self.id, "source": hold.source, "reason": reason});
-            self.context.events.publish("agent.authority_released", data);
+            self.context.events.publish(Event::AgentAuthorityReleased {
+                pane: self.id,
+                source: hold.source,
+                reason,
+            });
         }
     }
 
@@ -133,7 +136,7 @@ impl Pane {
             state.reported.detected = detected.map(str::to_owned);
         }
         if state.hold().is_some_and(|hold| has_left || hold.expires <= now) {
-            self.end_hold(state, "expired");
+            self.end_hold(state, ReleaseReason::Expired);
         }
         let reported = &mut state.reported;
         if has_left && reported.session.take().is_some() {

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_protocol::methods::AutomationTarget;
-use hive_protocol::{Code, Error, PaneId};
+use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Schedules;
 use crate::pane::{Pane, PaneState};
@@ -86,7 +85,7 @@ pub async fn resolve(schedules: &Schedules, id: &str) -> Result<Rc<Pane>, Error>
         plan.binding = Some(found.clone());
         schedules.plans.put(&plan)?;
         if found.pid != binding.pid || found.terminal != binding.terminal {
-            schedules.fleet.events.publish("automation.rebound", json!(plan.automation));
+            schedules.fleet.events.publish(Event::AutomationRebound(plan.automation));
         }
     }
     schedules.fleet.pane(found.pane).ok_or_else(|| Code::NotFound.error("its pane was closed"))

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::Error;
 use hive_protocol::methods::RunStatus;
-use serde_json::json;
+use hive_protocol::{Error, Event};
 
 use super::schedule::{self, Schedule};
 use super::{Plan, Schedules, runs};
@@ -63,6 +62,6 @@ fn advance(schedules: &Rc<Schedules>, mut plan: Plan, now: i64) -> Result<(), Er
     automation.enabled = automation.next_run_at.is_some();
     plan.planned_at = now;
     schedules.plans.put(&plan)?;
-    schedules.fleet.events.publish("automation.updated", json!(plan.automation));
+    schedules.fleet.events.publish(Event::AutomationUpdated(plan.automation));
     Ok(())
 }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use hive_protocol::Error;
+use hive_protocol::event::RunProgress;
 use hive_protocol::methods::{Automation, Overlap, RunStatus, ScheduledRun};
-use serde_json::json;
+use hive_protocol::{Error, Event};
 use tokio::task::spawn_local;
 
 use super::{Run, Schedules, work};
@@ -124,12 +124,10 @@ fn end(schedules: &Schedules, mut run: Run, status: RunStatus, error: Option<Str
 
 fn announce(schedules: &Schedules, run: &ScheduledRun) {
     let event = match run.status {
-        RunStatus::Queued => "automation.run_queued",
-        RunStatus::Running => "automation.run_started",
-        _ => "automation.run_finished",
+        RunStatus::Queued => Event::AutomationRunQueued,
+        RunStatus::Running => Event::AutomationRunStarted,
+        _ => Event::AutomationRunFinished,
     };
-    let ScheduledRun { automation_id, id, scheduled_at, status, .. } = run;
-    let data =
-        json!({"automation_id": automation_id, "run_id": id, "scheduled_at": scheduled_at, "status": status});
-    schedules.fleet.events.publish(event, data);
+    let ScheduledRun { automation_id, id: run_id, scheduled_at, status, .. } = run.clone();
+    schedules.fleet.events.publish(event(RunProgress { automation_id, run_id, scheduled_at, status }));
 }

@@ -4,10 +4,7 @@ use std::rc::Rc;
 
 use hive_catalog::catalogs::{CatalogError, Offer};
 use hive_catalog::{Entry, find_on_path};
-use hive_protocol::methods::{
-    CatalogOffer, CatalogOffers, Done, InstallTerms, RegistryConsent, RegistryInstall, RegistryOffers,
-    RegistryReview,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use super::{grant_lines, search_path, with_catalogs};

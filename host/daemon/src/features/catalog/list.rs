@@ -8,10 +8,7 @@ use hive_catalog::manifest::LaunchOption;
 use hive_catalog::powers::powers;
 use hive_catalog::{Entry, Registry, Source, find_on_path};
 use hive_protocol::Error;
-use hive_protocol::methods::{
-    AgentAbilities, AgentOption, InstallAdvice, KnownAgent, KnownAgents, LaunchProfile, LoadFailure, OpenIn,
-    PendingConsent, Presence, ProbedAgent, ProviderHealth, RegistryList, RegistryProbe,
-};
+use hive_protocol::methods::*;
 
 use super::{find, grant_lines, search_path, with_catalogs};
 use crate::base::Room;

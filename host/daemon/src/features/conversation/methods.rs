@@ -6,11 +6,7 @@ use hive_catalog::Entry;
 use hive_core::Outcome;
 use hive_core::conversation::Body;
 use hive_core::event::Role;
-use hive_protocol::methods::{
-    ConversationChoices, ConversationCommand as Command, ConversationDraft, ConversationDrafted,
-    ConversationFileList, ConversationFiles, ConversationOptions, ConversationPage, ConversationRead,
-    ConversationSend, ConversationSent, ConversationSetDraft, Delivery, Done,
-};
+use hive_protocol::methods::{ConversationCommand as Command, *};
 use hive_protocol::{Code, Error};
 
 use super::{Draft, View, files, options, page, steer};

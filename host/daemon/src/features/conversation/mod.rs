@@ -14,8 +14,7 @@ mod view;
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::PaneId;
-use serde_json::json;
+use hive_protocol::{Event, PaneId};
 use tokio::task::spawn_local;
 
 pub use self::draft::Draft;
@@ -45,10 +44,9 @@ async fn announce_changes(fleet: Rc<Fleet>, pane: Rc<Pane>) {
         pane.until(None, |state| Some(View::of(state).cursor()).filter(|cursor| *cursor != told)).await
     {
         told = cursor;
-        fleet.events.publish(
-            "conversation.changed",
-            json!({"pane": pane.id, "cursor": cursor.encode(&fleet.generation)}),
-        );
+        fleet
+            .events
+            .publish(Event::ConversationChanged { pane: pane.id, cursor: cursor.encode(&fleet.generation) });
         tokio::time::sleep(BETWEEN_EVENTS).await;
     }
 }

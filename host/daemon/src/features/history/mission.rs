@@ -2,9 +2,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::methods::{
-    Done, MissionRefresh, MissionReport, MissionRow, MissionScope, MissionSnapshot, MissionSummary, Spending,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Error, Position};
 use tokio::task::spawn_local;
 use tokio::time::timeout;

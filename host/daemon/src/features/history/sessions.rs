@@ -7,10 +7,7 @@ use hive_agents::history::{Body, History, HistoryError, Item, Millis, Session, r
 use hive_agents::usage::{By, Missing, Prices, Query, Tally};
 use hive_catalog::Entry;
 use hive_config::Paths;
-use hive_protocol::methods::{
-    AgentUsage, DailyUsage, HistoryList, HistoryShow, PastConversation, PastMessage, PastSession,
-    PastSessions, TokenUsage, UsageReport,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 use jiff::tz::TimeZone;
 

@@ -14,9 +14,8 @@ use std::rc::Rc;
 
 use hive_catalog::Registry;
 use hive_config::{LinkedModule, Paths};
-use hive_protocol::{Code, Error, PaneId, PaneRef};
+use hive_protocol::{Code, Error, Event, PaneId, PaneRef};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::task::{AbortHandle, spawn_local};
 
 pub use self::environment::Occasion;
@@ -110,7 +109,7 @@ impl Attendant for Modules {
     fn settings_read(self: Rc<Self>, before: &Registry) {
         self.sync();
         if self.fleet.agents.common().settings().theme != before.settings().theme {
-            self.fleet.events.publish("ui.changed", json!({}));
+            self.fleet.events.publish(Event::UiChanged {});
         }
     }
 }
@@ -160,8 +159,8 @@ impl Modules {
                 let _ = self.run(module, entry, &Occasion::startup());
             }
         }
-        self.fleet.events.publish("module.changed", json!({}));
-        self.fleet.events.publish("ui.changed", json!({}));
+        self.fleet.events.publish(Event::ModuleChanged {});
+        self.fleet.events.publish(Event::UiChanged {});
     }
 
     /// Takes a subscriber's seat only while some module has a command for an event.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use hive_core::plain;
 use hive_protocol::methods::{CommandStatus, ModuleLog};
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, Event};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use tokio::task::{AbortHandle, spawn_local};
@@ -143,7 +143,7 @@ impl Modules {
         let task = spawn_local(async move {
             followed.clone().follow(group).await;
             if let Some(text) = complaint.filter(|_| followed.log.borrow().status == CommandStatus::Failed) {
-                modules.fleet.events.publish("ui.toast", serde_json::json!({"text": text}));
+                modules.fleet.events.publish(Event::UiToast { text });
             }
         });
         run.task.replace(Some(task.abort_handle()));

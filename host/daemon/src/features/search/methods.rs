@@ -1,10 +1,7 @@
 use std::rc::Rc;
 
 use hive_protocol::Error;
-use hive_protocol::methods::{
-    Done, OutputMatches, Search, SearchAbilities, SearchActivate, SearchCapabilities, SearchKind,
-    SearchQuery, SearchResults, SearchScope, SearchTarget, WhichTab, WhichWorkspace,
-};
+use hive_protocol::methods::*;
 
 use super::{Found, MOST_MATCHES, Needle};
 use crate::base::{Room, invalid};

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use hive_protocol::methods::{Task, TaskStatus};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::{Code, Error, Event};
 use tokio::task::spawn_local;
 
 use super::{Board, Busy, GATING, change, complete, environment};
@@ -16,10 +15,10 @@ use crate::git::Git;
 /// `env` is that of the command that asks, if it brought one.
 pub fn begin(board: &Rc<Board>, id: &str, env: Option<Environment>) -> Result<(), Error> {
     folder(board, &board.at_rest(id)?)?;
-    let task = change(board, id, "task.updated", |task| {
+    let task = change(board, id, |task| {
         (task.status, task.gate_run, task.gated_commit) = (TaskStatus::Review, Some(random::hex()), None);
     })?;
-    board.fleet.events.publish("task.gate_running", json!({"id": id, "gate": task.gate}));
+    board.fleet.events.publish(Event::TaskGateRunning { id: task.id.clone(), gate: task.gate.clone() });
     see_through(board, task, env);
     Ok(())
 }
@@ -38,7 +37,7 @@ fn see_through(board: &Rc<Board>, task: Task, env: Option<Environment>) {
         Err(missing) if !gate.has_begun() => {
             let note = format!("its gate: {missing}");
             if task.notes.last() != Some(&note) {
-                let _ = change(board, &task.id, "task.updated", |task| task.notes.push(note));
+                let _ = change(board, &task.id, |task| task.notes.push(note));
             }
             return;
         }
@@ -58,12 +57,12 @@ fn see_through(board: &Rc<Board>, task: Task, env: Option<Environment>) {
         };
         let stored = match verdict {
             Ok(()) => {
-                board.fleet.events.publish("task.gate_passed", json!({"id": id}));
+                board.fleet.events.publish(Event::TaskGatePassed { id: id.clone() });
                 complete(board, id)
             }
             Err(failure) => {
-                board.fleet.events.publish("task.gate_failed", json!({"id": id, "code": failure.code}));
-                let stored = change(board, id, "task.updated", |task| {
+                board.fleet.events.publish(Event::TaskGateFailed { id: id.clone(), code: failure.code });
+                let stored = change(board, id, |task| {
                     (task.gate_run, task.gated_commit) = (None, None);
                     task.outputs.push(failure.message);
                 });
@@ -86,7 +85,7 @@ async fn run(
     let cwd = folder(board, task)?;
     if task.branch.is_some() {
         let commit = clean_head(&Git::in_folder(&cwd, Code::GitError, env.clone())).await;
-        change(board, &task.id, "task.updated", |task| task.gated_commit = commit)?;
+        change(board, &task.id, |task| task.gated_commit = commit)?;
     }
     env.insert("HIVE_TASK_ID".to_owned(), task.id.clone());
     let (script, worker) = (

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use hive_protocol::event::ReleasedLeases;
 use hive_protocol::methods::{PathLease, Task};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::{Code, Error, Event};
 
 use super::{Board, paths, watch};
 use crate::base::{Record, seconds_now};
@@ -56,7 +56,7 @@ pub fn acquire(
     let id = format!("l{}", board.fleet.store.next("lease", 0)?);
     let lease = PathLease { id, pane: pane.id.0, task: task.id.clone(), paths, acquired: seconds_now() };
     leases.put(&lease)?;
-    board.fleet.events.publish("lease.acquired", json!(lease));
+    board.fleet.events.publish(Event::LeaseAcquired(lease.clone()));
     watch::follow(board, pane);
     Ok(lease)
 }
@@ -64,6 +64,8 @@ pub fn acquire(
 /// Gives the ids of those released.
 pub fn release(board: &Board, unwanted: impl Fn(&PathLease) -> bool) -> Vec<String> {
     let ids: Vec<_> = board.leases.remove(unwanted).into_iter().map(|it| it.id).collect();
-    ids.iter().for_each(|id| board.fleet.events.publish("lease.released", json!({"id": id})));
+    ids.iter()
+        .cloned()
+        .for_each(|id| board.fleet.events.publish(Event::LeaseReleased(ReleasedLeases::One { id })));
     ids
 }

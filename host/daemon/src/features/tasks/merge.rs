@@ -7,8 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_protocol::methods::{DiffLayer, MergedTask, Task, TaskStatus};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::{Code, Error, Event};
 use tokio::sync::Mutex;
 use tokio::task::spawn_local;
 
@@ -79,10 +78,8 @@ async fn merge_if_gated(board: &Rc<Board>, id: &str, env: &Environment) -> Resul
 
     let job = job(board, id);
     job.forget();
-    change(board, id, "task.updated", |task| {
-        (task.status, task.into) = (TaskStatus::Merging, Some(into.clone()))
-    })?;
-    board.fleet.events.publish("task.merge_started", json!({"id": id, "branch": branch, "into": into}));
+    change(board, id, |task| (task.status, task.into) = (TaskStatus::Merging, Some(into.clone())))?;
+    board.fleet.events.publish(Event::TaskMergeStarted { id: task.id.clone(), branch: branch.clone(), into });
     let git = git.with_patience(PATIENCE).with([
         ("HIVE_MERGE_MESSAGE", format!("Merge task {id}: {}", task.title)),
         ("HIVE_MERGE_COMMIT", commit.clone()),
@@ -122,32 +119,34 @@ fn job(board: &Board, id: &str) -> Job {
 }
 
 fn conclude(board: &Board, task: &Task, job: &Job, ended: Result<(), Error>) -> Result<MergedTask, Error> {
-    let (id, branch) = (&task.id, task.branch.as_deref().unwrap_or_default());
+    let (id, branch) = (task.id.clone(), task.branch.clone().unwrap_or_default());
     let report = Printed { bytes: fs::read(job.folder.join(REPORT_FILE)).unwrap_or_default(), is_cut: false };
     let Err(mut error) = ended else {
-        let task = change(board, id, "task.updated", |task| task.status = TaskStatus::Merged)?;
+        let task = change(board, &id, |task| task.status = TaskStatus::Merged)?;
         job.forget();
         let commit = text(report.line());
-        board
-            .fleet
-            .events
-            .publish("task.merged", json!({"id": id, "branch": branch, "into": task.into, "commit": commit}));
+        board.fleet.events.publish(Event::TaskMerged {
+            id,
+            branch,
+            into: task.into.clone(),
+            commit: commit.clone(),
+        });
         return Ok(MergedTask { task, commit });
     };
     let files: Vec<_> = report.fields().take(NAMED_FILES).map(text).collect();
-    let (status, event, data) = if files.is_empty() {
-        (TaskStatus::Done, "task.merge_failed", json!({"id": id, "branch": branch, "message": error.message}))
+    let (status, event) = if files.is_empty() {
+        (TaskStatus::Done, Event::TaskMergeFailed { id, branch, message: error.message.clone() })
     } else {
         let message = format!("nothing was merged: {branch} conflicts in {}", files.join(", "));
         error = Code::MergeConflict.error(message).with("files", files.clone());
-        (TaskStatus::Blocked, "task.merge_conflict", json!({"id": id, "branch": branch, "files": files}))
+        (TaskStatus::Blocked, Event::TaskMergeConflict { id, branch, files })
     };
-    change(board, id, "task.updated", |task| {
+    change(board, &task.id, |task| {
         task.status = status;
         task.notes.push(error.message.clone());
     })?;
     job.forget();
-    board.fleet.events.publish(event, data);
+    board.fleet.events.publish(event);
     Err(error)
 }
 

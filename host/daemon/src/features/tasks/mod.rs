@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hive_protocol::methods::{PathLease, Task, TaskStatus};
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, Event};
 use serde_json::json;
 use tokio::sync::Notify;
 
@@ -116,8 +116,17 @@ impl Drop for Busy {
     }
 }
 
-/// Stores a change to the task as it is now, and publishes the result as `event`.
-pub fn change(board: &Board, id: &str, event: &str, edit: impl FnOnce(&mut Task)) -> Result<Task, Error> {
+/// Stores a change to the task as it is now.
+fn change(board: &Board, id: &str, edit: impl FnOnce(&mut Task)) -> Result<Task, Error> {
+    change_as(board, id, Event::TaskUpdated, edit)
+}
+
+fn change_as(
+    board: &Board,
+    id: &str,
+    event: fn(Task) -> Event,
+    edit: impl FnOnce(&mut Task),
+) -> Result<Task, Error> {
     let mut task = board.tasks.get(id)?;
     edit(&mut task);
     for remarks in [&mut task.notes, &mut task.outputs] {
@@ -125,7 +134,7 @@ pub fn change(board: &Board, id: &str, event: &str, edit: impl FnOnce(&mut Task)
     }
     task.updated = seconds_now();
     board.tasks.put(&task)?;
-    board.fleet.events.publish(event, json!(task));
+    board.fleet.events.publish(event(task.clone()));
     Ok(task)
 }
 
@@ -154,7 +163,7 @@ pub fn assign(
         leases::acquire(board, pane, &task, task.paths.clone())?;
     }
     watch::follow(board, pane);
-    change(&board, id, "task.claimed", |task| {
+    change_as(board, id, Event::TaskClaimed, |task| {
         task.assignee = Some(pane.id.0);
         edit(task);
     })
@@ -166,7 +175,7 @@ pub fn release(board: &Board, id: &str, note: Option<&str>) -> Result<(Task, Vec
     if task.status == TaskStatus::Merged {
         return Err(wrong_status(&task, "add a new one"));
     }
-    let task = change(board, id, "task.released", |task| {
+    let task = change_as(board, id, Event::TaskReleased, |task| {
         (task.status, task.assignee, task.context, task.access) = (TaskStatus::Queued, None, None, None);
         task.notes.extend(note.map(str::to_owned));
     })?;
@@ -187,13 +196,13 @@ pub fn finish(board: &Rc<Board>, id: &str, env: Option<Environment>) -> Result<(
 }
 
 fn complete(board: &Board, id: &str) -> Result<(), Error> {
-    change(board, id, "task.done", |task| (task.status, task.gate_run) = (TaskStatus::Done, None))?;
+    change_as(board, id, Event::TaskDone, |task| (task.status, task.gate_run) = (TaskStatus::Done, None))?;
     leases::release(board, |lease| lease.task == id);
 
     let waiting =
         board.tasks.select(|it| it.status == TaskStatus::Queued && it.deps.iter().any(|dep| dep == id));
     for task in waiting.iter().filter(|task| board.check_deps(task).is_ok()) {
-        board.fleet.events.publish("task.ready", json!({"id": task.id}));
+        board.fleet.events.publish(Event::TaskReady { id: task.id.clone() });
     }
     Ok(())
 }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use hive_protocol::event::ReleasedLeases;
 use hive_protocol::methods::{Task, TaskStatus};
-use hive_protocol::{Error, PaneId};
-use serde_json::json;
+use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
 
 use super::{Board, change, finish, gating, merge, release};
@@ -65,8 +65,11 @@ fn is_in_hand(task: &Task) -> bool {
 fn let_go(board: &Rc<Board>, pane: u32, outcome: &Result<(), String>, output: Option<&str>) {
     let leases = board.leases.remove(|lease| lease.pane == pane);
     if !leases.is_empty() {
-        let ids: Vec<_> = leases.into_iter().map(|lease| lease.id).collect();
-        board.fleet.events.publish("lease.released", json!({"pane": pane.to_string(), "leases": ids}));
+        let leases = leases.into_iter().map(|lease| lease.id).collect();
+        board
+            .fleet
+            .events
+            .publish(Event::LeaseReleased(ReleasedLeases::OfPane { pane: PaneId(pane), leases }));
     }
     for task in board.tasks.select(|task| is_in_hand(task) && task.assignee == Some(pane)) {
         if let Err(error) = settle(board, &task, outcome, output) {
@@ -87,14 +90,14 @@ fn settle(
     }
     // Until the task is finished it keeps its worker, so that a daemon which dies here leaves the next one the rest.
     if is_under_way {
-        change(board, &task.id, "task.updated", |task| {
+        change(board, &task.id, |task| {
             task.outputs.extend(output.map(str::to_owned));
             task.notes.extend(outcome.clone().err());
             task.status = if outcome.is_ok() { task.status } else { TaskStatus::Failed };
         })?;
     }
     let finished = if is_under_way && outcome.is_ok() { finish(board, &task.id, None) } else { Ok(()) };
-    change(board, &task.id, "task.updated", |task| {
+    change(board, &task.id, |task| {
         task.assignee = None;
         if let Err(error) = finished {
             task.status = TaskStatus::Review;

@@ -1,10 +1,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::methods::{
-    AgentCollect, AgentConnect, AgentDisconnect, AgentTellParent, Connections, OutputText, PaneOutput,
-    ParentTold, TurnReply,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 use tokio::time::Instant;
 

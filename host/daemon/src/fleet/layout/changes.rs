@@ -6,9 +6,9 @@
 use std::cell::Ref;
 use std::collections::HashMap;
 
+use hive_protocol::event::{SessionState, TabState, WorkspaceState};
 use hive_protocol::methods::{WhichWorkspace, Zoom};
-use hive_protocol::{Error, PaneId, Position};
-use serde_json::{Value, json};
+use hive_protocol::{Error, Event, PaneId, Position};
 
 use super::{Layout, Tab, Workspace};
 use crate::fleet::Fleet;
@@ -38,7 +38,7 @@ impl Fleet {
             }
             Ok(Zoom { pane, enabled: tab.zoomed })
         })?;
-        self.events.publish("pane.zoomed", json!(zoom));
+        self.events.publish(Event::PaneZoomed(zoom.clone()));
         Ok(zoom)
     }
     /// If `change` fails, nothing has changed.
@@ -49,9 +49,7 @@ impl Fleet {
         let after = self.layout();
         if before != *after {
             self.store.note(&*after);
-            for (event, data) in differences(&before, &after) {
-                self.events.publish(event, data);
-            }
+            differences(&before, &after).into_iter().for_each(|event| self.events.publish(event));
         }
         Ok(result)
     }
@@ -73,7 +71,7 @@ impl Fleet {
     }
 }
 
-fn differences(before: &Layout, after: &Layout) -> Vec<(&'static str, Value)> {
+fn differences(before: &Layout, after: &Layout) -> Vec<Event> {
     let mut events = Vec::new();
     let mut old_tabs: HashMap<_, _> = before.tabs().map(|(spot, tab)| (&tab.id, (spot, tab))).collect();
     let find =
@@ -81,51 +79,46 @@ fn differences(before: &Layout, after: &Layout) -> Vec<(&'static str, Value)> {
     for (index, workspace) in after.workspaces.iter().enumerate() {
         let old = find(before, &workspace.id).map(|index| &before.workspaces[index]);
         if old.is_none() {
-            events.push(("workspace.created", json!({"workspace": Position(index)})));
+            events.push(Event::WorkspaceCreated { workspace: Position(index) });
         }
         for (number, tab) in (1..).zip(&workspace.tabs) {
             let old = old_tabs.remove(&tab.id).map(|(_, old)| old);
             if old.is_none() {
-                events.push(("tab.created", json!({"tab": Position(number), "workspace": Position(index)})));
+                events.push(Event::TabCreated { tab: Position(number), workspace: Position(index) });
             }
             if old != Some(tab) {
-                events.push(("state.tab", tab_state(tab)));
+                events.push(Event::StateTab(tab_state(tab)));
             }
         }
         if old != Some(workspace) && old.map(workspace_state) != Some(workspace_state(workspace)) {
-            events.push(("state.workspace", workspace_state(workspace)));
+            events.push(Event::StateWorkspace(workspace_state(workspace)));
         }
     }
-    events.extend(old_tabs.into_values().map(|(spot, _)| ("tab.closed", json!(spot.on_wire()))));
+    events.extend(old_tabs.into_values().map(|(spot, _)| Event::TabClosed(spot.on_wire())));
     let closed =
         before.workspaces.iter().enumerate().filter(|(_, workspace)| find(after, &workspace.id).is_none());
-    events.extend(closed.map(|(index, _)| ("workspace.closed", json!({"workspace": Position(index)}))));
+    events.extend(closed.map(|(index, _)| Event::WorkspaceClosed { workspace: Position(index) }));
     if session_state(before) != session_state(after) {
-        events.push(("state.session", session_state(after)));
+        events.push(Event::StateSession(session_state(after)));
     }
     let focused = after.focused().filter(|pane| before.focused() != Some(*pane));
-    events.extend(focused.map(|pane| ("pane.focused", json!({"pane": pane}))));
+    events.extend(focused.map(|pane| Event::PaneFocused { pane }));
     events
 }
 
-fn session_state(layout: &Layout) -> Value {
-    let ids: Vec<&String> = layout.workspaces.iter().map(|workspace| &workspace.id).collect();
-    json!({"workspace_ids": ids, "active_workspace_id": ids.get(layout.active)})
+fn session_state(layout: &Layout) -> SessionState {
+    let workspace_ids: Vec<_> = layout.workspaces.iter().map(|workspace| workspace.id.clone()).collect();
+    SessionState { active_workspace_id: workspace_ids.get(layout.active).cloned(), workspace_ids }
 }
 
-fn workspace_state(workspace: &Workspace) -> Value {
-    let ids: Vec<&String> = workspace.tabs.iter().map(|tab| &tab.id).collect();
-    json!({
-        "workspace_id": workspace.id,
-        "name": workspace.name,
-        "cwd": workspace.cwd,
-        "branch": workspace.branch(),
-        "pinned": workspace.pinned,
-        "tab_ids": ids,
-        "active_tab_id": ids.get(workspace.active),
-    })
+fn workspace_state(workspace: &Workspace) -> WorkspaceState {
+    let Workspace { id: workspace_id, name, cwd, pinned, tabs, active, .. } = workspace.clone();
+    let tab_ids: Vec<_> = tabs.into_iter().map(|tab| tab.id).collect();
+    let (branch, active_tab_id) = (workspace.branch(), tab_ids.get(active).cloned());
+    WorkspaceState { workspace_id, name, cwd, branch, pinned, tab_ids, active_tab_id }
 }
 
-fn tab_state(tab: &Tab) -> Value {
-    json!({"tab_id": tab.id, "name": tab.name, "tree": tab.tree, "focus": tab.focus, "zoomed": tab.zoomed})
+fn tab_state(tab: &Tab) -> TabState {
+    let Tab { id: tab_id, name, tree, focus, zoomed } = tab.clone();
+    TabState { tab_id, name, tree, focus, zoomed }
 }

@@ -27,8 +27,8 @@ use hive_core::Millis;
 use hive_protocol::methods::{
     ApprovalChoice, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest, StandingAnswer,
 };
-use hive_protocol::{Error, PaneId};
-use serde_json::{Value, json};
+use hive_protocol::{Error, Event, PaneId};
+use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::spawn_local;
 
@@ -151,11 +151,11 @@ fn present_news(pane: &Pane, state: &mut PaneState) {
         let request = &mut state.approvals.requests[index];
         let has_changed = std::mem::replace(&mut request.shown, shown) != request.shown;
         (request.has_news, request.awaits_ruling) = (false, awaits_ruling);
-        let about = json!({"id": request.shown.id, "pane": pane.id});
+        let id = request.shown.id.clone();
         if !std::mem::replace(&mut request.is_announced, true) {
-            pane.context.events.publish("approval.requested", about);
+            pane.context.events.publish(Event::ApprovalRequested { id, pane: pane.id });
         } else if has_changed {
-            pane.context.events.publish("approval.changed", about);
+            pane.context.events.publish(Event::ApprovalChanged { id, pane: pane.id });
         }
     }
 }
@@ -313,7 +313,7 @@ impl Approvals {
             self.tools.retain(|tool| request.tool.as_ref().is_none_or(|own| own.id != tool.id));
         }
         log::add(&context.store, record);
-        context.events.publish("approval.closed", json!({"id": record.id, "pane": record.pane}));
+        context.events.publish(Event::ApprovalClosed { id: record.id.clone(), pane: record.pane });
     }
 
     fn close_unanswered(&mut self, context: &Context, is_over: impl Fn(&Request) -> bool) {

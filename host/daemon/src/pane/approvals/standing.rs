@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use hive_protocol::Error;
 use hive_protocol::methods::{
     ApprovalAnswer, ApprovalCover, ApprovalCoverKind as Kind, ApprovalDecision, ApprovalKind, StandingAnswer,
 };
+use hive_protocol::{Error, Event};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -223,7 +223,7 @@ impl Pane {
 fn keep(pane: &Pane, state: &mut PaneState, terms: Terms) -> Result<(), Error> {
     pane.context.store.put(&terms)?;
     state.approvals.terms = terms;
-    pane.context.events.publish("approval.standing_changed", json!({"pane": pane.id}));
+    pane.context.events.publish(Event::ApprovalStandingChanged { pane: pane.id });
     Ok(())
 }
 

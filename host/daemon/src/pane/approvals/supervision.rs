@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use hive_catalog::manifest::{Agent, Supervise};
 use hive_protocol::methods::{ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalRequest};
-use hive_protocol::{Error, PaneId};
+use hive_protocol::{Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::time::timeout;
 
 use super::answer::offer;
@@ -126,7 +125,7 @@ pub(super) async fn see_to(pane: Rc<Pane>, id: String) {
         apply_ruling(&pane, &id).await;
         pane.update(|state| {
             state.approvals.get_mut(&id)?.awaits_ruling = false;
-            pane.context.events.publish("approval.changed", json!({"id": id, "pane": pane.id}));
+            pane.context.events.publish(Event::ApprovalChanged { id: id.clone(), pane: pane.id });
             Some(())
         });
     }

@@ -18,9 +18,8 @@ use std::time::Duration;
 use hive_catalog::manifest::{PromptKeys, is_slash_command};
 use hive_core::Millis;
 use hive_protocol::methods::Delivery;
-use hive_protocol::{Code, Error, PaneId};
+use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 pub use self::answers::turn_of;
 pub use self::obstacle::Obstacle;
@@ -283,7 +282,7 @@ pub(super) fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     queue::resolve_doubts(&pane.context.store, state);
     answers::keep(&pane.context.store, state);
     if std::mem::take(&mut state.prompts.has_changed) {
-        pane.context.events.publish("queue.changed", json!({"pane": pane.id}));
+        pane.context.events.publish(Event::QueueChanged { pane: pane.id });
     }
     if !state.awaits_restore && state.prompts.courier.is_none() && state.prompts.pending().next().is_some() {
         state.prompts.courier = Some(Chore(pane.spawn(courier::deliver_pending(pane.clone()))));

@@ -1,10 +1,7 @@
 use std::time::Duration;
 
 use hive_protocol::Error;
-use hive_protocol::methods::{
-    AgentDeliver, AgentExplain, AgentReply, AgentSpawn, AgentSwitch, AgentUntil, Explanation, Launched,
-    Receipt, TurnReply, Waited,
-};
+use hive_protocol::methods::*;
 
 use crate::base::{after_millis, invalid, patience_of};
 use crate::fleet::{Caller, Placement, restore};

@@ -3,10 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::methods::{
-    AgentStatus, ApprovalAnswer, ApprovalList, ApprovalLog, ApprovalRecord, ApprovalRecords,
-    ApprovalRequests, ApprovalStanding, ApprovalWithdraw, StandingAnswer, StandingAnswers,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, PaneId, PaneRef, frame};
 use serde_json::Value;
 use tokio::time::Instant;

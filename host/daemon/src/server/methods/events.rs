@@ -1,10 +1,9 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use hive_protocol::frame::{self, Event};
+use hive_protocol::event::ResyncReason;
 use hive_protocol::methods::{AwaitedEvent, EventsSubscribe, EventsWait, Subscription};
-use hive_protocol::{Code, Error, Method};
-use serde_json::json;
+use hive_protocol::{Code, Error, Event, Method, frame};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
@@ -22,7 +21,12 @@ const BYTES_PER_WRITE: usize = 64 * 1024;
 
 impl Serve for EventsSubscribe {
     async fn serve(self, call: &Call<'_>) -> Result<Subscription, Error> {
-        stream(call, self.after_sequence, "", "events.resync_required")
+        stream(
+            call,
+            self.after_sequence,
+            "",
+            Event::EventsResyncRequired { reason: ResyncReason::SubscriberOverflow },
+        )
     }
 }
 
@@ -31,7 +35,7 @@ pub fn stream(
     call: &Call<'_>,
     after: Option<u64>,
     prefix: &'static str,
-    overflow_event: &'static str,
+    overflow_event: Event,
 ) -> Result<Subscription, Error> {
     let subscriber = call.subscribe(after, move |published| published.event.event.starts_with(prefix))?;
     let subscription = Subscription {
@@ -80,7 +84,7 @@ impl Serve for EventsWait {
 }
 
 /// Writes events to the client until it leaves, or falls behind and gets the event `overflow_event`.
-async fn forward(mut events: Subscriber, mut connection: Connection, overflow_event: &str) {
+async fn forward(mut events: Subscriber, mut connection: Connection, overflow_event: Event) {
     let hung_up = connection.hung_up();
     let overflow = events.overflow();
     let lost_at = Cell::new(0);
@@ -98,8 +102,7 @@ async fn forward(mut events: Subscriber, mut connection: Connection, overflow_ev
             }
             connection.writer.write_all(&frames).await?;
         }
-        let data = json!({"reason": "subscriber_overflow"});
-        let notice = Event { event: overflow_event.to_owned(), sequence: lost_at.get(), data };
+        let notice = overflow_event.to_frame(lost_at.get());
         connection.writer.write_all(&frame::encode(&notice)).await
     };
     tokio::select! {

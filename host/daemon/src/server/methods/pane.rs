@@ -1,7 +1,4 @@
-use hive_protocol::methods::{
-    Done, KeysSent, Launched, Overview, PaneClose, PaneKeys, PaneLaunch, PaneName, PaneOverview, PaneRead,
-    PaneRename, PaneRestart, PaneSeen, PaneTimeline, ScreenText, Timeline, WorkspaceOverview,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use crate::fleet::restore::{self, Brought};

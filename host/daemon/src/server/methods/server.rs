@@ -1,11 +1,8 @@
 use std::rc::Rc;
 
 use hive_config::{PatchError, Settings};
-use hive_protocol::methods::{
-    Config, ConfigGet, ConfigPatch, Done, Ping, Pong, ServerReloadConfig, ServerStop,
-};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 
 use crate::base::{invalid, off_the_loop};
 use crate::server::connection::Call;
@@ -64,7 +61,7 @@ impl Serve for ServerReloadConfig {
     async fn serve(self, call: &Call<'_>) -> Result<Config, Error> {
         let config = ConfigGet {}.serve(call).await?;
         call.fleet.reload_registries();
-        call.fleet.events.publish("config.changed", json!({}));
+        call.fleet.events.publish(Event::ConfigChanged {});
         Ok(config)
     }
 }

@@ -1,8 +1,6 @@
 use std::time::Duration;
 
-use hive_protocol::methods::{
-    NewToken, TokenList, TokenRevoked, UhpTokenCreate, UhpTokenList, UhpTokenRevoke,
-};
+use hive_protocol::methods::*;
 use hive_protocol::registry::Scope;
 use hive_protocol::{Code, Error, Method, PaneId, PaneRef};
 

@@ -1,9 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use hive_protocol::methods::{
-    Done, Origin, OwnWorktree, WhichRepository, WhichWorkspace, WorkspaceClose, WorkspaceOpen,
-    WorktreeCreate, WorktreeList, WorktreeOpen, WorktreePath, WorktreeRemove, WorktreeRow, Worktrees,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use crate::base::{Room, invalid};

@@ -1,10 +1,7 @@
 use std::collections::BTreeMap;
 
 use hive_protocol::access::Reach;
-use hive_protocol::methods::{
-    Additions, AgentStatus, Authorization, Capabilities, ConnectionStats, EventStats, IdempotencyKeys,
-    MethodContract, ProtocolVersion, RequestStats, Stats, UhpCapabilities, UhpStats,
-};
+use hive_protocol::methods::*;
 use hive_protocol::registry::{CONTRACTS, Contract, Scope};
 use hive_protocol::{Error, frame, tree};
 

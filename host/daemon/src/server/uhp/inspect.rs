@@ -1,9 +1,6 @@
 //! Looking at panes, typing into them, and waiting for their output.
 
-use hive_protocol::methods::{
-    AwaitedOutput, Done, PaneCondition, PaneCurrent, PaneDetail, PaneGet, PaneList, PaneProcesses, PaneRow,
-    PaneRun, PaneSendInput, PaneStatus, Panes, ProcessesOfPane, WaitOutput, WhichTab,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, PaneRef};
 use hive_term::keys;
 use tokio::time::Instant;

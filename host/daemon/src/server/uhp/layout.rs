@@ -1,14 +1,8 @@
 //! The `layout` namespace, and the methods of `pane` that concern a pane's place.
 
-use hive_protocol::methods::{
-    AttachPane, Done, Edges, LayoutApply, LayoutExport, LayoutSetSplitRatio, LogicalSize, Neighbor,
-    PaneEdges, PaneFocus, PaneFocusDirection, PaneGeometry, PaneLayout, PaneMove, PaneNeighbor, PanePlace,
-    PaneResize, PaneSplit, PaneSwap, PaneZoom, PanesSwapped, Rect, SplitDirection, SplitRatio, TabLayout,
-    TabPlace, ThePane, TouchedEdges, Tree, Zoom,
-};
+use hive_protocol::methods::*;
 use hive_protocol::tree::MAX_DEPTH;
-use hive_protocol::{Code, Error, PaneId, PaneRef, Position};
-use serde_json::json;
+use hive_protocol::{Code, Error, Event, PaneId, PaneRef, Position};
 
 use crate::base::invalid;
 use crate::fleet::layout::{NOMINAL_TAB, Spot, Tab};
@@ -105,7 +99,7 @@ impl Serve for PaneResize {
                 .push_border(pane, self.direction, cells, NOMINAL_TAB)
                 .ok_or_else(nothing_there)
         })?;
-        call.fleet.events.publish("pane.resized", json!({"pane": pane, "cells": cells}));
+        call.fleet.events.publish(Event::PaneResized { pane, cells });
         Ok(ThePane { pane })
     }
 }
@@ -134,9 +128,9 @@ impl Serve for PaneMove {
             }
             Ok(layout.locate(pane)?.of_pane(pane))
         })?;
-        call.fleet.events.publish("pane.moved", json!(place));
+        call.fleet.events.publish(Event::PaneMoved(place.clone()));
         if let Some(moved) = call.fleet.pane(pane) {
-            moved.announce(&moved.state(), "terminal.moved", json!({}));
+            moved.announce(&moved.state(), Event::TerminalMoved);
         }
         Ok(place)
     }
@@ -149,7 +143,7 @@ impl Serve for PaneSwap {
             layout.tab_mut(spot).tree.swap(pane, with).ok_or_else(|| invalid("the panes are not in one tab"))
         })?;
         let swapped = PanesSwapped { pane, with };
-        call.fleet.events.publish("pane.swapped", json!(swapped));
+        call.fleet.events.publish(Event::PaneSwapped(swapped.clone()));
         Ok(swapped)
     }
 }
@@ -203,7 +197,7 @@ impl Serve for LayoutApply {
                 .then(|| spot.on_wire())
                 .ok_or_else(|| invalid("`focus` is not in the tree"))
         })?;
-        call.fleet.events.publish("layout.applied", json!(place));
+        call.fleet.events.publish(Event::LayoutApplied(place.clone()));
         Ok(place)
     }
 }
@@ -221,9 +215,12 @@ impl Serve for LayoutSetSplitRatio {
             *ratio = self.ratio;
             Ok(spot.on_wire())
         })?;
-        let data =
-            json!({"workspace": place.workspace, "tab": place.tab, "path": self.path, "ratio": self.ratio});
-        call.fleet.events.publish("layout.ratio_changed", data);
+        call.fleet.events.publish(Event::LayoutRatioChanged {
+            workspace: place.workspace,
+            tab: place.tab,
+            path: self.path,
+            ratio: self.ratio,
+        });
         Ok(SplitRatio { place, ratio: self.ratio })
     }
 }

@@ -1,8 +1,5 @@
-use hive_protocol::Error;
-use hive_protocol::methods::{
-    AgentManifests, ManifestReload, ManifestsReloaded, ServerAgentManifests, ServerReloadAgentManifests,
-};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Error, Event};
 
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
@@ -22,7 +19,7 @@ impl Serve for ManifestReload {
     async fn serve(self, call: &Call<'_>) -> Result<ManifestsReloaded, Error> {
         call.fleet.reload_registries();
         let reloaded = ManifestsReloaded { rules: ServerAgentManifests {}.serve(call).await?.rules };
-        call.fleet.events.publish("server.agent_manifests_reloaded", json!(reloaded));
+        call.fleet.events.publish(Event::ServerAgentManifestsReloaded(reloaded.clone()));
         Ok(reloaded)
     }
 }

@@ -4,12 +4,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_core::plain;
-use hive_protocol::methods::{
-    AcceptedReport, AgentRelease, AgentReport, AgentStatus, Done, PaneReportEvent, PaneReportSession,
-    SessionRef, ThePane,
-};
-use hive_protocol::{Code, Error, PaneRef};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event, PaneRef};
 
 use crate::base::{invalid, now};
 use crate::fleet::Caller;
@@ -95,8 +91,7 @@ impl Serve for PaneReportEvent {
         // The event waits in every subscriber's queue.
         let [agent, kind, message, tool] = [self.agent, self.kind, self.message, self.tool]
             .map(|text| text.chars().take(LONGEST_MESSAGE).collect::<String>());
-        let data = json!({"pane": pane, "agent": agent, "kind": kind, "message": message, "tool": tool});
-        call.fleet.events.publish("agent.hook", data);
+        call.fleet.events.publish(Event::AgentHook { pane, agent, kind, message, tool });
         Ok(Done {})
     }
 }

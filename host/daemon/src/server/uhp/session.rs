@@ -1,7 +1,5 @@
 use hive_protocol::Error;
-use hive_protocol::methods::{
-    PaneSnapshot, ProtocolVersion, SessionSnapshot, Snapshot, TabSnapshot, WorkspaceSnapshot,
-};
+use hive_protocol::methods::*;
 
 use crate::fleet::Fleet;
 use crate::fleet::layout::Tab;

@@ -1,9 +1,6 @@
-use hive_protocol::methods::{
-    Done, NewTab, Sideways, TabClose, TabDetail, TabFocus, TabGet, TabList, TabMove, TabMoved, TabNew,
-    TabRename, TabRow, TabSwap, Tabs, TabsSwapped, WhichTab, WhichWorkspace,
-};
-use hive_protocol::{Code, Error, Position};
-use serde_json::json;
+use hive_protocol::event::{TabMoveMode, TabMovement};
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event, Position};
 
 use crate::base::{home, invalid};
 use crate::fleet::layout::{Tab, Workspace, checked_title, move_block};
@@ -104,9 +101,7 @@ impl Serve for TabMove {
             Ok((Position(spot.workspace), TabMoved { from, to, active }))
         })?;
         let TabMoved { from, to, active } = moved;
-        call.fleet
-            .events
-            .publish("tab.moved", json!({"workspace": workspace, "from": from, "to": to, "active": active}));
+        call.fleet.events.publish(Event::TabMoved(TabMovement { workspace, from, to, active, mode: None }));
         Ok(moved)
     }
 }
@@ -128,8 +123,8 @@ impl Serve for TabSwap {
             Ok((position, TabsSwapped { tab, with, active }))
         })?;
         let TabsSwapped { tab, with, active } = swapped;
-        let data = json!({"workspace": workspace, "from": tab, "to": with, "active": active, "mode": "swap"});
-        call.fleet.events.publish("tab.moved", data);
+        let moved = TabMovement { workspace, from: tab, to: with, active, mode: Some(TabMoveMode::Swap) };
+        call.fleet.events.publish(Event::TabMoved(moved));
         Ok(swapped)
     }
 }

@@ -1,14 +1,8 @@
 use std::path::Path;
 
 use hive_core::plain;
-use hive_protocol::methods::{
-    ActiveWorkspace, BlockMoved, Done, NodeClose, NodeFocus, NodeList, NodeNew, NodeOpen, NodePin,
-    NodeRename, WhichWorkspace, WorkspaceClose, WorkspaceDetail, WorkspaceFocus, WorkspaceGet, WorkspaceList,
-    WorkspaceMetadata, WorkspaceMove, WorkspaceMoveBlock, WorkspaceMoved, WorkspaceNew, WorkspaceOpen,
-    WorkspacePin, WorkspaceRename, WorkspaceReportMetadata, WorkspaceRow, Workspaces,
-};
-use hive_protocol::{Error, Position};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Error, Event, Position};
 
 use crate::base::{home, invalid};
 use crate::fleet::layout::{checked_title, move_block};
@@ -88,7 +82,7 @@ impl Serve for WorkspaceReportMetadata {
                 WorkspaceMetadata { branch, ahead: ahead.or(known.ahead), behind: behind.or(known.behind) };
             Ok(index)
         })?;
-        call.fleet.events.publish("workspace.metadata_reported", json!({"workspace": Position(index)}));
+        call.fleet.events.publish(Event::WorkspaceMetadataReported { workspace: Position(index) });
         Ok(detail(call.fleet, index))
     }
 }
@@ -180,7 +174,7 @@ impl Serve for WorkspaceMove {
     async fn serve(self, call: &Call<'_>) -> Result<WorkspaceMoved, Error> {
         let from = move_workspaces(call.fleet, &[self.which], self.to)?[0];
         let moved = WorkspaceMoved { workspace: Position(from), to: self.to };
-        call.fleet.events.publish("workspace.moved", json!(moved));
+        call.fleet.events.publish(Event::WorkspaceMoved(moved.clone()));
         Ok(moved)
     }
 }
@@ -199,7 +193,7 @@ impl Serve for WorkspaceMoveBlock {
         };
         let workspaces = move_workspaces(call.fleet, &which, self.to)?;
         let moved = BlockMoved { positions: (self.to.0..).take(workspaces.len()).collect(), workspaces };
-        call.fleet.events.publish("workspace.block_moved", json!(moved));
+        call.fleet.events.publish(Event::WorkspaceBlockMoved(moved.clone()));
         Ok(moved)
     }
 }

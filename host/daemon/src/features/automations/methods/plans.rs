@@ -2,12 +2,8 @@
 
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    Automation, AutomationCreate, AutomationDelete, AutomationDisable, AutomationEnable, AutomationGet,
-    AutomationList, AutomationRebind, AutomationTarget, AutomationUpdate, Automations, TheAutomation,
-    Trigger, WorkerMode,
-};
-use hive_protocol::{Code, Error, PaneRef};
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event, PaneRef};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -61,7 +57,7 @@ impl Handle<Schedules> for AutomationCreate {
         check_work(schedules, &mut plan)?;
         plan.take_environment(&schedules.fleet, &call.environment(None));
         plan.automation.id = format!("a{}", schedules.fleet.store.next("automation", 0)?);
-        save(schedules, plan, "automation.created")
+        save(schedules, plan, Event::AutomationCreated)
     }
 }
 
@@ -92,7 +88,7 @@ impl Handle<Schedules> for AutomationUpdate {
         if new_env || is_for_another {
             plan.take_environment(&schedules.fleet, &call.environment(None));
         }
-        let reply = save(schedules, plan, "automation.updated")?;
+        let reply = save(schedules, plan, Event::AutomationUpdated)?;
         runs::start_waiting(schedules);
         Ok(reply)
     }
@@ -118,7 +114,7 @@ impl Handle<Schedules> for AutomationEnable {
         if !std::mem::replace(&mut plan.automation.enabled, true) {
             schedule(&mut plan)?;
         }
-        save(schedules, plan, "automation.enabled")
+        save(schedules, plan, Event::AutomationEnabled)
     }
 }
 
@@ -126,7 +122,7 @@ impl Handle<Schedules> for AutomationDisable {
     async fn handle(self, schedules: &Rc<Schedules>, _: &impl Caller) -> Result<TheAutomation, Error> {
         let mut plan = schedules.plans.get(&self.id)?;
         (plan.automation.enabled, plan.automation.next_run_at) = (false, None);
-        let reply = save(schedules, plan, "automation.disabled")?;
+        let reply = save(schedules, plan, Event::AutomationDisabled)?;
         runs::drop_waiting(schedules, &self.id);
         Ok(reply)
     }
@@ -141,7 +137,7 @@ impl Handle<Schedules> for AutomationRebind {
         (*pane_id, *terminal_id) = (schedules.fleet.find(&self.pane)?.id, self.terminal_id);
         plan.binding = None;
         check_work(schedules, &mut plan)?;
-        save(schedules, plan, "automation.rebound")
+        save(schedules, plan, Event::AutomationRebound)
     }
 }
 
@@ -157,7 +153,7 @@ impl Handle<Schedules> for AutomationDelete {
         schedules.plans.remove(|plan| plan.automation.id == *id);
         schedules.runs.remove(|run| run.shown.automation_id == *id);
         schedules.replanned.notify_one();
-        schedules.fleet.events.publish("automation.deleted", json!({"id": id}));
+        schedules.fleet.events.publish(Event::AutomationDeleted { id: self.id });
         Ok(TheAutomation { automation })
     }
 }
@@ -217,10 +213,14 @@ fn check_work(schedules: &Schedules, plan: &mut Plan) -> Result<(), Error> {
     Ok(())
 }
 
-fn save(schedules: &Schedules, mut plan: Plan, event: &str) -> Result<TheAutomation, Error> {
+fn save(
+    schedules: &Schedules,
+    mut plan: Plan,
+    event: fn(Automation) -> Event,
+) -> Result<TheAutomation, Error> {
     plan.automation.updated_at = seconds_now();
     schedules.plans.put(&plan)?;
     schedules.replanned.notify_one();
-    schedules.fleet.events.publish(event, json!(plan.automation));
+    schedules.fleet.events.publish(event(plan.automation.clone()));
     Ok(TheAutomation { automation: plan.automation })
 }

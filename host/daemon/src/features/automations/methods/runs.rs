@@ -2,10 +2,7 @@
 
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    AutomationHealth, AutomationHistory, AutomationPreview, AutomationRun, AutomationState,
-    AutomationSummary, AutomationsHealth, Occurrences, RunStatus, ScheduledRuns, TheRun,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use crate::base::{Room, check_text, invalid, seconds_now};

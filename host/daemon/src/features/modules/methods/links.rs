@@ -5,13 +5,8 @@ use std::rc::Rc;
 
 use hive_config::{LinkedModule, Settings};
 use hive_core::plain;
-use hive_protocol::methods::{
-    Done, ModuleConfigDir, ModuleDisable, ModuleEnable, ModuleFolder, ModuleInfo, ModuleItem, ModuleLink,
-    ModuleLinked, ModuleList, ModuleRow, ModuleSetting, ModuleSettings, ModuleSettingsGet,
-    ModuleSettingsList, ModuleSettingsSet, ModuleUninstall, ModuleUnlink,
-};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 
 use crate::base::{Room, invalid, off_the_loop};
 use crate::features::Handle;
@@ -38,7 +33,7 @@ pub async fn change_settings(
     updated.map_err(|error| Code::PersistenceFailed.error(error.to_string()))?;
     modules.fleet.reload_registries();
     modules.sync();
-    modules.fleet.events.publish("config.changed", json!({}));
+    modules.fleet.events.publish(Event::ConfigChanged {});
     Ok(Done {})
 }
 

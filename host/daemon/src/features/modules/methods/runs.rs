@@ -2,11 +2,7 @@
 
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    Done, ModuleAction, ModuleActionInvoke, ModuleActionList, ModuleActions, ModuleCommand, ModuleLogList,
-    ModuleLogs, ModulePaneClose, ModulePaneFocus, ModulePaneOpen, ModulePlacement, Origin, SplitDirection,
-    ThePane,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, PaneId};
 
 use super::links::{fresh, refusal};

@@ -1,10 +1,7 @@
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    ThemeFolder, ThemeList, ThemePath, ThemeReload, ThemeSelected, ThemeUse, Themes,
-};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 
 use super::links::change_settings;
 use crate::features::Handle;
@@ -20,7 +17,7 @@ impl Handle<Modules> for ThemeList {
 impl Handle<Modules> for ThemeReload {
     async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Themes, Error> {
         modules.fleet.reload_registries();
-        modules.fleet.events.publish("ui.changed", json!({}));
+        modules.fleet.events.publish(Event::UiChanged {});
         Ok(modules.themes())
     }
 }

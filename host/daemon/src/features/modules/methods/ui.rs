@@ -2,13 +2,8 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use hive_core::plain;
-use hive_protocol::methods::{
-    Banner, BannersRemoved, BarMoved, BarPushed, BarRemoved, BarWidget, BarWidgets, Dock, Docks, Done, Side,
-    Sidebar, Surroundings, UiBarList, UiBarMove, UiBarPush, UiBarRemove, UiDockList, UiDockMove, UiDockPush,
-    UiNotificationClear, UiNotificationPush, UiSidebar, UiState, UiToast,
-};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 
 use crate::base::{invalid, now};
 use crate::features::Handle;
@@ -19,7 +14,7 @@ use crate::features::modules::{Module, Modules};
 use crate::fleet::Caller;
 
 fn changed(modules: &Rc<Modules>) {
-    modules.fleet.events.publish("ui.changed", json!({}));
+    modules.fleet.events.publish(Event::UiChanged {});
 }
 
 fn rearrange<T>(modules: &Rc<Modules>, change: impl FnOnce(&mut Arrangement) -> T) -> Result<T, Error> {
@@ -72,7 +67,7 @@ impl Handle<Modules> for UiSidebar {
                 Sidebar { width: self.width.or(sidebar.width), visible: self.visible.or(sidebar.visible) };
             *sidebar
         })?;
-        modules.fleet.events.publish("ui.sidebar", json!(self));
+        modules.fleet.events.publish(Event::UiSidebar(self));
         Ok(sidebar)
     }
 }
@@ -84,7 +79,7 @@ impl Handle<Modules> for UiToast {
             return Err(invalid("`text` is empty"));
         }
         modules.ui.borrow_mut().admit_update(None, Instant::now())?;
-        modules.fleet.events.publish("ui.toast", json!({"text": text}));
+        modules.fleet.events.publish(Event::UiToast { text });
         Ok(Done {})
     }
 }

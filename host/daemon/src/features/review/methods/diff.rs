@@ -1,10 +1,7 @@
 use std::rc::Rc;
 
 use hive_protocol::Error;
-use hive_protocol::methods::{
-    DiffFile, DiffFiles, DiffGet, DiffList, DiffRefresh, DiffRefreshed, FileDiff, Hunk, NoteState,
-    ReviewNote, WhichWorkspace,
-};
+use hive_protocol::methods::*;
 
 use crate::base::Room;
 use crate::features::Handle;

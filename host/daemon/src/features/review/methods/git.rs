@@ -1,9 +1,6 @@
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    Branches, ChangedPath, Commits, DiffLayer, GitBranches, GitLog, GitStatus, RepositoryStatus,
-    WhichWorkspace,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use crate::base::Room;

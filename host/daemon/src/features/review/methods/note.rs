@@ -1,10 +1,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    DiffNoteAdd, DiffNoteApply, DiffNoteEdit, DiffNoteList, DiffNoteRemove, DiffNoteReopen, DiffNoteResolve,
-    DiffNoteSend, Done, NoteDelivery, NoteState, NotesSent, OneNote, ReviewNote, ReviewNotes,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use super::diff::review;

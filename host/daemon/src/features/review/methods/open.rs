@@ -3,12 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    DiffNavigate, DiffOpen, DiffOpened, DiffView, Done, FilesOpen, FilesReveal, GitOpen, MissionOpen, View,
-    ViewRequest, WhichWorkspace,
-};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 
 use super::diff::review;
 use super::git::git;
@@ -23,8 +19,8 @@ fn request(fleet: &Rc<Fleet>, view: View, which: &WhichWorkspace) -> Result<View
     Ok(ViewRequest { view, workspace_id, path: None, layer: None, reveal: false, diff_view: DiffView::Auto })
 }
 
-fn open(fleet: &Rc<Fleet>, request: &ViewRequest) -> Done {
-    fleet.events.publish("ui.open", json!(request));
+fn open(fleet: &Rc<Fleet>, request: ViewRequest) -> Done {
+    fleet.events.publish(Event::UiOpen(request));
     Done {}
 }
 
@@ -42,14 +38,14 @@ fn inside(fleet: &Rc<Fleet>, which: &WhichWorkspace, path: &str) -> Result<Strin
 impl Handle<Fleet> for FilesOpen {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
         let path = Some(inside(fleet, &self.which, &self.path)?);
-        Ok(open(fleet, &ViewRequest { path, ..request(fleet, View::Files, &self.which)? }))
+        Ok(open(fleet, ViewRequest { path, ..request(fleet, View::Files, &self.which)? }))
     }
 }
 
 impl Handle<Fleet> for FilesReveal {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
         let path = Some(inside(fleet, &self.which, &self.path)?);
-        Ok(open(fleet, &ViewRequest { path, reveal: true, ..request(fleet, View::Files, &self.which)? }))
+        Ok(open(fleet, ViewRequest { path, reveal: true, ..request(fleet, View::Files, &self.which)? }))
     }
 }
 
@@ -57,13 +53,13 @@ impl Handle<Fleet> for GitOpen {
     async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Done, Error> {
         let request = request(fleet, View::Git, &self.which)?;
         git(fleet, call, &self.which)?.at_root().await?;
-        Ok(open(fleet, &request))
+        Ok(open(fleet, request))
     }
 }
 
 impl Handle<Fleet> for MissionOpen {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
-        Ok(open(fleet, &request(fleet, View::Mission, &self.which)?))
+        Ok(open(fleet, request(fleet, View::Mission, &self.which)?))
     }
 }
 
@@ -82,7 +78,7 @@ impl Handle<Fleet> for DiffOpen {
         let (path, layer) = change.map(|change| (shown(&change.path), change.layer)).unzip();
         open(
             fleet,
-            &ViewRequest { path: path.clone(), layer, diff_view: self.view.unwrap_or_default(), ..request },
+            ViewRequest { path: path.clone(), layer, diff_view: self.view.unwrap_or_default(), ..request },
         );
         Ok(DiffOpened { pane, path, layer })
     }
@@ -91,7 +87,7 @@ impl Handle<Fleet> for DiffOpen {
 impl Handle<Fleet> for DiffNavigate {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
         self.pane.map(|pane| fleet.find(&pane)).transpose()?;
-        fleet.events.publish("ui.navigate", json!({"action": self.action}));
+        fleet.events.publish(Event::UiNavigate { action: self.action });
         Ok(Done {})
     }
 }

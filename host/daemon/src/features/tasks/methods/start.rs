@@ -3,11 +3,9 @@
 use std::rc::Rc;
 
 use hive_catalog::Wish;
-use hive_protocol::methods::{
-    AgentSpawn, NextTask, Origin, Task, TaskNext, TaskStart, TaskStatus, TheTask, WorkerMode,
-};
-use hive_protocol::{Code, Error, Method, PaneRef};
-use serde_json::json;
+use hive_protocol::event::StartedTask;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event, Method, PaneRef};
 
 use crate::base::{invalid, random};
 use crate::features::Handle;
@@ -87,7 +85,7 @@ impl Handle<Board> for TaskStart {
         };
         // Stored first, so that a start which the daemon's death cuts short is tried again in the same worktree.
         let earlier = board.tasks.get(id)?;
-        tasks::change(board, id, "task.updated", |task| {
+        tasks::change(board, id, |task| {
             (task.cwd, task.branch, task.into) = (Some(project.clone()), branch.clone(), into);
         })?;
         let started = async {
@@ -113,18 +111,17 @@ impl Handle<Board> for TaskStart {
         let (task, pane, Origin { cwd, .. }) = started.await.inspect_err(|error: &Error| {
             // A worktree that could not be taken back stays the task's.
             let kept = error.details.get("worktree").and_then(|it| it.as_str());
-            let _ = tasks::change(board, id, "task.updated", |task| match kept {
+            let _ = tasks::change(board, id, |task| match kept {
                 Some(folder) => task.worktree = Some(folder.to_owned()),
                 None => (task.cwd, task.branch, task.into) = (earlier.cwd, earlier.branch, earlier.into),
             });
         })?;
         let layout = board.fleet.layout();
-        let started = json!({
-            "id": id, "pane": pane.id, "mode": mode, "cwd": cwd, "worktree": task.worktree, "branch": branch,
-            "workspace_id": layout.workspace_of(pane.id).map(|workspace| &workspace.id),
-            "tab_id": layout.spot_of(pane.id).map(|spot| &layout.tab(spot).id),
-        });
-        board.fleet.events.publish("task.started", started);
+        let workspace_id = layout.workspace_of(pane.id).map(|workspace| workspace.id.clone());
+        let tab_id = layout.spot_of(pane.id).map(|spot| layout.tab(spot).id.clone());
+        let (id, worktree) = (task.id.clone(), task.worktree.clone());
+        let started = StartedTask { id, pane: pane.id, mode, cwd, worktree, branch, workspace_id, tab_id };
+        board.fleet.events.publish(Event::TaskStarted(started));
         Ok(TheTask { task })
     }
 }

@@ -1,11 +1,7 @@
 use std::rc::Rc;
 
-use hive_protocol::methods::{
-    FinishedTask, MergedTask, ReleasedTask, Task, TaskAdd, TaskClaim, TaskDelete, TaskDone, TaskGet,
-    TaskHeartbeat, TaskList, TaskMerge, TaskPulse, TaskRelease, TaskStatus, TaskUpdate, Tasks, TheTask,
-};
-use hive_protocol::{Code, Error, PaneRef};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event, PaneRef};
 
 use crate::base::{Room, check_text, invalid, seconds_now};
 use crate::features::Handle;
@@ -63,7 +59,7 @@ impl Handle<Board> for TaskAdd {
         };
         table.put(&task)?;
         tasks::environment::take(board, &task.id, &call.environment(None), None);
-        board.fleet.events.publish("task.added", json!(task));
+        board.fleet.events.publish(Event::TaskAdded(task.clone()));
         Ok(TheTask { task })
     }
 }
@@ -97,13 +93,10 @@ impl Handle<Board> for TaskHeartbeat {
         if !(0.0..=1.0).contains(&self.context) {
             return Err(invalid("`context` is from 0 to 1"));
         }
-        tasks::change(board, &self.id, "task.updated", |task| task.context = Some(self.context))?;
+        tasks::change(board, &self.id, |task| task.context = Some(self.context))?;
         let over_threshold = self.context > CONTEXT_THRESHOLD;
         if over_threshold {
-            board
-                .fleet
-                .events
-                .publish("task.needs_compaction", json!({"id": self.id, "context": self.context}));
+            board.fleet.events.publish(Event::TaskNeedsCompaction { id: self.id, context: self.context });
         }
         Ok(TaskPulse { over_threshold })
     }
@@ -130,7 +123,7 @@ impl Handle<Board> for TaskUpdate {
                 status = Some(wanted);
             }
         }
-        let task = tasks::change(board, id, "task.updated", |task| {
+        let task = tasks::change(board, id, |task| {
             task.status = status.unwrap_or(task.status);
             task.outputs.extend(self.output);
             task.notes.extend(self.note);
@@ -182,7 +175,7 @@ impl Handle<Board> for TaskDelete {
         leases::release(board, |lease| lease.task == *id);
         board.tasks.remove(|task| task.id == *id);
         board.environments.remove(|it| it.task == *id);
-        board.fleet.events.publish("task.deleted", json!({"id": id}));
+        board.fleet.events.publish(Event::TaskDeleted { id: self.id });
         Ok(TheTask { task })
     }
 }

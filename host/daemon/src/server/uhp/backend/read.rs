@@ -2,11 +2,7 @@
 
 use std::time::Duration;
 
-use hive_protocol::methods::{
-    BackendCapture, BackendInventory, BackendProcesses, BackendSnapshot, BackendValidate, BackendWaitChange,
-    BackendWaitOutput, CaptureMode, ContentRevision, Locator, TerminalCapture, TerminalInventory,
-    TerminalProcesses, TerminalRow, TerminalSnapshot, TerminalTab, TerminalValidation, TerminalWorkspace,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, frame};
 use hive_term::{CaptureRange, CaptureRequest};
 use tokio::time::Instant;

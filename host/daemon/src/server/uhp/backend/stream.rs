@@ -7,13 +7,10 @@ use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::frame::{self, Event};
-use hive_protocol::methods::{
-    BackendControl, BackendObserve, BackendSubscribe, BackendTypeLiteral, CaptureMode, Locator, Subscription,
-    TerminalFrame, TerminalStream,
-};
-use hive_protocol::{Code, Error, Method};
-use serde_json::{Value, json};
+use hive_protocol::event::ResyncReason;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event, Method, frame};
+use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::{Mutex, mpsc};
 use tokio::time::{sleep, timeout};
@@ -38,6 +35,8 @@ const BETWEEN_FRAMES: Duration = Duration::from_millis(25);
 /// A reader that leaves the queue full for this long is too slow.
 const READER_PATIENCE: Duration = Duration::from_secs(2);
 const LAST_WORD_PATIENCE: Duration = Duration::from_secs(30);
+
+const RESYNC: Event = Event::TerminalResyncRequired { reason: ResyncReason::SubscriberOverflow };
 
 type Queue = mpsc::Sender<Vec<u8>>;
 
@@ -68,7 +67,7 @@ struct Stream {
 
 impl Serve for BackendSubscribe {
     async fn serve(self, call: &Call<'_>) -> Result<Subscription, Error> {
-        events::stream(call, self.after_sequence, "terminal.", "terminal.resync_required")
+        events::stream(call, self.after_sequence, "terminal.", RESYNC)
     }
 }
 
@@ -158,11 +157,13 @@ impl Stream {
         let pane = &self.pane;
         loop {
             // Room first, so that a reader that lags gets the newest screen and never a backlog.
-            let Ok(Ok(room)) = timeout(READER_PATIENCE, queue.reserve()).await else { return self.resync() };
+            let Ok(Ok(room)) = timeout(READER_PATIENCE, queue.reserve()).await else {
+                return self.event(&RESYNC);
+            };
             let Ok(capture) = self.view.capture(pane).await else { break };
             let shown = capture.content_revision;
             let frame = TerminalFrame { identity: pane.terminal_identity(), capture };
-            room.send(self.event("terminal.frame", json!(frame)));
+            room.send(self.event(&Event::TerminalFrame(frame)));
             sleep(BETWEEN_FRAMES).await;
             let has_changed = |state: &PaneState| {
                 let is_newer = state.screen_revision() > shown;
@@ -172,10 +173,7 @@ impl Stream {
                 break;
             }
         }
-        match pane.terminal_ending() {
-            Some(event) => self.event(event, pane.terminal_event(&pane.state(), json!({}))),
-            None => self.resync(),
-        }
+        self.event(&pane.terminal_ending().unwrap_or(RESYNC))
     }
 
     /// Gives the frame that ends the stream, which may be empty. A client that only stops writing ends nothing.
@@ -193,7 +191,7 @@ impl Stream {
                 Incoming::End => pending().await,
             };
             if timeout(READER_PATIENCE, queue.send(reply)).await.is_err() {
-                return self.resync();
+                return self.event(&RESYNC);
             }
         }
     }
@@ -218,12 +216,8 @@ impl Stream {
         }
     }
 
-    fn resync(&self) -> Vec<u8> {
-        self.event("terminal.resync_required", json!({"reason": "subscriber_overflow"}))
-    }
-
-    fn event(&self, name: &str, data: Value) -> Vec<u8> {
-        frame::encode(&Event { event: name.to_owned(), sequence: self.fleet.events.sequence(), data })
+    fn event(&self, event: &Event) -> Vec<u8> {
+        frame::encode(&event.to_frame(self.fleet.events.sequence()))
     }
 }
 

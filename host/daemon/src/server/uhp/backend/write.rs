@@ -3,14 +3,9 @@
 use std::path::Path;
 
 use hive_core::plain;
-use hive_protocol::methods::{
-    BackendClose, BackendCreate, BackendNotify, BackendSendKey, BackendSetTitle, BackendSubmitText,
-    BackendTypeLiteral, CreatedTerminal, Locator, Origin, PlacedTerminal, SplitDirection, TerminalAction,
-    TerminalInput, TerminalPlacement, TerminalSize,
-};
-use hive_protocol::{Code, Error};
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 use hive_term::keys::{self, Key};
-use serde_json::json;
 
 use super::{bad_params, check_range, gone, locate};
 use crate::fleet::{Fleet, NewPane, Placement};
@@ -109,9 +104,7 @@ impl Serve for BackendNotify {
         check_display_text("title", &self.title, MAX_TITLE_BYTES).map_err(not_started)?;
         check_display_text("body", &self.body, MAX_BODY_BYTES).map_err(not_started)?;
         let pane = locate(call.fleet, &self.locator()).map_err(rejected)?;
-        call.fleet
-            .events
-            .publish("pane.notified", json!({"pane": pane.id, "title": self.title, "body": self.body}));
+        call.fleet.events.publish(Event::PaneNotified { pane: pane.id, title: self.title, body: self.body });
         Ok(TerminalAction::executed())
     }
 }

@@ -7,10 +7,7 @@ mod start;
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_protocol::methods::{
-    AgentDetail, AgentGet, AgentKeys, AgentList, AgentName, AgentRead, AgentRow, AgentText, Agents, PaneKeys,
-    PaneName, ReadSource, ThePane,
-};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, PaneId, PaneRef, Position};
 use hive_term::keys::Key;
 use hive_term::{CaptureRange, CaptureRequest};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hive_protocol::methods::{AgentPrompt, AgentSend, AgentStatus, AgentWait, AwaitedStatus, Prompted, Sent};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 use serde_json::json;
 use tokio::time::Instant;

@@ -1,12 +1,8 @@
 //! Listing, resuming and forking the sessions that agents have stored.
 
 use hive_agents::history::Session;
-use hive_protocol::methods::{
-    AgentFork, AgentResume, AgentSessions, AgentSpawn, Continuation, Forked, Origin, PanePlace,
-    SplitDirection, StoredSession, StoredSessions, ThePane,
-};
-use hive_protocol::{Code, Error};
-use serde_json::json;
+use hive_protocol::methods::*;
+use hive_protocol::{Code, Error, Event};
 
 use super::find_target;
 use crate::base::off_the_loop;
@@ -58,8 +54,7 @@ impl Serve for AgentFork {
             .await?
             .pane;
         let PanePlace { workspace, tab, .. } = call.fleet.layout().locate(pane)?.of_pane(pane);
-        let data = json!({"from": from, "to": pane, "agent": agent, "workspace": workspace, "tab": tab});
-        call.fleet.events.publish("pane.forked", data);
+        call.fleet.events.publish(Event::PaneForked { from, to: pane, agent: agent.clone(), workspace, tab });
         Ok(Forked { from, pane, agent, name: self.name, workspace, tab, focused })
     }
 }
