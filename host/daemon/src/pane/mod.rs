@@ -33,6 +33,8 @@ mod revival;
 mod state;
 mod status;
 mod steer;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod typing;
 mod waits;

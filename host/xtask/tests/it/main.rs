@@ -1,6 +1,7 @@
 mod components;
 mod dependencies;
 mod docs;
+mod floors;
 mod layout;
 mod manifests;
 mod names;

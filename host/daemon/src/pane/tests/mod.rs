@@ -1,0 +1,8 @@
+//! Races in one pane, on a clock that runs only while everything waits, and with no process.
+
+mod agent;
+mod dialogs;
+mod hooks;
+mod rig;
+mod tracking;
+mod typing;
