@@ -26,6 +26,7 @@ pub use self::places::{Places, SessionError, home};
 pub use self::pool::{Pool, Seat};
 pub use self::program::{HOLDER_ARGUMENT, Program};
 pub use self::refusal::{check_text, invalid};
+pub(crate) use self::store::record;
 pub use self::store::{Record, Store, StoreError};
 pub use self::subprocess::job::{Ending, JOB_ARGUMENT, Job, keep_job, stop_keeper};
 pub use self::subprocess::{Environment, Invocation, off_the_loop};

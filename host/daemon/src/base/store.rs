@@ -23,6 +23,24 @@ pub trait Record: Serialize + DeserializeOwned {
     fn key(&self) -> String;
 }
 
+/// Makes a type a [`Record`], given its kind, what its key is made of, and whether it is `observed`.
+macro_rules! record {
+    (@ $type:ty, $kind:literal, $it:pat_param, $key:expr, $is_observed:literal) => {
+        impl $crate::base::Record for $type {
+            const KIND: &'static str = $kind;
+            const IS_OBSERVED: bool = $is_observed;
+
+            fn key(&self) -> String {
+                let $it = self;
+                $key.to_string()
+            }
+        }
+    };
+    ($type:ty, $kind:literal, |$it:pat_param| $key:expr) => { record!(@ $type, $kind, $it, $key, false); };
+    ($type:ty, $kind:literal, |$it:pat_param| $key:expr, observed) => { record!(@ $type, $kind, $it, $key, true); };
+}
+pub(crate) use record;
+
 pub struct Store {
     connection: Connection,
     /// Changes that have happened but could not be written, by kind and key. None stands for a removal.

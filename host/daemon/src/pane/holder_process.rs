@@ -4,6 +4,7 @@ use hive_broker::process;
 use hive_protocol::PaneId;
 use serde::{Deserialize, Serialize};
 
+use crate::base::record;
 use crate::base::{Record, Store};
 
 /// How a holder is found without its socket.
@@ -14,14 +15,7 @@ pub struct HolderProcess {
     start_marker: String,
 }
 
-impl Record for HolderProcess {
-    const KIND: &'static str = "holder";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(HolderProcess, "holder", |it| it.pane, observed);
 
 impl HolderProcess {
     pub(super) fn note(store: &Store, pane: PaneId, pid: u32) {

@@ -6,7 +6,7 @@ use hive_protocol::methods::{AgentStatus, NotificationKind, PaneSummary};
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState};
-use crate::base::{Record, Store};
+use crate::base::{Store, record};
 
 #[derive(Clone)]
 pub struct News {
@@ -25,14 +25,7 @@ pub struct Noticed {
     finished: Option<u64>,
 }
 
-impl Record for Noticed {
-    const KIND: &'static str = "noticed";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Noticed, "noticed", |it| it.pane, observed);
 
 impl Noticed {
     pub(super) fn load(store: &Store, pane: PaneId) -> Noticed {

@@ -8,7 +8,7 @@ use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
 use super::{Confined, Prompt, Revival, approvals};
-use crate::base::{Record, Store, StoreError, Surroundings};
+use crate::base::{Store, StoreError, Surroundings, record};
 
 /// A pane as it was launched. Its holder keeps a copy, as its label.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,22 +94,9 @@ pub struct Announced {
     pub session: String,
 }
 
-impl Record for PaneRecord {
-    const KIND: &'static str = "pane";
+record!(PaneRecord, "pane", |it| it.id);
 
-    fn key(&self) -> String {
-        self.id.to_string()
-    }
-}
-
-impl Record for Memory {
-    const KIND: &'static str = "memory";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Memory, "memory", |it| it.pane, observed);
 
 impl Stored {
     pub fn new(record: PaneRecord) -> Stored {

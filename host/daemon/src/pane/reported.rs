@@ -10,7 +10,7 @@ use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneRecord, PaneState};
-use crate::base::{Record, Store};
+use crate::base::{Store, record};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reported {
@@ -36,13 +36,7 @@ pub struct Hold {
     pub expires: Millis,
 }
 
-impl Record for Reported {
-    const KIND: &'static str = "reported";
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Reported, "reported", |it| it.pane);
 
 impl Reported {
     pub(super) fn load(store: &Store, record: &PaneRecord) -> Reported {

@@ -11,7 +11,7 @@ use hive_protocol::methods::Exit;
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState, Resident};
-use crate::base::{Record, Surroundings, now};
+use crate::base::{Surroundings, now, record};
 
 /// An agent that leaves this soon after a key or a command was asked to.
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);
@@ -44,14 +44,7 @@ pub struct Departure {
     pub on_request: bool,
 }
 
-impl Record for Revival {
-    const KIND: &'static str = "revival";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Revival, "revival", |it| it.pane, observed);
 
 impl Revival {
     /// Whether it ran until the machine went down, which was at `shutdown` if the daemon saw that.

@@ -11,7 +11,7 @@ use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::healing;
-use crate::base::{Record, now};
+use crate::base::{now, record};
 use crate::fleet::{Fleet, restore};
 use crate::pane::link::means_no_holder;
 use crate::pane::{PaneRecord, Stored};
@@ -27,13 +27,7 @@ pub struct Stopped {
     at: Millis,
 }
 
-impl Record for Stopped {
-    const KIND: &'static str = "stopped";
-
-    fn key(&self) -> String {
-        String::new()
-    }
-}
+record!(Stopped, "stopped", |_| "");
 
 pub fn note_stop(fleet: &Fleet) {
     fleet.store.note(&Stopped { at: now() });

@@ -31,8 +31,7 @@ fn every_kind_of_record_is_frozen_and_reads_whole() {
     }
     let sources = files_beneath(&in_workspace("host/daemon/src"));
     let code: String = sources.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
-    let kinds: Vec<_> =
-        code.split(" Record for ").skip(1).filter_map(|rest| rest.split('"').nth(1)).collect();
+    let kinds: Vec<_> = code.split("\nrecord!(").skip(1).filter_map(|rest| rest.split('"').nth(1)).collect();
     assert!(kinds.contains(&"pane"));
     for kind in kinds {
         assert!(frozen.contains(kind), "no set has a record of the kind {kind:?}; {NEW_SET}");

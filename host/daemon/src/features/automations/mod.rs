@@ -14,7 +14,7 @@ use hive_protocol::methods::{Automation, AutomationTarget, ScheduledRun};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
-use crate::base::{Environment, Record, StoreError, Surroundings, Table, own_environment};
+use crate::base::{Environment, StoreError, Surroundings, Table, own_environment, record};
 use crate::fleet::{Attendant, Fleet};
 
 pub const MAX_AUTOMATIONS: usize = 100;
@@ -82,18 +82,6 @@ impl Plan {
     }
 }
 
-impl Record for Plan {
-    const KIND: &'static str = "automation";
+record!(Plan, "automation", |it| it.automation.id);
 
-    fn key(&self) -> String {
-        self.automation.id.clone()
-    }
-}
-
-impl Record for Run {
-    const KIND: &'static str = "automation run";
-
-    fn key(&self) -> String {
-        self.shown.id.clone()
-    }
-}
+record!(Run, "automation run", |it| it.shown.id);

@@ -4,7 +4,7 @@ use hive_core::plain;
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Record, Store, invalid};
+use crate::base::{Store, invalid, record};
 use crate::pane::prompts::MAX_BYTES;
 
 const MOST_IMAGES: usize = 20;
@@ -25,13 +25,7 @@ pub struct Draft {
     pub recalled: Option<String>,
 }
 
-impl Record for Draft {
-    const KIND: &'static str = "draft";
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Draft, "draft", |it| it.pane);
 
 impl Draft {
     pub fn empty(pane: PaneId) -> Draft {

@@ -20,8 +20,8 @@ use tokio::task::{AbortHandle, spawn_local};
 
 pub use self::environment::Occasion;
 pub use self::manifest::{Entry, Manifest};
-use crate::base::Record;
 use crate::base::events::Published;
+use crate::base::record;
 use crate::fleet::{Attendant, Fleet};
 
 pub const MOST_MODULES: usize = 64;
@@ -54,13 +54,7 @@ pub struct ModulePane {
     pub module: String,
 }
 
-impl Record for ModulePane {
-    const KIND: &'static str = "module-pane";
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(ModulePane, "module-pane", |it| it.pane);
 
 impl Module {
     fn load(paths: &Paths, id: &str, link: &LinkedModule) -> Module {

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::anchor::{Anchor, Lines};
 use super::{Review, digest};
+use crate::base::record;
 use crate::base::{Record, Store, invalid, now, off_the_loop, random};
 use crate::git::shown;
 use crate::git::status::Change;
@@ -33,13 +34,7 @@ pub struct Note {
 /// The old and new lines of the files that have been read.
 type Read = HashMap<(DiffLayer, PathBuf), [Lines; 2]>;
 
-impl Record for Note {
-    const KIND: &'static str = "note";
-
-    fn key(&self) -> String {
-        self.shown.id.clone()
-    }
-}
+record!(Note, "note", |it| it.shown.id);
 
 impl Note {
     pub fn load(store: &Store, id: &str) -> Result<Note, Error> {

@@ -4,7 +4,7 @@ use hive_protocol::methods::{AccessLevel, Task};
 use serde::{Deserialize, Serialize};
 
 use super::Board;
-use crate::base::{Environment, Missing, Record, Surroundings, own_environment};
+use crate::base::{Environment, Missing, Surroundings, own_environment, record};
 use crate::pane::{Confined, Pane};
 
 /// Of the command that last added, claimed or started a task.
@@ -16,13 +16,7 @@ pub struct OfTask {
     pub confined: Option<Confined>,
 }
 
-impl Record for OfTask {
-    const KIND: &'static str = "task environment";
-
-    fn key(&self) -> String {
-        self.task.clone()
-    }
-}
+record!(OfTask, "task environment", |it| it.task);
 
 /// A gate can run any agent, so the accounts of all count.
 pub fn take(board: &Board, task: &str, env: &Environment, worker: Option<&Pane>) {

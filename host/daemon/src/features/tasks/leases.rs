@@ -7,18 +7,12 @@ use hive_protocol::methods::{PathLease, Task};
 use hive_protocol::{Code, Error, Event};
 
 use super::{Board, paths, watch};
-use crate::base::{Record, seconds_now};
+use crate::base::{record, seconds_now};
 use crate::pane::Pane;
 
 pub const MAX_LEASES: usize = 1000;
 
-impl Record for PathLease {
-    const KIND: &'static str = "lease";
-
-    fn key(&self) -> String {
-        self.id.clone()
-    }
-}
+record!(PathLease, "lease", |it| it.id);
 
 /// Fails if another task has leased any of `wanted`, or is being started with it.
 pub fn check_free(board: &Board, task: &Task, wanted: &[String]) -> Result<(), Error> {

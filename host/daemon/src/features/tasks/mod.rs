@@ -18,7 +18,7 @@ use hive_protocol::{Code, Error, Event};
 use serde_json::json;
 use tokio::sync::Notify;
 
-use crate::base::{Environment, Record, StoreError, Table, seconds_now};
+use crate::base::{Environment, StoreError, Table, record, seconds_now};
 use crate::fleet::{Attendant, Fleet};
 use crate::pane::Pane;
 
@@ -40,13 +40,7 @@ pub struct Board {
     environments: Table<environment::OfTask>,
 }
 
-impl Record for Task {
-    const KIND: &'static str = "task";
-
-    fn key(&self) -> String {
-        self.id.clone()
-    }
-}
+record!(Task, "task", |it| it.id);
 
 impl Board {
     pub fn load(fleet: &Rc<Fleet>) -> Result<Board, StoreError> {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Together, quoted, relay};
 use crate::base::Record;
+use crate::base::record;
 use crate::pane::{Briefing, Pane};
 
 const GUIDE: &str = include_str!("guide.md");
@@ -23,14 +24,7 @@ pub struct Map {
     unlisted: usize,
 }
 
-impl Record for Map {
-    const KIND: &'static str = "context";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Map, "context", |it| it.pane, observed);
 
 /// None if there is nothing new.
 pub fn briefing(together: &Together, pane: &Pane, is_fresh: bool) -> Option<Briefing> {

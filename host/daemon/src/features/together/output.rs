@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep_until};
 
 use super::Together;
-use crate::base::{Record, invalid};
+use crate::base::{invalid, record};
 use crate::pane::{Pane, PaneState};
 
 const KEPT_BYTES: usize = 2 << 20;
@@ -43,14 +43,7 @@ pub struct End {
     offset: u64,
 }
 
-impl Record for End {
-    const KIND: &'static str = "output";
-    const IS_OBSERVED: bool = true;
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(End, "output", |it| it.pane, observed);
 
 pub async fn read(
     together: &Together,

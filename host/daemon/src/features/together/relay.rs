@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Together, quoted};
 use crate::base::clock::is_past_setback;
-use crate::base::{Record, invalid, now};
+use crate::base::{invalid, now, record};
 use crate::fleet::limits;
 use crate::pane::{Offer, Pane, PaneState, check_prompt, prompts};
 
@@ -46,13 +46,7 @@ struct Feed {
     knows_until: Millis,
 }
 
-impl Record for Relay {
-    const KIND: &'static str = "relay";
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Relay, "relay", |it| it.pane);
 
 impl Relay {
     /// Leaves out the turns that have ended.

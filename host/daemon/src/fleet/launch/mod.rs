@@ -17,7 +17,7 @@ use hive_term::Size;
 use serde::{Deserialize, Serialize};
 
 use super::{Fleet, Placement, limits};
-use crate::base::{Environment, Record, invalid, now, off_the_loop, own_environment, random};
+use crate::base::{Environment, invalid, now, off_the_loop, own_environment, random, record};
 use crate::pane::{Confined, Pane, PaneRecord, Prompt, Stored, name};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
@@ -60,13 +60,7 @@ pub struct Starting {
     pane: PaneId,
 }
 
-impl Record for Starting {
-    const KIND: &'static str = "starting";
-
-    fn key(&self) -> String {
-        self.key.clone()
-    }
-}
+record!(Starting, "starting", |it| it.key);
 
 impl NewPane {
     /// The user's shell.

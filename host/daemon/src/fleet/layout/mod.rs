@@ -10,7 +10,7 @@ use hive_protocol::{PaneId, Position};
 use serde::{Deserialize, Serialize};
 
 pub use self::select::checked_title;
-use crate::base::{Record, random};
+use crate::base::{random, record};
 use crate::git::Repository;
 
 /// The size, in cells, that a tab is taken to have where the wire speaks of cells.
@@ -63,13 +63,7 @@ pub enum Placement {
     Beside(PaneId, SplitDirection),
 }
 
-impl Record for Layout {
-    const KIND: &'static str = "layout";
-
-    fn key(&self) -> String {
-        String::new()
-    }
-}
+record!(Layout, "layout", |_| "");
 
 impl Spot {
     pub fn on_wire(self) -> TabPlace {

@@ -4,6 +4,7 @@ use hive_protocol::methods::{ApprovalOutcome, ApprovalRecord, ApprovalRequest};
 use serde::{Deserialize, Serialize};
 
 use super::cut;
+use crate::base::record;
 use crate::base::{Record, Store, StoreError, now};
 
 pub const KEPT: u32 = 1000;
@@ -16,14 +17,8 @@ pub struct Entry {
     record: ApprovalRecord,
 }
 
-impl Record for Entry {
-    const KIND: &'static str = "decision";
-
-    /// The newest takes the place of the oldest.
-    fn key(&self) -> String {
-        (self.number % KEPT).to_string()
-    }
-}
+// The newest takes the place of the oldest.
+record!(Entry, "decision", |it| it.number % KEPT);
 
 pub(super) fn record(request: &ApprovalRequest, outcome: ApprovalOutcome) -> ApprovalRecord {
     ApprovalRecord {

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use super::answer::offer;
 use super::standing::{self, Grant};
 use super::{Answerer, Asked, Request, cut};
-use crate::base::{Record, Store, invalid};
+use crate::base::{Store, invalid, record};
 use crate::pane::{Offer, Pane, PaneState, Prompt};
 
 /// How long a supervisor may take in all.
@@ -39,13 +39,7 @@ pub struct Terms {
     pub(super) grants: Vec<Grant>,
 }
 
-impl Record for Terms {
-    const KIND: &'static str = "approval-terms";
-
-    fn key(&self) -> String {
-        self.pane.to_string()
-    }
-}
+record!(Terms, "approval-terms", |it| it.pane);
 
 impl Terms {
     pub fn load(store: &Store, pane: PaneId) -> Terms {

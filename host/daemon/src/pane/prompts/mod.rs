@@ -26,7 +26,7 @@ pub use self::obstacle::Obstacle;
 pub use self::queue::carry_over;
 pub use self::submit::{Offer, Policy, Ticket};
 use super::{Pane, PaneState};
-use crate::base::{Chore, Record, Store, invalid, now, random};
+use crate::base::{Chore, Store, invalid, now, random, record};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_PENDING: usize = 100;
@@ -89,13 +89,7 @@ pub struct Prompts {
     pub(super) expects_agent: bool,
 }
 
-impl Record for Prompt {
-    const KIND: &'static str = "prompt";
-
-    fn key(&self) -> String {
-        format!("{}/{}", self.pane, self.key)
-    }
-}
+record!(Prompt, "prompt", |it| format!("{}/{}", it.pane, it.key));
 
 impl Prompt {
     fn new(pane: PaneId, text: String, key: Option<String>) -> Result<Prompt, Error> {

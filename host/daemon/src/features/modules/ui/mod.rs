@@ -11,7 +11,7 @@ use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 
 use super::Modules;
-use crate::base::{Record, now};
+use crate::base::{now, record};
 
 pub const MOST_WIDGETS: usize = 64;
 pub const MOST_DOCKS: usize = 16;
@@ -49,13 +49,7 @@ pub struct Arrangement {
     pub docks: BTreeMap<String, DockSide>,
 }
 
-impl Record for Arrangement {
-    const KIND: &'static str = "arrangement";
-
-    fn key(&self) -> String {
-        String::new()
-    }
-}
+record!(Arrangement, "arrangement", |_| "");
 
 impl Ui {
     pub fn forget(&mut self, module: &str) {
