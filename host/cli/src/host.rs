@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use hive_config::Paths;
-use hive_daemon::Places;
+use hive_config::Places;
 use hive_protocol::client::{Client, ClientError, Stream};
 use hive_protocol::{Code, Method, PaneId};
 

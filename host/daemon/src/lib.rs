@@ -12,9 +12,9 @@ mod pane;
 mod registry;
 mod server;
 
-pub use base::{HOLDER_ARGUMENT, JOB_ARGUMENT, Places, SessionError, keep_job, own_environment, random};
+pub use base::{HOLDER_ARGUMENT, JOB_ARGUMENT, keep_job, own_environment, random};
 
 pub use fleet::launch::advise;
 pub use fleet::one_shot;
-pub use pane::{confinement, detector, replay};
+pub use pane::confinement;
 pub use server::{Manner, serve, survey};

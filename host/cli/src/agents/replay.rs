@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use hive_catalog::Registry;
-use hive_daemon::replay::replay;
+use hive_detector::replay::replay;
 use serde_json::json;
 
 use super::lookup;

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use clap::Args;
 use hive_catalog::{Plugin, Rules, Trust};
-use hive_daemon::replay::{Miss, check};
+use hive_detector::replay::{Miss, check};
 use serde::Serialize;
 use serde_json::json;
 

@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 use hive_agents::Providers;
 use hive_catalog::{Plugin, example_plugin};
 use hive_config::Paths;
-use hive_daemon::Places;
+use hive_config::Places;
 use hive_protocol::client::Client;
 use hive_protocol::methods::Ping;
 use rustix::event::{PollFd, PollFlags, poll};

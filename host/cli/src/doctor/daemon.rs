@@ -5,7 +5,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use hive_daemon::Places;
+use hive_config::Places;
 use hive_daemon::survey::{self, StoreError};
 use hive_protocol::client::ClientError;
 use hive_protocol::methods::Ping;

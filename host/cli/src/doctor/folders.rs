@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 use hive_catalog::find_on_path;
-use hive_daemon::Places;
+use hive_config::Places;
 use rustix::fs::{Access, access, statvfs};
 
 use super::{Report, quoted};

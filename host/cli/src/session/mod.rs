@@ -1,7 +1,7 @@
 //! `hive session`: named sessions, each a daemon with panes of its own.
 
 use clap::Subcommand;
-use hive_daemon::{Places, SessionError};
+use hive_config::{Places, SessionError};
 use hive_protocol::client::Client;
 use serde_json::{Value, json};
 

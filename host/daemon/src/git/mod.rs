@@ -19,10 +19,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use hive_config::Places;
 use hive_protocol::{Code, Error};
 
 pub use self::repository::Repository;
-use crate::base::{Environment, Invocation, Job, Places, subprocess};
+use crate::base::{Environment, Invocation, Job, subprocess};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: usize = 16 << 20;

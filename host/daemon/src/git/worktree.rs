@@ -5,12 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hive_config::Places;
 use hive_protocol::{Code, Error};
 use tokio::sync::Mutex;
 
 use super::location::{self, Location, OWN_WORKTREES};
 use super::{Git, job_about, path, text};
-use crate::base::{Places, invalid};
+use crate::base::invalid;
 
 pub const CHECKOUT_PATIENCE: Duration = Duration::from_secs(600);
 const LONGEST_BRANCH: usize = 200;

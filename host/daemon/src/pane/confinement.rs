@@ -5,13 +5,14 @@ use std::path::Path;
 use hive_agents::confine::{Plan, Terms};
 use hive_catalog::manifest::Agent;
 use hive_catalog::{Registry, find_on_path};
+use hive_config::Places;
 use hive_holder::LaunchError;
 use hive_os::own::own_program;
 use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Environment, Places};
+use crate::base::Environment;
 
 /// Settled at the first launch. Nothing that the agent writes later, such as its journal, can move it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ use hive_agents::history::History;
 use hive_agents::log::ProviderLog;
 use hive_agents::observe::{Errand, Observation, Observer, Subject};
 use hive_catalog::Entry;
+use hive_config::Places;
 use hive_protocol::PaneId;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::UnixStream;
@@ -17,7 +18,7 @@ use tokio::sync::mpsc;
 
 use super::announce::OutputTurns;
 use super::{News, Offer, Pane};
-use crate::base::{Environment, Events, Places, Store, Vault, random};
+use crate::base::{Environment, Events, Store, Vault, random};
 use crate::registry::Registries;
 
 pub type Later<T> = Pin<Box<dyn Future<Output = T>>>;

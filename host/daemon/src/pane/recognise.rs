@@ -9,7 +9,7 @@ use hive_core::identity::Clues;
 use hive_core::process::Process;
 use hive_holder::wire::Report;
 
-use super::{Pane, PaneState, Resident, detector};
+use super::{Pane, PaneState, Resident};
 use crate::base::now;
 
 /// While output flows, processes are looked at again. That is slowly once an agent is up. Until then it is quickly
@@ -91,7 +91,7 @@ impl PaneState {
             cwd.clone_into(&mut self.cwd);
         }
         let registry = pane.context.agents.at(&self.record.cwd);
-        let screen = processes.is_empty().then(|| detector::to_screen(&self.screen));
+        let screen = processes.is_empty().then(|| hive_detector::to_screen(&self.screen));
         let found = registry.recognizer().identify(Clues {
             given: self.record.agent.as_deref(),
             processes: &processes,

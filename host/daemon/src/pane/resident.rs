@@ -15,11 +15,11 @@ use hive_protocol::methods::{AgentStatus, SessionRef};
 use hive_term::Snapshot;
 
 use super::bridge::Bridge;
-use super::detector::Detector;
 use super::observe::{Observed, Observing};
 use super::record::Announced;
 use super::{Memory, Pane};
 use crate::base::now;
+use hive_detector::Detector;
 
 /// Where rules cannot see the input box, a still screen stands for it: soon if the agent has asked for
 /// pastes, as line editors do, and otherwise only after the time that a splash screen may take.

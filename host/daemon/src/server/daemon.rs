@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use hive_config::Places;
 use tokio::sync::Notify;
 
 use super::seats::Seats;
 use super::tokens::Tokens;
 use super::traffic::Traffic;
 use super::uhp::backend::Streams;
-use crate::base::{Places, Store};
+use crate::base::Store;
 use crate::features::{automations, conversation, history, modules, notifications, tasks, together};
 use crate::fleet::Fleet;
 use crate::pane::{Context, Machine};

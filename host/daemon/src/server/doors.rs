@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use hive_config::Places;
+
 use super::daemon::Daemon;
 use super::listener::{Door, Listener};
 use super::token_socket;
-use crate::base::Places;
 
 pub struct Doors {
     pub owner: Listener,

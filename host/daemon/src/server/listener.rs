@@ -9,12 +9,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use hive_config::Places;
 use tokio::net::UnixListener;
 use tokio::task::spawn_local;
 
 use super::connection;
 use super::daemon::Daemon;
-use crate::base::{Places, random};
+use crate::base::random;
 
 /// What fits in a socket address on every Unix.
 const LONGEST_PATH: usize = 103;

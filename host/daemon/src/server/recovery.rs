@@ -65,7 +65,7 @@ pub async fn find_panes_again(fleet: &Rc<Fleet>) -> anyhow::Result<()> {
 async fn stored_panes(fleet: &Fleet) -> anyhow::Result<BTreeMap<PaneId, Stored>> {
     let records = fleet.store.all::<PaneRecord>()?.into_iter();
     let mut panes: BTreeMap<_, _> = records.map(|record| (record.id, Stored::new(record))).collect();
-    for id in fleet.places.holders() {
+    for id in fleet.places.holders().into_iter().map(PaneId) {
         // The state file lost it, but its holder still knows who it is.
         if !panes.contains_key(&id)
             && let Ok(Some(record)) = timeout(HOLDER_PATIENCE, fleet.ask_holder(id)).await

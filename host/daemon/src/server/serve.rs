@@ -4,13 +4,14 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use hive_config::{Lock, Places};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{LocalSet, spawn_local};
 
 use super::daemon::Daemon;
 use super::doors::Doors;
 use super::{healing, recovery};
-use crate::base::{Lock, Places, Store, log};
+use crate::base::{Store, log};
 use crate::features::{automations, tasks};
 use crate::fleet::{Fleet, restore};
 

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
-use hive_config::{Settings, TokenSocket};
+use hive_config::{Places, Settings, TokenSocket};
 
 use super::daemon::Daemon;
 use super::listener::{Door, Listener};
-use crate::base::Places;
 
 /// Listens if asked to, and leaves in `places` where.
 pub fn open(places: &mut Places) -> anyhow::Result<Option<Listener>> {

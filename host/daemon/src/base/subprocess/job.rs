@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::time::{Duration, SystemTime};
 
+use hive_config::Places;
 use hive_os::own::own_program;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ use tokio::process::Command;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::RunError;
-use crate::base::{Invocation, Places, off_the_loop};
+use crate::base::{Invocation, off_the_loop};
 
 /// The first argument that makes the binary a job's keeper.
 pub const JOB_ARGUMENT: &str = "keep-job";

@@ -121,3 +121,11 @@ pub async fn off_the_loop<T: Send + 'static>(
     let done = tokio::task::spawn_blocking(work).await;
     done.map_err(|error| hive_protocol::Code::Internal.error(error.to_string()))
 }
+
+/// Where a shell opens when nothing says where.
+pub fn home() -> String {
+    std::env::var("HOME")
+        .ok()
+        .filter(|home| std::path::Path::new(home).is_dir())
+        .unwrap_or_else(|| "/".to_owned())
+}

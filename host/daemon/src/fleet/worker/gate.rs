@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use hive_config::Places;
 use hive_protocol::Error;
 use hive_protocol::methods::AccessLevel;
 
 use super::end_of;
-use crate::base::{Ending, Environment, Invocation, Job, Places, off_the_loop};
+use crate::base::{Ending, Environment, Invocation, Job, off_the_loop};
 use crate::fleet::Fleet;
 use crate::git::leave_repository;
 use crate::pane::Confined;

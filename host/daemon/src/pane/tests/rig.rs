@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_agents::observe::Moment;
-use hive_config::Paths;
+use hive_config::{Paths, Places};
 use hive_core::Outcome;
 use hive_core::event::{EventKind, Role};
 use hive_protocol::PaneId;
@@ -16,7 +16,7 @@ use tokio::task::{JoinHandle, LocalSet};
 use tokio::time::sleep;
 
 use super::agent::{Agent, MANIFEST, Shared, events};
-use crate::base::{Places, Store, now};
+use crate::base::{Store, now};
 use crate::pane::hooks::{self, HookEnd};
 use crate::pane::{Briefing, Context, Host, Later, News, Offer, Pane, PaneRecord, Stored, Ticket};
 

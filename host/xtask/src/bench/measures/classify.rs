@@ -9,7 +9,7 @@ use hive_catalog::{Entry, Registry};
 use hive_config::Paths;
 use hive_core::rules::Rules;
 use hive_core::screen::{self, Screen};
-use hive_daemon::{detector, replay};
+use hive_detector::{self as detector, replay};
 
 use super::Run;
 use super::support::samples::{Samples, show};

@@ -8,8 +8,8 @@ use hive_catalog::manifest::{Trust, parse_agent};
 use hive_core::authority::Verdict;
 use hive_core::rules::{Input, Rules};
 use hive_core::{Millis, Outcome, Status, WaitKind};
-use hive_daemon::detector::Detector;
-use hive_daemon::replay::{check, play, replay};
+use hive_detector::Detector;
+use hive_detector::replay::{check, play, replay};
 use hive_term::{Size, Terminal};
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use hive_core::rules::{Dialog, Input};
 use hive_core::{Millis, Status, WaitKind};
-use hive_daemon::detector::Detector;
-use hive_daemon::replay::{play, replay};
+use hive_detector::Detector;
+use hive_detector::replay::{play, replay};
 use hive_term::{Size, Terminal};
 
 use super::{REPORTS, at_markers, recordings_of, rules, without};

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use self::cast::CastError;
 use self::cast::{Action, Cast};
-use super::detector::Detector;
+use crate::Detector;
 
 /// A holder sends screens no more often than this.
 const SCREEN_INTERVAL_MS: u64 = 10;

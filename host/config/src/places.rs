@@ -1,15 +1,13 @@
 //! The files of one daemon.
 
+use std::fmt::Display;
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hive_config::Paths;
-use hive_protocol::PaneId;
-
-use super::Lock;
+use crate::{Lock, Paths};
 
 const DEFAULT_SESSION: &str = "default";
 const LONGEST_NAME: usize = 64;
@@ -125,33 +123,33 @@ impl Places {
         hive_os::process::open_paths(pid).contains(&file).then_some(pid)
     }
 
-    pub(crate) fn lock_file(&self) -> PathBuf {
+    pub fn lock_file(&self) -> PathBuf {
         self.named_state("lock")
     }
 
-    pub(crate) fn holder_socket(&self, pane: PaneId) -> PathBuf {
+    pub fn holder_socket(&self, pane: impl Display) -> PathBuf {
         self.holder_folder().join(pane.to_string())
     }
 
     /// Alone in its folder, which a confined agent is shown.
-    pub(crate) fn hook_socket(&self) -> PathBuf {
+    pub fn hook_socket(&self) -> PathBuf {
         self.paths.runtime.join("hooks/hive.sock")
     }
 
-    pub(crate) fn bridge_socket(&self, pane: PaneId) -> PathBuf {
+    pub fn bridge_socket(&self, pane: impl Display) -> PathBuf {
         self.holder_socket(pane).with_extension("acp")
     }
 
     /// The panes that have a holder's socket, live or not.
-    pub(crate) fn holders(&self) -> Vec<PaneId> {
+    pub fn holders(&self) -> Vec<u32> {
         let entries = fs::read_dir(self.holder_folder()).into_iter().flatten().flatten();
-        let mut panes: Vec<PaneId> =
-            entries.filter_map(|entry| PaneId::parse(entry.file_name().to_str()?)).collect();
+        let mut panes: Vec<u32> =
+            entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
         panes.sort_unstable();
         panes
     }
 
-    pub(crate) fn create(&self) -> io::Result<()> {
+    pub fn create(&self) -> io::Result<()> {
         let private = |folder: &PathBuf| {
             let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
             created.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", folder.display())))
@@ -164,16 +162,11 @@ impl Places {
         private(&self.holder_folder())
     }
 
-    pub(crate) fn holder_folder(&self) -> PathBuf {
+    pub fn holder_folder(&self) -> PathBuf {
         self.paths.runtime.join("panes")
     }
 
     fn named_state(&self, extension: &str) -> PathBuf {
         self.session_folder().join(format!("{}.{extension}", self.session))
     }
-}
-
-/// Where a shell opens when nothing says where.
-pub fn home() -> String {
-    std::env::var("HOME").ok().filter(|home| Path::new(home).is_dir()).unwrap_or_else(|| "/".to_owned())
 }

@@ -2,6 +2,8 @@
 //!
 //! It does no I/O and reads no clock, so a live pane and a replayed recording are judged alike.
 
+pub mod replay;
+
 use std::sync::Arc;
 
 use hive_core::authority::{Channel, Evidence, Reported, State, TerminalReport, Verdict, weigh};
