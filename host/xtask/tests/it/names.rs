@@ -87,7 +87,9 @@ fn named<'a>(line: &str, names: &'a BTreeSet<String>) -> Option<&'a String> {
             line.split_once(&format!("== \"{name}\""))
                 .is_some_and(|(subject, _)| words(subject).contains(" agent "))
         } else {
-            forms.iter().any(|form| form.contains(&words(name)))
+            // The first word alone rules out nearly every line, at far less cost.
+            let first = name.split('-').next().unwrap_or_default();
+            forms.iter().any(|form| form.contains(first) && form.contains(&words(name)))
         }
     })
 }
@@ -99,6 +101,7 @@ fn product_code_names_no_agent_and_spells_no_tool() {
     let mut found = Vec::new();
     for line in product_lines().iter().filter(|line| !line.path.starts_with("host/stand-in")) {
         found.extend(named(&line.text, &names).map(|name| format!("{line}: {name}")));
+        found.extend(spelled(&line.text, &spellings).map(|spelling| format!("{line}: {spelling}")));
     }
     assert!(
         found.is_empty(),
