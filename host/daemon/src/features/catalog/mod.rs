@@ -1,7 +1,7 @@
 //! The agents that hive knows, as a settings screen shows and changes them.
 
-mod catalog;
 mod configure;
+mod install;
 mod list;
 
 use std::ffi::OsString;
