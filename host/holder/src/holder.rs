@@ -195,7 +195,7 @@ impl Holder {
         let mut batch = std::mem::take(&mut self.batch);
         batch.clear();
         // A PTY gives a flood a few lines at a time, too few for the emulator to skip any.
-        let gathered_by = self.state.is_flooded.then(|| Instant::now() + GATHERING);
+        let gathered_by = self.state.pace.is_flooded.then(|| Instant::now() + GATHERING);
         while let Some(pty) = self.pty.as_ref().filter(|_| batch.len() < batch.capacity()) {
             match rustix::io::read(&pty.master, rustix::buffer::spare_capacity(&mut batch)) {
                 Ok(1..) if batch.len() < short && gathered_by.is_none() => break,
@@ -229,7 +229,9 @@ impl Holder {
         terminal.feed(bytes, now);
         let (replies, output, reports) =
             (terminal.take_replies(), terminal.take_pass_through(), terminal.take_reports());
-        self.state.note_change(bytes.len(), now, at_ms);
+        self.state.note_output(bytes.len(), now, at_ms);
+        // Whoever hears of a report will want the screen that goes with it.
+        self.state.pace.has_news |= !reports.is_empty();
         if self.input.len() < wire::MAX_QUEUED_INPUT {
             self.input.push(&replies);
         }
@@ -238,7 +240,7 @@ impl Holder {
             watcher.send_output(&output);
             watcher.flush();
         }
-        if self.state.has_news || !reports.is_empty() {
+        if self.state.pace.has_news {
             self.check_foreground();
         }
         for report in reports {
@@ -330,7 +332,7 @@ impl Holder {
             return InputOutcome::QueueFull;
         }
         self.input.push(&self.long_lines.in_pieces(bytes, self.pty.as_ref().and_then(Pty::end_of_file)));
-        self.state.animation.note_key(self.now());
+        self.state.pace.note_key(self.now());
         self.flush_input();
         self.input_tokens.extend(token.cloned());
         if self.input_tokens.len() > wire::REMEMBERED_TOKENS {
@@ -347,7 +349,7 @@ impl Holder {
         let size = self.state.terminal.resize(size);
         if size != before {
             self.pty.iter().for_each(|pty| pty.resize(size));
-            self.state.note_change(0, self.now(), wall_clock_ms());
+            self.state.note_resize(wall_clock_ms());
             // Terminals differ in how they move text when resized.
             for watcher in self.connections.iter_mut().filter(|client| client.watch == Watch::Live) {
                 watcher.watch = Watch::NeedsRestore;

@@ -2,12 +2,12 @@
 //!
 //! It knows no agent, rule or provider, and has no threads, async runtime or idle timers.
 
-mod animation;
 mod child;
 mod connection;
 mod holder;
 mod launch;
 mod long_lines;
+mod pace;
 mod process;
 mod queue;
 mod session;

@@ -1,4 +1,4 @@
-//! Screens on which only digits move, which a holder sends seldom unless it is asked.
+//! Screens whose output repeats itself, which a holder sends seldom unless it is asked.
 
 use crate::support::{Hive, eventually};
 
