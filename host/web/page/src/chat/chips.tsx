@@ -15,7 +15,11 @@ export function chipsOf(text: string, commands: ConversationChoices["commands"])
     .map((match) => ({ start: match.index, end: match.index + match[0].length }));
 }
 
-export function withChips(text: string, commands: ConversationChoices["commands"], finished: boolean): ComponentChildren {
+export function withChips(
+  text: string,
+  commands: ConversationChoices["commands"],
+  finished: boolean,
+): ComponentChildren {
   const parts: ComponentChildren[] = [];
   let at = 0;
   for (const { start, end } of chipsOf(finished ? `${text} ` : text, commands)) {

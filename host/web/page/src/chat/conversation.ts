@@ -5,7 +5,11 @@ import { attempt, describe } from "../state/toasts";
 import { call, coalesce, epoch, listen } from "../uhp/link";
 import type { ConversationItem, ConversationPage } from "../uhp/types";
 
-function merged(items: ConversationItem[], changed: ConversationItem[], removed: string[] = []): ConversationItem[] {
+function merged(
+  items: ConversationItem[],
+  changed: ConversationItem[],
+  removed: string[] = [],
+): ConversationItem[] {
   const byId = new Map([...items, ...changed].map((item) => [item.id, item]));
   for (const id of removed) byId.delete(id);
   return [...byId.values()].toSorted((a, b) => a.seq - b.seq);

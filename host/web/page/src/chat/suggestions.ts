@@ -17,7 +17,12 @@ export function wordBefore(text: string, caret: number): string {
   return /(?<=^|\s)[@/]\S*$/.exec(text.slice(0, caret))?.[0] ?? "";
 }
 
-export function useSuggestions(pane: string, word: string, isFirst: boolean, commands: ConversationChoices["commands"]) {
+export function useSuggestions(
+  pane: string,
+  word: string,
+  isFirst: boolean,
+  commands: ConversationChoices["commands"],
+) {
   const query = word.slice(1).toLowerCase();
   const isMention = word.startsWith("@");
   const find = async () =>
