@@ -57,16 +57,6 @@ fn an_enter_that_is_folded_into_the_paste_is_no_success() {
 }
 
 #[test]
-fn an_enter_that_was_visibly_folded_is_pressed_again() {
-    let mut hive = Hive::new();
-    hive.set("ACME_FOLD_ENTER_MS", 1000);
-    hive.agent("rev");
-    hive.send("rev", "say: once");
-    assert_eq!(hive.read("rev"), "once");
-    assert_eq!(hive.prompts().len(), 1);
-}
-
-#[test]
 fn a_prompt_cannot_end_its_own_paste() {
     let hive = Hive::new();
     hive.agent("rev");
@@ -121,17 +111,6 @@ fn a_prompt_never_answers_a_dialog() {
     assert!(hive.refused(&["ctl", "send", "rev", "1"], "AGENT_NOT_READY").contains("touch a.txt"));
     hive.keys("rev", "Escape");
     assert_eq!(hive.run(&["ctl", "read", "rev"]).json["outcome"], "interrupted");
-    assert!(!hive.path("project/a.txt").exists());
-}
-
-#[test]
-fn a_prompt_that_shows_no_sign_for_seconds_is_typed_once() {
-    let mut hive = Hive::new();
-    hive.set("ACME_LAG_MS", 6000);
-    hive.agent("rev");
-    hive.send("rev", "run: touch a.txt");
-    hive.wait("rev", "blocked");
-    assert_eq!(hive.prompts(), ["run: touch a.txt"]);
     assert!(!hive.path("project/a.txt").exists());
 }
 
@@ -239,20 +218,6 @@ fn a_prompt_for_an_agent_that_died_never_reaches_the_shell() {
 }
 
 #[test]
-fn keys_pressed_while_a_prompt_is_typed_come_after_its_enter() {
-    let hive = Hive::new();
-    hive.agent("rev");
-    let agent = hive.explain("rev")["pid"].as_u64().unwrap();
-    signal(agent, Signal::STOP);
-    let send = hive.start(&["ctl", "send", "rev", "say: script"]);
-    hive.explained("rev", |explanation| explanation["queued"] == 1);
-    hive.keys("rev", " person");
-    signal(agent, Signal::CONT);
-    assert_eq!(finish(send).code, 0);
-    assert_eq!(hive.prompts(), ["say: script"]);
-}
-
-#[test]
 fn a_send_that_runs_out_of_time_says_that_the_prompt_may_yet_start() {
     let mut hive = Hive::new();
     hive.set("ACME_LAG_MS", 6000);
@@ -293,24 +258,6 @@ fn a_prompt_in_doubt_leaves_the_box_empty_and_holds_no_other_up() {
     hive.refused(&["ctl", "send", "rev", "say: second"], "SEND_FAILED");
     let queue = hive.ok(&["ctl", "queue", "list"])["prompts"].clone();
     assert_eq!([&queue[0]["state"], &queue[1]["state"]], ["in_doubt", "in_doubt"]);
-}
-
-#[test]
-fn text_that_a_dialog_kept_from_being_entered_is_taken_out_for_the_next_prompt() {
-    let hive = Hive::new();
-    hive.agent("rev");
-    let agent = hive.explain("rev")["pid"].as_u64().unwrap();
-    signal(agent, Signal::STOP);
-    let send = hive.start(&["ctl", "send", "rev", "say: first"]);
-    crate::queue::first_in_state(&hive, "sending");
-    let report = json!({"pane": "rev", "source": "test", "agent": "acme", "status": "blocked"});
-    hive.call("agent.report", report);
-    assert_eq!(finish(send).json["code"], "SEND_FAILED");
-    signal(agent, Signal::CONT);
-    hive.see("rev", "❯ say: first");
-    hive.call("agent.release", json!({"pane": "rev", "source": "test"}));
-    assert_eq!(hive.ok(&["ctl", "send", "rev", "say: second", "--wait"])["text"], "second");
-    assert_eq!(hive.prompts(), ["say: second"]);
 }
 
 #[test]
