@@ -116,13 +116,6 @@ impl Places {
         !self.holders().is_empty()
     }
 
-    /// The process of this session's daemon, if one lives. Trying the lock could turn a starting daemon away.
-    pub fn lock_holder(&self) -> Option<u32> {
-        let file = self.lock_file().canonicalize().ok()?;
-        let pid = fs::read_to_string(&file).ok()?.trim().parse().ok()?;
-        hive_os::process::open_paths(pid).contains(&file).then_some(pid)
-    }
-
     pub fn lock_file(&self) -> PathBuf {
         self.named_state("lock")
     }

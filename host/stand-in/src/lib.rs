@@ -38,6 +38,8 @@ use turn::Phase;
 
 /// The name of the link through which the hive binary becomes this program.
 pub const NAME: &str = "acme";
+/// Its variables start with this.
+pub const VARIABLE_PREFIX: &str = "ACME_";
 
 pub fn run() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());

@@ -15,6 +15,7 @@ use hive_config::Paths;
 use hive_config::Places;
 use hive_protocol::client::Client;
 use hive_protocol::methods::Ping;
+use hive_stand_in::VARIABLE_PREFIX;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -100,13 +101,13 @@ impl Stage {
         path.push(std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()));
         let mut command = Command::new(&self.program);
         let is_ours = |name: &OsString| {
-            name.to_str().is_some_and(|name| name.starts_with("HIVE_") || name.starts_with("ACME_"))
+            name.to_str().is_some_and(|name| name.starts_with("HIVE_") || name.starts_with(VARIABLE_PREFIX))
         };
         command.env_clear().envs(std::env::vars_os().filter(|(name, _)| !is_ours(name)));
         command
             .env("PATH", path)
             .env("HIVE_HOME", self.home.path())
-            .env("ACME_HOME", self.home.path().join("agent"));
+            .env(format!("{VARIABLE_PREFIX}HOME"), self.home.path().join("agent"));
         command.args(args).current_dir(self.project());
         command
     }

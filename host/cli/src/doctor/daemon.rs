@@ -23,7 +23,7 @@ pub fn check_socket(report: &mut Report, host: &Host) -> bool {
     std::thread::spawn(move || sender.send(client.call(&Ping {})).is_ok());
     let (socket, places) = (host.client.socket().display(), &host.places);
     let end_it = || {
-        let process = places.lock_holder().filter(|_| host.client.socket() == places.socket);
+        let process = lock_holder(places).filter(|_| host.client.socket() == places.socket);
         let how = process.map_or("end it".to_owned(), |pid| format!("run `kill -9 {pid}`"));
         format!("{how}; its panes keep running, and the next command starts a new daemon")
     };
@@ -45,7 +45,7 @@ pub fn check_socket(report: &mut Report, host: &Host) -> bool {
                     format!("{socket} is not a socket"),
                     format!("run `rm -r {}`", quoted(&places.socket)),
                 );
-            } else if let Some(pid) = places.lock_holder() {
+            } else if let Some(pid) = lock_holder(places) {
                 report.fault(format!("the daemon runs as process {pid}, but not at {socket}"), end_it());
                 return true;
             } else {
@@ -98,4 +98,11 @@ pub fn check_state(report: &mut Report, places: &Places, scratch: &Scratch, is_r
         ),
         Err(error) => report.fault(format!("{name}: {error}"), "make it a file that you can read and write"),
     }
+}
+
+/// The process of this session's daemon, if one lives. Trying the lock could turn a starting daemon away.
+fn lock_holder(places: &Places) -> Option<u32> {
+    let file = places.lock_file().canonicalize().ok()?;
+    let pid = std::fs::read_to_string(&file).ok()?.trim().parse().ok()?;
+    hive_os::process::open_paths(pid).contains(&file).then_some(pid)
 }

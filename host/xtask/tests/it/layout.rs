@@ -5,8 +5,10 @@ use std::{env, fs, path::Path, process::Command};
 use serde_json::Value;
 use xtask::{children, name_of, workspace};
 
-const SERVER: &[&str] =
-    &["core", "manifest", "protocol", "term", "holder", "broker", "runtime", "catalog", "agents", "bridge"];
+const SERVER: &[&str] = &[
+    "core", "manifest", "protocol", "term", "holder", "broker", "runtime", "catalog", "agents", "bridge",
+    "detector",
+];
 /// Any crate that does I/O may use these.
 const FOR_INPUT_AND_OUTPUT: &[&str] = &["os", "config"];
 
@@ -16,6 +18,7 @@ fn allowed(folder: &str) -> Option<&'static [&'static str]> {
         "sdk" | "host/core" | "host/term" | "host/os" | "host/config" | "host/stand-in" => &[],
         "host/manifest" | "host/protocol" | "host/broker" | "host/bridge" => &["core"],
         "host/holder" => &["term"],
+        "host/detector" => &["core", "term"],
         "host/runtime" => &["core", "broker"],
         "host/catalog" => &["manifest"],
         "host/agents" => &["catalog", "runtime", "broker"],
@@ -28,7 +31,7 @@ fn allowed(folder: &str) -> Option<&'static [&'static str]> {
 }
 
 fn does_input_and_output(folder: &str) -> bool {
-    let pure = ["core", "term", "manifest"];
+    let pure = ["core", "term", "manifest", "detector"];
     folder
         .strip_prefix("host/")
         .is_some_and(|name| !pure.contains(&name) && !FOR_INPUT_AND_OUTPUT.contains(&name))
