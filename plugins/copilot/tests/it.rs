@@ -160,3 +160,12 @@ fn tokens_are_not_granted_and_an_id_is_never_a_pattern() {
     assert!(matches!(home().read(&Place::new(ROOT, "config.json"), 0, 1), Err(Denial::NotGranted(_))));
     assert!(home().session::<Copilot>("*").is_err());
 }
+
+#[test]
+fn a_replacement_is_an_edit() {
+    let input = json!({"path": "a", "old_str": "1", "new_str": "2"});
+    let call = json!({"toolCallId": "c", "name": "edit", "arguments": input});
+    let read = read(&[record(1, "assistant.message", json!({"toolRequests": [call]}))]);
+    let edit = &read.tools()[0].edits[0];
+    assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
+}

@@ -209,3 +209,13 @@ fn only_a_hook_or_a_resume_binds_exactly() {
     store.run("INSERT INTO session (id, directory, time_updated) VALUES ('t', '/p', 1)");
     assert!(matches!(bind(&["opencode"], None), Bond::NotBound(_)));
 }
+
+#[test]
+fn a_replacement_is_an_edit() {
+    let mut store = Store::new();
+    let state = json!({"status": "running", "input": {"filePath": "a", "oldString": "1", "newString": "2"}});
+    store.put(1, running(), json!({"type": "tool", "tool": "edit", "callID": "c", "state": state}));
+    let read = store.read();
+    let edit = &read.tools()[0].edits[0];
+    assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
+}

@@ -163,3 +163,12 @@ fn a_name_given_late_in_a_long_session_is_listed() {
         (Some("Mine"), Some("Mine"))
     );
 }
+
+#[test]
+fn a_replacement_is_an_edit() {
+    let input = json!({"file_path": "a", "old_string": "1", "new_string": "2"});
+    let call = json!({"type": "tool_use", "id": "c", "name": "Edit", "input": input});
+    let read = read(&lines(&[reply("r", call, 1)]), 1);
+    let edit = &read.tools()[0].edits[0];
+    assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
+}

@@ -148,3 +148,13 @@ fn clear_outdates_the_launch_id_and_the_next_prompt_names_its_successor() {
     agent.processes[0].started = hive_sdk::rfc3339("2026-12-25T09:00:00Z").unwrap();
     assert_eq!(exact(&home, &agent).as_deref(), Some(first));
 }
+
+#[test]
+fn a_replacement_is_an_edit() {
+    let input = json!({"file_path": "a", "old_string": "1", "new_string": "2"});
+    let mut reply = reply("r");
+    reply["toolCalls"] = json!([{"id": "c", "name": "replace", "status": "success", "args": input}]);
+    let read = read(&[reply]);
+    let edit = &read.tools()[0].edits[0];
+    assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
+}

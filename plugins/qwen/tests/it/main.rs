@@ -137,3 +137,12 @@ fn the_runtime_file_of_this_very_process_binds() {
         assert!(home.watches(ROOT, &path));
     }
 }
+
+#[test]
+fn a_replacement_is_an_edit() {
+    let input = json!({"file_path": "a", "old_string": "1", "new_string": "2"});
+    let call = json!({"functionCall": {"id": "c", "name": "edit", "args": input}});
+    let read = read(&[json!({"type": "assistant", "message": {"parts": [call]}})]);
+    let edit = &read.tools()[0].edits[0];
+    assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
+}
