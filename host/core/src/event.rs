@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Millis, Outcome, WaitKind};
+use crate::gauges::{Fill, Window};
+use crate::{Cause, Millis, Outcome, WaitKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -23,28 +24,88 @@ pub enum EventKind {
     Model(String),
     Release(String),
     ForkedFrom(String),
-    TurnStarted { id: String },
-    TurnEnded { outcome: Outcome, detail: Option<String> },
-    PromptQueued { text: String },
-    PromptDequeued { text: String },
-    Message { id: String, role: Role, text: String },
-    MessageCut { id: String },
-    Remove { id: String },
-    Rewind { id: String },
+    TurnStarted {
+        id: String,
+    },
+    TurnEnded {
+        outcome: Outcome,
+        detail: Option<String>,
+    },
+    /// Follows the `TurnEnded` of a turn that failed.
+    Failure(Failure),
+    Quota(Window),
+    Context(Fill),
+    PromptQueued {
+        text: String,
+    },
+    PromptDequeued {
+        text: String,
+    },
+    Message {
+        id: String,
+        role: Role,
+        text: String,
+    },
+    MessageCut {
+        id: String,
+    },
+    Remove {
+        id: String,
+    },
+    Rewind {
+        id: String,
+    },
     Compacted,
-    ToolStarted { id: String, name: String, summary: String, input: String },
-    ToolEdits { id: String, edits: Vec<Edit> },
-    ToolEnded { id: String, outcome: Outcome, output: String },
-    WaitStarted { id: String, kind: WaitKind, text: String, choices: Vec<String> },
-    WaitEnded { id: String },
-    Usage { request: String, model: Option<String>, tokens: Tokens, cost: Option<f64> },
-    SubagentStarted { id: String, title: String },
-    SubagentEnded { id: String, outcome: Outcome },
-    Background { tasks: u32 },
+    ToolStarted {
+        id: String,
+        name: String,
+        summary: String,
+        input: String,
+    },
+    ToolEdits {
+        id: String,
+        edits: Vec<Edit>,
+    },
+    ToolEnded {
+        id: String,
+        outcome: Outcome,
+        output: String,
+    },
+    WaitStarted {
+        id: String,
+        kind: WaitKind,
+        text: String,
+        choices: Vec<String>,
+    },
+    WaitEnded {
+        id: String,
+    },
+    Usage {
+        request: String,
+        model: Option<String>,
+        tokens: Tokens,
+        cost: Option<f64>,
+    },
+    SubagentStarted {
+        id: String,
+        title: String,
+    },
+    SubagentEnded {
+        id: String,
+        outcome: Outcome,
+    },
+    Background {
+        tasks: u32,
+    },
     Idle,
     Working,
-    Blocked { kind: WaitKind, text: String },
-    Unreadable { reason: String },
+    Blocked {
+        kind: WaitKind,
+        text: String,
+    },
+    Unreadable {
+        reason: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +147,15 @@ impl Edit {
         }
         kept
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub cause: Cause,
+    /// When a usage limit ends.
+    pub resets_at: Option<Millis>,
+    /// The agent will then continue the turn by itself.
+    pub goes_on: bool,
 }
 
 /// `input` leaves out `cached` and `cache_write`.

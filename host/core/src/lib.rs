@@ -5,6 +5,7 @@
 pub mod authority;
 pub mod conversation;
 pub mod event;
+pub mod gauges;
 pub mod grants;
 pub mod identity;
 pub mod plain;
@@ -14,5 +15,5 @@ pub mod screen;
 mod status;
 mod time;
 
-pub use status::{Outcome, Status, WaitKind};
+pub use status::{Cause, Outcome, Status, WaitKind};
 pub use time::Millis;

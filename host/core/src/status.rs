@@ -26,6 +26,19 @@ pub enum Outcome {
     Failed,
 }
 
+/// Why a turn failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    UsageLimit,
+    Overloaded,
+    Auth,
+    ContextFull,
+    Network,
+    #[default]
+    Other,
+}
+
 impl Status {
     pub fn as_str(self) -> &'static str {
         match self {

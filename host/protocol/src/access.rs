@@ -29,7 +29,10 @@ const REACH: &[(Reach, &str)] = &[
         "conversation.read conversation.send conversation.options conversation.files conversation.draft \
          conversation.set_draft",
     ),
-    (Reach::Pane(&["pane"]), "queue.list approval.list approval.log approval.standing"),
+    (
+        Reach::Pane(&["pane"]),
+        "agent.stop queue.resume queue.list approval.list approval.log approval.standing",
+    ),
     (Reach::Pane(&["target"]), "agent.get agent.prompt agent.send agent.keys agent.read"),
     (Reach::Pane(&["pane", "target"]), "agent.explain"),
     (

@@ -326,6 +326,9 @@ macro_rules! for_all_methods {
             "queue.edit" QueueEdit => "queued_prompt" ThePrompt, Write, Agent;
             "queue.cancel" QueueCancel => "ok" Done, Write, Agent;
             "queue.retry" QueueRetry => "queued_prompt" ThePrompt, Write, Agent;
+            "queue.resume" QueueResume => "ok" Done, Write, Agent;
+            "agent.stop" AgentStop => "ok" Done, Write, Agent;
+            "quota.list" QuotaList => "quota" Quotas, Read, Agent;
             "approval.list" ApprovalList => "approval_list" ApprovalRequests, Read, Agent;
             "approval.answer" ApprovalAnswer => "approval_record" ApprovalRecord, Write, Admin;
             "approval.standing" ApprovalStanding => "standing_answers" StandingAnswers, Read, Agent;

@@ -72,7 +72,7 @@ fn text_bytes(kind: &EventKind) -> usize {
                 + choices.iter().map(|choice| size_of::<String>() + choice.len()).sum::<usize>()
         }
         Usage { request, model, .. } => request.len() + model.as_ref().map_or(0, String::len),
-        Compacted | Background { .. } | Idle | Working => 0,
+        Compacted | Background { .. } | Failure(_) | Quota(_) | Context(_) | Idle | Working => 0,
     }
 }
 

@@ -73,8 +73,12 @@ impl Send {
         let text = if self.text == "-" { read_prompt()? } else { self.text };
         if self.wait {
             // An agent that gives no replies says so now, before it has the prompt.
-            let look =
-                || AgentReply { pane: self.tile.pane(), timeout_ms: 0, prompt_id: Some(String::new()) };
+            let look = || AgentReply {
+                through_reset: false,
+                pane: self.tile.pane(),
+                timeout_ms: 0,
+                prompt_id: Some(String::new()),
+            };
             if let Some(refusal) = host.call_across_crashes(look).err().filter(|it| it.code == "UNSUPPORTED")
             {
                 return Err(Failure::new(refusal.code, format!("nothing was sent: {}", refusal.message)));
@@ -118,6 +122,7 @@ impl Read {
         let left = countdown(if self.poll { 0 } else { self.timeout });
         let collect = |reader| {
             host.call_across_crashes(|| AgentCollect {
+                through_reset: false,
                 pane: self.tile.pane(),
                 reader,
                 timeout_ms: left(),
@@ -129,6 +134,7 @@ impl Read {
             |reply: &Result<_, Failure>| !reply.as_ref().is_err_and(|it| it.code == "UNAUTHORIZED");
         let reply = host.own_pane().map(collect).filter(is_allowed).unwrap_or_else(|| {
             host.call_across_crashes(|| AgentReply {
+                through_reset: false,
                 pane: self.tile.pane(),
                 timeout_ms: left(),
                 prompt_id: self.prompt.clone(),
@@ -163,8 +169,12 @@ impl Read {
 impl Wait {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         let left = countdown(self.timeout.unwrap_or(u64::MAX));
-        let request =
-            || AgentUntil { pane: self.tile.pane(), statuses: self.until.clone(), timeout_ms: left() };
+        let request = || AgentUntil {
+            through_reset: false,
+            pane: self.tile.pane(),
+            statuses: self.until.clone(),
+            timeout_ms: left(),
+        };
         let waited = host.call_across_crashes(request)?;
         let status = waited.status.map_or("without an agent", AgentStatus::as_str);
         if !waited.matched {

@@ -77,6 +77,11 @@ impl State {
         self.lease.is_some() || self.live_tracks().any(|(_, track)| track.claim.is_some())
     }
 
+    /// Whether the journal has told how the last turn ended.
+    pub fn has_journalled_outcome(&self) -> bool {
+        self.tracks.get(&Source::Journal).is_some_and(|track| track.outcome(&self.turns).is_some())
+    }
+
     /// A stored state, made ready to carry on. It was stored when its status changed, which exact evidence can
     /// tell before the screen does. That screen is long gone, and must not outlast the evidence now.
     pub fn resumed(mut self) -> State {

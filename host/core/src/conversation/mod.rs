@@ -70,7 +70,7 @@ impl Conversation {
         let at = at.unwrap_or(now);
         let is_own = subagent.is_none();
         let revision = self.version.revision + 1;
-        if !matches!(kind, EventKind::Usage { .. }) {
+        if !matches!(kind, EventKind::Usage { .. } | EventKind::Quota(_) | EventKind::Context(_)) {
             self.version.revision = revision;
         }
         match kind {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use crate::event::{Edit, EventKind, Role};
+use crate::event::{Edit, EventKind, Failure, Role};
 use crate::{Millis, Outcome};
 
 const KEPT_TURNS: usize = 64;
@@ -57,6 +57,8 @@ pub struct Turn {
     /// None while it runs, and if the agent was killed during it.
     pub outcome: Option<Outcome>,
     pub detail: Option<String>,
+    /// Why it failed, if its provider says.
+    pub failure: Option<Failure>,
     first_position: u64,
 }
 
@@ -137,7 +139,11 @@ impl Thread {
             EventKind::TurnEnded { outcome, detail } if !inherited => {
                 if let Some(turn) = self.turns.back_mut() {
                     (turn.outcome, turn.detail) = (Some(outcome), detail);
+                    turn.failure.take_if(|_| outcome != Outcome::Failed);
                 }
+            }
+            EventKind::Failure(failure) if !inherited => {
+                self.turns.back_mut().into_iter().for_each(|turn| turn.failure = Some(failure));
             }
             EventKind::Message { id, role, text } => {
                 self.put(item(id, Body::Message { role, text, cut: false }));
@@ -201,6 +207,7 @@ impl Thread {
             started: at,
             outcome: None,
             detail: None,
+            failure: None,
             first_position: self.next_position,
         });
     }

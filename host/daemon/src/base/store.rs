@@ -176,6 +176,13 @@ impl Store {
         Ok(transaction.commit()?)
     }
 
+    /// Stores them in this order after all others of their kind, or changes nothing.
+    pub fn put_last<R: Record>(&self, records: &[R]) -> Result<(), StoreError> {
+        let transaction = self.connection.unchecked_transaction()?;
+        records.iter().try_for_each(|record| self.remove(record).and_then(|()| self.put(record)))?;
+        Ok(transaction.commit()?)
+    }
+
     /// For a change that has already happened, and that nobody could be refused.
     pub fn note<R: Record>(&self, record: &R) {
         self.follow(record, Some(serde_json::to_string(record).expect("a record has string keys")));

@@ -6,6 +6,7 @@ pub mod conversation;
 pub mod history;
 pub mod modules;
 pub mod notifications;
+pub mod quota;
 pub mod review;
 mod search;
 pub mod tasks;

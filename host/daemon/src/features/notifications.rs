@@ -8,6 +8,7 @@ use hive_config::NotifyVia;
 use hive_core::plain;
 use hive_protocol::Event;
 use hive_protocol::methods::{Notification, NotificationKind};
+use serde_json::json;
 use tokio::process::Command;
 
 use crate::base::{home, subprocess};
@@ -45,6 +46,7 @@ impl Attendant for Notifications {
                 .unwrap_or(if argv.is_empty() { NotifyVia::Auto } else { NotifyVia::Off })
                 .as_str()
                 .into(),
+            trouble: summary.trouble.clone(),
         };
         fleet.events.publish(Event::Notification(notification.clone()));
 
@@ -55,6 +57,7 @@ impl Attendant for Notifications {
                 "HIVE_NOTIFY_KIND",
                 if kind == NotificationKind::Blocked { "blocked" } else { "done" }.to_owned(),
             ),
+            ("HIVE_NOTIFY_CAUSE", json!(summary.trouble.cause).as_str().unwrap_or_default().to_owned()),
             ("HIVE_NOTIFY_TITLE", notification.title),
             ("HIVE_NOTIFY_BODY", notification.body),
             ("HIVE_NOTIFY_PANE", summary.pane.to_string()),

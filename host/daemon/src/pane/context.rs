@@ -17,6 +17,7 @@ use tokio::net::UnixStream;
 use tokio::sync::mpsc;
 
 use super::announce::OutputTurns;
+use super::resumptions::Resumptions;
 use super::{News, Offer, Pane};
 use crate::base::{Environment, Events, Store, Vault, random};
 use crate::registry::Registries;
@@ -35,15 +36,27 @@ pub struct Context {
     pub providers: Providers,
     pub(super) outside: Rc<dyn Outside>,
     pub(super) output_turns: OutputTurns,
+    pub(super) resumptions: Resumptions,
 }
 
 impl Context {
     pub fn new(places: Places, store: Store, outside: Rc<dyn Outside>) -> Context {
-        let (events, vault, output_turns) = Default::default();
+        let (events, vault, output_turns, resumptions) = Default::default();
         let (agents, providers) =
             (Registries::new(&places.paths), Providers::new(places.paths.cache.clone()));
         let (generation, store) = (random::hex(), Rc::new(store));
-        Context { places, generation, store, events, vault, agents, providers, outside, output_turns }
+        Context {
+            places,
+            generation,
+            store,
+            events,
+            vault,
+            agents,
+            providers,
+            outside,
+            output_turns,
+            resumptions,
+        }
     }
 
     /// The sessions that agents have stored where `env` says.

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
+use hive_core::gauges::Fill;
 use hive_core::identity::Source;
 use hive_core::plain;
-use hive_protocol::methods::{Evidence, Explanation, IdentityEvidence, PaneFacts, PaneSummary, Question};
+use hive_protocol::methods::{
+    ContextFill, Evidence, Explanation, IdentityEvidence, PaneFacts, PaneSummary, Question,
+};
 use hive_protocol::{Code, Error};
 
 use super::prompts::Obstacle;
@@ -38,6 +41,11 @@ impl PaneState {
             note: self.note(),
             exit: self.exit,
             access: self.record.confined.as_ref().map(|confined| confined.level),
+            outcome: self.last_ending().map(|end| end.outcome.into()),
+            trouble: self.trouble(),
+            context: running
+                .and_then(|it| it.observed.gauges.context)
+                .map(|(_, Fill { used, size })| ContextFill { used, size }),
         }
     }
 
@@ -134,6 +142,7 @@ impl PaneState {
             exit: self.exit,
             note: self.note(),
             evidence: evidence.chain(held).collect(),
+            trouble: self.trouble(),
         }
     }
 
@@ -148,6 +157,9 @@ impl PaneState {
             return "no agent runs in the pane".to_owned();
         }
         let is_pending = self.prompts.pending().next().is_some();
+        if let Some(why) = self.why_held().filter(|_| self.trouble().held) {
+            return why;
+        }
         match self.obstacle() {
             Some(obstacle) if is_pending => format!("a prompt has yet to start: {obstacle}"),
             None if is_pending => "a prompt has yet to start".to_owned(),

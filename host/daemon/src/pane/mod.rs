@@ -11,6 +11,7 @@ mod capture;
 pub mod confinement;
 mod context;
 mod describe;
+mod ending;
 mod evidence;
 mod holder_process;
 pub mod hooks;
@@ -27,6 +28,7 @@ mod recognise;
 mod record;
 mod reported;
 mod resident;
+mod resumptions;
 mod revival;
 mod state;
 mod status;
@@ -53,9 +55,10 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 pub use self::confinement::Confined;
 pub use self::context::{Briefing, Context, Host, Later, Machine};
+
 pub use self::holder_process::HolderProcess;
 pub use self::notice::{News, Noticed};
-pub use self::prompts::{MAX_KEY_BYTES, Obstacle, Offer, Policy, Prompt, Ticket, check_prompt};
+pub use self::prompts::{Halt, MAX_KEY_BYTES, Obstacle, Offer, Policy, Prompt, Ticket, check_prompt};
 pub use self::record::{Lineage, Memory, PaneRecord, Stored};
 pub use self::reported::{Hold, Reported};
 pub use self::resident::Resident;

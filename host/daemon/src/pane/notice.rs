@@ -6,7 +6,7 @@ use hive_protocol::methods::{AgentStatus, NotificationKind, PaneSummary};
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, PaneState};
-use crate::base::{Store, record};
+use crate::base::{Store, clock, record};
 
 #[derive(Clone)]
 pub struct News {
@@ -46,7 +46,7 @@ impl Noticed {
 
 impl Pane {
     pub(super) fn notice(&self, state: &mut PaneState) {
-        let Some(status) = state.status() else { return };
+        let Some(status) = state.status().filter(|_| !state.is_ending_in_doubt()) else { return };
         let verdict = state.running().map(|resident| resident.verdict());
         let (turns, outcome) = verdict.map_or((0, None), |verdict| (verdict.turns_ended, verdict.outcome));
         let (before, is_reported) = (state.noticed, state.hold().is_some());
@@ -63,7 +63,12 @@ impl Pane {
         };
         let summary = state.summary();
         let reported = state.hold().and_then(|hold| hold.message.clone());
-        let detail = reported.or(summary.question.clone());
+        let failure = summary.trouble.cause.map(|cause| {
+            let words = summary.trouble.detail.as_deref().unwrap_or_default();
+            let resumes = state.resumes_at().map(|at| format!(", goes on at {}", clock::in_words(at)));
+            format!("{}{}. {words}", cause.in_words(), resumes.unwrap_or_default())
+        });
+        let detail = reported.or(summary.question.clone()).or(failure);
         self.host.notice(&News { kind, what, detail, summary });
     }
 }

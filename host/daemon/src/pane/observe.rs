@@ -10,7 +10,8 @@ use hive_catalog::Entry;
 use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence};
 use hive_core::conversation::Conversation;
-use hive_core::event::{Bond, Event};
+use hive_core::event::{Bond, Event, EventKind, Failure};
+use hive_core::gauges::Gauges;
 use tokio::sync::mpsc;
 
 use super::context::Provider;
@@ -33,6 +34,9 @@ pub struct Observed {
     /// The end of a long journal, to show while all of it is read.
     pub tail: Option<Conversation>,
     pub fault: Option<String>,
+    pub gauges: Gauges,
+    /// What a hook or a state file last said of a failure, for a journal that is silent on it.
+    pub(super) told_failure: (Option<Failure>, Option<String>),
     /// It outlasts the bond, since agents unbind as they leave.
     exact_session: Option<String>,
     unbound_since: Option<Millis>,
@@ -56,6 +60,9 @@ impl Observed {
     }
 
     fn set_bond(&mut self, bond: Bond, now: Millis) {
+        if matches!((&bond, &self.exact_session), (Bond::Exact(tie), Some(last)) if tie.session != *last) {
+            self.gauges.context = None;
+        }
         match &bond {
             Bond::Exact(tie) => (self.exact_session, self.unbound_since) = (Some(tie.session.clone()), None),
             Bond::Guess(_) => (self.exact_session, self.unbound_since) = (None, None),
@@ -141,15 +148,11 @@ impl Resident {
         let observed = &mut self.observed;
         match observation {
             Observation::Bond(bond) => observed.set_bond(bond, now()),
-            Observation::State(events) => {
-                events.iter().for_each(|event| self.detector.event(Channel::StateFile, event, now()))
-            }
+            Observation::State(events) => self.take_in_word(Channel::StateFile, events),
             Observation::Announced(session) => {
                 self.announced = self.pid.map(|pid| Announced { pid, session })
             }
-            Observation::Hook(events) => {
-                events.iter().for_each(|event| self.detector.event(Channel::Hook, event, now()))
-            }
+            Observation::Hook(events) => self.take_in_word(Channel::Hook, events),
             Observation::Opened => {
                 (observed.conversation, observed.backlog) = (Conversation::default(), Some(VecDeque::new()));
                 observed.tail = None;
@@ -179,6 +182,20 @@ impl Resident {
         }
     }
 
+    fn take_in_word(&mut self, channel: Channel, events: Vec<Event>) {
+        for event in events {
+            self.detector.event(channel, &event, now());
+            self.observed.gauges.apply(&event, now());
+            match event.kind {
+                _ if event.subagent.is_some() => {}
+                EventKind::TurnStarted { .. } => self.observed.told_failure = (None, None),
+                EventKind::TurnEnded { detail, .. } => self.observed.told_failure = (None, detail),
+                EventKind::Failure(failure) => self.observed.told_failure.0 = Some(failure),
+                _ => {}
+            }
+        }
+    }
+
     fn take_in_journal(&mut self, events: Vec<Event>) {
         let (observed, now) = (&mut self.observed, now());
         // A guessed journal may be another pane's, so it has no say in this one's status or replies.
@@ -200,6 +217,7 @@ impl Resident {
                 (Some(evidence), None) => self.detector.evidence(evidence, now),
                 (None, _) => {}
             }
+            observed.gauges.apply(&event, now);
             observed.conversation.apply(event, now);
         }
         observed.conversation.keep_recent(KEPT_CONVERSATION_BYTES);

@@ -77,6 +77,7 @@ impl PaneState {
             noticed: Noticed::load(store, record.id),
             reported: Reported::load(store, &record),
             approvals: Approvals::load(store, record.id),
+            prompts: Prompts::new(prompts, store.get(&record.id.to_string())),
             record,
             hello: None,
             greeted: false,
@@ -87,7 +88,7 @@ impl PaneState {
             exit: None,
             closed: false,
             resident: None,
-            prompts: Prompts::new(prompts),
+
             typing: Typing::default(),
             watchers: 0,
             connected: true,
@@ -229,7 +230,8 @@ impl PaneState {
     pub(super) fn next_deadline(&self) -> Option<Millis> {
         let resident =
             self.running().and_then(|resident| resident.next_deadline(&self.screen, self.screen_at));
-        [resident, self.scan.due(), self.hold().map(|hold| hold.expires)]
+        let ending = self.running().and_then(Resident::ending_doubted_until);
+        [resident, ending, self.halt_deadline(), self.scan.due(), self.hold().map(|hold| hold.expires)]
             .into_iter()
             .flatten()
             .min()

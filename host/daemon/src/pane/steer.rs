@@ -17,8 +17,9 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(200);
 const EFFECT: Duration = Duration::from_secs(3);
 
 impl Pane {
-    /// Returns once the turn has ended, or the agent has had time to end it.
+    /// Returns once the turn has ended, or the agent has had time to end it. The queue holds afterwards.
     pub async fn interrupt(self: &Rc<Self>) -> Result<(), Error> {
+        self.halt();
         for (index, key) in self.agent()?.agent.prompt.interrupt.iter().enumerate() {
             // In an agent at rest, the same keys may open a menu.
             let pause = if index == 0 { Duration::ZERO } else { BETWEEN_KEYS };

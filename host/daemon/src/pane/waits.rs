@@ -19,6 +19,8 @@ pub struct Wait<'a> {
     pub statuses: &'a [AgentStatus],
     pub deadline: Instant,
     pub takes_done_for_idle: &'a dyn Fn() -> bool,
+    /// Nothing at rest counts while the work will go on by itself.
+    pub through_reset: bool,
     /// Only this prompt's turn counts, and later prompts may be waiting. Otherwise none may be.
     pub turn: Option<&'a mut TurnWatch>,
 }
@@ -32,15 +34,17 @@ pub struct TurnWatch {
 }
 
 impl Wait<'_> {
-    /// The one predicate of every wait for a status.
-    fn is_over(&mut self, state: &PaneState) -> Result<bool, Error> {
+    /// The one predicate of every wait for a status: whether it matched, once it is over.
+    fn end(&mut self, state: &PaneState) -> Result<Option<bool>, Error> {
         state.check_is_live()?;
         let has_begun = self.turn.as_mut().map(|turn| turn.follow(state)).transpose()?;
-        let Some(status) = state.status() else { return Ok(false) };
+        let is_pause = self.through_reset && !state.is_busy() && state.is_going_on();
+        let Some(status) = state.status().filter(|_| !is_pause) else { return Ok(None) };
         let rests = matches!(status, AgentStatus::Idle | AgentStatus::Done);
         let stands_in = rests && self.statuses.contains(&AgentStatus::Idle) && (self.takes_done_for_idle)();
-        Ok((stands_in || self.statuses.contains(&status))
-            && has_begun.unwrap_or(!rests || state.is_at_rest()))
+        let matches = (stands_in || self.statuses.contains(&status))
+            && has_begun.unwrap_or(!rests || state.is_at_rest());
+        Ok((matches || state.has_held_prompts()).then_some(matches))
     }
 }
 
@@ -94,13 +98,13 @@ impl Pane {
         self.within(FIRST_REPORT.saturating_sub(age), |state| state.can_come_to(statuses)).await
     }
 
-    /// False at the deadline. It fails when the pane ends, or once it is clear that no such status will come.
+    /// False at the deadline, and on a held queue. It fails when the pane ends, or once it is clear that no such status will come.
     pub async fn await_status(&self, mut wait: Wait<'_>) -> Result<bool, Error> {
         let (statuses, deadline) = (wait.statuses, Some(wait.deadline));
-        let ended = self.until(deadline, |state| wait.is_over(state).map(|is| is.then_some(())).transpose());
+        let ended = self.until(deadline, |state| wait.end(state).transpose());
         tokio::select! {
             biased;
-            ended = ended => Ok(ended?.transpose()?.is_some()),
+            ended = ended => Ok(ended?.transpose()? == Some(true)),
             Ok(refusal) = self.until_hopeless(statuses) => Err(refusal),
         }
     }

@@ -10,7 +10,7 @@ use super::tokens::Tokens;
 use super::traffic::Traffic;
 use super::uhp::backend::Streams;
 use crate::base::Store;
-use crate::features::{automations, conversation, history, modules, notifications, tasks, together};
+use crate::features::{automations, conversation, history, modules, notifications, quota, tasks, together};
 use crate::fleet::Fleet;
 use crate::pane::{Context, Machine};
 
@@ -38,6 +38,7 @@ impl Daemon {
         fleet.be_attended_by(vec![
             Rc::new(conversation::Conversations(fleet.clone())),
             Rc::new(notifications::Notifications::new(&fleet)),
+            Rc::new(quota::QuotaKeeper(fleet.clone())),
             schedules.clone(),
             board.clone(),
             modules.clone(),

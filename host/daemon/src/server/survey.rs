@@ -9,7 +9,7 @@ use super::recovery;
 pub use crate::base::store::StoreError;
 use crate::base::{Record, Store};
 use crate::features::modules::{self, ui};
-use crate::features::{automations, conversation, review, tasks, together};
+use crate::features::{automations, conversation, quota, review, tasks, together};
 use crate::fleet::{launch, layout};
 use crate::pane::{self, approvals, prompts};
 
@@ -33,6 +33,7 @@ const KINDS: &[Kind] = &[
     kind::<launch::Starting>(),
     kind::<layout::Layout>(),
     kind::<modules::ModulePane>(),
+    kind::<pane::Halt>(),
     kind::<pane::Memory>(),
     kind::<pane::Noticed>(),
     kind::<pane::PaneRecord>(),
@@ -40,6 +41,7 @@ const KINDS: &[Kind] = &[
     kind::<pane::Revival>(),
     kind::<PathLease>(),
     kind::<prompts::Prompt>(),
+    kind::<quota::Account>(),
     kind::<recovery::Stopped>(),
     kind::<review::notes::Note>(),
     kind::<Task>(),

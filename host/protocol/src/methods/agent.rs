@@ -133,11 +133,14 @@ wire! {
         /// Waits for the reply to this prompt instead, whatever was sent later.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub prompt_id: Option<String>,
+        /// Waits on while the work will go on by itself, as at the reset of a usage limit.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub through_reset: bool,
     }
 
     pub struct TurnReply {
         pub pane: PaneId,
-        /// Null if the time ran out first.
+        /// Null if the time ran out first, or if the prompt waits in a held queue.
         pub outcome: Option<TurnOutcome>,
         pub text: Option<String>,
         pub truncated: bool,
@@ -145,6 +148,8 @@ wire! {
         pub note: Option<String>,
         pub status: Option<AgentStatus>,
         pub question: Option<String>,
+        #[serde(flatten)]
+        pub trouble: super::Trouble,
     }
 
     /// Waits for a status. `idle` matches `done` too; neither matches while a prompt has yet to start.
@@ -154,14 +159,19 @@ wire! {
         pub pane: PaneRef,
         pub statuses: Vec<AgentStatus>,
         pub timeout_ms: u64,
+        /// Waits on while the work will go on by itself, as at the reset of a usage limit.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub through_reset: bool,
     }
 
     pub struct Waited {
         pub matched: bool,
         pub pane: PaneId,
         pub status: Option<AgentStatus>,
-        /// What stood in the way, if the time ran out.
+        /// What stood in the way, if it did not match. A held queue ends the wait at once.
         pub note: Option<String>,
+        #[serde(flatten)]
+        pub trouble: super::Trouble,
     }
 
     /// Says which agent runs in a pane, in what state, and on what evidence.
@@ -197,6 +207,8 @@ wire! {
         /// Why it, or its agent, did not come back after a reboot.
         pub note: Option<String>,
         pub evidence: Vec<Evidence>,
+        #[serde(flatten)]
+        pub trouble: super::Trouble,
     }
 
     pub struct IdentityEvidence {

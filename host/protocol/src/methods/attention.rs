@@ -22,6 +22,8 @@ wire! {
         pub body: String,
         /// How a client in a terminal should pass it on: `auto`, `bell`, `osc9`, `osc777`, `osc99` or `off`.
         pub via: String,
+        #[serde(flatten)]
+        pub trouble: super::Trouble,
     }
 
     #[derive(Copy, Eq)]

@@ -93,6 +93,12 @@ wire! {
         pub note: Option<String>,
         /// The level that the kernel keeps it to. Null if there is none.
         pub access: Option<super::AccessLevel>,
+        /// How the last turn ended. Null while one runs.
+        pub outcome: Option<super::TurnOutcome>,
+        #[serde(flatten)]
+        pub trouble: super::Trouble,
+        /// Null where the agent records nothing of it.
+        pub context: Option<super::ContextFill>,
     }
 
     /// How a pane's process ended. Both are null if its holder was lost.

@@ -32,6 +32,9 @@ wire! {
         pub timeout_ms: u64,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub prompt_id: Option<String>,
+        /// Waits on while the work will go on by itself, as at the reset of a usage limit.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub through_reset: bool,
     }
 
     /// Queues a message for the agent that started `pane`, in place of the reply of the running turn.

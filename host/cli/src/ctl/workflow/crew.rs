@@ -175,7 +175,12 @@ impl<'a> Crew<'a> {
         let left = countdown(self.timeout);
         let until = |status| {
             let statuses = vec![status, AgentStatus::Idle];
-            let wait = || AgentUntil { pane: pane.into(), statuses: statuses.clone(), timeout_ms: left() };
+            let wait = || AgentUntil {
+                through_reset: false,
+                pane: pane.into(),
+                statuses: statuses.clone(),
+                timeout_ms: left(),
+            };
             self.host.call_across_crashes(wait).ok().filter(|waited| waited.matched)?.status
         };
         // Whoever waits for the workflow would not know that a dialog holds it up.
@@ -186,6 +191,7 @@ impl<'a> Crew<'a> {
             }
         }
         let reply = self.host.call_across_crashes(|| AgentReply {
+            through_reset: false,
             pane: pane.into(),
             timeout_ms: left(),
             prompt_id: prompt_id.clone(),

@@ -44,6 +44,12 @@ impl Handle<Fleet> for ConversationSend {
     }
 }
 
+impl Handle<Fleet> for AgentStop {
+    async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
+        steer::stop(&fleet.store, &fleet.find(&self.pane)?).await.map(|()| Done {})
+    }
+}
+
 struct Sender<'a, C> {
     fleet: &'a Fleet,
     call: &'a C,

@@ -17,15 +17,14 @@ pub const STEADY: Duration = Duration::from_millis(700);
 
 pub async fn stop(store: &Store, pane: &Rc<Pane>) -> Result<(), Error> {
     if !pane.state().is_busy() {
-        return Ok(());
+        return pane.interrupt().await;
     }
     let mut draft = Draft::load(store, pane.id);
     draft.recalled = last_prompt(&pane.state());
     store.note(&draft);
     pane.interrupt().await?;
-    // A prompt that the agent puts back into its box would hold up those that wait.
-    let has_queue = pane.state().prompts().pending().next().is_some();
-    if has_queue && pane.within(STEADY, |state| matches!(state.obstacle(), Some(Obstacle::Draft(_)))).await? {
+    // A prompt that the agent puts back into its box would hold up those that wait, and the next.
+    if pane.within(STEADY, |state| matches!(state.obstacle(), Some(Obstacle::Draft(_)))).await? {
         clear_recalled(store, pane).await?;
     }
     Ok(())

@@ -44,7 +44,11 @@ impl Handle<Together> for AgentCollect {
     async fn handle(self, together: &Rc<Together>, call: &impl Caller) -> Result<TurnReply, Error> {
         let pane = together.fleet.find(&self.pane)?;
         let within = |timeout_ms: u64| {
-            call.while_connected(pane.await_reply(self.prompt_id.as_deref(), after_millis(timeout_ms)))
+            call.while_connected(pane.await_reply(
+                self.prompt_id.as_deref(),
+                after_millis(timeout_ms),
+                self.through_reset,
+            ))
         };
         let question = |state: &PaneState| approvals::question_for(state, self.reader);
         // A supervisor and its worker would otherwise wait for each other.

@@ -146,9 +146,9 @@ async fn relaunch(fleet: &Rc<Fleet>, pane: NewPane, mut stored: Stored) -> Resul
             successor.revival = Some(Revival { left: None, ..revival.clone() });
             successor.memory = Some(Memory::of_session(revival.pane, &revival.agent, session))
                 .filter(|_| pane.agent.is_some());
-            prompts::carry_over(&fleet.store, &mut successor.prompts, true);
+            prompts::carry_over(&fleet.store, &mut successor, true);
         }
-        _ => prompts::carry_over(&fleet.store, &mut successor.prompts, false),
+        _ => prompts::carry_over(&fleet.store, &mut successor, false),
     }
     let kept: Vec<String> = successor.prompts.iter().map(|prompt| prompt.key.clone()).collect();
     let stale_revival = stored.revival.as_ref().filter(|_| successor.revival.is_none());

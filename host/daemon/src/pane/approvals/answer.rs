@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 use super::{Ruling, cut, keys, log, standing};
 use crate::base::invalid;
-use crate::pane::{Offer, Pane, PaneState};
+use crate::pane::{Offer, Pane, PaneState, Policy};
 
 const LONGEST_WORDS: usize = 8 << 10;
 
@@ -71,8 +71,12 @@ impl Pane {
         // A dialog, like ACP, has no place for a reason, so it follows as a prompt.
         if let (Verdict::Deny(Some(reason)), Some(keys::NAME | super::acp::NAME)) =
             (&verdict, record.via.as_deref())
-            && let Err(error) =
-                self.submit(Offer::queued(format!("Your last request was denied. {reason}"), None)).await
+            && let Err(error) = self
+                .submit(Offer {
+                    policy: Policy::First,
+                    ..Offer::of(format!("Your last request was denied. {reason}"))
+                })
+                .await
         {
             tracing::warn!("the reason for a denial in pane {}: {:?}", self.id, error.code);
         }

@@ -9,9 +9,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_agents::observe::{Errand, Hearing, HookAnswer, Hooked, Moment, Observation};
-use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence, Signal};
-use hive_core::event::Event;
+use hive_core::event::{Event, EventKind};
+use hive_core::{Millis, Outcome};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
@@ -59,7 +59,8 @@ pub async fn answer(Heard { pane, mut hearing, may_go_on }: Heard, end: impl Hoo
         Moment::Prompt => brief(&pane, line, false).await,
         Moment::Asking { wait, holds_dialog } => asking::ask(&pane, line, wait, holds_dialog, &events).await,
         Moment::Stopping if may_go_on => {
-            if !handover::hand_over(&pane, line).await {
+            let is_cut_short = |event: &Event| matches!(event.kind, EventKind::TurnEnded { outcome, .. } if outcome != Outcome::Finished);
+            if events.iter().any(is_cut_short) || !handover::hand_over(&pane, line).await {
                 believe(&pane, events);
             }
         }

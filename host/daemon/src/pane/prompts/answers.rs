@@ -7,7 +7,7 @@ use std::time::Duration;
 use hive_core::conversation::{Body, Item, Thread, Turn, Version};
 use hive_core::event::Role;
 use hive_core::{Millis, Outcome, Status};
-use hive_protocol::frame;
+
 use hive_protocol::methods::Delivery;
 
 use super::Prompts;
@@ -65,8 +65,7 @@ fn ending(prompts: &Prompts, resident: &Resident, prompt: &Prompt) -> Option<End
         None if !is_last => (Outcome::Interrupted, Some("the journal does not say how it ended".to_owned())),
         _ => return None,
     };
-    let text = text.map(|text| text[..text.floor_char_boundary(frame::MAX_BYTES)].to_owned());
-    Some(Ending { outcome, text, detail })
+    Some(Ending::new(outcome, text, detail, Some(turn)))
 }
 
 /// The turn that a prompt began, or that it carried on through a hook.

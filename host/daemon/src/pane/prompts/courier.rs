@@ -36,7 +36,7 @@ const ENTERS: u32 = 3;
 
 pub async fn deliver_pending(pane: Rc<Pane>) {
     loop {
-        let Some(prompt) = pane.state().prompts.pending().next().cloned() else { break };
+        let Some(prompt) = pane.state().next_prompt().cloned() else { break };
         let courier = Courier { pane: &pane, prompt: &prompt, before_command: OnceCell::new() };
         let result = match prompt.is_handed() {
             true => handover::confirm(&pane, &prompt).await,
@@ -45,7 +45,7 @@ pub async fn deliver_pending(pane: Rc<Pane>) {
         let may_still_run = result == Ok(Delivery::Entered);
         pane.update(|state| {
             state.prompts.is_typing = false;
-            if state.prompts.is_pending(&prompt) {
+            if state.is_next(&prompt) {
                 state.prompts.conclude(&pane.context.store, &prompt.key, result);
             }
         });
@@ -343,7 +343,7 @@ impl Courier<'_> {
         test: impl Fn(&PaneState, &Resident) -> Option<T>,
     ) -> Result<Option<T>, Error> {
         let found = self.pane.until(deadline, |state| {
-            let is_pending = state.prompts.is_pending(self.prompt);
+            let is_pending = state.is_next(self.prompt);
             match state.running().filter(|_| is_pending) {
                 Some(resident) => test(state, resident).map(Ok),
                 None => Some(Err(state.not_running())),

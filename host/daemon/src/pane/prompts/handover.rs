@@ -60,7 +60,7 @@ pub async fn hand_over(pane: &Rc<Pane>, mut line: Line<impl HookEnd>) -> bool {
 }
 
 fn next_in(state: &PaneState) -> Option<Prompt> {
-    let next = state.prompts.pending().next()?;
+    let next = state.prompts.due()?;
     let in_a_row =
         state.prompts.all().iter().rev().filter(|it| it.typed.is_some()).take_while(|it| it.is_handed());
     // Only a journal can show that the agent took it.
@@ -73,7 +73,7 @@ fn next_in(state: &PaneState) -> Option<Prompt> {
 
 /// Waits for the journal to show that the agent went on. A new daemon can do this as well as the last.
 pub(super) async fn confirm(pane: &Pane, prompt: &Prompt) -> Result<Delivery, Error> {
-    let fate = |state: &PaneState| match state.running().filter(|_| state.prompts.is_pending(prompt)) {
+    let fate = |state: &PaneState| match state.running().filter(|_| state.is_next(prompt)) {
         Some(resident) => went_on(resident, prompt).then_some(Ok(Delivery::Started)),
         None => Some(Err(state.not_running())),
     };

@@ -5,6 +5,7 @@ mod answers;
 mod command;
 mod courier;
 mod first;
+mod halt;
 pub(super) mod handover;
 pub(super) mod input_box;
 mod obstacle;
@@ -17,11 +18,12 @@ use std::time::Duration;
 
 use hive_catalog::manifest::{PromptKeys, is_slash_command};
 use hive_core::Millis;
-use hive_protocol::methods::Delivery;
+use hive_protocol::methods::{Delivery, QueueState};
 use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
 
 pub use self::answers::turn_of;
+pub use self::halt::Halt;
 pub use self::obstacle::Obstacle;
 pub use self::queue::carry_over;
 pub use self::submit::{Offer, Policy, Ticket};
@@ -57,6 +59,12 @@ pub struct Prompt {
     /// It went to a process that has been replaced since, and is kept only for its reply.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_past: bool,
+    /// A person or a script sent it, and no agent or schedule.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_personal: bool,
+    /// It passes a halt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    goes_first: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -75,6 +83,7 @@ pub struct Typed {
 /// The prompts of one pane, oldest first.
 pub struct Prompts {
     all: Vec<Prompt>,
+    halt: Option<Halt>,
     courier: Option<Chore>,
     /// Subscribers have yet to hear of it.
     has_changed: bool,
@@ -113,6 +122,8 @@ impl Prompt {
             force: false,
             reply: None,
             is_past: false,
+            is_personal: false,
+            goes_first: false,
         }
     }
 
@@ -147,11 +158,12 @@ pub fn check_prompt(text: &str) -> Result<(), Error> {
 }
 
 impl Prompts {
-    pub(super) fn new(all: Vec<Prompt>) -> Prompts {
+    pub(super) fn new(all: Vec<Prompt>, halt: Option<Halt>) -> Prompts {
         let expects_agent =
             all.iter().rfind(|it| !it.is_past).is_some_and(|it| it.result != Some(Ok(Delivery::Entered)));
         Prompts {
             all,
+            halt,
             courier: None,
             has_changed: false,
             entered_command: None,
@@ -171,9 +183,11 @@ impl Prompts {
         self.all.iter().filter(|prompt| prompt.result.is_none())
     }
 
-    /// Whether a copy of a prompt still stands: it has not ended, been edited or taken another route.
-    fn is_pending(&self, copy: &Prompt) -> bool {
-        self.pending().any(|prompt| prompt.is_as(copy))
+    /// The one whose turn it is, unless the queue holds.
+    pub(super) fn due(&self) -> Option<&Prompt> {
+        self.pending()
+            .next()
+            .filter(|next| next.goes_first || next.typed.is_some() || self.holding().is_none())
     }
 
     pub fn latest(&self) -> Option<&Prompt> {
@@ -186,6 +200,19 @@ impl Prompts {
 
     pub fn by_id(&self, id: &str) -> Option<&Prompt> {
         self.all.iter().rfind(|prompt| prompt.id() == id)
+    }
+
+    /// Puts a prompt, new or waiting, before all that wait.
+    fn put_first(&mut self, store: &Store, prompt: Prompt) -> Result<(), Error> {
+        let moves = |it: &Prompt| it.state() == Some(QueueState::Waiting);
+        let others = self.all.iter().filter(|it| moves(it) && it.key != prompt.key).cloned();
+        let waiting: Vec<_> =
+            [Prompt { goes_first: true, ..prompt.clone() }].into_iter().chain(others).collect();
+        store.put_last(&waiting)?;
+        self.all.retain(|it| !moves(it));
+        self.all.extend(waiting);
+        self.has_changed = true;
+        Ok(())
     }
 
     fn push(&mut self, store: &Store, prompt: Prompt) -> Result<(), Error> {
@@ -250,6 +277,7 @@ impl Prompts {
 
     /// Fails all that are pending, so that none reaches whatever runs in the pane next.
     pub(super) fn abandon(&mut self, store: &Store, why: &str) {
+        self.forget_halt(store);
         for key in self.pending().map(|prompt| prompt.key.clone()).collect::<Vec<_>>() {
             // Leaving is what some commands are for.
             let result = match self.entered_command.as_ref() == Some(&key) {
@@ -267,7 +295,20 @@ impl Prompts {
 
     pub(super) fn forget(&mut self, store: &Store) {
         self.is_typing = false;
+        self.forget_halt(store);
         self.all.drain(..).for_each(|prompt| store.forget(&prompt));
+    }
+}
+
+impl PaneState {
+    /// For the courier. Once the agent has gone, held prompts too are concluded, and so listed as failed.
+    fn next_prompt(&self) -> Option<&Prompt> {
+        if self.running().is_some() { self.prompts.due() } else { self.prompts.pending().next() }
+    }
+
+    /// Whether a copy of a prompt still stands: it has not ended, been edited, held, passed or taken another route.
+    fn is_next(&self, copy: &Prompt) -> bool {
+        self.next_prompt().is_some_and(|prompt| prompt.is_as(copy))
     }
 }
 
@@ -275,10 +316,11 @@ impl Prompts {
 pub(super) fn attend(pane: &Rc<Pane>, state: &mut PaneState) {
     queue::resolve_doubts(&pane.context.store, state);
     answers::keep(&pane.context.store, state);
+    halt::attend(pane, state);
     if std::mem::take(&mut state.prompts.has_changed) {
         pane.context.events.publish(Event::QueueChanged { pane: pane.id });
     }
-    if !state.awaits_restore && state.prompts.courier.is_none() && state.prompts.pending().next().is_some() {
+    if !state.awaits_restore && state.prompts.courier.is_none() && state.next_prompt().is_some() {
         state.prompts.courier = Some(Chore(pane.spawn(courier::deliver_pending(pane.clone()))));
     }
 }

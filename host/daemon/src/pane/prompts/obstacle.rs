@@ -46,7 +46,7 @@ impl Obstacle {
                 verdict.dialog.as_ref().map(|it| excerpt(&it.text)).unwrap_or_default(),
             )),
             (Status::Working, _) => Some(Obstacle::Working),
-            _ if verdict.settling => Some(Obstacle::Settling),
+            _ if verdict.settling || state.is_ending_in_doubt() => Some(Obstacle::Settling),
             _ if verdict.menu => Some(Obstacle::Menu),
             _ if resident.starting => Some(Obstacle::Starting),
             _ if verdict.unknown && !force => Some(Obstacle::Unknown),

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Obstacle, Prompts, handover};
 use crate::base::Store;
-use crate::pane::{Offer, Pane, PaneState, Prompt, Ticket, check_prompt};
+use crate::pane::{Halt, Offer, Pane, PaneState, Prompt, Stored, Ticket, check_prompt};
 
 impl Prompt {
     /// Short enough to type, which a key is not.
@@ -36,7 +36,7 @@ impl PaneState {
             let note = match &prompt.result {
                 Some(Err(error)) => Some(error.message.clone()),
                 _ if prompt.typed.is_none() => {
-                    self.running().and_then(|it| Obstacle::to(prompt, self, it)).map(|it| it.to_string())
+                    self.why_held().or_else(|| Some(Obstacle::to(prompt, self, self.running()?)?.to_string()))
                 }
                 _ => None,
             };
@@ -116,7 +116,8 @@ pub(super) fn resolve_doubts(store: &Store, state: &mut PaneState) {
 }
 
 /// What a restarted pane keeps. Prompts that cannot go on their way are listed, so that none is lost unseen.
-pub fn carry_over(store: &Store, prompts: &mut Vec<Prompt>, is_same_session: bool) {
+pub fn carry_over(store: &Store, Stored { record, prompts, .. }: &mut Stored, is_same_session: bool) {
+    store.get::<Halt>(&record.id.to_string()).filter(|_| !is_same_session).inspect(|halt| store.forget(halt));
     prompts.retain(|prompt| prompt.state().is_some() || prompt.reply.is_some());
     for prompt in prompts.iter_mut().filter(|prompt| prompt.reply.is_some() && !prompt.is_past) {
         prompt.is_past = true;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use hive_core::conversation::{Body, Item, Turn};
 use hive_core::event::Role;
-use hive_core::{Millis, Outcome, Status};
-use hive_protocol::methods::{Delivery, TurnReply};
-use hive_protocol::{Code, Error};
+use hive_core::{Cause, Millis, Outcome, Status};
+use hive_protocol::methods::{Delivery, TurnOutcome, TurnReply};
+use hive_protocol::{Code, Error, frame};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
@@ -29,11 +29,45 @@ pub(super) struct Ending {
     pub outcome: Outcome,
     pub text: Option<String>,
     pub detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+}
+
+impl Ending {
+    pub fn new(outcome: Outcome, text: Option<&str>, detail: Option<String>, turn: Option<&Turn>) -> Ending {
+        let text = text.map(|text| text[..text.floor_char_boundary(frame::MAX_BYTES)].to_owned());
+        let cause =
+            (outcome == Outcome::Failed).then(|| turn.and_then(|it| it.failure).unwrap_or_default().cause);
+        Ending { outcome, text, detail, cause }
+    }
 }
 
 impl Pane {
-    /// Without an `id`, the reply to the latest prompt.
-    pub async fn await_reply(&self, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
+    /// Without an `id`, the reply to the latest prompt. With `through_reset`, neither a failure nor a held queue ends
+    /// the wait while the work will go on by itself.
+    pub async fn await_reply(
+        &self,
+        id: Option<&str>,
+        deadline: Instant,
+        through_reset: bool,
+    ) -> Result<TurnReply, Error> {
+        loop {
+            let reply = self.await_answer(id, deadline).await?;
+            let is_stuck = reply.trouble.cause.is_some() || reply.trouble.held;
+            if !(through_reset
+                && is_stuck
+                && reply.outcome != Some(TurnOutcome::Finished)
+                && self.state().is_going_on())
+            {
+                return Ok(reply);
+            }
+            if self.until(Some(deadline), |state| (!state.is_going_on()).then_some(())).await?.is_none() {
+                return Ok(TurnReply { outcome: None, ..reply });
+            }
+        }
+    }
+
+    async fn await_answer(&self, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
         self.within(CATCH_UP, |state| !state.is_catching_up()).await?;
         let key = id.map(|id| {
             self.state().prompts.by_id(id).map(|it| it.key.clone()).ok_or_else(|| missing(self, id))
@@ -41,12 +75,17 @@ impl Pane {
         let key = key.transpose()?;
         let key = key.as_deref();
         loop {
+            let is_held = |state: &PaneState| {
+                let prompt = key.map_or(state.prompts.latest(), |key| state.prompts.get(key));
+                state.has_held_prompts() && prompt.is_some_and(|prompt| prompt.result.is_none())
+            };
             let settled = |state: &PaneState| {
-                journalled(state, key).or_else(|| is_over(state, key).then_some(Ok(None)))
+                journalled(state, key).or_else(|| (is_over(state, key) || is_held(state)).then_some(Ok(None)))
             };
             match self.until(Some(deadline), settled).await?.transpose()? {
                 None => return Ok(reply(&self.state(), None)),
                 Some(Some(ending)) => return Ok(reply(&self.state(), Some(ending))),
+                Some(None) if is_held(&self.state()) => return Ok(reply(&self.state(), None)),
                 Some(None) => {}
             }
             // Opening a file tells nobody, so a provider may have yet to see the session.
@@ -145,7 +184,7 @@ fn ended_turn(state: &PaneState, resident: &Resident) -> Option<Ending> {
     // A turn that the terminal has shown to start may not be in the journal yet.
     let is_overtaken = resident.verdict().status != Status::Idle && latest_prompt(state, resident).is_none();
     let outcome = turn.outcome.filter(|_| !is_overtaken)?;
-    Some(Ending { outcome, text: thread.reply_in(turn).map(str::to_owned), detail: turn.detail.clone() })
+    Some(Ending::new(outcome, thread.reply_in(turn), turn.detail.clone(), Some(turn)))
 }
 
 /// The journal's last turn, if it is the latest prompt's. One that a hook carried on began before that prompt,
@@ -190,7 +229,7 @@ fn unjournalled(state: &PaneState, key: Option<&str>) -> Result<Ending, Error> {
     let resident = state.running().ok_or_else(|| state.not_running())?;
     let thread = &resident.observed.conversation.main;
     let (prompt, turn) = subject(state, resident, key);
-    let text = turn.and_then(|turn| thread.reply_in(turn)).map(str::to_owned);
+    let text = turn.and_then(|turn| thread.reply_in(turn));
     let was_command = prompt.is_some_and(|prompt| prompt.result == Some(Ok(Delivery::Entered)));
     let (outcome, detail) = match resident.verdict().outcome.filter(|_| !is_superseded(state, prompt)) {
         _ if was_command && turn.is_none() => {
@@ -214,7 +253,7 @@ fn unjournalled(state: &PaneState, key: Option<&str>) -> Result<Ending, Error> {
             )));
         }
     };
-    Ok(Ending { outcome, text, detail })
+    Ok(Ending::new(outcome, text, detail, turn))
 }
 
 fn reply(state: &PaneState, ending: Option<Ending>) -> TurnReply {
@@ -230,14 +269,29 @@ fn reply(state: &PaneState, ending: Option<Ending>) -> TurnReply {
                 .filter(|note| !note.is_empty())
         }
     };
-    let outcome = ending.as_ref().map(|ending| ending.outcome.into());
+    let (outcome, mut trouble) = (ending.as_ref().map(|ending| ending.outcome.into()), state.trouble());
+    if let Some(Ending { cause, detail, .. }) = &ending {
+        (trouble.cause, trouble.detail) = (cause.map(Into::into), cause.and(detail.clone()));
+    }
     let mut text = ending.and_then(|ending| ending.text);
     let truncated = text.as_mut().is_some_and(fit_in_frame);
     let question = state.question().map(|question| question.text);
-    TurnReply { pane: state.record.id, outcome, text, truncated, note, status: state.status(), question }
+    TurnReply {
+        pane: state.record.id,
+        outcome,
+        text,
+        truncated,
+        note,
+        status: state.status(),
+        question,
+        trouble,
+    }
 }
 
 fn why_no_reply(state: &PaneState) -> String {
+    if state.has_held_prompts() {
+        return state.situation();
+    }
     let is_unasked = |resident: &&Resident| {
         let verdict = resident.verdict();
         verdict.status == Status::Idle

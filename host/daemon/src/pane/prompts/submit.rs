@@ -31,8 +31,10 @@ pub enum Policy {
     WhenReady,
     /// The same, but where no agent runs it is entered as a line.
     AnyProgram,
-    /// Taken whatever the agent is doing. It goes once nothing is in its way.
+    /// Taken whatever the agent is doing. It goes once nothing is in its way, and never jumps a held queue.
     Queue,
+    /// The same, but it belongs to the turn that runs or was just cut short, so it goes before all that wait.
+    First,
 }
 
 impl Offer {
@@ -63,20 +65,31 @@ impl Pane {
         if self.state().prompts.get(&ticket.key).is_some() {
             return Ok(ticket);
         }
-        if self.state().running().is_none() && offer.policy != Policy::Queue {
+        let is_personal = matches!(offer.policy, Policy::WhenReady | Policy::AnyProgram);
+        if self.state().running().is_none() && is_personal {
             check_takes_a_line(&self.state(), &offer)?;
             self.enter_line(&offer.text, offer.key).await?;
             return Ok(Ticket { is_stored: false, ..ticket });
         }
         let prompt = Prompt::new(self.id, offer.text, Some(ticket.key.clone()))?;
-        let prompt =
-            Prompt { patience: offer.patience.unwrap_or(prompt.patience), force: offer.force, ..prompt };
-        if offer.policy != Policy::Queue {
+        let prompt = Prompt {
+            patience: offer.patience.unwrap_or(prompt.patience),
+            force: offer.force,
+            is_personal,
+            ..prompt
+        };
+        if is_personal {
             await_room(self, &prompt).await?;
         }
         self.update(|state| match state.running() {
             Some(_) if state.prompts.get(&prompt.key).is_some() => Ok(ticket),
-            Some(_) => state.prompts.push(&self.context.store, prompt).map(|()| ticket),
+            Some(_) if offer.policy == Policy::First => {
+                state.prompts.put_first(&self.context.store, prompt).map(|()| ticket)
+            }
+            // Its time counts from here, since it may have waited for the turn's end.
+            Some(_) => {
+                state.prompts.push(&self.context.store, Prompt { accepted: now(), ..prompt }).map(|()| ticket)
+            }
             None => Err(state.not_running()),
         })
     }
@@ -117,10 +130,13 @@ async fn await_room(pane: &Pane, prompt: &Prompt) -> Result<(), Error> {
         return Err(dialog.unwrap_or(Obstacle::Unknown).refusal());
     }
     let is_acceptable = |state: &PaneState| match hindrance(state) {
-        None => state.prompts.pending().next().is_none() || state.running().is_none(),
+        _ if state.prompts.awaits_reset() => true,
+        None => state.prompts.due().is_none() || state.running().is_none(),
         Some(obstacle) => obstacle == Obstacle::Working,
     };
-    let is_stuck = |state: &PaneState| hindrance(state).is_some_and(|obstacle| obstacle.needs_a_person());
+    let is_stuck = |state: &PaneState| {
+        !state.prompts.awaits_reset() && hindrance(state).is_some_and(|obstacle| obstacle.needs_a_person())
+    };
     loop {
         let look = |state: &PaneState| (is_acceptable(state) || is_stuck(state)).then_some(());
         let is_late = pane.until(Some(deadline), look).await?.is_none();
@@ -146,6 +162,7 @@ impl Ticket {
         }
         let delivery = pane.until(None, |state| match state.prompts.get(&self.key) {
             Some(Prompt { result: Some(result), .. }) => Some(result.clone()),
+            Some(Prompt { typed: None, .. }) if state.has_held_prompts() => Some(Ok(Delivery::Queued)),
             Some(prompt @ Prompt { typed: None, .. }) => {
                 hindrance(state, prompt).map(|_| Ok(Delivery::Queued))
             }

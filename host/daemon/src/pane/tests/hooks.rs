@@ -13,7 +13,7 @@ use crate::base::after_millis;
 async fn a_stop_hook_before_its_journal_record_ends_one_turn_whose_reply_is_waited_for() {
     let rig = Rig::with_provider().await;
     rig.start_turn("one").await;
-    let reply = rig.begin(async |pane| pane.await_reply(None, after_millis(60_000)).await);
+    let reply = rig.begin(async |pane| pane.await_reply(None, after_millis(60_000), false).await);
     let record = events(closing("the reply"));
     rig.hook(Moment::Stopping, vec![ended()], Printer::default());
     rig.show(|agent| agent.is_busy = false);

@@ -2,6 +2,7 @@
 
 mod agent;
 mod dialogs;
+mod halts;
 mod hooks;
 mod rig;
 mod tracking;

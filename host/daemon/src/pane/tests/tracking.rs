@@ -16,7 +16,14 @@ async fn a_wait_for_idle_does_not_end_between_two_prompts() {
     rig.send("two").await;
     let wait = rig.begin(async |pane| {
         let (statuses, deadline) = (&[AgentStatus::Idle], after_millis(600_000));
-        pane.await_status(Wait { statuses, deadline, takes_done_for_idle: &|| true, turn: None }).await
+        pane.await_status(Wait {
+            statuses,
+            deadline,
+            takes_done_for_idle: &|| true,
+            through_reset: false,
+            turn: None,
+        })
+        .await
     });
     rig.show(|agent| agent.is_busy = false);
     rig.pass(30.0).await;

@@ -33,7 +33,7 @@ impl Serve for AgentReply {
     async fn serve(self, call: &Call<'_>) -> Result<TurnReply, Error> {
         let pane = call.fleet.find(&self.pane)?;
         let deadline = after_millis(self.timeout_ms);
-        call.while_connected(pane.await_reply(self.prompt_id.as_deref(), deadline)).await
+        call.while_connected(pane.await_reply(self.prompt_id.as_deref(), deadline, self.through_reset)).await
     }
 }
 
@@ -44,7 +44,13 @@ impl Serve for AgentUntil {
             return Err(invalid("`statuses` is empty"));
         }
         let deadline = after_millis(self.timeout_ms);
-        let wait = Wait { statuses: &self.statuses, deadline, takes_done_for_idle: &|| true, turn: None };
+        let wait = Wait {
+            statuses: &self.statuses,
+            deadline,
+            takes_done_for_idle: &|| true,
+            through_reset: self.through_reset,
+            turn: None,
+        };
         let matched = call.while_connected(pane.await_status(wait)).await?;
         let state = pane.state();
         Ok(Waited {
@@ -52,6 +58,7 @@ impl Serve for AgentUntil {
             pane: pane.id,
             status: state.status(),
             note: (!matched).then(|| state.situation()),
+            trouble: state.trouble(),
         })
     }
 }

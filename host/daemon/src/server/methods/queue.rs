@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hive_protocol::methods::{Done, Queue, QueueCancel, QueueEdit, QueueList, QueueRetry, ThePrompt};
+use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, frame};
 
 use crate::pane::Pane;
@@ -52,6 +52,12 @@ impl Serve for QueueRetry {
     async fn serve(self, call: &Call<'_>) -> Result<ThePrompt, Error> {
         let (pane, key) = find(call, &self.id)?;
         listed(&pane, &pane.retry_prompt(&key, self.force).await?.id)
+    }
+}
+
+impl Serve for QueueResume {
+    async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
+        call.fleet.find(&self.pane)?.resume_queue().await.map(|()| Done {})
     }
 }
 

@@ -133,7 +133,14 @@ async fn await_status(
     turn: Option<&mut TurnWatch>,
 ) -> Result<bool, Error> {
     let takes_done_for_idle = &|| call.fleet.is_focused(pane.id);
-    call.while_connected(pane.await_status(Wait { statuses, deadline, takes_done_for_idle, turn })).await
+    call.while_connected(pane.await_status(Wait {
+        statuses,
+        deadline,
+        takes_done_for_idle,
+        through_reset: false,
+        turn,
+    }))
+    .await
 }
 
 fn has_ended(error: &Error) -> bool {
