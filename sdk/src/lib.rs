@@ -41,6 +41,7 @@ mod capability;
 #[doc(hidden)]
 pub mod component;
 mod edit;
+mod failure;
 mod hooks;
 pub mod jsonl;
 mod mapping;
@@ -56,6 +57,7 @@ mod wait;
 pub use broker::{Agent, Denial, Entry, Files, Place, Process, Value, log};
 pub use capability::{Binding, Bond, Format, History, Journal, Obstacle, Source, Stored, Summary};
 pub use edit::{Edit, Spelling};
+pub use failure::{Cause, Failure};
 pub use hooks::{Answer, Heard, Hook, Hooks, Moment};
 pub use release::{Release, by_release};
 pub use sink::{Outcome, Role, Sink, Tokens, WaitKind};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Edit, Millis};
+use crate::{Edit, Failure, Millis};
 
 /// How a turn, a tool call or a sub-agent ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +81,11 @@ pub trait Sink {
     fn turn_started(&mut self, id: &str);
     /// The turn is over. Send it once, after the turn's reply.
     fn turn_ended(&mut self, outcome: Outcome, detail: Option<&str>);
+    /// Ends the turn as failed, in place of [`turn_ended`](Self::turn_ended), once the agent's own retries are
+    /// spent. `detail` is the agent's own words.
+    fn turn_failed(&mut self, _failure: Failure, detail: Option<&str>) {
+        self.turn_ended(Outcome::Failed, detail);
+    }
     /// A prompt waits in the agent's own queue.
     fn prompt_queued(&mut self, text: &str);
     /// The oldest queued prompt with this text left the queue: it was taken up or withdrawn.
@@ -112,6 +117,10 @@ pub trait Sink {
 
     /// What one request used. `cost` is in US dollars, and only what the agent stored.
     fn usage(&mut self, request: &str, model: Option<&str>, tokens: Tokens, cost: Option<f64>);
+    /// How much is used of the account's quota for a span of `minutes`. Send only what the agent recorded.
+    fn quota(&mut self, _minutes: u32, _used_percent: f64, _resets_at: Option<Millis>) {}
+    /// How full the model's context is, in tokens. Send it only where the agent recorded both figures.
+    fn context(&mut self, _used: u64, _size: u64) {}
 
     /// A sub-agent began.
     fn subagent_started(&mut self, id: &str, title: &str);

@@ -1,11 +1,12 @@
 //! Collects the events of one call.
 
-use hive_core::event::{Edit, Event, EventKind};
+use hive_core::event::{Edit, Event, EventKind, Failure};
+use hive_core::gauges::{Fill, Window};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use crate::limits::at_most;
-use crate::wit::events::{self, Outcome, Role, Tokens, WaitKind};
+use crate::wit::events::{self, Cause, Outcome, Role, Tokens, WaitKind};
 use crate::{Limits, Millis, Source};
 
 type Handle = Resource<events::Sink>;
@@ -123,6 +124,22 @@ impl events::HostSink for Sink {
         self.emit(EventKind::TurnEnded { outcome: outcome.into(), detail })
     }
 
+    fn turn_failed(
+        &mut self,
+        sink: Handle,
+        cause: Cause,
+        detail: Option<String>,
+        resets_at: Option<u64>,
+        goes_on: bool,
+    ) -> Result<()> {
+        self.turn_ended(sink, Outcome::Failed, detail)?;
+        self.emit(EventKind::Failure(Failure {
+            cause: cause.into(),
+            resets_at: resets_at.map(Millis),
+            goes_on,
+        }))
+    }
+
     fn prompt_queued(&mut self, _: Handle, text: String) -> Result<()> {
         self.emit(EventKind::PromptQueued { text: self.limits.text(text) })
     }
@@ -217,6 +234,14 @@ impl events::HostSink for Sink {
             // One NaN would spoil every sum.
             cost: cost.filter(|cost| cost.is_finite()),
         })
+    }
+
+    fn quota(&mut self, _: Handle, minutes: u32, used_percent: f64, resets_at: Option<u64>) -> Result<()> {
+        self.emit(EventKind::Quota(Window { minutes, used_percent, resets_at: resets_at.map(Millis) }))
+    }
+
+    fn context(&mut self, _: Handle, used: u64, size: u64) -> Result<()> {
+        self.emit(EventKind::Context(Fill { used, size }))
     }
 
     fn subagent_started(&mut self, _: Handle, id: String, title: String) -> Result<()> {

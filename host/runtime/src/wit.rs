@@ -1,6 +1,7 @@
 //! The generated bindings, and the translation between their types and ours.
 
 use hive_broker::{Denial, Entry, Place, Value};
+use hive_core::Cause;
 use hive_core::event::{Bond, Obstacle, Role, Tie, Tokens};
 use hive_core::process::Process;
 
@@ -36,6 +37,7 @@ macro_rules! same_cases {
 }
 
 same_cases!(events::Outcome => Outcome: Finished, Interrupted, Failed);
+same_cases!(events::Cause => Cause: UsageLimit, Overloaded, Auth, ContextFull, Network, Other);
 same_cases!(events::Role => Role: User, Assistant, Reasoning, Notice);
 same_cases!(events::WaitKind => WaitKind: Permission, Question, Other);
 same_cases!(journal::Format => Format: Lines, Database);

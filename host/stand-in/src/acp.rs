@@ -61,12 +61,13 @@ impl Server {
             "session/prompt" => {
                 let text = params["prompt"][0]["text"].as_str().unwrap_or_default();
                 self.store()?.append(Record::Prompt { id: new_id(), text: text.to_owned() })?;
-                let outcome = self.work(turn::plan(text, self.knobs.slow))?;
-                self.store()?.append(Record::End { outcome })?;
+                let phase = turn::plan(text, &self.knobs);
+                let (error, outcome) = (phase.error(), self.work(phase)?);
+                self.store()?.append_end(outcome, error.clone())?;
                 match outcome {
                     Outcome::Finished => Ok(json!({"stopReason": "end_turn"})),
                     Outcome::Interrupted => Ok(json!({"stopReason": "cancelled"})),
-                    Outcome::Failed => bail!("the model refused the request"),
+                    Outcome::Failed => bail!(error.map(|it| it.message).unwrap_or_default()),
                 }
             }
             _ => bail!("unknown method {method}"),

@@ -66,7 +66,7 @@ impl Agent {
             Phase::Working(Work { task: Task::Reply { over, .. }, since }) => {
                 Some(next_step.min(*since + *over))
             }
-            Phase::Working(Work { task: Task::Fail, since }) => Some(*since),
+            Phase::Working(Work { task: Task::Fail(_), since }) => Some(*since),
             Phase::Working(_) => self.knobs.spinner.then_some(next_step),
         })
     }
@@ -99,7 +99,7 @@ impl Agent {
             }
             Phase::Working(Work { task: Task::Reply { text, over }, since }) if since.elapsed() >= *over => {
                 let text = std::mem::take(text);
-                let (input_tokens, output_tokens) = (100 * self.store.entries.len(), text.len().div_ceil(4));
+                let (input_tokens, output_tokens) = (self.store.tokens(), text.len().div_ceil(4));
                 self.store.append(Record::Reply { id: new_id(), text, input_tokens, output_tokens })?;
                 self.end(Outcome::Finished)?;
             }
@@ -111,7 +111,7 @@ impl Agent {
                             .start();
                 }
             }
-            Phase::Working(Work { task: Task::Fail, .. }) => self.end(Outcome::Failed)?,
+            Phase::Working(Work { task: Task::Fail(_), .. }) => self.end(Outcome::Failed)?,
             _ => {}
         }
         Ok(())
@@ -179,8 +179,9 @@ impl Agent {
                 output: "Stopped by the user.".into(),
             })?;
         }
+        let error = self.phase.error().filter(|_| matches!(outcome, Outcome::Failed));
         self.phase = Phase::Ready(Some(outcome));
-        self.store.append(Record::End { outcome })?;
+        self.store.append_end(outcome, error)?;
         if let Some(text) = self.store.continuation.take() {
             self.queue.push_front(text);
         }
@@ -206,7 +207,7 @@ impl Agent {
                 "/clear" if self.knobs.clear.is_zero() => self.clear()?,
                 "/clear" => self.clearing = Some(Instant::now() + self.knobs.clear),
                 _ => {
-                    self.phase = turn::plan(&text, self.knobs.slow);
+                    self.phase = turn::plan(&text, &self.knobs);
                     self.store.append_prompt(text)?;
                     if let Phase::Asking(Dialog::Permission { id, command }) = &self.phase {
                         self.store.append(Record::Tool { id: id.clone(), command: command.clone() })?;

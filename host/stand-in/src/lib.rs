@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of hive. Like the real ones, it draws a screen, reports its state and keeps a journal.
 
+mod account;
 mod acp;
 mod agent;
 mod hooks;
@@ -47,7 +48,7 @@ pub fn run() -> ExitCode {
         Invocation::Print(text) => Ok(writeln!(io::stdout(), "{text}").map(|()| ExitCode::SUCCESS)?),
         Invocation::Run(options) if options.acp => acp::serve(options),
         Invocation::Run(Options { once: Some(level), prompt, .. }) => {
-            once::answer(&level, &prompt.unwrap_or_default())
+            once::answer(&Knobs::from_environment()?.home, &level, &prompt.unwrap_or_default())
         }
         Invocation::Run(options) => converse(options),
     });

@@ -27,9 +27,11 @@ Prompts:
   run: COMMAND   Ask for permission, then run it
   ask: QUESTION  Ask a question
   quote:         Reply with text that looks like a dialog
-  fail:          Fail the turn
+  fail: [CAUSE]  Fail with usage_limit, overloaded, auth, context_full or network
   hang:          Work until interrupted
-  /clear, /exit  Start a new session, or leave";
+  /clear, /exit  Start a new session, or leave
+
+While $ACME_HOME/limit holds a Unix time that lies ahead, each turn meets a usage limit that resets then.";
 
 pub enum Invocation {
     Print(&'static str),

@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::account::{self, Error, Gauges};
 use crate::hooks::{Answer, Hook};
 use crate::options::Options;
 
@@ -22,13 +22,41 @@ pub enum Outcome {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Record {
-    Session { id: String, cwd: String, model: String },
-    Prompt { id: String, text: String },
-    Reply { id: String, text: String, input_tokens: usize, output_tokens: usize },
-    Tool { id: String, command: String },
-    Result { id: String, ok: bool, output: String },
-    Context { id: String, text: String },
-    End { outcome: Outcome },
+    Session {
+        id: String,
+        cwd: String,
+        model: String,
+    },
+    Prompt {
+        id: String,
+        text: String,
+    },
+    Reply {
+        id: String,
+        text: String,
+        input_tokens: usize,
+        output_tokens: usize,
+    },
+    Tool {
+        id: String,
+        command: String,
+    },
+    Result {
+        id: String,
+        ok: bool,
+        output: String,
+    },
+    Context {
+        id: String,
+        text: String,
+    },
+    End {
+        outcome: Outcome,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<Error>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        gauges: Option<Gauges>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +68,7 @@ pub struct Entry {
 
 impl Entry {
     fn now(record: Record) -> Self {
-        Self { record, at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64) }
+        Self { record, at: account::now() }
     }
 }
 
@@ -141,6 +169,16 @@ impl Store {
         context.into_iter().try_for_each(|text| self.append(Record::Context { id: new_id(), text }))
     }
 
+    /// How many tokens the conversation so far stands for.
+    pub fn tokens(&self) -> usize {
+        100 * self.entries.len()
+    }
+
+    pub fn append_end(&mut self, outcome: Outcome, error: Option<Error>) -> Result<()> {
+        let gauges = matches!(outcome, Outcome::Finished).then(|| Gauges::with_context(self.tokens()));
+        self.append(Record::End { outcome, error, gauges })
+    }
+
     pub fn clear(&mut self) -> Result<()> {
         self.entries.clear();
         self.context.clear();
@@ -156,7 +194,7 @@ impl Store {
         // Like real agents, it fires no hook when a turn is cut short.
         let is_silent = matches!(
             record,
-            Record::End { outcome: Outcome::Interrupted | Outcome::Failed } | Record::Context { .. }
+            Record::End { outcome: Outcome::Interrupted | Outcome::Failed, .. } | Record::Context { .. }
         );
         let payload = serde_json::to_value(&record)?;
         self.entries.push(Entry::now(record));

@@ -74,3 +74,9 @@ fn an_enter_soon_after_a_paste_can_be_folded_into_it() {
     type_in(&mut agent, "\x1b[200~one\rtwo\x1b[201~\r");
     assert_eq!((agent.draft.before.as_str(), agent.store.entries.len()), ("one\ntwo\n", 0));
 }
+
+#[test]
+fn the_last_line_with_a_directive_decides() {
+    let prompt = "say: no\nThe request was:\nrun: send 'say: hi'\nthanks";
+    assert_eq!(crate::turn::directive(prompt), Some(("run", " send 'say: hi'\nthanks")));
+}

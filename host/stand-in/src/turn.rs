@@ -2,9 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use crate::account::Error;
+use crate::options::Knobs;
 use crate::process::Process;
 use crate::store::Outcome;
 
+const VERBS: [&str; 7] = ["say", "slow", "run", "ask", "quote", "fail", "hang"];
 const CANNED: &str = "I only stand in for an agent. Try say:, slow:, run:, ask:, quote:, fail: or hang:.";
 const QUOTE: &str = "\
 A permission dialog looks like this:
@@ -26,10 +29,18 @@ pub enum Phase {
     Asking(Dialog),
 }
 
+impl Phase {
+    /// What the turn is about to fail with.
+    pub fn error(&self) -> Option<Error> {
+        let Self::Working(Work { task: Task::Fail(error), .. }) = self else { return None };
+        Some(error.clone())
+    }
+}
+
 pub enum Task {
     Reply { text: String, over: Duration },
     Run { id: String, process: Process },
-    Fail,
+    Fail(Error),
     Hang,
 }
 
@@ -69,21 +80,30 @@ impl Dialog {
     }
 }
 
-/// The first directive in the prompt decides. Its argument is the rest of that line.
-pub fn plan(prompt: &str, slow: Duration) -> Phase {
-    let directed = prompt.match_indices(':').find_map(|(colon, _)| {
+/// The first directive of the last line that has one: its verb, and all that follows it.
+pub fn directive(prompt: &str) -> Option<(&str, &str)> {
+    let all = prompt.match_indices(':').filter_map(|(colon, _)| {
         let verb = prompt[..colon].rsplit(|c: char| !c.is_alphanumeric()).next()?;
-        let text = prompt[colon + 1..].lines().next().unwrap_or("").trim().to_owned();
-        Some(match verb {
-            "say" => Task::reply(text).start(),
-            "slow" => Task::Reply { text, over: slow }.start(),
-            "run" => Phase::Asking(Dialog::Permission { id: crate::store::new_id(), command: text }),
-            "ask" => Phase::Asking(Dialog::Question(text)),
-            "quote" => Task::reply(QUOTE).start(),
-            "fail" => Task::Fail.start(),
-            "hang" => Task::Hang.start(),
-            _ => return None,
-        })
+        VERBS.contains(&verb).then(|| (verb, &prompt[colon + 1..]))
     });
-    directed.unwrap_or_else(|| Task::reply(CANNED).start())
+    all.min_by_key(|(_, rest)| rest.matches('\n').count())
+}
+
+/// A directive's argument is the rest of its line.
+pub fn plan(prompt: &str, knobs: &Knobs) -> Phase {
+    if let Some(limit) = Error::limit(&knobs.home) {
+        return Task::Fail(limit).start();
+    }
+    let (verb, rest) = directive(prompt).unwrap_or_default();
+    let text = rest.lines().next().unwrap_or("").trim().to_owned();
+    match verb {
+        "say" => Task::reply(text).start(),
+        "slow" => Task::Reply { text, over: knobs.slow }.start(),
+        "run" => Phase::Asking(Dialog::Permission { id: crate::store::new_id(), command: text }),
+        "ask" => Phase::Asking(Dialog::Question(text)),
+        "quote" => Task::reply(QUOTE).start(),
+        "fail" => Task::Fail(Error::named(&text)).start(),
+        "hang" => Task::Hang.start(),
+        _ => Task::reply(CANNED).start(),
+    }
 }

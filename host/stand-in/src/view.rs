@@ -102,8 +102,8 @@ impl Page {
             Record::Result { output, .. } if !output.trim().is_empty() => {
                 self.entry((DIM, "└"), DIM, output.trim_end())
             }
-            Record::End { outcome: Outcome::Interrupted } => self.entry((RED, "■"), DIM, "Interrupted"),
-            Record::End { outcome: Outcome::Failed } => {
+            Record::End { outcome: Outcome::Interrupted, .. } => self.entry((RED, "■"), DIM, "Interrupted"),
+            Record::End { outcome: Outcome::Failed, .. } => {
                 self.entry((RED, "✗"), RED, "API error: scripted failure")
             }
             _ => {}

@@ -3,7 +3,7 @@
 mod hooks;
 
 use hive_sdk::{Agent, Binding, Bond, Files, History, Journal, Place, Result, Sink, Source, Stored, Summary};
-use hive_sdk::{Outcome, Role, Tokens, jsonl, one_line, plain_id};
+use hive_sdk::{Cause, Failure, Outcome, Role, Tokens, jsonl, one_line, plain_id};
 use serde::{Deserialize, Serialize};
 
 hive_sdk::export!(Acme: Binding, Journal, History, Hooks);
@@ -36,7 +36,23 @@ enum Event {
     Tool { id: String, command: String },
     Result { id: String, ok: bool, output: String },
     Context { id: String, text: String },
-    End { outcome: Outcome },
+    End { outcome: Outcome, error: Option<Error>, gauges: Option<Gauges> },
+}
+
+#[derive(Deserialize)]
+struct Error {
+    cause: Cause,
+    message: String,
+    resets_at: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Gauges {
+    window_minutes: u32,
+    used_percent: f64,
+    resets_at: u64,
+    context_used: u64,
+    context_size: u64,
 }
 
 impl Binding for Acme {
@@ -87,7 +103,16 @@ impl Journal for Acme {
             Event::Result { id, ok: true, output } => sink.tool_ended(&id, Outcome::Finished, &output),
             Event::Result { id, ok: false, output } => sink.tool_ended(&id, Outcome::Failed, &output),
             Event::Context { id, text } => sink.message(&id, Role::Notice, &text),
-            Event::End { outcome } => sink.turn_ended(outcome, None),
+            Event::End { error: Some(Error { cause, message, resets_at }), .. } => {
+                sink.turn_failed(Failure { cause, resets_at, goes_on: false }, Some(&message));
+            }
+            Event::End { outcome, gauges, .. } => {
+                if let Some(gauges) = gauges {
+                    sink.quota(gauges.window_minutes, gauges.used_percent, Some(gauges.resets_at));
+                    sink.context(gauges.context_used, gauges.context_size);
+                }
+                sink.turn_ended(outcome, None);
+            }
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use super::imports::hive::agent::{broker, events};
 use crate::{
-    Agent, Denial, Edit, Entry, Files, Millis, Outcome, Place, Process, Role, Sink, Tokens, Value, WaitKind,
+    Agent, Cause, Denial, Edit, Entry, Failure, Files, Millis, Outcome, Place, Process, Role, Sink, Tokens,
+    Value, WaitKind,
 };
 
 /// A resource that the host lent for one call.
@@ -98,6 +99,10 @@ impl Sink for Lent<'_, events::Sink> {
         self.0.turn_ended(outcome.into(), detail);
     }
 
+    fn turn_failed(&mut self, failure: Failure, detail: Option<&str>) {
+        self.0.turn_failed(failure.cause.into(), detail, failure.resets_at, failure.goes_on);
+    }
+
     fn prompt_queued(&mut self, text: &str) {
         self.0.prompt_queued(text);
     }
@@ -148,6 +153,14 @@ impl Sink for Lent<'_, events::Sink> {
 
     fn usage(&mut self, request: &str, model: Option<&str>, tokens: Tokens, cost: Option<f64>) {
         self.0.usage(request, model, tokens.into(), cost);
+    }
+
+    fn quota(&mut self, minutes: u32, used_percent: f64, resets_at: Option<Millis>) {
+        self.0.quota(minutes, used_percent, resets_at);
+    }
+
+    fn context(&mut self, used: u64, size: u64) {
+        self.0.context(used, size);
     }
 
     fn subagent_started(&mut self, id: &str, title: &str) {
@@ -209,6 +222,7 @@ alike!(enum broker::Denial => Denial: Missing, NotGranted(what), Limit(what), Fa
 alike!(enum broker::Value => Value: Null, Integer(value), Real(value), Text(value), Blob(value));
 alike!(enum Value => broker::Value: Null, Integer(value), Real(value), Text(value), Blob(value));
 alike!(enum Outcome => events::Outcome: Finished, Interrupted, Failed);
+alike!(enum Cause => events::Cause: UsageLimit, Overloaded, Auth, ContextFull, Network, Other);
 alike!(enum Role => events::Role: User, Assistant, Reasoning, Notice);
 alike!(enum WaitKind => events::WaitKind: Permission, Question, Other);
 alike!(struct broker::Place => Place: root, path);

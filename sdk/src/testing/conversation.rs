@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::{Edit, Millis, Outcome, Role, Tokens, WaitKind};
+use crate::{Cause, Edit, Failure, Millis, Outcome, Role, Tokens, WaitKind};
 
 /// The events of one session or sub-agent.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +29,10 @@ pub struct Conversation {
     pub requests: BTreeMap<String, Tokens>,
     /// The cost of each request that has one.
     pub costs: BTreeMap<String, f64>,
+    /// The last reading of each quota window, by its minutes: the percentage used, and when it resets.
+    pub quota: BTreeMap<u32, (f64, Option<Millis>)>,
+    /// The last reading of its context: the tokens used, and its size.
+    pub context: Option<(u64, u64)>,
     /// The sub-agents that it started, and how they ended.
     pub subagents: BTreeMap<String, Option<Outcome>>,
     /// Each count of background tasks, in order.
@@ -54,6 +58,8 @@ pub struct Turn {
     pub outcome: Option<Outcome>,
     /// What the provider said about the end.
     pub detail: Option<String>,
+    /// Why it failed, if the provider said.
+    pub failure: Option<Failure>,
     /// The last reply that came while it was open.
     pub reply: Option<String>,
 }
@@ -152,6 +158,14 @@ impl Conversation {
     /// How each turn ended.
     pub fn outcomes(&self) -> Vec<Option<Outcome>> {
         self.turns.iter().map(|turn| turn.outcome).collect()
+    }
+
+    /// The cause and the agent's words of each turn that failed with a cause.
+    pub fn failures(&self) -> Vec<(Cause, &str)> {
+        self.turns
+            .iter()
+            .filter_map(|turn| Some((turn.failure?.cause, turn.detail.as_deref().unwrap_or_default())))
+            .collect()
     }
 
     /// The sum over all requests.

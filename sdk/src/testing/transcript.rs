@@ -1,7 +1,9 @@
 use std::{collections::BTreeMap, ops::Deref};
 
 use super::{Conversation, Item, Message, Tool, Turn, Wait};
-use crate::{Edit, Heard, Hook, Hooks, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind};
+use crate::{
+    Edit, Failure, Heard, Hook, Hooks, Millis, Outcome, Result, Role, Sink, Source, Tokens, WaitKind,
+};
 
 /// A provider's events, folded. It dereferences to the session's own [`Conversation`].
 #[derive(Debug, Default)]
@@ -107,6 +109,13 @@ impl Sink for Transcript {
         }
     }
 
+    fn turn_failed(&mut self, failure: Failure, detail: Option<&str>) {
+        if let Some(turn) = self.current().open_turn() {
+            turn.failure = Some(failure);
+        }
+        self.turn_ended(Outcome::Failed, detail);
+    }
+
     fn prompt_queued(&mut self, text: &str) {
         self.current().queued.push(text.into());
     }
@@ -171,6 +180,14 @@ impl Sink for Transcript {
     fn usage(&mut self, request: &str, _: Option<&str>, tokens: Tokens, cost: Option<f64>) {
         self.current().requests.insert(request.into(), tokens);
         self.current().costs.extend(cost.map(|cost| (request.into(), cost)));
+    }
+
+    fn quota(&mut self, minutes: u32, used_percent: f64, resets_at: Option<Millis>) {
+        self.current().quota.insert(minutes, (used_percent, resets_at));
+    }
+
+    fn context(&mut self, used: u64, size: u64) {
+        self.current().context = Some((used, size));
     }
 
     fn subagent_started(&mut self, id: &str, _: &str) {

@@ -56,9 +56,9 @@ fn a_reducer_gets_every_item_with_its_reply() {
     let flags =
         ["--shape", "mapreduce", "--items", "say: a || fail:", "--prompt", "{item}", "--max-concurrent", "1"];
     let (result, progress) =
-        workflow(&hive, &[&flags[..], &["--reduce-prompt", "say: both\n{results}"]].concat(), 1);
+        workflow(&hive, &[&flags[..], &["--reduce-prompt", "{results}\nsay: both"]].concat(), 1);
     assert_eq!((&result["reduced"], &result["reducerStatus"]), (&json!("both"), &json!("turn")));
-    assert!(hive.prompts().contains(&"say: both\n## say: a\na\n\n## fail:\n(no output)".to_owned()));
+    assert!(hive.prompts().contains(&"## say: a\na\n\n## fail:\n(no output)\nsay: both".to_owned()));
     assert!(progress.contains("[1/3] fail:: started"), "one worker at a time: {progress}");
 }
 
