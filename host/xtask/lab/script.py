@@ -12,8 +12,10 @@ The last prompt picks the answer:
     delegate: X   starts a sub-agent with the prompt X, where the agent can
     quote:        replies with prose that looks like a permission dialog and a spinner
     fail:         answers HTTP 400
+    fail: CAUSE   answers with the error usage_limit, overloaded, auth or context_full, or hangs up (network)
     hang:         starts a reply and never ends it
 
+At the limit (limit.py), every prompt meets usage_limit.
 Every answer reports the same usage (USAGE), so token totals can be checked exactly.
 Where PROMPT_LOG names a file, each prompt is added to it as a JSON string on a line of its own.
 """
@@ -26,6 +28,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 from typing import Any
+
+import limit
 
 Json = dict[str, Any]
 
@@ -64,6 +68,8 @@ def decide(prompt: str, after_tool: bool) -> Answer:
             file.write(json.dumps(prompt).encode() + b"\n")
     found = DIRECTIVE.findall(prompt)
     verb, text = found[-1] if found else ("say", "ok")
+    if limit.limited_until():
+        return Answer("fail", "usage_limit")
     if after_tool:
         return Answer("say", "The tool finished.")
     return Answer("say", QUOTE) if verb == "quote" else Answer(verb, text.strip())
@@ -71,6 +77,11 @@ def decide(prompt: str, after_tool: bool) -> Answer:
 
 class Exchange(BaseHTTPRequestHandler):
     body: Json
+
+    def end_headers(self) -> None:
+        for name, value in limit.headers().items():
+            self.send_header(name, str(value))
+        super().end_headers()
 
     def reply(self, status: int, value: object) -> None:
         data = json.dumps(value).encode()

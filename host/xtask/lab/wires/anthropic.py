@@ -5,6 +5,7 @@ import re
 import uuid
 
 from script import DIRECTIVE, USAGE, Answer, Exchange, Json, decide
+from wires import errors
 
 # This API counts cached tokens beside input_tokens, not inside it.
 INPUT = {
@@ -29,8 +30,7 @@ def serve(exchange: Exchange) -> None:
     answer = side_answer(body) if side else decide(prompt, after_tool)
     call = tool_call(answer) if side else plan_step(answer, body) or tool_call(answer)
     if answer.verb == "fail":
-        error = {"type": "invalid_request_error", "message": answer.text or "scripted failure"}
-        return exchange.reply(400, {"type": "error", "error": error})
+        return errors.send(exchange, answer.text, errors.anthropic(answer.text))
 
     message = {
         "id": f"msg_{uuid.uuid4().hex[:24]}",

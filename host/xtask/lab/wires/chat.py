@@ -13,6 +13,7 @@ import uuid
 from typing import Any
 
 from script import DIRECTIVE, USAGE, Answer, Exchange, Json, decide
+from wires import errors
 
 SIDE_REPLY = "Scripted session"
 TOOLS = {
@@ -70,9 +71,7 @@ def serve(exchange: Exchange) -> None:
     if answer.verb in TOOLS and call is None:
         answer = Answer("say", "I have no tool for that.")
     if answer.verb == "fail":
-        return exchange.reply(
-            400, {"error": {"message": "Scripted failure", "type": "invalid_request_error"}}
-        )
+        return errors.send(exchange, answer.text, errors.chat(answer.text))
     (stream if body.get("stream") else respond)(exchange, answer, call)
 
 

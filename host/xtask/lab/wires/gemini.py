@@ -4,6 +4,7 @@ import json
 import re
 
 from script import USAGE, Answer, Exchange, Json, decide
+from wires import errors
 
 ROUTE = re.compile(r"/models/(?P<model>[^/:]+):(?P<method>streamGenerateContent|generateContent|countTokens)")
 
@@ -23,8 +24,7 @@ def serve(exchange: Exchange) -> None:
 
     answer = decide(*last_turn(body["contents"]))
     if answer.verb == "fail":
-        error = {"code": 400, "message": "The scripted model refused.", "status": "INVALID_ARGUMENT"}
-        return exchange.reply(400, {"error": error})
+        return errors.send(exchange, answer.text, errors.gemini(answer.text))
     exchange.start_stream()
     offered = {
         tool["name"] for group in body.get("tools", []) for tool in group.get("functionDeclarations", [])

@@ -8,6 +8,7 @@ import json
 import uuid
 
 from script import DIRECTIVE, USAGE, Answer, Exchange, Json, decide
+from wires import errors
 
 # This API counts cached tokens inside input_tokens.
 TOKENS = {
@@ -36,10 +37,8 @@ def serve(exchange: Exchange) -> None:
     if not side and after_tool and last_call(body["input"]) == "spawn_agent" and "wait_agent" in tools:
         answer = Answer("wait", "")  # otherwise the turn ends while its sub-agent still runs
     call = tool_call(answer, tools, escalate)
-    if answer.verb == "fail":
-        return exchange.reply(
-            400, {"error": {"type": "invalid_request_error", "message": answer.text or "scripted failure"}}
-        )
+    if answer.verb == "fail" and answer.text != "context_full":
+        return errors.send(exchange, answer.text, errors.responses(answer.text))
 
     def send(kind: str, **fields: object) -> None:
         exchange.event({"type": f"response.{kind}", **fields}, f"response.{kind}")
@@ -54,6 +53,9 @@ def serve(exchange: Exchange) -> None:
     }
     exchange.start_stream()
     send("created", response={**response, "status": "in_progress"})
+    if answer.verb == "fail":
+        # This API finds a conversation too long only once it has begun to answer.
+        return send("failed", response={**response, "status": "failed", **errors.responses(answer.text)[1]})
     send("output_item.added", output_index=0, item=item)
     if not call:
         text = ""
