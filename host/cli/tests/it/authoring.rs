@@ -42,14 +42,6 @@ fn the_guide_works_as_written() {
     assert_eq!(terminal.exit_code(), 0);
     terminal.see("markers: 3");
 
-    assert_eq!(hive.run(test).code, 1);
-    let report = hive.text(test);
-    for part in ["marked blocked, read as idle", "rule: none matched", "Allow this command?"] {
-        assert!(report.contains(part), "{report}");
-    }
-    let manifest = fs::read_to_string(hive.path("project/acme/agent.yaml")).unwrap();
-    let head = manifest.split("\ndetect:").next().unwrap();
-    hive.write("project/acme/agent.yaml", &format!("{head}{}", blocks_of_the_guide("yaml")[0]));
     // A person marks a screen that has settled, which takes longer than this test waits.
     let cast = fs::read_to_string(hive.path("project/acme/turn.cast")).unwrap();
     let mut pause = 0.0;
@@ -62,6 +54,15 @@ fn the_guide_works_as_written() {
         format!("{event}\n")
     });
     hive.write("project/acme/turn.cast", &unhurried.collect::<String>());
+
+    assert_eq!(hive.run(test).code, 1);
+    let report = hive.text(test);
+    for part in ["marked blocked, read as idle", "rule: none matched", "Allow this command?"] {
+        assert!(report.contains(part), "{report}");
+    }
+    let manifest = fs::read_to_string(hive.path("project/acme/agent.yaml")).unwrap();
+    let head = manifest.split("\ndetect:").next().unwrap();
+    hive.write("project/acme/agent.yaml", &format!("{head}{}", blocks_of_the_guide("yaml")[0]));
     assert_eq!(hive.ok(test)["data"]["recordings"][0]["markers"], 3);
 
     hive.ok(install);

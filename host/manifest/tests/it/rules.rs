@@ -110,7 +110,11 @@ fn a_bad_name_or_pattern_is_reported_once_at_its_place() {
         ("'^───'", "''", "19:26: `regex` is empty"),
         ("'^───'", "a, ci: true", "19:33: `ci` is for `seq`; start the pattern with (?i)"),
         ("{ contains: stop }", "{ not: busy }", "18:51: the test `busy` depends on itself"),
-        ("[ruled-line]", "[busy]", "18:13: `within` cannot stand in a scope's `from` or `until`"),
+        (
+            "{ scope: footer, when: busy }",
+            "{ scope: { kind: live, from: [busy] } }",
+            "18:13: `within` cannot",
+        ),
         ("  tests:\n", "  tests:\n    unused: { regex: '[' }\n", "18:22: bad pattern: unclosed character"),
     ] {
         let problems = parse(&format!("{PLAIN}{}", NAMED.replace(from, to)), Trust::Plain).unwrap_err();
