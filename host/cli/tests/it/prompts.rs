@@ -124,6 +124,8 @@ fn prompts_behind_a_running_turn_go_in_order_and_once_across_a_crash() {
     }
     hive.kill_daemon();
     hive.keys("rev", "Escape");
+    hive.explained("rev", |explanation| explanation["held"] == true);
+    hive.call("queue.resume", json!({"pane": "rev"}));
     hive.wait("rev", "idle");
     assert_eq!(hive.prompts(), ["hang:", "say: one", "say: two"]);
     assert_eq!(hive.read("rev"), "two");
@@ -193,7 +195,8 @@ fn a_prompt_that_was_never_typed_does_not_get_the_reply_of_another() {
     for prompt in ["say: earlier", "/exit", "say: never"] {
         hive.send("rev", prompt);
     }
-    hive.keys("rev", "Escape");
+    hive.call("agent.stop", json!({"pane": "rev"}));
+    hive.call("queue.resume", json!({"pane": "rev"}));
     hive.refused(&["ctl", "read", "rev"], "AGENT_NOT_RUNNING");
     let session = hive.explain("rev")["session"].clone();
     assert!(session.is_string());

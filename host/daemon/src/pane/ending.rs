@@ -17,9 +17,16 @@ const LONGEST_DETAIL: usize = 1000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TurnEnd {
     pub outcome: Outcome,
-    /// Both only if it failed.
+    /// Both only if it failed, and a provider has said more.
     pub failure: Option<Failure>,
     pub detail: Option<String>,
+}
+
+impl TurnEnd {
+    /// A new daemon knows less of a turn than the last one did, until it has read the journal.
+    pub(super) fn corrects(&self, known: &TurnEnd) -> bool {
+        self != known && (self.outcome != known.outcome || self.failure.is_some() || self.detail.is_some())
+    }
 }
 
 impl Resident {
@@ -38,13 +45,9 @@ impl Resident {
             return Some(TurnEnd { outcome, failure: None, detail: None });
         }
         let (turn, (failure, detail)) = (self.journalled_turn(), &self.observed.told_failure);
-        let failure = turn.and_then(|turn| turn.failure).or(*failure).unwrap_or_default();
+        let failure = turn.and_then(|turn| turn.failure).or(*failure);
         let detail = turn.and_then(|turn| turn.detail.as_ref()).or(detail.as_ref());
-        Some(TurnEnd {
-            outcome,
-            failure: Some(failure),
-            detail: detail.map(|it| plain::line(it, LONGEST_DETAIL)),
-        })
+        Some(TurnEnd { outcome, failure, detail: detail.map(|it| plain::line(it, LONGEST_DETAIL)) })
     }
 
     /// The last turn that ended, once the journal has its end.

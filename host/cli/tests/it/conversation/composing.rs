@@ -36,6 +36,8 @@ fn a_turn_is_stopped_and_continued() {
     prompt(&hive, "rev", "hang: again");
     assert_eq!(prompt(&hive, "rev", "say: queued")["delivery"], "queued");
     send(&hive, "rev", json!({"type": "stop"}));
+    assert_eq!(hive.explain("rev")["held"], true);
+    send(&hive, "rev", json!({"type": "continue"}));
     replied(&hive, "rev", "queued");
 }
 

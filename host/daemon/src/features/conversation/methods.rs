@@ -94,7 +94,8 @@ impl<C: Caller> Sender<'_, C> {
         }
         let was_cut_short = |state: &PaneState| {
             let outcome = View::of(state).outcome().or_else(|| state.running()?.verdict().outcome);
-            state.is_at_rest() && matches!(outcome, Some(Outcome::Interrupted | Outcome::Failed))
+            (state.is_at_rest() || state.has_held_prompts())
+                && matches!(outcome, Some(Outcome::Interrupted | Outcome::Failed))
         };
         match self.pane.within(FIRST_ITEMS, was_cut_short).await? {
             true => {

@@ -231,7 +231,8 @@ fn judge(store: &Store, state: &mut PaneState) {
     let (end, known) = (resident.last_ending(), state.prompts.halt.as_ref());
     let same = known.filter(|halt| halt.turn == mark(resident));
     let may_change = |halt: &Halt| {
-        matches!(halt.stage, Stage::ForPerson | Stage::Until(_)) && Some(&halt.end) != end.as_ref()
+        matches!(halt.stage, Stage::ForPerson | Stage::Until(_))
+            && end.as_ref().is_some_and(|end| end.corrects(&halt.end))
     };
     if state.is_ending_in_doubt() || same.is_some_and(|halt| !may_change(halt)) {
         return;
@@ -298,7 +299,9 @@ impl PaneState {
         let stored = self.prompts.halt.as_ref().filter(|halt| {
             !self.is_busy() && self.resident.as_ref().is_none_or(|resident| !halt.has_turn_since(resident))
         });
-        self.resident.as_ref().and_then(Resident::last_ending).or_else(|| Some(stored?.end.clone()))
+        let live = self.resident.as_ref().and_then(Resident::last_ending);
+        let live = live.filter(|end| stored.is_none_or(|halt| end.corrects(&halt.end)));
+        live.or_else(|| Some(stored?.end.clone()))
     }
 
     /// Whether prompts wait that will not go as things stand.
@@ -323,10 +326,11 @@ impl PaneState {
     }
 
     pub fn trouble(&self) -> Trouble {
-        let (failure, detail) = self.last_ending().map(|end| (end.failure, end.detail)).unwrap_or_default();
+        let failed = self.last_ending().filter(|end| end.outcome == Outcome::Failed);
+        let (failure, detail) = failed.map(|end| (end.failure.unwrap_or_default(), end.detail)).unzip();
         let resumes_at_ms = self.resumes_at().map(|at| at.0);
         let held = self.has_held_prompts() || resumes_at_ms.is_some();
-        Trouble { cause: failure.map(|it| it.cause.into()), detail, resumes_at_ms, held }
+        Trouble { cause: failure.map(|it| it.cause.into()), detail: detail.flatten(), resumes_at_ms, held }
     }
 
     /// For a person: why the queue holds, and what lets it go on.

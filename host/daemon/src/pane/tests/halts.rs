@@ -120,6 +120,7 @@ async fn a_stop_holds_the_queue_of_any_agent_and_waits_end_at_once_with_the_reas
     let rig = Rig::new().await;
     rig.start_turn("one").await;
     rig.send("two").await;
+    rig.pass(0.01).await;
     rig.run(rig.pane.interrupt()).await.unwrap();
     let (statuses, deadline, began) = (&[AgentStatus::Idle], after_millis(3_600_000), now());
     let wait = Wait { statuses, deadline, takes_done_for_idle: &|| true, through_reset: false, turn: None };
