@@ -4,6 +4,7 @@
 
 pub mod auto_add;
 pub mod confine;
+pub mod findings;
 pub mod history;
 pub mod hooks;
 pub mod log;
@@ -12,7 +13,6 @@ pub mod observe;
 pub mod probe;
 mod providers;
 mod reader;
-pub mod refusal;
 pub mod running;
 pub mod skill;
 mod tally;

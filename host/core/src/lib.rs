@@ -6,6 +6,7 @@ pub mod authority;
 pub mod conversation;
 pub mod event;
 pub mod gauges;
+pub mod going_on;
 pub mod grants;
 pub mod identity;
 pub mod plain;

@@ -1,7 +1,7 @@
 //! One stored session, read whole.
 
 use hive_catalog::Entry;
-use hive_runtime::conversation::{Body, Conversation, Item};
+use hive_runtime::conversation::{Body, Conversation, Item, Turn};
 use hive_runtime::event::{Event, EventKind, Role};
 
 use super::{History, HistoryError, Progress, Reading, Session};
@@ -18,6 +18,7 @@ pub struct Transcript {
     pub forked_from: Option<String>,
     /// The last 32 MiB of its own thread, in which a fork's inherited part is marked.
     pub items: Vec<Item>,
+    pub last_turn: Option<Turn>,
     /// Whether earlier items were left out.
     pub is_cut: bool,
     /// The ids of those that are sessions of their own.
@@ -87,6 +88,7 @@ impl History {
         fold.settle(0);
         let Fold { conversation, is_cut, usage, gap } = fold;
         let gap = read.err().map(|error| error.to_string()).or(conversation.unreadable).or(gap);
+        let last_turn = conversation.main.turns().next_back().cloned();
         let items: Vec<Item> = conversation.main.into_items().collect();
         if let Some(reason) = gap.as_ref().filter(|_| items.is_empty()) {
             return Err(HistoryError::unreadable(agent.id(), format!("{}: {reason}", session.id)));
@@ -94,7 +96,7 @@ impl History {
         session.cwd = session.cwd.or(conversation.cwd);
         session.title = conversation.title.or(session.title);
         let (model, forked_from) = (conversation.model, conversation.forked_from);
-        Ok(Transcript { session, model, forked_from, items, is_cut, subagents, usage, gap })
+        Ok(Transcript { session, model, forked_from, items, last_turn, is_cut, subagents, usage, gap })
     }
 }
 

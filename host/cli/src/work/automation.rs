@@ -198,7 +198,7 @@ impl Verb {
                         it.id.clone(),
                         shorten(&it.name, 40),
                         next,
-                        word(it.last_status),
+                        when::with_wait(word(it.last_status), it.resumes_at),
                         it.problem.clone().unwrap_or_default(),
                     ]
                 };
@@ -250,7 +250,7 @@ fn history(runs: &[ScheduledRun]) -> String {
             run.id.clone(),
             run.automation_id.clone(),
             when::local(run.scheduled_at),
-            word(run.status),
+            when::with_wait(word(run.status), run.resumes_at),
             run.pane.map(|pane| pane.to_string()).unwrap_or_default(),
             shorten(run.error.as_deref().or(last_line).unwrap_or_default(), 140),
         ]

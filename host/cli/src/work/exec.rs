@@ -8,15 +8,16 @@ use std::process::{ExitCode, Stdio};
 use std::time::{Duration, SystemTime};
 
 use clap::Args;
+use hive_agents::findings::{self, FailedTurn, Findings};
 use hive_agents::history::{History, Millis};
-use hive_agents::{Providers, auto_add, refusal};
+use hive_agents::{Providers, auto_add};
 use hive_catalog::catalogs::Catalogs;
 use hive_catalog::{ChooseError, LookupError, Registry, Wish, find_on_path};
 use hive_daemon::advise;
 use hive_daemon::confinement::Confined;
 use hive_daemon::one_shot::OneShot;
 use hive_holder::LaunchError;
-use hive_protocol::methods::AccessLevel;
+use hive_protocol::methods::{AccessLevel, Cause};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
 use tokio::process::Command;
@@ -26,10 +27,11 @@ use tokio::time::{sleep, timeout};
 use super::{Access, when};
 use crate::failure::{Failure, TIMEOUT_EXIT};
 use crate::host;
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, shorten};
 
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 const MOST_KEPT_BYTES: u64 = 16 << 20;
+const LONGEST_DETAIL: usize = 1000;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -104,12 +106,18 @@ impl Arguments {
 
         let cache = host::paths()?.cache;
         let history = || History::new(Providers::new(cache.clone()), cache, env);
-        let entry = registry.get(&agent).filter(|_| ended == Some(0));
-        let denied = entry.and_then(|entry| refusal::find(&history(), entry, cwd.as_ref(), &prompt, began));
+        // One that a signal ended has nothing to add, and its caller does not want to wait.
+        let entry = registry.get(&agent).filter(|_| ended.is_some_and(|code| code < 128));
+        let found = entry.map(|entry| findings::read(&history(), entry, cwd.as_ref(), &prompt, began));
+        let Findings { failed, denied } = found.unwrap_or_default();
+        let denied = denied.filter(|_| ended == Some(0));
+        failed
+            .iter()
+            .for_each(|it| output.remark(&format!("error [TURN_FAILED] {agent} failed: {}", why(it))));
         denied
             .iter()
             .for_each(|why| output.remark(&format!("error [DENIED] {agent} could not do its work: {why}")));
-        let code = if denied.is_some() { 1 } else { ended.unwrap_or(TIMEOUT_EXIT) };
+        let code = ended.unwrap_or(TIMEOUT_EXIT).max((denied.is_some() || failed.is_some()).into());
         if ended.is_none() {
             output.remark(&format!(
                 "error [TIMEOUT] {agent} was stopped after {} s",
@@ -118,15 +126,23 @@ impl Arguments {
         }
         if let Some((stdout, stderr)) = kept {
             let truncated = stdout.metadata()?.len().max(stderr.metadata()?.len()) > MOST_KEPT_BYTES;
+            let (failure, detail) = failed.map(|it| (it.failure, it.detail)).unzip();
             let result = json!({
                 "ok": code == 0, "agent": agent, "access": level, "exit_code": code, "timed_out": ended.is_none(),
                 "output": text_of(stdout)?, "stderr": text_of(stderr)?, "truncated": truncated,
-                "denied": denied,
+                "denied": denied, "cause": failure.map(|it| it.cause), "detail": detail,
+                "resets_at_ms": failure.and_then(|it| it.resets_at),
             });
             output.result(result, String::new)?;
         }
         Ok(ExitCode::from(code))
     }
+}
+
+fn why(FailedTurn { failure, detail, .. }: &FailedTurn) -> String {
+    let detail = detail.as_deref().map(|words| shorten(words, LONGEST_DETAIL));
+    let reset = failure.resets_at.map(|at| format!("; it resets at {}", when::local_millis(at.0)));
+    Cause::from(failure.cause).with_detail(detail.as_deref()) + &reset.unwrap_or_default()
 }
 
 /// Adds an agent whose program is there, as a daemon would have.

@@ -5,7 +5,7 @@ mod definition;
 mod exec;
 mod lease;
 mod task;
-mod when;
+pub mod when;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -11,7 +11,7 @@ use hive_protocol::methods::{
 };
 use serde_json::json;
 
-use super::{Access, Mode, fields, listing, pane_or_own, word};
+use super::{Access, Mode, fields, listing, pane_or_own, when, word};
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output, shorten};
@@ -143,7 +143,7 @@ impl Verb {
                 let reply = host.call(&TaskList {})?;
                 let row = |it: &Task| {
                     let pane = it.assignee.map(|pane| pane.to_string()).unwrap_or_default();
-                    [it.id.clone(), word(it.status), pane, it.deps.join(","), shorten(&it.title, 60)]
+                    [it.id.clone(), status_of(it), pane, it.deps.join(","), shorten(&it.title, 60)]
                 };
                 let rows = reply.tasks.iter().map(row).collect();
                 if reply.truncated {
@@ -217,11 +217,15 @@ impl Verb {
     }
 }
 
+fn status_of(task: &Task) -> String {
+    when::with_wait(word(task.status), task.resumes_at)
+}
+
 fn describe(task: &Task) -> String {
     let head = fields([
         ("id", Some(task.id.clone())),
         ("title", Some(task.title.clone())),
-        ("status", Some(word(task.status))),
+        ("status", Some(status_of(task))),
         ("pane", task.assignee.map(|pane| pane.to_string())),
         ("prompt", task.prompt.as_deref().map(|prompt| shorten(prompt, 200))),
         ("after", Some(task.deps.join(", "))),

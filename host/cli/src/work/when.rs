@@ -109,6 +109,18 @@ pub fn local(time: i64) -> String {
     shown(time, TimeZone::system())
 }
 
+pub fn local_millis(time: u64) -> String {
+    local((time / 1000).cast_signed())
+}
+
+/// A status, with the time at which its work goes on if that waits.
+pub fn with_wait(status: String, resumes_at: Option<i64>) -> String {
+    match resumes_at {
+        Some(time) => format!("{status}, waits until {}", local(time)),
+        None => status,
+    }
+}
+
 /// In the trigger's own zone, if it has one.
 pub fn as_for(trigger: &Trigger, time: i64) -> String {
     match trigger {

@@ -29,7 +29,11 @@ pub fn set(reading: Millis) {
 }
 
 pub fn seconds_now() -> i64 {
-    (now().0 / 1000).cast_signed()
+    in_seconds(now())
+}
+
+pub fn in_seconds(at: Millis) -> i64 {
+    (at.0 / 1000).cast_signed()
 }
 
 /// A time that has yet to come was taken before the clock was set back.

@@ -9,6 +9,7 @@ use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
 
 use super::Fleet;
+use super::worker::shift;
 use crate::pane::{Briefing, Host, Later, News, Offer, Pane};
 
 /// How long a supervisor may take once it has been told.
@@ -70,6 +71,7 @@ impl Host for Fleet {
 
     fn closed(&self, pane: PaneId) {
         self.panes.borrow_mut().remove(&pane);
+        shift::forget(self, pane);
         self.agents.keep_only(&self.folders());
         self.folder_changed();
         self.attendants().for_each(|attendant| attendant.closed(pane));

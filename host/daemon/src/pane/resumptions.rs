@@ -6,13 +6,20 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::PaneState;
+use super::{Pane, PaneState};
 
 const APART: Duration = Duration::from_secs(5);
 
 /// When an agent last went on, by its id and profile.
 #[derive(Default)]
 pub struct Resumptions(RefCell<HashMap<(String, Option<String>), Instant>>);
+
+impl Pane {
+    /// As [`Resumptions::admit`], for work that goes on from outside the pane.
+    pub fn takes_accounts_turn(&self) -> bool {
+        self.context.resumptions.admit(&self.state())
+    }
+}
 
 impl Resumptions {
     /// Counts it if it may.

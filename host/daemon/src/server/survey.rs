@@ -44,6 +44,7 @@ const KINDS: &[Kind] = &[
     kind::<quota::Account>(),
     kind::<recovery::Stopped>(),
     kind::<review::notes::Note>(),
+    kind::<crate::fleet::worker::shift::Shift>(),
     kind::<Task>(),
     kind::<tasks::environment::OfTask>(),
     kind::<together::context::Map>(),

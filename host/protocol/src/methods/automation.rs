@@ -190,10 +190,12 @@ wire! {
         pub status: RunStatus,
         pub started_at: Option<i64>,
         pub finished_at: Option<i64>,
+        /// When it goes on by itself, after a usage limit or a passing trouble. It is `running` meanwhile.
+        pub resumes_at: Option<i64>,
         pub pane: Option<PaneId>,
         pub cwd: Option<String>,
         pub branch: Option<String>,
-        /// Why it failed or was skipped.
+        /// Why it failed, waits or was skipped.
         pub error: Option<String>,
         /// The end of what its worker printed.
         pub output: Option<String>,
@@ -261,6 +263,8 @@ wire! {
         pub enabled: bool,
         pub next_run_at: Option<i64>,
         pub last_status: Option<RunStatus>,
+        /// Of its run that waits.
+        pub resumes_at: Option<i64>,
         pub problem: Option<String>,
     }
 }

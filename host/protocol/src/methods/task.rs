@@ -31,7 +31,9 @@ wire! {
         pub access: Option<AccessLevel>,
         /// How full its worker's context is, from 0 to 1.
         pub context: Option<f64>,
-        /// In seconds since 1970, as is `updated`.
+        /// When its worker goes on by itself, after a usage limit or a passing trouble.
+        pub resumes_at: Option<i64>,
+        /// In seconds since 1970, as are `updated` and `resumes_at`.
         pub created: i64,
         pub updated: i64,
     }

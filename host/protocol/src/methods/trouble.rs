@@ -72,6 +72,11 @@ wire! {
 }
 
 impl Cause {
+    /// As [`Cause::in_words`], followed by the agent's own.
+    pub fn with_detail(self, detail: Option<&str>) -> String {
+        [Some(self.in_words()), detail].into_iter().flatten().collect::<Vec<_>>().join(": ")
+    }
+
     /// For a person, to follow "failed:".
     pub fn in_words(self) -> &'static str {
         match self {

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use hive_protocol::client::ClientError;
 use hive_protocol::methods::{
-    AgentReply, AgentSpawn, AgentStatus, AgentUntil, Launched, PaneClose, TurnOutcome, TurnReply,
+    AgentReply, AgentSpawn, AgentStatus, AgentUntil, Cause, Launched, PaneClose, Trouble, TurnOutcome,
+    TurnReply,
 };
 use hive_protocol::{Code, PaneId};
 use serde::Serialize;
@@ -17,8 +18,12 @@ use crate::ctl::talk::countdown;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{printable, shorten};
+use crate::work::when;
 
 const MOST_LOSSES: u32 = 5;
+/// How long to wait for a worker to go on before asking again: once its time is known, and until then.
+const LONG_LOOK_MS: u64 = 15 * 60 * 1000;
+const SHORT_LOOK_MS: u64 = 1000;
 
 pub struct Crew<'a> {
     host: &'a Host,
@@ -54,6 +59,8 @@ pub struct Work {
     agent: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -106,12 +113,16 @@ impl<'a> Crew<'a> {
     pub fn work(&self, job: &Job<'_>) -> Work {
         let started = self.start(job);
         let pane = started.as_ref().ok().map(|launched| launched.pane);
-        let (status, text, note) = match started.and_then(|launched| self.await_reply(job, launched)) {
+        let reply = started.and_then(|launched| self.await_reply(job, launched));
+        let cause = reply.as_ref().ok().and_then(|reply| reply.trouble.cause);
+        let (status, text, note) = match reply {
             Ok(TurnReply { outcome: Some(TurnOutcome::Finished), text, note, .. }) => {
                 (Status::Turn, text, note)
             }
-            Ok(TurnReply { outcome: None, note, .. }) => (Status::Timeout, None, note),
-            Ok(TurnReply { note, .. }) => (Status::Error, None, note),
+            Ok(TurnReply { outcome: None, note, trouble, .. }) if !trouble.held => {
+                (Status::Timeout, None, note)
+            }
+            Ok(TurnReply { note, trouble, .. }) => (Status::Error, None, why_failed(&trouble).or(note)),
             Err(_) if self.brake.signal().is_some() => (Status::Error, None, Some(stopped().message)),
             Err(failure) => (Status::Error, None, Some(failure.message)),
         };
@@ -128,7 +139,16 @@ impl<'a> Crew<'a> {
         if let Some(pane) = pane.filter(|_| self.closes && status == Status::Turn) {
             self.close(pane);
         }
-        Work { item: job.item.clone(), tile_id: pane, status, text, agent: job.role.agent.clone(), note }
+        let (item, agent) = (job.item.clone(), job.role.agent.clone());
+        Work {
+            item,
+            tile_id: pane,
+            status,
+            text,
+            agent,
+            note,
+            cause: cause.filter(|_| status == Status::Error),
+        }
     }
 
     fn close(&self, pane: PaneId) {
@@ -172,7 +192,55 @@ impl<'a> Crew<'a> {
             return Err(stopped());
         }
         self.tell(job, &format!("started {} in pane {pane}", job.role.agent));
-        let left = countdown(self.timeout);
+        let reply = self.await_work(job, pane, prompt_id.as_deref())?;
+        if reply.outcome.is_some() {
+            self.brake.release(pane);
+        }
+        Ok(reply)
+    }
+
+    /// Also through each reset and retry, whose waits do not count against the time limit.
+    fn await_work(&self, job: &Job<'_>, pane: PaneId, prompt_id: Option<&str>) -> Result<TurnReply, Failure> {
+        let ask = |through_reset, timeout: &dyn Fn() -> u64| {
+            self.host.call_across_crashes(|| AgentReply {
+                through_reset,
+                pane: pane.into(),
+                timeout_ms: timeout(),
+                prompt_id: prompt_id.map(str::to_owned),
+            })
+        };
+        let (mut time_left, mut told) = (self.timeout, None);
+        loop {
+            let left = countdown(time_left);
+            self.await_rest(job, pane, &left);
+            let reply = ask(false, &left)?;
+            if reply.outcome != Some(TurnOutcome::Failed) {
+                return Ok(reply);
+            }
+            // This has no outcome for as long as the work goes on by itself.
+            let reply = ask(true, &|| 0)?;
+            time_left = left();
+            let resumes_at = reply.trouble.resumes_at_ms;
+            if reply.outcome.is_some() {
+                return Ok(reply);
+            } else if time_left == 0 && resumes_at.is_none() {
+                let note = Some("the turn that continued its work has not ended".to_owned());
+                return Ok(TurnReply { note, trouble: Trouble::default(), ..reply });
+            }
+            if let Some(at) = resumes_at.filter(|at| told.replace(*at) != Some(*at)) {
+                let why = why_failed(&reply.trouble).unwrap_or_default();
+                self.tell(job, &format!("waits until {} in pane {pane}: {why}", when::local_millis(at)));
+            }
+            self.host.call_across_crashes(|| AgentUntil {
+                through_reset: true,
+                pane: pane.into(),
+                statuses: vec![AgentStatus::Working, AgentStatus::Blocked, AgentStatus::Idle],
+                timeout_ms: if resumes_at.is_some() { LONG_LOOK_MS } else { SHORT_LOOK_MS },
+            })?;
+        }
+    }
+
+    fn await_rest(&self, job: &Job<'_>, pane: PaneId, left: &impl Fn() -> u64) {
         let until = |status| {
             let statuses = vec![status, AgentStatus::Idle];
             let wait = || AgentUntil {
@@ -190,16 +258,6 @@ impl<'a> Crew<'a> {
                 break;
             }
         }
-        let reply = self.host.call_across_crashes(|| AgentReply {
-            through_reset: false,
-            pane: pane.into(),
-            timeout_ms: left(),
-            prompt_id: prompt_id.clone(),
-        })?;
-        if reply.outcome.is_some() {
-            self.brake.release(pane);
-        }
-        Ok(reply)
     }
 
     fn tell(&self, job: &Job<'_>, news: &str) {
@@ -207,6 +265,10 @@ impl<'a> Crew<'a> {
         let line = format!("[{done}/{}] {item}: {}", self.total, shorten(news, 300));
         let _ = writeln!(io::stderr(), "{}", printable(&line));
     }
+}
+
+fn why_failed(trouble: &Trouble) -> Option<String> {
+    Some(trouble.cause?.with_detail(trouble.detail.as_deref()))
 }
 
 fn stopped() -> Failure {

@@ -27,6 +27,7 @@ pub fn new(schedules: &Schedules, automation: &Automation, scheduled_at: i64) ->
         status: RunStatus::Queued,
         started_at: None,
         finished_at: None,
+        resumes_at: None,
         pane: None,
         cwd: None,
         branch: None,
@@ -77,9 +78,16 @@ pub fn start_waiting(schedules: &Rc<Schedules>) {
     }
 }
 
-pub fn drop_waiting(schedules: &Schedules, id: &str) {
-    for run in of(schedules, id).into_iter().filter(|run| run.shown.status == RunStatus::Queued) {
-        end(schedules, run, RunStatus::Skipped, Some("the automation was switched off".to_owned()));
+/// Drops the runs that wait, and keeps the one under way from going on after a failure.
+pub fn call_off(schedules: &Schedules, id: &str) {
+    for run in of(schedules, id) {
+        match run.shown.status {
+            RunStatus::Queued => {
+                end(schedules, run, RunStatus::Skipped, Some("the automation was switched off".to_owned()));
+            }
+            RunStatus::Running => work::call_off(schedules, &run),
+            _ => {}
+        }
     }
 }
 
@@ -117,7 +125,12 @@ async fn see_through(schedules: Rc<Schedules>, mut run: Run, is_new: bool) {
 }
 
 fn end(schedules: &Schedules, mut run: Run, status: RunStatus, error: Option<String>) {
+    // It was deleted while it waited.
+    if schedules.runs.get(&run.shown.id).is_err() {
+        return;
+    }
     (run.shown.status, run.shown.error, run.shown.finished_at) = (status, error, Some(seconds_now()));
+    run.shown.resumes_at = None;
     schedules.runs.note(&run);
     announce(schedules, &run.shown);
 }

@@ -7,12 +7,14 @@ use hive_protocol::methods::{AutomationTarget, AutomationTask, IfBusy, Origin, R
 use hive_protocol::{Code, Error};
 
 use super::{Plan, Run, Schedules, binding, runs};
+use crate::base::clock::in_seconds;
 use crate::base::{Environment, Surroundings, random, subprocess};
 use crate::fleet::worker;
 use crate::fleet::worker::gate::{self, Gate};
+use crate::fleet::worker::shift::{self, Pause, Progress};
 use crate::fleet::worktrees::remove_worktree;
 use crate::git::Git;
-use crate::pane::{Offer, Pane};
+use crate::pane::{Offer, Pane, PaneState};
 
 const INTERRUPTED: &str = "the daemon or the machine stopped during it, and it is not repeated";
 
@@ -31,8 +33,7 @@ pub async fn carry_out(schedules: &Rc<Schedules>, run: &mut Run, is_new: bool) -
         }
         (true, AutomationTarget::ActiveAgent { if_busy, .. }) => {
             let pane = binding::resolve(schedules, &automation.id).await.map_err(|error| error.message)?;
-            let is_busy = pane.state().is_busy() || pane.state().prompts().pending().next().is_some();
-            if *if_busy == IfBusy::Skip && is_busy {
+            if *if_busy == IfBusy::Skip && is_busy(&pane).await.map_err(|error| error.message)? {
                 return Ok(RunStatus::Skipped);
             }
             (run.is_for_live_agent, run.shown.pane) = (true, Some(pane.id));
@@ -44,17 +45,14 @@ pub async fn carry_out(schedules: &Rc<Schedules>, run: &mut Run, is_new: bool) -
         }
     };
     if run.is_for_live_agent {
-        return pane
-            .await_start(&mark(run))
-            .await
-            .map(|_| RunStatus::Delivered)
-            .map_err(|error| error.message);
+        let key = mark(run);
+        let started = worker::showing_resets(&pane, pane.await_start(&key), |at| {
+            run.shown.resumes_at = at.map(in_seconds);
+            schedules.runs.note(run);
+        });
+        return started.await.map(|_| RunStatus::Delivered).map_err(|error| error.message);
     }
-    (run.shown.pane, run.terminal) = (Some(pane.id), Some(pane.state().record().terminal_id.clone()));
-    schedules.runs.note(run);
-    let outcome = worker::verdict(&schedules.fleet, &pane, &automation.task.prompt).await;
-    run.shown.output = worker::last_output(&pane).await;
-    outcome?;
+    let pane = see_worker_through(schedules, run, &automation.task, pane).await?;
     if let (Some(command), Some(cwd)) = (&automation.task.gate, &run.shown.cwd) {
         run.shown.error =
             schedules.fleet.vault.open(&surroundings).err().map(|missing| format!("its gate: {missing}"));
@@ -68,6 +66,66 @@ pub async fn carry_out(schedules: &Rc<Schedules>, run: &mut Run, is_new: bool) -
         gate.run(argv.map_err(|error| error.message)?, cwd, env).await.map_err(|failure| failure.message)?;
     }
     Ok(RunStatus::Succeeded)
+}
+
+/// A held queue counts, since the prompt would wait in it.
+async fn is_busy(pane: &Pane) -> Result<bool, Error> {
+    let look = |state: &PaneState| {
+        let is_busy = state.is_busy() || state.is_halted() || state.prompts().pending().next().is_some();
+        (!state.is_ending_in_doubt()).then_some(is_busy)
+    };
+    Ok(pane.until(None, look).await? == Some(true))
+}
+
+/// Gives the pane of the run that finished the work.
+async fn see_worker_through(
+    schedules: &Schedules,
+    run: &mut Run,
+    task: &AutomationTask,
+    mut pane: Rc<Pane>,
+) -> Result<Rc<Pane>, String> {
+    loop {
+        (run.shown.pane, run.terminal) = (Some(pane.id), Some(pane.state().record().terminal_id.clone()));
+        schedules.runs.note(run);
+        let show = |pause: Option<&Pause>| show_pause(schedules, run, pause);
+        match shift::attend(&schedules.fleet, &pane, task.access, &task.prompt, show).await {
+            Ok(Progress::GoesOn(successor)) => pane = successor,
+            ended => {
+                run.shown.output = worker::last_output(&pane).await;
+                return ended.map(|_| pane);
+            }
+        }
+    }
+}
+
+fn show_pause(schedules: &Schedules, run: &mut Run, pause: Option<&Pause>) {
+    let (resumes_at, why) = pause.map(|it| (in_seconds(it.until), it.why.clone())).unzip();
+    if (resumes_at, &why) != (run.shown.resumes_at, &run.shown.error) {
+        // The next run has another terminal, so after a crash it is found by its title.
+        run.terminal.take_if(|_| run.shown.resumes_at.is_some() && pause.is_none());
+        (run.shown.resumes_at, run.shown.error) = (resumes_at, why);
+        schedules.runs.note(run);
+    }
+}
+
+/// Whether it has begun, and stands still after a failed turn.
+pub fn is_paused(schedules: &Schedules, run: &Run) -> bool {
+    run.shown.resumes_at.is_some() || holding_pane(schedules, run).is_some()
+}
+
+/// For a run that is under way.
+pub fn call_off(schedules: &Schedules, run: &Run) {
+    if let Some(pane) = holding_pane(schedules, run) {
+        // It is too late for one that is being typed.
+        let _ = pane.cancel_prompt(&mark(run));
+    } else if let Some(pane) = run.shown.pane.filter(|_| !run.is_for_live_agent) {
+        shift::call_off(&schedules.fleet, pane);
+    }
+}
+
+/// The live agent in whose held queue its prompt waits.
+fn holding_pane(schedules: &Schedules, run: &Run) -> Option<Rc<Pane>> {
+    find_again(schedules, run).filter(|pane| run.is_for_live_agent && pane.state().is_halted())
 }
 
 pub fn gate_of(schedules: &Schedules, run: &Run) -> Gate {

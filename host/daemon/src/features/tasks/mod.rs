@@ -14,11 +14,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hive_protocol::methods::{PathLease, Task, TaskStatus};
-use hive_protocol::{Code, Error, Event};
+use hive_protocol::{Code, Error, Event, PaneId};
 use serde_json::json;
 use tokio::sync::Notify;
 
 use crate::base::{Environment, StoreError, Table, record, seconds_now};
+use crate::fleet::worker::shift;
 use crate::fleet::{Attendant, Fleet};
 use crate::pane::Pane;
 
@@ -121,15 +122,36 @@ fn change_as(
     event: fn(Task) -> Event,
     edit: impl FnOnce(&mut Task),
 ) -> Result<Task, Error> {
-    let mut task = board.tasks.get(id)?;
+    let before = board.tasks.get(id)?;
+    let mut task = before.clone();
     edit(&mut task);
+    let is_left = !is_under_way(&task) || task.assignee != before.assignee;
+    task.resumes_at.take_if(|_| is_left);
     for remarks in [&mut task.notes, &mut task.outputs] {
         remarks.drain(..remarks.len().saturating_sub(KEPT_REMARKS));
     }
     task.updated = seconds_now();
     board.tasks.put(&task)?;
     board.fleet.events.publish(event(task.clone()));
+    if is_left {
+        call_pause_off(board, &before);
+    }
     Ok(task)
+}
+
+fn is_under_way(task: &Task) -> bool {
+    matches!(task.status, TaskStatus::Claimed | TaskStatus::Running)
+}
+
+/// Whether its one-shot worker has ended, and is to run again.
+fn has_paused_worker(task: &Task) -> bool {
+    task.access.is_some() && task.resumes_at.is_some()
+}
+
+fn call_pause_off(board: &Board, task: &Task) {
+    if let Some(pane) = task.assignee.filter(|_| has_paused_worker(task)) {
+        shift::call_off(&board.fleet, PaneId(pane));
+    }
 }
 
 pub fn wrong_status(task: &Task, need: &str) -> Error {

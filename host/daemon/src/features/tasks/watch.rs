@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
+use hive_core::Millis;
 use hive_protocol::event::ReleasedLeases;
 use hive_protocol::methods::{Task, TaskStatus};
 use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
 
-use super::{Board, change, finish, gating, merge, release};
+use super::{Board, change, finish, gating, is_under_way, merge, release};
+use crate::base::clock::in_seconds;
 use crate::fleet::worker;
+use crate::fleet::worker::shift::{self, Pause, Progress};
 use crate::pane::Pane;
 
 pub fn follow(board: &Rc<Board>, pane: &Rc<Pane>) {
@@ -16,20 +19,53 @@ pub fn follow(board: &Rc<Board>, pane: &Rc<Pane>) {
     if board.watched.borrow_mut().insert(terminal.clone()) {
         let (board, pane) = (board.clone(), pane.clone());
         spawn_local(async move {
-            let mut outcome = worker::outcome(&pane).await;
-            let runs_once = |task: &Task| task.assignee == Some(pane.id.0) && task.access.is_some();
-            if let Some(task) = board.tasks.select(runs_once).pop().filter(|_| outcome.is_ok()) {
-                outcome =
-                    worker::verdict(&board.fleet, &pane, task.prompt.as_ref().unwrap_or(&task.title)).await;
-            }
-            // One that is closed but still listed gets a successor, as in a switch to ACP.
-            let goes_on = pane.state().is_closed() && board.fleet.pane(pane.id).is_some();
+            let progress = attend(&board, &pane).await;
+            // One that is closed but still listed gets a successor, as in a switch to ACP, unless that failed to start.
+            let is_succeeded_by = |listed: Rc<Pane>| {
+                Rc::ptr_eq(&listed, &pane) || listed.state().record().terminal_id != terminal
+            };
+            let goes_on = matches!(progress, Ok(Progress::GoesOn(_)))
+                || (pane.state().is_closed() && board.fleet.pane(pane.id).is_some_and(is_succeeded_by));
             let output = worker::last_output(&pane).await;
             board.watched.borrow_mut().remove(&terminal);
             if !goes_on {
-                let_go(&board, pane.id.0, &outcome, output.as_deref());
+                let_go(&board, pane.id.0, &progress.map(drop), output.as_deref());
             }
         });
+    }
+}
+
+/// Until the pane's program has ended for good, or runs again.
+async fn attend(board: &Board, pane: &Rc<Pane>) -> Result<Progress, String> {
+    let runs_once = |task: &Task| task.assignee == Some(pane.id.0) && task.access.is_some();
+    let Some(Task { access: Some(level), prompt, title, .. }) = board.tasks.select(runs_once).pop() else {
+        let show = |at| show_wait(board, pane.id, at, None);
+        return worker::showing_resets(pane, worker::outcome(pane), show).await.map(|()| Progress::Done);
+    };
+    let show = |pause: Option<&Pause>| {
+        if pause.is_some() && board.tasks.select(|task| runs_once(task) && is_under_way(task)).is_empty() {
+            return shift::call_off(&board.fleet, pane.id);
+        }
+        let note = pause.map(|it| format!("the worker waits: {}", it.why));
+        show_wait(board, pane.id, pause.map(|it| it.until), note);
+    };
+    shift::attend(&board.fleet, pane, level, &prompt.unwrap_or(title), show).await
+}
+
+fn show_wait(board: &Board, pane: PaneId, until: Option<Millis>, note: Option<String>) {
+    let resumes_at = until.map(in_seconds);
+    for task in board.tasks.select(|task| is_under_way(task) && task.assignee == Some(pane.0)) {
+        let note = note.clone().filter(|note| !task.notes.contains(note));
+        if task.resumes_at == resumes_at && note.is_none() {
+            continue;
+        }
+        let changed = change(board, &task.id, |task| {
+            task.resumes_at = resumes_at;
+            task.notes.extend(note);
+        });
+        if let Err(error) = changed {
+            tracing::warn!("noting the wait of task {}: {:?}", task.id, error.code);
+        }
     }
 }
 
@@ -84,7 +120,7 @@ fn settle(
     outcome: &Result<(), String>,
     output: Option<&str>,
 ) -> Result<(), Error> {
-    let is_under_way = matches!(task.status, TaskStatus::Claimed | TaskStatus::Running);
+    let is_under_way = is_under_way(task);
     if is_under_way && task.access.is_none() {
         return release(board, &task.id, Some("its pane ended before it was done")).map(drop);
     }

@@ -61,7 +61,10 @@ impl Handle<Together> for AgentCollect {
             None => within(0).await?,
         };
         match reply.outcome {
-            Some(_) => relay::note_collected(together, &pane, self.prompt_id.as_deref(), self.reader),
+            Some(outcome) => {
+                let is_finished = outcome == TurnOutcome::Finished;
+                relay::note_collected(together, &pane, self.prompt_id.as_deref(), is_finished, self.reader);
+            }
             None => reply.note = question(&pane.state()).or(reply.note.take()),
         }
         Ok(reply)

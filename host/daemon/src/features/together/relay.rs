@@ -9,12 +9,13 @@ use std::time::Duration;
 
 use hive_core::conversation::{Thread, Turn};
 use hive_core::{Millis, Outcome};
+use hive_protocol::methods::{AgentStatus, Cause};
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Together, quoted};
-use crate::base::clock::is_past_setback;
+use crate::base::clock::{in_words, is_past_setback};
 use crate::base::{invalid, now, record};
 use crate::fleet::limits;
 use crate::pane::{Offer, Pane, PaneState, check_prompt, prompts};
@@ -175,10 +176,20 @@ fn note_known(together: &Together, pane: &Pane, receiver: PaneId, until: Millis)
 }
 
 /// `reader` has read the reply to a prompt, or else the last one, so a copy that still waits for it is taken back.
-pub fn note_collected(together: &Together, pane: &Pane, prompt_id: Option<&str>, reader: PaneId) {
-    let find = |state: &PaneState| match prompt_id {
-        Some(id) => prompts::turn_of(state.prompts(), thread(state)?, state.prompts().by_id(id)?).cloned(),
-        None => thread(state)?.turns().next_back().cloned(),
+pub fn note_collected(
+    together: &Together,
+    pane: &Pane,
+    prompt_id: Option<&str>,
+    is_finished: bool,
+    reader: PaneId,
+) {
+    let find = |state: &PaneState| {
+        let thread = thread(state)?;
+        let Some(id) = prompt_id else { return thread.turns().next_back().cloned() };
+        let own = prompts::turn_of(state.prompts(), thread, state.prompts().by_id(id)?)?;
+        // The reply to a prompt that was cut off is that of the turn which finished its work.
+        let is_cut_off = |turn: &&Turn| is_finished && turn.outcome == Some(Outcome::Failed);
+        thread.turns().skip_while(|turn| *turn != own).find(|turn| !is_cut_off(turn)).cloned()
     };
     let last = find(&pane.state());
     let (Some(turn), Some(reader)) = (last, together.fleet.pane(reader)) else { return };
@@ -211,7 +222,8 @@ pub async fn tell_parent(together: &Together, pane: &Pane, text: &str) -> Result
 pub async fn pass_replies_on(together: Rc<Together>, pane: Rc<Pane>) {
     let together = &*together;
     let next = |state: &PaneState| {
-        let turn = together.relays.borrow().get(&pane.id)?.next_turn(state)?;
+        let turn =
+            together.relays.borrow().get(&pane.id)?.next_turn(state).filter(|turn| is_judged(state, turn))?;
         Some((session_of(state).map(str::to_owned), message(state, &turn), turn))
     };
     while let Ok(Some((session, text, turn))) = pane.until(None, next).await {
@@ -301,11 +313,31 @@ fn message(state: &PaneState, turn: &Turn) -> Option<String> {
             Some(format!("[hive] Reply from {from}:\n{start}{rest}"))
         }
         Outcome::Failed => {
-            let detail = turn.detail.as_deref().unwrap_or("no reason was given");
-            let detail = &detail[..detail.floor_char_boundary(LONGEST_REPLY)];
-            Some(format!("[hive] The turn of {from} failed:\n{detail}"))
+            let detail = turn.detail.as_deref().map(|it| &it[..it.floor_char_boundary(LONGEST_REPLY)]);
+            let why = Cause::from(turn.failure.unwrap_or_default().cause).with_detail(detail);
+            Some(format!("[hive] The turn of {from} failed:\n{why}\n[hive] {}", outlook(state, turn)))
         }
         Outcome::Interrupted => None,
+    }
+}
+
+/// What follows a failed turn is known only once the pane, too, takes it for ended.
+fn is_judged(state: &PaneState, turn: &Turn) -> bool {
+    let is_open = state.is_ending_in_doubt() || state.status() == Some(AgentStatus::Working);
+    !(turn.outcome == Some(Outcome::Failed) && is_last(state, turn) && is_open)
+}
+
+fn is_last(state: &PaneState, turn: &Turn) -> bool {
+    thread(state).and_then(|thread| thread.turns().next_back()) == Some(turn)
+}
+
+/// Whether the agent goes on after a failed turn, and when.
+fn outlook(state: &PaneState, failed: &Turn) -> String {
+    match state.resumes_at() {
+        _ if !is_last(state, failed) => "It has had another turn since.".to_owned(),
+        Some(at) => format!("It goes on by itself at {}, and its reply follows then.", in_words(at)),
+        None if state.is_going_on() => "It is going on by itself, and its reply follows.".to_owned(),
+        None => "It does not go on by itself.".to_owned(),
     }
 }
 

@@ -14,6 +14,7 @@ use hive_protocol::{Code, Error};
 pub use self::plan::{Brought, as_it_runs};
 use self::plan::{fresh_start, repetition, resumption};
 use super::launch::{acp, refusal};
+use super::worker::shift;
 use super::{Fleet, NewPane};
 use crate::base::{Environment, invalid, own_environment};
 use crate::pane::{Memory, Pane, PaneState, Revival, Stored, prompts};
@@ -21,7 +22,8 @@ use crate::pane::{Memory, Pane, PaneState, Revival, Stored, prompts};
 /// For a pane whose holder is gone. A command is never run again unasked, and an agent only in its session.
 pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option<Millis>) {
     let brought = Brought { env: own_environment(), ..Brought::default() };
-    let is_cut_off = stored.revival.as_ref().is_some_and(|revival| revival.was_cut_off(shutdown));
+    let is_cut_off = stored.revival.as_ref().is_some_and(|revival| revival.was_cut_off(shutdown))
+        && !shift::was_cut_off(&fleet, stored.record.id);
     let mut is_on = fleet.agents.common().settings().restore != Some(false);
     let mut plan = None;
     if is_on && is_cut_off {
@@ -138,7 +140,8 @@ pub async fn switch(
     relaunch(fleet, plan, stored).await
 }
 
-async fn relaunch(fleet: &Rc<Fleet>, pane: NewPane, mut stored: Stored) -> Result<(), Error> {
+/// For a pane that was retired, or whose holder is gone.
+pub(super) async fn relaunch(fleet: &Rc<Fleet>, pane: NewPane, mut stored: Stored) -> Result<(), Error> {
     let mut successor = Stored { memory: None, revival: None, ..stored.clone() };
     match (&stored.revival, &pane.launch_session) {
         (Some(revival), Some(session)) if revival.session.as_ref() == Some(session) => {

@@ -1,12 +1,13 @@
 //! What tasks and automations share: a project's folder, a pane that works there, and a gate.
 
 pub mod gate;
+pub mod shift;
 
 use std::path::Path;
 use std::rc::Rc;
 
-use hive_agents::refusal;
 use hive_catalog::Wish;
+use hive_core::Millis;
 use hive_protocol::Error;
 use hive_protocol::methods::{AccessLevel, Exit, Origin, WhichWorkspace};
 use hive_term::{CaptureRange, CaptureRequest};
@@ -15,14 +16,15 @@ use super::launch::advise;
 use super::one_shot::OneShot;
 use super::worktrees::{Site, setup};
 use super::{Fleet, NewPane};
-use crate::base::{Job, invalid, off_the_loop};
+use crate::base::{Job, invalid};
 use crate::git::worktree::Start;
-use crate::pane::{Confined, Pane};
+use crate::pane::{Confined, Pane, PaneState};
 
 pub const MAX_TITLE_BYTES: usize = 256;
 pub const MAX_PROMPT_BYTES: usize = 32 * 1024;
 pub const MAX_GATE_BYTES: usize = 4096;
 const KEPT_OUTPUT_BYTES: usize = 2048;
+const CLOSED: &str = "the worker's pane was closed";
 
 /// The real path of `cwd`, or else of that workspace's folder, or else of the active one's.
 pub fn project_folder(fleet: &Fleet, cwd: Option<&str>, workspace_id: Option<&str>) -> Result<String, Error> {
@@ -66,19 +68,21 @@ pub async fn launch(
     title: String,
     origin: Origin,
 ) -> Result<Rc<Pane>, Error> {
-    let (argv, env) = (run.invocation.argv, run.invocation.env);
-    let confined = Confined::at(Some(run.level), &run.agent, &origin.cwd);
-    let pane = NewPane {
-        argv,
-        env,
+    let advice = run.advice.clone();
+    let pane = NewPane { title: Some(title), ..new_pane(run, origin) };
+    fleet.launch(pane).await.map_err(|error| advise(error, &advice))
+}
+
+fn new_pane(run: OneShot, origin: Origin) -> NewPane {
+    NewPane {
+        argv: run.invocation.argv,
+        env: run.invocation.env,
+        confined: Confined::at(Some(run.level), &run.agent, &origin.cwd),
         one_shot_of: Some(run.agent.clone()),
         label: Some(run.agent),
-        title: Some(title),
         origin,
-        confined,
         ..NewPane::default()
-    };
-    fleet.launch(pane).await.map_err(|error| advise(error, &run.advice))
+    }
 }
 
 /// Waits for the pane's program to end. The error says how it failed.
@@ -90,24 +94,25 @@ pub async fn outcome(pane: &Pane) -> Result<(), String> {
             Err(format!("the worker was ended by signal {signal}"))
         }
         Ok(_) => Err("the worker was lost, as in a reboot".to_owned()),
-        Err(_) => Err("the worker's pane was closed".to_owned()),
+        Err(_) => Err(CLOSED.to_owned()),
     }
 }
 
-/// As [`outcome`], for a one-shot run of `prompt`. One that was denied a tool has failed.
-pub async fn verdict(fleet: &Fleet, pane: &Pane, prompt: &str) -> Result<(), String> {
-    outcome(pane).await?;
-    let (record, prompt) = (pane.state().record().clone(), prompt.to_owned());
-    let Some(entry) = fleet.agents.at(&record.cwd).get(&record.label).cloned() else { return Ok(()) };
-    let mut env = fleet.vault.known_of(&record.surroundings);
-    env.insert("PWD".to_owned(), record.cwd.clone());
-    let history = fleet.history(env);
-    let denied =
-        off_the_loop(move || refusal::find(&history, &entry, record.cwd.as_ref(), &prompt, record.created));
-    denied
-        .await
-        .map_err(|error| error.message)?
-        .map_or(Ok(()), |why| Err(format!("the worker failed: {why}")))
+/// Waits for `work`, and meanwhile shows each change of the time at which a live agent goes on by itself.
+pub async fn showing_resets<T>(
+    pane: &Pane,
+    work: impl Future<Output = T>,
+    mut show: impl FnMut(Option<Millis>),
+) -> T {
+    let (mut work, mut shown) = (std::pin::pin!(work), None);
+    loop {
+        let news = move |state: &PaneState| Some(state.resumes_at()).filter(|at| shown != Some(*at));
+        tokio::select! {
+            biased;
+            result = &mut work => return result,
+            Ok(Some(at)) = pane.until(None, news) => show(*shown.insert(at)),
+        }
+    }
 }
 
 pub async fn last_output(pane: &Pane) -> Option<String> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use hive_core::conversation::{Body, Item};
 use hive_core::event::{Failure, Role};
+use hive_core::going_on::{self, TURN_CUT_OFF};
 use hive_core::{Cause, Millis, Outcome};
 use hive_protocol::methods::Trouble;
 use hive_protocol::{Error, PaneId};
@@ -19,20 +20,10 @@ use crate::base::{Store, clock, now, record};
 use crate::pane::ending::TurnEnd;
 use crate::pane::{Pane, PaneState, Resident};
 
-/// Before each retry of a turn that met a passing trouble.
-const PAUSES: [Duration; 4] =
-    [Duration::from_secs(10), Duration::from_secs(40), Duration::from_secs(160), Duration::from_secs(640)];
-/// A service's clock and this one differ a little.
-const PAST_RESET: Duration = Duration::from_secs(2);
 /// An agent that continues by itself was seen to do so two minutes late.
 const OWN_DELAY: Duration = Duration::from_secs(6 * 60);
-/// A timer stands still during a suspend, so the clock is read this often, in milliseconds.
-const LONGEST_NAP_MS: u64 = 15_000;
 /// How long a turn may take to end after the key that interrupts it.
 const KEY_TO_END: Duration = Duration::from_secs(5);
-const GO_ON: &str =
-    "[hive] Your last turn was cut off. Go on from where it stopped, and repeat nothing that is done.";
-const REQUEST: &str = " The request was:\n\n";
 const LONGEST_REQUEST: usize = 64 * 1024;
 const KEY_PREFIX: &str = "hive-go-on-";
 
@@ -73,16 +64,10 @@ impl Halt {
     fn after(state: &PaneState, resident: &Resident, end: TurnEnd, previous: Option<&Halt>) -> Halt {
         let (turn, ended) = (mark(resident), resident.verdict().since);
         let earlier = previous.filter(|it| it.turn == turn || it.is_continued_by_last_turn(&state.prompts));
-        let resets_at = |end: &TurnEnd| end.failure?.resets_at;
-        // A later reset is another limit, and no sign that going on is in vain.
-        let tried = earlier.filter(|it| resets_at(&end) <= resets_at(&it.end));
+        let failure_of = |end: &TurnEnd| end.failure.unwrap_or_default();
+        let tried = earlier.filter(|it| failure_of(&end).repeats(&failure_of(&it.end)));
         let retries = tried.map_or(0, |it| it.retries + usize::from(it.turn != turn));
-        let pause = PAUSES.get(retries).map(|pause| ended + *pause);
-        let resumes_at = match end.failure.map(|it| (it.cause, it.resets_at)) {
-            Some((Cause::UsageLimit, Some(reset))) if reset > ended => Some(reset + PAST_RESET),
-            Some((Cause::UsageLimit, Some(_)) | (Cause::Overloaded | Cause::Network, _)) => pause,
-            _ => None,
-        };
+        let resumes_at = end.failure.and_then(|it| it.resumes_at(ended, retries));
         let is_by_key = end.outcome == Outcome::Interrupted && ended <= state.last_request + KEY_TO_END;
         let (thread, journalled) = (&resident.observed.conversation.main, resident.journalled_turn());
         let is_its_prompt =
@@ -95,7 +80,7 @@ impl Halt {
         // A prompt that went by a hook is no message of the user's in that turn.
         let request = journalled.filter(|_| !prompt.is_some_and(Prompt::is_handed));
         let request = request.and_then(|turn| thread.items_in(turn).rev().find_map(words));
-        let request = request.filter(|text| !text.starts_with(GO_ON) && text.len() <= LONGEST_REQUEST);
+        let request = request.filter(|text| !text.starts_with(TURN_CUT_OFF) && text.len() <= LONGEST_REQUEST);
         let earlier = earlier.filter(|it| it.turn != turn || journalled.is_none());
         Halt {
             pane: state.record.id,
@@ -135,8 +120,7 @@ impl Halt {
     }
 
     fn continuation(&self) -> Prompt {
-        let text =
-            self.request.as_ref().map_or(GO_ON.to_owned(), |request| format!("{GO_ON}{REQUEST}{request}"));
+        let text = going_on::continuation(TURN_CUT_OFF, self.request.as_deref());
         Prompt { text, ..Prompt::blank(self.pane, format!("{KEY_PREFIX}{}", self.since.0)) }
     }
 }
@@ -304,6 +288,11 @@ impl PaneState {
         live.or_else(|| Some(stored?.end.clone()))
     }
 
+    /// Whether a prompt that joined the queue would be held.
+    pub fn is_halted(&self) -> bool {
+        self.prompts.holding().is_some()
+    }
+
     /// Whether prompts wait that will not go as things stand.
     pub fn has_held_prompts(&self) -> bool {
         self.halt_at_rest().is_some() && self.prompts.pending().next().is_some()
@@ -347,10 +336,6 @@ impl PaneState {
     }
 
     pub(in crate::pane) fn halt_deadline(&self) -> Option<Millis> {
-        let (due, now) = (self.halt_at_rest()?.due(self.running()?)?, now());
-        // Once it is due, it waits for its account's turn.
-        let nap = if due <= now { 1000 } else { LONGEST_NAP_MS };
-        let next_look = Millis((now.0 / nap + 1) * nap);
-        Some(if due <= now { next_look } else { due.min(next_look) })
+        Some(going_on::next_look(self.halt_at_rest()?.due(self.running()?)?, now()))
     }
 }

@@ -11,7 +11,7 @@ use crate::base::{Room, check_text, invalid, seconds_now};
 use crate::features::Handle;
 use crate::features::automations::binding::Binding;
 use crate::features::automations::schedule::Schedule;
-use crate::features::automations::{MAX_AUTOMATIONS, Plan, Schedules, runs};
+use crate::features::automations::{MAX_AUTOMATIONS, Plan, Schedules, runs, work};
 use crate::fleet::Caller;
 use crate::fleet::worker::{self, MAX_GATE_BYTES, MAX_PROMPT_BYTES, MAX_TITLE_BYTES};
 use crate::pane::{MAX_KEY_BYTES, check_prompt};
@@ -74,6 +74,7 @@ impl Handle<Schedules> for AutomationUpdate {
         }
         let enabled = self.enabled.unwrap_or(old.enabled);
         let is_rescheduled = (enabled, &self.trigger) != (old.enabled, &old.trigger);
+        let is_switched_off = old.enabled && !enabled;
         if self.target != old.target {
             plan.binding = None;
         }
@@ -89,6 +90,9 @@ impl Handle<Schedules> for AutomationUpdate {
             plan.take_environment(&schedules.fleet, &call.environment(None));
         }
         let reply = save(schedules, plan, Event::AutomationUpdated)?;
+        if is_switched_off {
+            runs::call_off(schedules, &self.id);
+        }
         runs::start_waiting(schedules);
         Ok(reply)
     }
@@ -123,7 +127,7 @@ impl Handle<Schedules> for AutomationDisable {
         let mut plan = schedules.plans.get(&self.id)?;
         (plan.automation.enabled, plan.automation.next_run_at) = (false, None);
         let reply = save(schedules, plan, Event::AutomationDisabled)?;
-        runs::drop_waiting(schedules, &self.id);
+        runs::call_off(schedules, &self.id);
         Ok(reply)
     }
 }
@@ -145,11 +149,13 @@ impl Handle<Schedules> for AutomationDelete {
     async fn handle(self, schedules: &Rc<Schedules>, _: &impl Caller) -> Result<TheAutomation, Error> {
         let id = &self.id;
         let automation = schedules.plans.get(id)?.automation;
-        if let Some(run) = runs::of(schedules, id).iter().find(|run| !run.shown.status.has_ended()) {
+        let open = runs::of(schedules, id).into_iter().find(|run| !run.shown.status.has_ended());
+        if let Some(run) = open.filter(|run| !work::is_paused(schedules, run)) {
             let message =
                 format!("run {} is under way; disable {id}, and delete it once that has ended", run.shown.id);
             return Err(Code::Conflict.error(message));
         }
+        runs::call_off(schedules, id);
         schedules.plans.remove(|plan| plan.automation.id == *id);
         schedules.runs.remove(|run| run.shown.automation_id == *id);
         schedules.replanned.notify_one();

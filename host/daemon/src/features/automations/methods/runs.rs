@@ -77,6 +77,9 @@ impl Handle<Schedules> for AutomationHealth {
                 enabled: it.enabled,
                 next_run_at: it.next_run_at,
                 last_status: last.map(|run| run.shown.status),
+                resumes_at: runs
+                    .iter()
+                    .find_map(|run| run.shown.resumes_at.filter(|_| run.shown.automation_id == it.id)),
                 problem: check(schedules, plan).err().map(|error| error.message),
             }
         };

@@ -54,6 +54,7 @@ impl Handle<Board> for TaskAdd {
             gated_commit: None,
             access: None,
             context: None,
+            resumes_at: None,
             created: seconds_now(),
             updated: seconds_now(),
         };
@@ -163,7 +164,7 @@ impl Handle<Board> for TaskDelete {
         let id = &self.id;
         let task = board.at_rest(id)?;
         if !task.status.is_finished() {
-            if task.assignee.is_some() {
+            if task.assignee.is_some() && !tasks::has_paused_worker(&task) {
                 return Err(wrong_status(&task, "release it first"));
             }
             if let Some(other) = board.tasks.select(|other| other.deps.contains(id)).first() {
@@ -174,6 +175,7 @@ impl Handle<Board> for TaskDelete {
         }
         leases::release(board, |lease| lease.task == *id);
         board.tasks.remove(|task| task.id == *id);
+        tasks::call_pause_off(board, &task);
         board.environments.remove(|it| it.task == *id);
         board.fleet.events.publish(Event::TaskDeleted { id: self.id });
         Ok(TheTask { task })
