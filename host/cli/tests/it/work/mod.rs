@@ -3,6 +3,7 @@
 mod automations;
 mod exec;
 mod gates;
+mod resets;
 mod tasks;
 
 use serde_json::Value;
