@@ -10,7 +10,9 @@ use hive_catalog::{Capability, Clues, Entry, Recognizer, Registry};
 pub use hive_runtime::Status;
 use hive_runtime::authority::{Channel, Evidence, Source, State, Verdict, weigh};
 pub use hive_runtime::event::{Bond, Tie};
-use hive_runtime::{Fault, Millis, Sandbox, Subject};
+use hive_runtime::event::{Event, EventKind, Failure};
+use hive_runtime::gauges::{Fill, Gauges};
+use hive_runtime::{Fault, Millis, Outcome, Sandbox, Subject};
 
 use crate::Providers;
 use crate::reader::{ReadError, SessionReader, Step};
@@ -33,6 +35,30 @@ pub struct Running {
     pub why: String,
     /// The processes above it, nearest first.
     pub ancestors: Vec<u32>,
+    /// Why its last turn failed, and its words on that. None while a turn runs.
+    pub failure: Option<(Failure, Option<String>)>,
+    pub context: Option<Fill>,
+}
+
+/// What an agent's records say beside its status.
+#[derive(Default)]
+struct Readings {
+    failure: Option<(Failure, Option<String>)>,
+    gauges: Gauges,
+}
+
+impl Readings {
+    fn apply(&mut self, event: &Event) {
+        self.gauges.apply(event, SystemTime::now().into());
+        match (&event.kind, &mut self.failure) {
+            _ if event.subagent.is_some() => {}
+            (EventKind::TurnEnded { outcome, detail }, last) => {
+                *last = (*outcome == Outcome::Failed).then(|| (Failure::default(), detail.clone()));
+            }
+            (EventKind::Failure(failure), Some((known, _))) => *known = *failure,
+            _ => {}
+        }
+    }
 }
 
 /// Oldest first. It blocks while providers are loaded and journals are read.
@@ -43,15 +69,19 @@ pub fn running(registry: &Registry, providers: &Providers) -> Vec<Running> {
     let mut all = Vec::new();
     for (agent, process) in processes.agents(registry.recognizer()) {
         let Some(entry) = registry.get(&agent) else { continue };
-        let (bond, status) = match observe(entry, process, providers) {
+        let mut readings = Readings::default();
+        let (bond, status) = match observe(entry, process, providers, &mut readings) {
             Ok(observed) => observed,
             Err(reason) => (Bond::NotBound { reason: reason.clone() }, Err(reason)),
         };
+        let has_failed = |it: &Verdict| it.status == Status::Idle && it.outcome == Some(Outcome::Failed);
+        let failure = readings.failure.filter(|_| status.as_ref().is_ok_and(has_failed));
+        let context = readings.gauges.context.map(|(_, fill)| fill);
         let (status, why) =
             status.map_or_else(|why| (None, why), |verdict| (Some(verdict.status), verdict.why()));
         let (pid, cwd, started) = (process.pid, process.cwd.clone(), process.started);
         let ancestors = processes.above(process).map(|it| it.pid).collect();
-        all.push(Running { pid, agent, cwd, started, bond, status, why, ancestors });
+        all.push(Running { pid, agent, cwd, started, bond, status, why, ancestors, failure, context });
     }
     all.sort_by_key(|it| (it.started, it.pid));
     withdraw_shared_guesses(&mut all);
@@ -99,6 +129,7 @@ fn observe(
     entry: &Entry,
     process: &Process,
     providers: &Providers,
+    readings: &mut Readings,
 ) -> Result<(Bond, Result<Verdict, String>), String> {
     if entry.agent.provider.as_ref().is_some_and(|it| !it.capabilities.contains(&Capability::Binding)) {
         return Err(Fault::Unsupported(Capability::Binding).to_string());
@@ -108,7 +139,9 @@ fn observe(
     let answer =
         sandbox.bind(&Subject { pid: process.pid, ..Subject::default() }).map_err(|it| it.to_string())?;
     let journal = match &answer.value {
-        Bond::Exact(tie) => journal_evidence(&mut sandbox, &files, &tie.session).map_err(|it| it.to_string()),
+        Bond::Exact(tie) => {
+            journal_evidence(&mut sandbox, &files, &tie.session, readings).map_err(|it| it.to_string())
+        }
         Bond::Guess(_) => Err("its session is only a guess".to_owned()),
         Bond::NotBound { reason } | Bond::Unavailable { reason, .. } => Err(reason.clone()),
     };
@@ -132,7 +165,12 @@ fn observe(
     Ok((answer.value, status))
 }
 
-fn journal_evidence(sandbox: &mut Sandbox, files: &Files, session: &str) -> Result<Vec<Evidence>, ReadError> {
+fn journal_evidence(
+    sandbox: &mut Sandbox,
+    files: &Files,
+    session: &str,
+    readings: &mut Readings,
+) -> Result<Vec<Evidence>, ReadError> {
     let own =
         sandbox.sources(session, None)?.value.into_iter().filter(|it| !it.inherited && it.subagent.is_none());
     let mut reader = SessionReader::over(session.to_owned(), own);
@@ -141,11 +179,12 @@ fn journal_evidence(sandbox: &mut Sandbox, files: &Files, session: &str) -> Resu
         for step in reader.step(sandbox, files)? {
             match step {
                 Step::Events(events) => {
+                    events.iter().for_each(|event| readings.apply(event));
                     evidence
                         .extend(events.iter().filter_map(|it| Evidence::from_event(Channel::Journal, it)));
                     evidence.drain(..evidence.len().saturating_sub(KEPT_EVIDENCE));
                 }
-                Step::StartedOver => evidence.clear(),
+                Step::StartedOver => (evidence, *readings) = Default::default(),
                 Step::Skipped(_) => {}
                 Step::CaughtUp => return Ok(evidence),
             }

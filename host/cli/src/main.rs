@@ -18,12 +18,14 @@ mod mcp;
 mod output;
 mod plugin;
 mod ps;
+mod quota;
 mod raw;
 mod remote;
 mod rescan;
 mod server;
 mod session;
 mod skill;
+mod trouble;
 mod tui;
 mod uhp;
 mod usage;
@@ -96,6 +98,8 @@ enum Command {
     Work(work::Command),
     /// Add up the tokens and cost that agents have stored
     Usage(usage::Arguments),
+    /// Show how much of each account's quota is used, and when it resets
+    Quota,
     /// List the agents that run under this user, in any terminal
     Ps,
     /// Publish and use signed catalogs of agents
@@ -189,6 +193,7 @@ fn run_command() -> ExitCode {
         Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),
         Some(Command::Work(command)) => command.run(output),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
+        Some(Command::Quota) => output.finish_enveloped(quota::run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
         Some(Command::Config(verb)) => output.finish_enveloped(config::run(verb, output)),

@@ -40,13 +40,19 @@ impl Output {
     }
 
     pub fn finish(self, outcome: Outcome) -> ExitCode {
-        outcome.unwrap_or_else(|failure| {
-            if self.json {
-                print_json(&json!({"ok": false, "code": failure.code, "message": failure.message}));
-            }
-            self.remark(&format!("error [{}] {}", failure.code, failure.message));
-            ExitCode::from(failure.exit_code())
-        })
+        outcome.unwrap_or_else(|failure| self.fail(&failure, json!({})))
+    }
+
+    /// A script also gets the fields of the object `facts`.
+    pub fn fail(self, failure: &Failure, mut facts: Value) -> ExitCode {
+        if self.json {
+            facts["ok"] = json!(false);
+            facts["code"] = json!(failure.code);
+            facts["message"] = json!(failure.message);
+            print_json(&facts);
+        }
+        self.remark(&format!("error [{}] {}", failure.code, failure.message));
+        ExitCode::from(failure.exit_code())
     }
 
     /// The counterpart of [`Output::data`]: every failure exits 1.

@@ -12,6 +12,7 @@ macro_rules! wire {
 
 pub mod access;
 pub mod client;
+pub mod condition;
 mod error;
 pub mod event;
 pub mod frame;

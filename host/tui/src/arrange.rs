@@ -4,8 +4,8 @@ use std::path::Path;
 
 use hive_protocol::methods::{
     Direction, LayoutApply, Origin, PaneClose, PaneFocus, PaneLaunch, PaneMove, PaneRename, PaneRestart,
-    PaneSplit, PaneSummary, PaneZoom, Rect, Sideways, SplitDirection, TabClose, TabMove, TabRename, WhichTab,
-    WhichWorkspace, WorkspaceClose, WorkspaceOpen, WorkspacePin, WorkspaceRename,
+    PaneSplit, PaneSummary, PaneZoom, QueueResume, Rect, Sideways, SplitDirection, TabClose, TabMove,
+    TabRename, WhichTab, WhichWorkspace, WorkspaceClose, WorkspaceOpen, WorkspacePin, WorkspaceRename,
 };
 use hive_protocol::{PaneId, PaneRef};
 
@@ -14,7 +14,7 @@ use crate::screen::Context;
 use crate::widgets::{Confirm, Prompt};
 
 /// The focused pane, or else a word on why nothing happens.
-fn current<'a>(context: &mut Context<'a>) -> Option<&'a PaneSummary> {
+pub fn current<'a>(context: &mut Context<'a>) -> Option<&'a PaneSummary> {
     let found = context.model.focused().and_then(|pane| context.model.summary(pane));
     if found.is_none() {
         context.toast("No pane is open");
@@ -131,6 +131,14 @@ pub fn restart_pane(context: &mut Context) {
     let Some(pane) = current(context) else { return };
     let env = context.model.client.env.clone();
     context.send(PaneRestart { pane: pane.pane.into(), fresh: false, env, args: Vec::new(), new_env: false });
+}
+
+pub fn resume_queue(context: &mut Context) {
+    match current(context) {
+        Some(pane) if pane.trouble.held => context.send(QueueResume { pane: pane.pane.into() }),
+        Some(_) => context.toast("Its queue is not held"),
+        None => {}
+    }
 }
 
 pub fn close_pane(context: &mut Context) {

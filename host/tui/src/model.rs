@@ -1,9 +1,8 @@
 //! What the daemon last said of its workspaces and panes.
 
 use hive_protocol::PaneId;
-use hive_protocol::methods::{
-    AgentStatus, Origin, PaneSummary, TabSnapshot, WorkspaceOverview, WorkspaceSnapshot,
-};
+use hive_protocol::condition::Urgency;
+use hive_protocol::methods::{Origin, PaneSummary, TabSnapshot, WorkspaceOverview, WorkspaceSnapshot};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Default, PartialEq)]
@@ -51,18 +50,18 @@ impl Model {
         let is_pinned = |id: &str| self.workspaces.iter().any(|it| it.workspace_id == id && it.pinned);
         let mut groups: Vec<_> = self.overview.iter().map(|it| (it, Vec::from_iter(&it.panes))).collect();
         for (_, panes) in &mut groups {
-            panes.sort_by_key(|pane| (urgency(pane.status), pane.status.is_none(), pane.pane));
+            panes.sort_by_key(|pane| (pane.urgency(), pane.status.is_none(), pane.pane));
         }
         groups.sort_by_key(|(workspace, panes)| {
-            (urgency(panes.first().and_then(|pane| pane.status)), !is_pinned(&workspace.workspace_id))
+            (panes.first().map_or(Urgency::Calm, |pane| pane.urgency()), !is_pinned(&workspace.workspace_id))
         });
         groups
     }
 
-    /// The agent that needs a person and follows the focused one: the blocked first, then the longest waiting.
+    /// The agent that needs a person and follows the focused one: the stuck first, then the longest waiting.
     pub fn next_waiting(&self) -> Option<PaneId> {
-        let mut waiting: Vec<_> = self.panes().filter(|pane| urgency(pane.status) < CALM).collect();
-        waiting.sort_by_key(|pane| (urgency(pane.status), pane.since_ms, pane.pane));
+        let mut waiting: Vec<_> = self.panes().filter(|pane| pane.urgency() < Urgency::Calm).collect();
+        waiting.sort_by_key(|pane| (pane.urgency(), pane.since_ms, pane.pane));
         let here = waiting.iter().position(|pane| Some(pane.pane) == self.focused());
         waiting.iter().cycle().nth(here.map_or(0, |here| here + 1)).map(|pane| pane.pane)
     }
@@ -70,15 +69,4 @@ impl Model {
 
 pub fn focus_of(tab: &TabSnapshot) -> Option<PaneId> {
     tab.panes.iter().find(|pane| pane.focused).map(|pane| pane.facts.pane_id)
-}
-
-const CALM: u8 = 2;
-
-/// Working and idle rank the same, so that rows do not jump about at every turn.
-pub fn urgency(status: Option<AgentStatus>) -> u8 {
-    match status {
-        Some(AgentStatus::Blocked) => 0,
-        Some(AgentStatus::Done) => 1,
-        _ => CALM,
-    }
 }

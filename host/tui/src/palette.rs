@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use hive_protocol::methods::{AgentStatus, PaneMove};
+use hive_protocol::condition::Condition;
+use hive_protocol::methods::PaneMove;
 use hive_protocol::{PaneId, Position};
 
 use crate::key::{Key, Mouse};
@@ -50,7 +51,12 @@ fn panes(model: &Model) -> Vec<Item<PaneId>> {
     let mut items = Vec::new();
     for (workspace, panes) in model.by_urgency() {
         items.extend(panes.into_iter().map(|pane| {
-            let facts = [pane.agent.as_deref(), pane.status.map(AgentStatus::as_str), Some(&workspace.name)];
+            let facts = [
+                pane.agent.as_deref(),
+                pane.condition().map(Condition::as_str),
+                pane.trouble.cause.map(|it| it.in_words()),
+                Some(&workspace.name),
+            ];
             let detail = Vec::from_iter(facts.into_iter().flatten()).join(" · ");
             Item { label: pane.label.clone(), detail, value: pane.pane }
         }));

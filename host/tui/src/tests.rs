@@ -1,7 +1,7 @@
 //! How the frame and its own screens look, and what their keys ask for.
 
 use hive_protocol::PaneId;
-use hive_protocol::methods::AgentStatus;
+use hive_protocol::methods::{AgentStatus, Cause, ContextFill, Trouble};
 use insta::assert_snapshot;
 use ratatui::layout::Rect;
 use serde_json::json;
@@ -72,6 +72,34 @@ fn the_blocked_come_before_the_done_and_the_focused_is_passed_over() {
     assert_eq!(model.next_waiting(), Some(PaneId(5)));
     model.overview[0].panes[0].status = Some(AgentStatus::Blocked);
     assert_eq!(model.next_waiting(), Some(PaneId(3)));
+}
+
+#[test]
+fn a_failure_ranks_with_the_blocked_until_it_is_seen_and_holds_nothing_up() {
+    let next = |status, cause, held| {
+        let mut model = sample_model();
+        let pane = &mut model.overview[0].panes[2];
+        (pane.status, pane.trouble) = (Some(status), Trouble { cause, held, ..Trouble::default() });
+        let before_blocked = model.next_waiting() == Some(PaneId(3));
+        model.overview.pop();
+        (before_blocked, model.next_waiting().is_some())
+    };
+    assert_eq!(next(AgentStatus::Done, Some(Cause::Auth), false), (true, true));
+    assert_eq!(next(AgentStatus::Idle, Some(Cause::Auth), true), (true, true));
+    assert_eq!(next(AgentStatus::Idle, Some(Cause::Auth), false), (false, false));
+    assert_eq!(next(AgentStatus::Idle, None, true), (false, true), "held after an interruption");
+}
+
+#[test]
+fn a_failed_turn_a_held_queue_and_the_context() {
+    let mut model = sample_model();
+    let [failed, _, stopped] = &mut model.overview[0].panes[..] else { panic!("the sample has three") };
+    let detail = Some("Your login has expired; please run /login to sign in again".to_owned());
+    (failed.status, failed.queued, failed.subagents) = (Some(AgentStatus::Done), 2, Vec::new());
+    failed.trouble = Trouble { cause: Some(Cause::Auth), detail, resumes_at_ms: None, held: true };
+    failed.context = Some(ContextFill { used: 84_000, size: 200_000 });
+    (stopped.trouble.held, stopped.queued) = (true, 1);
+    assert_snapshot!(frame(&model, (80, 24), &Notice::Nothing));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Styles by their purpose.
 
+use hive_protocol::condition::Condition;
 use hive_protocol::methods::AgentStatus;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
@@ -68,6 +69,16 @@ impl Theme {
         let [red, green, blue] =
             background.map(|part| if is_light { part.saturating_sub(26) } else { part.saturating_add(30) });
         Theme { selected: Style::new().bg(Color::Rgb(red, green, blue)), ..Theme::default() }
+    }
+
+    /// As [`Theme::mark`], for an agent whose turn may have failed.
+    pub fn mark_of(&self, condition: Option<Condition>) -> Span<'static> {
+        match condition {
+            Some(Condition::Failed) => Span::styled("✗", self.blocked),
+            Some(Condition::Held) => Span::styled("‖", self.warning),
+            Some(Condition::Plain(status)) => self.mark(Some(status)),
+            None => self.mark(None),
+        }
     }
 
     /// A status as a shape and a colour.

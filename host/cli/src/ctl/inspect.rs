@@ -1,11 +1,13 @@
 //! The verbs that look at one pane.
 
 use hive_protocol::PaneRef;
+use hive_protocol::condition::{Condition, now_ms};
 use hive_protocol::methods::{AgentExplain, Explanation, PaneRead};
 use serde_json::json;
 
 use crate::host::Host;
 use crate::output::{Outcome, Output, table};
+use crate::trouble;
 
 pub fn screen(host: &Host, pane: PaneRef, output: Output) -> Outcome {
     let screen = host
@@ -19,19 +21,23 @@ pub fn explain(host: &Host, pane: PaneRef, output: Output) -> Outcome {
     let fields = result.as_object_mut().expect("it is a struct");
     fields.shift_remove("pane");
     fields.shift_remove("available");
+    fields.shift_remove("resumes_at_ms");
     fields.insert("tileId".into(), json!(explanation.pane));
     fields.insert("session".into(), json!(explanation.session.as_ref().map(|session| &session.id)));
-    output.result(result, || describe(&explanation))
+    output.result(trouble::added_to(result, &explanation.trouble), || describe(&explanation))
 }
 
 fn describe(explanation: &Explanation) -> String {
-    let Explanation { pane, agent, status, pid, exit, .. } = explanation;
+    let Explanation { pane, agent, status, pid, exit, trouble, .. } = explanation;
     let process = pid.map(|pid| format!(" (process {pid})")).unwrap_or_default();
     let headline = match (agent, status, exit) {
         (_, _, Some(exit)) => format!("pane {pane}: {} {exit}", agent.as_deref().unwrap_or("its command")),
         (Some(agent), Some(status), _) => {
             let guess = if explanation.guess { ", as a guess" } else { "" };
-            format!("pane {pane}: {agent}{process} is {}{guess}", status.as_str())
+            match Condition::of(*status, trouble) {
+                Condition::Failed => format!("pane {pane}: the turn of {agent}{process} failed"),
+                other => format!("pane {pane}: {agent}{process} is {}{guess}", other.as_str()),
+            }
         }
         _ => format!("pane {pane}{process} runs no agent"),
     };
@@ -42,6 +48,8 @@ fn describe(explanation: &Explanation) -> String {
     let count = |count: usize| (count > 0).then(|| count.to_string());
     let question = explanation.question.as_ref();
     let facts = [
+        ("why", trouble.in_words(now_ms())),
+        ("says", trouble.detail.clone()),
         ("asks", question.map(|question| question.text.clone())),
         ("choices", question.map(|question| question.choices.join(" / "))),
         ("identity", explanation.identity.as_ref().map(|identity| identity.why.clone())),

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use hive_protocol::methods::{Exit, PaneOverview, PaneSummary, WorkspaceOverview};
+use hive_protocol::condition::{Condition, Urgency};
+use hive_protocol::methods::{AgentStatus, ContextFill, Exit, PaneOverview, PaneSummary, WorkspaceOverview};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output, shorten, table};
+use crate::trouble;
 
 const QUESTION_COLUMNS: usize = 60;
 
@@ -57,7 +59,7 @@ pub fn frames(host: &Host, frame: Option<&str>) -> Result<Vec<Value>, Failure> {
 }
 
 fn tile(pane: &PaneSummary) -> Value {
-    json!({
+    let tile = json!({
         "tileId": pane.pane,
         "kind": pane.agent.as_deref().unwrap_or("shell"),
         "label": pane.label,
@@ -71,19 +73,28 @@ fn tile(pane: &PaneSummary) -> Value {
         "exit": pane.exit,
         "note": pane.note,
         "access": pane.access,
-    })
+        "outcome": pane.outcome,
+        "context": pane.context,
+    });
+    trouble::added_to(tile, &pane.trouble)
 }
 
-/// Drawn from the JSON, which is all that another machine sends.
+/// Drawn from the JSON, which is all that another machine sends. Agents that are stuck come first.
 pub fn table_of_frames(frames: &[Value]) -> String {
-    let header = ["ID", "NAME", "AGENT", "STATUS", "PID", "WORKSPACE", ""].map(String::from);
-    let rows = frames
+    let header = ["ID", "NAME", "AGENT", "STATUS", "CONTEXT", "PID", "WORKSPACE", ""].map(String::from);
+    let mut tiles: Vec<_> = frames
         .iter()
-        .flat_map(|frame| frame["tiles"].as_array().into_iter().flatten().map(move |tile| row(frame, tile)));
-    table(std::iter::once(header).chain(rows))
+        .flat_map(|frame| frame["tiles"].as_array().into_iter().flatten().map(move |tile| (frame, tile)))
+        .collect();
+    tiles.sort_by_key(|(_, tile)| Urgency::of(status_of(tile), &trouble::found_in(tile)) != Urgency::Stuck);
+    table(std::iter::once(header).chain(tiles.into_iter().map(|(frame, tile)| row(frame, tile))))
 }
 
-fn row(frame: &Value, tile: &Value) -> [String; 7] {
+fn status_of(tile: &Value) -> Option<AgentStatus> {
+    AgentStatus::deserialize(&tile["status"]).ok()
+}
+
+fn row(frame: &Value, tile: &Value) -> [String; 8] {
     let cell = |value: &Value| match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
@@ -91,11 +102,15 @@ fn row(frame: &Value, tile: &Value) -> [String; 7] {
     };
     let [id, label, agent, status, pid] =
         ["tileId", "label", "agent", "status", "pid"].map(|key| cell(&tile[key]));
-    [id, label, agent, status, pid, cell(&frame["title"]), remark(tile).unwrap_or_default()]
+    let condition = status_of(tile).map(|status| Condition::of(status, &trouble::found_in(tile)));
+    let status = condition.map_or(status, |condition| condition.as_str().to_owned());
+    let context = trouble::fill(ContextFill::deserialize(&tile["context"]).ok());
+    [id, label, agent, status, context, pid, cell(&frame["title"]), remark(tile).unwrap_or_default()]
 }
 
 fn remark(tile: &Value) -> Option<String> {
     let question = tile["question"].as_str().map(|question| shorten(question, QUESTION_COLUMNS));
+    let trouble = status_of(tile).and_then(|_| trouble::remark(&trouble::found_in(tile)));
     let exit = Exit::deserialize(&tile["exit"]).ok().map(|exit| exit.to_string());
-    question.or(tile["note"].as_str().map(String::from)).or(exit)
+    question.or(trouble).or(tile["note"].as_str().map(String::from)).or(exit)
 }

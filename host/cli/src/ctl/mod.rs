@@ -15,7 +15,7 @@ mod workflow;
 
 use clap::{Args, Subcommand};
 use hive_protocol::PaneRef;
-use hive_protocol::methods::{PaneClose, PaneFocus, PaneKeys, PaneRestart};
+use hive_protocol::methods::{AgentStop, PaneClose, PaneFocus, PaneKeys, PaneRestart};
 use serde_json::json;
 pub use talk::read_prompt;
 
@@ -44,7 +44,9 @@ pub enum Verb {
     Conversation(conversation::Show),
     /// Wait until an agent has one of these statuses
     Wait(talk::Wait),
-    /// List, edit and cancel the prompts that wait for a busy agent
+    /// Interrupt an agent's turn, or call off its going on at a reset; its queue then holds
+    Stop(Tile),
+    /// List, edit and cancel the prompts that wait for an agent, or let a held queue go on
     #[command(subcommand)]
     Queue(queue::Verb),
     /// List the permissions and questions that wait for an answer
@@ -126,6 +128,10 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Read(read) => read.run(host, output),
         Verb::Conversation(show) => show.run(host, output),
         Verb::Wait(wait) => wait.run(host, output),
+        Verb::Stop(tile) => {
+            host.call(&AgentStop { pane: tile.pane() })?;
+            output.result(json!({"ok": true}), || format!("stopped {}", tile.tile))
+        }
         Verb::Queue(verb) => verb.run(host, output),
         Verb::Approvals(approvals) => approvals.run(host, output),
         Verb::Approve(approve) => approve.run(host, output),

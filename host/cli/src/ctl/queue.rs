@@ -2,9 +2,10 @@
 
 use clap::Subcommand;
 use hive_protocol::PaneRef;
-use hive_protocol::methods::{QueueCancel, QueueEdit, QueueList, QueueRetry, QueuedPrompt};
+use hive_protocol::methods::{QueueCancel, QueueEdit, QueueList, QueueResume, QueueRetry, QueuedPrompt};
 use serde_json::json;
 
+use super::Tile;
 use super::talk::read_prompt;
 use crate::host::Host;
 use crate::output::{Outcome, Output, shorten, table};
@@ -37,6 +38,8 @@ pub enum Verb {
         #[arg(long)]
         force: bool,
     },
+    /// Let a queue go on that holds after a failed or interrupted turn
+    Resume(Tile),
 }
 
 impl Verb {
@@ -59,6 +62,10 @@ impl Verb {
                 let prompt = host.call(&QueueRetry { id, force })?.prompt;
                 output.result(json!({"ok": true, "prompt": prompt}), || format!("queued as {}", prompt.id))
             }
+            Verb::Resume(tile) => {
+                host.call(&QueueResume { pane: tile.pane() })?;
+                output.result(json!({"ok": true}), || format!("the queue of {} goes on", tile.tile))
+            }
         }
     }
 }
@@ -73,7 +80,7 @@ fn describe(prompts: &[QueuedPrompt]) -> String {
             prompt.pane.to_string(),
             prompt.state.as_str().into(),
             shorten(&prompt.text, 50),
-            shorten(prompt.note.as_deref().unwrap_or_default(), 120),
+            shorten(prompt.note.as_deref().unwrap_or_default(), 200),
         ]
     };
     table(

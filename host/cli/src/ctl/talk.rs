@@ -5,17 +5,19 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use hive_protocol::condition::now_ms;
 use hive_protocol::frame;
 use hive_protocol::methods::{
-    AgentCollect, AgentDeliver, AgentReply, AgentStatus, AgentUntil, Delivery, Receipt, TurnOutcome,
-    TurnReply,
+    AgentCollect, AgentDeliver, AgentExplain, AgentReply, AgentStatus, AgentUntil, Delivery, Receipt,
+    Trouble, TurnOutcome, TurnReply,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Tile;
 use crate::failure::{Failure, TIMEOUT_EXIT};
 use crate::host::Host;
 use crate::output::{Outcome, Output};
+use crate::trouble;
 
 const REPLY_TIMEOUT_MS: u64 = 100_000;
 
@@ -98,7 +100,12 @@ impl Send {
             return Read { tile: self.tile, prompt: Some(prompt_id), timeout: left(), poll: false }
                 .run(host, output);
         }
-        output.result(json!({"ok": true, "delivery": delivery, "promptId": prompt_id}), || {
+        let result = json!({"ok": true, "delivery": delivery, "promptId": prompt_id});
+        if let Some(trouble) = (delivery == Delivery::Queued).then(|| holding(host, &self.tile)).flatten() {
+            let why = trouble.in_words(now_ms()).unwrap_or_default();
+            return output.result(trouble::added_to(result, &trouble), || format!("queued to wait: {why}"));
+        }
+        output.result(result, || {
             match delivery {
                 Delivery::Started => "the turn has started",
                 Delivery::Queued => "queued behind the running turn",
@@ -107,6 +114,12 @@ impl Send {
             .into()
         })
     }
+}
+
+/// What holds the pane's queue. The prompt is stored already, so a failure to learn this fails nothing.
+fn holding(host: &Host, tile: &Tile) -> Option<Trouble> {
+    let explanation = host.call(&AgentExplain { target: Some(tile.pane()), pane: None }).ok()?;
+    Some(explanation.trouble).filter(|trouble| trouble.held)
 }
 
 pub fn read_prompt() -> Result<String, Failure> {
@@ -140,10 +153,15 @@ impl Read {
                 prompt_id: self.prompt.clone(),
             })
         })?;
-        let TurnReply { outcome, text, truncated, note, status, question, .. } = reply;
+        let TurnReply { outcome, text, truncated, note, status, question, trouble, .. } = reply;
+        let final_status = match outcome {
+            Some(_) => "turn",
+            None if trouble.held => "held",
+            None => "timeout",
+        };
         let mut result = json!({
             "text": text,
-            "finalStatus": if outcome.is_some() { "turn" } else { "timeout" },
+            "finalStatus": final_status,
             "truncated": truncated,
             "outcome": outcome,
             "status": status,
@@ -153,13 +171,14 @@ impl Read {
                 result[key] = value.as_str().into();
             }
         }
-        output.result(result, || text.unwrap_or_default())?;
-        if let Some(note) = note {
-            output.remark(&note);
-        }
+        output.result(with_any(result, &trouble), || text.unwrap_or_default())?;
+        // Without an outcome, the note has said all of it.
+        let reason = outcome.and_then(|_| trouble.in_words(now_ms()));
+        note.iter().chain(&reason).for_each(|line| output.remark(line));
         Ok(match outcome {
             Some(TurnOutcome::Finished) => ExitCode::SUCCESS,
             Some(TurnOutcome::Interrupted | TurnOutcome::Failed) => ExitCode::FAILURE,
+            None if trouble.held => ExitCode::FAILURE,
             None if self.poll => ExitCode::SUCCESS,
             None => ExitCode::from(TIMEOUT_EXIT),
         })
@@ -179,10 +198,27 @@ impl Wait {
         let status = waited.status.map_or("without an agent", AgentStatus::as_str);
         if !waited.matched {
             let why = waited.note.unwrap_or_else(|| format!("it is {status}"));
-            return Err(Failure::new("TIMEOUT", format!("gave up waiting for {}: {why}", self.tile.tile)));
+            let message = format!("gave up waiting for {}: {why}", self.tile.tile);
+            if !waited.trouble.held {
+                return Err(Failure::new("TIMEOUT", message));
+            }
+            let facts = trouble::added_to(json!({"status": waited.status}), &waited.trouble);
+            return Ok(output.fail(&Failure::new("QUEUE_HELD", message), facts));
         }
-        output.result(json!({"status": waited.status}), || status.into())
+        output.result(with_any(json!({"status": waited.status}), &waited.trouble), || status.into())?;
+        if let Some(why) = trouble::remark(&waited.trouble) {
+            output.remark(&if waited.trouble.cause.is_some() {
+                format!("the turn failed: {why}")
+            } else {
+                why
+            });
+        }
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn with_any(result: Value, trouble: &Trouble) -> Value {
+    if *trouble == Trouble::default() { result } else { trouble::added_to(result, trouble) }
 }
 
 /// The milliseconds that are left of `timeout`, counted from now.

@@ -30,7 +30,8 @@ use crate::output::Outcome;
 const MOST_CALLS: usize = 64;
 const INSTRUCTIONS: &str = "hive runs coding agents in terminals called panes. `spawn` starts an agent and gives \
     its `tileId`, `send` prompts it, and `read` waits for its reply. Wherever a tool takes a `tile`, give a pane's \
-    id or name. A frame is a workspace. `close` the panes that you started and no longer need.";
+    id or name. A frame is a workspace. A tile with a `cause` has failed, although its status is `done` or \
+    `idle`. `stop` interrupts a turn, and `queue_resume` lets a `held` queue go on. `close` the panes that you started and no longer need.";
 
 struct Server {
     verbs: Vec<Verb>,

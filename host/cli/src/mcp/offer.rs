@@ -29,6 +29,8 @@ const GUARDED: &[(&str, &str)] = &[
     ("queue_edit", "id text"),
     ("queue_cancel", "id"),
     ("queue_retry", "id"),
+    ("queue_resume", "tile"),
+    ("stop", "tile"),
     ("report", "tile message"),
     ("connect", "src dst"),
     ("disconnect", "src dst"),

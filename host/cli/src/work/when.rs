@@ -75,6 +75,12 @@ pub fn seconds(text: &str) -> Result<u32, String> {
     parsed.ok_or_else(|| "give a whole number and s, m, h or d, such as 30m".to_owned())
 }
 
+/// The reverse of [`seconds`].
+pub fn span(seconds: u32) -> String {
+    let (unit, size) = UNITS.into_iter().find(|(_, size)| seconds.is_multiple_of(*size)).unwrap_or(('s', 1));
+    format!("{}{unit}", seconds / size)
+}
+
 fn second_of_day(text: &str) -> Result<u32, String> {
     let padded = if text.find(':') == Some(1) { format!("0{text}") } else { text.to_owned() };
     let time: Time = padded.parse().map_err(|_| format!("{text:?} is not a time of day such as 09:00"))?;
@@ -91,11 +97,7 @@ pub fn describe(trigger: &Trigger) -> String {
     let clock = |second: u32| format!("{:02}:{:02}", second / 3600, second / 60 % 60);
     match trigger {
         Trigger::Once { at_utc } => format!("once at {}", local(*at_utc)),
-        Trigger::Interval { every_seconds, .. } => {
-            let (unit, size) =
-                UNITS.into_iter().find(|(_, size)| every_seconds.is_multiple_of(*size)).unwrap_or(('s', 1));
-            format!("every {}{unit}", every_seconds / size)
-        }
+        Trigger::Interval { every_seconds, .. } => format!("every {}", span(*every_seconds)),
         Trigger::Daily { timezone, second_of_day } => format!("daily {} {timezone}", clock(*second_of_day)),
         Trigger::Weekly { timezone, weekdays, second_of_day } => {
             let days: Vec<_> =

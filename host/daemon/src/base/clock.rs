@@ -66,10 +66,5 @@ pub fn after_millis(milliseconds: u64) -> tokio::time::Instant {
 
 /// In local time for a person, with the date unless that is today's.
 pub fn in_words(at: Millis) -> String {
-    let local = |at: Millis| {
-        let time = jiff::Timestamp::from_millisecond(at.0.try_into().ok()?).ok()?;
-        Some(time.to_zoned_datetime(jiff::tz::TimeZone::system()))
-    };
-    let Some((time, today)) = local(at).zip(local(now())) else { return "an unknown time".to_owned() };
-    time.strftime(if time.date() == today.date() { "%H:%M" } else { "%b %-d, %H:%M" }).to_string()
+    hive_protocol::condition::time_in_words(at.0, now().0)
 }

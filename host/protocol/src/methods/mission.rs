@@ -56,6 +56,10 @@ wire! {
         pub workspace_name: String,
         pub session: Option<String>,
         #[serde(flatten)]
+        pub trouble: super::Trouble,
+        /// Null where the agent records nothing of it.
+        pub context: Option<super::ContextFill>,
+        #[serde(flatten)]
         pub spending: Spending,
     }
 }

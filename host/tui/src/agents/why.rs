@@ -1,6 +1,7 @@
 //! Why a pane has its status: the evidence now, and the recent changes.
 
 use hive_protocol::Event;
+use hive_protocol::condition::{Condition, now_ms};
 use hive_protocol::methods::{AgentExplain, AgentStatus, Explanation, PaneTimeline, StatusChange};
 use hive_protocol::{PaneId, PaneRef};
 use jiff::Timestamp;
@@ -46,7 +47,11 @@ impl Why {
         for change in self.changes.iter().rev() {
             let at = i64::try_from(change.at_ms).ok().and_then(|it| Timestamp::from_millisecond(it).ok());
             let at = at.map(|it| it.to_zoned_datetime(self.zone.clone()).strftime("%a %H:%M:%S").to_string());
-            let mark = page.theme.mark(change.status);
+            let mut mark = page.theme.mark(change.status);
+            // A change does not say how its turn ended, so it must not look like success.
+            if change.status == Some(AgentStatus::Done) {
+                mark = Span::styled("·", page.theme.text);
+            }
             let word =
                 Span::styled(format!(" {:8}", change.status.map_or("gone", AgentStatus::as_str)), mark.style);
             let at = Span::styled(at.unwrap_or_default() + " ", page.theme.muted);
@@ -56,16 +61,20 @@ impl Why {
 }
 
 fn write(page: &mut Page, explanation: &Explanation) {
-    let (theme, mark) = (page.theme, page.theme.mark(explanation.status));
-    let summary = match (&explanation.agent, explanation.status, explanation.exit) {
+    let (theme, trouble) = (page.theme, &explanation.trouble);
+    let condition = explanation.status.map(|status| Condition::of(status, trouble));
+    let summary = match (&explanation.agent, condition, explanation.exit) {
         (.., Some(exit)) => format!("Its program {exit}."),
-        (Some(agent), Some(status), _) => {
+        (Some(agent), Some(Condition::Failed), _) => format!("The turn of {agent} failed"),
+        (Some(agent), Some(condition), _) => {
             let guess = if explanation.guess { ", as a guess: no evidence speaks for it" } else { "" };
-            format!("{agent} is {}{guess}", status.as_str())
+            format!("{agent} is {}{guess}", condition.as_str())
         }
         _ => "No agent is recognised here.".to_owned(),
     };
-    page.after(vec![mark, Span::raw(" ")], &summary, theme.heading);
+    page.after(vec![theme.mark_of(condition), Span::raw(" ")], &summary, theme.heading);
+    trouble.in_words(now_ms()).iter().for_each(|reason| page.fact("Why", reason));
+    trouble.detail.iter().for_each(|words| page.fact("Says", words));
     explanation.question.iter().for_each(|question| page.fact("Asks", &question.text));
     if let Some(identity) = explanation.identity.as_ref().filter(|it| !it.why.is_empty()) {
         page.fact("Identity", &identity.why);

@@ -1,12 +1,13 @@
 //! The tabs above the panes, a pane's title, and the bottom line.
 
 use hive_protocol::PaneId;
+use hive_protocol::condition::Condition;
 use hive_protocol::methods::{AgentStatus, TabSnapshot};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::{Target, Targets};
-use crate::model::{focus_of, urgency};
+use crate::model::focus_of;
 use crate::screen::Canvas;
 use crate::text::{fit, wrap};
 use crate::widgets::{hints, row};
@@ -29,14 +30,15 @@ fn take(canvas: &mut Canvas, room: &mut Rect, line: Line) -> Rect {
 
 fn tab_label(canvas: &Canvas, tab: &TabSnapshot, longest: usize) -> Line<'static> {
     let (theme, model) = (canvas.theme, canvas.model);
-    let statuses = tab.panes.iter().filter_map(|pane| model.summary(pane.facts.pane_id)?.status);
-    let status = statuses.min_by_key(|status| (urgency(Some(*status)), *status == AgentStatus::Idle));
+    let summaries = tab.panes.iter().filter_map(|pane| model.summary(pane.facts.pane_id));
+    let conditions = summaries.filter_map(|pane| Some((pane.urgency(), pane.condition()?)));
+    let first = conditions.min_by_key(|(urgency, it)| (*urgency, *it == Condition::Plain(AgentStatus::Idle)));
     let focused = focus_of(tab).and_then(|pane| model.summary(pane)).map(|pane| &pane.label);
     let name = fit(tab.name.as_ref().or(focused).map_or("", String::as_str), longest);
     let style = if tab.active { theme.heading } else { theme.muted };
     let mut spans =
         vec![Span::styled(format!(" {} ", tab.index), if tab.active { theme.accent } else { style })];
-    spans.extend(status.into_iter().flat_map(|status| [theme.mark(Some(status)), Span::raw(" ")]));
+    spans.extend(first.into_iter().flat_map(|(_, it)| [theme.mark_of(Some(it)), Span::raw(" ")]));
     spans.push(Span::styled(name + " ", style));
     spans.extend((tab.zoomed && tab.panes.len() > 1).then(|| Span::styled("zoomed ", theme.warning)));
     Line::from(spans)
@@ -84,7 +86,7 @@ pub fn draw_title(canvas: &mut Canvas, pane: PaneId, area: Rect) {
     let label = fit(&format!("{}{ending}", summary.label), usize::from(area.width.saturating_sub(6)));
     let label = Span::styled(format!(" {label} "), if has_focus { theme.accent } else { theme.muted });
     let inner = Rect { x: area.x + 1, ..area }.intersection(area);
-    let line = Line::from(vec![Span::raw(" "), theme.mark(summary.status), label]);
+    let line = Line::from(vec![Span::raw(" "), theme.mark_of(summary.condition()), label]);
     canvas.render(ratatui::widgets::Clear, Rect { width: line.width() as u16, ..inner }.intersection(inner));
     canvas.render(line, inner);
 }
@@ -92,7 +94,8 @@ pub fn draw_title(canvas: &mut Canvas, pane: PaneId, area: Rect) {
 pub fn draw_status(canvas: &mut Canvas, notice: &Notice, targets: &mut Targets) {
     let (theme, model, keymap) = (canvas.theme, canvas.model, canvas.keymap);
     let mut room = row(canvas.area, usize::from(canvas.area.height.max(1)) - 1);
-    let ended = model.focused().and_then(|pane| model.summary(pane)?.exit);
+    let focused = model.focused().and_then(|pane| model.summary(pane));
+    let ended = focused.and_then(|pane| pane.exit);
     let mut actions: &[_] = &[
         ("next-waiting", "who needs you"),
         ("help", "keys"),
@@ -136,6 +139,15 @@ pub fn draw_status(canvas: &mut Canvas, notice: &Notice, targets: &mut Targets) 
             let area = Rect { x: room.right(), width, ..room };
             canvas.render(counts, area);
             targets.push((area, Target::Action("next-waiting")));
+            match focused.and_then(|pane| Some((pane.condition()?, pane.trouble.held))) {
+                Some((Condition::Failed | Condition::Held, true)) => {
+                    actions = &[("resume-queue", "resume"), ("hand-over", "hand over"), ("why", "why")];
+                }
+                Some((Condition::Failed, false)) => {
+                    actions = &[("hand-over", "hand over"), ("why", "why"), ("help", "keys")];
+                }
+                _ => {}
+            }
         }
     }
     take(canvas, &mut room, lead);
@@ -165,10 +177,13 @@ impl Notice {
 
 fn counts(canvas: &Canvas) -> Line<'static> {
     let (theme, model, mut line) = (canvas.theme, canvas.model, Line::default());
-    for status in [AgentStatus::Blocked, AgentStatus::Done, AgentStatus::Working, AgentStatus::Unknown] {
-        let (count, mark) =
-            (model.panes().filter(|pane| pane.status == Some(status)).count(), theme.mark(Some(status)));
-        let word = if canvas.area.width >= 110 { format!(" {}", status.as_str()) } else { String::new() };
+    let [blocked, done, working, unknown] =
+        [AgentStatus::Blocked, AgentStatus::Done, AgentStatus::Working, AgentStatus::Unknown]
+            .map(Condition::Plain);
+    for condition in [blocked, Condition::Failed, Condition::Held, done, working, unknown] {
+        let count = model.panes().filter(|pane| pane.condition() == Some(condition)).count();
+        let mark = theme.mark_of(Some(condition));
+        let word = if canvas.area.width >= 110 { format!(" {}", condition.as_str()) } else { String::new() };
         if count > 0 {
             line.push_span(Span::styled(format!(" {mark} {count}{word} "), mark.style));
         }

@@ -1,8 +1,10 @@
 //! Every pane by workspace, with whatever needs a person on top.
 
 use hive_protocol::PaneId;
+use hive_protocol::condition::{Condition, Urgency};
 use hive_protocol::methods::{AgentStatus, PaneSummary};
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
@@ -13,6 +15,8 @@ use crate::text::{age, fit, wrap};
 use crate::widgets::row;
 
 const MAX_SUBAGENTS: usize = 4;
+/// From this percentage on, a context is nearly full.
+const FULL_CONTEXT: u8 = 80;
 
 #[derive(Default)]
 pub struct Sidebar {
@@ -86,7 +90,7 @@ fn entries(canvas: &Canvas, width: usize, is_compact: bool) -> Vec<Entry> {
             Span::styled(fit(workspace.branch.as_deref().unwrap_or_default(), width / 2), theme.muted);
         entries.push((
             None,
-            spread(Vec::new(), Span::styled(workspace.name.clone(), theme.heading), branch, width),
+            spread(Vec::new(), Span::styled(workspace.name.clone(), theme.heading), branch.into(), width),
         ));
         for (pane, depth) in family_order(&panes) {
             let indent = Span::raw("  ".repeat(depth));
@@ -102,7 +106,7 @@ fn entries(canvas: &Canvas, width: usize, is_compact: bool) -> Vec<Entry> {
 /// A pane that another started follows it, unless it needs a person.
 fn family_order<'a>(panes: &[&'a PaneSummary]) -> Vec<(&'a PaneSummary, usize)> {
     let parent = |pane: &PaneSummary| {
-        let is_calm = !matches!(pane.status, Some(AgentStatus::Blocked | AgentStatus::Done));
+        let is_calm = pane.urgency() == Urgency::Calm;
         let is_agent_here =
             |id: &PaneId| panes.iter().any(|other| other.pane == *id && other.status.is_some());
         pane.parent.filter(|id| is_calm && *id < pane.pane && is_agent_here(id))
@@ -117,19 +121,19 @@ fn family_order<'a>(panes: &[&'a PaneSummary]) -> Vec<(&'a PaneSummary, usize)> 
 }
 
 /// `text` is cut to leave room for `end` at the right edge.
-fn spread(mut start: Vec<Span<'static>>, text: Span<'_>, end: Span<'static>, width: usize) -> Line<'static> {
+fn spread(mut start: Vec<Span<'static>>, text: Span<'_>, end: Line<'static>, width: usize) -> Line<'static> {
     let room = width.saturating_sub(start.iter().map(Span::width).sum::<usize>() + end.width());
     let cut = fit(&text.content, room.saturating_sub(usize::from(end.width() > 0)));
     let gap = Span::raw(" ".repeat(room.saturating_sub(cut.width())));
-    start.extend([Span::styled(cut, text.style), gap, end]);
+    start.extend([Span::styled(cut, text.style), gap].into_iter().chain(end.spans));
     Line::from(start)
 }
 
 fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) -> Vec<Line<'static>> {
     let (theme, within) = (canvas.theme, width.saturating_sub(2));
     let detail = |text: &str, style| Line::from(Span::styled(format!("  {}", fit(text, within)), style));
-    let mark = theme.mark(pane.status);
-    let is_urgent = matches!(pane.status, Some(AgentStatus::Blocked | AgentStatus::Done));
+    let mark = theme.mark_of(pane.condition());
+    let is_urgent = pane.urgency() < Urgency::Calm;
     let name = Span::styled(&pane.label, if is_urgent { theme.heading } else { theme.text });
     let time = pane.status.and(pane.since_ms).map(|since| age(canvas.now_ms.saturating_sub(since)));
     let agent = pane.agent.as_deref().map(|agent| fit(agent, 10));
@@ -141,8 +145,13 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
             Span::styled(Vec::from_iter(words.into_iter().flatten()).join(" "), theme.muted)
         }
     };
+    let context = pane.context.map(|fill| {
+        let style = if fill.percent() >= FULL_CONTEXT { theme.warning } else { theme.muted };
+        Span::styled(format!("{}% ", fill.percent()), style)
+    });
+    let end = Line::from_iter(context.into_iter().chain([end]));
     let mut lines = vec![spread(vec![mark.clone(), Span::raw(" ")], name, end, width)];
-    if let Some(status) = pane.status.filter(|_| !is_compact) {
+    if let Some(status) = pane.condition().filter(|_| !is_compact) {
         let queued = (pane.queued > 0).then(|| format!("{} queued", pane.queued));
         let facts = Vec::from_iter([agent, queued, pane.branch.clone()].into_iter().flatten()).join(" · ");
         let mut line = detail(&facts, theme.muted);
@@ -153,11 +162,21 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
         }
         lines.push(line);
     }
-    if let Some(question) = &pane.question {
-        let mut parts = wrap(&crate::text::safe(question), within.max(1)).into_iter();
+    // Two rows at most, and one where room is short.
+    let passage = |text: &str, style: Style| {
+        let mut parts = wrap(&crate::text::safe(text), within.max(1)).into_iter();
         let first = parts.by_ref().take(usize::from(!is_compact)).next();
         let rest = Some(Vec::from_iter(parts).join(" ")).filter(|rest| !rest.is_empty());
-        lines.extend(first.into_iter().chain(rest).map(|part| detail(&part, theme.text)));
+        Vec::from_iter(first.into_iter().chain(rest).map(|part| detail(&part, style)))
+    };
+    if let Some(question) = &pane.question {
+        lines.extend(passage(question, theme.text));
+    } else if matches!(pane.condition(), Some(Condition::Failed | Condition::Held)) {
+        // The cause and the reset each get a row, so that a narrow sidebar cuts neither.
+        let reason = pane.trouble.in_words(canvas.now_ms).unwrap_or_default();
+        let rows = reason.splitn(2, ", ").flat_map(|part| wrap(part, within.max(1)));
+        lines.extend(rows.map(|part| detail(&part, mark.style.not_bold())));
+        lines.extend(pane.trouble.detail.iter().flat_map(|words| passage(words, theme.text)));
     } else if let Some(activity) = pane.tool.as_ref().or(pane.note.as_ref()) {
         lines.push(detail(activity, theme.muted));
     }
@@ -166,7 +185,7 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
     for subagent in subagents.iter().take(MAX_SUBAGENTS) {
         let mark = theme.mark(Some(if subagent.running { AgentStatus::Working } else { AgentStatus::Idle }));
         let start = vec![Span::styled("  ↳ ", theme.muted), mark, Span::raw(" ")];
-        lines.push(spread(start, Span::styled(&subagent.title, theme.muted), Span::default(), width));
+        lines.push(spread(start, Span::styled(&subagent.title, theme.muted), Line::default(), width));
     }
     if subagents.len() > MAX_SUBAGENTS {
         lines.push(detail(&format!("↳ {} more", subagents.len() - MAX_SUBAGENTS), theme.muted));

@@ -5,19 +5,31 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hive_protocol::PaneId;
+use hive_protocol::methods::Notification;
 
 use crate::screen::Context;
 use crate::text::fit;
 
 const LONGEST_TEXT: usize = 240;
 
-/// Without `via`, the user's setting says how.
-pub fn raise(pane: PaneId, title: &str, body: &str, via: Option<&str>, context: &mut Context) {
+pub fn notify(Notification { pane, title, body, via, trouble, .. }: &Notification, context: &mut Context) {
+    let line = pass_on(*pane, title, body, Some(via), context);
+    if trouble.cause.is_some() { context.fail(line) } else { context.toast(line) }
+}
+
+/// For what a client has to say of a pane.
+pub fn raise(pane: PaneId, title: &str, body: &str, context: &mut Context) {
+    let line = pass_on(pane, title, body, None, context);
+    context.toast(line);
+}
+
+/// Gives the line to show. Without `via`, the user's setting says how.
+fn pass_on(pane: PaneId, title: &str, body: &str, via: Option<&str>, context: &mut Context) -> String {
     let [title, body] = [title, body].map(|text| fit(text, LONGEST_TEXT));
     let via = via.or_else(|| context.model.config.get("notify")?.as_str()).unwrap_or("auto");
     let env = context.model.client.env.clone().unwrap_or_default();
     context.write(sequence(via, &env, pane, &title, &body));
-    context.toast(format!("{title}: {body}"));
+    format!("{title}: {body}")
 }
 
 fn sequence(via: &str, env: &BTreeMap<String, String>, pane: PaneId, title: &str, body: &str) -> String {

@@ -189,8 +189,8 @@ impl Screen for Surround {
                 context.command(Command::Sidebar { visible, width });
             }
             Event::UiOpen(request) => views::obey(context, request.clone()),
-            Event::Notification(it) => alert::raise(it.pane, &it.title, &it.body, Some(&it.via), context),
-            Event::PaneNotified { pane, title, body } => alert::raise(*pane, title, body, None, context),
+            Event::Notification(it) => alert::notify(it, context),
+            Event::PaneNotified { pane, title, body } => alert::raise(*pane, title, body, context),
             _ => {}
         }
     }

@@ -203,6 +203,30 @@ impl Hive {
         frames.iter().flat_map(|frame| frame["tiles"].as_array().unwrap().clone()).collect()
     }
 
+    /// Waits until the named pane's tile passes `test`.
+    #[track_caller]
+    pub fn tile(&self, name: &str, test: impl Fn(&Value) -> bool) -> Value {
+        eventually(|| {
+            let tile = self.tiles().into_iter().find(|tile| tile["name"] == name).unwrap();
+            if test(&tile) { Ok(tile) } else { Err(format!("{tile:#}")) }
+        })
+    }
+
+    /// Stand-ins meet a usage limit for the next hour. Gives its reset, in Unix milliseconds.
+    pub fn limit_usage(&self) -> u64 {
+        let reset = hive_protocol::condition::now_ms() / 1000 + 3600;
+        self.write(".acme/limit", &reset.to_string());
+        reset * 1000
+    }
+
+    /// Leaves the stand-in stopped, with this prompt in its held queue.
+    pub fn stop_before(&self, pane: &str, prompt: &str) {
+        self.send(pane, "hang:");
+        self.send(pane, prompt);
+        self.ok(&["ctl", "stop", pane]);
+        self.tile(pane, |tile| tile["held"] == true);
+    }
+
     /// Every prompt that reached a stand-in's journal.
     pub fn prompts(&self) -> Vec<String> {
         let journals = fs::read_dir(self.path(".acme/sessions")).into_iter().flatten();

@@ -1,16 +1,14 @@
 use serde_json::json;
 
 use super::{command, open, open_at_shell};
-use crate::support::Hive;
+use crate::support::{Hive, UserTerminal};
 
 #[test]
 fn one_key_leads_to_the_blocked_agent_and_then_to_the_finished_one() {
     let hive = Hive::new();
     hive.agent("writer");
     hive.agent("runner");
-    hive.shell("sh");
-    hive.call("pane.focus", json!({"pane": "sh"}));
-    let mut terminal = open(&hive);
+    let mut terminal = open_at_shell_beside(&hive);
     hive.send("writer", "say: all written");
     hive.send("runner", "run: touch a.txt");
     terminal.see("✓ writer");
@@ -69,4 +67,53 @@ fn a_standing_answer_is_listed_and_withdrawn() {
     terminal.press("\ry");
     terminal.see("No answer stands");
     assert_eq!(hive.call("approval.standing", json!({}))["answers"], json!([]));
+}
+
+#[test]
+fn a_usage_limit_is_red_and_sought_although_seen_until_its_queue_is_resumed() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    let mut terminal = open_at_shell_beside(&hive);
+    hive.limit_usage();
+    hive.send("rev", "say: one");
+    terminal.see("rev failed");
+    terminal.see("✗ rev");
+    terminal.see("  goes on at ");
+    terminal.until(|screen| {
+        let cells = (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+        let marks = Vec::from_iter(cells.filter(|cell| matches!(cell.contents(), "✗" | "✓")));
+        marks.iter().all(|cell| cell.contents() == "✗" && cell.fgcolor() == vt100::Color::Idx(1))
+    });
+
+    hive.call("pane.seen", json!({"pane": "rev"}));
+    hive.tile("rev", |tile| tile["status"] == "idle");
+    command(&mut terminal, " ");
+    terminal.see("say: one");
+    std::fs::remove_file(hive.path(".acme/limit")).unwrap();
+    command(&mut terminal, "C");
+    terminal.see("○ rev");
+    terminal.until(|screen| {
+        screen.contents().lines().any(|line| line.contains("○ rev  ") && line.contains("% "))
+    });
+}
+
+#[test]
+fn one_key_hands_the_work_and_its_queue_to_a_profile() {
+    let hive = Hive::new();
+    hive.ok(&["agents", "profile", "add", "spare", "--agent", "acme"]);
+    hive.agent("rev");
+    hive.stop_before("rev", "say: carried on");
+    let mut terminal = open(&hive);
+    terminal.see("‖ rev");
+    command(&mut terminal, "T");
+    terminal.see("as spare");
+    terminal.press("\r");
+    terminal.see("● carried on");
+    assert_eq!(hive.tiles().len(), 2);
+}
+
+fn open_at_shell_beside(hive: &Hive) -> UserTerminal {
+    hive.shell("sh");
+    hive.call("pane.focus", json!({"pane": "sh"}));
+    open(hive)
 }

@@ -63,7 +63,9 @@ impl Drop for Client {
 fn what_runs_a_command_or_answers_a_dialog_is_offered_only_on_request() {
     let hive = Hive::new();
     let mut client = Client::start(&hive, &[]);
-    for (name, is_read_only) in [("list", true), ("close", false), ("send", false)] {
+    for (name, is_read_only) in
+        [("list", true), ("close", false), ("send", false), ("stop", false), ("queue_resume", false)]
+    {
         let hints = client.tool(name).unwrap()["annotations"].take();
         assert_eq!(
             [&hints["readOnlyHint"], &hints["destructiveHint"]],

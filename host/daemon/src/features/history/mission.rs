@@ -41,6 +41,8 @@ fn rows(accounts: &Accounts, only: Option<usize>) -> Vec<MissionRow> {
             workspace: Position(index),
             workspace_name: workspace.name.clone(),
             session,
+            trouble: state.trouble(),
+            context: state.summary().context,
             spending: spent.copied().unwrap_or_default(),
         })
     });

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hive_protocol::PaneId;
+use hive_protocol::condition::{Condition, now_ms};
 use hive_protocol::methods::AgentStatus;
 use serde::{Deserialize, Serialize};
 
@@ -98,11 +99,15 @@ fn row(together: &Together, reader: &Pane, pane: &Pane) -> String {
             state.record().name.as_deref().map(|name| format!("{} ", quoted(name))).unwrap_or_default();
         return format!("{name}is you, {place}");
     }
-    let status = match state.status() {
-        _ if state.exit().is_some() => "exited",
-        Some(AgentStatus::Done) => "idle",
-        Some(status) => status.as_str(),
-        None => "open",
+    let summary = state.summary();
+    let status = match summary.condition() {
+        _ if state.exit().is_some() => "exited".to_owned(),
+        Some(Condition::Plain(AgentStatus::Done)) => "idle".to_owned(),
+        Some(Condition::Failed) => {
+            format!("failed ({})", summary.trouble.in_words(now_ms()).unwrap_or_default())
+        }
+        Some(condition) => condition.as_str().to_owned(),
+        None => "open".to_owned(),
     };
     let kind = state.agent_id().map_or("terminal".to_owned(), |agent| format!("agent {}", quoted(agent)));
     let ties = [
@@ -111,5 +116,5 @@ fn row(together: &Together, reader: &Pane, pane: &Pane) -> String {
         (relay::receivers(together, reader.id).contains(&pane.id), ", gets your replies"),
     ];
     let ties: String = ties.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
-    format!("{} {kind}, {status}, {place}{ties}", quoted(&state.summary().label))
+    format!("{} {kind}, {status}, {place}{ties}", quoted(&summary.label))
 }
