@@ -6,6 +6,8 @@ use std::process::{Command, ExitCode};
 use anyhow::{Result, bail};
 
 use crate::account::Error;
+use crate::options::Options;
+use crate::store::{Outcome, Store};
 use crate::turn;
 
 /// It has no sandbox, so it runs a command only with `full`, and offers no level between the two.
@@ -14,7 +16,7 @@ pub fn answer(home: &Path, level: &str, prompt: &str) -> Result<ExitCode> {
         bail!("--once takes read-only or full");
     }
     if let Some(limit) = Error::limit(home) {
-        bail!(limit.message);
+        return fail(home, prompt, limit);
     }
     match turn::directive(prompt).map(|(verb, rest)| (verb, rest.trim())) {
         Some(("run", command)) if level == "full" => {
@@ -22,9 +24,17 @@ pub fn answer(home: &Path, level: &str, prompt: &str) -> Result<ExitCode> {
             return Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)));
         }
         Some(("run", _)) => bail!("it may not run commands at this level"),
-        Some(("fail", cause)) => bail!("the turn failed: {}", Error::named(cause).message),
+        Some(("fail", cause)) => return fail(home, prompt, Error::named(cause)),
         Some(("say", text)) => println!("{text}"),
         _ => println!("{prompt}"),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Only a run that fails leaves a journal, since nothing else tells its cause.
+fn fail(home: &Path, prompt: &str, error: Error) -> Result<ExitCode> {
+    let mut store = Store::open(home.to_owned(), &Options::default())?;
+    store.append_prompt(prompt.to_owned())?;
+    store.append_end(Outcome::Failed, Some(error))?;
+    bail!("the turn failed")
 }
