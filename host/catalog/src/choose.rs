@@ -77,6 +77,10 @@ impl Registry {
 }
 
 impl Chosen<'_> {
+    pub fn profile(&self) -> Option<&Profile> {
+        self.profile
+    }
+
     /// Puts the profile's choices and the stored ones beneath those of `launch`, and the profile's
     /// arguments before its own.
     pub fn complete(&self, mut launch: Launch) -> Result<Launch, ChoiceError> {

@@ -199,6 +199,10 @@ pub struct Carry {
     pub lists: Vec<String>,
     /// Flags that restrict nothing, so that a launch which cannot take them may leave them out.
     pub optional: Vec<String>,
+    /// Flags that lift its permission prompts. Here and below, `flag=value` stands for that value alone.
+    pub lifting: Vec<String>,
+    /// Flags that take no permission away, though they may give one.
+    pub lenient: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,39 @@
 //! Which arguments of one launch belong in the next.
 
-use crate::Agent;
 use crate::launch::flag_of;
+use crate::{Agent, LaunchOption};
+
+/// The options that say nothing of what an agent may do.
+const NEUTRAL_OPTIONS: [&str; 2] = ["model", "effort"];
+
+/// What a flag does to an agent's permissions, as far as its manifest says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bearing {
+    Neutral,
+    /// It lifts the permission prompts.
+    Lifting,
+    /// It takes nothing away, and may give something.
+    Lenient,
+    /// Another value of the option that can lift the prompts, such as a mode that only plans.
+    Mode,
+    Unknown,
+}
+
+impl LaunchOption {
+    pub fn is_neutral(&self) -> bool {
+        NEUTRAL_OPTIONS.contains(&self.id.as_str())
+    }
+
+    /// The value that a flag gives it, if the flag is its own.
+    fn value_in<'a>(&'a self, flag: &'a [String]) -> Option<&'a str> {
+        let named = self.values.iter().find(|(_, args)| args == flag).map(|(value, _)| value.as_str());
+        named.or_else(|| value_of(flag).filter(|_| self.flag.as_deref() == Some(flag_of(&flag[0]))))
+    }
+}
+
+fn value_of(flag: &[String]) -> Option<&str> {
+    flag[0].split_once('=').map(|(_, value)| value).or(flag.get(1).map(String::as_str))
+}
 
 impl Agent {
     /// The arguments that come back on a resume: known flags with their values, and never a prompt.
@@ -34,6 +66,30 @@ impl Agent {
     pub fn essential_flags(&self, earlier: &[String]) -> Vec<String> {
         let carried = self.carried_flags(earlier).map(|piece| flag_of(&piece[0]));
         carried.filter(|flag| self.may_restrict(flag)).map(str::to_owned).collect()
+    }
+
+    /// Each flag with the values that it is known to take, less those that hive itself gives.
+    pub fn bearings<'a>(&'a self, args: &'a [String]) -> impl Iterator<Item = (&'a [String], Bearing)> {
+        let is_users =
+            |(flag, is_carried): &(&[String], bool)| *is_carried || !self.lost_flags(flag).is_empty();
+        self.pieces(args).filter(is_users).map(|(flag, _)| (flag, self.bearing(flag)))
+    }
+
+    fn bearing(&self, flag: &[String]) -> Bearing {
+        let (carry, name) = (&self.commands.carry, flag_of(&flag[0]));
+        let is_among = |settings: &[String]| {
+            let with_value = format!("{name}={}", value_of(flag).unwrap_or_default());
+            settings.iter().any(|it| it == name || *it == with_value)
+        };
+        match self.options.iter().find_map(|option| Some((option, option.value_in(flag)?))) {
+            _ if is_among(&carry.lifting) => Bearing::Lifting,
+            Some((option, value)) if option.unattended.as_deref() == Some(value) => Bearing::Lifting,
+            _ if is_among(&carry.lenient) => Bearing::Lenient,
+            Some((option, _)) if option.unattended.is_some() => Bearing::Mode,
+            Some((option, _)) if option.is_neutral() => Bearing::Neutral,
+            _ if self.may_restrict(name) => Bearing::Unknown,
+            _ => Bearing::Neutral,
+        }
     }
 
     fn may_restrict(&self, word: &str) -> bool {

@@ -28,6 +28,7 @@ pub use agent::{
     Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery,
     Provider, Resume, Spawn, Start, Supervise, Template, ValueList, is_agent_id,
 };
+pub use carry::Bearing;
 pub use chat::Chat;
 pub use confinement::{Confinement, Home};
 pub use detection::{Detection, parse_detection};

@@ -328,6 +328,7 @@ macro_rules! for_all_methods {
             "queue.retry" QueueRetry => "queued_prompt" ThePrompt, Write, Agent;
             "queue.resume" QueueResume => "ok" Done, Write, Agent;
             "agent.stop" AgentStop => "ok" Done, Write, Agent;
+            "agent.handoff" AgentHandoff => "pane_launched" Launched, Write, Agent;
             "quota.list" QuotaList => "quota" Quotas, Read, Agent;
             "approval.list" ApprovalList => "approval_list" ApprovalRequests, Read, Agent;
             "approval.answer" ApprovalAnswer => "approval_record" ApprovalRecord, Write, Admin;

@@ -4,6 +4,7 @@ mod approve;
 mod connect;
 mod conversation;
 mod frames;
+mod handoff;
 mod inspect;
 pub mod list;
 mod queue;
@@ -97,6 +98,8 @@ pub enum Verb {
         #[arg(last = true)]
         args: Vec<String>,
     },
+    /// Have another agent take over an agent's work and its queue
+    Handoff(handoff::Handoff),
     /// Move an agent's session between its own terminal interface and ACP
     Switch(switch::Switch),
     /// End a pane and every process in it
@@ -156,6 +159,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
                 output,
             )
         }
+        Verb::Handoff(handoff) => handoff.run(host, output),
         Verb::Switch(switch) => switch.run(host, output),
         Verb::Close(tile) => {
             host.call(&PaneClose { pane: Some(tile.pane()) })?;

@@ -40,6 +40,9 @@ pub struct Spawn {
     /// A name from `hive agents profile list`
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// At a usage limit, hand its work to this agent, or to this profile of it
+    #[arg(long, value_name = "handoff:ID[@PROFILE]")]
+    on_limit: Option<String>,
     /// Start in this branch's own worktree; the branch and the worktree are made if need be
     #[arg(long, value_name = "BRANCH")]
     worktree: Option<String>,
@@ -101,6 +104,7 @@ impl Spawn {
             fetch_adapter: self.fetch_adapter,
             profile: self.profile,
             supervise: self.supervise,
+            on_limit: self.on_limit,
             workspace,
             report: origin.parent.is_some() && !self.no_report,
             access: self.access.map(Into::into),

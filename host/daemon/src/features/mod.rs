@@ -3,6 +3,7 @@
 pub mod automations;
 mod catalog;
 pub mod conversation;
+pub mod handoff;
 pub mod history;
 pub mod modules;
 pub mod notifications;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_catalog::Registry;
+use hive_catalog::{Chosen, Registry};
 use hive_protocol::methods::AgentSpawn;
 use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
@@ -19,6 +19,12 @@ const LONGEST_THOUGHT: Duration = Duration::from_secs(9 * 60);
 pub trait Attendant {
     /// Also for a pane that was found again or restored.
     fn opened(self: Rc<Self>, _: &Rc<Pane>) {}
+    /// May refuse a spawn before anything starts. `argv` is the agent's command line.
+    fn check_spawn(&self, _: &AgentSpawn, _: &Chosen<'_>, _argv: &[String]) -> Result<(), Error> {
+        Ok(())
+    }
+    /// The second pane has taken over the work of the first. It may be told again after a crash.
+    fn handed_over(&self, _: &Pane, _: &Rc<Pane>) {}
     fn spawned(&self, _: &Rc<Pane>, _: &AgentSpawn) -> Result<(), Error> {
         Ok(())
     }
@@ -45,6 +51,10 @@ impl Fleet {
     /// Comes once, before any pane is opened.
     pub fn be_attended_by(&self, attendants: Vec<Rc<dyn Attendant>>) {
         self.attendants.get_or_init(|| attendants);
+    }
+
+    pub fn tell_of_handoff(&self, from: &Pane, to: &Rc<Pane>) {
+        self.attendants().for_each(|attendant| attendant.handed_over(from, to));
     }
 
     pub(super) fn attendants(&self) -> impl Iterator<Item = Rc<dyn Attendant>> {

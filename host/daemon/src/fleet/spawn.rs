@@ -86,11 +86,11 @@ async fn start(
         return Err(Code::UnsupportedCapability.error("a session is forked in a terminal, not over ACP"));
     }
     let launch = Launch {
-        choices: request.options,
+        choices: request.options.clone(),
         unattended: request.unattended,
-        args: request.args,
+        args: request.args.clone(),
         new_session: (!is_acp).then(random::uuid),
-        prompt: request.prompt,
+        prompt: request.prompt.clone(),
     };
     let launch = chosen.complete(launch).map_err(|error| invalid(error.to_string()))?;
     let all_args = [agent.option_args(&launch), launch.args.clone()].concat();
@@ -103,6 +103,9 @@ async fn start(
         }
     };
     let invocation = invocation.map_err(|error| invalid(error.to_string()))?;
+    fleet
+        .attendants()
+        .try_for_each(|attendant| attendant.check_spawn(&request, &chosen, &invocation.argv))?;
     if is_acp {
         acp::check_flags(&chosen, &invocation.argv)?;
         acp::prepare(fleet, agent, &env, request.fetch_adapter).await?;

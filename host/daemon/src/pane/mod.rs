@@ -209,7 +209,7 @@ impl Pane {
         self.relabel(|record| record.name = name)
     }
 
-    /// For a shell that an agent takes over.
+    /// For a shell that an agent takes over, and for a pane that takes over another's work.
     pub fn put_under(self: &Rc<Self>, parent: Option<PaneId>, lineage: Lineage) -> Result<(), Error> {
         self.relabel(|record| (record.parent, record.lineage) = (parent, Some(lineage)))
     }

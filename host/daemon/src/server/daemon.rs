@@ -10,7 +10,9 @@ use super::tokens::Tokens;
 use super::traffic::Traffic;
 use super::uhp::backend::Streams;
 use crate::base::Store;
-use crate::features::{automations, conversation, history, modules, notifications, quota, tasks, together};
+use crate::features::{
+    automations, conversation, handoff, history, modules, notifications, quota, tasks, together,
+};
 use crate::fleet::Fleet;
 use crate::pane::{Context, Machine};
 
@@ -19,6 +21,7 @@ pub struct Daemon {
     pub board: Rc<tasks::Board>,
     pub schedules: Rc<automations::Schedules>,
     pub modules: Rc<modules::Modules>,
+    pub handoffs: Rc<handoff::Handoffs>,
     together: Rc<together::Together>,
     accounts: Rc<history::Accounts>,
     pub seats: Seats,
@@ -35,6 +38,7 @@ impl Daemon {
             (Rc::new(tasks::Board::load(&fleet)?), Rc::new(automations::Schedules::load(&fleet)?));
         let (modules, together) =
             (Rc::new(modules::Modules::new(&fleet)), Rc::new(together::Together::load(&fleet)?));
+        let handoffs = Rc::new(handoff::Handoffs::load(&fleet)?);
         fleet.be_attended_by(vec![
             Rc::new(conversation::Conversations(fleet.clone())),
             Rc::new(notifications::Notifications::new(&fleet)),
@@ -43,6 +47,7 @@ impl Daemon {
             board.clone(),
             modules.clone(),
             together.clone(),
+            handoffs.clone(),
         ]);
         let (accounts, (seats, tokens, traffic, streams, stop)) =
             (Rc::new(history::Accounts::new(&fleet)), Default::default());
@@ -51,6 +56,7 @@ impl Daemon {
             board,
             schedules,
             modules,
+            handoffs,
             together,
             accounts,
             seats,
@@ -74,5 +80,5 @@ macro_rules! offer_parts {
 
 offer_parts! {
     fleet: Fleet, board: tasks::Board, schedules: automations::Schedules, modules: modules::Modules,
-    together: together::Together, accounts: history::Accounts
+    together: together::Together, accounts: history::Accounts, handoffs: handoff::Handoffs
 }

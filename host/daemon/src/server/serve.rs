@@ -75,6 +75,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     restore::recall_variables(fleet);
     daemon.modules.sync();
     spawn_local(start_chores(fleet.clone()));
+    daemon.handoffs.resume();
     tasks::watch::resume(&daemon.board);
     automations::runs::resume(&daemon.schedules);
     spawn_local(automations::clock::keep_time(daemon.schedules.clone()));

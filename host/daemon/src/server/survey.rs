@@ -9,7 +9,7 @@ use super::recovery;
 pub use crate::base::store::StoreError;
 use crate::base::{Record, Store};
 use crate::features::modules::{self, ui};
-use crate::features::{automations, conversation, quota, review, tasks, together};
+use crate::features::{automations, conversation, handoff, quota, review, tasks, together};
 use crate::fleet::{launch, layout};
 use crate::pane::{self, approvals, prompts};
 
@@ -29,6 +29,8 @@ const KINDS: &[Kind] = &[
     kind::<automations::Plan>(),
     kind::<automations::Run>(),
     kind::<conversation::Draft>(),
+    kind::<handoff::Fallback>(),
+    kind::<handoff::Intent>(),
     kind::<pane::HolderProcess>(),
     kind::<launch::Starting>(),
     kind::<layout::Layout>(),

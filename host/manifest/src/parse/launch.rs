@@ -79,6 +79,8 @@ blocks! {
         "values"? TEXTS, "Flags that take one.";
         "lists"? TEXTS, "Flags that take every argument up to the next flag.";
         "optional"? TEXTS, "Flags that restrict nothing, so that a launch which cannot take them may leave them out.";
+        "lifting"? TEXTS, "Flags that lift its permission prompts. Here and in lenient, flag=value stands for that value alone.";
+        "lenient"? TEXTS, "Flags that take no permission away, though they may give one.";
     }
 }
 
@@ -123,10 +125,16 @@ fn option(item: Item<'_>) -> Option<LaunchOption> {
 }
 
 fn flag(item: Item<'_>) -> Option<String> {
-    item.label_that("a flag such as -m or --model", |flag| {
-        let name = flag.strip_prefix("--").or(flag.strip_prefix('-')).unwrap_or_default();
-        name.starts_with(|first: char| first.is_ascii_alphanumeric()) && is_made_of(name, "_-")
-    })
+    item.label_that("a flag such as -m or --model", is_flag)
+}
+
+fn setting(item: Item<'_>) -> Option<String> {
+    item.label_that("a flag, or one with its value such as --mode=auto", |it| is_flag(crate::flag_of(it)))
+}
+
+fn is_flag(flag: &str) -> bool {
+    let name = flag.strip_prefix("--").or(flag.strip_prefix('-')).unwrap_or_default();
+    name.starts_with(|first: char| first.is_ascii_alphanumeric()) && is_made_of(name, "_-")
 }
 
 fn is_made_of(text: &str, punctuation: &str) -> bool {
@@ -264,5 +272,7 @@ fn carry(item: Item<'_>) -> Option<Carry> {
         values: fields.list("values", flag),
         lists: fields.list("lists", flag),
         optional: fields.list("optional", flag),
+        lifting: fields.list("lifting", setting),
+        lenient: fields.list("lenient", setting),
     })
 }

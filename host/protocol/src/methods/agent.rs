@@ -66,6 +66,9 @@ wire! {
         /// What the kernel lets it change, also after a restore. Without it, all that you may.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub access: Option<super::AccessLevel>,
+        /// `handoff:AGENT` or `handoff:AGENT@PROFILE`: who takes its work over at a usage limit.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub on_limit: Option<String>,
         /// A request that repeats a key gets the first one's pane, for as long as that is open.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub idempotency_key: Option<String>,

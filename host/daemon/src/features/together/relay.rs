@@ -89,19 +89,18 @@ pub fn connect(together: &Together, pane: &Pane, to: PaneId) -> Result<(), Error
     add_feed(together, pane, to, Relay::from_now(&pane.state()))
 }
 
-/// For a pane that was just spawned, whose first turn may be over already. A shell would run a reply.
+/// For a pane that was just spawned. A shell would run a reply.
 pub fn connect_to_parent(together: &Together, pane: &Rc<Pane>) -> Result<(), Error> {
-    let (parent, since) = (pane.state().record().parent, pane.state().record().created);
+    let parent = pane.state().record().parent;
     let parent = parent.and_then(|id| together.fleet.pane(id)).filter(|it| it.state().running().is_some());
-    if let Some(parent) = parent {
-        add_feed(
-            together,
-            pane,
-            parent.id,
-            Relay { pane: pane.id, feeds: Vec::new(), last_turn: None, since },
-        )?;
-        pane.touch();
-    }
+    parent.map_or(Ok(()), |parent| connect_new(together, pane, parent.id))
+}
+
+/// Counts in the pane's first turn, which may be over already.
+pub fn connect_new(together: &Together, pane: &Rc<Pane>, to: PaneId) -> Result<(), Error> {
+    let since = pane.state().record().created;
+    add_feed(together, pane, to, Relay { pane: pane.id, feeds: Vec::new(), last_turn: None, since })?;
+    pane.touch();
     Ok(())
 }
 

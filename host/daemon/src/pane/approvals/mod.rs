@@ -278,6 +278,11 @@ impl Approvals {
         self.requests.iter().any(|request| request.is_undrawn() && request.shown.choices.is_empty())
     }
 
+    /// The tools that go to its supervisor.
+    pub fn supervised(&self) -> &[String] {
+        &self.terms.supervised
+    }
+
     pub fn standing(&self) -> impl Iterator<Item = StandingAnswer> {
         self.terms.standing()
     }

@@ -129,6 +129,11 @@ fn mark(resident: &Resident) -> (Option<u32>, u64) {
     (resident.pid, resident.verdict().turns_started)
 }
 
+/// The request that a prompt stands for. One that continues a turn may quote none.
+pub fn request_in(prompt: &str) -> Option<&str> {
+    prompt.strip_prefix(GO_ON).map_or(Some(prompt), |rest| rest.strip_prefix(REQUEST))
+}
+
 fn is_continuation(prompt: &Prompt) -> bool {
     prompt.key.starts_with(KEY_PREFIX)
 }
@@ -193,7 +198,11 @@ pub(super) fn attend(pane: &Pane, state: &mut PaneState) {
         return state.prompts.call_continuation_off(store);
     } else if is_elsewhere && matches!(halt.stage, Stage::Until(_)) {
         return state.prompts.set_stage(store, Stage::ForPerson);
-    } else if state.is_busy() || state.is_ending_in_doubt() || state.prompts.due().is_some() {
+    } else if state.is_busy()
+        || state.is_ending_in_doubt()
+        || state.prompts.is_frozen
+        || state.prompts.due().is_some()
+    {
         return;
     }
     let is_afterwards = |it: &&Prompt| it.is_personal && clock::is_since(it.accepted, halt.since);
@@ -296,6 +305,12 @@ impl PaneState {
     /// Whether prompts wait that will not go as things stand.
     pub fn has_held_prompts(&self) -> bool {
         self.halt_at_rest().is_some() && self.prompts.pending().next().is_some()
+    }
+
+    /// Since when it stands at a usage limit, unless somebody has stopped it or let it go on.
+    pub fn at_limit_since(&self) -> Option<Millis> {
+        let halt = self.halt_at_rest().filter(|it| matches!(it.stage, Stage::ForPerson | Stage::Until(_)))?;
+        (halt.end.failure?.cause == Cause::UsageLimit).then_some(halt.since)
     }
 
     /// When the work goes on by itself.

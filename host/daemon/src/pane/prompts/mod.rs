@@ -8,6 +8,7 @@ mod first;
 mod halt;
 pub(super) mod handover;
 pub(super) mod input_box;
+mod moving;
 mod obstacle;
 mod queue;
 mod reply;
@@ -23,7 +24,7 @@ use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
 
 pub use self::answers::turn_of;
-pub use self::halt::Halt;
+pub use self::halt::{Halt, request_in};
 pub use self::obstacle::Obstacle;
 pub use self::queue::carry_over;
 pub use self::submit::{Offer, Policy, Ticket};
@@ -84,6 +85,8 @@ pub struct Typed {
 pub struct Prompts {
     all: Vec<Prompt>,
     halt: Option<Halt>,
+    /// They are about to move to another pane.
+    is_frozen: bool,
     courier: Option<Chore>,
     /// Subscribers have yet to hear of it.
     has_changed: bool,
@@ -164,6 +167,7 @@ impl Prompts {
         Prompts {
             all,
             halt,
+            is_frozen: false,
             courier: None,
             has_changed: false,
             entered_command: None,
@@ -185,9 +189,9 @@ impl Prompts {
 
     /// The one whose turn it is, unless the queue holds.
     pub(super) fn due(&self) -> Option<&Prompt> {
-        self.pending()
-            .next()
-            .filter(|next| next.goes_first || next.typed.is_some() || self.holding().is_none())
+        self.pending().next().filter(|next| {
+            next.typed.is_some() || (!self.is_frozen && (next.goes_first || self.holding().is_none()))
+        })
     }
 
     pub fn latest(&self) -> Option<&Prompt> {
