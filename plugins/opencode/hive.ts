@@ -70,6 +70,7 @@ export async function Hive({ client }: { client: Client }): Promise<Partial<Plug
   const waits = new Map<string | undefined, AbortController>();
   let session: string | undefined;
   let wasBusy = false;
+  let cut = false;
   let latest: Prompt | undefined;
   // OpenCode builds its system prompt anew for each request, so what the latest session heard is kept.
   let contexts: string[] = [];
@@ -81,7 +82,7 @@ export async function Hive({ client }: { client: Client }): Promise<Partial<Plug
     client._client.post({ url, body, headers: { "Content-Type": "application/json" } });
 
   async function tellStatus(id: string, properties: Properties): Promise<void> {
-    const { prompt } = await send(program!, "session.status", { session, properties });
+    const { prompt } = await send(program!, "session.status", { session, cut, properties });
     if (!prompt) return;
     // Without these, OpenCode would leave the mode and the model that the user chose.
     const { agent, model, variant } = latest ?? {};
@@ -125,9 +126,12 @@ export async function Hive({ client }: { client: Client }): Promise<Partial<Plug
         // A session that was left may still be at work, so only a prompt moves the pane to another.
         const moved = busy && prompted.delete(id) && !parents.has(id) && id !== session;
         if (moved) session = id;
+        if (busy && id === session) cut = false;
         if (id !== session || (busy === wasBusy && !moved)) return;
         wasBusy = busy;
         tellStatus(id, properties).catch(() => {});
+      } else if (type === "session.error" && id === session) {
+        cut = true;
       } else if (ASKED.test(type) && isOwn(id)) {
         ask(type, properties).catch(() => {});
       } else if (ANSWERED.test(type) && isOwn(id)) {

@@ -6,8 +6,13 @@ interface Context {
   sessionManager?: { getSessionId(): string };
 }
 
+interface Event {
+  aborted?: boolean;
+  message?: { role?: string; stopReason?: string; errorMessage?: string };
+}
+
 interface Pi {
-  on(event: string, handler: (event: { aborted?: boolean }, context: Context) => unknown): void;
+  on(event: string, handler: (event: Event, context: Context) => unknown): void;
   sendUserMessage(text: string, options: { deliverAs: "followUp" }): void;
 }
 
@@ -32,6 +37,7 @@ export default function hive(pi: Pi): void {
   const program = process.env.HIVE_BIN_PATH;
   if (!program) return;
   let fresh = true;
+  let error: string | undefined;
   // Every hook names the session, in case the daemon was down when it began.
   const tell = (event: string, { mode, sessionManager }: Context, facts: object = {}): Promise<string> =>
     send(program, event, { mode, session: sessionManager?.getSessionId(), ...facts });
@@ -47,8 +53,13 @@ export default function hive(pi: Pi): void {
     fresh = false;
     return { message: { customType: "hive", content, display: false } };
   });
+  pi.on("message_end", ({ message }) => {
+    if (message?.role === "assistant") error = message.stopReason === "error" ? message.errorMessage : undefined;
+  });
   pi.on("agent_settled", async ({ aborted }, context) => {
-    const prompt = await tell("agent_settled", context, { aborted });
+    const ending = { aborted, error };
+    error = undefined;
+    const prompt = await tell("agent_settled", context, ending);
     if (prompt) pi.sendUserMessage(prompt, { deliverAs: "followUp" });
   });
 }

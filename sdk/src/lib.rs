@@ -57,7 +57,7 @@ mod wait;
 pub use broker::{Agent, Denial, Entry, Files, Place, Process, Value, log};
 pub use capability::{Binding, Bond, Format, History, Journal, Obstacle, Source, Stored, Summary};
 pub use edit::{Edit, Spelling};
-pub use failure::{Cause, Failure};
+pub use failure::{Cause, Failure, error_words};
 pub use hooks::{Answer, Heard, Hook, Hooks, Moment};
 pub use release::{Release, by_release};
 pub use sink::{Outcome, Role, Sink, Tokens, WaitKind};

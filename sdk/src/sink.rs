@@ -82,7 +82,7 @@ pub trait Sink {
     /// The turn is over. Send it once, after the turn's reply.
     fn turn_ended(&mut self, outcome: Outcome, detail: Option<&str>);
     /// Ends the turn as failed, in place of [`turn_ended`](Self::turn_ended), once the agent's own retries are
-    /// spent. `detail` is the agent's own words.
+    /// spent. `detail` is the agent's own words. Send it again if a later record tells more.
     fn turn_failed(&mut self, _failure: Failure, detail: Option<&str>) {
         self.turn_ended(Outcome::Failed, detail);
     }

@@ -40,7 +40,7 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
     if let Some(hooks) = &agent.integration {
         let env = hooks.env.iter().map(|(name, value)| format!("{name}={value}"));
         rows.extend(
-            hooks.is_per_launch().then(|| ("adds hooks", command_line(env.chain(hooks.args.clone())))),
+            hooks.is_per_launch().then(|| ("adds hooks", command_line(env.chain(hooks.args_for(&[]))))),
         );
         rows.extend(hooks.writes.iter().map(|(path, text)| ("agent loads", format!("{path}: {text}"))));
         let edits = hooks.install.iter().flat_map(|install| install.edits());

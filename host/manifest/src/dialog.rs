@@ -11,6 +11,8 @@ pub struct DialogKeys {
     pub deny: Vec<String>,
     /// How the text starts of a dialog that follows a refusal and asks for a note, which Enter leaves empty.
     pub after_deny: Option<String>,
+    /// Phrases of menus that the agent opens by itself when a turn fails.
+    pub dismiss: Vec<String>,
     /// How labels start, each with the keys that pick such a choice.
     pub picks: Vec<(String, Vec<String>)>,
     /// A choice's number picks it at once.
@@ -104,6 +106,7 @@ blocks! {
         "allow"? TEXTS, "How the labels start of choices that grant once, where hive cannot tell by their words.";
         "deny"? TEXTS, "The keys that refuse a permission. Escape by default.";
         "afterDeny"? Text, "How the text starts of a dialog that follows a refusal and asks for a note. Enter leaves it empty.";
+        "dismiss"? TEXTS, "Phrases of menus that the agent opens by itself when a turn fails. Escape closes one before a prompt is typed.";
         "picks"? Dictionary(&TEXTS), "How labels start, each with the keys that pick such a choice.";
         "digits"? Boolean, "A choice's number picks it at once. For lists that show no pointer.";
         "next"? Text, "The key that moves to the next choice. Down by default.";
@@ -146,6 +149,7 @@ impl Default for DialogKeys {
             allow: Vec::new(),
             deny: vec!["escape".to_owned()],
             after_deny: None,
+            dismiss: Vec::new(),
             picks: Vec::new(),
             digits: false,
             next: "down".to_owned(),
@@ -172,6 +176,7 @@ impl DialogKeys {
             allow: listed("allow").unwrap_or_default(),
             deny: listed("deny").unwrap_or(usual.deny),
             after_deny: fields.read("afterDeny", Item::label),
+            dismiss: listed("dismiss").unwrap_or_default(),
             picks: fields.read("picks", |item| item.entries(pick)).unwrap_or_default(),
             digits: fields.read("digits", Item::boolean).unwrap_or_default(),
             next: fields.read("next", Item::label).unwrap_or(usual.next),

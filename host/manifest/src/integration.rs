@@ -6,11 +6,13 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use crate::hook_table::{HookTable, hook_command};
+use crate::launch::flag_of;
 
 /// The `integration` block. Its texts hold placeholders, which [`Filling`] fills.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Integration {
     pub args: Vec<String>,
+    pub extra: ExtraArgs,
     pub env: Vec<(String, String)>,
     /// The names of files beside the manifest, each with its SHA-256.
     pub files: Vec<(String, String)>,
@@ -22,6 +24,14 @@ pub struct Integration {
     pub unless_exists: Vec<String>,
     pub table: HookTable,
     pub install: Option<HookInstall>,
+}
+
+/// Arguments that give way to the user's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ExtraArgs {
+    pub args: Vec<String>,
+    /// A launch that has one of these flags gets none of them.
+    pub unless: Vec<String>,
 }
 
 /// What `hive hooks install` edits.
@@ -63,7 +73,14 @@ pub struct VariableTaken(pub String);
 impl Integration {
     /// Whether a launch gets hooks with nothing installed.
     pub fn is_per_launch(&self) -> bool {
-        !(self.args.is_empty() && self.env.is_empty())
+        !(self.args.is_empty() && self.extra.args.is_empty() && self.env.is_empty())
+    }
+
+    /// The arguments to add to this command line, with their placeholders unfilled.
+    pub fn args_for(&self, argv: &[String]) -> Vec<String> {
+        let mut flags = argv.iter().take_while(|arg| *arg != "--").map(|arg| flag_of(arg));
+        let gives_way = flags.any(|flag| self.extra.unless.iter().any(|it| it == flag));
+        self.args.iter().chain(self.extra.args.iter().filter(|_| !gives_way)).cloned().collect()
     }
 
     /// The contents of [`Integration::writes`]. A value of `"{hooks}"` becomes the table.
@@ -196,6 +213,15 @@ mod tests {
         assert_eq!(FILLING.fill("{hook} Stop"), command);
         assert_eq!(object(&FILLING.fill(r#"{"run":["{hook} Stop"]}"#)).unwrap()["run"][0], command);
         assert_eq!(FILLING.fill(r#"run="{hookEscaped} Stop""#), format!("run={}", Value::from(command)));
+    }
+
+    #[test]
+    fn extra_arguments_give_way_to_a_flag_but_not_to_a_prompt() {
+        let words = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
+        let extra = ExtraArgs { args: words("--settings ours"), unless: words("--settings") };
+        let integration = Integration { args: words("--hooks"), extra, ..Integration::default() };
+        assert_eq!(integration.args_for(&words("wren --settings=mine")), ["--hooks"]);
+        assert_eq!(integration.args_for(&words("wren -- --settings")), ["--hooks", "--settings", "ours"]);
     }
 
     #[test]

@@ -39,7 +39,7 @@ pub use hive_core::plain::{self, one_line as printable};
 pub use hive_core::rules::Rules;
 pub use hook_table::{HookEvent, HookLayout, HookTable};
 pub use icon::Icon;
-pub use integration::{Filling, HookInstall, Integration, VariableTaken};
+pub use integration::{ExtraArgs, Filling, HookInstall, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError, flag_of};
 pub use parse::parse_agent;
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss};

@@ -80,5 +80,5 @@ Replies, history and resuming need a provider. To check or correct an agent's ru
             "| {label} | `{id}` | `{bin}` | {built_in} | {rules} | {dialogs} | {provider} | {note} |"
         )?;
     }
-    Ok(page)
+    Ok(page + include_str!("failures.md"))
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Claude;
+use crate::limits::{self, Status};
 use crate::record::ToolInput;
 
 const QUESTION_TOOL: &str = "AskUserQuestion";
@@ -26,12 +27,17 @@ struct Payload {
     tool_name: String,
     tool_input: Map<String, Value>,
     last_assistant_message: Option<String>,
+    error: String,
 }
 
 impl Hooks for Claude {
     type Memory = Memory;
 
     fn hear(memory: &mut Memory, hook: &Hook, sink: &mut dyn Sink) -> Result<Heard> {
+        if hook.event == "StatusLine" {
+            hook.json::<Status>()?.report(sink);
+            return Ok(Heard::default());
+        }
         let payload: Payload = hook.json()?;
         sink.about(payload.agent_id.as_deref());
         let moment = match hook.event.as_str() {
@@ -53,7 +59,11 @@ impl Hooks for Claude {
                 Moment::Other
             }
             "StopFailure" => {
-                sink.turn_ended(Outcome::Failed, payload.last_assistant_message.as_deref());
+                let words = payload.last_assistant_message.as_deref();
+                sink.turn_failed(
+                    limits::cause(&payload.error, None, words.unwrap_or_default()).into(),
+                    words,
+                );
                 Moment::Other
             }
             _ => return Ok(Heard::default()),

@@ -1,13 +1,14 @@
 //! Maps journal records to events.
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, is_news, jsonl, keep_latest,
-    one_line, rfc3339, tagged,
+    Failure, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, is_news, jsonl,
+    keep_latest, one_line, rfc3339, tagged,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     fork::Fork,
+    limits::WILL_CONTINUE,
     record::{Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, blocks, text_of},
     store,
 };
@@ -29,6 +30,8 @@ pub struct Claude {
     questions: Vec<String>,
     subagents: Vec<String>,
     background: u32,
+    /// The failure that ended the last turn, with its words and its time.
+    failed: Option<(Failure, String, Option<Millis>)>,
 }
 
 /// The latest response. Each of its blocks is a record, and each of those has the final stop reason.
@@ -71,11 +74,20 @@ impl Journal for Claude {
             ("system", "turn_duration") => {
                 self.enter(&record, sink);
                 self.set_background(record.pending_background_agent_count, sink);
-                self.end_turn(Outcome::Finished, None, sink);
+                self.end_turn(Outcome::Finished, sink);
             }
             ("system", "compact_boundary") => {
                 self.enter(&record, sink);
                 sink.compacted();
+            }
+            ("system", "informational") => {
+                if text_of(&blocks(record.content)?).starts_with(WILL_CONTINUE)
+                    && let Some((failure, text, at)) = self.failed.take()
+                {
+                    sink.at(at);
+                    sink.inherited(self.fork.copying);
+                    sink.turn_failed(Failure { goes_on: true, ..failure }, Some(&text));
+                }
             }
             ("queue-operation", _) if &*record.operation == "enqueue" => {
                 let text = text_of(&blocks(record.content)?);
@@ -131,7 +143,7 @@ impl Claude {
         if std::mem::take(&mut self.reply.closes_turn) {
             sink.at(self.reply.at);
             sink.inherited(self.fork.copying);
-            self.end_turn(Outcome::Finished, None, sink);
+            self.end_turn(Outcome::Finished, sink);
         }
     }
 
@@ -156,7 +168,12 @@ impl Claude {
                 self.start_turn(id, sink);
                 self.notification(id, &text, sink);
             }
-            Speech::Interruption => self.end_turn(Outcome::Interrupted, None, sink),
+            Speech::Continuation => {
+                sink.prompt_dequeued(&text);
+                self.start_turn(id, sink);
+                sink.message(id, Role::Notice, &text);
+            }
+            Speech::Interruption => self.end_turn(Outcome::Interrupted, sink),
             Speech::Injected => {}
         }
         Ok(())
@@ -174,7 +191,7 @@ impl Claude {
             match record.speech(&text) {
                 Speech::Prompt => sink.message(&record.uuid, Role::User, &text),
                 Speech::Notification => self.notification(&record.uuid, &text, sink),
-                Speech::Interruption | Speech::Injected => {}
+                Speech::Continuation | Speech::Interruption | Speech::Injected => {}
             }
         }
         Ok(())
@@ -198,7 +215,11 @@ impl Claude {
         if record.is_api_error_message {
             let text = text_of(&blocks);
             sink.message(id, Role::Notice, &text);
-            self.end_turn(Outcome::Failed, Some(&text), sink);
+            if self.leave_turn(sink) {
+                let failure = record.failure(&text);
+                sink.turn_failed(failure, Some(&text));
+                self.failed = Some((failure, text, rfc3339(&record.timestamp)));
+            }
             return Ok(());
         }
         if &*message.model == "<synthetic>" {
@@ -296,16 +317,21 @@ impl Claude {
 
     fn start_turn(&mut self, id: &str, sink: &mut dyn Sink) {
         self.questions.drain(..).for_each(|question| sink.wait_ended(&question));
-        self.in_turn = true;
+        (self.in_turn, self.failed) = (true, None);
         sink.turn_started(id);
     }
 
-    fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
+    fn end_turn(&mut self, outcome: Outcome, sink: &mut dyn Sink) {
+        if self.leave_turn(sink) {
+            sink.turn_ended(outcome, None);
+        }
+    }
+
+    /// Whether a turn was open.
+    fn leave_turn(&mut self, sink: &mut dyn Sink) -> bool {
         self.questions.drain(..).for_each(|question| sink.wait_ended(&question));
         self.reply.closes_turn = false;
-        if std::mem::take(&mut self.in_turn) {
-            sink.turn_ended(outcome, detail);
-        }
+        std::mem::take(&mut self.in_turn)
     }
 }
 

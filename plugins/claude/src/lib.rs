@@ -4,6 +4,7 @@ mod binding;
 mod fork;
 mod hooks;
 mod journal;
+mod limits;
 mod record;
 mod store;
 

@@ -1,7 +1,7 @@
 //! The parts of a journal record that matter, borrowed from its line.
 
 use hive_sdk::{
-    Question, Result, Spelling,
+    Cause, Failure, Question, Result, Spelling,
     jsonl::{self, Raw, Text},
 };
 use serde::Deserialize;
@@ -38,6 +38,12 @@ pub struct Record<'a> {
     pub ai_title: Text<'a>,
     pub custom_title: Text<'a>,
     pub tool_denial_kind: Text<'a>,
+    turn_origin: Text<'a>,
+    api_error: Text<'a>,
+    /// A name in a reply, and an object in the record of a retry.
+    error: Option<&'a Raw>,
+    api_error_status: Option<u16>,
+    quota_limits: Option<&'a Raw>,
     pub is_sidechain: bool,
     pub is_meta: bool,
     pub is_compact_summary: bool,
@@ -64,6 +70,13 @@ pub struct Message<'a> {
     pub stop_reason: Text<'a>,
     pub content: Option<&'a Raw>,
     pub usage: Option<Usage>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Limit {
+    /// In seconds.
+    resets_at: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -125,6 +138,8 @@ pub enum Speech {
     Prompt,
     Interruption,
     Notification,
+    /// What Claude Code tells the model when a usage limit has reset.
+    Continuation,
     Injected,
 }
 
@@ -150,9 +165,22 @@ impl<'a> Record<'a> {
         Some(text_of(&blocks(message.content).ok()?)).filter(|text| self.speech(text) == Speech::Prompt)
     }
 
+    /// For the record of an API error, whose words are `text`.
+    pub fn failure(&self, text: &str) -> Failure {
+        let cause = match &*self.api_error {
+            "usage_limit_reached" => Cause::UsageLimit,
+            "connection_failed" => Cause::Network,
+            _ => crate::limits::cause(&jsonl::or_default::<String>(self.error), self.api_error_status, text),
+        };
+        let seconds =
+            jsonl::or_default::<Limit>(self.quota_limits).resets_at.filter(|_| cause == Cause::UsageLimit);
+        Failure { cause, resets_at: seconds.map(|it| it.saturating_mul(1000)), goes_on: false }
+    }
+
     pub fn speech(&self, text: &str) -> Speech {
         const LOCAL: [&str; 4] = ["<command-", "<local-command-", "<bash-", "<system-reminder>"];
         match &*self.prompt_source {
+            _ if &*self.turn_origin == "auto_continuation" => Speech::Continuation,
             _ if self.is_meta || self.is_compact_summary => Speech::Injected,
             "typed" | "queued" | "sdk" => Speech::Prompt,
             _ if text.starts_with("[Request interrupted by user") => Speech::Interruption,

@@ -1,11 +1,13 @@
 //! Maps rollout records to events.
 
 use hive_sdk::{
-    Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, WaitKind, jsonl, one_line, rfc3339,
+    Cause, Failure, Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, WaitKind, jsonl,
+    one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    limits::{self, Limits},
     record::{Arguments, EDITS, Header, Item, Payload, Record, command_line, error_text, text_of},
     store,
     usage::Meter,
@@ -32,6 +34,7 @@ pub struct Codex {
     meter: Meter,
     in_turn: bool,
     failure: Option<String>,
+    exhausted_until: Option<Millis>,
     wait: OpenWait,
     last_call: String,
     subagents: Vec<String>,
@@ -130,26 +133,29 @@ impl Codex {
         match &*event.kind {
             "task_started" | "turn_started" => {
                 self.wait.end(sink);
-                (self.in_turn, self.failure) = (true, None);
+                (self.in_turn, self.failure, self.exhausted_until) = (true, None, None);
                 sink.turn_started(&self.id(&event.turn_id, source));
             }
             "task_complete" | "turn_complete" => {
                 let failure = event.error.map(|error| error_text(error.get())).or(self.failure.take());
-                let outcome = if failure.is_some() { Outcome::Failed } else { Outcome::Finished };
-                self.end_turn(outcome, failure.as_deref(), sink);
+                match failure {
+                    _ if !self.leave_turn(sink) => {}
+                    Some(words) => {
+                        let cause = limits::cause(event.error.map_or("", jsonl::Raw::get), &words);
+                        let resets_at = self.exhausted_until.filter(|_| cause == Cause::UsageLimit);
+                        sink.turn_failed(Failure { cause, resets_at, goes_on: false }, Some(&words));
+                    }
+                    None => sink.turn_ended(Outcome::Finished, None),
+                }
             }
-            "turn_aborted" => self.end_turn(Outcome::Interrupted, None, sink),
+            "turn_aborted" if self.leave_turn(sink) => sink.turn_ended(Outcome::Interrupted, None),
+            "token_count" => self.count(event, source, sink),
             "item_completed" => event.item.iter().for_each(|item| self.item(item, source, sink)),
 
             // The rest is what older releases write.
             "user_message" => sink.message(&self.id("", source), Role::User, &event.message),
             "agent_message" => sink.message(&self.id("", source), Role::Assistant, &event.message),
             "error" => self.failure = Some(one_line(&error_text(&event.message))),
-            "token_count" => {
-                if let Some(tokens) = event.info.as_ref().and_then(|totals| self.meter.advance(totals)) {
-                    sink.usage(&self.id("", source), self.model.as_deref(), tokens, None);
-                }
-            }
             "exec_command_begin" => {
                 self.wait.end(sink);
                 if *event.call_id != self.last_call {
@@ -173,6 +179,24 @@ impl Codex {
                 self.wait.start(&id, WaitKind::Question, "", &[], sink);
             }
             _ => {}
+        }
+    }
+
+    fn count(&mut self, event: &Payload, source: &Source, sink: &mut dyn Sink) {
+        if let Some(totals) = &event.info {
+            if let Some(tokens) = self.meter.advance(totals) {
+                sink.usage(&self.id("", source), self.model.as_deref(), tokens, None);
+            }
+            let used = totals.last_token_usage.and_then(|last| last.total_tokens);
+            used.zip(totals.model_context_window)
+                .into_iter()
+                .for_each(|(used, size)| sink.context(used, size));
+        }
+        let limits: Limits = jsonl::or_default(event.rate_limits);
+        self.exhausted_until = limits.exhausted_until().or(self.exhausted_until);
+        // A copy bears the time of the fork, and would pass for a fresh reading.
+        if !self.copying {
+            limits.report(sink);
         }
     }
 
@@ -271,10 +295,9 @@ impl Codex {
         EDITS.report(&call.call_id, input, sink);
     }
 
-    fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
+    /// Whether a turn was open.
+    fn leave_turn(&mut self, sink: &mut dyn Sink) -> bool {
         self.wait.end(sink);
-        if std::mem::take(&mut self.in_turn) {
-            sink.turn_ended(outcome, detail);
-        }
+        std::mem::take(&mut self.in_turn)
     }
 }

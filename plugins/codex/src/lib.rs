@@ -5,6 +5,7 @@ mod binding;
 mod days;
 mod hooks;
 mod journal;
+mod limits;
 mod record;
 mod store;
 mod usage;

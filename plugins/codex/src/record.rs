@@ -80,6 +80,7 @@ pub struct Payload<'a> {
     pub item: Option<Item<'a>>,
     pub usage: Option<Counters>,
     pub info: Option<Totals>,
+    pub rate_limits: Option<&'a Raw>,
 }
 
 #[derive(Default, Deserialize)]
@@ -109,6 +110,7 @@ pub struct Fragment<'a> {
 pub struct Totals {
     pub total_token_usage: Counters,
     pub last_token_usage: Option<Counters>,
+    pub model_context_window: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]

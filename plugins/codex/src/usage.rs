@@ -14,6 +14,8 @@ pub struct Counters {
     #[serde(default)]
     cache_write_input_tokens: u64,
     output_tokens: u64,
+    /// For the last request, what the context holds. Codex sets it anew after a compaction.
+    pub total_tokens: Option<u64>,
 }
 
 impl Counters {
@@ -32,6 +34,7 @@ impl Counters {
                 .cache_write_input_tokens
                 .saturating_sub(earlier.cache_write_input_tokens),
             output_tokens: self.output_tokens.checked_sub(earlier.output_tokens)?,
+            total_tokens: None,
         })
     }
 }
@@ -61,6 +64,6 @@ impl Meter {
             None if self.continued => totals.last_token_usage.unwrap_or_default(),
             None => total,
         };
-        (!self.itemized && added != Counters::default()).then(|| added.tokens())
+        Some(added.tokens()).filter(|tokens| !self.itemized && *tokens != Tokens::default())
     }
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, WaitKind,
+    Cause, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, WaitKind,
     jsonl::{self, Raw},
     one_line, plain_id, rfc3339,
 };
@@ -120,7 +120,7 @@ impl Copilot {
     fn end_subagent(&mut self, id: &str, outcome: Outcome, sink: &mut dyn Sink) {
         if let Some(mut thread) = self.subagents.remove(id) {
             sink.about(Some(id));
-            thread.end(outcome, None, sink);
+            thread.end(outcome, sink);
             sink.about(None);
             sink.subagent_ended(id, outcome);
         }
@@ -143,12 +143,15 @@ impl Thread {
                 self.open(id, sink);
             }
             "assistant.message" => self.reply(id, &record.data()?, sink),
-            "assistant.turn_end" if self.answered => self.end(Outcome::Finished, None, sink),
-            "abort" | "session.shutdown" => self.end(Outcome::Interrupted, None, sink),
+            "assistant.turn_end" if self.answered => self.end(Outcome::Finished, sink),
+            "abort" | "session.shutdown" => self.end(Outcome::Interrupted, sink),
             "session.error" => {
                 let data = record.data()?;
                 sink.message(id, Role::Notice, &data.message);
-                self.end(Outcome::Failed, data.message.filled(), sink);
+                self.close(sink);
+                if mem::take(&mut self.in_turn) {
+                    sink.turn_failed(cause(&data).into(), data.message.filled());
+                }
             }
             "tool.execution_start" => {
                 let data = record.data()?;
@@ -241,10 +244,10 @@ impl Thread {
         mem::take(&mut self.tools).iter().for_each(|id| sink.tool_ended(id, Outcome::Interrupted, ""));
     }
 
-    fn end(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
+    fn end(&mut self, outcome: Outcome, sink: &mut dyn Sink) {
         self.close(sink);
         if mem::take(&mut self.in_turn) {
-            sink.turn_ended(outcome, detail);
+            sink.turn_ended(outcome, None);
         }
     }
 }
@@ -253,6 +256,17 @@ fn usage(id: &str, data: &Data, sink: &mut dyn Sink) {
     if let Some(usage) = &data.usage {
         let request = usage.accounting.as_ref().and_then(|it| it.usage_id.as_deref()).unwrap_or(id);
         sink.usage(request, usage.model.as_deref(), usage.tokens(), None);
+        usage.context().into_iter().for_each(|(used, size)| sink.context(used, size));
+    }
+}
+
+fn cause(error: &Data) -> Cause {
+    match &*error.error_type {
+        "quota" => Cause::UsageLimit,
+        "rate_limit" if error.error_code.as_deref() == Some("user_weekly_rate_limited") => Cause::UsageLimit,
+        "authentication" | "authorization" => Cause::Auth,
+        "context_limit" => Cause::ContextFull,
+        _ => Cause::of(error.status_code, &error.message),
     }
 }
 

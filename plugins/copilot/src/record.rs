@@ -56,6 +56,9 @@ pub struct Data<'a> {
     pub agent_description: Text<'a>,
     pub info_type: Text<'a>,
     pub message: Text<'a>,
+    pub error_type: Text<'a>,
+    pub error_code: Option<String>,
+    pub status_code: Option<u16>,
     #[serde(alias = "compactionTokensUsed")]
     pub usage: Option<Usage>,
 }
@@ -79,6 +82,8 @@ pub struct Call<'a> {
 pub struct Usage {
     pub model: Option<String>,
     pub accounting: Option<Accounting>,
+    interaction_type: Option<String>,
+    max_prompt_tokens: Option<u64>,
     input_tokens: u64,
     output_tokens: u64,
     cache_read_tokens: u64,
@@ -128,6 +133,13 @@ impl<'a> Record<'a> {
 }
 
 impl Usage {
+    /// The tokens used and the size, if this is a request of the conversation itself.
+    pub fn context(&self) -> Option<(u64, u64)> {
+        let size =
+            self.max_prompt_tokens.filter(|_| self.interaction_type.as_deref() == Some("conversation-agent"));
+        Some((self.input_tokens, size?))
+    }
+
     pub fn tokens(&self) -> Tokens {
         let (cached, cache_write) = (self.cache_read_tokens, self.cache_write_tokens);
         let input = self.input_tokens.saturating_sub(cached).saturating_sub(cache_write);

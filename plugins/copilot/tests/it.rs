@@ -169,3 +169,13 @@ fn a_replacement_is_an_edit() {
     let edit = &read.tools()[0].edits[0];
     assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
 }
+
+#[test]
+fn each_recorded_failure_has_its_cause() {
+    use hive_sdk::Cause::{Auth, ContextFull, Network, Overloaded, UsageLimit};
+    let read = read(&[include_str!("../../../fixtures/failures/copilot.jsonl").into()]);
+    let (causes, words): (Vec<_>, Vec<_>) = read.failures().into_iter().unzip();
+    assert_eq!(causes, [UsageLimit, Auth, ContextFull, Network, Overloaded]);
+    assert!(words[4].ends_with("503 The server is overloaded."));
+    assert_eq!(read.context, Some((1000, 128_000)));
+}

@@ -4,7 +4,8 @@
 //! Those things did happen, so `$patch` is not followed; only a person's `/rewind` takes messages away.
 
 use hive_sdk::{
-    Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, is_news, jsonl, one_line, rfc3339,
+    Cause, Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, error_words, is_news,
+    jsonl, one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
@@ -167,11 +168,11 @@ impl Gemini {
                 self.close_reply(sink);
                 sink.at(at);
                 if kind == "info" && text == "Request cancelled." {
-                    self.end_turn(Outcome::Interrupted, None, sink);
+                    self.end_turn(Outcome::Interrupted, sink);
                 } else if kind != "info" && !text.is_empty() {
                     sink.message(&record.id, Role::Notice, &text);
-                    if text.starts_with("[API Error") {
-                        self.end_turn(Outcome::Failed, Some(&text), sink);
+                    if text.starts_with("[API Error") && self.leave_turn(Outcome::Failed, sink) {
+                        sink.turn_failed(Cause::of(None, &text).into(), Some(&error_words(&text)));
                     }
                 }
             }
@@ -251,23 +252,30 @@ impl Gemini {
         }
         sink.tool_ended(&call.id, outcome, &call.output());
         if &*call.name == LAST_CALL && outcome == Outcome::Finished {
-            self.end_turn(outcome, None, sink);
+            self.end_turn(outcome, sink);
         }
     }
 
     fn close_reply(&mut self, sink: &mut dyn Sink) {
         if let Some(at) = self.closing.take() {
             sink.at(at);
-            self.end_turn(Outcome::Finished, None, sink);
+            self.end_turn(Outcome::Finished, sink);
         }
     }
 
-    fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
-        self.question.end(sink);
-        if std::mem::take(&mut self.in_turn) {
-            self.stopped = outcome != Outcome::Finished;
-            sink.turn_ended(outcome, detail);
+    fn end_turn(&mut self, outcome: Outcome, sink: &mut dyn Sink) {
+        if self.leave_turn(outcome, sink) {
+            sink.turn_ended(outcome, None);
         }
+    }
+
+    /// Whether a turn was open.
+    fn leave_turn(&mut self, outcome: Outcome, sink: &mut dyn Sink) -> bool {
+        self.question.end(sink);
+        if self.in_turn {
+            self.stopped = outcome != Outcome::Finished;
+        }
+        std::mem::take(&mut self.in_turn)
     }
 }
 

@@ -15,6 +15,9 @@ struct Payload {
     /// The system prompt holds no context from the host.
     #[serde(default)]
     fresh: bool,
+    /// An error or a person ended the turn.
+    #[serde(default)]
+    cut: bool,
     properties: Properties,
 }
 
@@ -39,7 +42,7 @@ impl Hooks for OpenCode {
     type Memory = ();
 
     fn hear((): &mut (), hook: &Hook, sink: &mut dyn Sink) -> Result<Heard> {
-        let Payload { at, session, fresh, properties } = hook.json()?;
+        let Payload { at, session, fresh, cut, properties } = hook.json()?;
         let Properties { id, status, permission, patterns, metadata, questions } = properties;
         let mut moment = Moment::Other;
         sink.at(at);
@@ -47,7 +50,7 @@ impl Hooks for OpenCode {
             "chat.message" => moment = if fresh { Moment::FreshContext } else { Moment::Prompt },
             "session.status" if status.is_some_and(|status| status.r#type == "idle") => {
                 sink.idle();
-                moment = Moment::Stopping;
+                moment = if cut { Moment::Other } else { Moment::Stopping };
             }
             "session.status" => sink.working(),
             "permission.asked" => {

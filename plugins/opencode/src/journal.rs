@@ -267,10 +267,13 @@ impl OpenCode {
             if message.is_aborted() {
                 (Outcome::Interrupted, None)
             } else {
-                let detail = error.data.message.as_deref().unwrap_or(&error.name);
-                sink.message(id, Role::Notice, detail);
-                (Outcome::Failed, Some(detail))
+                sink.message(id, Role::Notice, error.words());
+                self.in_turn = false;
+                return sink.turn_failed(error.cause().into(), Some(error.words()));
             }
+        } else if message.finish.is_none() && parts.is_empty() {
+            // The conversation was too long. OpenCode compacts it and goes on.
+            return;
         } else if message.is_summary() {
             sink.compacted();
             if !self.only_compacts {

@@ -1,7 +1,7 @@
 //! The JSON in the rows of `message` and `part`.
 
 use hive_sdk::{
-    Millis, Outcome, Question, Spelling, Tokens,
+    Cause, Millis, Outcome, Question, Spelling, Tokens,
     jsonl::{self, Raw, Text},
     one_line,
 };
@@ -53,6 +53,8 @@ pub struct Failure {
 #[derive(Default, Deserialize)]
 pub struct FailureData {
     pub message: Option<String>,
+    #[serde(rename = "statusCode")]
+    status: Option<u16>,
 }
 
 #[derive(Deserialize)]
@@ -127,6 +129,20 @@ impl Message {
 
     pub fn is_aborted(&self) -> bool {
         self.error.as_ref().is_some_and(|error| error.name == "MessageAbortedError")
+    }
+}
+
+impl Failure {
+    pub fn words(&self) -> &str {
+        self.data.message.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn cause(&self) -> Cause {
+        match &*self.name {
+            "ContextOverflowError" => Cause::ContextFull,
+            "ProviderAuthError" => Cause::Auth,
+            _ => Cause::of(self.data.status, self.words()),
+        }
     }
 }
 

@@ -44,3 +44,10 @@ fn an_idle_session_takes_the_next_prompt() {
         json!({"prompt": "next"})
     );
 }
+
+#[test]
+fn a_turn_that_was_cut_short_takes_no_prompt() {
+    let payload = json!({"cut": true, "properties": {"status": {"type": "idle"}}}).to_string().into();
+    let heard = Transcript::default().hear::<OpenCode>(&Hook { payload, ..hook("session.status") });
+    assert_eq!(heard.unwrap().moment, Moment::Other);
+}

@@ -219,3 +219,28 @@ fn a_replacement_is_an_edit() {
     let edit = &read.tools()[0].edits[0];
     assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
 }
+
+#[test]
+fn each_recorded_failure_has_its_cause() {
+    use hive_sdk::Cause::{Auth, Network, Overloaded, UsageLimit};
+    let mut store = Store::new();
+    for (time, line) in
+        (10..).step_by(2).zip(include_str!("../../../fixtures/failures/opencode.jsonl").lines())
+    {
+        store.prompt(time, "go");
+        store.put(time + 1, serde_json::from_str(line).unwrap(), json!({"type": "step-start"}));
+    }
+    let read = store.read();
+    let (causes, words): (Vec<_>, Vec<_>) = read.failures().into_iter().unzip();
+    assert_eq!(causes, [UsageLimit, Auth, Network, Overloaded]);
+    assert_eq!(words[1], "Incorrect API key provided.");
+}
+
+#[test]
+fn a_request_that_overflows_and_is_compacted_ends_no_turn() {
+    let mut store = Store::new();
+    store.prompt(2, "go");
+    store.put(3, json!({"role": "assistant", "time": {"completed": 3}}), json!({}));
+    store.run("DELETE FROM part WHERE id = 'p3'");
+    assert_eq!(store.read().outcomes(), [None]);
+}

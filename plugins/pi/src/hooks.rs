@@ -1,7 +1,7 @@
-//! What `hive.ts` forwards: the session, and the moments at which pi takes an answer. The journal and the
+//! What `hive.ts` forwards: the session, a failure, and the moments at which pi takes an answer. The journal and the
 //! terminal tell the status, and pi has no permission dialog of its own.
 
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink};
+use hive_sdk::{Answer, Cause, Heard, Hook, Hooks, Moment, Result, Sink, error_words};
 use serde::Deserialize;
 
 use crate::Pi;
@@ -14,16 +14,22 @@ struct Payload {
     /// The model has had no context since the session began or was compacted.
     fresh: bool,
     aborted: bool,
+    /// What the last request of a settled turn failed with.
+    error: Option<String>,
 }
 
 impl Hooks for Pi {
     type Memory = ();
 
-    fn hear((): &mut (), hook: &Hook, _: &mut dyn Sink) -> Result<Heard> {
-        let Payload { mode, session, fresh, aborted } = hook.json()?;
+    fn hear((): &mut (), hook: &Hook, sink: &mut dyn Sink) -> Result<Heard> {
+        let Payload { mode, session, fresh, aborted, error } = hook.json()?;
         // A session with no screen is not the one that the pane shows.
         if mode.is_some_and(|mode| mode != "tui") {
             return Ok(Heard::default());
+        }
+        if let Some(error) = error.filter(|_| !aborted) {
+            sink.turn_failed(Cause::of(None, &error).into(), Some(&error_words(&error)));
+            return Ok(Heard { session, moment: Moment::Other });
         }
         let moment = match hook.event.as_str() {
             "before_agent_start" if fresh => Moment::FreshContext,

@@ -1,7 +1,8 @@
 //! Turns a journal's records into events.
 
 use hive_sdk::{
-    Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Spelling, Tokens, jsonl, one_line, rfc3339,
+    Cause, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Spelling, Tokens, error_words, jsonl,
+    one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,8 @@ pub struct Pi {
     last_time: Millis,
     in_turn: bool,
     titled: bool,
+    /// The error of a request that may yet be tried again, and its time.
+    error: Option<(Cause, String, Millis)>,
 }
 
 impl Journal for Pi {
@@ -60,8 +63,12 @@ impl Journal for Pi {
 
         let message = &record.message;
         match (&*record.kind, &*message.role) {
-            ("message", "user") => self.prompt(&id, message, sink),
-            ("message", "assistant") => self.reply(&id, message, sink),
+            ("message", "user") => {
+                self.give_up(sink);
+                sink.at(Some(time));
+                self.prompt(&id, message, sink);
+            }
+            ("message", "assistant") => self.reply(&id, message, time, sink),
             ("message", "toolResult") => tool_result(&id, message, sink),
             ("model_change", _) => sink.model(&record.model),
             ("compaction", _) => sink.compacted(),
@@ -104,8 +111,8 @@ impl Pi {
         sink.message(id, Role::User, &text);
     }
 
-    fn reply(&mut self, id: &str, message: &Message, sink: &mut dyn Sink) {
-        // pi tries again after some errors, with no new prompt.
+    fn reply(&mut self, id: &str, message: &Message, time: Millis, sink: &mut dyn Sink) {
+        // An extension can make the model go on without a prompt.
         if !self.in_turn {
             sink.turn_started(id);
         }
@@ -117,7 +124,7 @@ impl Pi {
             "error" => Outcome::Failed,
             _ => Outcome::Finished,
         };
-        self.in_turn = false;
+        (self.in_turn, self.error) = (false, None);
         for (index, block) in message.blocks().iter().enumerate() {
             match &*block.kind {
                 "toolCall" if outcome == Outcome::Finished => {
@@ -146,9 +153,23 @@ impl Pi {
         if let Some(error) = error {
             self.branch.note(id);
             sink.message(id, Role::Notice, error);
+            let cause = Cause::of(None, error);
+            (self.in_turn, self.error) = (true, Some((cause, error_words(error), time)));
+            // No record says that the retries of these are spent. The hook does.
+            if !matches!(cause, Cause::Overloaded | Cause::Network | Cause::ContextFull) {
+                self.give_up(sink);
+            }
+        } else if !self.in_turn {
+            sink.turn_ended(outcome, None);
         }
-        if !self.in_turn {
-            sink.turn_ended(outcome, error);
+    }
+
+    /// Ends the turn with the error of its last request, if that had one.
+    fn give_up(&mut self, sink: &mut dyn Sink) {
+        if let Some((cause, words, time)) = self.error.take() {
+            self.in_turn = false;
+            sink.at(Some(time));
+            sink.turn_failed(cause.into(), Some(&words));
         }
     }
 }

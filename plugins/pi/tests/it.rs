@@ -116,3 +116,21 @@ fn keys_are_not_granted_and_an_id_is_never_a_pattern() {
     }
     assert!(home().session::<Pi>("*").is_err());
 }
+
+#[test]
+fn a_turn_fails_with_its_cause_only_once_the_retries_are_spent() {
+    use hive_sdk::Cause::{Auth, Network, Overloaded, UsageLimit};
+    let journal = include_str!("../../../fixtures/failures/pi.jsonl");
+    let mut read =
+        home().write("pi", "sessions/--p--/t_s.jsonl", journal).session_in_batches::<Pi>("s", 1).unwrap();
+    assert_eq!(
+        (read.turns.len(), read.turns[3].outcome, read.turns[5].outcome),
+        (6, Some(Outcome::Finished), None)
+    );
+    let payload = r#"{"error":"503: {\"message\":\"The server is overloaded.\"}"}"#.into();
+    let heard = read.hear::<Pi>(&hive_sdk::Hook { event: "agent_settled".into(), payload, session: None });
+    assert_eq!(heard.unwrap().moment, hive_sdk::Moment::Other);
+    let (causes, words): (Vec<_>, Vec<_>) = read.failures().into_iter().unzip();
+    assert_eq!(causes, [UsageLimit, Auth, Network, Overloaded]);
+    assert_eq!(words[3], "The server is overloaded.");
+}

@@ -1,10 +1,11 @@
 //! Qwen Code's hooks. Turns are left to the journal: on a busy machine it trails the hooks by seconds, and a
-//! turn that a hook had ended would have no reply yet.
+//! turn that a hook had ended would have no reply yet. Only a hook tells that the retries of a request are spent,
+//! and how large the context is.
 //!
 //! Its stop hook can keep a turn going, but it stores no record of the prompt, which a resumed session would
 //! then lack. So queued prompts are typed.
 
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Question, Result, Sink, WaitKind, jsonl};
+use hive_sdk::{Answer, Cause, Heard, Hook, Hooks, Moment, Question, Result, Sink, WaitKind, jsonl};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -31,6 +32,9 @@ struct Payload {
     submitted_prompt: Option<String>,
     tool_name: String,
     tool_input: Value,
+    error_details: Option<String>,
+    input_tokens: Option<u64>,
+    context_limit: Option<u64>,
 }
 
 impl Hooks for Qwen {
@@ -54,6 +58,19 @@ impl Hooks for Qwen {
             // It also fires after each batch of tools, with nothing submitted.
             "UserPromptSubmit" if payload.submitted_prompt.is_some() => {
                 Moment::prompt(&mut memory.is_compacted)
+            }
+            "Stop" => {
+                payload
+                    .input_tokens
+                    .zip(payload.context_limit)
+                    .into_iter()
+                    .for_each(|(used, size)| sink.context(used, size));
+                Moment::Other
+            }
+            "StopFailure" => {
+                let words = payload.error_details.as_deref();
+                sink.turn_failed(Cause::of(None, words.unwrap_or_default()).into(), words);
+                Moment::Other
             }
             "PostCompact" => {
                 memory.is_compacted = true;

@@ -1,8 +1,8 @@
 //! Maps journal records to events.
 
 use hive_sdk::{
-    Files, Journal, OpenWait, Outcome, Result, Role, Sink, Source, is_news, jsonl, keep_latest, one_line,
-    rfc3339, tagged,
+    Cause, Files, Journal, OpenWait, Outcome, Result, Role, Sink, Source, is_news, jsonl, keep_latest,
+    one_line, rfc3339, tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ use crate::{
 
 /// How many prompts and running sub-agents are remembered.
 const MAX_KEPT: usize = 64;
+const LONGEST_ERROR: usize = 1000;
 /// In the id of a request of the conversation itself, not of a sub-agent or a summary.
 const OWN_REQUEST: &str = "########";
 
@@ -30,7 +31,7 @@ pub struct Qwen {
     /// The request of the next reply ran to its end.
     answered: bool,
     /// The error of a request that may yet be tried again.
-    error: Option<String>,
+    error: Option<(Cause, String)>,
     /// How many calls of the last reply have no result.
     calls: usize,
     /// One of them was not cancelled, so the model is asked again.
@@ -105,9 +106,7 @@ impl Qwen {
     fn user(&mut self, record: &Record, sink: &mut dyn Sink) {
         let (id, prompt) = (&*record.uuid, record.prompt());
         let joins_turn = &*record.subtype == "mid_turn_user_message" || prompt.is_none() && self.calls == 0;
-        if let Some(error) = self.error.take() {
-            self.end_turn(Outcome::Failed, Some(&error), sink);
-        }
+        self.give_up(sink);
         // A notification that follows tool results is part of their turn.
         if !(self.in_turn && joins_turn && (self.goes_on || prompt.is_some())) {
             self.start_turn(id, sink);
@@ -168,9 +167,9 @@ impl Qwen {
             if !text.is_empty() {
                 sink.message_cut(id);
             }
-            self.end_turn(Outcome::Interrupted, None, sink);
+            self.end_turn(Outcome::Interrupted, sink);
         } else if self.calls == 0 && !text.is_empty() {
-            self.end_turn(Outcome::Finished, None, sink);
+            self.end_turn(Outcome::Finished, sink);
         }
     }
 
@@ -195,7 +194,7 @@ impl Qwen {
         self.calls = self.calls.saturating_sub(1);
         self.goes_on |= outcome != Outcome::Interrupted;
         if self.calls == 0 && !self.goes_on {
-            self.end_turn(Outcome::Interrupted, None, sink);
+            self.end_turn(Outcome::Interrupted, sink);
         }
     }
 
@@ -208,10 +207,13 @@ impl Qwen {
             "qwen-code.api_response" => (self.answered, self.error) = (true, None),
             "qwen-code.api_error" if self.in_turn => {
                 sink.message(id, Role::Notice, &event.error_message);
-                if matches!(event.status_code, Some(400..=407 | 409..=428 | 430..=499)) {
-                    self.end_turn(Outcome::Failed, Some(&event.error_message), sink);
-                } else {
-                    self.error = Some(one_line(&event.error_message));
+                let cause = Cause::of(event.status_code, &event.error_message);
+                let earlier =
+                    self.error.replace((cause, event.error_message.chars().take(LONGEST_ERROR).collect()));
+                // A conversation that is too long is compressed, and sent once more.
+                let is_tried_again = cause == Cause::ContextFull && earlier.is_none();
+                if matches!(event.status_code, Some(400..=407 | 409..=428 | 430..=499)) && !is_tried_again {
+                    self.give_up(sink);
                 }
             }
             _ => {}
@@ -225,11 +227,20 @@ impl Qwen {
         sink.turn_started(id);
     }
 
-    fn end_turn(&mut self, outcome: Outcome, detail: Option<&str>, sink: &mut dyn Sink) {
+    /// Ends the turn with the error of its last request, if that had one.
+    fn give_up(&mut self, sink: &mut dyn Sink) {
+        if let Some((cause, words)) = self.error.take() {
+            self.question.end(sink);
+            (self.in_turn, self.stopped) = (false, true);
+            sink.turn_failed(cause.into(), Some(&words));
+        }
+    }
+
+    fn end_turn(&mut self, outcome: Outcome, sink: &mut dyn Sink) {
         self.question.end(sink);
         if std::mem::take(&mut self.in_turn) {
             (self.stopped, self.error) = (outcome != Outcome::Finished, None);
-            sink.turn_ended(outcome, detail);
+            sink.turn_ended(outcome, None);
         }
     }
 }

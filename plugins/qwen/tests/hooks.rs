@@ -72,3 +72,18 @@ fn a_plan_is_allowed_only_in_its_dialog() {
         Hook { event: "PermissionRequest".into(), payload: payload.to_string().into(), session: None };
     assert!(printed::<Qwen>(&asked, Answer::Allow).is_null());
 }
+
+#[test]
+fn hooks_tell_the_context_and_that_the_retries_are_spent() {
+    let mut heard = Transcript::default();
+    hive_sdk::Sink::turn_started(&mut heard, "t");
+    for (event, payload) in [
+        ("Stop", r#"{"context_limit":200000,"input_tokens":1000}"#),
+        ("StopFailure", r#"{"error_details":"503 The server is overloaded."}"#),
+    ] {
+        let hook = Hook { event: event.into(), payload: payload.into(), session: None };
+        assert_eq!(heard.hear::<Qwen>(&hook).unwrap().moment, Moment::Other);
+    }
+    assert_eq!(heard.context, Some((1000, 200_000)));
+    assert_eq!(heard.failures(), [(hive_sdk::Cause::Overloaded, "503 The server is overloaded.")]);
+}

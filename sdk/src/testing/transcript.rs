@@ -110,8 +110,10 @@ impl Sink for Transcript {
     }
 
     fn turn_failed(&mut self, failure: Failure, detail: Option<&str>) {
-        if let Some(turn) = self.current().open_turn() {
-            turn.failure = Some(failure);
+        if let Some(turn) =
+            self.current().turns.last_mut().filter(|it| it.outcome.is_none() || it.failure.is_some())
+        {
+            (turn.outcome, turn.failure) = (None, Some(failure));
         }
         self.turn_ended(Outcome::Failed, detail);
     }

@@ -3,6 +3,7 @@
 //! Agents wait for it and read meaning into its output and exit code, so it fails in silence.
 
 mod shrink;
+mod then;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
@@ -26,18 +27,30 @@ const MOST_SENT: usize = frame::MAX_BYTES - (16 << 10);
 pub fn run() -> ExitCode {
     let at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
     let (extend, extensions) = mpsc::channel();
+    let own = then::command().map(|command| (command, read_input().unwrap_or_default()));
+    let input = own.as_ref().map(|(_, input)| input.clone());
     // Both the agent's input and the daemon can stall, and the thread ends with the process.
-    let _ = thread::Builder::new().spawn(move || converse(at, &extend));
+    let _ = thread::Builder::new().spawn(move || converse(at, &input.or_else(read_input)?, &extend));
+    let code = own.map_or(ExitCode::SUCCESS, |(command, input)| then::run(&command, &input));
     let mut patience = PATIENCE;
     while let Ok(longer) = extensions.recv_timeout(patience) {
         patience = PATIENCE + longer;
     }
-    ExitCode::SUCCESS
+    code
+}
+
+/// Read even outside a pane, or the agent would write to a closed pipe.
+fn read_input() -> Option<Vec<u8>> {
+    let mut input = Vec::new();
+    if !io::stdin().is_terminal() {
+        io::stdin().take(MOST_READ).read_to_end(&mut input).ok()?;
+    }
+    Some(input)
 }
 
 /// Prints the daemon's answer, if it has one. `extend` is told how much longer that may take.
-fn converse(at: u64, extend: &mpsc::Sender<Duration>) -> Option<()> {
-    let (mut reply, mut stream) = forward(at)?;
+fn converse(at: u64, input: &[u8], extend: &mpsc::Sender<Duration>) -> Option<()> {
+    let (mut reply, mut stream) = forward(at, input)?;
     while let Some(wait_ms) = reply.wait_ms {
         extend.send(Duration::from_millis(wait_ms).min(LONGEST_DECISION)).ok()?;
         reply = stream.receive().ok()??;
@@ -49,12 +62,7 @@ fn converse(at: u64, extend: &mpsc::Sender<Duration>) -> Option<()> {
     stream.send_frame(b"{}\n").ok()
 }
 
-fn forward(at: u64) -> Option<(HookReply, Stream)> {
-    // Read even outside a pane, or the agent would write to a closed pipe.
-    let mut input = Vec::new();
-    if !io::stdin().is_terminal() {
-        io::stdin().take(MOST_READ).read_to_end(&mut input).ok()?;
-    }
+fn forward(at: u64, input: &[u8]) -> Option<(HookReply, Stream)> {
     let pane = PaneId::parse(&env::var("HIVE_PANE_ID").ok()?)?;
     if crate::hooks::stands_down() {
         return None;
@@ -62,7 +70,7 @@ fn forward(at: u64) -> Option<(HookReply, Stream)> {
     let client = Client::new(env::var_os("HIVE_SOCKET_PATH")?);
     let mut words = env::args_os().skip(2).filter_map(|word| word.into_string().ok());
     let event = words.find(|word| !word.starts_with('-'))?;
-    let payload = shrink::to_fit(String::from_utf8_lossy(&input).into_owned(), MOST_SENT);
+    let payload = shrink::to_fit(String::from_utf8_lossy(input).into_owned(), MOST_SENT);
     let ancestry = hive_os::process::ancestors(std::process::id());
     client.open(&AgentHook { pane, event, payload, at, ancestry }).ok()
 }

@@ -236,3 +236,19 @@ fn every_built_in_integration_matches_its_pins() {
         hive.ok(&["ctl", "spawn", "--agent", entry.id()]);
     }
 }
+
+#[test]
+fn a_hook_runs_the_users_own_command_from_the_first_file_that_has_one() {
+    let hive = Hive::empty();
+    hive.write("project/broken.json", "{");
+    hive.write("project/silent.json", "{}");
+    hive.write("project/near.json", r#"{"line": {"command": "tr a-z A-Z; exit 3"}}"#);
+    hive.write("project/far.json", r#"{"line": {"command": "echo far"}}"#);
+    let run = |files: &str| {
+        let script = format!("printf input | '{PROGRAM}' hook Line --then /line/command {files}");
+        let output = hive.program("sh").args(["-c", &script]).output().unwrap();
+        (String::from_utf8(output.stdout).unwrap(), output.status.code())
+    };
+    assert_eq!(run("missing.json broken.json silent.json near.json far.json"), ("INPUT".into(), Some(3)));
+    assert_eq!(run("missing.json silent.json"), (String::new(), Some(0)));
+}

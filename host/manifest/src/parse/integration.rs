@@ -6,7 +6,9 @@ use crate::integration::object;
 use crate::keys::Shape::{Boolean, Dictionary, List, Map, Text};
 use crate::keys::{TEXTS, blocks, words};
 use crate::tree::Item;
-use crate::{Capability, HookEvent, HookInstall, HookLayout, HookTable, Integration, Provider, Trust};
+use crate::{
+    Capability, ExtraArgs, HookEvent, HookInstall, HookLayout, HookTable, Integration, Provider, Trust,
+};
 
 const LAYOUTS: &[(&str, HookLayout)] = &[
     ("grouped", HookLayout::Grouped),
@@ -17,6 +19,7 @@ const LAYOUTS: &[(&str, HookLayout)] = &[
 blocks! {
     INTEGRATION "integration" Refused {
         "args"? TEXTS, "Added to each launch. They may hold {hook}, {hookEscaped}, {folder} and {folderUrl}.";
+        "extra"? Map(&EXTRA), "Arguments that give way to the user's own.";
         "env"? Dictionary(&Text), "Variables set at each launch, with the same placeholders. A user's JSON is added to.";
         "files"? Dictionary(&Text), "Files beside the manifest, each with its SHA-256. They are copied into {folder}.";
         "shells"? Boolean, "Also set the variables in shell panes, for an agent that is started by hand.";
@@ -25,6 +28,10 @@ blocks! {
         "events"? List(&Map(&EVENT)), "The agent's events that run the hook.";
         "layout"? words!(LAYOUTS), "The shape of an event's entry. The default is grouped.";
         "install"? Map(&INSTALL), "The file that `hive hooks install` edits.";
+    }
+    EXTRA "extraArgs" Refused {
+        "args"! TEXTS, "Added after the other args, with the same placeholders.";
+        "unless"! TEXTS, "A launch that has one of these flags gets none of them.";
     }
     EVENT "hookEvent" Refused {
         "name"! Text, "The agent's name for it: letters, digits, _ and dots.";
@@ -54,6 +61,7 @@ pub(super) fn integration(item: Item<'_>, trust: Trust, provider: Option<&Provid
     };
     Some(Integration {
         args: fields.list("args", Item::any_text),
+        extra: fields.read("extra", extra).unwrap_or_default(),
         env: fields.read("env", launch::env).unwrap_or_default(),
         shells: fields.read("shells", Item::boolean).unwrap_or(false),
         writes: fields.read("writes", |item| item.entries(written_file)).unwrap_or_default(),
@@ -63,6 +71,11 @@ pub(super) fn integration(item: Item<'_>, trust: Trust, provider: Option<&Provid
         files,
         table,
     })
+}
+
+fn extra(item: Item<'_>) -> Option<ExtraArgs> {
+    let fields = item.fields(&EXTRA)?;
+    Some(ExtraArgs { args: fields.list("args", Item::any_text), unless: fields.list("unless", Item::label) })
 }
 
 fn event(item: Item<'_>) -> Option<HookEvent> {

@@ -3,6 +3,7 @@ mod binding;
 mod expected;
 mod hooks;
 mod journal;
+mod limits;
 
 use hive_plugin_claude::Claude;
 use hive_sdk::{Denial, Files, Place, testing::Home};

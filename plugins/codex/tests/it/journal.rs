@@ -109,3 +109,26 @@ fn questions_commands_errors_and_titles_are_readable() {
     assert_eq!(failed.tools()[0].summary, "sleep 600; touch never.txt");
     assert_eq!(home.history::<Codex>().unwrap()[0].title.as_deref(), Some("Scripted task"));
 }
+
+#[test]
+fn each_recorded_failure_has_its_cause_and_the_limit_its_reset() {
+    use hive_sdk::Cause::{Auth, ContextFull, Network, Overloaded, UsageLimit};
+    let read = read(
+        "01a2cdc2-96eb-7982-b24d-3e3b9cd2fecb",
+        &[include_str!("../../../../fixtures/failures/codex.jsonl").into()],
+    );
+    let failures: Vec<_> =
+        read.turns.iter().filter_map(|turn| Some((turn.failure?.cause, turn.failure?.resets_at))).collect();
+    assert_eq!(
+        failures,
+        [
+            (UsageLimit, Some(1_798_751_437_000)),
+            (Auth, None),
+            (ContextFull, None),
+            (Network, None),
+            (Overloaded, None)
+        ]
+    );
+    assert_eq!(read.failures()[0].1, "You’ve hit your usage limit. Try again at 9:10 PM.");
+    assert_eq!((read.quota[&300], read.context), ((42.0, Some(1_798_754_400_000)), Some((11_598, 258_400))));
+}

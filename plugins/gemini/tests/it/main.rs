@@ -158,3 +158,20 @@ fn a_replacement_is_an_edit() {
     let edit = &read.tools()[0].edits[0];
     assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
 }
+
+#[test]
+fn each_recorded_failure_has_its_cause() {
+    use hive_sdk::Cause::{Auth, ContextFull, Network, UsageLimit};
+    let read = home()
+        .write(
+            ROOT,
+            JOURNAL,
+            include_str!("../../../../fixtures/failures/gemini.jsonl")
+                .replace("b4ed8f23-b537-4b8f-91c6-7a067e57004c", "s1"),
+        )
+        .session::<Gemini>("s1")
+        .unwrap();
+    let (causes, words): (Vec<_>, Vec<_>) = read.failures().into_iter().unzip();
+    assert_eq!(causes, [UsageLimit, Auth, ContextFull, Network]);
+    assert_eq!(words[1], "Request had invalid authentication credentials.");
+}

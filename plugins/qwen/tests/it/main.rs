@@ -146,3 +146,16 @@ fn a_replacement_is_an_edit() {
     let edit = &read.tools()[0].edits[0];
     assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
 }
+
+#[test]
+fn each_recorded_failure_has_its_cause() {
+    use hive_sdk::Cause::{ContextFull, UsageLimit};
+    let records = include_str!("../../../../fixtures/failures/qwen.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap());
+    let read = read(&records.collect::<Vec<_>>());
+    let (causes, words): (Vec<_>, Vec<_>) = read.failures().into_iter().unzip();
+    assert_eq!(causes, [UsageLimit, ContextFull]);
+    assert!(words[0].starts_with("429 You exceeded your current quota"));
+    assert_eq!((read.turns.len(), read.stray_ends), (4, 0));
+}

@@ -7,6 +7,7 @@ mod exec;
 mod harness;
 mod history;
 mod hooks;
+mod limits;
 mod prompts;
 mod screen_only;
 mod sessions;

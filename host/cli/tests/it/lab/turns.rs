@@ -95,4 +95,11 @@ pub fn an_api_error_fails_the_turn(lab: &Lab) {
     lab.spawn("rev", &["--prompt", "fail:"]);
     let reply = lab.recovers_from("rev", "failed");
     assert!(reply["note"].as_str().unwrap().to_lowercase().contains("scripted"), "{reply}");
+    assert_eq!(reply["cause"], "other");
+
+    lab.send("rev", "fail: auth");
+    let reply = lab.run(&["ctl", "read", "rev"]).json;
+    assert_eq!(reply["cause"], "auth", "{reply}");
+    let detail = reply["detail"].as_str().unwrap().to_lowercase();
+    assert!(detail.contains("api key") || detail.contains("authentication"), "{reply}");
 }

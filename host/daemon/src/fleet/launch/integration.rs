@@ -49,7 +49,8 @@ pub fn hook_up(
         }
         hooked.push(entry.id());
         if is_launched {
-            entry.agent.add_args(&mut argv, integration.args.iter().map(|arg| filling.fill(arg)));
+            let args = integration.args_for(&argv);
+            entry.agent.add_args(&mut argv, args.iter().map(|arg| filling.fill(arg)));
         }
     }
     if let Some(entry) = record.confined.as_ref().and(record.agent.as_ref()).and_then(|id| registry.get(id)) {

@@ -3,7 +3,7 @@
 //! The paste and each Enter carry a token that the holder remembers, so a new daemon can tell how far the
 //! last one came and go on from there.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -164,9 +164,11 @@ impl Courier<'_> {
         let turns_if_ready = |state: &PaneState, resident: &Resident| {
             obstacle(state, resident).is_none().then(|| resident.verdict().turns_started)
         };
+        let may_dismiss = Cell::new(true);
         let needs_no_wait = |state: &PaneState, resident: &Resident| {
             Some(obstacle(state, resident)).filter(|obstacle| match obstacle {
                 None | Some(Obstacle::Leftover) => true,
+                Some(Obstacle::Menu) => may_dismiss.get() && shows_menu_of_failure(state, resident),
                 Some(Obstacle::Unknown) => !resident.can_show(AgentStatus::Idle),
                 Some(_) => false,
             })
@@ -174,6 +176,12 @@ impl Courier<'_> {
         loop {
             match self.until(None, needs_no_wait).await?.flatten() {
                 Some(Obstacle::Leftover) => self.sweep().await?,
+                Some(Obstacle::Menu) => {
+                    may_dismiss.set(false);
+                    let escape = Key::Escape.encode(&self.pane.state().screen.modes);
+                    self.pane.write(None, escape).await?;
+                    sleep(BETWEEN_KEYS).await;
+                }
                 Some(obstacle) => return Err(obstacle.refusal()),
                 None => {}
             }
@@ -367,6 +375,12 @@ impl Courier<'_> {
 fn has_passed_unseen(state: &PaneState, echo: &Echo) -> bool {
     let is_ready = |resident: &Resident| !resident.is_observed() && resident.detector.input() == Input::Ready;
     state.running().is_some_and(is_ready) && echo.is_anywhere(&state.screen)
+}
+
+/// Nobody has opened it, so nobody may come to close it.
+fn shows_menu_of_failure(state: &PaneState, resident: &Resident) -> bool {
+    let (screen, phrases) = (state.screen.text(), &resident.entry.agent.dialog.dismiss);
+    state.trouble().cause.is_some() && phrases.iter().any(|phrase| screen.contains(phrase))
 }
 
 fn takes_lines(state: &PaneState) -> bool {

@@ -235,7 +235,13 @@ fn unjournalled(state: &PaneState, key: Option<&str>) -> Result<Ending, Error> {
         _ if was_command && turn.is_none() => {
             (Outcome::Finished, Some("the command started no turn".to_owned()))
         }
-        Some(outcome @ (Outcome::Interrupted | Outcome::Failed)) => (outcome, None),
+        Some(Outcome::Failed) => {
+            let (failure, detail) =
+                state.last_ending().map(|end| (end.failure, end.detail)).unwrap_or_default();
+            let cause = failure.unwrap_or_default().cause;
+            return Ok(Ending { cause: Some(cause), ..Ending::new(Outcome::Failed, text, detail, turn) });
+        }
+        Some(Outcome::Interrupted) => (Outcome::Interrupted, None),
         _ if resident.session().is_none() => {
             return Err(Code::SessionUnknown
                 .error(format!("the turn has ended, but the pane is {}", resident.binding())));

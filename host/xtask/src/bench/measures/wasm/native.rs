@@ -1,6 +1,7 @@
 //! A provider's own code with no sandbox around it, ending in the same events as the host makes.
 
 use anyhow::Result;
+use hive_core::gauges::{Fill, Window};
 use hive_runtime::Millis;
 use hive_runtime::event::{self, Event, EventKind, EventKind::*};
 use hive_sdk::{Edit, Journal, Outcome, Place, Role, Sink, Source, Tokens, WaitKind, jsonl};
@@ -69,7 +70,19 @@ impl Sink for Native {
         self.copied = copied;
     }
 
+    fn turn_failed(&mut self, failure: hive_sdk::Failure, detail: Option<&str>) {
+        self.turn_ended(Outcome::Failed, detail);
+        // Both sides spell a failure alike.
+        let failure = serde_json::to_value(failure).and_then(serde_json::from_value).unwrap_or_default();
+        self.events.extend(
+            self.events.last().cloned().map(|ended| Event { kind: EventKind::Failure(failure), ..ended }),
+        );
+    }
+
     emitters! {
+        quota(minutes: u32, used_percent: f64, resets_at: Option<u64>) =>
+            Quota(Window { minutes, used_percent, resets_at: resets_at.map(Millis) });
+        context(used: u64, size: u64) => Context(Fill { used, size });
         cwd(path: &str) => Cwd(path.into());
         title(title: &str) => Title(title.into());
         model(model: &str) => Model(model.into());
