@@ -34,10 +34,17 @@ fn await_relayed(hive: &Hive, expected: &[&str]) {
     eventually(|| if relayed(hive) == expected { Ok(()) } else { Err(format!("{:?}", relayed(hive))) });
 }
 
-/// Keeps an agent busy until Escape.
+/// Keeps an agent busy until it is set free.
 fn occupy(hive: &Hive, pane: &str) {
     hive.send(pane, "hang:");
     hive.wait(pane, "working");
+}
+
+/// The interruption holds its queue, which no reply jumps.
+fn set_free(hive: &Hive, pane: &str) {
+    hive.keys(pane, "Escape");
+    hive.explained(pane, |it| it["status"] != "working");
+    hive.ok(&["ctl", "queue", "resume", pane]);
 }
 
 #[test]
@@ -52,7 +59,7 @@ fn each_reply_reaches_the_parent_once_across_crashes() {
     hive.kill_daemon();
     hive.explained("boss", |it| it["queued"] == 2);
     hive.kill_daemon();
-    hive.keys("boss", "Escape");
+    set_free(&hive, "boss");
     hive.send("kid", "/clear");
     hive.send("kid", "say: three");
     let replies = ["/one", "two", "three"].map(|text| format!("[hive] Reply from pane 2 \"kid\":\n{text}"));
@@ -70,7 +77,7 @@ fn a_reply_that_the_parent_has_read_or_declined_is_not_sent() {
     hive.explained("boss", |it| it["queued"] == 1);
     assert_eq!(inside(&hive, "boss", &["ctl", "read", "kid"]).json["text"], "read late");
     assert_eq!(hive.explain("boss")["queued"], 0);
-    hive.keys("boss", "Escape");
+    set_free(&hive, "boss");
     hive.send("kid", "say: read by a person");
     assert_eq!(hive.read("kid"), "read by a person");
     await_relayed(&hive, &["[hive] Reply from pane 3 \"kid\":\nread by a person"]);

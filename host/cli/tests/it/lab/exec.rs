@@ -84,6 +84,40 @@ fn a_confined_session_of_codex_never_comes_back_without_any_sandbox() {
     lab.wait("two", "blocked");
 }
 
+fn a_task_waits_for_the_reset(lab: &Lab) {
+    let reset = jiff::Timestamp::now().as_second() + 30;
+    std::fs::write("/tmp/limit", reset.to_string()).unwrap();
+    lab.ok(&["task", "add", "work", "--prompt", "run: echo once >> made"]);
+    lab.ok(&["task", "start", "t1", "--agent", lab.cli.id, "--access", "workspace", "--mode", "workspace"]);
+    let comes_to = |field: &str, value: serde_json::Value| {
+        eventually(|| {
+            let task = lab.ok(&["task", "get", "t1"])["task"].take();
+            if task[field] == value { Ok(()) } else { Err(format!("{task:#}")) }
+        });
+    };
+    comes_to("resumes_at", json!(reset + 2));
+    lab.kill_daemon();
+    comes_to("resumes_at", json!(null));
+    comes_to("status", json!("done"));
+    assert_eq!(sh(lab, "cat made"), "once");
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn a_task_of_claude_waits_for_the_reset() {
+    let mut lab = Lab::new(Agent { id: "claude", ..Agent::USUAL });
+    // Only a subscriber is told of the reset.
+    lab.set("ANTHROPIC_API_KEY", "");
+    lab.set("CLAUDE_CODE_OAUTH_TOKEN", "made-up");
+    a_task_waits_for_the_reset(&lab);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn a_task_of_codex_waits_for_the_reset() {
+    a_task_waits_for_the_reset(&Lab::new(Agent { id: "codex", ..Agent::USUAL }));
+}
+
 macro_rules! agents {
     ($($id:ident),*) => {$(
         mod $id {
