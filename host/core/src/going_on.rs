@@ -18,6 +18,8 @@ pub const TURN_CUT_OFF: &str = "[hive] Your last turn was cut off.";
 /// For one that starts with no memory of it.
 pub const RUN_CUT_OFF: &str =
     "[hive] An earlier run in this folder was cut off, so look first at what it did.";
+const GO_ON: &str = " Go on from where it stopped, and repeat nothing that is done.";
+const REQUEST: &str = " The request was:\n\n";
 
 impl Failure {
     /// For a turn that `ended` so, once its work was continued in vain `retries` times. None if it needs a person.
@@ -39,8 +41,14 @@ impl Failure {
 
 /// The prompt that continues the work. `opening` is one of the two above.
 pub fn continuation(opening: &str, request: Option<&str>) -> String {
-    let request = request.map(|it| format!(" The request was:\n\n{it}")).unwrap_or_default();
-    format!("{opening} Go on from where it stopped, and repeat nothing that is done.{request}")
+    let request = request.map(|it| format!("{REQUEST}{it}")).unwrap_or_default();
+    format!("{opening}{GO_ON}{request}")
+}
+
+/// The request that a prompt stands for. One that continues the work may quote none.
+pub fn request_in(prompt: &str) -> Option<&str> {
+    let rest = [TURN_CUT_OFF, RUN_CUT_OFF].iter().find_map(|it| prompt.strip_prefix(it)?.strip_prefix(GO_ON));
+    rest.map_or(Some(prompt), |rest| rest.strip_prefix(REQUEST))
 }
 
 /// When to read the clock again. Work that is due waits for its account's turn.

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use hive_core::conversation::{Body, Conversation, Item, Thread};
 use hive_core::event::Role;
+use hive_core::going_on::request_in;
 use hive_core::{Outcome, plain};
-
-use crate::pane::prompts::request_in;
 
 const OPENING: &str = "[hive] You take over the work of another agent in this folder.";
 const QUOTING: &str =

@@ -129,11 +129,6 @@ fn mark(resident: &Resident) -> (Option<u32>, u64) {
     (resident.pid, resident.verdict().turns_started)
 }
 
-/// The request that a prompt stands for. One that continues a turn may quote none.
-pub fn request_in(prompt: &str) -> Option<&str> {
-    prompt.strip_prefix(GO_ON).map_or(Some(prompt), |rest| rest.strip_prefix(REQUEST))
-}
-
 fn is_continuation(prompt: &Prompt) -> bool {
     prompt.key.starts_with(KEY_PREFIX)
 }

@@ -24,7 +24,7 @@ use hive_protocol::{Code, Error, Event, PaneId};
 use serde::{Deserialize, Serialize};
 
 pub use self::answers::turn_of;
-pub use self::halt::{Halt, request_in};
+pub use self::halt::Halt;
 pub use self::obstacle::Obstacle;
 pub use self::queue::carry_over;
 pub use self::submit::{Offer, Policy, Ticket};
