@@ -236,6 +236,22 @@ def spawned_agents(uhp: Client, folder: Path) -> None:
     uhp("agent.hook", pane=pane, event="other", payload=payload, at=0, ancestry=[agent["pid"]])
 
 
+def carrying_on(uhp: Client, folder: Path) -> None:
+    pane = uhp("agent.spawn", agent="acme", prompt="hang:", origin={"cwd": str(folder)})["pane"]
+    wait = {"pane": pane, "timeout_ms": 50_000}
+    assert uhp("agent.until", statuses=["working"], **wait)["matched"]
+    uhp("agent.deliver", text="say: held", **wait)
+    assert uhp.refusal("agent.handoff", pane=pane, agent="acme")["code"] == "agent_not_ready"
+    uhp("agent.stop", pane=pane)
+    assert uhp("agent.reply", **wait)["held"]
+    uhp("queue.resume", pane=pane)
+    assert uhp("agent.reply", **wait)["text"] == "held"
+    assert uhp("agent.until", statuses=AT_REST, **wait)["matched"]
+    heir = uhp("agent.handoff", pane=pane, agent="acme", name="heir")["pane"]
+    assert uhp("agent.reply", pane=heir, timeout_ms=50_000)["text"] == "ready"
+    assert all(account["windows"] for account in uhp("quota.list")["accounts"])
+
+
 def review(uhp: Client, folder: Path) -> None:
     (folder / "story.txt").write_text("once\ntwice\n")
     uhp("files.refresh")
@@ -273,4 +289,4 @@ SCENARIOS += [conversation]
 SCENARIOS += [queue_and_approvals]
 SCENARIOS += [tasks_and_leases, automations]
 SCENARIOS += [callers]
-SCENARIOS += [terminals, reports, agents, spawned_agents, review, worktrees]
+SCENARIOS += [terminals, reports, agents, spawned_agents, carrying_on, review, worktrees]

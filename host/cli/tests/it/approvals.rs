@@ -50,7 +50,7 @@ fn holding() -> Hive {
 }
 
 /// Has the agent in `pane` run a command, and gives what that printed.
-fn run_in(hive: &Hive, pane: &str, command: &str) -> String {
+pub fn run_in(hive: &Hive, pane: &str, command: &str) -> String {
     let request = ask(hive, pane, &format!("run: ({command}) > out 2>&1"));
     approve(hive, &request, &["allow"]);
     hive.read(pane);

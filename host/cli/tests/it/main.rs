@@ -18,6 +18,7 @@ mod failures;
 mod faults;
 mod formats;
 mod git;
+mod handoff;
 mod history;
 mod hooks;
 mod hooks_install;

@@ -126,7 +126,9 @@ fn a_pane_token_reaches_only_its_own_named_panes() {
             assert!(is_forbidden(&socket, &token, method, params), "{method} {key}");
         }
     }
-    for method in ["pane.split", "pane.restart", "pane.launch", "agent.spawn", "uhp.token.create"] {
+    for method in
+        ["pane.split", "pane.restart", "pane.launch", "agent.spawn", "agent.handoff", "uhp.token.create"]
+    {
         assert!(is_forbidden(&socket, &token, method, json!({"pane": "mine"})), "{method}");
     }
     assert!(is_forbidden(&socket, &token, "pane.read", json!({"target": "mine"})));

@@ -13,6 +13,8 @@ use super::{Obstacle, Pane, PaneState};
 
 /// Two Escapes in one read would be taken for one key with Alt.
 const BETWEEN_KEYS: Duration = Duration::from_millis(200);
+/// A second Escape within this may open a menu.
+const DOUBLE_PRESS: Duration = Duration::from_secs(1);
 /// How long a key may take to have its effect.
 const EFFECT: Duration = Duration::from_secs(3);
 
@@ -20,6 +22,12 @@ impl Pane {
     /// Returns once the turn has ended, or the agent has had time to end it. The queue holds afterwards.
     pub async fn interrupt(self: &Rc<Self>) -> Result<(), Error> {
         self.halt();
+        let goes_on = self.state().last_ending().is_some_and(|end| end.failure.is_some_and(|it| it.goes_on));
+        // The key that ends a turn also calls off the one that an agent means to start at a reset.
+        if let Some(key) = self.agent()?.agent.prompt.interrupt.first().filter(|_| goes_on) {
+            self.press_named(key).await?;
+            sleep(DOUBLE_PRESS).await;
+        }
         for (index, key) in self.agent()?.agent.prompt.interrupt.iter().enumerate() {
             // In an agent at rest, the same keys may open a menu.
             let pause = if index == 0 { Duration::ZERO } else { BETWEEN_KEYS };

@@ -4,6 +4,7 @@ mod acp;
 mod callers;
 mod conversation;
 mod exec;
+mod handoff;
 mod harness;
 mod history;
 mod hooks;

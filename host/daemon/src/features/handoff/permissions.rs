@@ -53,9 +53,12 @@ pub fn terms(old: &Giver<'_>, new: &Chosen<'_>) -> Result<Terms, Error> {
     if is_same {
         terms.args = carried(&flags, new);
     }
-    if !is_free {
+    // For the same agent, the flags that carry over have these options already.
+    if is_same || !is_free {
         let unchosen = heir.options.iter().filter(|option| !option.is_neutral());
         terms.options = unchosen.map(|option| (option.id.clone(), "default".to_owned())).collect();
+    }
+    if !is_free {
         check_adds_nothing(&terms, if is_same { &flags } else { &[] }, old, new)?;
     }
     let narrowed = match first(Bearing::Mode) {
