@@ -229,7 +229,7 @@ impl Holder {
         terminal.feed(bytes, now);
         let (replies, output, reports) =
             (terminal.take_replies(), terminal.take_pass_through(), terminal.take_reports());
-        self.state.note_output(bytes.len(), now, at_ms);
+        self.state.note_output(bytes, now, at_ms);
         // Whoever hears of a report will want the screen that goes with it.
         self.state.pace.has_news |= !reports.is_empty();
         if self.input.len() < wire::MAX_QUEUED_INPUT {

@@ -1,4 +1,6 @@
-//! The limit on the rate of screens. It goes by when output came and how long it was, never by what it drew.
+//! The limit on the rate of screens. It goes by whether output repeats itself, and never reads the screen.
+
+use std::hash::{DefaultHasher, Hasher};
 
 const INTERVAL_MS: u64 = 10;
 const FLOOD_INTERVAL_MS: u64 = 50;
@@ -7,15 +9,17 @@ const FLOOD_INTERVAL_MS: u64 = 50;
 const REPEAT_INTERVAL_MS: u64 = 400;
 /// More output than this between two screens is a flood.
 const FLOOD_BYTES: usize = 64 * 1024;
-/// Output repeats if it is exactly as long as one of this many before it.
-const REMEMBERED: usize = 8;
-/// For how long output is remembered, and for how long it may be the answer to a key.
-const RECENT_MS: u64 = 1000;
+/// Output repeats if, but for its digits, it equals one of this many that came lately.
+const REMEMBERED: usize = 32;
+/// Longer than a spinner's round.
+const LATELY_MS: u64 = 3000;
+/// For how long output may be the answer to a key.
+const ANSWER_MS: u64 = 1000;
 
 #[derive(Default)]
 pub struct Pace {
-    /// The lengths of the latest outputs, each with the time at which it is forgotten.
-    recent: [(usize, u64); REMEMBERED],
+    /// The digests of the latest outputs, each with the time at which it is forgotten.
+    recent: [(u64, u64); REMEMBERED],
     answering_until: u64,
     last_screen: Option<u64>,
     bytes_since_screen: usize,
@@ -25,16 +29,23 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn note_output(&mut self, bytes: usize, now: u64) {
-        let is_repeat = self.recent.iter().any(|&(length, until)| length == bytes && now < until);
-        self.has_news |= !is_repeat || now < self.answering_until;
+    pub fn note_output(&mut self, bytes: &[u8], now: u64) {
+        self.has_news |= self.is_flooded || !self.repeats(bytes, now) || now < self.answering_until;
+        self.bytes_since_screen = self.bytes_since_screen.saturating_add(bytes.len());
+    }
+
+    fn repeats(&mut self, bytes: &[u8], now: u64) -> bool {
+        let mut hasher = DefaultHasher::new();
+        bytes.split(u8::is_ascii_digit).for_each(|part| hasher.write(part));
+        let digest = hasher.finish();
+        let is_known = self.recent.iter().any(|&(known, until)| known == digest && now < until);
         self.recent.rotate_left(1);
-        self.recent[REMEMBERED - 1] = (bytes, now + RECENT_MS);
-        self.bytes_since_screen = self.bytes_since_screen.saturating_add(bytes);
+        self.recent[REMEMBERED - 1] = (digest, now + LATELY_MS);
+        is_known
     }
 
     pub fn note_key(&mut self, now: u64) {
-        self.answering_until = now + RECENT_MS;
+        self.answering_until = now + ANSWER_MS;
     }
 
     pub fn note_screen(&mut self, now: u64) {
@@ -57,22 +68,23 @@ impl Pace {
 mod tests {
     use super::*;
 
-    /// When screens are taken of outputs with these times and lengths.
-    fn screens(mut pace: Pace, outputs: impl IntoIterator<Item = (u64, usize)>) -> Vec<u64> {
+    /// When screens are taken of these outputs.
+    fn screens<T: AsRef<[u8]>>(mut pace: Pace, outputs: impl IntoIterator<Item = (u64, T)>) -> Vec<u64> {
         let (mut taken, mut changed) = (Vec::new(), None::<u64>);
-        for (now, bytes) in outputs.into_iter().chain([(1 << 32, 0)]) {
+        for (now, bytes) in outputs {
             if let Some(due) = changed.map(|at| at.max(pace.next_screen())).filter(|due| *due < now) {
                 taken.push(due);
                 pace.note_screen(due);
             }
-            pace.note_output(bytes, now);
+            pace.note_output(bytes.as_ref(), now);
             changed = Some(now);
         }
+        taken.extend(changed.map(|at| at.max(pace.next_screen())));
         taken
     }
 
-    fn spinner() -> impl Iterator<Item = (u64, usize)> {
-        (0..10).map(|frame| (frame * 90, 30 + frame as usize % 2))
+    fn spinner() -> impl Iterator<Item = (u64, String)> {
+        (0..10).map(|frame| (frame * 90, format!("{} Working {frame}s", ['⠋', '⠙'][frame as usize % 2])))
     }
 
     #[test]
@@ -81,21 +93,24 @@ mod tests {
     }
 
     #[test]
-    fn other_output_does_not_wait_behind_a_spinner() {
-        assert_eq!(screens(Pace::default(), spinner().chain([(820, 500)])), [0, 90, 490, 820]);
+    fn other_output_does_not_wait_behind_a_spinner_though_it_is_as_long() {
+        for other in ["✓ Working 9s", "Allow this now"] {
+            assert_eq!(screens(Pace::default(), spinner().chain([(820, other.into())])), [0, 90, 490, 820]);
+        }
     }
 
     #[test]
     fn a_repeat_goes_at_once_after_a_quiet_spell_or_a_key() {
-        assert_eq!(screens(Pace::default(), [(0, 5), (450, 5)]), [0, 450]);
+        assert_eq!(screens(Pace::default(), [(0, "a"), (450, "a")]), [0, 450]);
         let mut answering = Pace::default();
         answering.note_key(0);
-        assert_eq!(screens(answering, [(0, 1), (50, 1), (100, 1)]), [0, 50, 100]);
+        assert_eq!(screens(answering, [(0, "a"), (50, "a"), (100, "a")]), [0, 50, 100]);
     }
 
     #[test]
     fn a_burst_is_coalesced_and_a_flood_more_so() {
-        assert_eq!(screens(Pace::default(), [(0, 1), (2, 2), (4, 3)]), [0, 10]);
-        assert_eq!(screens(Pace::default(), [(0, 100_000), (2, 100_000), (60, 100_000)]), [0, 50, 100]);
+        assert_eq!(screens(Pace::default(), [(0, "a"), (2, "b"), (4, "c")]), [0, 10]);
+        let flood = "a".repeat(100_000);
+        assert_eq!(screens(Pace::default(), [(0, &flood), (2, &flood), (60, &flood)]), [0, 50, 100]);
     }
 }

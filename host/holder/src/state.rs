@@ -49,7 +49,7 @@ impl State {
         }
     }
 
-    pub fn note_output(&mut self, bytes: usize, now: u64, at_ms: u64) {
+    pub fn note_output(&mut self, bytes: &[u8], now: u64, at_ms: u64) {
         self.changed_at_ms = Some(at_ms);
         self.pace.note_output(bytes, now);
     }

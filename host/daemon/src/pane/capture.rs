@@ -16,7 +16,7 @@ use crate::base::now;
 const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
 const REFRESH_PATIENCE: Duration = Duration::from_millis(200);
 const BETWEEN_REFRESHES: Duration = Duration::from_millis(100);
-/// A holder waits less than this to send a screen on which only a spinner or a counter has moved.
+/// No holder waits this long to send a screen on which only a spinner has moved. Those of the first release wait 5 s.
 const BETWEEN_ANIMATED_SCREENS: Duration = Duration::from_secs(6);
 
 /// Those that wait for an answer, by id. Ids start at 1, since 0 marks the end of the holder's greeting.
@@ -47,7 +47,7 @@ impl Pane {
         }
     }
 
-    /// Brings `screen` up to date, for a reader who cares for digits and symbols too. A slow holder leaves it as it is.
+    /// Brings `screen` up to date, for a reader who cares for every frame. A slow holder leaves it as it is.
     pub async fn refresh_screen(&self) {
         let nothing = CaptureRequest { range: CaptureRange::Visible, lines: 0, styled: false };
         let refresh = async {
