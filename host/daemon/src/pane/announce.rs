@@ -7,7 +7,7 @@ use std::time::Duration;
 use hive_protocol::event::{NoDetail, TerminalEvent, TerminalLabel};
 use hive_protocol::methods::TerminalIdentity;
 use hive_protocol::{Error, Event};
-use tokio::task::spawn_local;
+
 use tokio::time::{Instant, sleep_until};
 
 use super::{Pane, PaneState};
@@ -105,7 +105,7 @@ impl Pane {
         if state.has_unannounced_output() && !std::mem::replace(&mut state.announced.awaits_turn, true) {
             let settled = Instant::now() + BEFORE_FIRST_OUTPUT;
             let earliest = state.announced.next_output.map_or(settled, |next| next.max(settled));
-            spawn_local(self.clone().announce_output_in_turn(earliest));
+            self.spawn(self.clone().announce_output_in_turn(earliest));
         }
     }
 

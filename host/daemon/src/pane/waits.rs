@@ -40,7 +40,7 @@ impl Wait<'_> {
         let has_begun = self.turn.as_mut().map(|turn| turn.follow(state)).transpose()?;
         let is_pause = self.through_reset && !state.is_busy() && state.is_going_on();
         let Some(status) = state.status().filter(|_| !is_pause) else { return Ok(None) };
-        let rests = matches!(status, AgentStatus::Idle | AgentStatus::Done);
+        let rests = status.is_resting();
         let stands_in = rests && self.statuses.contains(&AgentStatus::Idle) && (self.takes_done_for_idle)();
         let matches = (stands_in || self.statuses.contains(&status))
             && has_begun.unwrap_or(!rests || state.is_at_rest());
@@ -110,7 +110,7 @@ impl Pane {
     }
 
     async fn until_hopeless(&self, wanted: &[AgentStatus]) -> Result<Error, Error> {
-        let wants_rest = wanted.iter().any(|status| matches!(status, AgentStatus::Idle | AgentStatus::Done));
+        let wants_rest = wanted.iter().any(|status| status.is_resting());
         let rests_unseen = |state: &PaneState| {
             wants_rest
                 && state.status() == Some(AgentStatus::Unknown)

@@ -243,6 +243,10 @@ impl AgentStatus {
     /// All but `unknown`: those that a client can report.
     pub const ALL: [AgentStatus; 4] = [Self::Idle, Self::Working, Self::Blocked, Self::Done];
 
+    pub fn is_resting(self) -> bool {
+        matches!(self, Self::Idle | Self::Done)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             AgentStatus::Idle => "idle",

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use hive_protocol::methods::ConversationFileList;
-use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
+
+use crate::base::Letters;
 
 pub const LONGEST_QUERY: usize = 256;
 const MOST_MATCHES: usize = 50;
@@ -14,7 +14,8 @@ const LONGEST_WALK: Duration = Duration::from_secs(2);
 const LONGEST_PATH: usize = 1024;
 
 pub fn find(root: &Path, query: &str) -> ConversationFileList {
-    let ((query, mut matcher), deadline) = (letters(query), Instant::now() + LONGEST_WALK);
+    let query = query.trim().to_lowercase();
+    let (mut letters, deadline) = (Letters::new(&query), Instant::now() + LONGEST_WALK);
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
     let (mut matches, mut truncated) = (Vec::new(), false);
@@ -26,7 +27,7 @@ pub fn find(root: &Path, query: &str) -> ConversationFileList {
         let is_file = entry.file_type().is_some_and(|kind| !kind.is_dir());
         let path = entry.path().strip_prefix(root).ok().and_then(Path::to_str);
         if let Some(path) = path.filter(|path| is_file && path.len() <= LONGEST_PATH) {
-            matches.extend(rank(path, &query, &mut matcher).map(|rank| (rank, path.to_owned())));
+            matches.extend(rank(path, &query, &mut letters).map(|rank| (rank, path.to_owned())));
         }
     }
     matches.sort_unstable();
@@ -37,30 +38,18 @@ pub fn find(root: &Path, query: &str) -> ConversationFileList {
 }
 
 /// Lower is better: how the query matches, how loosely, then depth and length.
-fn rank(path: &str, query: &Atom, matcher: &mut Matcher) -> Option<[usize; 4]> {
-    let (path, text) = (path.to_lowercase(), query.needle_text().to_string());
+fn rank(path: &str, text: &str, letters: &mut Letters) -> Option<[usize; 4]> {
+    let path = path.to_lowercase();
     let name = path.rsplit('/').next().unwrap_or_default();
-    let mut looseness =
-        |text| Some(usize::from(u16::MAX - query.score(Utf32Str::new(text, &mut Vec::new()), matcher)?));
+    let mut looseness = |text| Some(usize::from(u16::MAX - letters.score(text)?));
     let (manner, looseness) = match () {
         () if text.is_empty() => (usize::from(path.starts_with('.')), 0),
-        () if name.starts_with(&text) => (0, 0),
-        () if name.contains(&text) => (1, 0),
-        () if path.contains(&text) => (2, 0),
+        () if name.starts_with(text) => (0, 0),
+        () if name.contains(text) => (1, 0),
+        () if path.contains(text) => (2, 0),
         () => looseness(name).map(|it| (3, it)).or_else(|| Some((4, looseness(&path)?)))?,
     };
     Some([manner, looseness, path.matches('/').count(), path.len()])
-}
-
-fn letters(query: &str) -> (Atom, Matcher) {
-    let atom = Atom::new(
-        &query.trim().to_lowercase(),
-        CaseMatching::Respect,
-        Normalization::Never,
-        AtomKind::Fuzzy,
-        false,
-    );
-    (atom, Matcher::new(Config::DEFAULT.match_paths()))
 }
 
 #[cfg(test)]
@@ -70,8 +59,8 @@ mod tests {
     #[test]
     fn a_name_beats_a_folder_and_a_run_beats_scattered_letters() {
         let best_first = ["Main.rs", "src/main.rs", "domain.rs", "main/lib.rs", "my_train.rs", "m/a/i/n.rs"];
-        let (query, mut matcher) = letters("main");
-        assert!(best_first.map(|path| rank(path, &query, &mut matcher).unwrap()).is_sorted());
-        assert_eq!(rank("naim.rs", &query, &mut matcher), None);
+        let mut letters = Letters::new("main");
+        assert!(best_first.map(|path| rank(path, "main", &mut letters).unwrap()).is_sorted());
+        assert_eq!(rank("naim.rs", "main", &mut letters), None);
     }
 }

@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 
-use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
+use crate::base::Letters;
 
 const SHOWN_BEFORE: usize = 100;
 const SHOWN_CHARACTERS: usize = 400;
@@ -12,26 +11,13 @@ const SHOWN_CHARACTERS: usize = 400;
 pub struct Needle {
     text: String,
     is_case_sensitive: bool,
-    letters: Atom,
-    matcher: RefCell<Matcher>,
+    letters: RefCell<Letters>,
 }
 
 impl Needle {
     pub fn new(query: &str, is_case_sensitive: bool) -> Needle {
         let text = fold(query, is_case_sensitive);
-        let letters = Atom::new(
-            &text.replace(' ', ""),
-            CaseMatching::Respect,
-            Normalization::Never,
-            AtomKind::Fuzzy,
-            false,
-        );
-        Needle {
-            text,
-            is_case_sensitive,
-            letters,
-            matcher: Matcher::new(Config::DEFAULT.match_paths()).into(),
-        }
+        Needle { letters: Letters::new(&text.replace(' ', "")).into(), text, is_case_sensitive }
     }
 
     /// How many characters come before its first occurrence.
@@ -55,11 +41,10 @@ impl Needle {
 
     /// Below 1000.
     fn closeness(&self, name: &str) -> Option<u32> {
-        let mut characters = Vec::new();
-        let score =
-            self.letters.score(Utf32Str::new(name, &mut characters), &mut self.matcher.borrow_mut())?;
+        let mut letters = self.letters.borrow_mut();
+        let score = letters.score(name)?;
         // A letter earns about 26 at best, so this weighs a query of any length alike against a name's.
-        Some((32 * u32::from(score) / self.letters.needle_text().len().max(1) as u32).min(999))
+        Some((32 * u32::from(score) / letters.count().max(1) as u32).min(999))
     }
 }
 

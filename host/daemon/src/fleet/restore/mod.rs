@@ -107,7 +107,7 @@ pub async fn switch(
     let resting = || {
         let state = pane.state();
         let resident = state.running().ok_or_else(|| state.not_running())?;
-        if !state.is_at_rest() || !matches!(state.status(), Some(AgentStatus::Idle | AgentStatus::Done)) {
+        if !state.is_at_rest() || !state.status().is_some_and(AgentStatus::is_resting) {
             return Err(Code::AgentNotReady.error(format!("nothing was switched: {}", state.situation())));
         }
         let has_spoken = resident.verdict().turns_started > 0

@@ -30,7 +30,6 @@ use hive_protocol::methods::{
 use hive_protocol::{Error, Event, PaneId};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::spawn_local;
 
 pub(super) use self::acp::relay_to_bridge;
 pub use self::answer::{Answerer, Verdict, unknown};
@@ -196,7 +195,7 @@ impl Drop for Pending {
         self.rulings.close();
         let pane = self.pane.clone();
         // Whoever drops this may be inside an update.
-        spawn_local(async move { pane.touch() });
+        self.pane.spawn(async move { pane.touch() });
     }
 }
 
@@ -331,10 +330,10 @@ impl Approvals {
 
 /// Lets a pane look at its requests again when some time has passed.
 fn review_after(pane: &Rc<Pane>, pause: Duration) {
-    let pane = pane.clone();
-    spawn_local(async move {
+    let later = pane.clone();
+    pane.spawn(async move {
         tokio::time::sleep(pause).await;
-        pane.touch();
+        later.touch();
     });
 }
 

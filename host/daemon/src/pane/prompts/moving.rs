@@ -65,7 +65,7 @@ impl Pane {
     pub fn note_until_next_turn(self: &Rc<Self>, note: String) {
         self.set_note(note.clone());
         let pane = self.clone();
-        tokio::task::spawn_local(async move {
+        self.spawn(async move {
             if pane.until(None, |state| state.is_busy().then_some(())).await.is_ok() {
                 pane.update(|state| state.record.note.take_if(|shown| *shown == note));
             }
