@@ -74,7 +74,7 @@ fn a_new_set() {
     record_a_bridge(&hive, &paths, &set.join("bridge"));
     plan_work(&hive);
     die_during_a_launch(&hive);
-    hive.ok(&["server", "stop"]);
+    stop_during_a_handoff(&hive);
 
     let registry = Registry::load(&paths, None);
     let environment = BTreeMap::from_iter(hive.env.clone());
@@ -181,6 +181,21 @@ fn die_during_a_launch(hive: &Hive) {
     let request = json!({"agent": "acme", "access": "read_only", "idempotency_key": "k", "origin": origin});
     assert!(hive.client().request::<serde_json::Value>("agent.spawn", &request).is_err());
     run(hive, "ctl list");
+}
+
+/// The brief asks Git what has changed, and this one never says.
+fn stop_during_a_handoff(hive: &Hive) {
+    run(hive, "agents profile add spare --agent acme");
+    run(hive, "ctl spawn --agent acme --name spent --on-limit handoff:acme@spare");
+    hive.wait("spent", "idle");
+    let asked = hive.path("asked");
+    let waiting = format!("while kill -0 {}; do sleep 0.1; done", hive.daemon_pid());
+    hive.script("git", &format!("touch '{}'; {waiting}", asked.display()));
+    hive.write(".acme/limit", "4000000000");
+    hive.send("spent", "say: more");
+    hive.explained("spent", |it| it["resumes_at_ms"].is_u64());
+    crate::support::eventually(|| asked.exists().then_some(()).ok_or("no handoff has begun".to_owned()));
+    hive.ok(&["server", "stop"]);
 }
 
 fn record_a_bridge(hive: &Hive, paths: &Paths, folder: &Path) {
