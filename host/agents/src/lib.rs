@@ -10,6 +10,7 @@ pub mod hooks;
 pub mod log;
 mod observation;
 pub mod observe;
+mod prices;
 pub mod probe;
 mod providers;
 mod reader;

@@ -1,6 +1,9 @@
 //! The sum of some requests' tokens and cost.
 
+use hive_catalog::manifest::prices::Date;
 use hive_runtime::event::Tokens;
+
+use crate::prices::Cost;
 
 pub(crate) const NO_COUNTERS: &str = "its replies are stored without counters";
 
@@ -10,14 +13,17 @@ pub struct Tally {
     pub tokens: Tokens,
     /// In US dollars, of the requests whose cost is known.
     pub cost: Option<f64>,
-    /// Requests whose cost is not.
+    /// Requests that used tokens, and whose cost is not.
     pub unpriced: u64,
+    /// That of the oldest table which priced a request.
+    pub prices_date: Option<Date>,
 }
 
 impl Tally {
-    pub(crate) fn count(&mut self, tokens: Tokens, cost: Option<f64>) {
-        let cost = cost.filter(|cost| cost.is_finite() && *cost >= 0.0);
-        self.add(Tally { requests: 1, tokens, cost, unpriced: cost.is_none().into() });
+    pub(crate) fn count(&mut self, tokens: Tokens, cost: Option<Cost>) {
+        let unpriced = (cost.is_none() && tokens != Tokens::default()).into();
+        let (cost, prices_date) = (cost.map(|it| it.dollars), cost.and_then(|it| it.date));
+        self.add(Tally { requests: 1, tokens, cost, unpriced, prices_date });
     }
 
     pub fn add(&mut self, other: Tally) {
@@ -31,6 +37,13 @@ impl Tally {
         self.requests += other.requests;
         self.unpriced += other.unpriced;
         self.cost = self.cost.into_iter().chain(other.cost).reduce(|sum, cost| sum + cost);
+        self.prices_date = self.prices_date.into_iter().chain(other.prices_date).min();
+    }
+
+    /// What a person is told beside its cost, if it has one.
+    pub fn cost_note(&self) -> Option<String> {
+        let date = self.prices_date.map(|date| format!(" Prices: {date}")).unwrap_or_default();
+        self.cost.map(|_| format!("A subscriber's cost is what the API would have charged.{date}"))
     }
 
     /// All its tokens, of every kind.

@@ -16,6 +16,7 @@ mod ownership;
 mod pins;
 pub mod powers;
 mod preferences;
+pub mod prices;
 mod registry;
 mod search;
 

@@ -19,11 +19,7 @@ pub fn to_json(tally: &Tally, has_gaps: bool) -> Value {
 
 /// Input, cached, written to cache, output and cost. A `+` marks a figure that leaves something out.
 pub fn cells(tally: &Tally, has_gaps: bool) -> [String; 5] {
-    let mark = |is_partial: bool| if is_partial { "+" } else { "" };
-    let count = |count: u64| match tally.requests == 0 && has_gaps {
-        true => "missing".to_owned(),
-        false => format!("{}{}", grouped(count), mark(has_gaps)),
-    };
+    let count = |tokens: u64| count(tokens, tally, has_gaps);
     let cost = tally.cost.map_or_else(
         || "-".to_owned(),
         |dollars| {
@@ -35,10 +31,18 @@ pub fn cells(tally: &Tally, has_gaps: bool) -> [String; 5] {
     [count(tokens.input), count(tokens.cached), count(tokens.cache_write), count(tokens.output), cost]
 }
 
+/// One of `tally`'s counts of tokens.
+pub fn count(tokens: u64, tally: &Tally, has_gaps: bool) -> String {
+    match tally.requests == 0 && has_gaps {
+        true => "missing".to_owned(),
+        false => format!("{}{}", indicatif::HumanCount(tokens), mark(has_gaps)),
+    }
+}
+
 pub fn is_cost_partial(tally: &Tally, has_gaps: bool) -> bool {
     tally.cost.is_some() && (has_gaps || tally.unpriced > 0)
 }
 
-fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
+fn mark(is_partial: bool) -> &'static str {
+    if is_partial { "+" } else { "" }
 }

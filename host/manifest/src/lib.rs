@@ -15,6 +15,7 @@ mod keys;
 mod launch;
 mod naming;
 mod parse;
+pub mod prices;
 mod problem;
 mod prompt;
 mod schema;

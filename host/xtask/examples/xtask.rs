@@ -18,6 +18,8 @@ enum Chore {
     Docs,
     /// Test with the real agent CLIs, offline; installs them first (2 GB)
     Lab(xtask::lab::Options),
+    /// Derive the bundled table of prices from its public sources; needs pip
+    Prices,
     /// Kill the daemon 200 times under 30 agents, then watch one for leaks
     Soak(xtask::soak::Options),
     /// Build the web page into host/web/assets; needs npm
@@ -33,6 +35,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Dist(options) => xtask::dist::run(&xtask::workspace(), options),
         Chore::Docs => xtask::docs::write(&xtask::workspace()),
         Chore::Lab(options) => xtask::lab::run(&xtask::workspace(), options),
+        Chore::Prices => xtask::prices::write(&xtask::workspace()),
         Chore::Soak(options) => xtask::soak::run(&xtask::workspace(), options),
         Chore::Web => xtask::web::build(&xtask::workspace()),
         Chore::Picture(options) => xtask::picture::write(&xtask::workspace(), options),

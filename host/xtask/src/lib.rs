@@ -7,6 +7,7 @@ pub mod docs;
 pub mod lab;
 pub mod licences;
 pub mod picture;
+pub mod prices;
 pub mod pty;
 pub mod soak;
 pub mod web;

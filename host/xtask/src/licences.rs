@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::{children, name_of, web};
+use crate::{children, name_of, prices, web};
 
 /// Each asks only for a notice. That of MPL-2.0 has to say where the crate's source is.
 const ALLOWED: &[&str] = &[
@@ -95,7 +95,7 @@ pub fn page_packages(workspace: &Path) -> Result<Vec<Package>> {
     Ok(packages.iter().filter(|(path, _)| !path.is_empty()).map(package).collect())
 }
 
-/// The licence texts of all that is in the binary: its crates, those of its providers, and the web page's packages.
+/// The licence texts of all that is in the binary: crates, the web page's packages and the table of prices.
 pub fn notices(workspace: &Path, target: &str) -> Result<String> {
     let linked = "--edges=normal,no-proc-macro";
     let mut packages = crates(workspace, target, &["--package=hive", linked])?;
@@ -129,6 +129,7 @@ pub fn notices(workspace: &Path, target: &str) -> Result<String> {
         users_by_text.into_iter().map(|(text, users)| format!("{}\n{text}\n", String::from_iter(users))),
     );
     parts.push(fs::read_to_string(workspace.join(web::ASSETS).join("licences.txt"))?);
+    parts.push(fs::read_to_string(workspace.join(prices::FOLDER).join(prices::NOTICE))?);
     Ok(parts.join(&format!("\n{}\n\n", "=".repeat(80))))
 }
 

@@ -5,6 +5,7 @@ use hive_runtime::conversation::{Body, Conversation, Item, Turn};
 use hive_runtime::event::{Event, EventKind, Role};
 
 use super::{History, HistoryError, Progress, Reading, Session};
+use crate::prices::Prices;
 use crate::reader::SessionReader;
 use crate::tally::{NO_COUNTERS, Tally};
 
@@ -70,6 +71,15 @@ struct Fold {
 impl History {
     /// Takes an id as [`History::find`] does.
     pub fn show(&self, agent: &Entry, id: &str) -> Result<Transcript, HistoryError> {
+        self.show_with_cost(agent, id, &Prices::default())
+    }
+
+    pub fn show_with_cost(
+        &self,
+        agent: &Entry,
+        id: &str,
+        prices: &Prices,
+    ) -> Result<Transcript, HistoryError> {
         let mut archive = self.archive_with(agent, id)?;
         let mut session = archive.find(id)?;
         let children = archive.sessions.iter().rev().filter(|it| it.parent.as_ref() == Some(&session.id));
@@ -81,11 +91,11 @@ impl History {
         let progress = Progress { agent: agent.id(), done: 0, total: 1 };
         let read = archive.read(&mut reader, progress, |archive, reading| match reading {
             Reading::Event(event) if archive.is_apart(event.subagent.as_deref()) => {}
-            Reading::Event(event) => fold.take(event, &session),
+            Reading::Event(event) => fold.take(event, &session, prices),
             Reading::StartedOver => fold = Fold::default(),
             Reading::Gap(reason) => fold.gap = Some(reason),
         });
-        fold.settle(0);
+        fold.settle(0, prices);
         let Fold { conversation, is_cut, usage, gap } = fold;
         let gap = read.err().map(|error| error.to_string()).or(conversation.unreadable).or(gap);
         let last_turn = conversation.main.turns().next_back().cloned();
@@ -101,7 +111,10 @@ impl History {
 }
 
 impl Fold {
-    fn take(&mut self, event: Event, session: &Session) {
+    fn take(&mut self, mut event: Event, session: &Session, prices: &Prices) {
+        if let (EventKind::Usage { model: model @ None, .. }, None) = (&mut event.kind, &event.subagent) {
+            model.clone_from(&self.conversation.model);
+        }
         let is_wanted = match event.kind {
             EventKind::Usage { .. } => !event.inherited,
             EventKind::Unreadable { .. } => true,
@@ -116,15 +129,17 @@ impl Fold {
             self.conversation.main.keep_recent(KEPT_BYTES - KEPT_BYTES / 32);
         }
         if self.conversation.requests.len() > 2 * KEPT_REQUESTS {
-            self.settle(KEPT_REQUESTS);
+            self.settle(KEPT_REQUESTS, prices);
         }
     }
 
     /// Adds up all but the latest requests.
-    fn settle(&mut self, keep: usize) {
+    fn settle(&mut self, keep: usize, prices: &Prices) {
         let mut requests: Vec<_> = std::mem::take(&mut self.conversation.requests).into_iter().collect();
         requests.sort_by_key(|(_, request)| std::cmp::Reverse(request.at));
-        requests.drain(keep..).for_each(|(_, request)| self.usage.count(request.tokens, request.cost));
+        requests
+            .drain(keep..)
+            .for_each(|(_, request)| self.usage.count(request.tokens, prices.cost(&request)));
         self.conversation.requests = requests.into_iter().collect();
     }
 }

@@ -1,7 +1,6 @@
 //! Tokens and cost, from the counters that agents store. Nothing is estimated.
 
 mod ledger;
-mod prices;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -11,9 +10,9 @@ use hive_runtime::conversation::Request;
 pub use hive_runtime::event::Tokens;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-pub use prices::{Prices, PricesError};
 
 use crate::history::{History, Millis, Session, canonical};
+pub use crate::prices::Prices;
 pub use crate::tally::Tally;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,9 +100,7 @@ impl<'a> Sums<'a> {
         if self.query.since.is_some_and(|since| request.at < since) {
             return;
         }
-        let priced = request.model.as_ref().and_then(|model| self.query.prices.cost(model, request.tokens));
-        // Agents store a zero for a model whose price they do not know.
-        let cost = request.cost.filter(|cost| *cost > 0.0).or(priced).or(request.cost);
+        let cost = self.query.prices.cost(request);
         let row = match self.query.by {
             By::Model => self.rows.entry((None, request.model.clone())).or_default(),
             By::Day => self.rows.entry((None, day(request.at, &self.query.zone))).or_default(),

@@ -1,4 +1,5 @@
 use hive_config::files::FileError;
+use hive_manifest::prices::Date;
 use hive_manifest::printable;
 use semver::Version;
 
@@ -36,6 +37,10 @@ pub enum CatalogError {
     BadIndex(String),
     #[error("the index has sequence {found}, which is older than {seen}, seen before")]
     Older { found: u64, seen: u64 },
+    #[error("the table of prices is of {found}, which is older than {seen}, seen before")]
+    OlderPrices { found: Date, seen: Date },
+    #[error("the table of prices has no date; begin it with a line such as `date = 2026-03-01`")]
+    UndatedPrices,
     #[error("the index expired at {0}; installed agents keep working")]
     Expired(String),
     #[error("the path {0:?} is outside the plugin, or is not a plain name")]
@@ -70,6 +75,8 @@ impl CatalogError {
             Self::RetiredKey => "retired_key",
             Self::BadIndex(_) => "bad_index",
             Self::Older { .. } => "older_index",
+            Self::OlderPrices { .. } => "older_prices",
+            Self::UndatedPrices => "undated_prices",
             Self::Expired(_) => "expired_index",
             Self::Outside(_) => "path_outside",
             Self::Checksum(_) => "checksum_mismatch",

@@ -36,6 +36,9 @@ pub struct Index {
     /// Detection files.
     #[serde(default)]
     pub rules: Vec<Listed>,
+    /// A table of prices.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prices: Option<Listed>,
 }
 
 /// The root key's word that another key signs the index.
@@ -130,7 +133,9 @@ impl Index {
         if self.serial() < seen.serial() {
             return Err(CatalogError::RetiredKey);
         }
-        if self.serial() > seen.serial() || self.sequence > seen.sequence || self == seen {
+        // A hive that knows of no prices stores an index without them.
+        let is_same = || self == seen || Index { prices: None, ..self.clone() } == *seen;
+        if self.serial() > seen.serial() || self.sequence > seen.sequence || is_same() {
             return Ok(());
         }
         Err(match self.sequence == seen.sequence {
@@ -266,6 +271,10 @@ impl Listed {
     /// Named by its digest, so that a new copy never overwrites one that an older index lists.
     pub(super) fn in_rules(&self) -> String {
         format!("rules/{}/{}", self.sha256, self.path)
+    }
+
+    pub(super) fn in_prices(&self) -> String {
+        format!("prices/{}/{}", self.sha256, self.path)
     }
 }
 

@@ -7,6 +7,7 @@ mod index;
 mod installs;
 mod keys;
 mod offers;
+mod prices;
 mod publish;
 mod reach;
 mod receipt;
@@ -95,7 +96,7 @@ impl<'a> Catalogs<'a> {
         let name = self.free_name(name, &location)?;
         let index = Catalog::last_seen(self.paths, &location, &root)?;
         let index = index.unwrap_or(Index { root, ..Index::default() });
-        let new = Catalog { name, location, index, rules: BTreeMap::new() };
+        let new = Catalog { name, location, index, rules: BTreeMap::new(), prices: None };
         self.take_index(&new, true).inspect_err(|error| {
             // A mistyped address is no news later.
             if !matches!(error, CatalogError::Unreachable { .. } | CatalogError::Missing(_)) {
@@ -157,9 +158,14 @@ impl<'a> Catalogs<'a> {
         })?;
         index.check_follows(&catalog.index)?;
         index.check_fresh()?;
-        // A revocation must not wait for rules that can be withheld, so the index is taken without them.
-        let (rules, fault) = fetch_rules(&fetcher, &index, catalog);
-        let fresh = Catalog { index, rules, ..catalog.clone() };
+        // A revocation must not wait for files that can be withheld, so the index is taken without them.
+        let (rules, mut fault) = fetch_rules(&fetcher, &index, catalog);
+        let fetched = index.prices.as_ref().map(|listed| prices::fetch(&fetcher, listed, catalog));
+        let prices = fetched.transpose().unwrap_or_else(|error| {
+            fault.get_or_insert(error);
+            catalog.prices.clone()
+        });
+        let fresh = Catalog { index, rules, prices, ..catalog.clone() };
 
         let lock = ConfigLock::take(self.paths)?;
         match Catalog::read(self.paths, &catalog.name)? {
@@ -232,7 +238,7 @@ fn fetch_rules(
     fetcher: &Fetcher<'_>,
     index: &Index,
     earlier: &Catalog,
-) -> (BTreeMap<String, stored::RuleFile>, Option<CatalogError>) {
+) -> (BTreeMap<String, stored::ShippedFile>, Option<CatalogError>) {
     if let Err(fault) = index::check_listed(&index.rules) {
         return (earlier.rules.clone(), Some(fault));
     }
@@ -242,13 +248,12 @@ fn fetch_rules(
         let name = listed.path.as_ref();
         parse_detection(&bytes, name).map_err(LoadError::from)?;
         let text = hive_manifest::decode(&bytes, name).map_err(LoadError::from)?;
-        Ok(stored::RuleFile::new(listed, text))
+        Ok(stored::ShippedFile::new(listed, text))
     };
     let (mut rules, mut fault) = (BTreeMap::new(), None);
     for listed in &index.rules {
         let mut file = earlier.rules.get(&listed.path).cloned();
-        if fault.is_none() && !file.as_ref().is_some_and(|it| it.published == listed.sha256 && it.is_intact())
-        {
+        if fault.is_none() && !file.as_ref().is_some_and(|it| it.is_copy_of(listed)) {
             file = fetch(listed).map_err(|error| fault = Some(error)).ok().or(file);
         }
         rules.extend(file.map(|file| (listed.path.clone(), file)));

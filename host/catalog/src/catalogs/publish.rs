@@ -5,12 +5,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use hive_config::files::{self, FileError};
-use hive_manifest::{MANIFEST_NAME, Trust};
+use hive_manifest::prices::PriceTable;
+use hive_manifest::{MANIFEST_NAME, MAX_FILE_BYTES, Trust};
 use jiff::Timestamp;
 use semver::Version;
 
 use super::index::{self, FORMAT, Handover, INDEX, Index, Listed, MAX_INDEX_BYTES, Release, SIGNATURE};
-use super::{CatalogError, ProviderHost, Revocation, SigningKey, keys};
+use super::{CatalogError, ProviderHost, Revocation, SigningKey, keys, prices};
 use crate::{DetectionFile, InstallError, Plugin, Problems};
 
 /// What to add to the catalog in a folder. All that it held before stays.
@@ -23,6 +24,9 @@ pub struct Publication<'a> {
     pub rules: &'a [PathBuf],
     /// Names of detection files to withdraw.
     pub dropped_rules: &'a [String],
+    /// A table of prices, in place of the catalog's.
+    pub prices: Option<&'a Path>,
+    pub drops_prices: bool,
     pub revoked: Vec<Revocation>,
     pub expires: Timestamp,
 }
@@ -54,6 +58,7 @@ impl Publication<'_> {
             listed.push((plugin.agent.id.clone(), version));
         }
         self.add_rules(&mut index, &mut contents)?;
+        self.add_prices(out, &mut index, &mut contents)?;
         self.add_revocations(&mut index)?;
         let text = serde_json::to_vec_pretty(&index).expect("an index is plain data");
         if text.len() as u64 > MAX_INDEX_BYTES {
@@ -128,6 +133,22 @@ impl Publication<'_> {
             index.rules.push(listed);
         }
         index::check_listed(&index.rules)
+    }
+
+    fn add_prices(&self, out: &Path, index: &mut Index, contents: &mut Contents) -> Result<(), CatalogError> {
+        if self.drops_prices && index.prices.take().is_none() {
+            return Err(CatalogError::Request("the catalog has no table of prices".into()));
+        }
+        let Some(file) = self.prices else { return Ok(()) };
+        let date_of = |listed: &Listed| {
+            let earlier = out.join(listed.in_prices());
+            PriceTable::parse(&files::read(&earlier, MAX_FILE_BYTES).ok()?, &earlier).ok()?.date
+        };
+        let bytes = files::read(file, MAX_FILE_BYTES)?;
+        prices::check_follows(&bytes, file, index.prices.as_ref().and_then(date_of))?;
+        let listed = index.prices.insert(Listed::of(crate::prices::NAME, &bytes));
+        contents.push((listed.in_prices(), bytes));
+        Ok(())
     }
 
     fn add_revocations(&self, index: &mut Index) -> Result<(), CatalogError> {

@@ -18,7 +18,7 @@ const MAX_BYTES: usize = 64 << 20;
 
 type ShippedRules = (PathBuf, Parsed<Detection>);
 
-/// One file holds all of it, so that its index and its rules change together.
+/// One file holds all of it, so that its index and its files change together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
     pub name: String,
@@ -26,24 +26,33 @@ pub struct Catalog {
     /// The last one that was accepted. Its `root` is the pinned key.
     pub index: Index,
     /// Its detection files, by name.
-    pub(super) rules: BTreeMap<String, RuleFile>,
+    pub(super) rules: BTreeMap<String, ShippedFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) prices: Option<ShippedFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct RuleFile {
+pub(super) struct ShippedFile {
     /// The digest in the index, which differs from that of `text` if the file had a byte-order mark.
-    pub published: String,
+    published: String,
     sha256: String,
     text: String,
 }
 
-impl RuleFile {
-    pub fn new(listed: &Listed, text: String) -> RuleFile {
-        RuleFile { published: listed.sha256.clone(), sha256: sha256(text.as_bytes()), text }
+impl ShippedFile {
+    pub fn new(listed: &Listed, text: String) -> ShippedFile {
+        ShippedFile { published: listed.sha256.clone(), sha256: sha256(text.as_bytes()), text }
     }
 
-    pub fn is_intact(&self) -> bool {
-        sha256(self.text.as_bytes()) == self.sha256
+    pub fn is_copy_of(&self, listed: &Listed) -> bool {
+        self.published == listed.sha256 && self.checked_text(&listed.path).is_ok()
+    }
+
+    pub fn checked_text(&self, name: &str) -> Result<&str, LoadError> {
+        match sha256(self.text.as_bytes()) == self.sha256 {
+            true => Ok(&self.text),
+            false => Err(LoadError::refused(CatalogError::Checksum(name.to_owned()))),
+        }
     }
 }
 
@@ -85,7 +94,12 @@ impl Catalog {
         for file in files::list(&paths.catalogs()).unwrap_or_default() {
             let Some(name) = files::name_of(&file).strip_suffix(".json").map(str::to_owned) else { continue };
             match Catalog::read(paths, &name) {
-                Ok(catalog) => catalogs.extend(catalog),
+                Ok(catalog) => {
+                    let prices = catalog.as_ref().and_then(|it| it.prices.as_ref());
+                    let altered = prices.and_then(|it| it.checked_text(crate::prices::NAME).err());
+                    failures.extend(altered.map(|error| failure(&subject(&name), file, error)));
+                    catalogs.extend(catalog);
+                }
                 Err(error) => failures.push(failure(&subject(&name), file, error.into())),
             }
         }
@@ -98,7 +112,7 @@ impl Catalog {
 
     /// Keeps its index past its removal, so that adding it again takes no older index or retired key.
     pub(super) fn remember(&self, paths: &Paths, _lock: &ConfigLock) -> Result<(), FileError> {
-        let removed = Catalog { rules: BTreeMap::new(), ..self.clone() };
+        let removed = Catalog { rules: BTreeMap::new(), prices: None, ..self.clone() };
         files::replace(&Catalog::memory(paths, &self.location, &self.index.root), &encode(removed))
     }
 
@@ -114,12 +128,10 @@ impl Catalog {
 
     /// Its detection files, each checked against its digest again.
     pub(crate) fn detections(&self, paths: &Paths) -> Vec<Result<ShippedRules, Box<Failure>>> {
-        let read = |(name, rules): (&String, &RuleFile)| {
+        let read = |(name, rules): (&String, &ShippedFile)| {
             let file = Catalog::file(paths, &self.name).join(name);
-            let parsed = match rules.is_intact() {
-                true => parse_detection(rules.text.as_bytes(), &file).map_err(LoadError::from),
-                false => Err(LoadError::refused(CatalogError::Checksum(name.clone()))),
-            };
+            let parsed =
+                rules.checked_text(name).and_then(|text| Ok(parse_detection(text.as_bytes(), &file)?));
             match parsed {
                 Ok(parsed) => Ok((file, parsed)),
                 Err(error) => Err(Box::new(failure(&subject(&self.name), file, error))),

@@ -8,6 +8,7 @@ use clap::Subcommand;
 use hive_agents::Providers;
 use hive_agents::auto_add::{self, Synced};
 use hive_catalog::catalogs::{BUNDLED, Catalog, CatalogError, Catalogs, Offer, Progress};
+use hive_catalog::manifest::prices::Date;
 use hive_catalog::{Registry, find_on_path};
 use hive_config::Paths;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -140,7 +141,8 @@ fn report(catalogs: &Catalogs<'_>, synced: Synced, mut data: Value, output: Outp
     output.data(data, || if lines.is_empty() { "nothing to add".to_owned() } else { lines.join("\n") })
 }
 
-fn described(Catalog { name, location, index, .. }: &Catalog) -> Value {
+fn described(catalog: &Catalog) -> Value {
+    let Catalog { name, location, index, .. } = catalog;
     json!({
         "name": name,
         "location": location,
@@ -149,14 +151,19 @@ fn described(Catalog { name, location, index, .. }: &Catalog) -> Value {
         "sequence": index.sequence,
         "expires": index.expires,
         "plugins": index.plugins.len(),
+        "prices": catalog.prices_date().map(|date| date.to_string()),
     })
+}
+
+fn holdings(agents: usize, prices: Option<Date>) -> String {
+    format!("{agents} agents{}", prices.map(|date| format!(", prices of {date}")).unwrap_or_default())
 }
 
 fn list(catalogs: &Catalogs<'_>, output: Output) -> Outcome {
     let (count, refusals) = (hive_catalog::bundled().count(), catalogs.refusals());
-    let mut rows = vec![json!({"name": BUNDLED, "plugins": count})];
-    let mut cells =
-        vec![[BUNDLED.to_owned(), format!("{count} agents"), "in the binary".into(), String::new()]];
+    let date = hive_catalog::prices::bundled().date;
+    let mut rows = vec![json!({"name": BUNDLED, "plugins": count, "prices": date.map(|it| it.to_string())})];
+    let mut cells = vec![[BUNDLED.to_owned(), holdings(count, date), "in the binary".into(), String::new()]];
     for catalog in catalogs.list() {
         let Catalog { name, location, index, .. } = &catalog;
         let error = refusals.iter().find(|it| it.catalog == *name && it.id.is_none()).map(|it| &it.reason);
@@ -164,7 +171,12 @@ fn list(catalogs: &Catalogs<'_>, output: Output) -> Outcome {
             Some(error) => format!("REFUSED: {error}"),
             None => format!("signed by {}, expires {}", index.signer(), index.expires),
         };
-        cells.push([name.clone(), format!("{} agents", index.plugins.len()), location.clone(), state]);
+        cells.push([
+            name.clone(),
+            holdings(index.plugins.len(), catalog.prices_date()),
+            location.clone(),
+            state,
+        ]);
         let mut row = described(&catalog);
         row["error"] = json!(error);
         rows.push(row);

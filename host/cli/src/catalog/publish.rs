@@ -49,6 +49,12 @@ pub struct Arguments {
     /// Withdraw a detection file
     #[arg(long, value_name = "NAME.toml")]
     drop_rules: Vec<String>,
+    /// A dated table of models' prices to ship, in place of an earlier one
+    #[arg(long, value_name = "FILE.toml")]
+    prices: Option<PathBuf>,
+    /// Withdraw the table of prices
+    #[arg(long, conflicts_with = "prices")]
+    drop_prices: bool,
 }
 
 impl Keygen {
@@ -70,6 +76,8 @@ impl Arguments {
             plugins: &self.plugins,
             rules: &self.rules,
             dropped_rules: &self.drop_rules,
+            prices: self.prices.as_deref(),
+            drops_prices: self.drop_prices,
             revoked: self.revoke.iter().map(|it| self.revocation(it)).collect::<Result<_, _>>()?,
             expires: self.expires,
         };

@@ -1,5 +1,6 @@
 use clap::Args;
 use hive_agents::history::{Body, Item, Role, Transcript, role_of};
+use hive_agents::usage::Prices;
 use serde_json::{Value, json};
 
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
@@ -18,11 +19,15 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, output: Output) -> Outcome {
         let stored = Stored::open()?;
-        let mut transcript = stored.history().show(stored.agent(&self.agent)?, &self.id)?;
+        let (prices, fault) = Prices::load(&stored.paths);
+        let mut transcript =
+            stored.history().show_with_cost(stored.agent(&self.agent)?, &self.id, &prices)?;
         transcript.items.retain(|item| !matches!(&item.body, Body::Message { role, text, .. } if *role != Role::User && text.trim().is_empty()));
         let cut = transcript.is_cut.then(|| "this is the last 32 MiB of a longer conversation".to_owned());
         let data = if output.json { to_json(&transcript) } else { Value::Null };
-        print_partial(output, data, cut, transcript.gap.as_slice(), || to_text(&transcript))
+        let warnings: Vec<_> =
+            transcript.gap.clone().into_iter().chain(fault.map(|it| it.to_string())).collect();
+        print_partial(output, data, cut, &warnings, || to_text(&transcript))
     }
 }
 

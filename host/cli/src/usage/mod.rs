@@ -1,5 +1,7 @@
 //! `hive usage`: tokens and cost, from the counters that agents have stored.
 
+mod bars;
+
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
@@ -48,11 +50,16 @@ impl Arguments {
             Group::Day => (By::Day, "day"),
         };
         let stored = Stored::open()?;
-        let price_file = Prices::file(&stored.paths);
-        let prices = Prices::load(&price_file).map_err(|error| Failure::new("INVALID", error))?;
+        let (prices, fault) = Prices::load(&stored.paths);
+        fault.map_or(Ok(()), |error| Err(Failure::new("INVALID", error)))?;
         let query = Query { by, since: self.since, zone: jiff::tz::TimeZone::system(), prices };
         let report = stored.history().usage(&stored.agents(self.agent.as_deref())?, &query);
-        let outcome = output.data(to_json(&report, name), || to_text(&report, name));
+        let outcome = output.data(to_json(&report, name), || match by {
+            _ if report.rows.is_empty() && report.missing.is_empty() => "no stored usage".to_owned(),
+            By::Day => bars::draw(&report, bars::width()),
+            _ => full_table(&report, name),
+        });
+        let price_file = hive_catalog::prices::own_file(&stored.paths);
         remarks(&report, &price_file).iter().for_each(|remark| output.remark(remark));
         outcome
     }
@@ -104,10 +111,7 @@ fn to_json(report: &Report, name: &str) -> Value {
     })
 }
 
-fn to_text(report: &Report, name: &str) -> String {
-    if report.rows.is_empty() && report.missing.is_empty() {
-        return "no stored usage".to_owned();
-    }
+fn full_table(report: &Report, name: &str) -> String {
     let label = |row: &Row| match (&row.session, &row.key) {
         (Some(session), _) if session.parent.is_some() => {
             format!("{} {} (sub-agent)", session.agent, session.id)
@@ -119,8 +123,13 @@ fn to_text(report: &Report, name: &str) -> String {
         vec![(name.to_uppercase(), ["INPUT", "CACHED", "CACHE WRITE", "OUTPUT", "COST"].map(String::from))];
     lines.extend(report.rows.iter().map(|row| (label(row), figures::cells(&row.tally, row.missing > 0))));
     lines.push(("total".to_owned(), figures::cells(&report.total, !report.missing.is_empty())));
+    aligned(lines)
+}
+
+/// Each line has a label, and figures that are aligned to the right.
+fn aligned<const N: usize>(lines: Vec<(String, [String; N])>) -> String {
     let width = |column: usize| lines.iter().map(|(_, cells)| cells[column].len()).max().unwrap_or(0);
-    let widths: [usize; 5] = std::array::from_fn(width);
+    let widths: [usize; N] = std::array::from_fn(width);
     table(lines.into_iter().map(|(label, cells)| {
         let aligned: Vec<_> =
             cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
@@ -143,6 +152,7 @@ fn remarks(report: &Report, price_file: &Path) -> Vec<String> {
     if !report.missing.is_empty() || figures::is_cost_partial(&report.total, false) {
         remarks.push("+ marks a figure that leaves something out".to_owned());
     }
+    remarks.extend(report.total.cost_note());
     remarks
 }
 

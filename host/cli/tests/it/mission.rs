@@ -33,6 +33,9 @@ fn running_agents_have_the_figures_of_their_records_and_null_for_the_rest() {
         snapshot("workspace")["summary"],
         json!({"agents": 1, "tokens": tokens, "cost_usd": cost, "burn_usd_per_hour": cost})
     );
+    for report in [snapshot("all"), hive.call("usage.report", json!({}))] {
+        assert_eq!(report["cost_note"], "A subscriber's cost is what the API would have charged.");
+    }
     hive.write("hive/config/prices.toml", "[models");
     assert!(snapshot("all")["warnings"].to_string().contains("prices.toml"));
     refusal(&hive, "mission.snapshot", json!({"workspace": 9}), Code::NotFound);

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::history::{as_recorded, recorded_homes, recorded_tokens, store};
-use crate::support::{Hive, finish};
+use crate::support::{Hive, UserTerminal, finish};
 
 fn reply(id: &str, output: u64) -> Value {
     json!({"type": "reply", "id": id, "text": "né", "input_tokens": 1000, "output_tokens": output})
@@ -169,9 +169,47 @@ fn cost_comes_from_the_users_prices_and_is_marked_when_partial() {
         ("[models.a]\ninput = 1\nouput = 1", "ouput"),
         ("version = 2", "version 2"),
         ("[models]\na = {input = 1, output = 1}\nA = {input = 1, output = 2}", "two prices"),
+        ("[models.a]\ninput = 1\noutput = 1\ntiers = [{input = 2, output = 2}]", "each tier"),
     ] {
         hive.write("hive/config/prices.toml", text);
         let error = hive.run(&["usage"]).json["error"].to_string();
         assert!(error.contains("prices.toml") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn recorded_homes_have_a_cost_with_no_set_up_and_a_scripted_model_has_none() {
+    let mut priced = 0;
+    for (agent, hive, sessions) in recorded_homes() {
+        for row in usage(&hive, &["--by", "model"])["rows"].as_array().unwrap() {
+            let cost = row["cost"].as_f64();
+            assert_eq!(cost.is_none(), row["model"] == "scripted", "{agent} {row}");
+            assert!(cost != Some(0.0) && row["cost_partial"] == false, "{agent} {row}");
+            priced += usize::from(cost.is_some());
+        }
+        let id = &sessions.iter().find(|it| it["usage"]["requests"] != 0).unwrap()["id"];
+        let rows = usage(&hive, &["--by", "session"])["rows"].take();
+        let row = rows.as_array().unwrap().iter().find(|row| row["session"] == *id).unwrap();
+        let shown = hive.ok(&["history", "show", &agent, id.as_str().unwrap()]);
+        assert_eq!(shown["data"]["usage"]["cost"], row["cost"], "{agent}");
+    }
+    assert!(priced >= 3);
+}
+
+#[test]
+fn days_have_bars_in_a_terminal_and_a_pipe_and_a_cost_says_what_it_means() {
+    let hive = Hive::new();
+    store(
+        &hive,
+        "s",
+        "/",
+        1,
+        &[json!({"type": "session", "id": "s", "cwd": "/", "model": "gpt-5"}), reply("a", 1)],
+    );
+    let date = hive_catalog::prices::bundled().date.unwrap();
+    let terminal = UserTerminal::run(&hive, &["usage", "--by", "day"]);
+    let screen = terminal.see(&format!("what the API would have charged. Prices: {date}"));
+    assert_eq!(screen.lines().filter(|line| line.contains('█')).count(), 1, "{screen}");
+    let piped = hive.text(&["usage", "--by", "day"]);
+    assert!(piped.contains('█') && !piped.contains('\x1b'), "{piped}");
 }

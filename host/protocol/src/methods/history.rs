@@ -82,6 +82,8 @@ wire! {
         /// Those that used anything, by falling tokens.
         pub agents: Vec<AgentUsage>,
         pub total: TokenUsage,
+        /// To show beside the costs: what they mean, and the date of the prices. Null if there is no cost.
+        pub cost_note: Option<String>,
         /// Why figures may be too low.
         pub warnings: Vec<String>,
     }

@@ -26,6 +26,8 @@ wire! {
         /// The counters are still being read, so the figures are earlier ones.
         pub refreshing: bool,
         pub summary: MissionSummary,
+        /// To show beside the costs: what they mean, and the date of the prices. Null if there is no cost.
+        pub cost_note: Option<String>,
         pub rows: Vec<MissionRow>,
         pub warnings: Vec<String>,
         pub truncated: bool,

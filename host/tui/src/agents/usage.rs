@@ -9,7 +9,7 @@ use crate::key::{Key, Mouse, MouseKind};
 use crate::screen::{Canvas, Context, Screen};
 use crate::text::{counted, fit, safe};
 use crate::theme::Theme;
-use crate::widgets::row;
+use crate::widgets::{footnote, row};
 
 const SPANS: [u16; 3] = [14, 30, 7];
 const EIGHTHS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
@@ -160,6 +160,7 @@ impl Screen for Usage {
         let mut page = Page::new(theme, area.width);
         match &self.usage {
             Some(Ok(usage)) if !usage.agents.is_empty() => {
+                let area = footnote(canvas, area, usage.cost_note.as_deref());
                 let rows = table(usage, theme, area.width.into());
                 let listed = rows.len().min(usize::from(area.height / 3).max(3)) as u16;
                 let (top, below) = stacked(canvas, area, area.height.saturating_sub(listed + 1));

@@ -13,7 +13,7 @@ use super::{explain, frame, give_way};
 use crate::key::{Key, Mouse};
 use crate::screen::{Canvas, Context, Screen};
 use crate::text::fit;
-use crate::widgets::row;
+use crate::widgets::{footnote, row};
 
 const FIGURES_WIDTH: usize = 38;
 
@@ -70,6 +70,7 @@ impl Screen for Mission {
             Some(Err(why)) => return explain(canvas, area, why),
             None => return explain(canvas, area, "Reading…"),
         };
+        let area = footnote(canvas, area, report.cost_note.as_deref());
         let (theme, width) = (canvas.theme, usize::from(area.width).saturating_sub(FIGURES_WIDTH + 2));
         let heading = format!("{:>7} {:>8} {:>9} {:>10}", "Context", "Tokens", "API cost", "Past hour");
         canvas.render(Line::styled(heading, theme.muted).right_aligned(), row(area, 0));

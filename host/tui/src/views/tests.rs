@@ -125,9 +125,12 @@ fn running_agents_and_their_cost() {
         "tokens": 48200, "cost_usd": 1.5,
     });
     let summary = json!({"agents": 1, "tokens": 48200, "cost_usd": 1.5});
-    let report = json!({"scope": "all", "refreshing": false, "summary": summary, "rows": [agent], "warnings": [], "truncated": false});
-    harness.answer("mission.snapshot", report);
+    let mut report = json!({"scope": "all", "refreshing": false, "summary": summary, "rows": [agent], "warnings": [], "truncated": false});
+    harness.answer("mission.snapshot", report.clone());
     insta::assert_snapshot!("mission", harness.text());
+    report["cost_note"] = json!("As the API charges");
+    harness.keys("r").answer("mission.snapshot", report);
+    assert!(["As the API charges", "In all"].iter().all(|text| harness.text().contains(text)));
 }
 
 #[test]

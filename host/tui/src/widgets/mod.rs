@@ -49,6 +49,15 @@ pub fn row(area: Rect, index: usize) -> Rect {
     Rect { y: y.min(area.bottom()), height: u16::from(y < area.bottom()), ..area }
 }
 
+/// Draws a note, if there is one, on the last row of `area`. Returns what is left.
+pub fn footnote(canvas: &mut Canvas, area: Rect, note: Option<&str>) -> Rect {
+    let Some(note) = note else { return area };
+    let height = area.height.saturating_sub(1);
+    let text = Span::styled(fit(note, area.width.into()), canvas.theme.muted);
+    canvas.render(text, row(area, height.into()));
+    Rect { height, ..area }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,5 +6,6 @@ mod layout;
 mod manifests;
 mod names;
 mod platform;
+mod prices;
 mod product;
 mod web;

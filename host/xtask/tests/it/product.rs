@@ -24,6 +24,7 @@ fn is_product(path: &Path) -> bool {
     !path.starts_with("host/xtask")
         // Generated, and full of other people's names and of digests. The page's sources are checked.
         && !path.starts_with(xtask::web::ASSETS)
+        && !path.starts_with(xtask::prices::FOLDER)
         && !path.ends_with("package-lock.json")
         && !path.iter().any(|part| for_tests.iter().any(|name| part == *name))
 }

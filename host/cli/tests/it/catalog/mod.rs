@@ -4,6 +4,7 @@ mod auto_add;
 mod consent;
 mod installing;
 mod methods;
+mod prices;
 mod publishing;
 mod refusals;
 mod screens;

@@ -75,10 +75,12 @@ impl Handle<Accounts> for MissionSnapshot {
         }
         let refreshing = timeout(PATIENCE, accounts.reading.lock()).await.is_err();
         let (rows, mut room) = (rows(accounts, chosen(accounts, &self)?), Room::of_frame());
+        let summary = summary(&rows);
         Ok(MissionReport {
             scope: self.scope,
             refreshing,
-            summary: summary(&rows),
+            cost_note: summary.spending.cost_usd.and(accounts.latest.borrow().total.cost_note()),
+            summary,
             rows: room.keep(rows),
             warnings: room.keep(accounts.latest.borrow().warnings.iter().cloned()),
             truncated: room.is_exceeded,

@@ -43,7 +43,13 @@ impl Handle<Accounts> for HistoryShow {
     async fn handle(self, accounts: &Rc<Accounts>, call: &impl Caller) -> Result<PastConversation, Error> {
         let (entry, history) =
             (entry_named(accounts, &self.agent)?, accounts.fleet.history(call.environment(self.env)));
-        let transcript = off_the_loop(move || history.show(&entry, &self.id)).await?.map_err(refusal)?;
+        let paths = accounts.fleet.places.paths.clone();
+        let show = move || {
+            let (prices, fault) = Prices::load(&paths);
+            let transcript = history.show_with_cost(&entry, &self.id, &prices)?;
+            Ok((transcript, fault.map(|error| error.to_string())))
+        };
+        let (transcript, fault) = off_the_loop(show).await?.map_err(refusal)?;
         let mut latest = transcript.items.iter().rev().filter_map(message);
         let mut room = Room::of_frame();
         let mut messages = room.keep(latest.by_ref().take(self.limit.unwrap_or(100)));
@@ -52,7 +58,7 @@ impl Handle<Accounts> for HistoryShow {
             more: transcript.is_cut || room.is_exceeded || latest.next().is_some(),
             messages,
             usage: to_wire(transcript.usage),
-            warnings: transcript.missing_usage().map(str::to_owned).into_iter().collect(),
+            warnings: transcript.missing_usage().map(str::to_owned).into_iter().chain(fault).collect(),
             model: transcript.model.clone(),
             session: describe(accounts, transcript.session.clone()),
         })
@@ -80,11 +86,8 @@ fn daily(history: &History, entries: &[Entry], paths: &Paths, count: u16) -> Res
     let days =
         (0..count).rev().map(|ago| Ok(before(ago)?.to_string())).collect::<Result<Vec<_>, jiff::Error>>()?;
     let start = before(count - 1)?.to_zoned_datetime(zone.clone())?.timestamp().as_millisecond();
-    let mut warnings = Vec::new();
-    let prices = Prices::load(&Prices::file(paths)).unwrap_or_else(|error| {
-        warnings.push(error.to_string());
-        Prices::default()
-    });
+    let (prices, fault) = Prices::load(paths);
+    let mut warnings: Vec<_> = fault.iter().map(ToString::to_string).collect();
     let query = Query { by: By::Day, since: Some(Millis(start.try_into().unwrap_or(0))), zone, prices };
     let (mut agents, mut total) = (Vec::new(), Tally::default());
     for entry in entries {
@@ -108,7 +111,7 @@ fn daily(history: &History, entries: &[Entry], paths: &Paths, count: u16) -> Res
         let more = warnings.split_off(MOST_WARNINGS).len();
         warnings.push(format!("{more} more, which `hive usage --json` lists"));
     }
-    Ok(DailyUsage { days, agents, total: to_wire(total), warnings })
+    Ok(DailyUsage { days, agents, total: to_wire(total), cost_note: total.cost_note(), warnings })
 }
 
 fn entry_named(accounts: &Accounts, name: &str) -> Result<Entry, Error> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hive_agents::Providers;
 use hive_agents::history::History;
-use hive_agents::usage::{By, Prices, Query, Report, Tokens};
+use hive_agents::usage::{By, Prices, Query, Report, Tally};
 use hive_catalog::Entry;
 use hive_config::Paths;
 use hive_core::Millis;
@@ -37,6 +37,8 @@ impl Accounts {
 pub struct Figures {
     /// By agent and session.
     pub sessions: HashMap<(String, String), Spending>,
+    /// Of all those sessions.
+    pub total: Tally,
     pub warnings: Vec<String>,
 }
 
@@ -63,10 +65,8 @@ pub async fn read_again(accounts: &Accounts) {
 
 fn read(mut wanted: Vec<Wanted>, providers: &Providers, paths: &Paths) -> Figures {
     let mut figures = Figures::default();
-    let prices = Prices::load(&Prices::file(paths)).unwrap_or_else(|error| {
-        figures.warnings.push(error.to_string());
-        Prices::default()
-    });
+    let (prices, fault) = Prices::load(paths);
+    figures.warnings.extend(fault.map(|error| error.to_string()));
     let mut query = Query { by: By::Session, since: None, zone: TimeZone::UTC, prices };
     // Agents of one kind mostly share a home, so one reading serves all whose sessions it finds.
     while let Some(first) = wanted.pop() {
@@ -83,11 +83,11 @@ fn read(mut wanted: Vec<Wanted>, providers: &Providers, paths: &Paths) -> Figure
         figures.warnings.extend(unread.map(|it| format!("{agent}: {}", it.reason)));
         let mut enter = |session: &str| {
             let Some(spent) = sum(&whole, session) else { return false };
-            let burn = sum(&recent, session).map_or(spent.cost_usd.map(|_| 0.0), |it| it.cost_usd);
-            figures.sessions.insert(
-                (agent.to_owned(), session.to_owned()),
-                Spending { burn_usd_per_hour: burn, ..spent },
-            );
+            let burn = sum(&recent, session).map_or(cost(spent).map(|_| 0.0), cost);
+            let spending =
+                Spending { tokens: Some(spent.size()), cost_usd: cost(spent), burn_usd_per_hour: burn };
+            figures.sessions.insert((agent.to_owned(), session.to_owned()), spending);
+            figures.total.add(spent);
             true
         };
         enter(&first.session);
@@ -96,14 +96,17 @@ fn read(mut wanted: Vec<Wanted>, providers: &Providers, paths: &Paths) -> Figure
     figures
 }
 
-/// Of a session and its sub-agents. A cost is given only if every request has one.
-fn sum(report: &Report, session: &str) -> Option<Spending> {
+/// Of a session and its sub-agents.
+fn sum(report: &Report, session: &str) -> Option<Tally> {
     let is_its_own =
         |it: &hive_agents::history::Session| it.id == session || it.parent.as_deref() == Some(session);
     let rows = report.rows.iter().filter(|row| row.session.as_ref().is_some_and(is_its_own));
-    let tallies: Vec<_> = rows.map(|row| row.tally).filter(|tally| tally.requests > 0).collect();
-    let counts = |Tokens { input, cached, cache_write, output }| [input, cached, cache_write, output];
-    let tokens = tallies.iter().flat_map(|tally| counts(tally.tokens)).reduce(u64::saturating_add)?;
-    let cost_usd = tallies.iter().map(|tally| tally.cost.filter(|_| tally.unpriced == 0)).sum();
-    Some(Spending { tokens: Some(tokens), cost_usd, burn_usd_per_hour: None })
+    let mut sum = Tally::default();
+    rows.for_each(|row| sum.add(row.tally));
+    Some(sum).filter(|sum| sum.requests > 0)
+}
+
+/// Given only if every request has one.
+fn cost(tally: Tally) -> Option<f64> {
+    tally.cost.filter(|_| tally.unpriced == 0)
 }

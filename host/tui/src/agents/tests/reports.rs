@@ -64,8 +64,12 @@ fn usage_charts_all_agents_or_one() {
     assert!(harness.text().contains("wren on 2027-01-09: 400k tokens"), "{}", harness.text());
     survives(&mut harness);
     assert!(harness.keys("w").text().contains("without counters"));
+    let note = "A subscriber's cost is what the API would have charged. Prices: 2026-03-01";
+    let noted = json!({"days": days, "agents": agents, "total": used(1), "cost_note": note, "warnings": []});
+    harness.keys("esc r").answer("usage.report", noted);
+    assert!(harness.text().contains(note), "{}", harness.text());
     let none = json!({"days": [], "agents": [], "total": used(0), "warnings": []});
-    assert_eq!(harness.keys("esc tab").answer("usage.report", none)["days"], 30);
+    assert_eq!(harness.keys("tab").answer("usage.report", none)["days"], 30);
     assert!(harness.text().contains("No agent has recorded"));
 }
 
