@@ -21,7 +21,7 @@ pub fn admit(setup: &Setup, method: &str, mut params: Map<String, Value>) -> Res
             let origin = json!({"cwd": folder(setup, cwd)?, "env": setup.env});
             params.insert("origin".into(), origin);
         }
-        "pane.restart" | "history.list" => {
+        "agent.handoff" | "pane.restart" | "history.list" | "usage.report" => {
             params.insert("env".into(), json!(setup.env));
         }
         "registry.list" | "registry.probe" | "registry.offers" => {

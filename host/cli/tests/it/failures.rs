@@ -38,7 +38,10 @@ fn a_failed_turn_is_done_to_scripts_and_failed_and_first_to_people() {
 fn waits_on_a_stopped_queue_end_at_once_and_it_goes_on_when_resumed() {
     let hive = Hive::new();
     hive.agent("rev");
-    hive.stop_before("rev", "say: next");
+    hive.send("rev", "hang:");
+    hive.send("rev", "say: next");
+    assert_eq!(hive.ok(&["ctl", "stop", "rev"]), json!({"ok": true}));
+    hive.tile("rev", |tile| tile["held"] == true);
     assert!(hive.text(&["ctl", "list"]).contains("queue held"));
 
     let read = hive.run(&["ctl", "read", "rev"]);

@@ -13,7 +13,7 @@ mod why;
 pub use history::History;
 use hive_protocol::methods::{PaneFocus, RegistryList, RegistryProbe};
 use hive_protocol::{PaneId, PaneRef};
-pub use new_agent::NewAgent;
+pub use new_agent::{NewAgent, hand_over};
 pub use settings::Settings;
 pub use standing::Standing;
 pub use usage::Usage;

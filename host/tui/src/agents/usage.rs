@@ -15,7 +15,6 @@ const SPANS: [u16; 3] = [14, 30, 7];
 const EIGHTHS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 const AXIS_WIDTH: u16 = 7;
 const NAME_WIDTH: usize = 12;
-const ON_COST: &str = "A subscriber's cost is what the API would have charged. + or -: no price.";
 
 #[derive(Default)]
 pub struct Usage {
@@ -176,7 +175,6 @@ impl Screen for Usage {
                     let text = format!("{name} on {date}: {tokens} · {requests}{cost}");
                     canvas.render(Span::styled(fit(&text, top.width.into()), theme.heading), row(top, 0));
                 }
-                canvas.render(Span::styled(fit(ON_COST, top.width.into()), theme.muted), row(top, 1));
                 let chart = Rect { y: top.y + 2, height: top.height.saturating_sub(2), ..top };
                 self.bars = draw_chart(canvas, chart, &usage.days, &days, self.days_ago);
                 return self.rows.draw(canvas, below, rows);

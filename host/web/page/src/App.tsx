@@ -9,6 +9,7 @@ import { dismiss, toasts } from "./state/toasts";
 import { connect, link, linkFault } from "./uhp/link";
 import { Confirmation, Dialog } from "./ui/Dialog";
 import { GlyphButton } from "./ui/Glyph";
+import { Usage } from "./usage/Usage";
 
 function Connection() {
   if (link.value === "up" || link.value === "connecting") return null;
@@ -56,6 +57,7 @@ export function App() {
         <Connection />
         {here.page === "pane" && <PaneView key={here.pane} id={here.pane} view={here.view} />}
         {here.page === "overview" && <Overview />}
+        {here.page === "usage" && <Usage />}
         {here.page === "settings" && <Settings />}
       </main>
       {overlay.value === "start" && <Start onClose={closeOverlay} />}

@@ -219,14 +219,6 @@ impl Hive {
         reset * 1000
     }
 
-    /// Leaves the stand-in stopped, with this prompt in its held queue.
-    pub fn stop_before(&self, pane: &str, prompt: &str) {
-        self.send(pane, "hang:");
-        self.send(pane, prompt);
-        self.ok(&["ctl", "stop", pane]);
-        self.tile(pane, |tile| tile["held"] == true);
-    }
-
     /// Every prompt that reached a stand-in's journal.
     pub fn prompts(&self) -> Vec<String> {
         let journals = fs::read_dir(self.path(".acme/sessions")).into_iter().flatten();

@@ -102,9 +102,12 @@ fn one_key_hands_the_work_and_its_queue_to_a_profile() {
     let hive = Hive::new();
     hive.ok(&["agents", "profile", "add", "spare", "--agent", "acme"]);
     hive.agent("rev");
-    hive.stop_before("rev", "say: carried on");
+    hive.limit_usage();
+    hive.run(&["ctl", "send", "rev", "say: one", "--wait"]);
+    hive.send("rev", "say: carried on");
+    std::fs::remove_file(hive.path(".acme/limit")).unwrap();
     let mut terminal = open(&hive);
-    terminal.see("‖ rev");
+    terminal.see("✗ rev");
     command(&mut terminal, "T");
     terminal.see("as spare");
     terminal.press("\r");

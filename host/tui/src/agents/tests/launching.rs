@@ -7,6 +7,17 @@ use crate::agents::{History, NewAgent};
 use crate::testing::{Harness, NOW_MS};
 
 #[test]
+fn a_handoff_offers_the_panes_own_agent_last_and_goes_to_the_new_pane() {
+    let mut harness = Harness::new(crate::screen::Nobody);
+    harness.on_top(|_, context| context.run("hand-over")).answer("registry.list", known());
+    assert_snapshot!("hand_over", harness.text());
+    survives(&mut harness);
+    let asked = harness.keys("enter").answer("agent.handoff", json!({"pane": "7"}));
+    assert_eq!([&asked["pane"], &asked["agent"], &asked["profile"]], ["1", "acme", "work"]);
+    assert_eq!(harness.answer("pane.focus", json!({}))["pane"], "7");
+}
+
+#[test]
 fn a_new_agent_gets_what_was_entered_even_after_a_failure() {
     let mut harness = Harness::new(NewAgent::default());
     harness.answer("registry.list", known());

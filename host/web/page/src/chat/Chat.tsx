@@ -28,7 +28,10 @@ function Turn({ pane, turn }: { pane: PaneSummary; turn: ConversationPage["turn"
       <span class={turn.outcome === "failed" ? "bad" : "muted"}>
         {turn.detail ? `${how}: ${turn.detail}` : `${how}.`}
       </span>
-      {pane.status && <button onClick={() => void command(pane.pane, { type: "continue" })}>Continue</button>}
+      {/* A turn that goes on by itself would be continued twice. */}
+      {pane.status && !pane.resumes_at_ms && (
+        <button onClick={() => void command(pane.pane, { type: "continue" })}>Continue</button>
+      )}
     </p>
   );
 }

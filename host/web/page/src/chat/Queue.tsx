@@ -9,13 +9,13 @@ import { Editor } from "./Editor";
 
 const STATES = { waiting: "Queued", sending: "Sending", in_doubt: "In doubt", failed: "Failed" };
 
-function Entry({ prompt, onEdit }: { prompt: QueuedPrompt; onEdit: () => void }) {
+function Entry({ prompt, isHeld, onEdit }: { prompt: QueuedPrompt; isHeld: boolean; onEdit: () => void }) {
   const { id, text, state, note, cut } = prompt;
   const isStuck = state === "failed" || state === "in_doubt";
   return (
     <li>
       <small class={isStuck ? "bad" : undefined} title={note ?? undefined}>
-        {STATES[state]}
+        {isHeld && state === "waiting" ? "Held" : STATES[state]}
       </small>
       <span class="lines">
         <span class="clip">{text}</span>
@@ -30,7 +30,7 @@ function Entry({ prompt, onEdit }: { prompt: QueuedPrompt; onEdit: () => void })
   );
 }
 
-export function Queue({ pane: { pane, status }, draft }: { pane: PaneSummary; draft: Draft }) {
+export function Queue({ pane: { pane, status, held }, draft }: { pane: PaneSummary; draft: Draft }) {
   const [edited, setEdited] = useState<QueuedPrompt>();
   const { value } = useRead(
     () => call("queue.list", { pane }),
@@ -58,7 +58,7 @@ export function Queue({ pane: { pane, status }, draft }: { pane: PaneSummary; dr
             />
           </li>
         ) : (
-          <Entry key={prompt.id} prompt={prompt} onEdit={() => setEdited(prompt)} />
+          <Entry key={prompt.id} prompt={prompt} isHeld={held} onEdit={() => setEdited(prompt)} />
         ),
       )}
     </ul>

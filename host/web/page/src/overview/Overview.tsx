@@ -1,8 +1,10 @@
 import { useState } from "preact/hooks";
 import { Card } from "../chat/Card";
+import { ResumeQueue } from "../pane/Trouble";
 import { close, spawn } from "../state/actions";
 import { notifies, setNotifies } from "../state/attention";
-import { agentOf, groups, needsPerson, panes, requests } from "../state/hive";
+import { needsPerson } from "../state/condition";
+import { agentOf, groups, panes, requests } from "../state/hive";
 import { overlay } from "../state/keys";
 import { attempt } from "../state/toasts";
 import { call, place } from "../uhp/link";
@@ -11,6 +13,7 @@ import { useRead } from "../uhp/useRead";
 import { AgentIcon } from "../ui/AgentIcon";
 import { moment, shortPath } from "../ui/format";
 import { GlyphButton } from "../ui/Glyph";
+import { Quota } from "../usage/Quota";
 import { PaneRow } from "./PaneRow";
 
 const SESSIONS_SEARCHED = 500;
@@ -96,6 +99,9 @@ export function Overview() {
               <li key={pane.pane}>
                 <div class="closable">
                   <PaneRow pane={pane} />
+                  <span class="wide">
+                    <ResumeQueue pane={pane} />
+                  </span>
                   <GlyphButton name="close" label={`Close ${pane.label}`} onClick={() => void close(pane)} />
                 </div>
                 {requests.value
@@ -108,6 +114,7 @@ export function Overview() {
           </ul>
         </section>
       ))}
+      <Quota />
       <Sessions />
     </div>
   );

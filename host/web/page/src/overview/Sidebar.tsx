@@ -22,6 +22,10 @@ export function Sidebar() {
         ])}
       </div>
       <footer>
+        <a class="button plain" href="#/usage" aria-label="Usage" title="Usage and quota (U)">
+          <Glyph name="chart" />
+          <span class="wide">Usage</span>
+        </a>
         <a class="button plain" href="#/settings" aria-label="Settings" title="Settings (S)">
           <Glyph name="settings" />
           <span class="wide">Settings</span>

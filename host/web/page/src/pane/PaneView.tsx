@@ -1,8 +1,9 @@
 import { useRef, useState } from "preact/hooks";
 import { Chat } from "../chat/Chat";
-import { StatusMark } from "../overview/PaneRow";
+import { ContextMark, StatusMark } from "../overview/PaneRow";
 import { close, switchMode } from "../state/actions";
-import { agentOf, needsPerson, panes, registry } from "../state/hive";
+import { needsPerson } from "../state/condition";
+import { agentOf, panes, registry } from "../state/hive";
 import { viewOf } from "../state/keys";
 import { type View, show } from "../state/route";
 import { attempt } from "../state/toasts";
@@ -11,7 +12,9 @@ import type { PaneSummary } from "../uhp/types";
 import { AgentIcon } from "../ui/AgentIcon";
 import { shortPath } from "../ui/format";
 import { Glyph, GlyphButton } from "../ui/Glyph";
+import { HandOver } from "./HandOver";
 import { Terminal } from "./Terminal";
+import { Trouble } from "./Trouble";
 
 function Move({ pane }: { pane: PaneSummary }) {
   const [busy, setBusy] = useState(false);
@@ -99,7 +102,11 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
           <h1 class="clip">{pane.label}</h1>
           <small class="clip">{facts.filter(Boolean).join(" · ")}</small>
         </div>
+        <span class="wide marks">
+          <ContextMark pane={pane} />
+        </span>
         <StatusMark pane={pane} />
+        {pane.agent && <HandOver pane={pane} />}
         {agent?.can.acp && !pane.exit && <Move pane={pane} />}
         {(view === "chat" ? pane.mode !== "acp" : pane.agent) && (
           <button
@@ -114,6 +121,7 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
         <GlyphButton name="close" label="Close this pane" onClick={() => void close(pane)} />
       </header>
       <Ending pane={pane} view={view} />
+      <Trouble pane={pane} />
       {view === "chat" ? <Chat pane={pane} /> : <Terminal pane={id} life={life} />}
     </>
   );

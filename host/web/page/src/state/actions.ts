@@ -1,10 +1,10 @@
 // Starting, moving and closing agents.
 import { confirm } from "../ui/Dialog";
 import { Refusal, call } from "../uhp/link";
-import type { AgentSpawn, ConversationCommand, PaneMode, PaneSummary } from "../uhp/types";
+import type { AgentHandoff, AgentSpawn, ConversationCommand, PaneMode, PaneSummary } from "../uhp/types";
 import { readPanes } from "./hive";
 import { go, paneAddress, route, show } from "./route";
-import { attempt } from "./toasts";
+import { attempt, complain } from "./toasts";
 
 /** Opens the pane that `start` gives. False if it needs an ACP adapter, and the person declines to fetch it. */
 async function open(
@@ -31,6 +31,14 @@ export function spawn(request: AgentSpawn): Promise<boolean> {
 
 export function switchMode({ pane }: PaneSummary, mode: PaneMode): Promise<boolean> {
   return open((consent) => call("agent.switch", { pane, mode, ...consent }));
+}
+
+export async function handOver(request: AgentHandoff): Promise<void> {
+  await open(async () => {
+    const launched = await call("agent.handoff", request);
+    if (launched.note) complain(launched.note);
+    return launched;
+  });
 }
 
 export async function close({ pane, label, exit }: PaneSummary): Promise<void> {

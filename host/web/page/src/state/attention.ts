@@ -1,7 +1,8 @@
 // Telling the person who waits: the tab's title and the browser's notifications.
 import { effect, signal } from "@preact/signals";
 import { call, link, listen } from "../uhp/link";
-import { needsPerson, panes } from "./hive";
+import { needsPerson } from "./condition";
+import { panes } from "./hive";
 import { go, paneAddress, route } from "./route";
 import { complain } from "./toasts";
 

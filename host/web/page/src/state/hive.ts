@@ -2,6 +2,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { Refusal, call, coalesce, epoch, listen, place } from "../uhp/link";
 import type { ApprovalRequest, KnownAgent, KnownAgents, PaneSummary } from "../uhp/types";
+import { isStuck, needsPerson } from "./condition";
 import { complain } from "./toasts";
 
 /** Undefined until it has been read. */
@@ -37,17 +38,15 @@ export function agentOf(id: string | null): KnownAgent | undefined {
   return registry.value?.agents.find((agent) => agent.id === id);
 }
 
-export function needsPerson(pane: PaneSummary): boolean {
-  return pane.status === "blocked" || pane.status === "done";
-}
-
-/** Those that need a person come first, and of those the one that has been blocked longest. */
+/** Those that need a person come first, and of those the one that has been stuck longest. */
 export const groups = computed(() => {
   const all = panes.value ?? [];
-  const having = (status: PaneSummary["status"]) => all.filter((pane) => pane.status === status);
+  const having = (status: PaneSummary["status"]) =>
+    all.filter((pane) => pane.status === status && !needsPerson(pane));
+  const waiting = all.filter((pane) => needsPerson(pane) && !isStuck(pane));
   const oldestFirst = (a: PaneSummary, b: PaneSummary) => (a.since_ms ?? 0) - (b.since_ms ?? 0);
   return [
-    { title: "Needs you", panes: [...having("blocked").toSorted(oldestFirst), ...having("done")] },
+    { title: "Needs you", panes: [...all.filter(isStuck).toSorted(oldestFirst), ...waiting] },
     { title: "Working", panes: having("working") },
     { title: "Idle", panes: having("idle") },
     { title: "Status unknown", panes: having("unknown") },

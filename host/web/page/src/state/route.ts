@@ -2,12 +2,14 @@
 import { signal } from "@preact/signals";
 
 export type View = "chat" | "terminal";
-export type Route = { page: "overview" | "settings" } | { page: "pane"; pane: string; view?: View };
+export type Route = { page: "overview" | "settings" | "usage" } | { page: "pane"; pane: string; view?: View };
 
 function parse(): Route {
   const [, pane, view] = /^#\/pane\/(\w+)(?:\/(chat|terminal))?$/.exec(location.hash) ?? [];
   if (pane) return { page: "pane", pane, view: view as View | undefined };
-  return { page: location.hash === "#/settings" ? "settings" : "overview" };
+  return {
+    page: (["settings", "usage"] as const).find((page) => location.hash === `#/${page}`) ?? "overview",
+  };
 }
 
 export const route = signal(parse());

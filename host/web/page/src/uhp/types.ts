@@ -1,6 +1,16 @@
 // Generated from the types of host/protocol by `cargo xtask web`.
-// Schema: 8a7db6306d6069b677dc396136a9054a92a53d043a62b394d28af5e5d21e0c9f
+// Schema: caeca3e66fe276cb44938bc18f4a2aecbf2341438e100c940e023dc727795bf4
 
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "PaneRef".
+ */
+export type PaneRef = string;
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "PaneId".
+ */
+export type PaneId = string;
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "PaneMode".
@@ -11,16 +21,6 @@ export type PaneMode = "terminal" | "acp";
  * via the `definition` "AccessLevel".
  */
 export type AccessLevel = "read_only" | "workspace" | "full_access";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "PaneId".
- */
-export type PaneId = string;
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "PaneRef".
- */
-export type PaneRef = string;
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "ApprovalDecision".
@@ -91,6 +91,11 @@ export type Delivery = "started" | "queued" | "entered";
  * via the `definition` "AgentStatus".
  */
 export type AgentStatus = ("idle" | "working" | "blocked" | "done") | "unknown";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Cause".
+ */
+export type Cause = "usage_limit" | "overloaded" | "auth" | "context_full" | "network" | "other";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "QueueState".
@@ -726,6 +731,11 @@ export interface Methods {
    * @minItems 2
    * @maxItems 2
    */
+  "agent.handoff": [AgentHandoff, Launched];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
   "agent.spawn": [AgentSpawn, Launched];
   /**
    * @minItems 2
@@ -826,7 +836,17 @@ export interface Methods {
    * @minItems 2
    * @maxItems 2
    */
+  "queue.resume": [QueueResume, Done];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
   "queue.retry": [QueueRetry, ThePrompt];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "quota.list": [QuotaList, Quotas];
   /**
    * @minItems 2
    * @maxItems 2
@@ -867,6 +887,33 @@ export interface Methods {
    * @maxItems 2
    */
   "registry.review": [RegistryReview, InstallTerms];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "usage.report": [UsageReport, DailyUsage];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "AgentHandoff".
+ */
+export interface AgentHandoff {
+  pane: PaneRef;
+  agent?: string | null;
+  profile?: string | null;
+  name?: string | null;
+  env?: {
+    [k: string]: string;
+  } | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Launched".
+ */
+export interface Launched {
+  pane: PaneId;
+  prompt_id?: string | null;
+  note?: string | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -890,6 +937,7 @@ export interface AgentSpawn {
   worktree?: OwnWorktree | null;
   supervise?: string[];
   access?: AccessLevel | null;
+  on_limit?: string | null;
   idempotency_key?: string | null;
   origin: Origin;
 }
@@ -929,15 +977,6 @@ export interface Origin {
 export interface TerminalSize {
   columns: number;
   rows: number;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Launched".
- */
-export interface Launched {
-  pane: PaneId;
-  prompt_id?: string | null;
-  note?: string | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1329,6 +1368,12 @@ export interface PaneSummary {
   exit: Exit | null;
   note: string | null;
   access: AccessLevel | null;
+  outcome: TurnOutcome | null;
+  cause: Cause | null;
+  detail: string | null;
+  resumes_at_ms: number | null;
+  held: boolean;
+  context: ContextFill | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1346,6 +1391,14 @@ export interface SubagentSummary {
 export interface Exit {
   code: number | null;
   signal: number | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ContextFill".
+ */
+export interface ContextFill {
+  used: number;
+  size: number;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1418,11 +1471,49 @@ export interface Queue {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "QueueResume".
+ */
+export interface QueueResume {
+  pane: PaneRef;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "QueueRetry".
  */
 export interface QueueRetry {
   id: string;
   force?: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "QuotaList".
+ */
+export interface QuotaList {}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Quotas".
+ */
+export interface Quotas {
+  accounts: AccountQuota[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "AccountQuota".
+ */
+export interface AccountQuota {
+  agent: string;
+  profile: string | null;
+  seen_at_ms: number;
+  windows: QuotaWindow[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "QuotaWindow".
+ */
+export interface QuotaWindow {
+  minutes: number;
+  used_percent: number;
+  resets_at_ms: number | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1661,6 +1752,50 @@ export interface InstallTerms {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "UsageReport".
+ */
+export interface UsageReport {
+  days?: number | null;
+  env?: {
+    [k: string]: string;
+  } | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DailyUsage".
+ */
+export interface DailyUsage {
+  days: string[];
+  agents: AgentUsage[];
+  total: TokenUsage;
+  cost_note: string | null;
+  warnings: string[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "AgentUsage".
+ */
+export interface AgentUsage {
+  agent: string;
+  total: TokenUsage;
+  days: TokenUsage[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TokenUsage".
+ */
+export interface TokenUsage {
+  tokens: number;
+  input: number;
+  cached: number;
+  cache_write: number;
+  output: number;
+  requests: number;
+  cost_usd: number | null;
+  unpriced: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "AcceptedReport".
  */
 export interface AcceptedReport {
@@ -1771,6 +1906,10 @@ export interface Notification {
   title: string;
   body: string;
   via: string;
+  cause: Cause | null;
+  detail: string | null;
+  resumes_at_ms: number | null;
+  held: boolean;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1902,6 +2041,7 @@ export interface Task {
   gated_commit: string | null;
   access: AccessLevel | null;
   context: number | null;
+  resumes_at: number | null;
   created: number;
   updated: number;
 }

@@ -15,6 +15,8 @@ const PATHS = {
   copy: "M9 9h10v10H9zM5 15V5h10",
   edit: "M5 19l1-4L16 5l3 3L9 18z",
   swap: "M5 8h14l-4-4M19 16H5l4 4",
+  chart: "M6 19v-7M12 19V5M18 19v-10",
+  onward: "M4 12h11M11 7l5 5-5 5M20 5v14",
   keys: "M3 7h18v11H3zM7 11h.01M12 11h.01M17 11h.01M8 15h8",
 };
 

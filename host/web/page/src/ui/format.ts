@@ -16,3 +16,14 @@ export function moment(ms: number): string {
     ? date.toLocaleTimeString(undefined, { timeStyle: "short" })
     : date.toLocaleDateString(undefined, { day: "numeric", month: "short" });
 }
+
+/** A time of day, with its date unless that is today's. */
+export function timeOf(ms: number): string {
+  const time = new Date(ms).toLocaleTimeString(undefined, { timeStyle: "short" });
+  return moment(ms) === time ? time : `${moment(ms)}, ${time}`;
+}
+
+/** In three digits and a unit, such as 1.25M. */
+export function amount(count: number): string {
+  return count.toLocaleString(undefined, { notation: "compact", maximumSignificantDigits: 3 });
+}
