@@ -45,7 +45,7 @@ fn noted(hive: &Hive, pane: &str, words: &str) -> Value {
 fn meet_limit(hive: &Hive) -> Vec<String> {
     hive.write(".acme/limit", &in_seconds(3600));
     hive.send("old", WORK[0]);
-    hive.explained("old", |it| it["resumes_at_ms"].is_u64());
+    hive.explained("old", |it| it["resumesAt"].is_u64());
     WORK[1..].iter().map(|text| hive.send("old", text)["promptId"].as_str().unwrap().to_owned()).collect()
 }
 
@@ -235,7 +235,7 @@ fn two_accounts_at_their_limits_both_wait() {
     queue_into_limit(&hive);
     hive.ok(&["ctl", "queue", "resume", "old"]);
     noted(&hive, "old", "handed over to pane 2");
-    assert_eq!(hive.explained("2", |it| it["resumes_at_ms"].is_u64())["queued"], 2);
+    assert_eq!(hive.explained("2", |it| it["resumesAt"].is_u64())["queued"], 2);
 
     hive.ok(&[&spawn[..], &["next", "--prompt", "say: more"]].concat());
     assert!(noted(&hive, "next", "at its limit too")["resumesAt"].is_u64());

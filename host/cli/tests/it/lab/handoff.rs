@@ -16,7 +16,7 @@ fn work_goes_from_claude_to_codex_and_back() {
     let meet_limit = |pane: &str, [cut_off, waiting]: [&str; 2]| {
         fs::write("/tmp/limit", in_seconds(3600)).unwrap();
         lab.send(pane, cut_off);
-        lab.explained(pane, |it| it["resumes_at_ms"].is_u64());
+        lab.explained(pane, |it| it["resumesAt"].is_u64());
         assert_eq!(lab.send(pane, waiting)["delivery"], "queued");
         fs::remove_file("/tmp/limit").unwrap();
     };

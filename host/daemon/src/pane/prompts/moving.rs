@@ -61,12 +61,13 @@ impl Pane {
         Ok(())
     }
 
-    /// Shows a note until its agent is in a turn again.
+    /// Shows a note until its agent starts another turn.
     pub fn note_until_next_turn(self: &Rc<Self>, note: String) {
         self.set_note(note.clone());
-        let pane = self.clone();
+        let turns = |state: &PaneState| state.running().map(|it| it.verdict().turns_started);
+        let (pane, before) = (self.clone(), turns(&self.state()));
         self.spawn(async move {
-            if pane.until(None, |state| state.is_busy().then_some(())).await.is_ok() {
+            if pane.until(None, |state| (turns(state) > before).then_some(())).await.is_ok() {
                 pane.update(|state| state.record.note.take_if(|shown| *shown == note));
             }
         });
