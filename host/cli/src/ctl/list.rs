@@ -112,5 +112,6 @@ fn remark(tile: &Value) -> Option<String> {
     let question = tile["question"].as_str().map(|question| shorten(question, QUESTION_COLUMNS));
     let trouble = status_of(tile).and_then(|_| trouble::remark(&trouble::found_in(tile)));
     let exit = Exit::deserialize(&tile["exit"]).ok().map(|exit| exit.to_string());
-    question.or(trouble).or(tile["note"].as_str().map(String::from)).or(exit)
+    let notes: Vec<&str> = [tile["note"].as_str(), trouble.as_deref()].into_iter().flatten().collect();
+    question.or((!notes.is_empty()).then(|| notes.join("; "))).or(exit)
 }

@@ -239,6 +239,7 @@ fn two_accounts_at_their_limits_both_wait() {
 
     hive.ok(&[&spawn[..], &["next", "--prompt", "say: more"]].concat());
     assert!(noted(&hive, "next", "at its limit too")["resumesAt"].is_u64());
+    assert!(hive.text(&["ctl", "list"]).contains("at its limit too, in pane 2; usage limit"));
     assert_eq!(hive.tiles().len(), 3);
 }
 
