@@ -74,7 +74,7 @@ fn a_new_set() {
     record_a_bridge(&hive, &paths, &set.join("bridge"));
     plan_work(&hive);
     die_during_a_launch(&hive);
-    stop_during_a_handoff(&hive);
+    stop_at_a_limit(&hive);
 
     let registry = Registry::load(&paths, None);
     let environment = BTreeMap::from_iter(hive.env.clone());
@@ -183,15 +183,21 @@ fn die_during_a_launch(hive: &Hive) {
     run(hive, "ctl list");
 }
 
-/// The brief asks Git what has changed, and this one never says.
-fn stop_during_a_handoff(hive: &Hive) {
+/// A worker waits for the reset. A handoff is under way: its brief asks Git what has changed, and this one never says.
+fn stop_at_a_limit(hive: &Hive) {
     run(hive, "agents profile add spare --agent acme");
     run(hive, "ctl spawn --agent acme --name spent --on-limit handoff:acme@spare");
     hive.wait("spent", "idle");
+    hive.write(".acme/limit", "4000000000");
+    run(hive, "task add Tidy --prompt tidy");
+    run(hive, "task start t2 --agent acme --access full_access --mode workspace");
+    crate::support::eventually(|| {
+        let task = hive.call("task.get", json!({"id": "t2"}));
+        task["task"]["resumes_at"].as_i64().ok_or(task.to_string())
+    });
     let asked = hive.path("asked");
     let waiting = format!("while kill -0 {}; do sleep 0.1; done", hive.daemon_pid());
     hive.script("git", &format!("touch '{}'; {waiting}", asked.display()));
-    hive.write(".acme/limit", "4000000000");
     hive.send("spent", "say: more");
     hive.explained("spent", |it| it["resumes_at_ms"].is_u64());
     crate::support::eventually(|| asked.exists().then_some(()).ok_or("no handoff has begun".to_owned()));
