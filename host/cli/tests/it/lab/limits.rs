@@ -38,7 +38,7 @@ fn queued_work_outlasts_a_limit_and_a_crash(lab: &Lab) {
     assert_eq!(lab.read("rev"), "hello");
     tile_with(lab, |tile| tile["context"]["used"].as_u64() >= Some(1000));
     eventually(|| match lab.ok(&["quota"]) {
-        quota if quota[0]["windows"][0]["usedPercent"] == 42.0 => Ok(()),
+        quota if quota["data"][0]["windows"][0]["usedPercent"] == 42.0 => Ok(()),
         quota => Err(quota.to_string()),
     });
 
