@@ -93,6 +93,10 @@ impl State {
         }
         let mut claims: Vec<&Claim> =
             self.tracks.values().filter_map(|track| track.claim.as_ref()).filter(stands).collect();
+        // An agent may report a menu as a wait of no known kind.
+        if self.sight.as_ref().is_some_and(|sight| sight.reading.menu) {
+            claims.retain(|claim| claim.dialog.as_ref().is_none_or(|dialog| dialog.kind != WaitKind::Other));
+        }
         claims.sort_by_key(|claim| std::cmp::Reverse((claim.at, claim.source)));
         let first = claims
             .iter()

@@ -315,6 +315,18 @@ fn a_plain_title_or_a_menu_does_not_end_a_turn() {
 }
 
 #[test]
+fn a_menu_that_the_terminal_reports_as_a_wait_leaves_the_turn_ended() {
+    let steps = [
+        start(0, Journal),
+        says(1000, Journal, Signal::TurnEnded(Outcome::Failed)),
+        terminal(1500, Reported::Blocked(WaitKind::Other)),
+        screen(1510, "menu"),
+    ];
+    let verdict = last(&steps);
+    assert_eq!((verdict.status, verdict.outcome, verdict.menu), (Status::Idle, Some(Outcome::Failed), true));
+}
+
+#[test]
 fn a_state_file_that_waits_means_a_menu_unless_a_turn_is_open() {
     let picker = [
         says(0, StateFile, Signal::Idle),

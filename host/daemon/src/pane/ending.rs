@@ -45,6 +45,9 @@ impl Resident {
             return Some(TurnEnd { outcome, failure: None, detail: None });
         }
         let (turn, (failure, detail)) = (self.journalled_turn(), &self.observed.told_failure);
+        // On a busy machine, a late sign of work can count one turn twice. The same words show that it is one.
+        let last = self.observed.conversation.main.turns().next_back();
+        let turn = turn.or(last.filter(|last| detail.is_some() && last.detail == *detail));
         let failure = turn.and_then(|turn| turn.failure).or(*failure);
         let detail = turn.and_then(|turn| turn.detail.as_ref()).or(detail.as_ref());
         Some(TurnEnd { outcome, failure, detail: detail.map(|it| plain::line(it, LONGEST_DETAIL)) })

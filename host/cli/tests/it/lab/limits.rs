@@ -100,7 +100,7 @@ fn claude_keeps_the_users_status_line_with_and_without_an_access_level() {
     let lab = subscriber();
     let line = |command: &str| json!({"statusLine": {"type": "command", "command": command}}).to_string();
     lab.write(".claude/settings.json", &line("grep -o context_window_size"));
-    lab.spawn("one", &["--prompt", "say: hello", "--access", "read-only"]);
+    lab.spawn("one", &["--prompt", "say: hello", "--access", "workspace"]);
     lab.see("one", "context_window_size");
     tile_with(&lab, |tile| tile["context"]["used"] == 1000);
     lab.ok(&["ctl", "close", "one"]);
