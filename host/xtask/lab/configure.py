@@ -45,7 +45,9 @@ def claude() -> dict[str, str]:
         },
     )
     put(HOME / ".claude/settings.json", {"permissions": {"defaultMode": "default"}})
-    return {"ANTHROPIC_BASE_URL": ORIGIN, "ANTHROPIC_API_KEY": API_KEY, "DISABLE_AUTOUPDATER": "1"}
+    # By default it tries a refused key again for minutes.
+    switches = {"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_MAX_RETRIES": "1"}
+    return {"ANTHROPIC_BASE_URL": ORIGIN, "ANTHROPIC_API_KEY": API_KEY} | switches
 
 
 def codex() -> dict[str, str]:
