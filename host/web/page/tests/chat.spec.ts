@@ -33,6 +33,8 @@ test("prompts queue behind a turn, and can be edited and removed", async ({ chat
   await page.keyboard.press("Enter");
   await expect(queued).toHaveText([/changed/, /third/]);
   await chat.press("Stop");
+  await expect(queued).toHaveText([/Held.*changed/, /Held.*third/]);
+  await chat.press("Resume queue");
   await expect(chat.log.locator(".assistant")).toHaveText(["changed", "third"]);
   await expect(queued).toHaveCount(0);
 });
