@@ -11,14 +11,20 @@ def anthropic(cause: str) -> Error:
         "usage_limit": (429, "rate_limit_error", "The usage limit is reached."),
         "overloaded": (529, "overloaded_error", "Overloaded"),
         "auth": (401, "authentication_error", "invalid x-api-key"),
-        "context_full": (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
+        "context_full": (
+            400,
+            "invalid_request_error",
+            "prompt is too long: 1200000 tokens > 1000000 maximum",
+        ),
     }.get(cause, (400, "invalid_request_error", cause or "scripted failure"))
     return status, {"type": "error", "error": {"type": kind, "message": message}}
 
 
 def chat(cause: str) -> Error:
     quota = "You exceeded your current quota, please check your plan and billing details."
-    too_long = "This model's maximum context length is 128000 tokens. Your messages resulted in 130000 tokens."
+    too_long = (
+        "This model's maximum context length is 128000 tokens. Your messages resulted in 130000 tokens."
+    )
     status, kind, code, message = {
         "usage_limit": (429, "insufficient_quota", "insufficient_quota", quota),
         "overloaded": (503, "server_error", "server_is_overloaded", "The server is overloaded."),
