@@ -13,6 +13,8 @@ pub struct DialogKeys {
     pub after_deny: Option<String>,
     /// Phrases of menus that the agent opens by itself when a turn fails.
     pub dismiss: Vec<String>,
+    /// It asks for permission only where its user has set it up to.
+    pub opt_in: bool,
     /// How labels start, each with the keys that pick such a choice.
     pub picks: Vec<(String, Vec<String>)>,
     /// A choice's number picks it at once.
@@ -107,6 +109,7 @@ blocks! {
         "deny"? TEXTS, "The keys that refuse a permission. Escape by default.";
         "afterDeny"? Text, "How the text starts of a dialog that follows a refusal and asks for a note. Enter leaves it empty.";
         "dismiss"? TEXTS, "Phrases of menus that the agent opens by itself when a turn fails. Escape closes one before a prompt is typed.";
+        "optIn"? Boolean, "It asks for permission only where its user has set it up to.";
         "picks"? Dictionary(&TEXTS), "How labels start, each with the keys that pick such a choice.";
         "digits"? Boolean, "A choice's number picks it at once. For lists that show no pointer.";
         "next"? Text, "The key that moves to the next choice. Down by default.";
@@ -150,6 +153,7 @@ impl Default for DialogKeys {
             deny: vec!["escape".to_owned()],
             after_deny: None,
             dismiss: Vec::new(),
+            opt_in: false,
             picks: Vec::new(),
             digits: false,
             next: "down".to_owned(),
@@ -177,6 +181,7 @@ impl DialogKeys {
             deny: listed("deny").unwrap_or(usual.deny),
             after_deny: fields.read("afterDeny", Item::label),
             dismiss: listed("dismiss").unwrap_or_default(),
+            opt_in: fields.read("optIn", Item::boolean).unwrap_or_default(),
             picks: fields.read("picks", |item| item.entries(pick)).unwrap_or_default(),
             digits: fields.read("digits", Item::boolean).unwrap_or_default(),
             next: fields.read("next", Item::label).unwrap_or(usual.next),

@@ -23,11 +23,16 @@ commands:
     lenient: [--also, --mode=edits]
 "#;
 
-/// `wren` and `lark` ask before they act, and `crow` never does. Each shows its arguments, less the prompt.
+/// `wren` and `lark` ask before they act, `rook` if it is set up to, and `crow` never.
+/// Each shows its arguments, less the prompt.
 fn aviary() -> Hive {
     let hive = Hive::empty();
-    for (name, asks) in [("wren", "human"), ("lark", "human"), ("crow", "none")] {
-        hive.write(&format!("{name}/agent.yaml"), &MANIFEST.replace("NAME", name).replace("ASKS", asks));
+    for (name, asks) in [("wren", "human"), ("lark", "human"), ("crow", "none"), ("rook", "human")] {
+        let manifest = MANIFEST.replace("NAME", name).replace("ASKS", asks);
+        hive.write(
+            &format!("{name}/agent.yaml"),
+            &format!("{manifest}dialog: {{optIn: {}}}", name == "rook"),
+        );
         hive.ok(&["agents", "install", "--trust", hive.path(name).to_str().unwrap()]);
         let shown =
             r#"printf '\033[?2004h<'; for it; do case $it in *hive*) ;; *) printf '%s ' "$it";; esac; done"#;
@@ -91,4 +96,5 @@ fn the_access_level_stays_or_narrows() {
     assert_eq!(hand_over(&hive, "--access workspace", "--agent lark"), "<> workspace");
     assert_eq!(hand_over(&hive, "--mode plan", "--agent lark"), "<> read_only");
     assert_eq!(hand_over(&hive, "--access workspace", "--agent crow"), "<> read_only");
+    assert_eq!(hand_over(&hive, "", "--agent rook"), "<> read_only");
 }

@@ -64,8 +64,8 @@ pub fn terms(old: &Giver<'_>, new: &Chosen<'_>) -> Result<Terms, Error> {
     let narrowed = match first(Bearing::Mode) {
         _ if is_same => None,
         Some(mode) => Some(format!("{} runs with {}", giver.id, mode.join(" "))),
-        None if is_unasking || heir.caps.supervise != Supervise::None => None,
-        None => Some(format!("{} asks before it acts, and {} never does", giver.id, heir.id)),
+        None if is_unasking || (heir.caps.supervise != Supervise::None && !heir.dialog.opt_in) => None,
+        None => Some(format!("{} may ask before it acts, and {} does not by default", giver.id, heir.id)),
     };
     if let Some(why) = narrowed.filter(|_| old.access != Some(AccessLevel::ReadOnly)) {
         terms.access = Some(AccessLevel::ReadOnly);
