@@ -199,7 +199,7 @@ fn stop_at_a_limit(hive: &Hive) {
     let waiting = format!("while kill -0 {}; do sleep 0.1; done", hive.daemon_pid());
     hive.script("git", &format!("touch '{}'; {waiting}", asked.display()));
     hive.send("spent", "say: more");
-    hive.explained("spent", |it| it["resumes_at_ms"].is_u64());
+    hive.explained("spent", |it| it["resumesAt"].is_u64());
     crate::support::eventually(|| asked.exists().then_some(()).ok_or("no handoff has begun".to_owned()));
     hive.ok(&["server", "stop"]);
 }
