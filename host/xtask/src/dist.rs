@@ -51,6 +51,8 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
         file.parent().map_or(Ok(()), fs::create_dir_all).map(|()| file)
     };
     fs::copy(&program, place("bin/hive")?)?;
+    fs::copy(program.with_file_name("hive-holder"), place("bin/hive-holder")?)
+        .context("packing hive-holder")?;
     for (shell, path) in COMPLETIONS {
         fs::write(place(path)?, output(Command::new(&program).args(["completions", shell]))?)?;
     }

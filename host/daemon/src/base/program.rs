@@ -10,6 +10,8 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// The first argument that makes the binary a holder.
 pub const HOLDER_ARGUMENT: &str = "holder";
+/// Beside the binary, a holder that takes less memory.
+const HOLDER_PROGRAM: &str = "hive-holder";
 
 pub struct Program {
     /// Where the binary was when the daemon started, for panes to call.
@@ -30,7 +32,8 @@ impl Program {
     }
 
     pub fn holder(&self) -> io::Result<Command> {
-        let mut command = Command::new(own_program()?);
+        let small = self.path.with_file_name(HOLDER_PROGRAM);
+        let mut command = Command::new(if small.is_file() { small } else { own_program()? });
         command.arg0("hive").arg(HOLDER_ARGUMENT).env_clear();
         // A holder needs only what the loader does.
         command.envs(std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"LD_")));

@@ -56,7 +56,7 @@ pub(crate) fn build() -> Result<Vec<Value>> {
         .args(["build", "--release", "--message-format=json-render-diagnostics", "--manifest-path"])
         .arg(crate::workspace().join("Cargo.toml"))
         // With the SDK, dependencies get the features that `cargo build --release` gives them, and are reused.
-        .args(["--package=hive", "--package=xtask", "--package=hive-sdk", "--bin=hive", "--example=xtask"])
+        .args(["--package=hive", "--package=xtask", "--package=hive-sdk", "--bins", "--example=xtask"])
         .stderr(Stdio::inherit())
         .output()
         .context("starting cargo")?;
