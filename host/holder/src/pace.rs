@@ -6,7 +6,7 @@ const INTERVAL_MS: u64 = 10;
 const FLOOD_INTERVAL_MS: u64 = 50;
 /// While output only repeats itself, as a spinner's does. One rate for all would either keep a dialog waiting
 /// behind a spinner, or wake the daemon for every frame.
-const REPEAT_INTERVAL_MS: u64 = 400;
+const REPEAT_INTERVAL_MS: u64 = 1000;
 /// More output than this between two screens is a flood.
 const FLOOD_BYTES: usize = 64 * 1024;
 /// Output repeats if, but for its digits, it equals one of this many that came lately.
@@ -45,7 +45,7 @@ impl Pace {
     }
 
     pub fn note_key(&mut self, now: u64) {
-        self.answering_until = now + ANSWER_MS;
+        (self.recent, self.answering_until) = (Default::default(), now + ANSWER_MS);
     }
 
     pub fn note_screen(&mut self, now: u64) {
@@ -89,19 +89,19 @@ mod tests {
 
     #[test]
     fn a_spinner_is_shown_seldom_and_its_last_frame_too() {
-        assert_eq!(screens(Pace::default(), spinner()), [0, 90, 490, 890]);
+        assert_eq!(screens(Pace::default(), spinner()), [0, 90, 1090]);
     }
 
     #[test]
     fn other_output_does_not_wait_behind_a_spinner_though_it_is_as_long() {
         for other in ["✓ Working 9s", "Allow this now"] {
-            assert_eq!(screens(Pace::default(), spinner().chain([(820, other.into())])), [0, 90, 490, 820]);
+            assert_eq!(screens(Pace::default(), spinner().chain([(820, other.into())])), [0, 90, 820]);
         }
     }
 
     #[test]
     fn a_repeat_goes_at_once_after_a_quiet_spell_or_a_key() {
-        assert_eq!(screens(Pace::default(), [(0, "a"), (450, "a")]), [0, 450]);
+        assert_eq!(screens(Pace::default(), [(0, "a"), (1050, "a")]), [0, 1050]);
         let mut answering = Pace::default();
         answering.note_key(0);
         assert_eq!(screens(answering, [(0, "a"), (50, "a"), (100, "a")]), [0, 50, 100]);

@@ -1,13 +1,14 @@
 //! Questions that only a pane's holder can answer, since it alone keeps styles and scrollback.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 use hive_holder::wire::{Event, Request};
 use hive_protocol::{Code, Error};
 use hive_term::{Capture, CaptureRange, CaptureRequest, HistorySize};
 use tokio::sync::oneshot;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::{HOLDER_PATIENCE, Pane, PaneState};
 use crate::base::clock::is_ahead;
@@ -16,6 +17,7 @@ use crate::base::now;
 const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
 const REFRESH_PATIENCE: Duration = Duration::from_millis(200);
 const BETWEEN_REFRESHES: Duration = Duration::from_millis(100);
+const LOOKS_AT_IDLE: usize = 3;
 /// No holder waits this long to send a screen on which only a spinner has moved. Those of the first release wait 5 s.
 const BETWEEN_ANIMATED_SCREENS: Duration = Duration::from_secs(6);
 
@@ -57,7 +59,19 @@ impl Pane {
         let _ = timeout(REFRESH_PATIENCE, refresh).await;
     }
 
-    /// As [`Pane::until`], for such a reader.
+    /// A holder is slow to send a spinner that comes back after a flicker. So before the screen's `idle` is believed,
+    /// the pane asks.
+    pub(super) fn doubt_idle_screen(self: &Rc<Self>) {
+        let pane = self.clone();
+        self.spawn(async move {
+            for _ in 0..LOOKS_AT_IDLE {
+                sleep(BETWEEN_REFRESHES).await;
+                pane.refresh_screen().await;
+            }
+        });
+    }
+
+    /// As [`Pane::until`], for a reader who cares for every frame.
     pub async fn until_drawn<T>(
         &self,
         deadline: Option<Instant>,
@@ -78,7 +92,7 @@ impl Pane {
         }
     }
 
-    /// After a longer silence, a holder sends a change within 400 ms.
+    /// After a longer silence, a holder sends a change at once.
     fn may_be_animated(&self) -> bool {
         let state = self.state();
         state.exit.is_none()

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_broker::process;
-use hive_core::Millis;
+use hive_core::{Millis, Status};
 use hive_holder::wire::{Event, Request};
 use hive_protocol::methods::{Exit, RootProcess};
 use hive_term::{CaptureRange, CaptureRequest};
@@ -14,7 +14,7 @@ use tokio::task::{AbortHandle, spawn_local};
 use tokio::time::sleep;
 
 use super::link::{HolderEvents, HolderRequests, means_no_holder};
-use super::{HolderProcess, Pane, PaneState};
+use super::{HolderProcess, Pane, PaneState, Resident};
 use crate::base::{contained, now};
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
@@ -130,7 +130,13 @@ impl PaneState {
                     self.after_output(pane, screen.foreground);
                 }
                 if let Some(resident) = &mut self.resident {
+                    let reads = |it: &Resident| it.detector.reading().map(|reading| reading.status);
+                    let before = reads(resident);
                     resident.detector.screen(&self.screen, now());
+                    let (after, believed) = (reads(resident), resident.verdict().status);
+                    if after == Some(Status::Idle) && after != before && believed == Status::Working {
+                        pane.doubt_idle_screen();
+                    }
                 }
             }
             Event::Report(report) => {

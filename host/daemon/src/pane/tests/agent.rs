@@ -58,6 +58,8 @@ pub struct Agent {
     pub folds_enters: usize,
     /// The holder never gets what is sent to it.
     pub loses_input: bool,
+    /// The holder has a screen that it sends only when asked.
+    pub holds_screen_back: bool,
     /// None without a provider.
     pub journal: Option<Vec<Event>>,
     /// What its provider makes of the next hook.
@@ -121,6 +123,9 @@ impl Agent {
                 }
             }
             Request::Capture { id, .. } => {
+                if std::mem::take(&mut self.holds_screen_back) {
+                    self.draw();
+                }
                 let capture = Capture { text: String::new(), lines: 0, truncated: false };
                 self.send(&wire::Event::Captured { id, revision: self.revision, capture });
             }

@@ -33,6 +33,18 @@ async fn a_wait_for_idle_does_not_end_between_two_prompts() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_flicker_ends_no_turn_though_the_holder_keeps_the_next_frame_back() {
+    let rig = Rig::new().await;
+    rig.start_turn("one").await;
+    rig.show(|agent| agent.is_busy = false);
+    rig.pass(0.15).await;
+    rig.agent().is_busy = true;
+    rig.agent().holds_screen_back = true;
+    rig.pass(0.8).await;
+    assert_eq!(rig.pane.state().status(), Some(AgentStatus::Working));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_report_holds_a_prompt_back_across_a_crash_until_it_expires() {
     let mut rig = Rig::new().await;
     let (source, agent, status) = (String::from("script"), String::from("wren"), AgentStatus::Working);
