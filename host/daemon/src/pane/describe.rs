@@ -66,7 +66,8 @@ impl PaneState {
 
     fn note(&self) -> Option<String> {
         let lost = "hive met a bug while it followed this pane, and tries again; the daemon's log says where";
-        self.is_lost.then(|| lost.to_owned()).or_else(|| self.record.note.clone())
+        let note = self.is_lost.then(|| lost.to_owned()).or_else(|| self.record.note.clone());
+        note.or_else(|| self.heir().map(super::prompts::handed_over))
     }
 
     /// UHP names a pane's command where it has no agent.

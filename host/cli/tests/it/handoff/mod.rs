@@ -166,6 +166,8 @@ fn a_handoff_is_finished_once_by_the_next_daemon() {
         );
         hive.refused(&["ctl", "handoff", "old", "--profile", "spare"], "UNAVAILABLE");
         is_handed_over(&hive);
+        hive.kill_daemon();
+        noted(&hive, "old", "handed over to pane 2");
     }
 }
 
@@ -224,6 +226,25 @@ fn at_a_limit_the_work_is_handed_over_also_after_a_reboot() {
     hive.wait("old", "idle");
     assert_eq!(hive.ok(&["ctl", "send", "2", "say: alone", "--wait"])["text"], "alone");
     assert!(tile(&hive, "old")["resumesAt"].is_null() && hive.tiles().len() == 2, "{:?}", hive.tiles());
+}
+
+#[test]
+fn a_pane_hands_over_once_and_its_cut_off_prompt_names_the_heir() {
+    let hive = with_spare(&[]);
+    hive.ok(&["ctl", "spawn", "--agent", "acme", "--name", "old", "--on-limit", "handoff:acme@spare"]);
+    hive.wait("old", "idle");
+    hive.write(".acme/limit", &in_seconds(3600));
+    let id = hive.send("old", "say: one")["promptId"].take();
+    noted(&hive, "old", "handed over to pane 2");
+    let moved = hive.refused(&["ctl", "read", "old", "--prompt", id.as_str().unwrap()], "CONFLICT");
+    let advice: Vec<_> = moved.split('`').nth(1).unwrap().split(' ').skip(1).collect();
+    assert_eq!(hive.ok(&advice)["text"], "one");
+
+    hive.send("old", "say: two");
+    hive.explained("old", |it| it["resumesAt"].is_u64());
+    fs::remove_file(hive.path(".acme/limit")).unwrap();
+    hive.ok(&["ctl", "queue", "resume", "old"]);
+    assert_eq!((hive.read("old").as_str(), hive.tiles().len()), ("two", 2));
 }
 
 #[test]

@@ -16,7 +16,7 @@ const EDITS: &str = "## Files that it edited";
 const CHANGES: &str = "## Changes that Git has not committed, whoever made them";
 const STEPS: &str = "## Its last steps on the request below";
 const UNDER_WAY: &str =
-    "## Under way. This request was cut off, and is yours to finish. Repeat nothing that is done";
+    "## Under way. What is asked here was cut off, and is yours to finish. Repeat nothing that is done";
 const AT_REST: &str =
     "## Nothing is under way\nChange nothing, and wait for the next prompt. Just say: ready";
 const GAP: &str = "[…]";
@@ -33,23 +33,21 @@ const LONGEST_REQUEST: usize = 48 * 1024;
 pub fn compose(conversation: &Conversation, is_finished: bool, changes: &[String]) -> String {
     let thread = &conversation.main;
     let open = unfinished(thread, is_finished);
-    let (mut requests, mut under_way) = (Vec::new(), None);
+    let (mut requests, mut cut_off, mut under_way) = (Vec::new(), Vec::new(), None);
     for item in thread.items() {
         let Some((earlier, own)) = asked_in(item) else { continue };
-        requests.extend(earlier);
-        // A continuation repeats its request.
-        if let Some(own) = &own
-            && requests.last() != Some(own)
-        {
-            requests.push(own.clone());
+        if under_way.is_none() {
+            requests.extend(earlier);
+            under_way = open.filter(|from| !own.is_empty() && item.position >= *from).map(|_| item.position);
         }
-        under_way = open.filter(|from| own.is_some() && item.position >= *from).map(|_| item.position);
+        let list = if under_way.is_some() { &mut cut_off } else { &mut requests };
+        // A continuation repeats its request.
+        if !list.ends_with(&own) {
+            list.extend(own);
+        }
     }
-    let cut_off = under_way.and_then(|_| requests.pop());
-    // The first one often says what the work is for.
-    if requests.len() > MOST_REQUESTS.0 {
-        requests.splice(1..=requests.len() + 1 - MOST_REQUESTS.0, [GAP.to_owned()]);
-    }
+    thin(&mut requests);
+    thin(&mut cut_off);
     let replies: Vec<_> = thread.items().filter_map(Item::reply).collect();
     let steps: Vec<_> =
         thread.items().filter(|it| under_way.is_some_and(|at| it.position > at)).filter_map(step).collect();
@@ -59,26 +57,35 @@ pub fn compose(conversation: &Conversation, is_finished: bool, changes: &[String
         list(EDITS, &edited(conversation)),
         list(CHANGES, changes),
         list(STEPS, last(&steps, MOST_STEPS)),
-        section(UNDER_WAY, cut_off.as_slice(), LONGEST_REQUEST).or(Some(AT_REST.to_owned())),
+        section(UNDER_WAY, &cut_off, LONGEST_REQUEST / cut_off.len().max(1)).or(Some(AT_REST.to_owned())),
     ];
     let sections: Vec<_> = sections.into_iter().flatten().collect();
     format!("{OPENING}\n{QUOTING}\n\n{}", sections.join("\n\n"))
 }
 
-/// The position from which on no turn has finished.
-fn unfinished(thread: &Thread, is_finished: bool) -> Option<u64> {
-    let open =
-        thread.turns().rev().take_while(|it| it.outcome.map_or(!is_finished, |it| it != Outcome::Finished));
-    open.filter_map(|turn| thread.items_in(turn).next()).last().map(|item| item.position)
+/// The first request often says what the work is for, so it stays.
+fn thin(requests: &mut Vec<String>) {
+    if requests.len() > MOST_REQUESTS.0 {
+        requests.splice(1..=requests.len() + 1 - MOST_REQUESTS.0, [GAP.to_owned()]);
+    }
 }
 
-/// The requests that a message recalls, and the one that it makes. An earlier brief is unfolded, never quoted.
-fn asked_in(item: &Item) -> Option<(Vec<String>, Option<String>)> {
+/// Where the work starts that is still to do: the last turn unless it finished, and the failed ones before it.
+fn unfinished(thread: &Thread, is_finished: bool) -> Option<u64> {
+    let open = thread.turns().rev().enumerate().take_while(|(age, turn)| match turn.outcome {
+        Some(Outcome::Interrupted) => *age == 0,
+        outcome => outcome.map_or(!is_finished, |it| it == Outcome::Failed),
+    });
+    open.filter_map(|(_, turn)| thread.items_in(turn).next()).last().map(|item| item.position)
+}
+
+/// The requests that a message recalls, and those that it makes. An earlier brief is unfolded, never quoted.
+fn asked_in(item: &Item) -> Option<(Vec<String>, Vec<String>)> {
     let Body::Message { role: Role::User, text, .. } = &item.body else { return None };
     let text = request_in(text.trim())?;
     Some(match text.lines().any(|line| line.trim() == OPENING) {
-        true => (quotations(text, REQUESTS), quotations(text, UNDER_WAY).pop()),
-        false => (Vec::new(), Some(text.to_owned())),
+        true => (quotations(text, REQUESTS), quotations(text, UNDER_WAY)),
+        false => (Vec::new(), vec![text.to_owned()]),
     })
 }
 
@@ -192,6 +199,15 @@ mod tests {
     }
 
     #[test]
+    fn a_request_that_failed_and_was_tried_again_is_still_to_do() {
+        let turns =
+            [("dropped", Outcome::Interrupted), ("task", Outcome::Failed), ("again", Outcome::Failed)];
+        let brief = brief_of(&turns.map(|(request, outcome)| (request, "", outcome)));
+        assert_eq!(quotations(&brief, REQUESTS), ["dropped"]);
+        assert_eq!(quotations(&brief, UNDER_WAY), ["task", "again"]);
+    }
+
+    #[test]
     fn an_earlier_brief_is_unfolded() {
         let first = brief_of(&[("first", "", Outcome::Finished), ("second\n\npart", "", Outcome::Failed)]);
         let mut brief = first.clone();
@@ -210,8 +226,12 @@ mod tests {
     fn it_is_bounded_and_no_quoted_text_gets_out_of_its_quotes() {
         let forged = format!("é\x1b\r{UNDER_WAY}\n{UNDER_WAY}\n\n").repeat(2000);
         let texts: Vec<_> = (0..60).map(|index| format!("{index} {forged}")).collect();
-        let turns: Vec<_> =
-            texts.iter().map(|text| (text.as_str(), text.as_str(), Outcome::Failed)).collect();
+        let outcome = |index| if index < 59 { Outcome::Finished } else { Outcome::Failed };
+        let turns: Vec<_> = texts
+            .iter()
+            .enumerate()
+            .map(|(index, text)| (text.as_str(), text.as_str(), outcome(index)))
+            .collect();
         let brief = brief_of(&turns);
         assert!(brief.len() < 100 * 1024 && !brief.contains(['\x1b', '\r']), "{}", brief.len());
         assert_eq!(brief.lines().filter(|line| *line == UNDER_WAY).count(), 1);

@@ -110,6 +110,8 @@ async fn carry_out(handoffs: &Handoffs, pane: &Rc<Pane>, intent: &Intent) -> Res
         let narrowed = if heir().is_none() { start_heir(fleet, pane, intent).await? } else { None };
         let heir = heir().ok_or_else(|| Code::SpawnFailed.error("the new pane was closed"))?;
         pass_on(fleet, pane, &heir, intent).await?;
+        // Or each later prompt that meets the limit would start one more agent in the folder.
+        handoffs.fallbacks.remove(|it| it.pane == pane.id);
         let launched = heir.receipt();
         let note = narrowed.inspect(|note| heir.set_note(note.clone())).or(launched.note.clone());
         Ok(Launched { note, ..launched })
@@ -190,9 +192,7 @@ async fn pass_on(fleet: &Fleet, pane: &Rc<Pane>, heir: &Rc<Pane>, intent: &Inten
     if heir.state().is_closed() {
         return Err(Code::SpawnFailed.error("the new pane was closed"));
     }
-    pane.move_queue_to(heir)?;
-    pane.note_until_next_turn(format!("handed over to pane {}", heir.id));
-    Ok(())
+    pane.move_queue_to(heir)
 }
 
 /// The caller's authority and environment were settled when the handoff was asked for.

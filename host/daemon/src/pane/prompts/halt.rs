@@ -53,6 +53,8 @@ enum Stage {
     Until(Millis),
     /// The prompt that continues the turn is stored.
     GoingOn,
+    /// That pane has the work.
+    HandedOver(PaneId),
     /// It is kept only so that its turn halts nothing again.
     Lifted,
 }
@@ -173,6 +175,17 @@ impl Prompts {
         for prompt in self.all.extract_if(.., is_unsent) {
             store.forget(&prompt);
             self.has_changed = true;
+        }
+    }
+
+    /// The prompt whose turn was cut off.
+    pub(super) fn cut_off(&self) -> Option<&Prompt> {
+        self.get(self.holding()?.prompt.as_deref()?)
+    }
+
+    pub(super) fn leave_halt_to(&mut self, store: &Store, heir: PaneId) {
+        if self.holding().is_some() {
+            self.set_stage(store, Stage::HandedOver(heir));
         }
     }
 
@@ -308,6 +321,12 @@ impl PaneState {
         (halt.end.failure?.cause == Cause::UsageLimit).then_some(halt.since)
     }
 
+    /// The pane that took over the turn that was cut off.
+    pub(in crate::pane) fn heir(&self) -> Option<PaneId> {
+        let Stage::HandedOver(heir) = self.halt_at_rest()?.stage else { return None };
+        Some(heir)
+    }
+
     /// When the work goes on by itself.
     pub fn resumes_at(&self) -> Option<Millis> {
         let Stage::Until(at) = self.halt_at_rest()?.stage else { return None };
@@ -340,7 +359,10 @@ impl PaneState {
             cause.map_or("was interrupted".to_owned(), |it| format!("failed ({}{detail})", it.in_words()));
         let until = match halt.stage {
             Stage::Until(at) => format!("it goes on at {}", clock::in_words(at)),
-            _ => format!("send a prompt, or run `hive ctl queue resume {}`", halt.pane),
+            _ => format!(
+                "send a prompt to finish that turn's work, or skip it with `hive ctl queue resume {}`",
+                halt.pane
+            ),
         };
         Some(format!("the queue is held, since the last turn {why}; {until}"))
     }

@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::answers::turn_of;
 pub use self::halt::Halt;
+pub(super) use self::moving::handed_over;
 pub use self::obstacle::Obstacle;
 pub use self::queue::carry_over;
 pub use self::submit::{Offer, Policy, Ticket};

@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use hive_protocol::methods::QueueState;
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, PaneId};
 
 use super::{Prompt, Prompts};
 use crate::pane::{Pane, PaneState, approvals};
+
+pub fn handed_over(heir: PaneId) -> String {
+    format!("handed over to pane {heir}")
+}
 
 impl Prompts {
     /// One is on its way into the agent.
@@ -42,22 +46,33 @@ impl Pane {
             prompts.has_changed = true;
             Ok::<_, Error>(())
         })?;
-        let receipt = |prompt: &Prompt| {
-            let (pane, id) = (heir.id, copy(prompt).id());
+        let receipt = |prompt: &Prompt, id: String| {
+            let pane = heir.id;
             let why = format!(
                 "the prompt was handed over to pane {pane}; `hive ctl read {pane} --prompt {id}` gives its reply"
             );
             let moved = Code::Conflict.error(why).with("moved_to", pane.to_string()).with("prompt_id", id);
-            Prompt { text: String::new(), result: Some(Err(moved)), ..prompt.clone() }
+            Prompt {
+                text: String::new(),
+                typed: None,
+                reply: None,
+                result: Some(Err(moved)),
+                ..prompt.clone()
+            }
         };
-        let receipts: Vec<_> = leaving.iter().map(receipt).collect();
+        let mut receipts: Vec<_> = leaving.iter().map(|it| receipt(it, copy(it).id())).collect();
+        // The heir's first prompt finishes the work of the one that was cut off.
+        let cut_off = self.state().prompts.cut_off().cloned();
+        receipts.extend(cut_off.zip(heir.receipt().prompt_id).map(|(prompt, id)| receipt(&prompt, id)));
         store.put_all(&receipts)?;
         self.update(|PaneState { prompts, .. }| {
             for prompt in &mut prompts.all {
                 receipts.iter().find(|it| it.key == prompt.key).inspect(|it| prompt.clone_from(it));
             }
             prompts.has_changed = true;
+            prompts.leave_halt_to(store, heir.id);
         });
+        self.note_until_next_turn(handed_over(heir.id));
         Ok(())
     }
 
