@@ -305,11 +305,12 @@ fn a_schedule_is_confined_and_one_that_was_denied_its_tool_has_failed() {
     let hive = with_wren();
     // As the real ones do, it records the refusal and exits with 0.
     let journal = r#"said=$(touch made 2>&1) || ok=false; for prompt; do :; done; mkdir -p ~/.acme/sessions
+at=$(date +%s)999
 cat > ~/.acme/sessions/s$$.jsonl <<END
-{"type":"session","id":"s$$","cwd":"$PWD","model":"m","at":1}
-{"type":"prompt","id":"p","text":"$prompt","at":2}
-{"type":"tool","id":"t","command":"touch made","at":3}
-{"type":"result","id":"t","ok":${ok:-true},"output":"$said","at":4}
+{"type":"session","id":"s$$","cwd":"$PWD","model":"m","at":$at}
+{"type":"prompt","id":"p","text":"$prompt","at":$at}
+{"type":"tool","id":"t","command":"touch made","at":$at}
+{"type":"result","id":"t","ok":${ok:-true},"output":"$said","at":$at}
 END"#;
     hive.script("acme", journal);
     let create = "automation create n --every 2h --agent acme --access read_only --prompt first";

@@ -90,6 +90,8 @@ fn stopped_and_failed_turns_say_so_and_queued_prompts_follow() {
     hive.send("tab", "hang:");
     assert_eq!(hive.send("tab", "first line\nsay: next")["delivery"], "queued");
     hive.keys("tab", "Escape");
+    hive.explained("tab", |it| it["held"] == true);
+    hive.ok(&["ctl", "queue", "resume", "tab"]);
     assert_eq!(hive.read("tab"), "next");
     assert_eq!(hive.prompts().last().unwrap(), "first line\nsay: next");
 }

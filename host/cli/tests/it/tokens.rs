@@ -26,7 +26,7 @@ fn scope_of(method: &str) -> &'static str {
         "ping" | "events" | "wait" => "read",
         "terminal" => "terminal",
         "module" => "extensions",
-        "agent" | "conversation" => "agent",
+        "agent" | "conversation" | "quota" => "agent",
         "queue" | "approval" if method != "approval.answer" => "agent",
         "task" | "lease" | "automation" => "orchestration",
         "workspace" | "node" | "tab" | "pane" | "layout" | "search" | "files" | "git" | "mission"

@@ -72,6 +72,8 @@ fn outlasts_a_jump_of(step: i64) {
     set_clock(&hive, 2 * step);
     for name in ["a", "boss"] {
         hive.keys(name, "Escape");
+        hive.explained(name, |it| it["held"] == true);
+        hive.ok(&["ctl", "queue", "resume", name]);
         assert_eq!(hive.read(name), "queued");
     }
 

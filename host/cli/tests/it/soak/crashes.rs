@@ -90,8 +90,8 @@ fn prompt(rig: &Rig, name: &str, over: &AtomicBool) -> Vec<Sent> {
     while !over.load(SeqCst) {
         for left in (0..=dice.below(3)).rev() {
             let verb = match dice.below(8) {
-                0 => "fail:",
-                // Nothing is accepted behind a dialog.
+                // A failure holds what is queued behind it, and nothing is accepted behind a dialog.
+                0 if left == 0 => "fail:",
                 1 | 2 if left == 0 => "run: echo",
                 1..=4 => "slow:",
                 _ => "say:",
