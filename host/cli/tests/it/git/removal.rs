@@ -138,7 +138,9 @@ fn an_agent_or_a_program_at_work_is_ended_only_by_force() {
     hive.ok(&["ctl", "run", "--name", "sh", "--cwd", &folder]);
     hive.see("sh", "ready>");
     hive.send("sh", "\"$HIVE_BIN_PATH\" worktree remove .");
-    eventually(|| if Path::new(&folder).exists() { Err(hive.screen("sh")) } else { Ok(()) });
+    // The removal closes that pane, so its screen may be gone.
+    let screen = || hive.run(&["ctl", "screen", "sh"]).json.to_string();
+    eventually(|| if Path::new(&folder).exists() { Err(screen()) } else { Ok(()) });
 }
 
 #[test]
