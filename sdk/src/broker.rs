@@ -116,7 +116,7 @@ pub trait Files {
     fn find(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial>;
     /// The size and time of one file.
     fn stat(&self, place: &Place) -> Result<Entry, Denial>;
-    /// At most `length` bytes from `offset`.
+    /// At most `length` bytes from `offset`. A file whose name ends in `.zst` is unpacked, here and as a source.
     fn read(&self, place: &Place, offset: u64, length: u32) -> Result<Vec<u8>, Denial>;
     /// The place of an absolute path, such as one found in a record, if the grants cover it.
     fn locate(&self, absolute_path: &str) -> Option<Place>;

@@ -36,9 +36,11 @@ pub fn lines<J: Journal>(
     sink: &mut dyn Sink,
 ) -> Result<Vec<u8>> {
     let mut state = State::<J>::load(state)?;
-    let mut reason = None;
+    let (mut reason, mut has_loss) = (None, false);
     for line in jsonl::lines(batch) {
-        match state.journal.record(&line, source, sink) {
+        let mapped = state.journal.record(&line, source, sink);
+        has_loss |= mapped.is_err() && may_hold_counters(&line);
+        match mapped {
             Ok(()) => state.understood = true,
             Err(error) if !state.understood && state.skipped < FOREIGN_RECORDS => {
                 state.skipped += 1;
@@ -50,8 +52,18 @@ pub fn lines<J: Journal>(
     state.journal.flush(source, sink);
     if let Some(reason) = reason.filter(|_| !state.understood) {
         sink.unreadable(&format!("{} is in an unknown format: {reason}", source.place.path));
+    } else if has_loss {
+        sink.about(None);
+        sink.inherited(false);
+        sink.incomplete(&format!("{} has a record that cannot be read", source.place.path));
     }
     Ok(serde_json::to_vec(&state)?)
+}
+
+/// Agents add kinds of records all the time. Skipping one loses nothing unless it is damaged or speaks of tokens.
+fn may_hold_counters(line: &str) -> bool {
+    ["tokens\"", "Tokens\"", "\"usage"].iter().any(|key| line.contains(key))
+        || jsonl::parse::<serde::de::IgnoredAny>(line).is_err()
 }
 
 pub fn database<J: Journal>(

@@ -117,6 +117,8 @@ pub trait Sink {
 
     /// What one request used. `cost` is in US dollars, and only what the agent stored.
     fn usage(&mut self, request: &str, model: Option<&str>, tokens: Tokens, cost: Option<f64>);
+    /// Comes right after [`usage`](Self::usage): how many of its `cache_write` tokens are kept for an hour.
+    fn cached_for_an_hour(&mut self, _request: &str, _tokens: u64) {}
     /// How much is used of the account's quota for a span of `minutes`. Send only what the agent recorded.
     fn quota(&mut self, _minutes: u32, _used_percent: f64, _resets_at: Option<Millis>) {}
     /// How full the model's context is, in tokens. Send it only where the agent recorded both figures.
@@ -138,4 +140,6 @@ pub trait Sink {
 
     /// The records are in a form that this provider does not know, so counts would mislead.
     fn unreadable(&mut self, reason: &str);
+    /// A part of the session cannot be read, or was never stored, so its counts may be too low.
+    fn incomplete(&mut self, _reason: &str) {}
 }

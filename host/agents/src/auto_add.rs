@@ -88,6 +88,9 @@ fn add(catalogs: &Catalogs<'_>, offer: &Offer, path: &OsStr) -> Result<bool, Str
     if prepared.receipt.signed.as_ref().is_some_and(|signed| signed.release != *release) {
         return Err("its catalog changed meanwhile".to_owned());
     }
+    if !prepared.plugin.agent.runs_on(hive_os::PLATFORM) {
+        return Err(format!("it does not run on {}", hive_os::PLATFORM));
+    }
     // The index does not tell what it could write, or would be given, under an access level.
     let confined = &prepared.plugin.agent.confinement;
     let roots = || release.grants.roots.iter().flat_map(|root| &root.paths);

@@ -1,7 +1,7 @@
 //! Whether a one-shot run failed or was denied a tool. An exit code says neither why nor always that, so its journal
 //! has to tell.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use hive_catalog::Entry;
@@ -13,10 +13,20 @@ use crate::history::{Body, History, Item, Millis, Role, Transcript};
 /// How the kernel's refusal reads, in any agent's output.
 const CONFINED: [&str; 2] = ["read-only file system", "erofs"];
 /// Other runs in the same folder may have ended since.
-const SESSIONS_SEARCHED: usize = 8;
+const SESSIONS_SEARCHED: usize = 64;
 const LONGEST_QUOTE: usize = 200;
 /// Some journals keep whole seconds.
 const ROUNDING: Duration = Duration::from_secs(1);
+
+/// A run that has ended.
+pub struct Run {
+    pub folder: PathBuf,
+    pub prompt: String,
+    /// The id that hive gave its session, if the agent takes one.
+    pub session: Option<String>,
+    pub began: Millis,
+    pub exited_well: bool,
+}
 
 #[derive(Default)]
 pub struct Findings {
@@ -32,28 +42,57 @@ pub struct FailedTurn {
     pub at: Millis,
 }
 
-/// Of the session that `prompt` began in `folder` after `since`.
-pub fn read(history: &History, agent: &Entry, folder: &Path, prompt: &str, since: Millis) -> Findings {
-    let Some(run) = find(history, agent, folder, prompt, since) else { return Findings::default() };
-    let failed = run.last_turn.filter(|turn| turn.outcome == Some(Outcome::Failed)).map(|turn| FailedTurn {
-        failure: turn.failure.unwrap_or_default(),
-        detail: turn.detail,
-        at: run.session.updated,
-    });
-    Findings { failed, denied: denial(agent, run.items) }
+/// Where several sessions could be the run's, only what holds for all of them is told.
+pub fn read(history: &History, agent: &Entry, run: &Run) -> Findings {
+    let sessions = match &run.session {
+        Some(id) => history.show(agent, id).into_iter().collect(),
+        None => candidates(history, agent, run),
+    };
+    let all = sessions.into_iter().map(|session| Findings::of(agent, session));
+    all.reduce(Findings::shared_with).unwrap_or_default()
 }
 
-fn find(history: &History, agent: &Entry, folder: &Path, prompt: &str, since: Millis) -> Option<Transcript> {
-    let sessions = history.list(&[agent], Some(folder), SESSIONS_SEARCHED).items;
-    let is_the_prompt = |item: &Item| {
-        // Some agents put it in quotes, and escape those that it has.
-        let letters = |text: &str| text.chars().filter(|it| it.is_alphanumeric()).collect::<String>();
-        item.at + ROUNDING >= since
-            && matches!(&item.body, Body::Message { role: Role::User, text, .. } if letters(text).contains(&letters(prompt)))
+impl Findings {
+    fn of(agent: &Entry, session: Transcript) -> Findings {
+        let failed = session.last_turn.filter(|turn| turn.outcome == Some(Outcome::Failed));
+        let failed = failed.map(|turn| FailedTurn {
+            failure: turn.failure.unwrap_or_default(),
+            detail: turn.detail,
+            at: session.session.updated,
+        });
+        Findings { failed, denied: denial(agent, session.items) }
+    }
+
+    fn shared_with(self, other: Findings) -> Findings {
+        let cause = other.failed.map(|it| it.failure.cause);
+        Findings {
+            failed: self.failed.filter(|it| Some(it.failure.cause) == cause),
+            denied: self.denied.filter(|_| other.denied.is_some()),
+        }
+    }
+}
+
+/// The sessions that began with its prompt in its folder while it ran, less those that fit it worse than another.
+fn candidates(history: &History, agent: &Entry, run: &Run) -> Vec<Transcript> {
+    // Some agents put a prompt in quotes, and escape those that it has.
+    let letters = |text: &str| text.chars().filter(|it| it.is_alphanumeric()).collect::<String>();
+    let prompt = letters(&run.prompt);
+    let fit = |session: &Transcript| {
+        let asked = session.items.iter().find_map(|item| match &item.body {
+            Body::Message { role: Role::User, text, .. } if item.at + ROUNDING >= run.began => {
+                Some(letters(text)).filter(|asked| asked.contains(&prompt))
+            }
+            _ => None,
+        })?;
+        let outcome = session.last_turn.as_ref().and_then(|turn| turn.outcome);
+        Some((asked == prompt, outcome.is_some(), (outcome == Some(Outcome::Failed)) != run.exited_well))
     };
-    let mut transcripts =
-        sessions.iter().filter(|it| it.updated >= since).filter_map(|it| history.show(agent, &it.id).ok());
-    transcripts.find(|transcript| transcript.items.iter().any(is_the_prompt))
+    let listed = history.list(&[agent], Some(&run.folder), SESSIONS_SEARCHED).items;
+    let recent = listed.iter().filter(|it| it.updated >= run.began);
+    let mut sessions: Vec<_> = recent.filter_map(|it| history.show(agent, &it.id).ok()).collect();
+    let best = sessions.iter().filter_map(fit).max();
+    sessions.retain(|session| best.is_some() && fit(session) == best);
+    sessions
 }
 
 fn denial(agent: &Entry, items: Vec<Item>) -> Option<String> {

@@ -69,7 +69,8 @@ impl Prices {
             (input, Some(price.input)),
             (output, Some(price.output)),
             (cached, price.cached),
-            (cache_write, price.cache_write),
+            (cache_write.saturating_sub(request.cached_for_an_hour), price.cache_write),
+            (request.cached_for_an_hour, price.cache_write_1h.or(price.cache_write)),
         ];
         let used = parts.into_iter().filter(|(count, _)| *count > 0);
         let costs = used.map(|(count, rate)| Some(count as f64 * rate?.0 / 1e6));
@@ -125,7 +126,7 @@ mod tests {
 
     fn request(model: &str, [input, cached, cache_write, output]: [u64; 4]) -> Request {
         let tokens = Tokens { input, cached, cache_write, output };
-        Request { subagent: None, at: Millis(0), model: Some(model.to_owned()), tokens, cost: None }
+        Request { model: Some(model.to_owned()), tokens, ..Request::default() }
     }
 
     /// In millionths of a dollar.
@@ -159,6 +160,15 @@ mod tests {
         assert_eq!(cost(&prices, &request("long", [101, 800, 100, 1])), Some(202 + 800 + 400 + 20));
         let at = |time| cost(&prices, &Request { at: Millis(time), ..request("long", [2000, 0, 0, 0]) });
         assert_eq!([at(2 * DAY_MS - 1), at(2 * DAY_MS)], [Some(4000), Some(14_000)]);
+    }
+
+    #[test]
+    fn what_is_cached_for_an_hour_has_its_own_rate() {
+        let of = |model| Request { cached_for_an_hour: 60, ..request(model, [0, 0, 100, 0]) };
+        let prices = tables("models.own = {input = 1, output = 1, cache-write = 2, cache-write-1h = 5}");
+        assert_eq!([cost(&prices, &of("own")), cost(&prices, &of("long"))], [Some(80 + 300), Some(200)]);
+        let bundled = Prices::of(vec![prices::bundled()]);
+        assert_eq!(cost(&bundled, &of("claude-haiku-4-5")), Some(50 + 120));
     }
 
     #[test]

@@ -1,9 +1,10 @@
 //! Reading one session's sources through its provider, each from where it was left.
 
-use hive_broker::follow::{self, Cursor};
+use hive_broker::follow::{Cursor, Unpacking};
 use hive_broker::{Denial, Files, Place};
 use hive_runtime::event::Event;
 use hive_runtime::{Fault, Format, Sandbox, Source};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 /// A provider that traps on more records than this in one session is broken, not unlucky.
@@ -13,6 +14,13 @@ pub struct SessionReader {
     pub session: String,
     tracks: Vec<Track>,
     traps: u32,
+    unpacking: Unpacking,
+    /// Nobody waits for more, so a last record counts without its line feed.
+    is_stored: bool,
+    /// Its sources changed so that what was told of them is void.
+    is_outdated: bool,
+    /// A stored journal that ends within a record.
+    pub cut_short: Option<Place>,
 }
 
 /// How far each source has been read, for a later run to go on from.
@@ -33,7 +41,7 @@ pub enum Step {
     Events(Vec<Event>),
     /// A journal was cut or replaced, so everything is read again.
     StartedOver,
-    /// A record made the provider trap, and is left out.
+    /// A record was too long or made the provider trap, and is left out.
     Skipped(Fault),
     CaughtUp,
 }
@@ -44,6 +52,8 @@ pub enum ReadError {
     Provider(#[from] Fault),
     #[error("the journal cannot be read: {0}")]
     Journal(#[from] Denial),
+    #[error("{} ends in the middle of a record", .0.path)]
+    CutShort(Place),
 }
 
 impl Bookmark {
@@ -60,11 +70,13 @@ impl Track {
 
 impl SessionReader {
     pub fn new(session: String) -> SessionReader {
-        SessionReader { session, tracks: Vec::new(), traps: 0 }
+        let (tracks, traps, unpacking, is_stored, is_outdated, cut_short) = Default::default();
+        SessionReader { session, tracks, traps, unpacking, is_stored, is_outdated, cut_short }
     }
 
     pub fn over(session: String, sources: impl IntoIterator<Item = Source>) -> SessionReader {
-        SessionReader { tracks: sources.into_iter().map(Track::new).collect(), ..SessionReader::new(session) }
+        let tracks = sources.into_iter().map(Track::new).collect();
+        SessionReader { tracks, is_stored: true, ..SessionReader::new(session) }
     }
 
     pub fn bookmark(&self) -> Bookmark {
@@ -88,6 +100,9 @@ impl SessionReader {
         hint: Option<&str>,
     ) -> Result<Vec<(String, String)>, Fault> {
         let answer = sandbox.sources(&self.session, hint)?;
+        if self.has_moved(&answer.value) {
+            (self.tracks, self.is_outdated) = (Vec::new(), true);
+        }
         for source in answer.value {
             let is_same = |track: &&mut Track| {
                 track.source.place == source.place && track.source.subagent == source.subagent
@@ -98,6 +113,14 @@ impl SessionReader {
             }
         }
         Ok(answer.watches)
+    }
+
+    /// Whether the session has a new journal that replaces an earlier one, or changes how that is read.
+    fn has_moved(&self, sources: &[Source]) -> bool {
+        let known = || self.tracks.iter().map(|track| &track.source).filter(|it| it.subagent.is_none());
+        let is_new =
+            |source: &Source| source.subagent.is_none() && known().all(|it| it.place != source.place);
+        sources.iter().any(is_new) && known().any(|source| !sources.contains(source))
     }
 
     /// Another try would trap on the same record again.
@@ -116,6 +139,9 @@ impl SessionReader {
 
     /// Reads one bounded batch.
     pub fn step(&mut self, sandbox: &mut Sandbox, files: &Files) -> Result<Vec<Step>, ReadError> {
+        if std::mem::take(&mut self.is_outdated) {
+            return Ok(vec![Step::StartedOver]);
+        }
         let Some(track) = self.tracks.iter_mut().find(|track| track.is_due) else {
             return Ok(vec![Step::CaughtUp]);
         };
@@ -125,7 +151,7 @@ impl SessionReader {
             return Ok(vec![Step::Events(answer.events)]);
         }
         let mut cursor = track.cursor.clone();
-        let batch = match follow::next_batch(files, &track.source.place, &mut cursor) {
+        let batch = match self.unpacking.next_batch(files, &track.source.place, &mut cursor) {
             Err(Denial::Missing) => {
                 track.is_due = false;
                 return Ok(Vec::new());
@@ -144,8 +170,17 @@ impl SessionReader {
             traps: &mut self.traps,
         };
         mapping.map(&batch.lines)?;
-        // Only a batch that was mapped counts as read.
-        let Mapping { state, steps, .. } = mapping;
+        // Only a batch that was mapped counts as read. An unfinished line is read again, with what it gains.
+        let state = mapping.state.clone();
+        let last = batch.unfinished.trim_ascii();
+        if self.is_stored && last.starts_with(b"{") {
+            match serde_json::from_slice::<IgnoredAny>(last) {
+                Ok(_) => mapping.map(&[last, b"\n"].concat())?,
+                Err(_) => self.cut_short = Some(track.source.place.clone()),
+            }
+        }
+        let mut steps = mapping.steps;
+        steps.extend(batch.skipped.then(|| Step::Skipped(Fault::OverLimit("a record is too long".into()))));
         (track.cursor, track.state, track.is_due) = (cursor, state, batch.more);
         Ok(steps)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use cap_std::fs::Metadata;
@@ -12,9 +12,10 @@ use hive_core::grants::Grants;
 
 use crate::pattern::Pattern;
 use crate::root::{Access, Root, Visitor};
-use crate::{Denial, Entry, Place, Value, database};
+use crate::{Denial, Entry, Place, Value, database, packed};
 
 const MAX_FOUND: usize = 250_000;
+const MOST_PASSED_OVER: usize = 1000;
 const MAX_READ: usize = 16 << 20;
 
 /// All that one provider may see for one agent. It holds nothing open, and clones are cheap.
@@ -22,6 +23,7 @@ const MAX_READ: usize = 16 << 20;
 pub struct Files {
     roots: Arc<[Arc<Root>]>,
     variables: Arc<BTreeMap<String, Option<String>>>,
+    passed_over: Arc<Mutex<BTreeMap<Place, Denial>>>,
 }
 
 impl Files {
@@ -30,6 +32,7 @@ impl Files {
         Files {
             roots: grants.roots.iter().map(|grant| Arc::new(Root::new(grant, env))).collect(),
             variables: Arc::new(variables.collect()),
+            passed_over: Arc::default(),
         }
     }
 
@@ -40,13 +43,18 @@ impl Files {
 
     /// The granted files and databases that match, in name order. A root that does not exist has none.
     pub fn find(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
-        let mut found = Found { root, entries: Vec::new() };
+        let mut found = Found { root, entries: Vec::new(), passed_over: &self.passed_over };
         match self.root(root)?.walk(&Pattern::parse(pattern)?, &mut found) {
             Ok(()) | Err(Denial::Missing) => {}
             Err(denial) => return Err(denial),
         }
         found.entries.sort_unstable_by(|a, b| a.place.path.cmp(&b.place.path));
         Ok(found.entries)
+    }
+
+    /// What [`Files::find`] has met and could not look at, in this and its clones, each with the reason.
+    pub fn take_passed_over(&self) -> BTreeMap<Place, Denial> {
+        std::mem::take(&mut self.passed_over.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn stat(&self, place: &Place) -> Result<Entry, Denial> {
@@ -57,6 +65,9 @@ impl Files {
     /// At most `length` bytes from `offset`. Fewer means that the file ends there.
     pub fn read(&self, place: &Place, offset: u64, length: u32) -> Result<Vec<u8>, Denial> {
         let file = self.open(place)?;
+        if packed::is_packed(place) {
+            return read_packed(file, offset, length);
+        }
         let length = file.metadata()?.len().saturating_sub(offset).min(length.into()) as usize;
         if length > MAX_READ {
             return Err(Denial::Limit(format!("one read gives at most {MAX_READ} bytes")));
@@ -112,6 +123,17 @@ impl Files {
     }
 }
 
+fn read_packed(file: File, offset: u64, length: u32) -> Result<Vec<u8>, Denial> {
+    if offset.saturating_add(length.into()) > MAX_READ as u64 {
+        return Err(Denial::Limit(format!(
+            "a read stays within the first {MAX_READ} bytes of a compressed file"
+        )));
+    }
+    let mut bytes = Vec::new();
+    packed::unpack(file, offset)?.take(length.into()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 pub(crate) fn read_range(mut file: &File, offset: u64, length: usize) -> Result<Vec<u8>, Denial> {
     let mut bytes = Vec::with_capacity(length);
     if length > 0 {
@@ -129,6 +151,7 @@ fn entry(place: Place, metadata: &Metadata) -> Entry {
 struct Found<'a> {
     root: &'a str,
     entries: Vec<Entry>,
+    passed_over: &'a Mutex<BTreeMap<Place, Denial>>,
 }
 
 impl Visitor for Found<'_> {
@@ -138,5 +161,12 @@ impl Visitor for Found<'_> {
         }
         self.entries.push(entry(Place::new(self.root, path), metadata));
         Ok(())
+    }
+
+    fn passed_over(&mut self, path: String, why: Denial) {
+        let mut all = self.passed_over.lock().unwrap_or_else(PoisonError::into_inner);
+        if all.len() < MOST_PASSED_OVER {
+            all.insert(Place::new(self.root, path), why);
+        }
     }
 }

@@ -1,12 +1,14 @@
 //! Reads a growing journal in batches of whole lines.
 
 use std::fs::File;
+use std::io::{BufRead, Read};
 use std::os::unix::fs::MetadataExt;
 
 use memchr::{memchr, memrchr};
 use serde::{Deserialize, Serialize};
 
 use crate::files::read_range;
+use crate::packed::{self, Unpacked};
 use crate::{Denial, Files, Place};
 
 const BATCH: usize = 256 << 10;
@@ -22,7 +24,13 @@ pub struct Cursor {
     fingerprint: u64,
     /// `offset` is inside a record that is too long.
     skipping: bool,
+    /// A compressed file was read to its end.
+    is_unpacked: bool,
 }
+
+/// Where the last batch of a compressed file ended, so that the next need not unpack all before it again.
+#[derive(Default)]
+pub struct Unpacking(Option<(Cursor, Unpacked)>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Batch {
@@ -32,12 +40,57 @@ pub struct Batch {
     pub restarted: bool,
     /// Call again without waiting for a change.
     pub more: bool,
+    /// A record was left out for its length.
+    pub skipped: bool,
+    /// The file's last line, if it has no line feed yet.
+    pub unfinished: Vec<u8>,
 }
 
 /// The next lines: up to 256 KiB of them, or one longer record. Records over 8 MiB are skipped, and a
 /// line waits for its line feed. An error leaves the cursor as it was.
 pub fn next_batch(files: &Files, place: &Place, cursor: &mut Cursor) -> Result<Batch, Denial> {
-    let file = files.open(place)?;
+    Unpacking::default().next_batch(files, place, cursor)
+}
+
+impl Unpacking {
+    /// As [`next_batch`].
+    pub fn next_batch(&mut self, files: &Files, place: &Place, cursor: &mut Cursor) -> Result<Batch, Denial> {
+        let file = files.open(place)?;
+        if packed::is_packed(place) { self.packed_batch(file, cursor) } else { plain_batch(file, cursor) }
+    }
+
+    /// A compressed file does not grow: any change replaces it.
+    fn packed_batch(&mut self, file: File, cursor: &mut Cursor) -> Result<Batch, Denial> {
+        let metadata = file.metadata()?;
+        let (inode, fingerprint) = (metadata.ino(), fingerprint(&file, metadata.len())?);
+        let is_same = (inode, fingerprint) == (cursor.inode, cursor.fingerprint);
+        let mut batch = Batch { restarted: cursor.offset > 0 && !is_same, ..Batch::default() };
+        if is_same && cursor.is_unpacked {
+            return Ok(batch);
+        }
+        let mut offset = if is_same { cursor.offset } else { 0 };
+        let mut bytes = match self.0.take() {
+            Some((ended, bytes)) if is_same && ended == *cursor => bytes,
+            _ => packed::unpack(file, offset)?,
+        };
+        while batch.lines.len() < BATCH && !batch.skipped && !bytes.fill_buf()?.is_empty() {
+            let mut line = Vec::new();
+            offset += bytes.by_ref().take(MAX_RECORD as u64).read_until(b'\n', &mut line)? as u64;
+            if line.len() == MAX_RECORD && !line.ends_with(b"\n") {
+                offset += bytes.skip_until(b'\n')? as u64;
+                batch.skipped = true;
+            } else {
+                batch.lines.extend(line.strip_suffix(b"\n").unwrap_or(&line).iter().chain(b"\n"));
+            }
+        }
+        batch.more = !bytes.fill_buf()?.is_empty();
+        *cursor = Cursor { offset, inode, fingerprint, skipping: false, is_unpacked: !batch.more };
+        self.0 = batch.more.then(|| (cursor.clone(), bytes));
+        Ok(batch)
+    }
+}
+
+fn plain_batch(file: File, cursor: &mut Cursor) -> Result<Batch, Denial> {
     let metadata = file.metadata()?;
     let (size, inode) = (metadata.len(), metadata.ino());
     let restarted = cursor.offset > 0
@@ -70,14 +123,16 @@ pub fn next_batch(files: &Files, place: &Place, cursor: &mut Cursor) -> Result<B
         None => 0,
     };
     let more = consumed > 0 && (read_to < size || memchr(b'\n', &lines[consumed..]).is_some());
+    let unfinished = if more || skip { Vec::new() } else { lines[consumed..].to_vec() };
     lines.truncate(if skip { 0 } else { consumed });
 
     if consumed > 0 || restarted {
         let offset = start + consumed as u64;
         let skipping = skip && first_end.is_none();
-        *cursor = Cursor { offset, inode, fingerprint: fingerprint(&file, offset)?, skipping };
+        *cursor =
+            Cursor { offset, inode, fingerprint: fingerprint(&file, offset)?, skipping, is_unpacked: false };
     }
-    Ok(Batch { lines, restarted, more })
+    Ok(Batch { lines, restarted, more, skipped: skip && !was_skipping, unfinished })
 }
 
 /// FNV-1a, because cursors are stored and the standard hasher may change between releases.

@@ -4,6 +4,8 @@
 mod database;
 mod files;
 pub mod follow;
+mod location;
+mod packed;
 mod pattern;
 pub mod process;
 mod root;
@@ -11,5 +13,5 @@ mod types;
 pub mod watch;
 
 pub use files::Files;
-pub use root::{expand, without_links};
+pub use location::{expand, without_links};
 pub use types::{Denial, Entry, Place, Value};

@@ -10,10 +10,10 @@ use hive_core::grants::RootGrant;
 use rustix::fs::{Mode, OFlags, openat};
 
 use crate::Denial;
+use crate::location::{self, without_links};
 use crate::pattern::{MAX_DEPTH, Pattern, check_relative};
 
 const MAX_VISITED: usize = 2_000_000;
-const MAX_LINKS: usize = 16;
 
 /// The files in which SQLite keeps parts of a database.
 pub(crate) const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
@@ -36,15 +36,20 @@ pub(crate) struct Root {
 impl Root {
     /// A malformed pattern grants nothing.
     pub fn new(grant: &RootGrant, env: &BTreeMap<String, String>) -> Root {
-        let databases = grant.databases.iter();
-        Root {
-            name: grant.name.clone(),
-            location: grant.paths.iter().find_map(|path| expand(path, env)).filter(|path| path.is_absolute()),
-            files: grant.files.iter().filter_map(|file| Pattern::parse(file).ok()).collect(),
-            databases: databases
-                .filter_map(|database| Some((Pattern::parse(&database.file).ok()?, database.tables.clone())))
-                .collect(),
+        let (mut location, mut databases) = (location::of_root(&grant.paths, env), Vec::new());
+        for database in &grant.databases {
+            let pattern = match database.variable() {
+                Some(variable) => {
+                    let file = location.and_then(|folder| location::of_file(variable, &folder, env));
+                    location = file.as_deref().and_then(Path::parent).map(Path::to_owned);
+                    file.and_then(|file| Pattern::exactly(file.file_name()?.to_str()?).ok())
+                }
+                None => Pattern::parse(&database.file).ok(),
+            };
+            databases.extend(pattern.map(|pattern| (pattern, database.tables.clone())));
         }
+        let files = grant.files.iter().filter_map(|file| Pattern::parse(file).ok()).collect();
+        Root { name: grant.name.clone(), location, files, databases }
     }
 
     pub fn allows(&self, path: &str, access: Access) -> bool {
@@ -138,6 +143,9 @@ pub(crate) trait Visitor {
     fn file(&mut self, _path: String, _metadata: &Metadata) -> Result<(), Denial> {
         Ok(())
     }
+
+    /// Something is there that may hold matches, and cannot be looked at.
+    fn passed_over(&mut self, _path: String, _why: Denial) {}
 }
 
 struct Walk<'a> {
@@ -177,10 +185,11 @@ impl Walk<'_> {
         if !wanted_file && !wanted_folder {
             return Ok(());
         }
-        let Some(metadata) = if_readable(dir.symlink_metadata(name))? else { return Ok(()) };
+        let Some(metadata) = self.if_readable(&path, dir.symlink_metadata(name))? else { return Ok(()) };
         if wanted_folder && metadata.is_dir() {
             let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-            if let Some(folder) = if_readable(openat(dir, name, flags, Mode::empty()).map_err(Into::into))? {
+            let opened = openat(dir, name, flags, Mode::empty()).map_err(Into::into);
+            if let Some(folder) = self.if_readable(&path, opened)? {
                 return match self.folder(&Dir::from_std_file(folder.into()), &path) {
                     Err(Denial::Missing) => Ok(()),
                     other => other,
@@ -188,51 +197,40 @@ impl Walk<'_> {
             }
         } else if wanted_file && metadata.is_file() {
             self.visitor.file(path, &metadata)?;
-        } else if wanted_file && let Ok(target) = self.root.resolve(&path, Access::Facts) {
-            self.visitor.file(path, &target.metadata)?;
+        } else if wanted_file {
+            match self.root.resolve(&path, Access::Facts) {
+                Ok(target) => self.visitor.file(path, &target.metadata)?,
+                Err(Denial::Missing) => {}
+                Err(why) => self.visitor.passed_over(path, why),
+            }
+        } else if metadata.is_symlink() && self.leads_elsewhere(&path) {
+            self.visitor.passed_over(path, Denial::NotGranted("a link to a folder elsewhere".into()));
         }
         Ok(())
     }
-}
 
-/// One entry that has just gone, or that belongs to another user, must not hide the rest.
-fn if_readable<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
-    match result {
-        Err(error) if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) => Ok(None),
-        other => other.map(Some),
+    /// Whether a link leads to a folder that this walk does not come to by itself.
+    fn leads_elsewhere(&self, link: &str) -> bool {
+        let Some(root) = self.root.real_location() else { return false };
+        let target = without_links(&root.join(link));
+        let beneath = target.strip_prefix(&root).ok().and_then(Path::to_str);
+        target.is_dir() && !beneath.is_some_and(|folder| self.pattern.reaches(folder))
+    }
+
+    /// One entry that has just gone, or that belongs to another user, must not hide the rest.
+    fn if_readable<T>(&mut self, path: &str, result: io::Result<T>) -> io::Result<Option<T>> {
+        use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+        match result {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+            Err(error) if error.kind() == PermissionDenied => {
+                self.visitor.passed_over(path.to_owned(), error.into());
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
     }
 }
 
 pub(crate) fn not_regular(path: &str) -> Denial {
     Denial::NotGranted(format!("{path} is not a regular file"))
-}
-
-/// Resolves `$VARIABLE/path` or `~/path`. `None` if the variable is not set.
-pub fn expand(path: &str, env: &BTreeMap<String, String>) -> Option<PathBuf> {
-    let value = |name: &str| env.get(name).filter(|value| !value.is_empty());
-    let (head, folder) = path.split_once('/').unwrap_or((path, ""));
-    let base = value(if head == "~" { "HOME" } else { head.strip_prefix('$')? })?;
-    let base = match base.strip_prefix("~/") {
-        Some(rest) => Path::new(value("HOME")?).join(rest),
-        // An agent reads a relative path from the folder that it was started in.
-        None => Path::new(value("PWD").map_or("", String::as_str)).join(base),
-    };
-    Some(base.join(folder.trim_start_matches('/')).components().collect())
-}
-
-/// Like `canonicalize`, for a path whose end need not exist.
-pub fn without_links(path: &Path) -> PathBuf {
-    follow_links(path, MAX_LINKS)
-}
-
-fn follow_links(path: &Path, links_left: usize) -> PathBuf {
-    if let Ok(real) = path.canonicalize() {
-        return real;
-    }
-    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
-    match path.read_link() {
-        Ok(target) if links_left > 0 => follow_links(&parent.join(target), links_left - 1),
-        _ => follow_links(parent, links_left).join(name),
-    }
 }

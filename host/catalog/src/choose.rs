@@ -63,7 +63,7 @@ impl Registry {
     /// Never a repository's agent, which runs only when someone names it.
     pub fn first_found(&self, path: &OsStr) -> Option<&Entry> {
         self.entries().iter().find(|entry| {
-            let may_start = entry.source != Source::Repository && entry.agent.enabled && !entry.disabled;
+            let may_start = entry.source != Source::Repository && entry.is_spawnable();
             may_start && find_on_path(&entry.agent.bin, path).is_some()
         })
     }

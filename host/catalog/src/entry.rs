@@ -72,6 +72,15 @@ impl Entry {
         }
     }
 
+    pub fn runs_here(&self) -> bool {
+        self.agent.runs_on(hive_os::PLATFORM)
+    }
+
+    /// Whether nothing in its manifest or in the settings keeps it from being started.
+    pub fn is_spawnable(&self) -> bool {
+        self.agent.enabled && !self.disabled && self.runs_here()
+    }
+
     pub fn id(&self) -> &str {
         &self.agent.id
     }

@@ -26,12 +26,14 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
     let launch = agent.launch(&Default::default()).map(|it| it.argv[1..].to_vec()).unwrap_or_default();
     let mut rows = vec![("runs", line(&launch.into_iter().chain(start).collect::<Vec<_>>(), &[]))];
     rows.extend(templates(agent).map(|(name, template)| (name, line(&template.args, &template.env))));
-    if let Some(adapter) = &agent.commands.acp_adapter {
+    if let Some(program) = agent.acp_program() {
         rows.retain(|(name, _)| *name != "acp");
         let template = agent.commands.acp.clone().unwrap_or_default();
         let env = template.env.iter().map(|(name, value)| format!("{name}={value}"));
-        let line = command_line(env.chain([adapter.bin.clone()]).chain(template.args));
-        rows.push(("acp", format!("{line}, from {adapter}, which is fetched once you agree")));
+        let line = command_line(env.chain([program.to_owned()]).chain(template.args));
+        let adapter = agent.commands.acp_adapter.as_ref();
+        let origin = adapter.map(|adapter| format!(", from {adapter}, which is fetched once you agree"));
+        rows.push(("acp", line + &origin.unwrap_or_default()));
     }
     let lists = agent.options.iter().filter_map(|option| option.list.as_ref());
     rows.extend(lists.map(|list| {

@@ -47,6 +47,8 @@ pub enum LookupError {
     Disabled(String),
     #[error("{0} is only recognised: no manifest with `enabled: true` says how to start it")]
     RecognisedOnly(String),
+    #[error("{id} runs only on {}, and this is {}", platforms.join(" and "), hive_os::PLATFORM)]
+    OtherPlatform { id: String, platforms: Vec<&'static str> },
 }
 
 impl Registry {
@@ -164,6 +166,10 @@ impl Registry {
         match self.find(name)? {
             entry if entry.disabled => Err(LookupError::Disabled(entry.id().to_owned())),
             entry if !entry.agent.enabled => Err(LookupError::RecognisedOnly(entry.id().to_owned())),
+            entry if !entry.runs_here() => Err(LookupError::OtherPlatform {
+                id: entry.id().to_owned(),
+                platforms: entry.agent.platforms.clone(),
+            }),
             entry => Ok(entry),
         }
     }

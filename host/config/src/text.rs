@@ -44,18 +44,11 @@ pub(crate) fn on_one_line(text: &str) -> String {
 
 /// Takes UTF-8 or UTF-16, and gives it without a BOM and with line feeds alone.
 pub(crate) fn decode(bytes: &[u8], file: &Path) -> Result<String, Mistake> {
-    let text = match bytes.split_first_chunk() {
-        Some((mark @ ([0xff, 0xfe] | [0xfe, 0xff]), rest)) => {
-            let unit = if mark[0] == 0xff { u16::from_le_bytes } else { u16::from_be_bytes };
-            let decoded: Result<String, _> =
-                char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit)).collect();
-            decoded
-                .map_err(|_| Mistake::new(file, "", None, "the file is not valid UTF-16; save it as UTF-8"))?
-        }
-        _ => str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
-            let (text, span) = (String::from_utf8_lossy(bytes), error.valid_up_to()..bytes.len());
-            Mistake::new(file, &text, Some(span), "this is not UTF-8; save the file as UTF-8")
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).map(|at| at..at);
+        let message = format!("this is not {}; save the file as UTF-8", encoding.name());
+        return Err(Mistake::new(file, &text, at, &message));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -85,6 +85,9 @@ pub enum EventKind {
         model: Option<String>,
         tokens: Tokens,
         cost: Option<f64>,
+        /// The part of `tokens.cache_write` that is kept for an hour.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cached_for_an_hour: Option<u64>,
     },
     SubagentStarted {
         id: String,
@@ -104,6 +107,9 @@ pub enum EventKind {
         text: String,
     },
     Unreadable {
+        reason: String,
+    },
+    Incomplete {
         reason: String,
     },
 }

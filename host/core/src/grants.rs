@@ -14,7 +14,7 @@ pub struct RootGrant {
     /// What the provider calls this root.
     pub name: String,
     /// Each is `$VARIABLE`, `$VARIABLE/folder` or `~/folder`. The first whose variable is set in the
-    /// agent's environment is the root.
+    /// agent's environment is the root. With `#/pointer` after it, it is a JSON file that may name the root.
     pub paths: Vec<String>,
     /// Patterns of readable files, relative to the root. `*` stays within a folder; `**` does not.
     pub files: Vec<String>,
@@ -24,9 +24,16 @@ pub struct RootGrant {
 /// A SQLite file that can be queried, but not read as bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DatabaseGrant {
-    /// A pattern, as in [`RootGrant::files`].
+    /// A pattern, as in [`RootGrant::files`], or a `$VARIABLE` that holds a path from the root.
     pub file: String,
     pub tables: Vec<String>,
+}
+
+impl DatabaseGrant {
+    /// The variable that names the file, if one does.
+    pub fn variable(&self) -> Option<&str> {
+        self.file.strip_prefix('$')
+    }
 }
 
 /// An interface that a component exports.

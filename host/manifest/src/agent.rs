@@ -47,8 +47,11 @@ pub struct Agent {
     pub prompt: PromptKeys,
     pub chat: crate::Chat,
     pub dialog: crate::DialogKeys,
-    /// The release whose recordings the rules were checked against.
-    pub verified: Option<String>,
+    pub settings: crate::Settings,
+    /// The releases that it was proven on.
+    pub verified: Option<crate::Verified>,
+    /// Where it runs. Empty for anywhere.
+    pub platforms: Vec<&'static str>,
     /// Ships with hive as an example, and is not built in.
     pub example: bool,
     pub listing: Listing,
@@ -155,6 +158,10 @@ pub struct Commands {
     pub one_shot: Vec<(Access, Template)>,
     pub acp: Option<Template>,
     pub acp_adapter: Option<Adapter>,
+    /// Another program on `PATH` that speaks ACP for it.
+    pub acp_bin: Option<String>,
+    /// Nobody has run its ACP command with hive.
+    pub acp_untried: bool,
     pub carry: Carry,
 }
 
@@ -244,11 +251,18 @@ impl Agent {
             commands: Commands::default(),
             prompt: PromptKeys::default(),
             dialog: crate::DialogKeys::default(),
+            settings: crate::Settings::default(),
             verified: None,
+            platforms: Vec::new(),
             chat: crate::Chat::default(),
             example: false,
             listing: Listing::default(),
         }
+    }
+
+    /// `platform` is a value of [`std::env::consts::OS`].
+    pub fn runs_on(&self, platform: &str) -> bool {
+        self.platforms.is_empty() || self.platforms.contains(&platform)
     }
 
     pub fn takes_account_from(&self, variable: &str) -> bool {

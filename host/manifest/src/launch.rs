@@ -87,14 +87,22 @@ impl Agent {
         self.reopen(self.offered(&self.commands.fork, "fork command")?, session, earlier)
     }
 
-    pub fn one_shot(&self, access: Access, prompt: &str) -> Result<Invocation, LaunchError> {
+    /// `new_session` is a fresh id, for a template that takes one.
+    pub fn one_shot(
+        &self,
+        access: Access,
+        prompt: &str,
+        new_session: &str,
+    ) -> Result<Invocation, LaunchError> {
         let found = self.commands.one_shot.iter().find(|(level, _)| *level == access);
         let (_, template) =
             found.ok_or_else(|| self.unsupported("one-shot command for that access level"))?;
         let before = template.args.iter().position(|arg| arg == PROMPT).unwrap_or(0);
         let prompt = self.prompt.argument(prompt);
         self.check_prompt(&prompt, &template.args[..before])?;
-        Ok(self.invocation(fill(&template.args, PROMPT, &prompt), &template.env))
+        let args = fill(&fill(&template.args, ID, checked_id(new_session)?), PROMPT, &prompt);
+        let session = template.args.iter().any(|arg| arg == ID).then(|| new_session.to_owned());
+        Ok(Invocation { session, ..self.invocation(args, &template.env) })
     }
 
     /// Puts arguments of hive's own first, but after the fixed ones, which may name an interpreter's script.
@@ -105,10 +113,16 @@ impl Agent {
     }
 
     pub fn speaks_acp(&self) -> bool {
-        self.commands.acp.is_some() || self.commands.acp_adapter.is_some()
+        self.commands.acp.is_some() || self.acp_program().is_some()
     }
 
-    /// If it has an adapter, that takes the place of the program.
+    /// The program that speaks ACP for the agent, if that is not its own.
+    pub fn acp_program(&self) -> Option<&str> {
+        let adapter = self.commands.acp_adapter.as_ref().map(|adapter| adapter.bin.as_str());
+        adapter.or(self.commands.acp_bin.as_deref())
+    }
+
+    /// [`Agent::acp_program`] has yet to take the place of its own.
     pub fn acp(&self) -> Result<Invocation, LaunchError> {
         if self.commands.acp.is_none() && self.speaks_acp() {
             return Ok(self.invocation(Vec::new(), &[]));

@@ -51,6 +51,8 @@ struct Model {
     cached: Option<Rate>,
     #[serde(alias = "cache_write")]
     cache_write: Option<Rate>,
+    #[serde(alias = "cache_write_1h")]
+    cache_write_1h: Option<Rate>,
     #[serde(default)]
     aliases: Vec<String>,
     #[serde(default)]
@@ -69,6 +71,9 @@ pub struct Price {
     pub cached: Option<Rate>,
     #[serde(alias = "cache_write")]
     pub cache_write: Option<Rate>,
+    /// For what is kept for an hour. Without it, `cache_write` holds for that too.
+    #[serde(alias = "cache_write_1h")]
+    pub cache_write_1h: Option<Rate>,
 }
 
 /// US dollars for a million tokens.
@@ -96,9 +101,19 @@ impl PriceTable {
             return Err(refused(format!("has version {found}, but this hive reads version {VERSION}")));
         }
         let mut models = BTreeMap::new();
-        for (name, Model { input, output, cached, cache_write, aliases, tiers }) in document.models {
+        for (name, Model { input, output, cached, cache_write, cache_write_1h, aliases, tiers }) in
+            document.models
+        {
             let mut prices = tiers;
-            prices.push(Price { from: None, above: None, input, output, cached, cache_write });
+            prices.push(Price {
+                from: None,
+                above: None,
+                input,
+                output,
+                cached,
+                cache_write,
+                cache_write_1h,
+            });
             prices.sort_by_key(|price| (price.from, price.above));
             if prices.windows(2).any(|pair| (pair[0].from, pair[0].above) == (pair[1].from, pair[1].above)) {
                 return Err(refused(format!(

@@ -7,3 +7,6 @@ pub mod own;
 pub mod peer;
 pub mod process;
 pub mod watch;
+
+/// As a manifest's `platforms` names it.
+pub const PLATFORM: &str = std::env::consts::OS;

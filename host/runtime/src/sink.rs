@@ -58,7 +58,7 @@ fn text_bytes(kind: &EventKind) -> usize {
     match kind {
         Cwd(text) | Title(text) | Model(text) | Release(text) | ForkedFrom(text) => text.len(),
         PromptQueued { text } | Blocked { text, .. } | Unreadable { reason: text } => text.len(),
-        PromptDequeued { text } => text.len(),
+        PromptDequeued { text } | Incomplete { reason: text } => text.len(),
         TurnStarted { id } | MessageCut { id } | Remove { id } | Rewind { id } => id.len(),
         WaitEnded { id } | SubagentEnded { id, .. } => id.len(),
         TurnEnded { detail, .. } => detail.as_ref().map_or(0, String::len),
@@ -233,7 +233,18 @@ impl events::HostSink for Sink {
             tokens: tokens.into(),
             // One NaN would spoil every sum.
             cost: cost.filter(|cost| cost.is_finite()),
+            cached_for_an_hour: None,
         })
+    }
+
+    fn cached_for_an_hour(&mut self, _: Handle, id: String, kept: u64) -> Result<()> {
+        if let Some(EventKind::Usage { request, tokens, cached_for_an_hour, .. }) =
+            self.events.last_mut().map(|event| &mut event.kind)
+            && *request == id
+        {
+            *cached_for_an_hour = Some(kept.min(tokens.cache_write));
+        }
+        Ok(())
     }
 
     fn quota(&mut self, _: Handle, minutes: u32, used_percent: f64, resets_at: Option<u64>) -> Result<()> {
@@ -270,6 +281,10 @@ impl events::HostSink for Sink {
 
     fn unreadable(&mut self, _: Handle, reason: String) -> Result<()> {
         self.emit(EventKind::Unreadable { reason: self.limits.label(reason) })
+    }
+
+    fn incomplete(&mut self, _: Handle, reason: String) -> Result<()> {
+        self.emit(EventKind::Incomplete { reason: self.limits.label(reason) })
     }
 
     fn drop(&mut self, _: Handle) -> Result<()> {

@@ -62,6 +62,7 @@ impl Journal for Codex {
                 self.header(&jsonl::parse::<Record<Header>>(line)?.payload, at, source, sink);
                 return Ok(());
             }
+            "world_state" | "retained_context" | "inter_agent_communication_metadata" => return Ok(()),
             other => return Err(format!("the record type \"{}\" is not known", one_line(other)).into()),
         };
         if self.copying && matches!(&*payload.kind, "task_started" | "user_message") {

@@ -155,6 +155,10 @@ impl Sink for Lent<'_, events::Sink> {
         self.0.usage(request, model, tokens.into(), cost);
     }
 
+    fn cached_for_an_hour(&mut self, request: &str, tokens: u64) {
+        self.0.cached_for_an_hour(request, tokens);
+    }
+
     fn quota(&mut self, minutes: u32, used_percent: f64, resets_at: Option<Millis>) {
         self.0.quota(minutes, used_percent, resets_at);
     }
@@ -189,6 +193,10 @@ impl Sink for Lent<'_, events::Sink> {
 
     fn unreadable(&mut self, reason: &str) {
         self.0.unreadable(reason);
+    }
+
+    fn incomplete(&mut self, reason: &str) {
+        self.0.incomplete(reason);
     }
 }
 

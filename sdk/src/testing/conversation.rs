@@ -29,6 +29,12 @@ pub struct Conversation {
     pub requests: BTreeMap<String, Tokens>,
     /// The cost of each request that has one.
     pub costs: BTreeMap<String, f64>,
+    /// The model of each request that names one.
+    pub models: BTreeMap<String, String>,
+    /// Of each request that says so, the tokens that are cached for an hour.
+    pub cached_for_an_hour: BTreeMap<String, u64>,
+    /// Why its counts may be too low.
+    pub incomplete: Option<String>,
     /// The last reading of each quota window, by its minutes: the percentage used, and when it resets.
     pub quota: BTreeMap<u32, (f64, Option<Millis>)>,
     /// The last reading of its context: the tokens used, and its size.

@@ -179,9 +179,14 @@ impl Sink for Transcript {
         self.current().waits.iter_mut().for_each(|wait| wait.ended |= wait.id == id);
     }
 
-    fn usage(&mut self, request: &str, _: Option<&str>, tokens: Tokens, cost: Option<f64>) {
+    fn usage(&mut self, request: &str, model: Option<&str>, tokens: Tokens, cost: Option<f64>) {
+        self.current().models.extend(model.map(|model| (request.into(), model.into())));
         self.current().requests.insert(request.into(), tokens);
         self.current().costs.extend(cost.map(|cost| (request.into(), cost)));
+    }
+
+    fn cached_for_an_hour(&mut self, request: &str, tokens: u64) {
+        self.current().cached_for_an_hour.insert(request.into(), tokens);
     }
 
     fn quota(&mut self, minutes: u32, used_percent: f64, resets_at: Option<Millis>) {
@@ -222,5 +227,9 @@ impl Sink for Transcript {
 
     fn unreadable(&mut self, reason: &str) {
         self.current().unreadable = Some(reason.into());
+    }
+
+    fn incomplete(&mut self, reason: &str) {
+        self.current().incomplete = Some(reason.into());
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, SystemTime};
 
 use hive_broker::Files;
-use hive_catalog::{Capability, Entry};
-use hive_runtime::event::Event;
+use hive_catalog::Entry;
+use hive_runtime::event::{Event, EventKind};
 use hive_runtime::{Fault, Millis, Sandbox, Source, Stored, Summary};
 use rusqlite::{Connection, params};
 
@@ -28,6 +28,15 @@ pub(crate) enum Reading {
     Gap(String),
 }
 
+impl From<Event> for Reading {
+    fn from(event: Event) -> Reading {
+        match event.kind {
+            EventKind::Incomplete { reason } if !event.inherited => Reading::Gap(reason),
+            _ => Reading::Event(event),
+        }
+    }
+}
+
 pub(crate) struct Archive<'a> {
     pub history: &'a History,
     pub agent: String,
@@ -35,7 +44,7 @@ pub(crate) struct Archive<'a> {
     pub files: Files,
     /// Newest first, with sub-agents.
     pub sessions: Vec<Session>,
-    /// The keys that the provider failed to describe, each with the reason.
+    /// The keys that the provider failed to describe and the paths that it was kept from, each with the reason.
     pub unreadable: Vec<(String, String)>,
     ids: HashSet<String>,
 }
@@ -44,12 +53,9 @@ impl<'a> Archive<'a> {
     /// None if the agent has stored nothing here, in which case its provider is not even loaded.
     pub fn open(history: &'a History, entry: &Entry) -> Result<Option<(Archive<'a>, Cache)>, HistoryError> {
         let agent = entry.id().to_owned();
-        let provider =
-            entry.agent.provider.as_ref().filter(|it| it.capabilities.contains(&Capability::History));
-        let Some((provider, component)) = provider.zip(entry.component.as_ref()) else {
+        let Some((roots, component)) = history.roots_of(entry).zip(entry.component.as_ref()) else {
             return Err(HistoryError::Unsupported { agent });
         };
-        let roots = Files::new(&provider.grants, &history.env).locations();
         if !roots.iter().any(|root| root.exists()) {
             return Ok(None);
         }
@@ -59,10 +65,12 @@ impl<'a> Archive<'a> {
             history.providers.sandbox(entry, &history.env).map_err(|it| failed(&it))?;
         let stored = sandbox.scan().map_err(|it| failed(&it))?.value;
 
-        let cache = Cache::new(&history.cache_folder, &agent, &roots, component.digest());
+        let cache = Cache::new(&history.paths.cache, &agent, &roots, component.digest());
         let (sessions, unreadable, ids) = Default::default();
         let mut archive = Archive { history, agent, sandbox, files, sessions, unreadable, ids };
         cache.with("sessions", SCHEMA, |it| archive.describe(it, &stored)).map_err(|it| failed(&it))?;
+        let passed_over = archive.files.take_passed_over().into_iter();
+        archive.unreadable.extend(passed_over.map(|(place, why)| (place.path, why.to_string())));
         archive.sessions.sort_by(Session::newest_first);
         // A session that is stored in several files is listed by the newest.
         archive.sessions.retain(|session| archive.ids.insert(session.id.clone()));
@@ -99,17 +107,23 @@ impl<'a> Archive<'a> {
             self.history.tell(progress);
             for step in reader.step(&mut self.sandbox, &self.files)? {
                 match step {
-                    Step::Events(events) => {
-                        events.into_iter().for_each(|event| take(self, Reading::Event(event)))
-                    }
+                    Step::Events(events) => events.into_iter().for_each(|event| take(self, event.into())),
                     Step::StartedOver => take(self, Reading::StartedOver),
                     Step::Skipped(fault) => {
                         take(self, Reading::Gap(format!("a record was skipped: {fault}")))
                     }
-                    Step::CaughtUp => return Ok(()),
+                    Step::CaughtUp => return self.check_is_whole(reader),
                 }
             }
         }
+    }
+
+    /// A journal that has just changed may be in the middle of a write.
+    fn check_is_whole(&self, reader: &mut SessionReader) -> Result<(), ReadError> {
+        let is_settled =
+            |file: hive_broker::Entry| Millis::from(SystemTime::now()).since(file.modified) >= SETTLING;
+        let cut = reader.cut_short.take().filter(|place| self.files.stat(place).is_ok_and(is_settled));
+        cut.map_or(Ok(()), |place| Err(ReadError::CutShort(place)))
     }
 
     /// The id is only ever compared, so it can hold anything.

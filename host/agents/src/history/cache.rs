@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use sha2::{Digest, Sha256};
 
 /// Raise it when a table, or the meaning of a stored value, changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The databases of one agent at one set of roots.
 pub(crate) struct Cache {
@@ -18,10 +18,15 @@ pub(crate) struct Cache {
     component: String,
 }
 
+/// A file name that stands for one agent at one set of roots.
+pub(crate) fn store_name(agent: &str, roots: &[PathBuf]) -> String {
+    let digest = Sha256::digest(format!("{agent:?} {roots:?}"));
+    digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect()
+}
+
 impl Cache {
     pub fn new(cache_folder: &Path, agent: &str, roots: &[PathBuf], component: &str) -> Cache {
-        let digest = Sha256::digest(format!("{agent:?} {roots:?}"));
-        let name = digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        let name = store_name(agent, roots);
         Cache { folder: cache_folder.join("history"), name, component: component.to_owned() }
     }
 

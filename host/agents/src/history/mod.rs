@@ -9,13 +9,15 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use hive_catalog::Entry;
+use hive_broker::Files;
+use hive_catalog::{Capability, Entry};
+use hive_config::Paths;
 pub use hive_runtime::Millis;
 pub use hive_runtime::conversation::{Body, Item};
 pub use hive_runtime::event::Role;
 
 pub(crate) use self::archive::{Archive, Reading, SETTLING};
-pub(crate) use self::cache::Cache;
+pub(crate) use self::cache::{Cache, store_name};
 pub use self::search::{Hit, LONGEST_QUERY};
 pub use self::transcript::{Transcript, role_name, role_of};
 use crate::Providers;
@@ -23,7 +25,7 @@ use crate::Providers;
 /// What is stored where one environment points.
 pub struct History {
     providers: Providers,
-    cache_folder: PathBuf,
+    pub(crate) paths: Paths,
     env: BTreeMap<String, String>,
     progress: Box<dyn Fn(Progress<'_>) + Send>,
 }
@@ -74,8 +76,8 @@ pub enum HistoryError {
 
 impl History {
     /// Each agent's roots are resolved from `env`.
-    pub fn new(providers: Providers, cache_folder: PathBuf, env: BTreeMap<String, String>) -> History {
-        History { providers, cache_folder, env, progress: Box::new(|_| {}) }
+    pub fn new(providers: Providers, paths: &Paths, env: BTreeMap<String, String>) -> History {
+        History { providers, paths: paths.clone(), env, progress: Box::new(|_| {}) }
     }
 
     pub fn on_progress(self, progress: impl Fn(Progress<'_>) + Send + 'static) -> History {
@@ -97,6 +99,13 @@ impl History {
         let is_cut = items.len() > limit;
         items.truncate(limit);
         Listing { items, is_cut, warnings }
+    }
+
+    /// Where an agent's sessions would be. None if it has no provider that reads them.
+    pub(crate) fn roots_of(&self, entry: &Entry) -> Option<Vec<PathBuf>> {
+        let provider =
+            entry.agent.provider.as_ref().filter(|it| it.capabilities.contains(&Capability::History));
+        Some(Files::new(&provider?.grants, &self.env).locations())
     }
 
     pub(crate) fn tell(&self, progress: Progress<'_>) {

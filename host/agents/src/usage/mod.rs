@@ -1,5 +1,6 @@
 //! Tokens and cost, from the counters that agents store. Nothing is estimated.
 
+mod kept;
 mod ledger;
 
 use std::collections::{BTreeMap, HashMap};

@@ -108,3 +108,45 @@ fn fifty_thousand_sessions_are_found() {
     }
     assert_eq!(home.find("sessions/*/*.jsonl").len(), 50_000);
 }
+
+#[test]
+fn a_link_that_leads_out_of_a_search_is_named_and_one_within_it_is_not() {
+    let home = Home::new();
+    home.write("sessions/a/1.jsonl", "");
+    home.write("../elsewhere/2.jsonl", "");
+    for (target, link) in [("a", "sessions/b"), ("../../elsewhere", "sessions/c"), ("gone", "sessions/d")] {
+        std::os::unix::fs::symlink(target, home.path(link)).unwrap();
+    }
+    assert_eq!(home.find("sessions/*/*.jsonl"), ["sessions/a/1.jsonl"]);
+    assert_eq!(Vec::from_iter(home.files.take_passed_over().into_keys()), [place("sessions/c")]);
+}
+
+#[test]
+fn a_setting_can_name_a_root_and_a_variable_a_database() {
+    use hive_core::grants::{DatabaseGrant, Grants, RootGrant};
+    let home = Home::new();
+    let folder = home.dir.path().canonicalize().unwrap();
+    let located = |paths: &[&str], file: &str, variables: &[(&str, &str)]| {
+        let databases = vec![DatabaseGrant { file: file.into(), tables: vec!["session".into()] }];
+        let paths = paths.iter().map(ToString::to_string).collect();
+        let root = RootGrant { name: "it".into(), paths, files: Vec::new(), databases };
+        let env = variables.iter().copied().chain([("HOME", folder.to_str().unwrap())]);
+        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        let files = hive_broker::Files::new(&Grants { roots: vec![root], variables: Vec::new() }, &env);
+        let found = files.find("it", "*").unwrap().into_iter().map(|entry| entry.place.path);
+        found.map(|name| files.locations()[0].join(name)).collect::<Vec<_>>()
+    };
+    for file in ["one.db", "two.db", "../moved/three.db"] {
+        home.write(file, "");
+    }
+    let (two, three) = (folder.join(".wren/two.db"), folder.join("moved/three.db"));
+    assert_eq!(located(&["~/.wren"], "$DB", &[("DB", "two.db")]), [two]);
+    assert_eq!(located(&["~/.wren"], "$DB", &[("DB", three.to_str().unwrap())]), [&*three]);
+    assert!(located(&["~/.wren"], "$DB", &[]).is_empty());
+
+    let paths = ["$OTHER/settings.json#/store/dir", "~/.wren/settings.json#/store/dir", "~/.wren"];
+    assert_eq!(located(&paths, "*.db", &[]).len(), 2);
+    home.write("settings.json", "// mine\n{\"store\": {\"dir\": \"~/moved\"}}");
+    assert_eq!(located(&paths, "*.db", &[]), [three]);
+    assert_eq!(located(&paths, "*.db", &[("OTHER", "/none")]).len(), 2);
+}

@@ -1,16 +1,17 @@
 use hive_broker::Denial;
-use hive_broker::follow::{Batch, Cursor, next_batch};
+use hive_broker::follow::{Batch, Cursor, Unpacking, next_batch};
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use crate::home::{Home, place};
 
 const JOURNAL: &str = "a.log";
 
 fn next(home: &Home, cursor: &mut Cursor) -> Batch {
-    next_batch(&home.files, &place(JOURNAL), cursor).unwrap()
+    Batch { unfinished: Vec::new(), ..next_batch(&home.files, &place(JOURNAL), cursor).unwrap() }
 }
 
 fn last(lines: &str, restarted: bool) -> Batch {
-    Batch { lines: lines.into(), restarted, more: false }
+    Batch { lines: lines.into(), restarted, ..Batch::default() }
 }
 
 fn drain(home: &Home, cursor: &mut Cursor) -> Vec<Vec<u8>> {
@@ -74,4 +75,30 @@ fn a_record_of_eight_mebibytes_is_read_and_a_longer_one_skipped() {
     assert!(drain(&home, &mut cursor).concat() == format!("a\n{longest}\nb\nc\n").as_bytes());
     home.append(JOURNAL, "its end\nd\n");
     assert_eq!(drain(&home, &mut cursor).concat(), b"d\n");
+}
+
+#[test]
+fn a_compressed_journal_reads_as_what_it_holds_over_all_its_frames() {
+    let (home, packed) = (Home::new(), place("data/a.jsonl.zst"));
+    let text: String = (0..60_000).map(|number| format!("line {number}\n")).collect();
+    let frames =
+        [&text[..100], &text[100..]].map(|it| compress_to_vec(it.as_bytes(), CompressionLevel::Fastest));
+    home.write(&packed.path, frames.concat());
+    assert_eq!(home.files.read(&packed, 95, 10).unwrap(), text.as_bytes()[95..105]);
+
+    // The first batch is read apart, as by an earlier run.
+    let (mut cursor, mut unpacking) = (Cursor::default(), Unpacking::default());
+    let mut batches = vec![next_batch(&home.files, &packed, &mut cursor).unwrap()];
+    while batches.last().unwrap().more {
+        batches.push(unpacking.next_batch(&home.files, &packed, &mut cursor).unwrap());
+    }
+    assert!(batches.len() > 2 && batches.iter().flat_map(|it| &it.lines).eq(text.as_bytes()));
+    assert_eq!(next_batch(&home.files, &packed, &mut cursor), Ok(Batch::default()));
+
+    home.write(&packed.path, compress_to_vec(&b"anew"[..], CompressionLevel::Fastest));
+    assert_eq!(next_batch(&home.files, &packed, &mut cursor), Ok(last("anew\n", true)));
+    for damaged in [&frames[1][..500], b"plain text\n"] {
+        home.write(&packed.path, damaged);
+        assert!(matches!(next_batch(&home.files, &packed, &mut cursor), Err(Denial::Failed(_))));
+    }
 }

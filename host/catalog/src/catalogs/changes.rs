@@ -19,6 +19,8 @@ const HARMLESS: &[&str] = &[
     "requires",
     "autoAdd",
     "verified",
+    "platforms",
+    "commands.acpUntried",
     "detect",
     "input",
     "spawn.label",

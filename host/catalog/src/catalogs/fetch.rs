@@ -1,5 +1,6 @@
 //! Bounded reads from a catalog's folder or server.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::net::IpAddr;
@@ -8,8 +9,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hive_config::files::{self, FileError};
+use ureq::Proxy;
 use ureq::http::Uri;
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::CatalogError;
 
@@ -108,13 +110,13 @@ fn refusal(place: &str, error: ureq::Error) -> CatalogError {
 fn client(uri: &Uri, patience: Duration) -> ureq::Agent {
     let tls = TlsConfig::builder()
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .root_certs(own_authorities().unwrap_or(RootCerts::WebPki));
+        .root_certs(authorities());
     let is_secure = uri.scheme_str() == Some("https");
     let config = ureq::Agent::config_builder()
         .tls_config(tls.build())
         .https_only(is_secure)
         .max_redirects(if is_secure { 5 } else { 0 })
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_loopback(uri)))
+        .proxy(proxy(|name| env::var(name).ok()).filter(|_| !is_loopback(uri)))
         .user_agent(concat!("hive/", env!("CARGO_PKG_VERSION")))
         .timeout_resolve(Some(patience))
         .timeout_connect(Some(patience))
@@ -124,12 +126,49 @@ fn client(uri: &Uri, patience: Duration) -> ureq::Agent {
     config.build().new_agent()
 }
 
-/// For servers and proxies whose certificates come from a company's own authority.
-fn own_authorities() -> Option<RootCerts> {
-    let pem = fs::read(std::env::var_os("SSL_CERT_FILE")?).ok()?;
-    let certificate = |item| match item {
-        Ok(PemItem::Certificate(certificate)) => Some(certificate),
-        _ => None,
-    };
-    Some(RootCerts::new_with_certs(&ureq::tls::parse_pem(&pem).filter_map(certificate).collect::<Vec<_>>()))
+/// The system's, which include a company's own, or those of `SSL_CERT_FILE` and `SSL_CERT_DIR`. A system that has
+/// none gets the public ones.
+fn authorities() -> RootCerts {
+    let found = rustls_native_certs::load_native_certs().certs;
+    let certificates: Vec<_> = found.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    if certificates.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&certificates) }
+}
+
+/// The library's own reading of the variables differs from curl's, which people write them for: it puts `ALL_PROXY`
+/// first, and in `NO_PROXY` it takes no spaces and no domain for the hosts beneath it.
+fn proxy(variable: impl Fn(&str) -> Option<String>) -> Option<Proxy> {
+    let variable =
+        |name: &str| [name, &name.to_lowercase()].into_iter().filter_map(&variable).find(|it| !it.is_empty());
+    let named =
+        Proxy::new(&["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"].into_iter().find_map(variable)?).ok()?;
+    let mut proxy = Proxy::builder(named.protocol()).host(named.host()).port(named.port());
+    if let Some(name) = named.username() {
+        proxy = proxy.username(name).password(named.password().unwrap_or_default());
+    }
+    let exempt = variable("NO_PROXY").unwrap_or_default();
+    for host in exempt.split([',', ' ']).map(|it| it.trim_start_matches('.')).filter(|it| !it.is_empty()) {
+        proxy = proxy.no_proxy(host).no_proxy(&format!(".{host}"));
+    }
+    proxy.build().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_variables_are_read_as_people_write_them() {
+        let variables = [
+            ("ALL_PROXY", "http://other.test:1"),
+            ("https_proxy", "http://ann:p%40ss@proxy.test:3128"),
+            ("NO_PROXY", "localhost, corp.test,.lab.test"),
+        ];
+        let proxy = proxy(|name| Some(variables.iter().find(|it| it.0 == name)?.1.to_owned())).unwrap();
+        assert_eq!((proxy.host(), proxy.port(), proxy.password()), ("proxy.test", 3128, Some("p@ss")));
+        let is_exempt = |host| proxy.is_no_proxy(&format!("https://{host}/").parse().unwrap());
+        assert_eq!(
+            ["corp.test", "a.corp.test", "a.lab.test", "mycorp.test"].map(is_exempt),
+            [true, true, true, false]
+        );
+    }
 }

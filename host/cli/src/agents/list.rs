@@ -29,6 +29,8 @@ pub struct Row {
     column: Option<usize>,
     disabled: bool,
     spawnable: bool,
+    /// Where it runs. Empty for anywhere.
+    platforms: Vec<&'static str>,
     shadowed: bool,
     /// It was installed with `--trust`.
     unsigned: bool,
@@ -80,7 +82,7 @@ impl Row {
         let found = entry.agent.enabled.then(|| find_on_path(&entry.agent.bin, &path)).flatten();
         Row {
             disabled: entry.disabled,
-            spawnable: entry.agent.enabled && !entry.disabled,
+            spawnable: entry.is_spawnable(),
             last_good: entry.source != Source::Builtin
                 && entry.receipt.is_none()
                 && failure_of(entry, registry).is_some(),
@@ -107,6 +109,7 @@ impl Row {
             id: entry.id().to_owned(),
             label: Some(entry.agent.label.clone()),
             source: entry.source.as_str(),
+            platforms: entry.agent.platforms.clone(),
             unsigned: entry.source == Source::Trusted,
             file: entry.file.display().to_string(),
             ..Row::default()
@@ -135,6 +138,9 @@ impl Row {
             }
             (Some(error), _) => ("UNAVAILABLE:", format!("{}: {error}", self.file)),
             (None, found) if self.disabled => ("off", found.clone().unwrap_or_default()),
+            (None, _) if !self.spawnable && !self.platforms.is_empty() => {
+                ("on", format!("only for {}", self.platforms.join(", ")))
+            }
             (None, _) if !self.spawnable => ("on", "recognised only".to_owned()),
             (None, found) => ("on", found.as_deref().unwrap_or("not found").to_owned()),
         };

@@ -40,8 +40,7 @@ impl Stored {
     pub fn history_with(&self, variables: BTreeMap<String, String>) -> History {
         let mut env = hive_daemon::own_environment();
         env.extend(variables);
-        let cache = self.paths.cache.clone();
-        History::new(Providers::new(cache.clone()), cache, env).on_progress(progress_bar())
+        History::new(Providers::new(self.paths.cache.clone()), &self.paths, env).on_progress(progress_bar())
     }
 
     pub fn agent(&self, name: &str) -> Result<&Entry, Failure> {

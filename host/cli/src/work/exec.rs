@@ -8,7 +8,7 @@ use std::process::{ExitCode, Stdio};
 use std::time::{Duration, SystemTime};
 
 use clap::Args;
-use hive_agents::findings::{self, FailedTurn, Findings};
+use hive_agents::findings::{self, FailedTurn, Findings, Run};
 use hive_agents::history::{History, Millis};
 use hive_agents::{Providers, auto_add};
 use hive_catalog::catalogs::Catalogs;
@@ -104,11 +104,13 @@ impl Arguments {
             Failure::new("SPAWN_FAILED", LaunchError::Exec { command, reason })
         })?;
 
-        let cache = host::paths()?.cache;
-        let history = || History::new(Providers::new(cache.clone()), cache, env);
+        let paths = host::paths()?;
+        let history = || History::new(Providers::new(paths.cache.clone()), &paths, env);
+        let (folder, session) = (cwd.into(), invocation.session);
+        let run = Run { folder, prompt, session, began, exited_well: ended == Some(0) };
         // One that a signal ended has nothing to add, and its caller does not want to wait.
         let entry = registry.get(&agent).filter(|_| ended.is_some_and(|code| code < 128));
-        let found = entry.map(|entry| findings::read(&history(), entry, cwd.as_ref(), &prompt, began));
+        let found = entry.map(|entry| findings::read(&history(), entry, &run));
         let Findings { failed, denied } = found.unwrap_or_default();
         let denied = denied.filter(|_| ended == Some(0));
         failed

@@ -62,7 +62,7 @@ fn a_second_run_reads_only_what_was_appended_and_a_split_record_once() {
 }
 
 #[test]
-fn a_replaced_or_truncated_journal_starts_over_and_a_deleted_one_drops_out() {
+fn a_replaced_or_truncated_journal_starts_over_and_a_deleted_one_stays_counted() {
     let hive = Hive::new();
     store(&hive, "other", "/work", 1, &[reply("a", 100)]);
     store(&hive, "s", "/work", 1, &[reply("a", 1), reply("b", 2)]);
@@ -72,7 +72,49 @@ fn a_replaced_or_truncated_journal_starts_over_and_a_deleted_one_drops_out() {
     let journal = store(&hive, "s", "/work", 2, &[reply("c", 3)]);
     assert_eq!(output_and_read(&hive), (103, 1));
     fs::remove_file(journal).unwrap();
-    assert_eq!(output_and_read(&hive), (100, 0));
+    assert_eq!(output_and_read(&hive), (103, 0));
+    fs::remove_dir_all(hive.path(".acme")).unwrap();
+    assert_eq!(output_and_read(&hive), (103, 0));
+    assert_eq!(usage(&hive, &["--by", "project"])["rows"][0]["project"], "/work");
+    store(&hive, "s", "/work", 3, &[reply("c", 3), reply("e", 5)]);
+    assert_eq!(output_and_read(&hive).0, 108);
+}
+
+#[test]
+fn damaged_counts_of_deleted_sessions_are_named_and_left_alone() {
+    let hive = Hive::new();
+    store(&hive, "s", "/work", 1, &[reply("a", 5)]);
+    usage(&hive, &[]);
+    let kept = fs::read_dir(hive.path("hive/state/usage")).unwrap().next().unwrap().unwrap().path();
+    fs::write(&kept, "damaged".repeat(1000)).unwrap();
+    let report = usage(&hive, &[]);
+    assert_eq!(json!([report["total"]["output"], report["total"]["partial"]]), json!([5, true]));
+    assert!(report["missing"][0]["reason"].as_str().unwrap().contains(kept.to_str().unwrap()));
+    assert_eq!(fs::read_to_string(kept).unwrap(), "damaged".repeat(1000));
+}
+
+#[test]
+fn what_lies_in_a_store_is_counted_or_named() {
+    let hive = Hive::new();
+    let age = |journal: &Path| File::open(journal).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let unended = store(&hive, "unended", "/work", 1, &[]);
+    append(&unended, reply("a", 1).to_string().as_bytes());
+    let cut = store(&hive, "cut", "/work", 1, &[reply("a", 10)]);
+    append(&cut, br#"{"type": "reply", "id": "b", "te"#);
+    age(&cut);
+    let damaged = store(&hive, "damaged", "/work", 1, &[]);
+    append(&damaged, format!("{{\"type\": \"rep\0\0\n{}\n", reply("a", 100)).as_bytes());
+    store(&hive, "novel", "/work", 1, &[json!({"type": "of the future"}), reply("a", 1000)]);
+    let elsewhere = hive.write("elsewhere/s.jsonl", "{}\n");
+    std::os::unix::fs::symlink(elsewhere, hive.path(".acme/sessions/linked.jsonl")).unwrap();
+    for _ in 0..2 {
+        let report = usage(&hive, &[]);
+        let mut missing: Vec<_> =
+            report["missing"].as_array().unwrap().iter().filter_map(|it| it["session"].as_str()).collect();
+        missing.sort_unstable();
+        assert_eq!(missing, ["cut", "damaged", "sessions/linked.jsonl"]);
+        assert_eq!(report["total"]["output"], 1111);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod thread;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use serde::{Deserialize, Serialize};
 pub use thread::{Body, Item, Thread, Turn};
 
 use crate::event::{Event, EventKind, Tokens};
@@ -55,11 +56,13 @@ pub struct Subagent {
     pub thread: Thread,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub at: Millis,
     pub model: Option<String>,
     pub tokens: Tokens,
+    /// The part of `tokens.cache_write` that is kept for an hour.
+    pub cached_for_an_hour: u64,
     pub cost: Option<f64>,
     pub subagent: Option<String>,
 }
@@ -88,8 +91,10 @@ impl Conversation {
                 let subagent = self.subagent(id, at);
                 (subagent.outcome, subagent.revision) = (Some(outcome), revision);
             }
-            EventKind::Usage { request, model, tokens, cost } => {
-                self.requests.insert(request, Request { at, model, tokens, cost, subagent });
+            EventKind::Usage { request, model, tokens, cost, cached_for_an_hour } => {
+                let cached_for_an_hour = cached_for_an_hour.unwrap_or(0);
+                self.requests
+                    .insert(request, Request { at, model, tokens, cached_for_an_hour, cost, subagent });
             }
             kind => match subagent {
                 Some(id) => self.subagent(id, at).thread.apply(kind, at, inherited, revision),

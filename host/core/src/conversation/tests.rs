@@ -53,6 +53,7 @@ fn a_repeated_request_counts_once() {
         model: None,
         tokens: Tokens { output, ..Tokens::default() },
         cost: None,
+        cached_for_an_hour: None,
     };
     let conversation = fold([usage("r", 1), usage("r", 1), usage("r", 384)]);
     assert_eq!(conversation.requests.values().map(|request| request.tokens.output).sum::<u64>(), 384);

@@ -6,7 +6,7 @@ use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 
 use super::launch::{install_advice, refusal};
-use crate::base::invalid;
+use crate::base::{invalid, random};
 
 /// Linux refuses an argument of 128 KiB.
 pub const MAX_PROMPT_BYTES: usize = 100 * 1024;
@@ -54,7 +54,8 @@ impl OneShot {
             }));
         };
         check_prompt(prompt)?;
-        let mut invocation = agent.one_shot(access, prompt).map_err(|error| invalid(error.to_string()))?;
+        let mut invocation =
+            agent.one_shot(access, prompt, &random::uuid()).map_err(|error| invalid(error.to_string()))?;
         if let Some(profile) = wish.profile.and_then(|name| registry.settings().profiles.get(name)) {
             hive_catalog::apply_profile(profile, &mut invocation);
             // Some agents take the level from a variable, which no profile may replace.

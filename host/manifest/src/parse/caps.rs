@@ -37,12 +37,12 @@ blocks! {
     }
     ROOT "root" Refused {
         "name"! Text, "What the provider calls this root.";
-        "paths"! TEXTS, "$VARIABLE, $VARIABLE/folder or ~/folder. The first whose variable is set is the root.";
+        "paths"! TEXTS, "$VARIABLE, $VARIABLE/folder or ~/folder, or FILE#/pointer for a folder that a JSON file names. The first that is set is the root.";
         "files"? TEXTS, "Patterns of readable files. * stays within a folder; ** does not.";
         "databases"? List(&Map(&DATABASE)), "SQLite files that can be queried.";
     }
     DATABASE "database" Refused {
-        "file"! Text, "A pattern, as in files.";
+        "file"! Text, "A pattern, as in files. Or a $VARIABLE that names the file, which is then all of the root.";
         "tables"! TEXTS, "The tables that can be read.";
     }
 }
@@ -134,6 +134,10 @@ fn root(item: Item<'_>) -> Option<RootGrant> {
     };
     let paths = fields.read("paths", |item| item.filled_list(8, path));
     let (files, databases) = (fields.list("files", pattern), fields.list("databases", database));
+    let is_named = databases.iter().any(|database| database.variable().is_some());
+    item.require(!is_named || files.len() + databases.len() == 1, || {
+        "a database that a variable names needs a root of its own".to_owned()
+    });
     Some(RootGrant { name: name?, paths: paths?, files, databases })
 }
 

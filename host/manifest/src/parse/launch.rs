@@ -1,6 +1,6 @@
 //! The blocks that say how an agent is started and typed into.
 
-use crate::keys::Shape::{Dictionary, Integer, Map, Text};
+use crate::keys::Shape::{Boolean, Dictionary, Integer, Map, Text};
 use crate::keys::{TEXTS, blocks};
 use crate::launch::ID;
 use crate::prompt::PLACEHOLDER as PROMPT;
@@ -50,9 +50,11 @@ blocks! {
         "start"? Map(&START), "Gives a new session an id chosen by hive.";
         "resume"? Map(&TEMPLATE), "Continues the session {id}.";
         "fork"? Map(&TEMPLATE), "Starts a new session from a copy of {id}.";
-        "oneShot"? Map(&ONE_SHOT), "Answers {prompt} and exits.";
+        "oneShot"? Map(&ONE_SHOT), "Answers {prompt} and exits. It may take an {id} for its session.";
         "acp"? Map(&TEMPLATE), "Speaks the Agent Client Protocol on standard input and output.";
         "acpAdapter"? Map(&ADAPTER), "A package that speaks it for the agent. It takes the place of bin in acp.";
+        "acpBin"? Text, "Another program on PATH that speaks it for the agent. It takes the place of bin in acp.";
+        "acpUntried"? Boolean, "Nobody has run its ACP command with hive.";
         "carry"? Map(&CARRY), "Flags of a launch that come back on a resume or a fork, besides those of options.";
     }
     ADAPTER "acpAdapter" Refused {
@@ -82,6 +84,12 @@ blocks! {
         "lifting"? TEXTS, "Flags that lift its permission prompts. Here and in lenient, flag=value stands for that value alone.";
         "lenient"? TEXTS, "Flags that take no permission away, though they may give one.";
     }
+}
+
+pub(super) fn program_name(item: Item<'_>) -> Option<String> {
+    item.label_that("a program's name, never a path", |bin| {
+        !bin.contains(['/', '\\']) && !bin.starts_with('-') && !matches!(bin, "." | "..")
+    })
 }
 
 pub(super) fn spawn(item: Item<'_>) -> Option<Spawn> {
@@ -201,6 +209,8 @@ pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
         one_shot: fields.read("oneShot", one_shot).unwrap_or_default(),
         acp: fields.read("acp", |item| template(item, None)),
         acp_adapter: fields.read("acpAdapter", adapter),
+        acp_bin: fields.read("acpBin", program_name),
+        acp_untried: fields.read("acpUntried", Item::boolean).unwrap_or(false),
         carry: fields.read("carry", carry).unwrap_or_default(),
     })
 }
@@ -252,6 +262,8 @@ fn arguments(item: Item<'_>, placeholder: Option<&str>) -> Option<Vec<String>> {
     let args = item.list(|item| {
         let arg = item.any_text()?;
         match [ID, PROMPT].into_iter().find(|known| arg.contains(known)) {
+            // A one-shot run may be given the id of its session.
+            Some(ID) if placeholder == Some(PROMPT) && arg == ID => Some(arg),
             Some(found) if Some(found) != placeholder => item.refuse(format!("this command has no {found}")),
             Some(found) if arg != found => item.refuse(format!("{found} must be a whole argument")),
             _ => Some(arg),

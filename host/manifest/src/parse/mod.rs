@@ -16,7 +16,8 @@ use std::sync::Arc;
 use hive_core::identity::{Identity, is_general_runtime};
 
 use crate::keys::Shape::{self, Boolean, Dictionary, Integer, List, Map, Text};
-use crate::keys::{TEXTS, blocks};
+use crate::keys::{TEXTS, blocks, words};
+use crate::releases::PLATFORMS;
 use crate::tree::{self, Fields, Item};
 use crate::{
     Agent, InstallHint, Listing, Parsed, Problem, Problems, PromptKeys, Severity, Trust, decode, is_agent_id,
@@ -53,7 +54,9 @@ blocks! {
         "commands"? Map(&launch::COMMANDS), "Argument templates.";
         "prompt"? Map(&crate::prompt::PROMPT), "How to type into the agent.";
         "dialog"? Map(&crate::dialog::DIALOG_KEYS), "How to answer the agent's dialogs.";
-        "verified"? Text, "The release whose recordings the rules were checked against.";
+        "settings"? Map(&crate::settings::SETTINGS), "What bears on hive in the agent's own settings.";
+        "verified"? Shape::TextOrTexts, "The release that it was proven on, or a list of the oldest and the newest.";
+        "platforms"? List(&words!(PLATFORMS)), "Where the agent runs. Anywhere by default.";
         "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
         "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
         "version"? Text, "Its version in a catalog, such as 1.2.0. Without it, publishing counts up from 0.1.0.";
@@ -105,14 +108,10 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         block.warn(format!("`{}` does nothing in hive", block.name));
     }
     let id_rule = "1 to 32 lower-case letters, digits and dashes, not starting with a dash";
-    let is_name =
-        |bin: &str| !bin.contains(['/', '\\']) && !bin.starts_with('-') && !matches!(bin, "." | "..");
     let mut agent = Agent {
         id: fields.read("id", |item| item.label_that(id_rule, is_agent_id)).unwrap_or_default(),
         label: fields.read("label", Item::label).unwrap_or_default(),
-        bin: fields
-            .read("bin", |item| item.label_that("a program's name, never a path", is_name))
-            .unwrap_or_default(),
+        bin: fields.read("bin", launch::program_name).unwrap_or_default(),
         aliases: fields.list("aliases", identity_name),
         enabled: fields.read("enabled", Item::boolean).unwrap_or(false),
         note: fields.read("note", note),
@@ -133,7 +132,9 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
         prompt: fields.read("prompt", PromptKeys::parse).unwrap_or_default(),
         dialog: fields.read("dialog", crate::DialogKeys::parse).unwrap_or_default(),
-        verified: fields.read("verified", Item::label),
+        settings: fields.read("settings", crate::Settings::parse).unwrap_or_default(),
+        verified: fields.read("verified", crate::Verified::parse),
+        platforms: fields.list("platforms", |item| item.word(PLATFORMS)),
         chat: fields.read("chat", |item| crate::chat::chat(item, trust)).unwrap_or_default(),
         example: fields.read("example", Item::boolean).unwrap_or(false),
         listing: if trust == Trust::Trusted { listing(&fields) } else { Listing::default() },

@@ -98,7 +98,7 @@ fn input_past_a_limit_is_refused() {
     refused_with(&format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a, ".repeat(100)), "aliases");
     let brackets = "[".repeat(40);
     assert_eq!(
-        agent(&format!("note: \"{brackets}\" # {brackets}\nverified: v{brackets}")).note,
+        agent(&format!("note: \"{brackets}\" # {brackets}\nminAppVersion: v{brackets}")).note,
         Some(brackets)
     );
 }

@@ -83,12 +83,12 @@ fn an_id_is_one_argument_and_never_a_flag() {
 
 #[test]
 fn only_declared_commands_are_offered() {
-    let read_only = wren().one_shot(Access::ReadOnly, "say hi").unwrap();
+    let read_only = wren().one_shot(Access::ReadOnly, "say hi", "s1").unwrap();
     assert_eq!(read_only.argv, ["wren-cli", "run", "say hi"]);
     assert_eq!(read_only.env.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["WREN_STATUS", "WREN_EDIT"]);
-    assert!(matches!(wren().one_shot(Access::ReadOnly, "--yolo"), Err(LaunchError::PromptLikeFlag(_))));
-    assert!(wren().one_shot(Access::Full, "- a list").is_ok());
-    for missing in [wren().one_shot(Access::Workspace, "x"), wren().fork("s", &[]), wren().acp()] {
+    assert!(matches!(wren().one_shot(Access::ReadOnly, "--yolo", "s1"), Err(LaunchError::PromptLikeFlag(_))));
+    assert!(wren().one_shot(Access::Full, "- a list", "s1").is_ok());
+    for missing in [wren().one_shot(Access::Workspace, "x", "s1"), wren().fork("s", &[]), wren().acp()] {
         assert!(matches!(missing, Err(LaunchError::Unsupported { .. })));
     }
 }
@@ -138,6 +138,22 @@ fn a_prompt_on_a_command_line_is_no_file_command_or_subcommand() {
     assert_eq!(first("{firstArgs: [--, '{prompt}']}", "-v"), ["--", "-v"]);
     let once =
         agent("prompt: {argumentGuards: {'@': ' '}}\ncommands: {oneShot: {full: {args: ['{prompt}']}}}");
-    assert_eq!(once.one_shot(Access::Full, "@ann asks").unwrap().argv[1], " @ann asks");
+    assert_eq!(once.one_shot(Access::Full, "@ann asks", "s1").unwrap().argv[1], " @ann asks");
     crate::refused_with("prompt: {firstArgs: [--prompt]}", "{prompt}");
+}
+
+#[test]
+fn a_one_shot_run_has_a_known_session_only_if_its_template_takes_one() {
+    let once = agent("commands: {oneShot: {full: {args: [--id, '{id}', '{prompt}']}}}");
+    let run = once.one_shot(Access::Full, "{id}", "s1").unwrap();
+    assert!(run.argv[1..] == ["--id", "s1", "{id}"] && run.session.as_deref() == Some("s1"));
+    assert_eq!(wren().one_shot(Access::Full, "hi", "s1").unwrap().session, None);
+}
+
+#[test]
+fn a_manifest_states_its_platforms_and_the_releases_that_it_was_proven_on() {
+    let stated = agent("platforms: [linux, macos]\nverified: ['1.10.0', '1.9.2']");
+    assert_eq!(["linux", "windows"].map(|it| stated.runs_on(it)), [true, false]);
+    assert_eq!(stated.verified.unwrap().to_string(), "1.9.2 to 1.10.0");
+    assert!(wren().runs_on("windows"));
 }

@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let started = agent.launch(&launch);
     let earlier = started.as_ref().map(|it| it.argv.clone()).unwrap_or_default();
     let (resumed, forked) = (agent.resume("s1", &earlier), agent.fork("s1", &earlier));
-    for command in [started, resumed, forked, agent.one_shot(Access::ReadOnly, "hello"), agent.acp()] {
+    for command in [started, resumed, forked, agent.one_shot(Access::ReadOnly, "hello", "s1"), agent.acp()] {
         assert!(command.ok().is_none_or(|it| it.argv[0] == agent.bin));
     }
 });

@@ -61,17 +61,17 @@ fn tiers_of_period(period: &Value) -> Option<Vec<Price>> {
         Value::Null => None,
         constraint => Some(constraint["start_date"].as_str()?.parse::<toml_edit::Datetime>().ok()?.date?),
     };
-    let rates =
-        ["input", "output", "cache_read", "cache_write"].map(|it| &period["prices"][format!("{it}_mtok")]);
+    let rates = ["input", "output", "cache_read", "cache_write", "cache_write_1h"]
+        .map(|it| &period["prices"][format!("{it}_mtok")]);
     let starts = rates.iter().flat_map(|rate| items(&rate["tiers"])).map(|tier| tier["start"].as_u64());
     let price = |above: Option<u64>| {
-        let [input, output, cached, cache_write] = rates.map(|rate| {
+        let [input, output, cached, cache_write, cache_write_1h] = rates.map(|rate| {
             let reached = items(&rate["tiers"]).filter(|tier| tier["start"].as_u64() <= above).last();
             reached.map_or(rate.get("base").unwrap_or(rate), |tier| &tier["price"]).as_f64().map(Rate)
         });
         // The source charges as input what has no rate of its own.
         let (cached, cache_write) = (cached.or(input), cache_write.or(input));
-        Some(Price { from, above, input: input?, output: output?, cached, cache_write })
+        Some(Price { from, above, input: input?, output: output?, cached, cache_write, cache_write_1h })
     };
     starts.chain([None]).collect::<BTreeSet<_>>().into_iter().map(price).collect()
 }
@@ -87,6 +87,7 @@ pub fn from_litellm(table: &Value) -> Result<Vec<Model>> {
             output: rate("output_cost_per_token")?,
             cached: rate("cache_read_input_token_cost"),
             cache_write: rate("cache_creation_input_token_cost"),
+            cache_write_1h: rate("cache_creation_input_token_cost_above_1hr"),
         })
     };
     let model = |(name, entry): (&String, &Value)| {

@@ -67,6 +67,7 @@ fn fields(price: &Price) -> String {
         Some(format!("input = {}", price.input.0)),
         price.cached.map(|rate| format!("cached = {}", rate.0)),
         price.cache_write.map(|rate| format!("cache-write = {}", rate.0)),
+        price.cache_write_1h.map(|rate| format!("cache-write-1h = {}", rate.0)),
         Some(format!("output = {}", price.output.0)),
     ];
     fields.into_iter().flatten().collect::<Vec<_>>().join(", ")

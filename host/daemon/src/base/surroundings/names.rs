@@ -33,8 +33,8 @@ pub fn is_passing(name: &str) -> bool {
 }
 
 pub fn locates_files_of(agent: &Agent, name: &str) -> bool {
-    let roots =
-        agent.provider.iter().flat_map(|provider| &provider.grants.roots).flat_map(|root| &root.paths);
+    let roots = agent.provider.iter().flat_map(|provider| &provider.grants.roots);
+    let roots = roots.flat_map(|root| root.paths.iter().chain(root.databases.iter().map(|it| &it.file)));
     let mut paths = roots.chain(agent.confinement.homes.iter().flat_map(|home| &home.paths));
     paths.any(|path| path.strip_prefix('$').and_then(|path| path.split('/').next()) == Some(name))
 }

@@ -116,7 +116,7 @@ fn describe(entry: &Entry, registry: &Registry, path: &OsStr, faults: &Faults) -
             hive_config::OpenIn::Chat => OpenIn::Chat,
         },
         can: AgentAbilities {
-            spawn: agent.enabled,
+            spawn: agent.enabled && entry.runs_here(),
             resume: agent.commands.resume.is_some(),
             fork: agent.commands.fork.is_some(),
             acp: agent.speaks_acp(),

@@ -49,17 +49,20 @@ pub fn plan(
     env.extend(invocation.env);
     let program =
         on_path(&argv[0], env).or_else(|| Some(PathBuf::from(&argv[0])).filter(|it| it.is_absolute()));
-    let missing = || Code::UnsupportedCapability.error(format!("the command {:?} was not found", argv[0]));
-    let program = program.ok_or_else(missing)?;
+    let missing =
+        |name: &str| Code::UnsupportedCapability.error(format!("the command {name:?} was not found"));
+    let program = program.ok_or_else(|| missing(&argv[0]))?;
     let args = agent.commands.acp.as_ref().map(|acp| acp.args.as_slice()).unwrap_or_default();
+    if agent.acp_program().is_some() && argv.len() > 1 + args.len() {
+        let why = "an adapter cannot start the agent through a profile's command with arguments";
+        return Err(Code::UnsupportedCapability.error(why));
+    }
     if let Some(adapter) = &agent.commands.acp_adapter {
-        if argv.len() > 1 + args.len() {
-            let why = "an adapter cannot start the agent through a profile's command with arguments";
-            return Err(Code::UnsupportedCapability.error(why));
-        }
         let found = find_adapter(fleet, adapter, env).ok_or_else(|| needs_consent(agent, adapter))?;
         argv[0] = found.display().to_string();
         env.extend(adapter.program_variable.clone().map(|name| (name, program.display().to_string())));
+    } else if let Some(bin) = &agent.commands.acp_bin {
+        argv[0] = on_path(bin, env).ok_or_else(|| missing(bin))?.display().to_string();
     } else if takes_usual_flags(agent) {
         argv.append(&mut flags);
     }
@@ -106,7 +109,7 @@ pub fn check_flags(chosen: &Chosen<'_>, terminal_argv: &[String]) -> Result<(), 
 /// So it does where ACP is a flag of its usual command.
 fn takes_usual_flags(agent: &Agent) -> bool {
     let first = agent.commands.acp.as_ref().and_then(|acp| acp.args.first());
-    agent.commands.acp_adapter.is_none() && first.is_some_and(|first| first.starts_with('-'))
+    agent.acp_program().is_none() && first.is_some_and(|first| first.starts_with('-'))
 }
 
 fn take_model(agent: &Agent, flags: &mut Vec<String>) -> Option<String> {

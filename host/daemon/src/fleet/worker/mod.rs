@@ -77,6 +77,7 @@ fn new_pane(run: OneShot, origin: Origin) -> NewPane {
     NewPane {
         argv: run.invocation.argv,
         env: run.invocation.env,
+        launch_session: run.invocation.session,
         confined: Confined::at(Some(run.level), &run.agent, &origin.cwd),
         one_shot_of: Some(run.agent.clone()),
         label: Some(run.agent),

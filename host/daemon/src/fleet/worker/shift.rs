@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use hive_agents::findings::{self, FailedTurn, Findings};
+use hive_agents::findings::{self, FailedTurn, Findings, Run};
 use hive_core::event::Failure;
 use hive_core::going_on::{self, RUN_CUT_OFF};
 use hive_core::{Millis, plain};
@@ -146,8 +146,9 @@ async fn verdict(fleet: &Fleet, pane: &Pane, prompt: &str) -> Result<Option<Fail
     let mut env = fleet.vault.known_of(&record.surroundings);
     env.insert("PWD".to_owned(), record.cwd.clone());
     let history = fleet.history(env);
-    let found =
-        off_the_loop(move || findings::read(&history, &entry, record.cwd.as_ref(), &prompt, record.created));
+    let (folder, session) = (record.cwd.into(), record.launch_session);
+    let run = Run { folder, prompt, session, began: record.created, exited_well: exit.is_ok() };
+    let found = off_the_loop(move || findings::read(&history, &entry, &run));
     match found.await.map_err(|error| error.message)? {
         Findings { failed: Some(failed), .. } => Ok(Some(failed)),
         Findings { denied, .. } => {

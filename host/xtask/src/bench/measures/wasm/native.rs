@@ -112,7 +112,7 @@ impl Sink for Native {
         usage(request: &str, model: Option<&str>, tokens: Tokens, cost: Option<f64>) => {
             let Tokens { input, cached, cache_write, output } = tokens;
             let tokens = event::Tokens { input, cached, cache_write, output };
-            Usage { request: request.into(), model: model.map(Into::into), tokens, cost }
+            Usage { request: request.into(), model: model.map(Into::into), tokens, cost, cached_for_an_hour: None }
         };
         subagent_started(id: &str, title: &str) => SubagentStarted { id: id.into(), title: title.into() };
         subagent_ended(id: &str, outcome: Outcome) => SubagentEnded { id: id.into(), outcome: to_outcome(outcome) };
