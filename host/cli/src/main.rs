@@ -23,6 +23,7 @@ mod raw;
 mod remote;
 mod rescan;
 mod server;
+mod service;
 mod session;
 mod skill;
 mod trouble;
@@ -77,7 +78,7 @@ enum Command {
     Attach(attach::Arguments),
     /// Open the terminal interface at Settings; `hive` alone opens it at your panes
     Settings,
-    /// Chat with agents in a browser
+    /// Chat with agents in a browser, and pair a phone
     Web(web::Arguments),
     /// List, install and configure agents, and try their rules
     #[command(subcommand)]
@@ -119,6 +120,9 @@ enum Command {
     Namespace(uhp::Namespace),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
+    /// Keep the daemon and the page running, through logouts and reboots
+    #[command(subcommand)]
+    Service(service::Verb),
     /// List, stop and delete named sessions
     #[command(subcommand)]
     Session(session::Verb),
@@ -185,7 +189,7 @@ fn run_command() -> ExitCode {
         Some(Command::Skill(verb)) => output.finish_enveloped(skill::run(&verb, output)),
         Some(Command::Attach(arguments)) => output.finish(attach::run(&arguments)),
         Some(Command::Settings) => output.finish(tui::run(Some("settings"))),
-        Some(Command::Web(arguments)) => output.finish(arguments.run(output)),
+        Some(Command::Web(arguments)) => arguments.run(output),
         Some(Command::Agents(verb)) => output.finish_enveloped(agents::run(verb, output)),
         Some(Command::Hooks(verb)) => output.finish_enveloped(hooks::run(verb, output)),
         Some(Command::Plugin(verb)) => output.finish_enveloped(plugin::run(verb, output)),
@@ -202,6 +206,7 @@ fn run_command() -> ExitCode {
         Some(Command::Wire(verb)) => output.finish(verb.run()),
         Some(Command::Namespace(call)) => output.finish(call.run()),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
+        Some(Command::Service(verb)) => output.finish_enveloped(service::run(verb, output)),
         Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
         Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
         Some(Command::Doctor) => output.finish_enveloped(doctor::run(output)),

@@ -77,20 +77,25 @@ fn status(host: &Host, output: Output) -> Outcome {
     }
 }
 
-pub fn stop(host: &Host, panes: bool, output: Output) -> Outcome {
+/// False if none ran.
+pub fn stop_daemon(host: &Host, panes: bool) -> Result<bool, Failure> {
     let request = ServerStop { panes };
     // Panes outlive their daemon, and it takes a new one to end them.
     let opened =
         if panes && host.places.has_holders() { host.open(&request) } else { host.client.open(&request) };
-    let stopped = match opened {
+    match opened {
         // The connection ends with the daemon.
         Ok((_, mut stream)) => {
             let _ = stream.receive_frame();
-            true
+            Ok(true)
         }
-        Err(ClientError::NotRunning { .. }) => false,
-        Err(error) => return Err(error.into()),
-    };
+        Err(ClientError::NotRunning { .. }) => Ok(false),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn stop(host: &Host, panes: bool, output: Output) -> Outcome {
+    let stopped = stop_daemon(host, panes)?;
     output.result(json!({"ok": true, "stopped": stopped}), || {
         match (stopped, panes) {
             (false, _) => "the daemon was not running",

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Paths;
-use crate::text::on_one_line;
+use crate::text::{MAX_BYTES, decode, on_one_line};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {cause}", on_one_line(&path.to_string_lossy()))]
@@ -47,6 +47,11 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>, FileError> {
         return Err(FileError::refused(path, format!("is larger than the limit of {} KiB", limit / 1024)));
     }
     Ok(bytes)
+}
+
+/// A small file that a person wrote, in any encoding that editors save.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    decode(&read(path, MAX_BYTES)?, path).map_err(|mistake| FileError::refused(path, mistake.message))
 }
 
 /// What a folder holds, in name order, without the names that start with a dot.

@@ -42,6 +42,8 @@ pub struct Settings {
     pub notify: Option<NotifyVia>,
     /// A program and its arguments, run for each notification.
     pub notify_command: Vec<String>,
+    /// Origins that Web Push may go to although they are not public or not `https`.
+    pub push_endpoints: Vec<String>,
     /// The id of the interface's colours.
     pub theme: Option<String>,
     /// Linked modules, by id.

@@ -6,6 +6,7 @@ pub mod limits;
 pub mod own;
 pub mod peer;
 pub mod process;
+pub mod service;
 pub mod watch;
 
 /// As a manifest's `platforms` names it.

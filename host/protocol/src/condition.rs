@@ -18,7 +18,8 @@ pub enum Condition {
 }
 
 /// Most urgent first. Working and idle rank the same, so that rows do not jump about at every turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Urgency {
     Stuck,
     Waiting,
@@ -80,6 +81,10 @@ impl Trouble {
 impl ContextFill {
     pub fn percent(self) -> u8 {
         (100.0 * self.used as f64 / self.size.max(1) as f64).round().min(100.0) as u8
+    }
+
+    pub fn is_nearly_full(self) -> bool {
+        self.percent() >= 80
     }
 }
 

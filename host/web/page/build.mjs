@@ -8,6 +8,7 @@ cpSync("src/static", assets, { recursive: true });
 const { metafile } = await build({
   entryPoints: [
     { in: "src/main.tsx", out: "page" },
+    { in: "src/worker/worker.ts", out: "worker" },
     { in: "src/styles/index.css", out: "page" },
   ],
   outdir: assets,

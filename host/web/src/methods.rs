@@ -2,19 +2,58 @@
 
 use std::path::PathBuf;
 
+use hive_hosts::Daemon;
+use hive_protocol::registry::{Access, Contract};
 use hive_protocol::{Code, Error};
 use serde_json::{Map, Value, json};
 
 use crate::Setup;
+use crate::door::Visitor;
 
 /// One on each line. The page's types are generated for these.
 const METHODS: &str = include_str!("../methods.txt");
 
-/// Passes the methods that the page uses. They run in the environment of `hive web`, which the page never sees.
-pub fn admit(setup: &Setup, method: &str, mut params: Map<String, Value>) -> Result<Value, Error> {
-    if !METHODS.lines().any(|allowed| allowed == method) {
-        return Err(Code::Forbidden.error(format!("the page may not call {method}")));
+/// The daemon to ask, if the visitor may. Whatever the registry does not call a read is an act.
+pub fn daemon_for(
+    setup: &Setup,
+    visitor: &Visitor,
+    host: Option<&str>,
+    contract: &Contract,
+) -> Result<Daemon, Error> {
+    if contract.access != Access::Read {
+        visitor.check_may_act()?;
     }
+    host.map_or_else(|| Ok(setup.daemon.clone()), |host| setup.hosts.daemon(host))
+}
+
+/// Passes the methods that the page uses.
+pub fn admit(
+    setup: &Setup,
+    visitor: &Visitor,
+    host: Option<&str>,
+    method: &str,
+    mut params: Map<String, Value>,
+) -> Result<(Daemon, Value), Error> {
+    let contract = Contract::named(method).filter(|_| METHODS.lines().any(|allowed| allowed == method));
+    let contract =
+        contract.ok_or_else(|| Code::Forbidden.error(format!("the page may not call {method}")))?;
+    let daemon = daemon_for(setup, visitor, host, contract)?;
+    // Variables choose which files are read and which programs run, and a device does not name itself.
+    params.retain(|name, _| {
+        name != "env" && name != "device" && !(name == "path" && method.starts_with("registry."))
+    });
+    if let Some(device) = visitor.device().filter(|_| method == "approval.answer") {
+        params.insert("device".into(), format!("{} ({})", device.name, device.id).into());
+    }
+    // This machine's variables, keys among them, stay on it.
+    if host.is_none() {
+        add_environment(setup, method, &mut params)?;
+    }
+    Ok((daemon, params.into()))
+}
+
+/// Methods run in the environment of `hive web`, which the page never sees.
+fn add_environment(setup: &Setup, method: &str, params: &mut Map<String, Value>) -> Result<(), Error> {
     match method {
         "agent.spawn" => {
             let cwd = params.get("origin").and_then(|origin| origin["cwd"].as_str()).unwrap_or_default();
@@ -29,7 +68,7 @@ pub fn admit(setup: &Setup, method: &str, mut params: Map<String, Value>) -> Res
         }
         _ => {}
     }
-    Ok(params.into())
+    Ok(())
 }
 
 /// A folder as a person types it: absolute, beneath `~`, or relative to where `hive web` runs.

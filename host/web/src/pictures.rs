@@ -7,29 +7,36 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::{self, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde_json::{Value, json};
 
-use crate::{Site, random_word};
+use crate::Site;
+use crate::door::Visitor;
+use crate::door::secret::random_word;
 
 const MAX_BYTES: usize = 10 << 20;
 const MAX_KEPT_BYTES: u64 = 256 << 20;
 const MAX_KEPT: usize = 1000;
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-pub async fn upload(State(site): State<Arc<Site>>, body: Body) -> Result<Json<Value>, (StatusCode, String)> {
+pub async fn upload(
+    State(site): State<Arc<Site>>,
+    Extension(visitor): Extension<Visitor>,
+    body: Body,
+) -> Result<Json<Value>, (StatusCode, String)> {
+    visitor.check_may_act().map_err(|error| (StatusCode::FORBIDDEN, error.message))?;
     let bytes = axum::body::to_bytes(body, MAX_BYTES).await.map_err(|_| {
         (StatusCode::PAYLOAD_TOO_LARGE, format!("A picture may have {} MiB at most.", MAX_BYTES >> 20))
     })?;
     let format = format_of(&bytes).ok_or_else(|| {
         (StatusCode::UNSUPPORTED_MEDIA_TYPE, "This is not a PNG, JPEG, GIF or WebP picture.".to_owned())
     })?;
-    let stored = tokio::task::spawn_blocking(move || store(&site.setup.pictures, format, &bytes)).await;
+    let stored = tokio::task::spawn_blocking(move || store(&site.setup.pictures(), format, &bytes)).await;
     match stored.unwrap_or_else(|error| Err(io::Error::other(error))) {
         Ok(path) => Ok(Json(json!({"path": path.to_string_lossy()}))),
         Err(error) => {
@@ -40,7 +47,7 @@ pub async fn upload(State(site): State<Arc<Site>>, body: Body) -> Result<Json<Va
 
 pub async fn show(State(site): State<Arc<Site>>, extract::Path(name): extract::Path<String>) -> Response {
     if is_ours(&name)
-        && let Ok(bytes) = tokio::fs::read(site.setup.pictures.join(name)).await
+        && let Ok(bytes) = tokio::fs::read(site.setup.pictures().join(name)).await
         && let Some(format) = format_of(&bytes)
     {
         return ([(CONTENT_TYPE, format!("image/{format}"))], bytes).into_response();

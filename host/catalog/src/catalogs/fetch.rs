@@ -103,17 +103,22 @@ fn refusal(place: &str, error: ureq::Error) -> CatalogError {
     }
 }
 
+/// For every HTTPS request that hive makes.
 #[allow(
     deprecated,
-    reason = "ring lacks post-quantum key exchange, but trust rests on the signature, not on TLS"
+    reason = "ring lacks post-quantum key exchange, but catalogs are signed and push messages sealed"
 )]
-fn client(uri: &Uri, patience: Duration) -> ureq::Agent {
-    let tls = TlsConfig::builder()
+pub fn tls_config() -> TlsConfig {
+    TlsConfig::builder()
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .root_certs(authorities());
+        .root_certs(authorities())
+        .build()
+}
+
+fn client(uri: &Uri, patience: Duration) -> ureq::Agent {
     let is_secure = uri.scheme_str() == Some("https");
     let config = ureq::Agent::config_builder()
-        .tls_config(tls.build())
+        .tls_config(tls_config())
         .https_only(is_secure)
         .max_redirects(if is_secure { 5 } else { 0 })
         .proxy(proxy(|name| env::var(name).ok()).filter(|_| !is_loopback(uri)))

@@ -18,6 +18,7 @@ use std::fs;
 use std::time::Duration;
 
 pub use error::CatalogError;
+pub use fetch::tls_config;
 use hive_config::files::{ConfigLock, FileError};
 use hive_config::{Paths, Settings};
 use hive_manifest::{Provider, is_agent_id, parse_detection};

@@ -95,8 +95,9 @@ impl Approve {
             Decision::Never => ApprovalDecision::Never,
         });
         let Approve { id, choice: choices, text, reason, prefix, .. } = self;
-        let record =
-            host.call(&ApprovalAnswer { id, decision, choices, text, reason, prefix }).map_err(expired)?;
+        let record = host
+            .call(&ApprovalAnswer { id, decision, choices, text, reason, prefix, device: None })
+            .map_err(expired)?;
         let mut result = json!({"ok": true, "decision": record.outcome, "remembered": record.remembered, "via": record.via});
         if decision == Some(ApprovalDecision::Always) && !record.remembered {
             result["note"] = json!(record.detail);

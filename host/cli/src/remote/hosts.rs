@@ -32,6 +32,12 @@ pub enum Verb {
         /// The machine's name, as given to --host
         name: String,
     },
+    /// Carry another machine's connections to this daemon, on standard input and output
+    #[command(hide = true)]
+    Relay {
+        #[arg(long)]
+        start: bool,
+    },
 }
 
 pub fn configured() -> Result<BTreeMap<String, RemoteHost>, Failure> {
@@ -41,6 +47,7 @@ pub fn configured() -> Result<BTreeMap<String, RemoteHost>, Failure> {
 pub fn run(verb: Verb, output: Output) -> Outcome {
     let mut hosts = configured()?;
     match verb {
+        Verb::Relay { start } => super::live::relay(start),
         Verb::Add { name, program, ssh } => {
             if name == LOCAL {
                 return Err(Failure::new("USAGE", format!("`{LOCAL}` stands for this machine")));

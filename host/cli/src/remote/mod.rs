@@ -1,6 +1,7 @@
 //! Other machines. hive knows no key, port or password: the user's own ssh does.
 
 pub mod hosts;
+pub mod live;
 mod ssh;
 pub mod survey;
 mod words;

@@ -97,6 +97,11 @@ impl Call {
         })
     }
 
+    /// For a caller that starts ssh itself.
+    pub fn take_command(&mut self) -> Command {
+        std::mem::replace(&mut self.command, Command::new("ssh"))
+    }
+
     /// The remote hive's, if it ran.
     pub fn exit_code(&self, status: ExitStatus) -> Result<u8, Failure> {
         let Remote { name, destination, program } = &self.remote;

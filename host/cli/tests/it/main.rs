@@ -40,6 +40,7 @@ mod remote;
 mod restore;
 mod sandbox;
 mod search;
+mod service;
 mod sessions;
 mod skill;
 mod soak;

@@ -101,6 +101,9 @@ wire! {
         /// With `always`: the first words of the command, to cover every single command that starts so.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub prefix: Option<String>,
+        /// For the log: the paired device on whose behalf the caller answers.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub device: Option<String>,
     }
 
     /// Lists the answers that stand for later requests.
@@ -157,7 +160,7 @@ wire! {
         pub detail: Option<String>,
         /// The decision stands for later requests.
         pub remembered: bool,
-        /// `pane 3`, `token ID`, `process 4711` or `rule`.
+        /// `pane 3`, `token ID`, `process 4711` or `rule`, after `device NAME (ID) through` if one answered.
         pub by: Option<String>,
         /// How the answer reached the agent, such as `hook` or `keys`.
         pub via: Option<String>,

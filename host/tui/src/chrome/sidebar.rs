@@ -15,8 +15,6 @@ use crate::text::{age, fit, wrap};
 use crate::widgets::row;
 
 const MAX_SUBAGENTS: usize = 4;
-/// From this percentage on, a context is nearly full.
-const FULL_CONTEXT: u8 = 80;
 
 #[derive(Default)]
 pub struct Sidebar {
@@ -146,7 +144,7 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
         }
     };
     let context = pane.context.map(|fill| {
-        let style = if fill.percent() >= FULL_CONTEXT { theme.warning } else { theme.muted };
+        let style = if fill.is_nearly_full() { theme.warning } else { theme.muted };
         Span::styled(format!("{}% ", fill.percent()), style)
     });
     let end = Line::from_iter(context.into_iter().chain([end]));

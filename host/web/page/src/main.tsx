@@ -3,14 +3,13 @@ import { App } from "./App";
 import { watchAttention } from "./state/attention";
 import { watchKeys } from "./state/keys";
 import { showPlainText } from "./text/showPlain";
-import { connect, keepKey } from "./uhp/link";
+import { keepKey, stayConnected } from "./uhp/link";
 
 showPlainText();
 keepKey();
-connect(true);
+stayConnected();
 watchAttention();
 watchKeys();
-addEventListener("focus", () => connect(false));
 // A file that misses the chat must not replace the page.
 for (const name of ["dragover", "drop"] as const) {
   addEventListener(name, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());

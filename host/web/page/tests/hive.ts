@@ -14,7 +14,8 @@ export class Hive {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "hive-page-")));
   url = "";
   private server?: ChildProcess;
-  private readonly options = {
+  private readonly endings: (() => unknown)[] = [];
+  readonly options = {
     cwd: this.path("project"),
     env: {
       HOME: this.root,
@@ -58,9 +59,9 @@ export class Hive {
     return tileId;
   }
 
-  async serve(): Promise<void> {
+  async serve(...flags: string[]): Promise<void> {
     await this.stopServing();
-    const server = spawn(PROGRAM, ["web", "--json", "--port", "0"], {
+    const server = spawn(PROGRAM, ["web", "--json", ...(flags.length ? flags : ["--port", "0"])], {
       ...this.options,
       stdio: ["ignore", "pipe", "inherit"],
     });
@@ -69,12 +70,22 @@ export class Hive {
     this.url = JSON.parse(line).url;
   }
 
+  /** An address that pairs one device. */
+  invitation(...flags: string[]): string {
+    return this.run<{ data: { url: string } }>("web", "pair", ...flags).data.url;
+  }
+
+  atEnd(ending: () => unknown): void {
+    this.endings.push(ending);
+  }
+
   async stopServing(): Promise<void> {
     if (this.server?.kill()) await once(this.server, "exit");
   }
 
   async remove(): Promise<void> {
     await this.stopServing();
+    for (const ending of this.endings) await ending();
     // `server stop` ends the panes only of a daemon that runs.
     this.run("ctl", "list");
     this.run("server", "stop", "--panes");
@@ -124,7 +135,7 @@ export const test = base.extend<{ hive: Hive; chat: Chat }>({
     }
   },
 
-  // Every test also fails on a script's error, a breach of the policy, or a request to another origin.
+  // Every test also fails on a script's error, a breach of the policy, or a request to another machine.
   page: async ({ page, hive }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
@@ -134,7 +145,8 @@ export const test = base.extend<{ hive: Hive; chat: Chat }>({
     );
     page.on(
       "request",
-      (request) => new URL(request.url()).origin !== new URL(hive.url).origin && faults.push(request.url()),
+      (request) =>
+        !["127.0.0.1", "localhost"].includes(new URL(request.url()).hostname) && faults.push(request.url()),
     );
     if (process.env.PAGE_FROM_DISK) {
       await page.route("**/page.{js,css}", (route) =>

@@ -54,12 +54,10 @@ fn stamp(workspace: &Path) -> Result<String> {
 fn digest(workspace: &Path, files: &[PathBuf]) -> Result<String> {
     let mut digest = Sha256::new();
     for path in files {
-        let text = fs::read_to_string(path).with_context(|| format!("reading {}", path.display()))?;
-        digest.update(format!(
-            "{}\0{}\0",
-            path.strip_prefix(workspace)?.display(),
-            text.replace("\r\n", "\n")
-        ));
+        let bytes = fs::read(path).with_context(|| format!("reading {}", path.display()))?;
+        digest.update(format!("{}\0", path.strip_prefix(workspace)?.display()));
+        digest.update(str::from_utf8(&bytes).map_or(bytes.clone(), |text| text.replace("\r\n", "\n").into()));
+        digest.update("\0");
     }
     Ok(hex(&digest.finalize()))
 }

@@ -58,10 +58,12 @@ pub fn is_fresh(workspace: &Path) -> Result<bool> {
 
 fn banner(schema: &Value) -> String {
     let digest = super::hex(&Sha256::digest(schema.to_string()));
-    format!("// Generated from the types of host/protocol by `cargo xtask web`.\n// Schema: {digest}")
+    format!(
+        "// Generated from the types of host/protocol and host/web by `cargo xtask web`.\n// Schema: {digest}"
+    )
 }
 
-/// `Methods`, with each one's parameters and result; `Event`; and a definition for each Rust type in them.
+/// `Methods`, with each one's parameters and result; `Event`; what the server itself sends; and a definition for each Rust type in them.
 fn schema(workspace: &Path) -> Result<Value> {
     // Without the comments, rewording one does not make the page stale.
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(|schema: &mut Schema| {
@@ -77,6 +79,8 @@ fn schema(workspace: &Path) -> Result<Value> {
         signatures.insert(method.to_owned(), signature.with_context(|| format!("{method} is no method"))?);
     }
     generators.received.subschema_for::<Event>();
+    generators.received.subschema_for::<hive_web::wire::Update>();
+    generators.received.subschema_for::<hive_web::wire::PushMessage>();
 
     let mut definitions = generators.received.take_definitions(true);
     for (name, sent) in generators.sent.take_definitions(true) {

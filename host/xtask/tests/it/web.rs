@@ -23,7 +23,7 @@ fn a_changed_schema_makes_the_types_stale() {
     fs::create_dir_all(types.parent().unwrap()).unwrap();
     fs::copy(workspace().join(web::types::TYPES), types).unwrap();
     let methods = fs::read_to_string(workspace().join(web::types::METHODS)).unwrap();
-    for (more, is_fresh) in [("", true), ("ping\n", false)] {
+    for (more, is_fresh) in [("", true), ("uhp.stats\n", false)] {
         fs::write(copy.path().join(web::types::METHODS), methods.clone() + more).unwrap();
         assert_eq!(web::types::is_fresh(copy.path()).unwrap(), is_fresh);
     }
@@ -53,7 +53,7 @@ fn a_changed_source_or_asset_makes_the_page_stale() {
 #[test]
 fn the_page_holds_no_trace_of_its_builder() {
     for file in files_beneath(&workspace().join(web::ASSETS)).unwrap() {
-        let text = fs::read_to_string(&file).unwrap();
+        let text = String::from_utf8_lossy(&fs::read(&file).unwrap()).into_owned();
         for trace in ["node_modules", "/home/", "/Users/", "/root/"] {
             assert!(!text.contains(trace), "{} holds {trace}", file.display());
         }

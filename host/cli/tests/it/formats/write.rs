@@ -32,6 +32,7 @@ token-socket = false
 worktree-setup = "make setup"
 notify = "osc9"
 notify-command = ["true", "--quiet"]
+push-endpoints = ["http://127.0.0.1:8099"]
 theme = "terminal"
 workspace-context = false
 modules.board = { path = "/home/dev/board", disabled = true }

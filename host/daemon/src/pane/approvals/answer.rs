@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hive_protocol::methods::{
     ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest,
 };
-use hive_protocol::{Code, Error, PaneId};
+use hive_protocol::{Code, Error, PaneId, plain};
 use tokio::sync::oneshot;
 
 use super::{Ruling, cut, keys, log, standing};
@@ -14,6 +14,7 @@ use crate::base::invalid;
 use crate::pane::{Offer, Pane, PaneState, Policy};
 
 const LONGEST_WORDS: usize = 8 << 10;
+const LONGEST_DEVICE: usize = 100;
 
 /// An answer that fits its request.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,7 +61,12 @@ impl Pane {
             let record = ApprovalRecord {
                 detail: detail.map(|detail| cut(&detail, log::LONGEST_TEXT)),
                 remembered: learnt == Ok(true),
-                by: Some(caller.to_string()),
+                by: Some(match &answer.device {
+                    Some(device) => {
+                        format!("device {} through {caller}", plain::line(device, LONGEST_DEVICE))
+                    }
+                    None => caller.to_string(),
+                }),
                 via: Some(via.to_owned()),
                 ..log::record(&shown, outcome)
             };

@@ -1,59 +1,22 @@
 import { useState } from "preact/hooks";
-import { command } from "../state/actions";
-import { requests } from "../state/hive";
-import { paneAddress } from "../state/route";
-import { call } from "../uhp/link";
-import type { ConversationChoices, ConversationPage, PaneSummary } from "../uhp/types";
+import { call, mayAct } from "../uhp/link";
+import type { ConversationChoices, ListedPane } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import { Glyph } from "../ui/Glyph";
-import { Card } from "./Card";
 import { Composer } from "./Composer";
 import { useConversation } from "./conversation";
+import { Dialogs } from "./Dialogs";
 import { useDraft } from "./draft";
 import { returnToPrompt } from "./focus";
 import { useFollowing } from "./following";
 import { Queue } from "./Queue";
 import { Standing } from "./Standing";
 import { Thread } from "./Thread";
+import { Turn } from "./Turn";
 
 const NO_CHOICES: ConversationChoices = { models: [], commands: [], can_edit: false };
 
-/** What the agent is doing, or how its last turn fell short. */
-function Turn({ pane, turn }: { pane: PaneSummary; turn: ConversationPage["turn"] }) {
-  if (pane.status === "working") return <p class="turn status working">Working…</p>;
-  if (pane.status === "blocked" || !turn?.outcome || turn.outcome === "finished") return null;
-  const how = turn.outcome === "failed" ? "The turn failed" : "The turn was stopped";
-  return (
-    <p class="turn">
-      <span class={turn.outcome === "failed" ? "bad" : "muted"}>
-        {turn.detail ? `${how}: ${turn.detail}` : `${how}.`}
-      </span>
-      {/* A turn that goes on by itself would be continued twice. */}
-      {pane.status && !pane.resumes_at_ms && (
-        <button onClick={() => void command(pane.pane, { type: "continue" })}>Continue</button>
-      )}
-    </p>
-  );
-}
-
-function Dialogs({ pane }: { pane: PaneSummary }) {
-  const own = requests.value.filter((request) => request.pane === pane.pane);
-  if (own.length > 0 || pane.status !== "blocked" || pane.mode === "acp") {
-    return own.map((request) => <Card key={request.id} request={request} />);
-  }
-  return (
-    <div class="card">
-      <p class="verbatim asked">{pane.question ?? "The agent has a screen of its own open."}</p>
-      <footer>
-        <a class="button" href={paneAddress(pane.pane, "terminal")}>
-          Answer in the terminal
-        </a>
-      </footer>
-    </div>
-  );
-}
-
-export function Chat({ pane }: { pane: PaneSummary }) {
+export function Chat({ pane }: { pane: ListedPane }) {
   const id = pane.pane;
   const conversation = useConversation(id);
   const draft = useDraft(id);
@@ -99,7 +62,9 @@ export function Chat({ pane }: { pane: PaneSummary }) {
           <Dialogs pane={pane} />
           <Queue pane={pane} draft={draft} />
         </div>
-        <Composer pane={pane} draft={draft} choices={choices} model={page?.model ?? null} onSend={toFoot} />
+        {mayAct.value && (
+          <Composer pane={pane} draft={draft} choices={choices} model={page?.model ?? null} onSend={toFoot} />
+        )}
       </div>
     </div>
   );

@@ -1,52 +1,20 @@
 import { useRef } from "preact/hooks";
 import { command } from "../state/actions";
-import { paneAddress } from "../state/route";
-import type { ConversationChoices, PaneSummary } from "../uhp/types";
-import { Glyph, GlyphButton } from "../ui/Glyph";
-import { Picture } from "./chips";
+import { paneAddress } from "../state/addresses";
+import type { ConversationChoices, ListedPane } from "../uhp/types";
+import { Glyph } from "../ui/Glyph";
+import { GlyphButton } from "../ui/GlyphButton";
 import type { Draft } from "./draft";
-import { returnToPrompt } from "./focus";
+import { ModelPicker } from "./ModelPicker";
+import { Picture } from "./Picture";
 import { PromptBox } from "./PromptBox";
 
 interface Props {
-  pane: PaneSummary;
+  pane: ListedPane;
   draft: Draft;
   choices: ConversationChoices;
   model: string | null;
   onSend: () => void;
-}
-
-function ModelPicker({ pane, choices: { models }, model }: Pick<Props, "pane" | "choices" | "model">) {
-  if (models.length === 0) return <small class="clip">{model}</small>;
-  const isListed = models.some(({ id }) => id === model);
-  const choose = async (select: HTMLSelectElement) => {
-    returnToPrompt();
-    if (!(await command(pane.pane, { type: "model", model: select.value })))
-      select.value = isListed ? (model ?? "") : "";
-  };
-  return (
-    <select
-      key={model}
-      class="plain"
-      aria-label="Model"
-      onChange={(event) => void choose(event.currentTarget)}
-    >
-      {!isListed && (
-        <option value="" hidden>
-          {model ?? "Model"}
-        </option>
-      )}
-      {models.map(({ id, name }) => (
-        <option
-          key={id}
-          value={id}
-          ref={(option) => void (option && (option.defaultSelected = id === model))}
-        >
-          {name}
-        </option>
-      ))}
-    </select>
-  );
 }
 
 export function Composer({ pane, draft, choices, model, onSend }: Props) {
@@ -89,7 +57,9 @@ export function Composer({ pane, draft, choices, model, onSend }: Props) {
         onEscape={pane.status === "working" ? stop : undefined}
       />
       <footer>
-        <GlyphButton name="picture" label="Attach a picture" onClick={() => picker.current?.click()} />
+        {!pane.host && (
+          <GlyphButton name="picture" label="Attach a picture" onClick={() => picker.current?.click()} />
+        )}
         <input
           ref={picker}
           type="file"

@@ -1,5 +1,5 @@
 import { attempt } from "../state/toasts";
-import { call } from "../uhp/link";
+import { call, hostOf, mayAct } from "../uhp/link";
 import type { ApprovalCover } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 
@@ -22,7 +22,7 @@ export function Standing({ pane }: { pane: string }) {
     [pane],
     ({ event, data }) => event === "approval.standing_changed" && data.pane === pane,
   );
-  const withdraw = (id: string) => attempt(call("approval.withdraw", { id }));
+  const withdraw = (id: string) => attempt(call("approval.withdraw", { id }, hostOf(pane)));
   if (!value?.answers.length) return null;
   return (
     <details class="standing">
@@ -31,7 +31,11 @@ export function Standing({ pane }: { pane: string }) {
         {value.answers.map(({ id, tool, decision, covers }) => (
           <li key={id}>
             <span class="grow">{`${tool}, ${decision}: ${covered(covers)}`}</span>
-            <button class="plain" onClick={({ detail }) => void (detail <= 1 && withdraw(id))}>
+            <button
+              class="plain"
+              disabled={!mayAct.value}
+              onClick={({ detail }) => void (detail <= 1 && withdraw(id))}
+            >
               Withdraw
             </button>
           </li>

@@ -1,7 +1,6 @@
 // Mentions and commands in a prompt. They are plain text to the agent, and drawn as chips.
 import type { ComponentChildren } from "preact";
 import type { ConversationChoices } from "../uhp/types";
-import { baseName } from "../ui/format";
 
 export interface Span {
   start: number;
@@ -27,16 +26,4 @@ export function withChips(
     at = end;
   }
   return [...parts, text.slice(at)];
-}
-
-/** How a prompt names a picture that this page uploaded. */
-export const UPLOADED = /@?"?\/[^\s"]*\/pictures\/[0-9a-f]{32}\.(?:png|jpeg|gif|webp)"?/g;
-
-export function Picture({ path }: { path: string }) {
-  const address = `/pictures/${encodeURIComponent(baseName(path).replace('"', ""))}`;
-  return (
-    <a class="picture" href={address} target="_blank" rel="noopener">
-      <img src={address} alt="Attached picture" />
-    </a>
-  );
 }

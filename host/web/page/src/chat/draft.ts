@@ -2,8 +2,8 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { command } from "../state/actions";
-import { attempt } from "../state/toasts";
-import { api, call, coalesce, epoch } from "../uhp/link";
+import { attempt, complain } from "../state/toasts";
+import { api, call, coalesce, epoch, hostOf } from "../uhp/link";
 
 interface Content {
   text: string;
@@ -60,6 +60,7 @@ function draftOf(pane: string) {
 
   async function attach(files: Iterable<File>): Promise<void> {
     for (const file of Array.from(files)) {
+      if (hostOf(pane)) return complain("A picture cannot be sent to an agent on another machine.");
       uploads.value += 1;
       const path = await attempt(upload(file));
       if (path) change({ images: [...content.value.images, path] });

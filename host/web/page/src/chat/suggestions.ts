@@ -1,6 +1,6 @@
 // What `@` and `/` offer for the word before the caret.
 import { panes } from "../state/hive";
-import { call } from "../uhp/link";
+import { call, hostOf } from "../uhp/link";
 import type { ConversationChoices } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 
@@ -30,8 +30,8 @@ export function useSuggestions(
   const files = useRead(find, [pane, word]).value ?? [];
   const found: Suggestion[] = [];
   if (isMention) {
-    for (const other of panes.value ?? []) {
-      const mention = `@pane:${other.name && !/\s/.test(other.name) ? other.name : other.pane}`;
+    for (const other of panes.value?.filter(({ host }) => host === hostOf(pane)) ?? []) {
+      const mention = `@pane:${other.name && !/\s/.test(other.name) ? other.name : other.pane.split("@")[0]}`;
       if (other.pane === pane || !`${mention} ${other.label}`.toLowerCase().includes(query)) continue;
       found.push({ word: mention, title: other.label, detail: other.status ?? "", kind: "pane" });
     }

@@ -1,6 +1,9 @@
 import { groups, registry } from "../state/hive";
 import { overlay } from "../state/keys";
-import { Glyph, GlyphButton } from "../ui/Glyph";
+import { mayAct } from "../uhp/link";
+import { Glyph } from "../ui/Glyph";
+import { GlyphButton } from "../ui/GlyphButton";
+import { GroupHeading } from "./GroupHeading";
 import { PaneRow } from "./PaneRow";
 
 export function Sidebar() {
@@ -11,13 +14,17 @@ export function Sidebar() {
         <img src="/icon.svg" alt="" />
         hive
       </a>
-      <button class="new" title="Start an agent (N)" onClick={() => (overlay.value = "start")}>
-        <Glyph name="plus" />
-        New agent
-      </button>
+      {mayAct.value ? (
+        <button class="new" title="Start an agent (N)" onClick={() => (overlay.value = "start")}>
+          <Glyph name="plus" />
+          New agent
+        </button>
+      ) : (
+        <small>Watching only</small>
+      )}
       <div class="panes">
         {groups.value.flatMap((group) => [
-          <h2 key={group.title}>{group.title}</h2>,
+          <GroupHeading key={`heading ${group.title}`} group={group} />,
           ...group.panes.map((pane) => <PaneRow key={pane.pane} pane={pane} />),
         ])}
       </div>

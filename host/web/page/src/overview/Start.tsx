@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { spawn } from "../state/actions";
-import { panes, refreshRegistry, registry } from "../state/hive";
+import { refreshRegistry, registry } from "../state/hive";
 import { describe } from "../state/toasts";
-import { place } from "../uhp/link";
+import { panesHere, place } from "../uhp/link";
 import { AgentIcon } from "../ui/AgentIcon";
 import { Dialog } from "../ui/Dialog";
 import { shortPath } from "../ui/format";
@@ -16,7 +16,9 @@ export function Start({ onClose }: { onClose: () => void }) {
   const agents = registry.value?.agents.filter((agent) => agent.state === "found" && agent.can.spawn) ?? [];
   const agent = agents.find(({ id }) => id === (chosen ?? registry.value?.default)) ?? agents[0];
   const profiles = registry.value?.profiles.filter((profile) => profile.agent === agent?.id) ?? [];
-  const folders = new Set([place.value.cwd, ...(panes.value ?? []).map((pane) => pane.cwd)].map(shortPath));
+  const folders = new Set(
+    [place.value.cwd, ...(panesHere.value?.panes ?? []).map((pane) => pane.cwd)].map(shortPath),
+  );
 
   if (!agent) {
     return (

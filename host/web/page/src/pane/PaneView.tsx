@@ -1,60 +1,21 @@
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { Chat } from "../chat/Chat";
-import { ContextMark, StatusMark } from "../overview/PaneRow";
-import { close, switchMode } from "../state/actions";
-import { needsPerson } from "../state/condition";
-import { agentOf, panes, registry } from "../state/hive";
+import { ContextMark } from "../overview/ContextMark";
+import { StatusMark } from "../overview/StatusMark";
+import type { View } from "../state/addresses";
+import { agentOf, needsPerson, panes, registry, registryOf } from "../state/hive";
 import { viewOf } from "../state/keys";
-import { type View, show } from "../state/route";
-import { attempt } from "../state/toasts";
-import { call } from "../uhp/link";
-import type { PaneSummary } from "../uhp/types";
+import { show } from "../state/route";
+import { hostOf, hosts, mayAct } from "../uhp/link";
 import { AgentIcon } from "../ui/AgentIcon";
 import { shortPath } from "../ui/format";
-import { Glyph, GlyphButton } from "../ui/Glyph";
-import { HandOver } from "./HandOver";
+import { Glyph } from "../ui/Glyph";
+import { Ending } from "./Ending";
+import { PaneActions } from "./PaneActions";
+import { ScreenText } from "./ScreenText";
+import { StaleNotice } from "./StaleNotice";
 import { Terminal } from "./Terminal";
 import { Trouble } from "./Trouble";
-
-function Move({ pane }: { pane: PaneSummary }) {
-  const [busy, setBusy] = useState(false);
-  const label = pane.mode === "acp" ? "Move to terminal" : "Move to ACP";
-  const move = async () => {
-    setBusy(true);
-    await attempt(switchMode(pane, pane.mode === "acp" ? "terminal" : "acp"));
-    setBusy(false);
-  };
-  return (
-    <button
-      class="plain"
-      disabled={busy}
-      aria-label={label}
-      title={`${label}, in the same session`}
-      onClick={move}
-    >
-      <Glyph name="swap" />
-      <span class="wide">{label}</span>
-    </button>
-  );
-}
-
-function Ending({ pane, view }: { pane: PaneSummary; view: View }) {
-  if (!pane.exit) return pane.note ? <div class="banner">{pane.note}</div> : null;
-  const { code, signal } = pane.exit;
-  const how =
-    signal !== null
-      ? `was ended by signal ${signal}`
-      : code !== null
-        ? `exited with status ${code}`
-        : "was lost";
-  return (
-    <div class="banner" role="status">
-      {pane.note ?? `The program ${how}.`}
-      {view === "chat" && <button onClick={() => show(pane.pane, "terminal")}>Show its output</button>}
-      <button onClick={() => void attempt(call("pane.restart", { pane: pane.pane }))}>Start again</button>
-    </div>
-  );
-}
 
 /** Counts how often the pane's program has started again. */
 function useLife(ended: boolean): number {
@@ -69,6 +30,8 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
   const life = useLife(Boolean(pane?.exit));
   // Showing the terminal resizes it, so that waits until the settings say that it is wanted.
   if (!panes.value || !registry.value) return null;
+  const stale = hosts.value.find((host) => host.stale && host.name === hostOf(id));
+  if (!pane && stale) return <StaleNotice host={stale} />;
   if (!pane) {
     return (
       <div class="empty">
@@ -79,11 +42,13 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
       </div>
     );
   }
-  const agent = agentOf(pane.agent);
+  if (!stale && !registryOf(pane.host)) return null;
+  const agent = agentOf(pane.agent, pane.host);
   const view = viewOf(pane, asked);
   const other = view === "chat" ? "terminal" : "chat";
   const waiting = panes.value.filter((each) => each !== pane && needsPerson(each)).length;
   const facts = [
+    pane.host,
     agent?.label !== pane.label && agent?.label,
     pane.mode === "acp" && "ACP",
     pane.access && `${pane.access.replace("_", " ")} access`,
@@ -106,8 +71,6 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
           <ContextMark pane={pane} />
         </span>
         <StatusMark pane={pane} />
-        {pane.agent && <HandOver pane={pane} />}
-        {agent?.can.acp && !pane.exit && <Move pane={pane} />}
         {(view === "chat" ? pane.mode !== "acp" : pane.agent) && (
           <button
             aria-label={`Show the ${other}`}
@@ -118,11 +81,15 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
             <span class="wide capital">{other}</span>
           </button>
         )}
-        <GlyphButton name="close" label="Close this pane" onClick={() => void close(pane)} />
+        {mayAct.value && !stale && <PaneActions pane={pane} />}
       </header>
       <Ending pane={pane} view={view} />
       <Trouble pane={pane} />
-      {view === "chat" ? <Chat pane={pane} /> : <Terminal pane={id} life={life} />}
+      {stale && <StaleNotice host={stale} />}
+      {!stale && view === "chat" && <Chat pane={pane} />}
+      {!stale &&
+        view === "terminal" &&
+        (mayAct.value ? <Terminal pane={id} life={life} /> : <ScreenText pane={id} />)}
     </>
   );
 }

@@ -1,22 +1,9 @@
 import { troubleOf } from "../state/condition";
-import { attempt } from "../state/toasts";
-import { call } from "../uhp/link";
-import type { PaneSummary } from "../uhp/types";
-
-export function ResumeQueue({ pane: { pane, held, resumes_at_ms } }: { pane: PaneSummary }) {
-  if (!held) return null;
-  return (
-    <button
-      title={resumes_at_ms ? "Go on at once, without waiting" : "Let the queued prompts go"}
-      onClick={() => void attempt(call("queue.resume", { pane }))}
-    >
-      Resume queue
-    </button>
-  );
-}
+import type { ListedPane } from "../uhp/types";
+import { ResumeQueue } from "./ResumeQueue";
 
 /** Why the agent's work stands still, if it does. */
-export function Trouble({ pane }: { pane: PaneSummary }) {
+export function Trouble({ pane }: { pane: ListedPane }) {
   const trouble = troubleOf(pane);
   if (!trouble) return null;
   return (

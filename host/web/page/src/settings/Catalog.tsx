@@ -4,46 +4,8 @@ import { attempt } from "../state/toasts";
 import { call } from "../uhp/link";
 import type { KnownAgents } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
-import { confirm } from "../ui/Dialog";
 import { configure } from "./configure";
-
-async function install(method: "registry.install" | "registry.consent", id: string, catalog: string) {
-  const terms = await call("registry.review", { id, catalog });
-  const lines = [
-    `From ${catalog}, ${terms.signer ? `signed by ${terms.signer}` : "unsigned"}.`,
-    ...terms.grants,
-    ...terms.widens.map((grant) => `New in this version: ${grant}`),
-    terms.replaces && `It replaces the agent from ${terms.replaces}.`,
-    ...terms.warnings,
-  ];
-  const title = `Install ${[terms.label, terms.version].filter(Boolean).join(" ")}?`;
-  if (await confirm({ title, text: lines.filter(Boolean).join("\n"), action: "Install" })) {
-    await call(method, { id, catalog, digest: terms.digest });
-  }
-}
-
-export function Pending({ pending }: Pick<KnownAgents, "pending">) {
-  if (pending.length === 0) return null;
-  return (
-    <section aria-label="Waiting for your consent">
-      <h2>Waiting for your consent</h2>
-      <ul class="list">
-        {pending.map(({ id, catalog, what }) => (
-          <li key={`${catalog} ${id}`} class="row">
-            <span class="lines">
-              <strong>{id}</strong>
-              <small>{what}</small>
-            </span>
-            <button onClick={() => void attempt(call("registry.consent", { id, catalog, decline: true }))}>
-              Decline
-            </button>
-            <button onClick={() => void attempt(install("registry.consent", id, catalog))}>Review</button>
-          </li>
-        ))}
-      </ul>
-    </section>
-  );
-}
+import { install } from "./install";
 
 export function Catalog({ registry }: { registry: KnownAgents }) {
   const [fetching, setFetching] = useState(false);

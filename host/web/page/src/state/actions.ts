@@ -1,10 +1,24 @@
 // Starting, moving and closing agents.
-import { confirm } from "../ui/Dialog";
+import { effect } from "@preact/signals";
 import { Refusal, call } from "../uhp/link";
-import type { AgentHandoff, AgentSpawn, ConversationCommand, PaneMode, PaneSummary } from "../uhp/types";
-import { readPanes } from "./hive";
-import { go, paneAddress, route, show } from "./route";
+import type { AgentHandoff, AgentSpawn, ConversationCommand, ListedPane, PaneMode } from "../uhp/types";
+import { confirm } from "../ui/confirm";
+import { paneAddress } from "./addresses";
+import { panes } from "./hive";
+import { go, route, show } from "./route";
 import { attempt, complain } from "./toasts";
+
+const TIME_TO_LIST_MS = 3000;
+
+/** The list follows the reply by a moment, in which the pane would read as closed. */
+async function untilListed(id: string): Promise<void> {
+  let stop: (() => void) | undefined;
+  await new Promise<void>((resolve) => {
+    stop = effect(() => void (panes.value?.some(({ pane }) => pane === id) && resolve()));
+    setTimeout(resolve, TIME_TO_LIST_MS);
+  });
+  stop?.();
+}
 
 /** Opens the pane that `start` gives. False if it needs an ACP adapter, and the person declines to fetch it. */
 async function open(
@@ -20,7 +34,7 @@ async function open(
     return agreed ? start({ fetch_adapter: true }) : undefined;
   });
   if (!started) return false;
-  await readPanes();
+  await untilListed(started.pane);
   go(paneAddress(started.pane));
   return true;
 }
@@ -29,7 +43,7 @@ export function spawn(request: AgentSpawn): Promise<boolean> {
   return open((consent) => call("agent.spawn", { ...request, ...consent }));
 }
 
-export function switchMode({ pane }: PaneSummary, mode: PaneMode): Promise<boolean> {
+export function switchMode({ pane }: ListedPane, mode: PaneMode): Promise<boolean> {
   return open((consent) => call("agent.switch", { pane, mode, ...consent }));
 }
 
@@ -41,7 +55,7 @@ export async function handOver(request: AgentHandoff): Promise<void> {
   });
 }
 
-export async function close({ pane, label, exit }: PaneSummary): Promise<void> {
+export async function closePane({ pane, label, exit }: ListedPane): Promise<void> {
   const text = "This ends every process in the pane. An agent's stored session can be resumed later.";
   if (!exit && !(await confirm({ title: `Close ${label}?`, text, action: "Close pane" }))) return;
   const closed = await attempt(call("pane.close", { pane }));

@@ -1,10 +1,11 @@
 // Telling the person who waits: the tab's title and the browser's notifications.
-import { effect, signal } from "@preact/signals";
-import { call, link, listen } from "../uhp/link";
-import { needsPerson } from "./condition";
-import { panes } from "./hive";
-import { go, paneAddress, route } from "./route";
-import { complain } from "./toasts";
+import { computed, effect, signal } from "@preact/signals";
+import { call, greeting, link, listen, mayAct } from "../uhp/link";
+import { notificationTag, paneAddress } from "./addresses";
+import { needsPerson, panes } from "./hive";
+import { closeNotification, hasPush, registerWorker, subscribe, unsubscribe } from "./push";
+import { go, route } from "./route";
+import { attempt, complain, describe } from "./toasts";
 
 const allowed = () => "Notification" in window && Notification.permission === "granted";
 
@@ -12,38 +13,46 @@ export const notifies = signal(allowed() && localStorage.getItem("notifications"
 
 export async function setNotifies(wanted: boolean): Promise<void> {
   if (wanted && "Notification" in window) await Notification.requestPermission();
-  if (wanted && !allowed()) complain("The browser does not allow this page to show notifications.");
+  if (wanted && !allowed())
+    complain("The browser does not let this page notify. On an iPhone, add it to the Home Screen first.");
   localStorage.setItem("notifications", wanted ? "on" : "off");
   notifies.value = wanted && allowed();
+  if (!notifies.value) return void (await attempt(unsubscribe()));
+  await subscribe().catch((error) =>
+    complain(`You are notified only while the page is open. ${describe(error)}`),
+  );
 }
 
 export const hasFocus = signal(document.hasFocus());
 for (const change of ["focus", "blur"])
   addEventListener(change, () => (hasFocus.value = document.hasFocus()));
 
-function isWatched(pane: string): boolean {
-  return hasFocus.value && route.value.page === "pane" && route.value.pane === pane;
-}
+const watched = computed(() =>
+  hasFocus.value && route.value.page === "pane" ? route.value.pane : undefined,
+);
 
 export function watchAttention(): void {
+  registerWorker();
+  // The server may have lost the subscription, and the browser may have renewed it.
+  effect(() => void (greeting.value && notifies.peek() && subscribe().catch(() => (hasPush.value = false))));
+
   listen(({ event, data }) => {
-    if (event !== "notification" || !notifies.value || isWatched(data.pane)) return;
+    if (event !== "notification" || !notifies.value || hasPush.value || watched.value === data.pane) return;
     const { pane, title, body } = data;
-    // The tag makes one notification of those that several tabs show.
-    new Notification(title, { body, tag: `hive-${pane}`, icon: "/icon.svg" }).addEventListener(
-      "click",
-      () => {
-        focus();
-        go(paneAddress(pane));
-      },
-    );
+    const shown = new Notification(title, { body, tag: notificationTag(pane), icon: "/icon.svg" });
+    shown.addEventListener("click", () => {
+      focus();
+      go(paneAddress(pane));
+    });
   });
 
   effect(() => {
     const waiting = panes.value?.filter(needsPerson) ?? [];
     document.title = waiting.length ? `(${waiting.length}) hive` : "hive";
-    const seen = waiting.find((pane) => pane.status === "done" && isWatched(pane.pane));
+    const seen = waiting.find(({ pane }) => pane === watched.value);
+    if (seen) void closeNotification(seen.pane);
     // If this fails, the pane only stays marked.
-    if (seen && link.value === "up") call("pane.seen", { pane: seen.pane }).catch(() => {});
+    if (seen?.status === "done" && link.value === "up" && mayAct.value)
+      call("pane.seen", { pane: seen.pane }).catch(() => {});
   });
 }

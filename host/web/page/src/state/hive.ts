@@ -1,55 +1,86 @@
-// What every part of the page needs to know: the panes, their open requests and the agents.
+// What every part of the page needs to know: the panes of every machine, their open requests and the agents.
 import { computed, effect, signal } from "@preact/signals";
-import { Refusal, call, coalesce, epoch, listen, place } from "../uhp/link";
-import type { ApprovalRequest, KnownAgent, KnownAgents, PaneSummary } from "../uhp/types";
-import { isStuck, needsPerson } from "./condition";
+import { Refusal, call, coalesce, epoch, hosts, listen, panesHere, place } from "../uhp/link";
+import type { KnownAgent, KnownAgents, ListedHost, ListedPane, Urgency } from "../uhp/types";
 import { complain } from "./toasts";
 
-/** Undefined until it has been read. */
-export const panes = signal<PaneSummary[]>();
-export const requests = signal<ApprovalRequest[]>([]);
+/** From here on, a pane is named by its address, which has its host in it. */
+function addressed(listed: ListedPane): ListedPane {
+  const pane = listed.address;
+  return { ...listed, pane, requests: listed.requests.map((request) => ({ ...request, pane })) };
+}
+
+/** Undefined until they have come. */
+export const panes = computed(() => {
+  const listings = panesHere.value && [panesHere.value, ...hosts.value];
+  return listings?.flatMap((listing) => listing.panes.map(addressed));
+});
+
+export function needsPerson(pane: ListedPane): boolean {
+  return pane.urgency !== "calm";
+}
+
+export function staleHostOf({ host }: ListedPane): ListedHost | undefined {
+  return hosts.value.find(({ name, stale }) => stale && name === host);
+}
+
+/** This machine's agents. */
 export const registry = signal<KnownAgents>();
+const registriesOfHosts = signal<Record<string, KnownAgents>>({});
 
-function keepReading(read: () => Promise<void>, events: RegExp): () => void {
-  // The banner already tells of a lost connection.
-  const isLoss = (error: unknown) => error instanceof Refusal && ["lost", "unavailable"].includes(error.code);
-  const refresh = coalesce(() => read().catch((error) => void (isLoss(error) || complain(error))));
-  listen(({ event }) => events.test(event) && refresh());
-  effect(() => void (epoch.value > 0 && refresh()));
-  return refresh;
+// The banner already tells of a lost connection.
+const complainUnlessLost = (error: unknown) =>
+  void ((error instanceof Refusal && ["lost", "unavailable"].includes(error.code)) || complain(error));
+
+export const refreshRegistry = coalesce(() =>
+  call("registry.list", { cwd: place.peek().cwd }).then(
+    (known) => void (registry.value = known),
+    complainUnlessLost,
+  ),
+);
+listen(({ event }) => event === "registry.changed" && refreshRegistry());
+effect(() => void (epoch.value > 0 && refreshRegistry()));
+
+const liveHosts = computed(() => hosts.value.flatMap(({ name, stale }) => (stale ? [] : name)).join(" "));
+effect(() => {
+  for (const host of liveHosts.value.split(" ").filter(Boolean)) {
+    const keep = (known: KnownAgents) =>
+      (registriesOfHosts.value = { ...registriesOfHosts.peek(), [host]: known });
+    if (epoch.value > 0) call("registry.list", {}, host).then(keep, complainUnlessLost);
+  }
+});
+
+export function registryOf(host: string | null): KnownAgents | undefined {
+  return host === null ? registry.value : registriesOfHosts.value[host];
 }
 
-export async function readPanes(): Promise<void> {
-  const { workspaces } = await call("pane.overview", {});
-  panes.value = workspaces.flatMap((workspace) => workspace.panes);
+export function agentOf(id: string | null, host: string | null = null): KnownAgent | undefined {
+  return registryOf(host)?.agents.find((agent) => agent.id === id);
 }
 
-keepReading(readPanes, /^(pane|agent|terminal|workspace|tab|queue)\./);
-
-keepReading(async () => {
-  requests.value = (await call("approval.list", {})).requests;
-}, /^(approval\.|pane\.closed)/);
-
-export const refreshRegistry = keepReading(async () => {
-  registry.value = await call("registry.list", { cwd: place.peek().cwd });
-}, /^registry\./);
-
-export function agentOf(id: string | null): KnownAgent | undefined {
-  return registry.value?.agents.find((agent) => agent.id === id);
+export interface Group {
+  title: string;
+  panes: ListedPane[];
+  /** The host whose panes these were. */
+  stale?: ListedHost;
 }
 
 /** Those that need a person come first, and of those the one that has been stuck longest. */
-export const groups = computed(() => {
+export const groups = computed((): Group[] => {
   const all = panes.value ?? [];
-  const having = (status: PaneSummary["status"]) =>
-    all.filter((pane) => pane.status === status && !needsPerson(pane));
-  const waiting = all.filter((pane) => needsPerson(pane) && !isStuck(pane));
-  const oldestFirst = (a: PaneSummary, b: PaneSummary) => (a.since_ms ?? 0) - (b.since_ms ?? 0);
-  return [
-    { title: "Needs you", panes: [...all.filter(isStuck).toSorted(oldestFirst), ...waiting] },
+  const live = all.filter((pane) => !staleHostOf(pane));
+  const ranked = (urgency: Urgency) => live.filter((pane) => pane.urgency === urgency);
+  const having = (status: ListedPane["status"]) => ranked("calm").filter((pane) => pane.status === status);
+  const oldestFirst = (a: ListedPane, b: ListedPane) => (a.since_ms ?? 0) - (b.since_ms ?? 0);
+  const byStatus = [
+    { title: "Needs you", panes: [...ranked("stuck").toSorted(oldestFirst), ...ranked("waiting")] },
     { title: "Working", panes: having("working") },
     { title: "Idle", panes: having("idle") },
     { title: "Status unknown", panes: having("unknown") },
     { title: "Other panes", panes: having(null) },
-  ].filter((group) => group.panes.length > 0);
+  ];
+  const byHost = hosts.value
+    .filter((host) => host.stale)
+    .map((stale) => ({ title: stale.name, panes: all.filter(({ host }) => host === stale.name), stale }));
+  return [...byStatus.filter((group) => group.panes.length > 0), ...byHost];
 });

@@ -1,7 +1,9 @@
 import { signal } from "@preact/signals";
+import { mayAct } from "../uhp/link";
+import type { ListedPane } from "../uhp/types";
+import { type View, paneAddress } from "./addresses";
 import { agentOf, groups, panes } from "./hive";
-import type { PaneSummary } from "../uhp/types";
-import { type View, go, paneAddress, route, show } from "./route";
+import { go, route, show } from "./route";
 
 export const overlay = signal<"start" | "keys">();
 
@@ -19,9 +21,9 @@ export const KEYS = [
   ["?", "This list"],
 ] as const;
 
-export function viewOf(pane: PaneSummary, asked: View | undefined): View {
+export function viewOf(pane: ListedPane, asked: View | undefined): View {
   if (pane.mode === "acp") return asked ?? "chat";
-  const agent = agentOf(pane.agent);
+  const agent = agentOf(pane.agent, pane.host);
   return asked ?? (agent?.can.chat && agent.provider ? agent.open_in : "terminal");
 }
 
@@ -40,7 +42,7 @@ function step(by: 1 | -1): void {
 }
 
 const LETTERS: Record<string, () => void> = {
-  n: () => (overlay.value = "start"),
+  n: () => mayAct.value && (overlay.value = "start"),
   "?": () => (overlay.value = "keys"),
   o: () => go("#/"),
   u: () => go("#/usage"),

@@ -1,12 +1,12 @@
 // Where the person is. It lives in the address, so that a reload and the Back button keep it.
 import { signal } from "@preact/signals";
+import { type View, paneAddress } from "./addresses";
 
-export type View = "chat" | "terminal";
 export type Route = { page: "overview" | "settings" | "usage" } | { page: "pane"; pane: string; view?: View };
 
 function parse(): Route {
-  const [, pane, view] = /^#\/pane\/(\w+)(?:\/(chat|terminal))?$/.exec(location.hash) ?? [];
-  if (pane) return { page: "pane", pane, view: view as View | undefined };
+  const [, pane, view] = /^#\/pane\/([^/]+)(?:\/(chat|terminal))?$/.exec(location.hash) ?? [];
+  if (pane) return { page: "pane", pane: decodeURIComponent(pane), view: view as View | undefined };
   return {
     page: (["settings", "usage"] as const).find((page) => location.hash === `#/${page}`) ?? "overview",
   };
@@ -14,10 +14,6 @@ function parse(): Route {
 
 export const route = signal(parse());
 addEventListener("hashchange", () => (route.value = parse()));
-
-export function paneAddress(pane: string, view?: View): string {
-  return `#/pane/${pane}${view ? `/${view}` : ""}`;
-}
 
 export function go(address: string): void {
   location.hash = address;

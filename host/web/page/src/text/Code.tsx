@@ -14,9 +14,8 @@ import xml from "highlight.js/lib/languages/xml";
 import yaml from "highlight.js/lib/languages/yaml";
 import { createLowlight } from "lowlight";
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import { attempt } from "../state/toasts";
-import { GlyphButton } from "../ui/Glyph";
+import { useMemo } from "preact/hooks";
+import { Copy } from "./Copy";
 
 const languages = {
   bash,
@@ -42,16 +41,6 @@ type Node = ReturnType<typeof lowlight.highlight>["children"][number];
 function draw(node: Node): ComponentChildren {
   if (node.type !== "element") return node.type === "text" ? node.value : null;
   return <span class={[node.properties.className].flat().join(" ")}>{node.children.map(draw)}</span>;
-}
-
-export function Copy({ text }: { text: string }) {
-  const [copied, setCopied] = useState(false);
-  const copy = async () => {
-    await navigator.clipboard.writeText(text);
-    setCopied(true);
-    setTimeout(() => setCopied(false), 1500);
-  };
-  return <GlyphButton name={copied ? "check" : "copy"} label="Copy" onClick={() => void attempt(copy())} />;
 }
 
 export function Code({ text, language = "" }: { text: string; language?: string }) {

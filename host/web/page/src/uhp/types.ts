@@ -1,5 +1,5 @@
-// Generated from the types of host/protocol by `cargo xtask web`.
-// Schema: caeca3e66fe276cb44938bc18f4a2aecbf2341438e100c940e023dc727795bf4
+// Generated from the types of host/protocol and host/web by `cargo xtask web`.
+// Schema: 4c604f6b574bdbc7a649964e38cf344d9b59f4c9671e288409c1388fd993ea99
 
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -31,11 +31,6 @@ export type ApprovalDecision = "allow" | "deny" | "always" | "never";
  * via the `definition` "ApprovalOutcome".
  */
 export type ApprovalOutcome = ("allow" | "deny" | "answer") | "closed";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ApprovalKind".
- */
-export type ApprovalKind = "permission" | "question";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "ApprovalCoverKind".
@@ -88,16 +83,6 @@ export type ConversationCommand =
 export type Delivery = "started" | "queued" | "entered";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "AgentStatus".
- */
-export type AgentStatus = ("idle" | "working" | "blocked" | "done") | "unknown";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Cause".
- */
-export type Cause = "usage_limit" | "overloaded" | "auth" | "context_full" | "network" | "other";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "QueueState".
  */
 export type QueueState = ("waiting" | "sending") | "in_doubt" | "failed";
@@ -111,6 +96,16 @@ export type OpenIn = "terminal" | "chat";
  * via the `definition` "Presence".
  */
 export type Presence = ("found" | "off") | "not_found";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "AgentStatus".
+ */
+export type AgentStatus = ("idle" | "working" | "blocked" | "done") | "unknown";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ApprovalKind".
+ */
+export type ApprovalKind = "permission" | "question";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Trigger".
@@ -185,6 +180,11 @@ export type Branch = "a" | "b";
  * via the `definition` "CaptureMode".
  */
 export type CaptureMode = "visible" | "recent_unwrapped" | "detection";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Cause".
+ */
+export type Cause = "usage_limit" | "overloaded" | "auth" | "context_full" | "network" | "other";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "DiffLayer".
@@ -725,6 +725,46 @@ export type Side = "left" | "right";
  * via the `definition` "View".
  */
 export type View = "files" | "git" | "diff" | "mission";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Urgency".
+ */
+export type Urgency = "stuck" | "waiting" | "calm";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "PushMessage".
+ */
+export type PushMessage =
+  | {
+      type: "blocked";
+      pane: string;
+      title: string;
+      body: string;
+    }
+  | {
+      type: "ended";
+      pane: string;
+      title: string;
+      body: string;
+    }
+  | {
+      type: "withdrawn";
+      pane: string;
+    };
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Update".
+ */
+export type Update =
+  | {
+      hello: Hello;
+    }
+  | {
+      here: PaneListing;
+    }
+  | {
+      hosts: ListedHost[];
+    };
 
 export interface Methods {
   /**
@@ -747,11 +787,6 @@ export interface Methods {
    * @maxItems 2
    */
   "approval.answer": [ApprovalAnswer, ApprovalRecord];
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  "approval.list": [ApprovalList, ApprovalRequests];
   /**
    * @minItems 2
    * @maxItems 2
@@ -806,7 +841,7 @@ export interface Methods {
    * @minItems 2
    * @maxItems 2
    */
-  "pane.overview": [PaneOverview, Overview];
+  "pane.read": [PaneRead, ScreenText];
   /**
    * @minItems 2
    * @maxItems 2
@@ -817,6 +852,11 @@ export interface Methods {
    * @maxItems 2
    */
   "pane.seen": [PaneSeen, Done];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  ping: [Ping, Pong];
   /**
    * @minItems 2
    * @maxItems 2
@@ -998,6 +1038,7 @@ export interface ApprovalAnswer {
   text?: string | null;
   reason?: string | null;
   prefix?: string | null;
+  device?: string | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1014,56 +1055,6 @@ export interface ApprovalRecord {
   by: string | null;
   via: string | null;
   at_ms: number;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ApprovalList".
- */
-export interface ApprovalList {
-  pane?: PaneRef | null;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ApprovalRequests".
- */
-export interface ApprovalRequests {
-  requests: ApprovalRequest[];
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ApprovalRequest".
- */
-export interface ApprovalRequest {
-  id: string;
-  pane: PaneId;
-  kind: ApprovalKind;
-  tool: string | null;
-  text: string;
-  cut: boolean;
-  input: unknown;
-  choices: ApprovalChoice[];
-  multiple: boolean;
-  free_text: boolean;
-  answerable: boolean;
-  always: ApprovalCover | null;
-  prefixes: string[];
-  asked_ms: number;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ApprovalChoice".
- */
-export interface ApprovalChoice {
-  id: string;
-  label: string;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ApprovalCover".
- */
-export interface ApprovalCover {
-  kind: ApprovalCoverKind;
-  value: string;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1090,6 +1081,14 @@ export interface StandingAnswer {
   tool: string;
   decision: ApprovalDecision;
   covers: ApprovalCover;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ApprovalCover".
+ */
+export interface ApprovalCover {
+  kind: ApprovalCoverKind;
+  value: string;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1322,83 +1321,18 @@ export interface PaneClose {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "PaneOverview".
+ * via the `definition` "PaneRead".
  */
-export interface PaneOverview {}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Overview".
- */
-export interface Overview {
-  workspaces: WorkspaceOverview[];
+export interface PaneRead {
+  pane?: PaneRef | null;
+  lines?: number | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "WorkspaceOverview".
+ * via the `definition` "ScreenText".
  */
-export interface WorkspaceOverview {
-  workspace_id: string;
-  name: string;
-  cwd: string;
-  repo: string | null;
-  branch: string | null;
-  panes: PaneSummary[];
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "PaneSummary".
- */
-export interface PaneSummary {
-  pane: PaneId;
-  name: string | null;
-  label: string;
-  agent: string | null;
-  mode: PaneMode & string;
-  status: AgentStatus | null;
-  since_ms: number | null;
-  question: string | null;
-  branch: string | null;
-  tool: string | null;
-  subagents: SubagentSummary[];
-  queued: number;
-  session: string | null;
-  pid: number | null;
-  cwd: string;
-  parent: PaneId | null;
-  exit: Exit | null;
-  note: string | null;
-  access: AccessLevel | null;
-  outcome: TurnOutcome | null;
-  cause: Cause | null;
-  detail: string | null;
-  resumes_at_ms: number | null;
-  held: boolean;
-  context: ContextFill | null;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "SubagentSummary".
- */
-export interface SubagentSummary {
-  id: string;
-  title: string;
-  running: boolean;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Exit".
- */
-export interface Exit {
-  code: number | null;
-  signal: number | null;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "ContextFill".
- */
-export interface ContextFill {
-  used: number;
-  size: number;
+export interface ScreenText {
+  text: string;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1419,6 +1353,21 @@ export interface PaneRestart {
  */
 export interface PaneSeen {
   pane: PaneRef;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Ping".
+ */
+export interface Ping {}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Pong".
+ */
+export interface Pong {
+  version: string;
+  protocol: number;
+  session: string;
+  pid: number | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1822,6 +1771,34 @@ export interface AgentStatusChange {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ApprovalChoice".
+ */
+export interface ApprovalChoice {
+  id: string;
+  label: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ApprovalRequest".
+ */
+export interface ApprovalRequest {
+  id: string;
+  pane: PaneId;
+  kind: ApprovalKind;
+  tool: string | null;
+  text: string;
+  cut: boolean;
+  input: unknown;
+  choices: ApprovalChoice[];
+  multiple: boolean;
+  free_text: boolean;
+  answerable: boolean;
+  always: ApprovalCover | null;
+  prefixes: string[];
+  asked_ms: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Automation".
  */
 export interface Automation {
@@ -1866,6 +1843,14 @@ export interface AutomationPolicy {
 export interface BlockMoved {
   workspaces: number[];
   positions: number[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ContextFill".
+ */
+export interface ContextFill {
+  used: number;
+  size: number;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -2009,6 +1994,14 @@ export interface RootProcess {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Exit".
+ */
+export interface Exit {
+  code: number | null;
+  signal: number | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "TabMovement".
  */
 export interface TabMovement {
@@ -2141,4 +2134,80 @@ export interface ViewRequest {
 export interface WorkspaceMoved {
   workspace: Position;
   to: Position;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Hello".
+ */
+export interface Hello {
+  cwd: string;
+  home: string | null;
+  watch_only: boolean;
+  push_key: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ListedHost".
+ */
+export interface ListedHost {
+  name: string;
+  stale: boolean;
+  last_seen_ms: number | null;
+  reason: string | null;
+  panes: ListedPane[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ListedPane".
+ */
+export interface ListedPane {
+  address: string;
+  host: string | null;
+  pane: PaneId;
+  name: string | null;
+  label: string;
+  agent: string | null;
+  mode: PaneMode & string;
+  status: AgentStatus | null;
+  since_ms: number | null;
+  question: string | null;
+  branch: string | null;
+  tool: string | null;
+  subagents: SubagentSummary[];
+  queued: number;
+  session: string | null;
+  pid: number | null;
+  cwd: string;
+  parent: PaneId | null;
+  exit: Exit | null;
+  note: string | null;
+  access: AccessLevel | null;
+  outcome: TurnOutcome | null;
+  cause: Cause | null;
+  detail: string | null;
+  resumes_at_ms: number | null;
+  held: boolean;
+  context: ContextFill | null;
+  condition: string | null;
+  urgency: Urgency;
+  obstacle: string | null;
+  context_percent: number | null;
+  context_nearly_full: boolean;
+  requests: ApprovalRequest[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "SubagentSummary".
+ */
+export interface SubagentSummary {
+  id: string;
+  title: string;
+  running: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "PaneListing".
+ */
+export interface PaneListing {
+  panes: ListedPane[];
 }

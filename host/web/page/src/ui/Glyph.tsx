@@ -20,24 +20,12 @@ const PATHS = {
   keys: "M3 7h18v11H3zM7 11h.01M12 11h.01M17 11h.01M8 15h8",
 };
 
-export function Glyph({ name }: { name: keyof typeof PATHS }) {
+export type GlyphName = keyof typeof PATHS;
+
+export function Glyph({ name }: { name: GlyphName }) {
   return (
     <svg class={`glyph glyph-${name}`} viewBox="0 0 24 24" aria-hidden="true">
       <path d={PATHS[name]} />
     </svg>
-  );
-}
-
-interface ButtonProps {
-  name: keyof typeof PATHS;
-  label: string;
-  onClick: () => void;
-}
-
-export function GlyphButton({ name, label, onClick }: ButtonProps) {
-  return (
-    <button type="button" class="plain" aria-label={label} title={label} onClick={onClick}>
-      <Glyph name={name} />
-    </button>
   );
 }

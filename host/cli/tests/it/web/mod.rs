@@ -1,5 +1,7 @@
 //! The server of `hive web`. The page itself is tested in a browser, from host/web/page.
 
+mod devices;
+
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -23,6 +25,7 @@ pub struct Web {
     host: String,
     /// The printed address without its host.
     entrance: String,
+    origin: String,
     cookie: String,
     key: String,
 }
@@ -35,16 +38,37 @@ struct Reply {
 
 impl Web {
     pub fn start(hive: &Hive) -> Web {
-        let mut server = hive.start(&["web", "--port", "0"]);
+        Web::with(hive, &["--port", "0"])
+    }
+
+    fn with(hive: &Hive, arguments: &[&str]) -> Web {
+        let mut server = hive.start(&[&["web"], arguments].concat());
         let line = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let url = serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().expect(&line).to_owned();
         let (host, query) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
         let (host, entrance) = (host.to_owned(), format!("/{query}"));
-        let mut web = Web { server, url, host, entrance, cookie: String::new(), key: String::new() };
-        let entered = web.get(&web.entrance, &format!("Host: {}\r\n", web.host));
-        web.cookie = entered.cookie().to_owned();
-        web.key = entered.header("location").strip_prefix("/#key=").unwrap().to_owned();
+        let origin = format!("http://{host}");
+        let mut web = Web { server, url, host, entrance, origin, cookie: String::new(), key: String::new() };
+        web.enter(&web.url.clone());
         web
+    }
+
+    /// Opens an address that holds a secret, as if through the proxy of its origin.
+    fn visit(&self, url: &str) -> Reply {
+        let (host, query) = url.split_once("://").unwrap().1.split_once('/').unwrap();
+        self.get(
+            &format!("/{query}"),
+            &format!("Host: {host}\r\nUser-Agent: (Linux; Android) Chrome Safari\r\n"),
+        )
+    }
+
+    /// From then on, requests are those of the browser that opened `url`.
+    fn enter(&mut self, url: &str) -> Reply {
+        let entered = self.visit(url);
+        self.origin = url.split_once("/?").unwrap().0.to_owned();
+        self.cookie = entered.cookie().to_owned();
+        self.key = entered.header("location").strip_prefix("/#key=").unwrap().to_owned();
+        entered
     }
 
     fn request(&self, line: &str, headers: &str, body: &[u8]) -> Reply {
@@ -64,7 +88,8 @@ impl Web {
 
     /// The headers that the page itself sends.
     fn own(&self) -> String {
-        format!("Host: {0}\r\nOrigin: http://{0}\r\nCookie: other=1; {1}\r\n", self.host, self.cookie)
+        let (Web { origin, cookie, .. }, host) = (self, self.origin.split_once("://").unwrap().1);
+        format!("Host: {host}\r\nOrigin: {origin}\r\nCookie: other=1; {cookie}\r\n")
     }
 
     fn upload(&self, bytes: &[u8]) -> Reply {
@@ -112,16 +137,26 @@ impl Reply {
             126 => u16::from_be_bytes(self.take(2)?.try_into().unwrap()).into(),
             short => short.into(),
         };
-        serde_json::from_slice(&self.take(length)?).ok()
+        // A ping is empty.
+        if length == 0 { self.receive() } else { serde_json::from_slice(&self.take(length)?).ok() }
     }
 
     fn call(&mut self, method: &str, params: Value) -> Value {
+        self.try_call(method, params).unwrap()
+    }
+
+    /// None if the socket closes first.
+    fn try_call(&mut self, method: &str, params: Value) -> Option<Value> {
         let text = format!("{:126}", json!({"id": 7, "method": method, "params": params}).to_string());
         let [high, low] = (text.len() as u16).to_be_bytes();
         // One text frame, with a mask of zeros.
         let frame = [&[0x81, 0xfe, high, low, 0, 0, 0, 0], text.as_bytes()].concat();
-        self.rest.get_mut().write_all(&frame).unwrap();
-        std::iter::from_fn(|| self.receive()).find(|message| message["id"] == 7).unwrap()
+        self.rest.get_mut().write_all(&frame).ok()?;
+        std::iter::from_fn(|| self.receive()).find(|message| message["id"] == 7)
+    }
+
+    fn until(&mut self, test: impl Fn(&Value) -> bool) -> Value {
+        std::iter::from_fn(|| self.receive()).find(test).expect("the socket closed")
     }
 }
 
@@ -133,7 +168,7 @@ fn the_secret_buys_a_cookie_and_nothing_is_served_without_it() {
     let bare = format!("Host: {0}\r\nOrigin: http://{0}\r\n", web.host);
     let entered = web.get(&web.entrance, &bare);
     assert_eq!(entered.status, 303);
-    assert!(entered.header("set-cookie").ends_with("; HttpOnly; SameSite=Strict"));
+    assert!(entered.header("set-cookie").ends_with("; HttpOnly; SameSite=Lax"));
 
     let socket = format!("/api/socket?key={}", web.key);
     let terminal = format!("/api/terminal?pane=1&columns=80&rows=24&key={}", web.key);
@@ -221,8 +256,9 @@ fn the_page_calls_only_its_own_methods_and_agents_get_the_servers_environment() 
     let pid = hive.explain("one")["pid"].as_u64().unwrap() as u32;
     let environment = hive_os::process::environment(pid);
     assert!(environment.iter().any(|(name, value)| name == "MARK" && value == "from the server"));
-    let overview = socket.call("pane.overview", json!({}));
-    assert_eq!(overview["result"]["workspaces"][0]["panes"][0]["cwd"], json!(folder));
+    let listed = web.connect(false).0.until(|message| message["here"].is_object());
+    let pane = &listed["here"]["panes"][0];
+    assert_eq!(json!([pane["cwd"], pane["condition"], pane["urgency"]]), json!([folder, "idle", "calm"]));
 }
 
 #[test]

@@ -1,21 +1,19 @@
-//! Reaching the daemon without blocking.
+//! Reaching a daemon without blocking.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use hive_protocol::client::REQUEST_ID;
-use hive_protocol::{Code, Error, frame};
+use hive_protocol::{Code, Error, Method, frame};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 
+#[derive(Clone, Debug, PartialEq)]
 pub struct Daemon {
     pub socket: PathBuf,
     pub token: Option<String>,
-    /// Blocks until a daemon answers, and starts one if none does.
-    pub start: Arc<dyn Fn() -> Result<(), String> + Send + Sync>,
 }
 
 /// A connection after its reply.
@@ -25,18 +23,12 @@ pub struct Stream {
 }
 
 impl Daemon {
-    pub(crate) async fn ensure_running(&self) -> Result<(), Error> {
-        let start = self.start.clone();
-        let started = tokio::task::spawn_blocking(move || start()).await;
-        started.unwrap_or_else(|error| Err(error.to_string())).map_err(|why| Code::Unavailable.error(why))
+    pub async fn call<M: Method>(&self, params: &M) -> Result<M::Reply, Error> {
+        let (result, _) = self.open(M::CONTRACT.method, json!(params)).await?;
+        serde_json::from_value(result).map_err(unreadable)
     }
 
-    /// A daemon that was told to stop takes its socket with it.
-    pub(crate) fn was_stopped(&self) -> bool {
-        !self.socket.exists()
-    }
-
-    pub(crate) async fn open(&self, method: &str, params: Value) -> Result<(Value, Stream), Error> {
+    pub async fn open(&self, method: &str, params: Value) -> Result<(Value, Stream), Error> {
         #[derive(Deserialize)]
         struct Reply {
             #[serde(default)]
@@ -64,7 +56,11 @@ impl Daemon {
         match serde_json::from_str(&line) {
             Ok(Reply { error: Some(error), .. }) => Err(error),
             Ok(Reply { result, .. }) => Ok((result, Stream { frames, writer })),
-            Err(error) => Err(Code::Internal.error(format!("the daemon's reply cannot be read: {error}"))),
+            Err(error) => Err(unreadable(error)),
         }
     }
+}
+
+fn unreadable(error: serde_json::Error) -> Error {
+    Code::Internal.error(format!("the daemon's reply cannot be read: {error}"))
 }
