@@ -79,6 +79,11 @@ impl Host {
 
     /// For a request that is safe to repeat: it outlasts a crash of the daemon.
     pub fn call_across_crashes<M: Method>(&self, params: impl Fn() -> M) -> Result<M::Reply, Failure> {
+        Ok(self.request_across_crashes(params)?)
+    }
+
+    /// The same, with all that the daemon says of an error.
+    pub fn request_across_crashes<M: Method>(&self, params: impl Fn() -> M) -> Result<M::Reply, ClientError> {
         let mut losses = 0;
         loop {
             let began = Instant::now();

@@ -1,6 +1,7 @@
 //! The `hive` binary: every command, the daemon and the holders.
 
 mod agents;
+mod ask;
 mod attach;
 mod catalog;
 mod config;
@@ -229,6 +230,9 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
     let failure = Err(Failure::new("USAGE", message.split_whitespace().collect::<Vec<_>>().join(" ")));
     let output = Output { json: true };
     match remote::Line::of(&words).command {
+        _ if words.windows(2).any(|pair| pair[0] == "task" && pair[1] == "run") => {
+            output.finish_enveloped(failure)
+        }
         Some(command)
             if [
                 "ctl",

@@ -1,6 +1,6 @@
 //! Results for scripts, as JSON, or for people, as text that cannot steer their terminal.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 pub use hive_protocol::plain::lines as printable;
@@ -68,6 +68,11 @@ impl Output {
     }
 }
 
+/// Whether standard output may have colours.
+pub fn is_styled() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 fn print_json(json: &Value) {
     print(&json_line(json));
 }
@@ -78,7 +83,7 @@ pub fn json_line(json: &Value) -> String {
 }
 
 /// A reader that has left, as `head` does, is no fault of the command.
-fn print(text: &str) {
+pub fn print(text: &str) {
     if !text.is_empty() {
         let _ = writeln!(io::stdout(), "{text}");
     }

@@ -58,7 +58,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             };
             let of_branch = rows.into_iter().find(|row| row.branch.as_ref() == Some(&worktree));
             let path = of_branch.map_or_else(|| absolute(&worktree), |row| Ok(row.path))?;
-            host.call(&WorktreeRemove { path: path.clone(), force, which })?;
+            host.call(&WorktreeRemove { path: path.clone(), force, which, closing: None })?;
             output.data(json!({"path": path}), || format!("removed {path}"))
         }
     }

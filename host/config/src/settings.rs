@@ -38,6 +38,8 @@ pub struct Settings {
     pub token_socket: Option<TokenSocket>,
     /// A shell command that prepares a worktree for its first agent.
     pub worktree_setup: Option<String>,
+    /// For how many days the checkpoints of a turn are kept.
+    pub checkpoint_days: Option<u32>,
     /// How a terminal tells of an agent that blocks or finishes.
     pub notify: Option<NotifyVia>,
     /// A program and its arguments, run for each notification.

@@ -6,7 +6,7 @@ use hive_core::Millis;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::methods::{AgentStatus, ContextFill, PaneSummary, Trouble};
+use crate::methods::{AgentStatus, ContextFill, PaneSummary, Trouble, WorkTally};
 
 /// On the wire, an agent whose turn failed is `done` or `idle`. A person must not read that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +75,13 @@ impl Trouble {
         let resumes = self.resumes_at_ms.map(|at| format!("goes on at {}", time_in_words(at, now_ms)));
         let next = resumes.or_else(|| self.held.then(|| "queue held".to_owned()));
         cause.into_iter().chain(next).reduce(|cause, next| format!("{cause}, {next}"))
+    }
+}
+
+impl WorkTally {
+    /// Such as "+12 -3". None if no file has changed.
+    pub fn lines(&self) -> Option<String> {
+        (self.files > 0).then(|| format!("+{} -{}", self.added, self.removed))
     }
 }
 

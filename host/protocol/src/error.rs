@@ -50,6 +50,8 @@ pub enum Code {
     LeaseConflict,
     MergeUnavailable,
     MergeConflict,
+    GateFailed,
+    HookFailed,
     IdempotencyConflict,
     SpawnFailed,
     SendFailed,
@@ -84,5 +86,14 @@ pub enum Code {
 impl Code {
     pub fn error(self, message: impl Into<String>) -> Error {
         Error::new(self, message)
+    }
+}
+
+impl Error {
+    pub const FOLLOW_UP: &str = "follow_up";
+
+    /// What to tell the agent, if it could mend what stopped a landing.
+    pub fn follow_up(&self) -> Option<&str> {
+        self.details.get(Error::FOLLOW_UP)?.as_str()
     }
 }

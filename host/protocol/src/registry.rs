@@ -178,6 +178,11 @@ macro_rules! for_all_methods {
             "task.merge" TaskMerge => "task" MergedTask, Write, Orchestration;
             "task.release" TaskRelease => "task" ReleasedTask, Write, Orchestration;
             "task.delete" TaskDelete => "task" TheTask, Write, Orchestration;
+            "task.run" TaskRun => "task_run" RunReport, Write, Orchestration;
+            "task.progress" TaskProgress => "task_run" RunReport, Read, Orchestration;
+            "task.stop" TaskStop => "task_run" RunReport, Write, Orchestration;
+            "race.start" RaceStart => "task_run" RunReport, Write, Orchestration;
+            "race.get" RaceGet => "race" Race, Read, Orchestration;
 
             "lease.acquire" LeaseAcquire => "lease" TheLease, Write, Orchestration;
             "lease.list" LeaseList => "lease_list" PathLeases, Read, Orchestration;
@@ -329,6 +334,12 @@ macro_rules! for_all_methods {
             "queue.resume" QueueResume => "ok" Done, Write, Agent;
             "agent.stop" AgentStop => "ok" Done, Write, Agent;
             "agent.handoff" AgentHandoff => "pane_launched" Launched, Write, Agent;
+
+            "turn.list" TurnList => "turn_list" Turns, Read, Agent;
+            "turn.changes" TurnChanges => "turn_changes" ChangeSet, Read, Agent;
+            "turn.undo" TurnUndo => "rewound" Rewound, Write, Agent;
+            "turn.redo" TurnRedo => "rewound" Rewound, Write, Agent;
+            "pane.land" PaneLand => "landed" Landed, Write, Orchestration;
             "quota.list" QuotaList => "quota" Quotas, Read, Agent;
             "approval.list" ApprovalList => "approval_list" ApprovalRequests, Read, Agent;
             "approval.answer" ApprovalAnswer => "approval_record" ApprovalRecord, Write, Admin;

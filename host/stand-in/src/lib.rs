@@ -47,8 +47,8 @@ pub fn run() -> ExitCode {
     let result = Invocation::parse(arguments).and_then(|invocation| match invocation {
         Invocation::Print(text) => Ok(writeln!(io::stdout(), "{text}").map(|()| ExitCode::SUCCESS)?),
         Invocation::Run(options) if options.acp => acp::serve(options),
-        Invocation::Run(Options { once: Some(level), prompt, .. }) => {
-            once::answer(&Knobs::from_environment()?.home, &level, &prompt.unwrap_or_default())
+        Invocation::Run(options) if options.once.is_some() => {
+            once::answer(&Knobs::from_environment()?.home, &options)
         }
         Invocation::Run(options) => converse(options),
     });

@@ -11,20 +11,23 @@ use crate::store::{Outcome, Store};
 use crate::turn;
 
 /// It has no sandbox, so it runs a command only with `full`, and offers no level between the two.
-pub fn answer(home: &Path, level: &str, prompt: &str) -> Result<ExitCode> {
+pub fn answer(home: &Path, options: &Options) -> Result<ExitCode> {
+    let [level, prompt] = [&options.once, &options.prompt].map(|it| it.as_deref().unwrap_or_default());
     if !["read-only", "full"].contains(&level) {
         bail!("--once takes read-only or full");
     }
     if let Some(limit) = Error::limit(home) {
-        return fail(home, prompt, limit);
+        return fail(home, options, limit);
     }
-    match turn::directive(prompt).map(|(verb, rest)| (verb, rest.trim())) {
+    match turn::directive(prompt)
+        .map(|(verb, rest)| (verb, rest.split("\n\n").next().unwrap_or_default().trim()))
+    {
         Some(("run", command)) if level == "full" => {
             let status = Command::new("/bin/sh").args(["-c", command]).status()?;
             return Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)));
         }
         Some(("run", _)) => bail!("it may not run commands at this level"),
-        Some(("fail", cause)) => return fail(home, prompt, Error::named(cause)),
+        Some(("fail", cause)) => return fail(home, options, Error::named(cause)),
         Some(("say", text)) => println!("{text}"),
         _ => println!("{prompt}"),
     }
@@ -32,9 +35,9 @@ pub fn answer(home: &Path, level: &str, prompt: &str) -> Result<ExitCode> {
 }
 
 /// Only a run that fails leaves a journal, since nothing else tells its cause.
-fn fail(home: &Path, prompt: &str, error: Error) -> Result<ExitCode> {
-    let mut store = Store::open(home.to_owned(), &Options::default())?;
-    store.append_prompt(prompt.to_owned())?;
+fn fail(home: &Path, options: &Options, error: Error) -> Result<ExitCode> {
+    let mut store = Store::open(home.to_owned(), options)?;
+    store.append_prompt(options.prompt.clone().unwrap_or_default())?;
     store.append_end(Outcome::Failed, Some(error))?;
     bail!("the turn failed")
 }

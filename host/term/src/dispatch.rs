@@ -242,8 +242,12 @@ impl Terminal {
                     self.reply(&format!("\x1b]{code};{}{end}", describe(colour)));
                 }
             }
-            // Folder, link, notifications and prompt marks; writing the clipboard, but never reading it.
-            "7" | "8" | "9" | "133" | "777" => self.pass(raw),
+            "8" => {
+                self.grid.switch_link(argument.split_once(';').unwrap_or_default().1);
+                self.pass(raw);
+            }
+            // Folder, notifications and prompt marks; writing the clipboard, but never reading it.
+            "7" | "9" | "133" | "777" => self.pass(raw),
             "52" if !argument.contains('?') => {
                 self.clipboard = argument.split_once(';').map(|(_, text)| text.to_owned());
                 self.pass(raw);

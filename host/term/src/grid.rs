@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use unicode_width::UnicodeWidthChar;
 
 use crate::Size;
+use crate::links::Links;
 use crate::modes::{AUTOWRAP, Modes};
 use crate::scrollback::Scrollback;
 
@@ -15,6 +16,7 @@ const LINE_DRAWING: &str = "◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─
 
 pub struct Grid {
     parser: vt100::Parser<Scrollback>,
+    links: Option<Box<Links>>,
 }
 
 fn dimensions(size: Size) -> (NonZeroU16, NonZeroU16) {
@@ -25,7 +27,10 @@ fn dimensions(size: Size) -> (NonZeroU16, NonZeroU16) {
 impl Grid {
     pub fn new(size: Size) -> Self {
         let (rows, columns) = dimensions(size);
-        Self { parser: vt100::Parser::new_with_callbacks(rows, columns, 0, Scrollback::default()) }
+        Self {
+            parser: vt100::Parser::new_with_callbacks(rows, columns, 0, Scrollback::default()),
+            links: None,
+        }
     }
 
     /// The same cells without the scrollback, to try sequences on.
@@ -61,6 +66,18 @@ impl Grid {
     /// `bytes` must hold whole sequences and characters. A panic costs the rest of them, no more.
     pub fn write(&mut self, bytes: &[u8]) {
         self.guarded(|parser| parser.process(bytes));
+        self.links.take_if(|links| !links.follow(bytes));
+    }
+
+    pub fn links(&self) -> Option<&Links> {
+        self.links.as_deref()
+    }
+
+    pub fn switch_link(&mut self, address: &str) {
+        if self.links.is_none() && !address.is_empty() {
+            self.links = Some(Box::new(Links::over(self.duplicate())));
+        }
+        self.links.iter_mut().for_each(|links| links.switch(address));
     }
 
     fn guarded(&mut self, change: impl FnOnce(&mut vt100::Parser<Scrollback>)) {
@@ -100,6 +117,7 @@ impl Grid {
     }
 
     pub fn resize(&mut self, size: Size) {
+        self.links.iter_mut().for_each(|links| links.grid.resize(size));
         let (rows, columns) = dimensions(size);
         self.guarded(|parser| {
             // `vt100` would grow the main screen at the top, with a blank for each row that it saw scroll off.

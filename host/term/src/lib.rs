@@ -9,6 +9,7 @@ mod flood;
 mod grid;
 pub mod keys;
 pub mod lexer;
+mod links;
 pub mod marks;
 mod modes;
 mod palette;

@@ -31,6 +31,8 @@ impl Terminal {
             paint(self.grid.duplicate(), &self.modes.alternate, &mut out);
         }
 
+        self.repaint_links(&mut out);
+
         let screen = self.grid.screen();
         out.push_str(if self.modes.is_set(ORIGIN) { "\x1b[?6h" } else { "" });
         out.push_str(&place_cursor(&self.grid, self.modes.origin_row()));

@@ -1,5 +1,6 @@
 //! Everything that a key or the palette can do. A row here is also a line of the help screen.
 
+use hive_protocol::PaneId;
 use hive_protocol::methods::Direction::{Down, Left, Right, Up};
 use hive_protocol::methods::{Sideways, SplitDirection, View};
 
@@ -8,7 +9,7 @@ use crate::{agents, arrange, palette};
 
 use crate::screen::{Command, Context};
 use crate::surround::themes::ThemePicker;
-use crate::views;
+use crate::views::{self, Ledger};
 
 pub struct Action {
     /// What the settings call it.
@@ -44,6 +45,15 @@ pub const GROUPS: &[(&str, &[Action])] = &[
         action("next-agent", "j", "Next in the sidebar", |it| arrange::step_in_sidebar(it, 1)),
         action("previous-agent", "k", "Previous in the sidebar", |it| arrange::step_in_sidebar(it, -1)),
         action("last-pane", ";", "Back to the last pane", |it| it.command(Command::LastPane)),
+    ]),
+    ("Work", &[
+        action("review", "e", "Review what it changed", |it| with_pane(it, |it, pane| views::open_work(it, pane, None))),
+        action("turns", "U", "Its turns, and undo", |it| with_pane(it, views::open_turns)),
+        action("land", "l", "Land its work", |it| with_pane(it, |it, pane| it.open(views::Landing::of(pane)))),
+        action("approvals", "y", "Requests that wait", |it| it.open(Ledger::of(views::Approvals))),
+        action("queue", "Q", "Queued prompts", |it| it.open(Ledger::of(views::Queue))),
+        action("tasks", "B", "Board of tasks", |it| it.open(Ledger::of(views::Tasks))),
+        action("schedules", "S", "Schedules", |it| it.open(Ledger::of(views::Schedules))),
     ]),
     ("Panes", &[
         action("split-right", "v | %", "Split to the right", |it| arrange::split(it, SplitDirection::Right)),
@@ -95,6 +105,10 @@ pub const GROUPS: &[(&str, &[Action])] = &[
         action("quit", "q d", "Leave; panes keep running", |it| it.command(Command::Quit)),
     ]),
 ];
+
+fn with_pane(context: &mut Context, run: fn(&mut Context, PaneId)) {
+    arrange::current(context).into_iter().for_each(|summary| run(context, summary.pane));
+}
 
 pub fn all() -> impl Iterator<Item = &'static Action> {
     GROUPS.iter().flat_map(|(_, actions)| *actions)

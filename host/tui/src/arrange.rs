@@ -117,7 +117,9 @@ pub fn resize(context: &mut Context, direction: Direction) {
 pub fn break_pane(context: &mut Context) {
     let Some(&PaneSummary { pane, .. }) = current(context) else { return };
     context
-        .send_then(PaneMove { pane: target(pane), tab: None, new_tab: true }, move |_, it| focus(it, pane));
+        .send_then(PaneMove { pane: target(pane), tab: None, new_tab: true, beside: None }, move |_, it| {
+            focus(it, pane)
+        });
 }
 
 pub fn rename_pane(context: &mut Context) {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::{Duration, Instant};
 
 use ratatui::layout::Position;
 
@@ -98,4 +99,16 @@ pub enum MouseKind {
     WheelUp,
     WheelDown,
     Other,
+}
+
+/// Terminals report each click by itself.
+#[derive(Default)]
+pub struct Clicks(Option<(Position, Instant)>);
+
+impl Clicks {
+    /// For each press of the button.
+    pub fn is_double(&mut self, position: Position) -> bool {
+        let earlier = self.0.replace((position, Instant::now()));
+        earlier.is_some_and(|(place, at)| place == position && at.elapsed() < Duration::from_millis(500))
+    }
 }

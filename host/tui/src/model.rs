@@ -39,6 +39,10 @@ impl Model {
         self.panes().find(|summary| summary.pane == pane)
     }
 
+    pub fn label(&self, pane: PaneId) -> String {
+        self.summary(pane).map_or_else(|| format!("pane {pane}"), |summary| summary.label.clone())
+    }
+
     /// For a new pane: the active workspace's folder, with this client's environment.
     pub fn origin(&self) -> Origin {
         let cwd = self.workspace().map_or(&self.client.cwd, |workspace| &workspace.cwd);
@@ -55,7 +59,21 @@ impl Model {
         groups.sort_by_key(|(workspace, panes)| {
             (panes.first().map_or(Urgency::Calm, |pane| pane.urgency()), !is_pinned(&workspace.workspace_id))
         });
-        groups
+        // A repository's worktrees stay together, where the most urgent of them stands.
+        let repositories = Vec::from_iter(groups.iter().map(|(workspace, _)| self.family_of(workspace)));
+        let mut groups = Vec::from_iter(groups.into_iter().enumerate());
+        groups.sort_by_key(|(place, _)| {
+            repositories.iter().position(|it| it.is_some() && *it == repositories[*place]).unwrap_or(*place)
+        });
+        groups.into_iter().map(|(_, group)| group).collect()
+    }
+
+    /// The main worktree of its repository, if a linked one of that is open.
+    pub fn family_of<'a>(&self, workspace: &'a WorkspaceOverview) -> Option<&'a str> {
+        let is_linked_kin = |other: &WorkspaceOverview| {
+            other.main_repo == workspace.main_repo && other.repo != other.main_repo
+        };
+        workspace.main_repo.as_deref().filter(|_| self.overview.iter().any(is_linked_kin))
     }
 
     /// The agent that needs a person and follows the focused one: the stuck first, then the longest waiting.

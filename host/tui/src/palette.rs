@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use hive_protocol::PaneId;
 use hive_protocol::condition::Condition;
 use hive_protocol::methods::PaneMove;
-use hive_protocol::{PaneId, Position};
 
 use crate::key::{Key, Mouse};
 use crate::keymap::Keymap;
@@ -35,13 +35,11 @@ pub fn go_to(model: &Model) -> impl Screen + use<> {
 
 /// Panes move only within their workspace.
 pub fn join(model: &Model) -> impl Screen + use<> {
-    let tabs =
-        Vec::from_iter(model.workspace().into_iter().flat_map(|it| &it.tabs).filter(|tab| !tab.active));
     let mut items = panes(model);
-    items.retain(|item| tabs.iter().any(|tab| tab.tree.contains(item.value)));
+    items.retain(|item| model.tab().is_some_and(|tab| !tab.tree.contains(item.value)));
     let choose = |context: &mut Context, pane: PaneId| {
-        let tab = context.model.tab().map(|tab| Position(tab.index));
-        let request = PaneMove { pane: Some(pane.into()), tab, new_tab: false };
+        let beside = context.model.focused().map(Into::into);
+        let request = PaneMove { pane: Some(pane.into()), tab: None, new_tab: false, beside };
         context.send_then(request, move |_, context| arrange::focus(context, pane));
     };
     Menu { title: "Bring into this tab", picker: Picker::new(items), choose }

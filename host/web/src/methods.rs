@@ -60,7 +60,8 @@ fn add_environment(setup: &Setup, method: &str, params: &mut Map<String, Value>)
             let origin = json!({"cwd": folder(setup, cwd)?, "env": setup.env});
             params.insert("origin".into(), origin);
         }
-        "agent.handoff" | "pane.restart" | "history.list" | "usage.report" => {
+        "agent.handoff" | "pane.restart" | "pane.land" | "task.done" | "task.merge" | "worktree.remove"
+        | "history.list" | "usage.report" => {
             params.insert("env".into(), json!(setup.env));
         }
         "registry.list" | "registry.probe" | "registry.offers" => {

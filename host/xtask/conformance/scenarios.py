@@ -10,7 +10,7 @@ from conversation import conversation
 from promises import CAPTURE, LOCATOR, TERMINAL_EVENT, faults
 from settings import SETTINGS_SCENARIOS
 from waiting import queue_and_approvals
-from work import automations, tasks_and_leases
+from work import automations, tasks_and_leases, turns_and_landings
 
 BACKEND = "terminal.backend."
 AT_REST = ["idle", "done"]
@@ -287,6 +287,6 @@ SCENARIOS = [server, bad_frames, tokens, events, workspaces, tabs, layout, panes
 SCENARIOS += SETTINGS_SCENARIOS
 SCENARIOS += [conversation]
 SCENARIOS += [queue_and_approvals]
-SCENARIOS += [tasks_and_leases, automations]
+SCENARIOS += [tasks_and_leases, turns_and_landings, automations]
 SCENARIOS += [callers]
 SCENARIOS += [terminals, reports, agents, spawned_agents, carrying_on, review, worktrees]

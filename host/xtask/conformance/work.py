@@ -1,4 +1,4 @@
-"""Tasks, leases and automations."""
+"""Tasks, leases, turns, landings and automations."""
 
 import os
 from pathlib import Path
@@ -29,6 +29,27 @@ def tasks_and_leases(uhp: Client, folder: Path) -> None:
     assert uhp("task.merge", id=first)["task"]["status"] == "merged"
     uhp("task.delete", id=second)
     assert [task["id"] for task in uhp("task.list")["tasks"]] == [first]
+
+
+def turns_and_landings(uhp: Client, folder: Path) -> None:
+    env = {"PATH": os.pathsep.join([str(folder.parent / "bin"), os.defpath]), "HOME": str(folder.parent)}
+    env |= {"GIT_AUTHOR_NAME": "Dev", "GIT_COMMITTER_NAME": "Dev", "EMAIL": "dev@example.com"}
+    terms = {"cwd": str(folder), "agents": ["acme"], "access": "full_access", "env": env}
+    race = uhp("race.start", prompt="run: echo told > told.txt", **terms)["run"]
+    assert uhp("task.progress", run=race, wait=True)["over"]
+    (only,) = uhp("race.get", run=race)["tries"]
+    pane = only["pane"]
+    assert [turn["files"] for turn in uhp("turn.list", pane=pane)["turns"]] == [["told.txt"]]
+    assert "+told" in uhp("turn.changes", pane=pane)["patch"]
+    assert uhp("turn.undo", pane=pane)["files"] == uhp("turn.redo", pane=pane)["files"] == ["told.txt"]
+    assert uhp("pane.land", pane=pane, env=env)["into"] == "main"
+    assert (folder / "told.txt").exists()
+
+    task = uhp("task.add", title="Wait", prompt="run: until [ -e ~/go ]; do sleep 0.1; done")["task"]["id"]
+    run = uhp("task.run", **terms)["run"]
+    assert uhp("task.stop", cwd=str(folder))["run"] == run
+    (Path(env["HOME"]) / "go").touch()
+    assert uhp("task.progress", run=run, wait=True)["merged"] == [task]
 
 
 def automations(uhp: Client, folder: Path) -> None:

@@ -1,6 +1,5 @@
 //! `install NAME`, `update` and `rollback`.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use clap::Args;
@@ -12,9 +11,10 @@ use serde_json::json;
 
 use super::replaced::Replaced;
 use super::validate;
+use crate::ask;
 use crate::catalog::with_catalogs;
 use crate::failure::Failure;
-use crate::output::{Outcome, Output, printable, table};
+use crate::output::{Outcome, Output, table};
 use crate::rescan::rescan;
 
 pub struct Wish<'a> {
@@ -163,16 +163,13 @@ fn consents(prepared: &Prepared, is_given: bool, output: Output) -> Result<bool,
     rows.extend(widens.iter().map(|power| ["NEW".to_owned(), power.clone()]));
     let (name, signer) = (named(prepared), signer.unwrap_or_default());
     let summary = format!("{name} is from the catalog {}{signer}:\n{}", receipt.catalog, table(rows));
-    if is_given || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+    if is_given || !ask::is_attended() {
         output.remark(&summary);
         return Ok(is_given);
     }
-    write!(io::stderr(), "{}\nInstall it? [y/N] ", printable(&summary))?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(true),
-        _ => Err(Failure::new("INSTALL_REFUSED", format!("{name} was not installed"))),
+    match ask::agrees(&format!("{summary}\nInstall it?"))? {
+        true => Ok(true),
+        false => Err(Failure::new("INSTALL_REFUSED", format!("{name} was not installed"))),
     }
 }
 

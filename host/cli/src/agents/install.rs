@@ -1,6 +1,5 @@
 //! `install` and `remove`.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -11,8 +10,9 @@ use serde_json::json;
 
 use super::replaced::Replaced;
 use super::{from_catalog, validate};
+use crate::ask;
 use crate::failure::Failure;
-use crate::output::{Outcome, Output, printable, table};
+use crate::output::{Outcome, Output, table};
 use crate::rescan::rescan;
 
 const FAILED: &str = "INSTALL_FAILED";
@@ -91,16 +91,13 @@ impl Arguments {
     fn get_consent(&self, plugin: &Plugin, output: Output) -> Result<(), Failure> {
         let powers = table(hive_catalog::powers::powers(&plugin.agent, plugin.component.as_ref()));
         let summary = format!("{} is not signed. With your trust:\n{powers}", plugin.agent.id);
-        if self.yes || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        if self.yes || !ask::is_attended() {
             output.remark(&summary);
             return Ok(());
         }
-        write!(io::stderr(), "{}\nInstall it? [y/N] ", printable(&summary))?;
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer)?;
-        match answer.trim().to_lowercase().as_str() {
-            "y" | "yes" => Ok(()),
-            _ => Err(Failure::new(REFUSED, "nothing was installed")),
+        match ask::agrees(&format!("{summary}\nInstall it?"))? {
+            true => Ok(()),
+            false => Err(Failure::new(REFUSED, "nothing was installed")),
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use hive_protocol::condition::{Condition, Urgency};
-use hive_protocol::methods::{AgentStatus, ContextFill, Exit, PaneOverview, PaneSummary, WorkspaceOverview};
+use hive_protocol::methods::{
+    AgentStatus, ContextFill, Exit, PaneOverview, PaneSummary, WorkTally, WorkspaceOverview,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -75,13 +77,16 @@ fn tile(pane: &PaneSummary) -> Value {
         "access": pane.access,
         "outcome": pane.outcome,
         "context": pane.context,
+        "changes": pane.changes,
+        "landing": pane.landing,
     });
     trouble::added_to(tile, &pane.trouble)
 }
 
 /// Drawn from the JSON, which is all that another machine sends. Agents that are stuck come first.
 pub fn table_of_frames(frames: &[Value]) -> String {
-    let header = ["ID", "NAME", "AGENT", "STATUS", "CONTEXT", "PID", "WORKSPACE", ""].map(String::from);
+    let header =
+        ["ID", "NAME", "AGENT", "STATUS", "CONTEXT", "LINES", "PID", "WORKSPACE", ""].map(String::from);
     let mut tiles: Vec<_> = frames
         .iter()
         .flat_map(|frame| frame["tiles"].as_array().into_iter().flatten().map(move |tile| (frame, tile)))
@@ -90,11 +95,15 @@ pub fn table_of_frames(frames: &[Value]) -> String {
     table(std::iter::once(header).chain(tiles.into_iter().map(|(frame, tile)| row(frame, tile))))
 }
 
+fn changes_of(tile: &Value) -> WorkTally {
+    WorkTally::deserialize(&tile["changes"]).unwrap_or_default()
+}
+
 fn status_of(tile: &Value) -> Option<AgentStatus> {
     AgentStatus::deserialize(&tile["status"]).ok()
 }
 
-fn row(frame: &Value, tile: &Value) -> [String; 8] {
+fn row(frame: &Value, tile: &Value) -> [String; 9] {
     let cell = |value: &Value| match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
@@ -105,13 +114,23 @@ fn row(frame: &Value, tile: &Value) -> [String; 8] {
     let condition = status_of(tile).map(|status| Condition::of(status, &trouble::found_in(tile)));
     let status = condition.map_or(status, |condition| condition.as_str().to_owned());
     let context = trouble::fill(ContextFill::deserialize(&tile["context"]).ok());
-    [id, label, agent, status, context, pid, cell(&frame["title"]), remark(tile).unwrap_or_default()]
+    let lines = changes_of(tile).lines().unwrap_or_else(|| "-".to_owned());
+    [id, label, agent, status, context, lines, pid, cell(&frame["title"]), remark(tile).unwrap_or_default()]
 }
 
 fn remark(tile: &Value) -> Option<String> {
     let question = tile["question"].as_str().map(|question| shorten(question, QUESTION_COLUMNS));
     let trouble = status_of(tile).and_then(|_| trouble::remark(&trouble::found_in(tile)));
     let exit = Exit::deserialize(&tile["exit"]).ok().map(|exit| exit.to_string());
-    let notes: Vec<&str> = [tile["note"].as_str(), trouble.as_deref()].into_iter().flatten().collect();
+    let others = changes_of(tile)
+        .conflicts
+        .into_iter()
+        .map(|it| format!("pane {} in {}", it.pane, it.files.join(", ")));
+    let conflicts = others
+        .reduce(|all, next| format!("{all} and {next}"))
+        .map(|it| format!("conflicts with {}", shorten(&it, QUESTION_COLUMNS)));
+    let notes =
+        [tile["note"].as_str(), trouble.as_deref(), tile["landing"]["words"].as_str(), conflicts.as_deref()];
+    let notes: Vec<&str> = notes.into_iter().flatten().collect();
     question.or((!notes.is_empty()).then(|| notes.join("; "))).or(exit)
 }

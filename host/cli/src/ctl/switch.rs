@@ -1,12 +1,11 @@
 //! Moving an agent between its own terminal interface and ACP.
 
-use std::io::{BufRead, IsTerminal};
-
 use clap::{Args, ValueEnum};
 use hive_protocol::methods::{AgentSwitch, Launched, PaneMode};
 use hive_protocol::{Method, PaneRef};
 use serde_json::json;
 
+use crate::ask;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
@@ -52,13 +51,9 @@ pub fn call_with_consent<M: Method + Clone>(
         Err(failure) if failure.code == "CONSENT_REQUIRED" => failure,
         other => return other,
     };
-    if !output.json && std::io::stdin().is_terminal() {
-        eprint!("{}. Fetch it? [y/N] ", refusal.message);
-        let answer = std::io::stdin().lock().lines().next().and_then(Result::ok).unwrap_or_default();
-        if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
-            consent(&mut request);
-            return host.call_across_crashes(|| request.clone());
-        }
+    if !output.json && ask::is_attended() && ask::agrees(&format!("{}. Fetch it?", refusal.message))? {
+        consent(&mut request);
+        return host.call_across_crashes(|| request.clone());
     }
     Err(Failure::new("CONSENT_REQUIRED", format!("{}; --fetch-adapter agrees to that", refusal.message)))
 }

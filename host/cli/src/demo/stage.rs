@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -86,9 +86,7 @@ impl Stage {
     fn print(&self, style: &str, text: &str) -> anyhow::Result<()> {
         ensure!(!self.was_interrupted(), "interrupted");
         let mut stdout = io::stdout();
-        let is_styled =
-            stdout.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Ok(if is_styled {
+        Ok(if crate::output::is_styled() {
             writeln!(stdout, "\x1b[{style}m{text}\x1b[m")
         } else {
             writeln!(stdout, "{text}")

@@ -152,15 +152,27 @@ impl Verb {
             }
             Verb::List => {
                 let reply = host.call(&AutomationList {})?;
+                let states = host.call(&AutomationHealth {})?.automations;
                 let row = |it: &Automation| {
-                    [it.id.clone(), shorten(&it.name, 40), when::describe(&it.trigger), next(it), target(it)]
+                    let state = states.iter().find(|state| state.id == it.id);
+                    let result =
+                        state.and_then(|it| Some(when::with_wait(word(it.last_status?), it.resumes_at)));
+                    let result = result.unwrap_or_else(|| "-".to_owned());
+                    [
+                        it.id.clone(),
+                        shorten(&it.name, 40),
+                        when::describe(&it.trigger),
+                        next(it),
+                        result,
+                        target(it),
+                    ]
                 };
                 let rows = reply.automations.iter().map(row).collect();
                 if reply.truncated {
                     output.remark("the list is too long to show whole");
                 }
                 output.result(json!(reply), || {
-                    listing(["ID", "NAME", "WHEN", "NEXT", "RUNS"], rows, "no automations")
+                    listing(["ID", "NAME", "WHEN", "NEXT", "RESULT", "RUNS"], rows, "no automations")
                 })
             }
             Verb::Get { id } => show(host.call(&AutomationGet { id })?),

@@ -1,10 +1,16 @@
-//! Work that nobody types in: one-shot runs, schedules and tasks.
+//! Work that nobody types in, and what becomes of an agent's work: runs, schedules, tasks, review and landing.
 
 mod automation;
+mod checklist;
 mod definition;
 mod exec;
+mod import;
+mod land;
 mod lease;
+mod race;
+mod run;
 mod task;
+mod turns;
 pub mod when;
 
 use std::path::Path;
@@ -17,10 +23,16 @@ use serde::Serialize;
 
 use crate::failure::Failure;
 use crate::host::Host;
-use crate::output::{Output, table};
+use crate::output::{Outcome, Output, table};
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Turns(turns::Verb),
+    /// Commit what an agent left, merge its base in, run a gate, and advance the base
+    Land(land::Arguments),
+    /// Give one job to several agents, compare what they made, and land the best
+    Race(race::Arguments),
     /// Have an agent answer one prompt and exit; needs no daemon
     Exec(exec::Arguments),
     /// Run prompts on a schedule
@@ -36,7 +48,16 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, output: Output) -> ExitCode {
+        let enveloped = |run: &dyn Fn(&Host) -> Outcome| {
+            output.finish_enveloped(Host::find().and_then(|host| run(&host)))
+        };
         output.finish(match self {
+            Command::Turns(verb) => return enveloped(&|host| verb.run(host, output)),
+            Command::Land(arguments) => return enveloped(&|host| arguments.run(host, output)),
+            Command::Race(arguments) => return enveloped(&|host| arguments.run(host, output)),
+            Command::Task(task::Verb::Run(arguments)) => {
+                return enveloped(&|host| arguments.run(host, output));
+            }
             Command::Exec(arguments) => arguments.run(output),
             Command::Automation(verb) => Host::find().and_then(|host| verb.run(&host, output)),
             Command::Task(verb) => Host::find().and_then(|host| verb.run(&host, output)),

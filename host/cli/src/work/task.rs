@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand};
 use hive_protocol::methods::{
     Task, TaskAdd, TaskClaim, TaskDelete, TaskDone, TaskGet, TaskHeartbeat, TaskList, TaskMerge, TaskNext,
-    TaskRelease, TaskStart, TaskUpdate, TheTask,
+    TaskRelease, TaskStart, TaskStop, TaskUpdate, TheTask,
 };
 use serde_json::json;
 
@@ -21,7 +21,11 @@ pub enum Verb {
     /// Add a task, and print its id
     Add {
         /// What is to be done, in a line
-        title: String,
+        #[arg(required_unless_present = "from")]
+        title: Option<String>,
+        /// Add one for each open item of a Markdown checklist, or with - of standard input
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["title", "prompt"])]
+        from: Option<PathBuf>,
         /// What its agent is told, or - to read that from standard input [default: the title]
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         prompt: Option<String>,
@@ -38,6 +42,10 @@ pub enum Verb {
         #[arg(long, value_name = "FOLDER")]
         cwd: Option<PathBuf>,
     },
+    /// Have the daemon give this repository's tasks a worktree, an agent, their gate and a landing each
+    Run(super::run::Arguments),
+    /// Have the run in this repository start no more tasks
+    Stop,
     /// List the tasks
     List,
     /// Show one, with its notes and outputs
@@ -98,7 +106,7 @@ pub enum Verb {
         /// A task's id, as `hive task list` shows it
         id: String,
     },
-    /// Merge a done task's branch into the one that it started from
+    /// Land a done task's branch on the one that it started from
     Merge {
         /// A task's id, as `hive task list` shows it
         id: String,
@@ -133,25 +141,24 @@ impl Verb {
         let show = |reply: TheTask| output.result(json!(reply), || describe(&reply.task));
         let env = || Some(hive_daemon::own_environment());
         match self {
-            Verb::Add { title, prompt, paths, deps, gate, cwd } => {
+            Verb::Add { title, from, prompt, paths, deps, gate, cwd } => {
                 let (prompt, cwd) =
                     (prompt.map(super::prompt).transpose()?, Some(super::folder(cwd.as_deref())?));
-                let reply = host.call(&TaskAdd { title, prompt, paths, deps, gate, cwd })?;
+                let request = TaskAdd { title: title.unwrap_or_default(), prompt, paths, deps, gate, cwd };
+                if let Some(file) = from {
+                    return super::import::run(host, &file, &request, output);
+                }
+                let reply = host.call(&request)?;
                 output.result(json!(reply), || reply.task.id.clone())
             }
+            Verb::Run(arguments) => arguments.run(host, output),
+            Verb::Stop => {
+                let report = host.call(&TaskStop { cwd: super::folder(None)? })?;
+                output.result(json!(report), || "no more tasks start; those under way go on".to_owned())
+            }
             Verb::List => {
-                let reply = host.call(&TaskList {})?;
-                let row = |it: &Task| {
-                    let pane = it.assignee.map(|pane| pane.to_string()).unwrap_or_default();
-                    [it.id.clone(), status_of(it), pane, it.deps.join(","), shorten(&it.title, 60)]
-                };
-                let rows = reply.tasks.iter().map(row).collect();
-                if reply.truncated {
-                    output.remark("the list is too long to show whole; delete finished tasks");
-                }
-                output.result(json!(reply), || {
-                    listing(["ID", "STATUS", "PANE", "AFTER", "TITLE"], rows, "no tasks")
-                })
+                let tasks = all(host)?;
+                output.result(json!({"tasks": tasks, "truncated": false}), || table_of(&tasks))
             }
             Verb::Get { id } => show(host.call(&TaskGet { id })?),
             Verb::Claim { id, pane } => {
@@ -217,6 +224,27 @@ impl Verb {
     }
 }
 
+pub fn all(host: &Host) -> Result<Vec<Task>, Failure> {
+    let mut tasks: Vec<Task> = Vec::new();
+    loop {
+        let page =
+            host.call_across_crashes(|| TaskList { after: tasks.last().map(|task| task.id.clone()) })?;
+        tasks.extend(page.tasks);
+        if !page.truncated {
+            return Ok(tasks);
+        }
+    }
+}
+
+pub fn table_of(tasks: &[Task]) -> String {
+    let row = |it: &Task| {
+        let pane = it.assignee.map(|pane| pane.to_string()).unwrap_or_default();
+        let reason = shorten(it.waits_for.as_deref().unwrap_or_default(), 100);
+        [it.id.clone(), status_of(it), pane, it.deps.join(","), shorten(&it.title, 60), reason]
+    };
+    listing(["ID", "STATUS", "PANE", "AFTER", "TITLE", ""], tasks.iter().map(row).collect(), "no tasks")
+}
+
 fn status_of(task: &Task) -> String {
     when::with_wait(word(task.status), task.resumes_at)
 }
@@ -226,6 +254,7 @@ fn describe(task: &Task) -> String {
         ("id", Some(task.id.clone())),
         ("title", Some(task.title.clone())),
         ("status", Some(status_of(task))),
+        ("waits", task.waits_for.clone()),
         ("pane", task.assignee.map(|pane| pane.to_string())),
         ("prompt", task.prompt.as_deref().map(|prompt| shorten(prompt, 200))),
         ("after", Some(task.deps.join(", "))),

@@ -290,8 +290,10 @@ fn a_task_commits_in_its_own_worktree_and_neither_it_nor_its_gate_touches_more()
     let branch = task["branch"].as_str().unwrap();
     assert_eq!(sh(&hive, &format!("git log -1 --format=%s {branch}; git show {branch}:got")), "work");
     assert_eq!(sh(&hive, &format!("git ls-tree --name-only {branch} | xargs")), "a.txt gate.sh got");
+    hive.script("hook", "sh gate.sh && echo Hooked >> \"$1\"");
+    sh(&hive, "ln -s ~/bin/hook .git/hooks/commit-msg; touch newer; git add .; git commit -qnm newer");
     hive.ok(&["task", "merge", "t1"]);
-    assert!(!hive.path("escaped").exists());
+    assert!(sh(&hive, "git log -1").ends_with("Hooked") && !hive.path("escaped").exists());
 
     let create = "automation create n --every 2h --agent wren --access workspace --prompt true --gate";
     hive.ok(&create.split(' ').chain(["sh gate.sh"]).collect::<Vec<_>>());
@@ -306,8 +308,8 @@ fn a_schedule_is_confined_and_one_that_was_denied_its_tool_has_failed() {
     // As the real ones do, it records the refusal and exits with 0.
     let journal = r#"said=$(touch made 2>&1) || ok=false; for prompt; do :; done; mkdir -p ~/.acme/sessions
 at=$(date +%s)999
-cat > ~/.acme/sessions/s$$.jsonl <<END
-{"type":"session","id":"s$$","cwd":"$PWD","model":"m","at":$at}
+cat > ~/.acme/sessions/$2.jsonl <<END
+{"type":"session","id":"$2","cwd":"$PWD","model":"m","at":$at}
 {"type":"prompt","id":"p","text":"$prompt","at":$at}
 {"type":"tool","id":"t","command":"touch made","at":$at}
 {"type":"result","id":"t","ok":${ok:-true},"output":"$said","at":$at}

@@ -23,12 +23,13 @@ fn scope_of(method: &str) -> &'static str {
     match method.split('.').next().unwrap() {
         _ if ["uhp.capabilities", "uhp.stats", "session.snapshot"].contains(&method) => "read",
         _ if method.starts_with("pane.report_") => "agent",
+        _ if method == "pane.land" => "orchestration",
         "ping" | "events" | "wait" => "read",
         "terminal" => "terminal",
         "module" => "extensions",
-        "agent" | "conversation" | "quota" => "agent",
+        "agent" | "conversation" | "quota" | "turn" => "agent",
         "queue" | "approval" if method != "approval.answer" => "agent",
-        "task" | "lease" | "automation" => "orchestration",
+        "task" | "race" | "lease" | "automation" => "orchestration",
         "workspace" | "node" | "tab" | "pane" | "layout" | "search" | "files" | "git" | "mission"
         | "diff" | "worktree" => "workspace",
         _ => "admin",

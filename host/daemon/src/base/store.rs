@@ -238,6 +238,14 @@ impl Store {
         Ok(records)
     }
 
+    /// The keys of a kind that begin so, in their order.
+    pub fn keys<R: Record>(&self, prefix: &str) -> Result<Vec<String>, StoreError> {
+        let select =
+            "SELECT key FROM records WHERE kind = ?1 AND key >= ?2 AND key < ?2 || char(127) ORDER BY key";
+        let mut select = self.connection.prepare_cached(select)?;
+        Ok(select.query_map([R::KIND, prefix], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     pub fn kinds_and_texts(&self) -> Result<Vec<(String, String)>, StoreError> {
         let mut select = self.connection.prepare("SELECT kind, json FROM records ORDER BY rowid")?;
         Ok(select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?)

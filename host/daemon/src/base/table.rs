@@ -1,6 +1,7 @@
 //! All the records of one kind, held in memory and written through to the state file.
 
 use std::cell::{Ref, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use hive_protocol::{Code, Error};
@@ -9,12 +10,15 @@ use super::{Record, Store, StoreError};
 
 pub struct Table<R> {
     rows: RefCell<Vec<R>>,
+    /// Where each key's row is.
+    places: RefCell<HashMap<String, usize>>,
     store: Rc<Store>,
 }
 
 impl<R: Record + Clone> Table<R> {
     pub fn load(store: &Rc<Store>) -> Result<Table<R>, StoreError> {
-        Ok(Table { rows: RefCell::new(store.all()?), store: store.clone() })
+        let rows = store.all()?;
+        Ok(Table { places: RefCell::new(places(&rows)), rows: RefCell::new(rows), store: store.clone() })
     }
 
     /// Oldest first.
@@ -27,7 +31,7 @@ impl<R: Record + Clone> Table<R> {
     }
 
     pub fn get(&self, key: &str) -> Result<R, Error> {
-        let found = self.rows().iter().find(|row| row.key() == key).cloned();
+        let found = self.places.borrow().get(key).map(|place| self.rows()[*place].clone());
         let start = &key[..key.floor_char_boundary(64)];
         found.ok_or_else(|| Code::NotFound.error(format!("there is no {} {start:?}", R::KIND)))
     }
@@ -48,6 +52,7 @@ impl<R: Record + Clone> Table<R> {
     pub fn remove(&self, unwanted: impl Fn(&R) -> bool) -> Vec<R> {
         let removed: Vec<R> = self.rows.borrow_mut().extract_if(.., |row| unwanted(row)).collect();
         removed.iter().for_each(|row| self.store.forget(row));
+        self.places.replace(places(&self.rows()));
         removed
     }
 
@@ -59,10 +64,15 @@ impl<R: Record + Clone> Table<R> {
     }
 
     fn keep(&self, record: &R) {
-        let (mut rows, key) = (self.rows.borrow_mut(), record.key());
-        match rows.iter_mut().find(|row| row.key() == key) {
+        let mut rows = self.rows.borrow_mut();
+        let place = *self.places.borrow_mut().entry(record.key()).or_insert(rows.len());
+        match rows.get_mut(place) {
             Some(row) => *row = record.clone(),
             None => rows.push(record.clone()),
         }
     }
+}
+
+fn places<R: Record>(rows: &[R]) -> HashMap<String, usize> {
+    rows.iter().map(Record::key).zip(0..).collect()
 }

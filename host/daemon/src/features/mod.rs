@@ -5,6 +5,7 @@ mod catalog;
 pub mod conversation;
 pub mod handoff;
 pub mod history;
+pub mod landing;
 pub mod modules;
 pub mod notifications;
 pub mod quota;
@@ -12,6 +13,7 @@ pub mod review;
 mod search;
 pub mod tasks;
 pub mod together;
+pub mod turns;
 
 use std::rc::Rc;
 

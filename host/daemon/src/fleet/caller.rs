@@ -23,3 +23,28 @@ pub trait Caller {
         self.authorize(&PaneLaunch::CONTRACT).map_or_else(|_| own_environment(), |()| self.environment(given))
     }
 }
+
+/// For work that was asked for earlier, by a caller who was entitled to it.
+pub struct Unattended;
+
+impl Caller for Unattended {
+    fn environment(&self, given: Option<Environment>) -> Environment {
+        given.unwrap_or_else(own_environment)
+    }
+
+    fn complete(&self, origin: Origin) -> Origin {
+        origin
+    }
+
+    fn authorize(&self, _: &Contract) -> Result<(), Error> {
+        Ok(())
+    }
+
+    async fn while_connected<T>(&self, wait: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        wait.await
+    }
+
+    async fn while_authorized<T>(&self, wait: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        wait.await
+    }
+}

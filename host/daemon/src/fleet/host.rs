@@ -1,10 +1,11 @@
 //! What panes ask of the fleet, and what the fleet passes up to features.
 
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use hive_catalog::{Chosen, Registry};
-use hive_protocol::methods::AgentSpawn;
+use hive_protocol::methods::{AgentSpawn, Landed, NotificationKind};
 use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
 
@@ -24,7 +25,7 @@ pub trait Attendant {
         Ok(())
     }
     /// The second pane has taken over the work of the first. It may be told again after a crash.
-    fn handed_over(&self, _: &Pane, _: &Rc<Pane>) {}
+    fn handed_over(self: Rc<Self>, _: &Pane, _: &Rc<Pane>) {}
     fn spawned(&self, _: &Rc<Pane>, _: &AgentSpawn) -> Result<(), Error> {
         Ok(())
     }
@@ -33,6 +34,16 @@ pub trait Attendant {
     /// Its agent is about to go from ACP to a terminal.
     fn leaves_acp(&self, _: PaneId) {}
     fn closed(&self, _: PaneId) {}
+    /// A gate that must pass before the worktree whose top this is lands.
+    fn gate_of(&self, _: &Path) -> Option<String> {
+        None
+    }
+    /// That worktree's branch is in its base.
+    fn landed(self: Rc<Self>, _: &Path, _: &Landed) {}
+    /// The end of a turn in this pane is no news, since the work is not over then.
+    fn carries_on(&self, _: PaneId) -> bool {
+        false
+    }
     /// A command has brought variables that something may have waited for.
     fn variables_arrived(self: Rc<Self>) {}
     /// The settings may have been edited.
@@ -76,7 +87,10 @@ impl Host for Fleet {
     }
 
     fn notice(&self, news: &News) {
-        self.attendants().for_each(|attendant| attendant.notice(news));
+        let is_plain_finish = news.kind == NotificationKind::Done && news.summary.trouble.cause.is_none();
+        if !(is_plain_finish && self.attendants().any(|attendant| attendant.carries_on(news.summary.pane))) {
+            self.attendants().for_each(|attendant| attendant.notice(news));
+        }
     }
 
     fn closed(&self, pane: PaneId) {

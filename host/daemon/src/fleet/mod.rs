@@ -6,6 +6,7 @@ mod agents;
 mod branches;
 mod caller;
 mod host;
+pub mod landing;
 pub mod launch;
 pub mod layout;
 pub mod limits;
@@ -18,6 +19,7 @@ pub mod worktrees;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Deref;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -26,12 +28,12 @@ use hive_protocol::{Code, Error, Event, PaneId, PaneRef};
 use tokio::sync::{Notify, RwLock};
 use tokio::task::JoinSet;
 
-pub use self::caller::Caller;
+pub use self::caller::{Caller, Unattended};
 pub use self::host::Attendant;
 pub use self::launch::NewPane;
 use self::layout::Layout;
 pub use self::layout::Placement;
-use crate::base::{Environment, Program, store};
+use crate::base::{Environment, Locks, Program, Surroundings, store};
 use crate::pane::{Context, Pane, PaneRecord, Stored, name};
 
 pub struct Fleet {
@@ -44,7 +46,10 @@ pub struct Fleet {
     /// Shared by the launches whose holders may run but are not listed yet.
     launches: RwLock<()>,
     starts: limits::Rate,
-    setups: worktrees::setup::Setups,
+    /// By worktree. Each start there wants it, and the one whose setup command runs has it.
+    setups: Locks<PathBuf>,
+    /// By worktree, and by the Git data of a repository.
+    landings: Locks<PathBuf>,
     /// A head has moved, or the folders of the panes have changed.
     stale_branches: Arc<Notify>,
     attendants: OnceCell<Vec<Rc<dyn Attendant>>>,
@@ -61,7 +66,7 @@ impl Deref for Fleet {
 
 impl Fleet {
     pub fn new(context: Context) -> anyhow::Result<Fleet> {
-        let (panes, reserved_names, launches, starts, setups, stale_branches, attendants) =
+        let (panes, reserved_names, launches, starts, setups, landings, stale_branches, attendants) =
             Default::default();
         let layout = RefCell::new(context.store.all()?.pop().unwrap_or_default());
         let (context, program) = (Rc::new(context), Program::prepare()?);
@@ -74,6 +79,7 @@ impl Fleet {
             launches,
             starts,
             setups,
+            landings,
             stale_branches,
             attendants,
         })
@@ -89,6 +95,21 @@ impl Fleet {
 
     fn pane_named(&self, name: &str) -> Option<Rc<Pane>> {
         self.panes.borrow().values().find(|pane| pane.state().record().name.as_deref() == Some(name)).cloned()
+    }
+
+    /// For a command that can run any agent, as a gate can, so that the accounts of all count.
+    pub fn seal_for_any(&self, env: &Environment) -> Surroundings {
+        let registry = self.agents.common();
+        self.vault.seal(env, &registry.entries().iter().map(|entry| &*entry.agent).collect::<Vec<_>>())
+    }
+
+    pub fn pane_launched_as(&self, key: &str) -> Option<Rc<Pane>> {
+        self.panes().into_iter().find(|pane| pane.state().record().launch_key.as_deref() == Some(key))
+    }
+
+    /// Those in the worktree whose top is `root`.
+    pub fn panes_in(&self, root: &Path) -> Vec<Rc<Pane>> {
+        self.panes().into_iter().filter(|pane| pane.git().is_ok_and(|git| git.folder == root)).collect()
     }
 
     pub fn find(&self, PaneRef(wanted): &PaneRef) -> Result<Rc<Pane>, Error> {

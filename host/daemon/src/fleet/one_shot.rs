@@ -20,6 +20,7 @@ const LEVELS: [(AccessLevel, Access); 3] = [
 pub struct OneShot {
     pub agent: String,
     pub level: AccessLevel,
+    pub prompt: String,
     pub invocation: Invocation,
     /// To follow the message that its program was not found.
     pub advice: String,
@@ -61,7 +62,13 @@ impl OneShot {
             // Some agents take the level from a variable, which no profile may replace.
             invocation.env.extend(template.env.iter().cloned());
         }
-        Ok(OneShot { agent: agent.id.clone(), level, invocation, advice: install_advice(agent) })
+        Ok(OneShot {
+            agent: agent.id.clone(),
+            level,
+            prompt: prompt.to_owned(),
+            invocation,
+            advice: install_advice(agent),
+        })
     }
 }
 

@@ -29,9 +29,7 @@ impl Fleet {
         request.origin = call.complete(request.origin);
         let key = request.idempotency_key.as_deref();
         key.map(|key| check_text("an idempotency key", key, MAX_KEY_BYTES)).transpose()?;
-        let is_repeated =
-            |pane: &Rc<Pane>| key.is_some() && pane.state().record().launch_key.as_deref() == key;
-        let pane = match self.panes().into_iter().find(is_repeated) {
+        let pane = match key.and_then(|key| self.pane_launched_as(key)) {
             Some(pane) => pane,
             None => start(self, request.clone(), call, placement, focus).await?,
         };
@@ -133,7 +131,7 @@ async fn start(
         profile: request.profile,
         launch_session: invocation.session,
         is_fork: request.continues.as_ref().is_some_and(|continuation| continuation.fork),
-        has_prompt_argument: launch.prompt.is_some() && !is_typed,
+        prompt_argument: launch.prompt.clone().filter(|_| !is_typed),
         prompt: launch.prompt.filter(|_| is_typed),
         confined: Confined::at(request.access, &agent.id, &origin.cwd),
         key: request.idempotency_key,

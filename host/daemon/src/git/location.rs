@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::OFlags;
 
@@ -94,4 +95,9 @@ pub fn write(file: &Path, bytes: &[u8]) -> io::Result<()> {
     io::Write::write_all(&mut draft, bytes)?;
     draft.persist(file)?;
     Ok(())
+}
+
+/// Unlike the time of its last modification, no program can set this.
+pub fn last_change(file: &fs::Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0).cast_unsigned(), file.ctime_nsec() as u32)
 }

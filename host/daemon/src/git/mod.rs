@@ -1,11 +1,17 @@
 //! Asking the `git` program as the user's own shell would, except that no hook runs and that no setting, variable or
 //! file name changes the question.
 
+pub mod base;
+pub mod comparison;
 pub mod files;
+mod forward;
 pub mod history;
 pub mod location;
+pub mod merge;
 pub mod removal;
 pub mod repository;
+pub mod rewind;
+pub mod snapshot;
 pub mod status;
 mod submodule;
 mod trust;
@@ -14,8 +20,10 @@ pub mod worktree;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::{Display, Write};
+use std::io::{Seek, Write as _};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +35,7 @@ use crate::base::{Environment, Invocation, Job, subprocess};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_BYTES: usize = 16 << 20;
+const NAMED_FILES: usize = 20;
 
 const SETTINGS: [&str; 10] = [
     "color.ui=false",
@@ -95,6 +104,10 @@ impl Git {
     pub fn with<const N: usize>(&self, more: [(&str, String); N]) -> Git {
         let mut env = self.environment().clone();
         env.extend(more.map(|(name, value)| (name.to_owned(), value)));
+        self.with_environment(env)
+    }
+
+    pub fn with_environment(&self, env: Environment) -> Git {
         Git { env: Arc::new(env), ..self.clone() }
     }
 
@@ -126,7 +139,25 @@ impl Git {
     }
 
     pub async fn run(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Printed, Error> {
-        self.carry_out(self.invocation(&self.whereabouts().await?, args)).await
+        self.carry_out(self.invocation(&self.whereabouts().await?, args), Stdio::null()).await
+    }
+
+    pub async fn feed(&self, args: &[&str], input: &[u8]) -> Result<Printed, Error> {
+        let file = tempfile::tempfile().and_then(|mut file| {
+            file.write_all(input)?;
+            file.rewind().map(|()| file)
+        });
+        let file = file.map_err(|error| self.failure(error))?;
+        self.carry_out(self.invocation(&self.whereabouts().await?, args), file.into()).await
+    }
+
+    /// For a command that prints one line.
+    pub async fn word(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String, Error> {
+        Ok(text(self.run(args).await?.line()))
+    }
+
+    pub async fn setting(&self, name: &str) -> Result<Option<String>, Error> {
+        Ok(Some(self.word(["config", "--default=", "--", name]).await?).filter(|it| !it.is_empty()))
     }
 
     pub async fn lines(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<String>, Error> {
@@ -174,8 +205,8 @@ impl Git {
         Invocation { argv, cwd: "/".into(), env, patience: self.patience }
     }
 
-    async fn carry_out(&self, invocation: Invocation) -> Result<Printed, Error> {
-        let finished = invocation.run(self.most_bytes).await;
+    async fn carry_out(&self, invocation: Invocation, input: Stdio) -> Result<Printed, Error> {
+        let finished = invocation.run(input, self.most_bytes).await;
         let finished = finished.map_err(|error| self.failure(format!("git {error}")))?;
         match finished.status {
             Some(status) if status.success() => Ok(Printed { bytes: finished.output, is_cut: false }),
@@ -226,7 +257,11 @@ pub fn leave_repository(env: &mut Environment) {
 }
 
 pub fn job_about(places: &Places, prefix: &str, subject: &Path) -> Job {
-    Job::named(places, &format!("{prefix}{:.32}", hive_catalog::sha256(subject.as_os_str().as_bytes())))
+    Job::named(places, &job_name(prefix, subject))
+}
+
+pub fn job_name(prefix: &str, subject: &Path) -> String {
+    format!("{prefix}{:.32}", hive_catalog::sha256(subject.as_os_str().as_bytes()))
 }
 
 pub fn path(bytes: &[u8]) -> PathBuf {
@@ -247,4 +282,14 @@ pub fn text(bytes: &[u8]) -> String {
 
 pub fn shown(path: &Path) -> String {
     text(path.as_os_str().as_bytes())
+}
+
+/// The first of many files, for a message.
+pub fn named<T: AsRef<str>>(files: impl IntoIterator<Item = T>) -> String {
+    let mut names: Vec<_> = files.into_iter().map(|it| hive_core::plain::one_line(it.as_ref())).collect();
+    if names.len() > NAMED_FILES {
+        let rest = format!("and {} more", names.len() - NAMED_FILES);
+        names.splice(NAMED_FILES.., [rest]);
+    }
+    names.join(", ")
 }

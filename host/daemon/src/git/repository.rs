@@ -27,13 +27,19 @@ pub struct Repository {
     pub branch: Option<String>,
     /// Whether `root` is a linked worktree.
     pub is_linked: bool,
+    /// The main worktree, or the data of a repository that has none beside it.
+    pub main: PathBuf,
 }
 
 impl Repository {
     pub fn around(folder: &Path) -> Option<Repository> {
         let location = Location::around(folder)?;
         let (branch, is_linked) = (branch(&location), location.common_dir().is_some());
-        Some(Repository { root: location.root, branch, is_linked })
+        let main = match location.common_dir() {
+            Some(data) => data.parent().filter(|_| data.ends_with(".git")).unwrap_or(data).to_owned(),
+            None => location.root.clone(),
+        };
+        Some(Repository { root: location.root, branch, is_linked, main })
     }
 }
 

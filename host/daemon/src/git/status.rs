@@ -13,11 +13,15 @@ const MOST_INDEX_BYTES: usize = 512 << 20;
 
 #[derive(Default)]
 pub struct Status {
+    /// None before the first commit.
+    pub head: Option<String>,
     pub branch: Option<String>,
     pub upstream: Option<String>,
     pub ahead: u32,
     pub behind: u32,
     pub changes: Vec<Change>,
+    /// Only if they were asked for.
+    pub ignored: Vec<PathBuf>,
     pub is_cut: bool,
 }
 
@@ -92,9 +96,11 @@ impl Git {
 
     /// Without what has changed among the files of submodules. `untracked` is `no`, `normal` or `all`.
     pub async fn own_status(&self, untracked: &str) -> Result<Status, Error> {
-        let untracked = format!("--untracked-files={untracked}");
-        let args = ["status", "--porcelain=v2", "-z", "--branch", &untracked, "--ignore-submodules=dirty"];
-        let printed = self.run(args).await?;
+        self.status_with(&[&format!("--untracked-files={untracked}"), "--ignore-submodules=dirty"]).await
+    }
+
+    pub(super) async fn status_with(&self, options: &[&str]) -> Result<Status, Error> {
+        let printed = self.run([&["status", "--porcelain=v2", "-z", "--branch"], options].concat()).await?;
         let mut status = Status { is_cut: printed.is_cut, ..Status::default() };
         let mut fields = printed.fields();
         while let Some(field) = fields.next() {
@@ -104,6 +110,7 @@ impl Git {
                 Some(b'2') => status.read_entry(field, 9, fields.next().map(path)),
                 Some(b'u') => status.read_entry(field, 10, None),
                 Some(b'?') => status.read_entry(field, 1, None),
+                Some(b'!') => status.ignored.push(path(&field[2..])),
                 _ => {}
             }
         }
@@ -115,6 +122,7 @@ impl Status {
     fn read_header(&mut self, header: &str) {
         let count = |word: &str| word.trim_start_matches(['+', '-']).parse().unwrap_or(0);
         match header.split(' ').collect::<Vec<_>>()[..] {
+            [_, "branch.oid", commit] if commit != "(initial)" => self.head = Some(commit.to_owned()),
             [_, "branch.head", name] if name != "(detached)" => self.branch = Some(name.to_owned()),
             [_, "branch.upstream", name] => self.upstream = Some(name.to_owned()),
             [_, "branch.ab", ahead, behind] => (self.ahead, self.behind) = (count(ahead), count(behind)),

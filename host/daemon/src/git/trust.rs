@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use hive_protocol::Error;
 
@@ -84,7 +85,7 @@ impl Git {
             return Ok(Vec::new());
         }
         let args = ["config", "--list", "-z", "--file"].map(OsStr::new).into_iter().chain([file.as_ref()]);
-        let listed = self.carry_out(self.in_other("/".as_ref()).invocation(&[], args)).await?;
+        let listed = self.carry_out(self.in_other("/".as_ref()).invocation(&[], args), Stdio::null()).await?;
         if listed.is_cut {
             return Err(self.failure(format!("{} is too large", file.display())));
         }

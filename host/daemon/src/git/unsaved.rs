@@ -10,6 +10,7 @@ use hive_protocol::methods::DiffLayer;
 use rustix::fs::Mode;
 
 use super::location::{self, Location};
+use super::status::Change;
 use super::submodule::DEEPEST;
 use super::{Git, shown};
 use crate::base::off_the_loop;
@@ -54,20 +55,17 @@ impl Git {
         Ok(unsaved)
     }
 
-    /// A file that makes the worktree differ from its last commit. Ignored ones, build caches and what the setup
-    /// command made do not.
-    pub async fn uncommitted(&self) -> Result<Option<PathBuf>, Error> {
-        let (changes, root) = (self.status().await?.changes, self.folder.clone());
+    /// What makes the worktree differ from its last commit. Ignored files, build caches and what the setup command
+    /// made do not.
+    pub async fn uncommitted(&self) -> Result<Vec<Change>, Error> {
+        let (mut status, root) = (self.status().await?, self.folder.clone());
+        if status.is_cut {
+            return Err(self.failure("more files have changed than can be listed"));
+        }
         off_the_loop(move || {
             let made = Made::load(&root);
-            let is_in_cache =
-                |name: &Path| name.ancestors().any(|it| it.parent().is_some() && is_cache(&root.join(it)));
-            let first = changes.into_iter().find(|change| match change.layer {
-                DiffLayer::Staged | DiffLayer::Conflict => true,
-                DiffLayer::Untracked if is_in_cache(&change.path) => false,
-                DiffLayer::Untracked | DiffLayer::Worktree => !made.covers(&root, &change.path),
-            });
-            first.map(|change| change.path)
+            status.changes.retain(|change| !is_in_cache(&root, change) && !made.accounts_for(&root, change));
+            status.changes
         })
         .await
     }
@@ -131,6 +129,11 @@ fn is_replaced_by_folder(entry: &fs::DirEntry) -> bool {
     entry.file_type().is_ok_and(|kind| kind.is_dir()) && !entry.path().join(".git").exists()
 }
 
+pub(super) fn is_in_cache(root: &Path, change: &Change) -> bool {
+    let mut folders = change.path.ancestors().skip(1).filter(|it| it.parent().is_some());
+    change.layer == DiffLayer::Untracked && folders.any(|it| is_cache(&root.join(it)))
+}
+
 fn is_cache(folder: &Path) -> bool {
     CACHES.iter().any(|name| folder.ends_with(name))
         || location::read(&folder.join("CACHEDIR.TAG")).is_some_and(|tag| tag.starts_with(CACHE_SIGNATURE))
@@ -148,6 +151,10 @@ impl Made {
 
     pub fn add(&mut self, root: &Path, name: &Path) {
         self.0.insert(shown(name), mark(&root.join(name)));
+    }
+
+    pub(super) fn accounts_for(&self, root: &Path, change: &Change) -> bool {
+        matches!(change.layer, DiffLayer::Untracked | DiffLayer::Worktree) && self.covers(root, &change.path)
     }
 
     /// Whether the file is as a setup command left it, or only holds a name against a confined agent.

@@ -187,6 +187,9 @@ impl Git {
             shared.delete_new_branch(&checkout).await;
             return Err(error);
         }
+        if new_from.is_some() {
+            self.note_base(&shared, branch, start).await;
+        }
         Ok(Checkout { is_new: true, ..checkout })
     }
 
@@ -258,7 +261,7 @@ impl Git {
         }
     }
 
-    async fn check_branch_name(&self, branch: &str) -> Result<(), Error> {
+    pub async fn check_branch_name(&self, branch: &str) -> Result<(), Error> {
         let is_plain =
             branch.len() <= LONGEST_BRANCH && !branch.starts_with('-') && !["HEAD", "@"].contains(&branch);
         if is_plain && self.run(["check-ref-format", &format!("refs/heads/{branch}")]).await.is_ok() {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hive_core::conversation::Body;
 use hive_core::{Status, plain};
 use hive_protocol::Event;
-use hive_protocol::methods::{PaneSummary, SubagentSummary};
+use hive_protocol::methods::{LandingState, PaneSummary, SubagentSummary, WorkTally};
 
 use super::{Pane, PaneState};
 use crate::git::Repository;
@@ -16,6 +16,8 @@ const LONGEST_LINE: usize = 160;
 #[derive(Default)]
 pub struct Activity {
     pub branch: Option<String>,
+    pub changes: Option<WorkTally>,
+    pub landing: Option<LandingState>,
     /// The folder that the branch was read in.
     folder: String,
     /// What subscribers last heard, less the fields that have events of their own.

@@ -18,8 +18,9 @@ use tokio::sync::mpsc;
 
 use super::announce::OutputTurns;
 use super::resumptions::Resumptions;
+use super::turns::Checkpoints;
 use super::{News, Offer, Pane};
-use crate::base::{Environment, Events, Store, Vault, random};
+use crate::base::{Environment, Events, Store, StoreError, Vault, random};
 use crate::registry::Registries;
 
 pub type Later<T> = Pin<Box<dyn Future<Output = T>>>;
@@ -37,15 +38,17 @@ pub struct Context {
     pub(super) outside: Rc<dyn Outside>,
     pub(super) output_turns: OutputTurns,
     pub(super) resumptions: Resumptions,
+    pub(super) checkpoints: Checkpoints,
 }
 
 impl Context {
-    pub fn new(places: Places, store: Store, outside: Rc<dyn Outside>) -> Context {
+    pub fn new(places: Places, store: Store, outside: Rc<dyn Outside>) -> Result<Context, StoreError> {
         let (events, vault, output_turns, resumptions) = Default::default();
         let (agents, providers) =
             (Registries::new(&places.paths), Providers::new(places.paths.cache.clone()));
         let (generation, store) = (random::hex(), Rc::new(store));
-        Context {
+        Ok(Context {
+            checkpoints: Checkpoints::load(&store)?,
             places,
             generation,
             store,
@@ -56,7 +59,7 @@ impl Context {
             outside,
             output_turns,
             resumptions,
-        }
+        })
     }
 
     /// The sessions that agents have stored where `env` says.

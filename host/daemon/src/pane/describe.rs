@@ -46,6 +46,8 @@ impl PaneState {
             context: running
                 .and_then(|it| it.observed.gauges.context)
                 .map(|(_, Fill { used, size })| ContextFill { used, size }),
+            changes: self.activity.changes.clone(),
+            landing: self.activity.landing.clone(),
         }
     }
 

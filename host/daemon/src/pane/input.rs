@@ -9,10 +9,14 @@ use hive_term::keys::{self, Key};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
+use super::prompts::input_box;
+use super::turns::{LONGEST_HOLD, Occasion};
 use super::{HOLDER_PATIENCE, Pane, PaneState, Resident};
 use crate::base::now;
 
 const KEYS_PATIENCE: Duration = Duration::from_secs(5);
+/// As a plain key, and in the keyboard protocol of kitty.
+const ENTERS: [&[u8]; 3] = [b"\r", b"\n", b"\x1b[13u"];
 /// Programs take keys that arrive together for a paste, or Escape and a letter for Alt.
 const BETWEEN_KEYS: Duration = Duration::from_millis(40);
 
@@ -25,6 +29,7 @@ impl Pane {
     /// Comes before a person's keys are written, and holds them while a prompt is being typed. False if that takes
     /// so long that the pane keeps them, to write them itself afterwards.
     pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) -> bool {
+        self.before_enter(bytes).await;
         if self.within(KEYS_PATIENCE, |state| !state.prompts.is_typing).await == Ok(false)
             && self.state().prompts.is_typing
         {
@@ -33,6 +38,15 @@ impl Pane {
         }
         self.update(|state| state.note_keys(bytes));
         true
+    }
+
+    /// Enter may start a turn.
+    async fn before_enter(self: &Rc<Self>, bytes: &[u8]) {
+        let has_enter = ENTERS.iter().any(|enter| bytes.windows(enter.len()).any(|it| it == *enter));
+        if has_enter && self.state().status().is_some() && !self.state().prompts.is_typing {
+            let draft = self.state().running().and_then(input_box::draft);
+            let _ = timeout(LONGEST_HOLD, self.before_turn(Occasion::Enter, draft)).await;
+        }
     }
 
     pub(super) fn release_keys(self: &Rc<Self>, state: &mut PaneState) {

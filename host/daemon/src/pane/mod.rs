@@ -6,6 +6,7 @@ mod activity;
 mod adopt;
 mod announce;
 pub mod approvals;
+mod asides;
 mod bridge;
 mod capture;
 pub mod confinement;
@@ -36,6 +37,7 @@ mod steer;
 #[cfg(test)]
 mod tests;
 mod timeline;
+pub mod turns;
 mod typing;
 mod waits;
 
@@ -45,7 +47,7 @@ use std::time::Duration;
 
 use hive_core::authority::Evidence;
 use hive_holder::wire::Request;
-use hive_protocol::methods::AgentStatus;
+use hive_protocol::methods::{AgentStatus, LandingState, WorkTally};
 use hive_protocol::{Code, Error, PaneId};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -53,6 +55,7 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::spawn_local;
 use tokio::time::{Instant, timeout, timeout_at};
 
+pub use self::asides::Asides;
 pub use self::confinement::Confined;
 pub use self::context::{Briefing, Context, Host, Later, Machine};
 
@@ -99,6 +102,7 @@ impl Pane {
             state: RefCell::new(PaneState::new(&context.store, stored)),
         });
         spawn_local(keeper::keep(pane.clone(), outbox));
+        pane.spawn(turns::follow(pane.clone()));
         pane.touch();
         pane
     }
@@ -186,6 +190,8 @@ impl Pane {
     pub async fn close(self: &Rc<Self>) {
         if !self.update(|state| std::mem::replace(&mut state.closed, true)) {
             self.update(|state| state.forget(&self.context));
+            self.context.forget_turns(self.id);
+            self.forget_asides();
             self.host.closed(self.id);
         }
         self.retire().await;
@@ -217,6 +223,21 @@ impl Pane {
     /// Says why it is not restored yet.
     pub fn set_note(self: &Rc<Self>, note: String) {
         self.update(|state| state.record.note = Some(note));
+    }
+
+    /// Whether closing it would cut a turn short, or lose what somebody typed.
+    pub fn is_needed(&self) -> bool {
+        let state = self.state();
+        let has_draft = matches!(state.obstacle(), Some(Obstacle::Draft(_) | Obstacle::Keys));
+        self.is_at_work() || has_draft || !state.queue().is_empty()
+    }
+
+    pub fn show_changes(self: &Rc<Self>, changes: Option<WorkTally>) {
+        self.update(|state| state.activity.changes = changes);
+    }
+
+    pub fn show_landing(self: &Rc<Self>, landing: Option<LandingState>) {
+        self.update(|state| state.activity.landing = landing);
     }
 
     /// Nothing changes unless it is stored.

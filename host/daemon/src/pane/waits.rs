@@ -102,11 +102,13 @@ impl Pane {
     pub async fn await_status(&self, mut wait: Wait<'_>) -> Result<bool, Error> {
         let (statuses, deadline) = (wait.statuses, Some(wait.deadline));
         let ended = self.until(deadline, |state| wait.end(state).transpose());
-        tokio::select! {
+        let has_matched = tokio::select! {
             biased;
-            ended = ended => Ok(ended?.transpose()? == Some(true)),
-            Ok(refusal) = self.until_hopeless(statuses) => Err(refusal),
-        }
+            ended = ended => ended?.transpose()? == Some(true),
+            Ok(refusal) = self.until_hopeless(statuses) => return Err(refusal),
+        };
+        self.after_turn().await;
+        Ok(has_matched)
     }
 
     async fn until_hopeless(&self, wanted: &[AgentStatus]) -> Result<Error, Error> {

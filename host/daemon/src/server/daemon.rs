@@ -11,7 +11,8 @@ use super::traffic::Traffic;
 use super::uhp::backend::Streams;
 use crate::base::Store;
 use crate::features::{
-    automations, conversation, handoff, history, modules, notifications, quota, tasks, together,
+    automations, conversation, handoff, history, landing, modules, notifications, quota, review, tasks,
+    together, turns,
 };
 use crate::fleet::Fleet;
 use crate::pane::{Context, Machine};
@@ -22,6 +23,8 @@ pub struct Daemon {
     pub schedules: Rc<automations::Schedules>,
     pub modules: Rc<modules::Modules>,
     pub handoffs: Rc<handoff::Handoffs>,
+    pub landings: Rc<landing::Landings>,
+    turns: Rc<turns::Turns>,
     together: Rc<together::Together>,
     accounts: Rc<history::Accounts>,
     pub seats: Seats,
@@ -33,12 +36,14 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn new(places: Places, store: Store) -> anyhow::Result<Daemon> {
-        let fleet = Rc::new(Fleet::new(Context::new(places, store, Rc::new(Machine)))?);
+        let fleet = Rc::new(Fleet::new(Context::new(places, store, Rc::new(Machine))?)?);
         let (board, schedules) =
             (Rc::new(tasks::Board::load(&fleet)?), Rc::new(automations::Schedules::load(&fleet)?));
         let (modules, together) =
             (Rc::new(modules::Modules::new(&fleet)), Rc::new(together::Together::load(&fleet)?));
         let handoffs = Rc::new(handoff::Handoffs::load(&fleet)?);
+        let (landings, turns) =
+            (Rc::new(landing::Landings::load(&fleet)?), Rc::new(turns::Turns::new(&fleet)));
         fleet.be_attended_by(vec![
             Rc::new(conversation::Conversations(fleet.clone())),
             Rc::new(notifications::Notifications::new(&fleet)),
@@ -48,6 +53,9 @@ impl Daemon {
             modules.clone(),
             together.clone(),
             handoffs.clone(),
+            landings.clone(),
+            turns.clone(),
+            Rc::new(review::notes::NoteKeeper(fleet.clone())),
         ]);
         let (accounts, (seats, tokens, traffic, streams, stop)) =
             (Rc::new(history::Accounts::new(&fleet)), Default::default());
@@ -57,6 +65,8 @@ impl Daemon {
             schedules,
             modules,
             handoffs,
+            landings,
+            turns,
             together,
             accounts,
             seats,
@@ -80,5 +90,6 @@ macro_rules! offer_parts {
 
 offer_parts! {
     fleet: Fleet, board: tasks::Board, schedules: automations::Schedules, modules: modules::Modules,
-    together: together::Together, accounts: history::Accounts, handoffs: handoff::Handoffs
+    together: together::Together, accounts: history::Accounts, handoffs: handoff::Handoffs,
+    landings: landing::Landings, turns: turns::Turns
 }

@@ -76,6 +76,7 @@ async fn run(mut places: Places, store: Store, manner: Manner) -> anyhow::Result
     daemon.modules.sync();
     spawn_local(start_chores(fleet.clone()));
     daemon.handoffs.resume();
+    daemon.landings.resume();
     tasks::watch::resume(&daemon.board);
     automations::runs::resume(&daemon.schedules);
     spawn_local(automations::clock::keep_time(daemon.schedules.clone()));

@@ -9,8 +9,8 @@ use super::recovery;
 pub use crate::base::store::StoreError;
 use crate::base::{Record, Store};
 use crate::features::modules::{self, ui};
-use crate::features::{automations, conversation, handoff, quota, review, tasks, together};
-use crate::fleet::{launch, layout};
+use crate::features::{automations, conversation, handoff, landing, quota, review, tasks, together, turns};
+use crate::fleet::{self, launch, layout, worktrees};
 use crate::pane::{self, approvals, prompts};
 
 pub struct Surveyed {
@@ -46,13 +46,23 @@ const KINDS: &[Kind] = &[
     kind::<quota::Account>(),
     kind::<recovery::Stopped>(),
     kind::<review::notes::Note>(),
-    kind::<crate::fleet::worker::shift::Shift>(),
+    kind::<fleet::worker::shift::Shift>(),
     kind::<Task>(),
     kind::<tasks::environment::OfTask>(),
     kind::<together::context::Map>(),
     kind::<together::output::End>(),
     kind::<together::relay::Relay>(),
     kind::<ui::Arrangement>(),
+    kind::<fleet::landing::Candidate>(),
+    kind::<landing::Request>(),
+    kind::<pane::Asides>(),
+    kind::<pane::turns::Turn>(),
+    kind::<pane::turns::Underway>(),
+    kind::<tasks::Errand>(),
+    kind::<tasks::Run>(),
+    kind::<turns::undo::Undos>(),
+    kind::<worktrees::confinement::Entrusted>(),
+    kind::<worktrees::ports::Ports>(),
 ];
 
 const fn kind<R: Record>() -> Kind {

@@ -116,7 +116,7 @@ events! {
     "pane.notified" PaneNotified { pane: PaneId, title: String, body: String },
     /// A pane's agent or its status changed.
     "pane.agent_status_changed" PaneAgentStatusChanged(AgentStatusChange),
-    /// A pane's `label`, `question`, `branch`, `tool`, `subagents` or `queued` in `pane.overview` changed.
+    /// A pane's `label`, `question`, `branch`, `tool`, `subagents`, `queued`, `changes` or `landing` in `pane.overview` changed.
     "pane.activity" PaneActivity { pane: PaneId },
 
     /// A pane's waiting prompts changed.

@@ -263,6 +263,10 @@ wire! {
         pub enabled: bool,
         pub next_run_at: Option<i64>,
         pub last_status: Option<RunStatus>,
+        /// The start of that run's error, or else the end of its output.
+        pub last_result: Option<String>,
+        /// Its start.
+        pub prompt: String,
         /// Of its run that waits.
         pub resumes_at: Option<i64>,
         pub problem: Option<String>,

@@ -1,4 +1,5 @@
 use super::WhichWorkspace;
+use crate::PaneRef;
 
 wire! {
     #[derive(Copy, Eq, Hash)]
@@ -8,6 +9,19 @@ wire! {
         Worktree,
         Untracked,
         Conflict,
+        /// The one layer of a pane's changes.
+        Work,
+    }
+
+    /// What a workspace has not committed, or else a pane's changes as `turn.changes` has them.
+    #[derive(Default)]
+    pub struct WhichDiff {
+        #[serde(flatten)]
+        pub workspace: WhichWorkspace,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub pane: Option<PaneRef>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub turn: Option<u32>,
     }
 
     #[derive(Copy, Eq)]
@@ -26,7 +40,7 @@ wire! {
     /// Reads a workspace's changes, and moves its review notes with them.
     pub struct DiffRefresh {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
     }
 
     pub struct DiffRefreshed {
@@ -39,7 +53,7 @@ wire! {
     /// Lists the changed files.
     pub struct DiffList {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
         pub layer: Option<DiffLayer>,
     }
 
@@ -71,7 +85,7 @@ wire! {
     /// Gives the hunks of one changed file.
     pub struct DiffGet {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
         pub path: String,
         /// Needed when the path is in several layers.
         pub layer: Option<DiffLayer>,

@@ -98,12 +98,15 @@ wire! {
         pub cells: Option<u32>,
     }
 
-    /// Moves a pane into another tab of its workspace, or into a new one.
+    /// Moves a pane into another tab of its workspace, into a new one, or beside another pane.
     pub struct PaneMove {
         pub pane: Option<PaneRef>,
         pub tab: Option<Position>,
         #[serde(default)]
         pub new_tab: bool,
+        /// A pane in another tab, of any workspace.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub beside: Option<PaneRef>,
     }
 
     /// Lets two panes of one tab change places.

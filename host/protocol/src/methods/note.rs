@@ -1,4 +1,4 @@
-use super::{Delivery, DiffLayer, WhichWorkspace};
+use super::{Delivery, DiffLayer, WhichDiff};
 use crate::{PaneId, PaneRef};
 
 wire! {
@@ -72,7 +72,7 @@ wire! {
     /// Adds a review note.
     pub struct DiffNoteAdd {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
         #[serde(flatten)]
         pub draft: NoteDraft,
     }
@@ -84,7 +84,7 @@ wire! {
     /// Adds several notes, all or none.
     pub struct DiffNoteApply {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
         pub notes: Vec<NoteDraft>,
     }
 
@@ -96,7 +96,7 @@ wire! {
     /// Lists a workspace's notes, oldest first.
     pub struct DiffNoteList {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
         pub file: Option<String>,
         pub state: Option<NoteState>,
     }
@@ -125,7 +125,7 @@ wire! {
     /// Sends notes to an agent as one prompt: those in `ids`, or all the open ones of a workspace.
     pub struct DiffNoteSend {
         #[serde(flatten)]
-        pub which: WhichWorkspace,
+        pub which: WhichDiff,
         pub to: PaneRef,
         pub ids: Option<Vec<String>>,
         #[serde(default)]

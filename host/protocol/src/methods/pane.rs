@@ -56,6 +56,8 @@ wire! {
         pub name: String,
         pub cwd: String,
         pub repo: Option<String>,
+        /// The repository's main worktree, which is the same for all its worktrees.
+        pub main_repo: Option<String>,
         pub branch: Option<String>,
         pub panes: Vec<PaneSummary>,
     }
@@ -99,6 +101,9 @@ wire! {
         pub trouble: super::Trouble,
         /// Null where the agent records nothing of it.
         pub context: Option<super::ContextFill>,
+        /// Null without an agent, and outside a repository.
+        pub changes: Option<super::WorkTally>,
+        pub landing: Option<super::LandingState>,
     }
 
     /// How a pane's process ended. Both are null if its holder was lost.

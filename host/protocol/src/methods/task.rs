@@ -4,6 +4,7 @@ use super::AccessLevel;
 use crate::PaneRef;
 
 wire! {
+    #[derive(Default)]
     pub struct Task {
         pub id: String,
         pub title: String,
@@ -33,14 +34,19 @@ wire! {
         pub context: Option<f64>,
         /// When its worker goes on by itself, after a usage limit or a passing trouble.
         pub resumes_at: Option<i64>,
+        /// Why a run has left it to a person, or what its agent asks.
+        pub waits_for: Option<String>,
+        /// The race in which it is one try. No run lands it.
+        pub race: Option<String>,
         /// In seconds since 1970, as are `updated` and `resumes_at`.
         pub created: i64,
         pub updated: i64,
     }
 
-    #[derive(Copy, Eq)]
+    #[derive(Copy, Eq, Default)]
     #[serde(rename_all = "snake_case")]
     pub enum TaskStatus {
+        #[default]
         Queued,
         Claimed,
         Running,
@@ -82,7 +88,12 @@ wire! {
     }
 
     /// Lists the tasks, oldest first.
-    pub struct TaskList {}
+    #[derive(Default)]
+    pub struct TaskList {
+        /// Only those that were added after this one. That gives the rest of a list that was `truncated`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub after: Option<String>,
+    }
 
     pub struct Tasks {
         pub tasks: Vec<Task>,
@@ -175,7 +186,7 @@ wire! {
         pub gate_running: bool,
     }
 
-    /// Merges a finished task's branch, after running its gate on what that has not seen. A conflict leaves the checkout as it was.
+    /// Lands a finished task's branch, as `pane.land` does, with a merge commit.
     #[serde(deny_unknown_fields)]
     pub struct TaskMerge {
         pub id: String,

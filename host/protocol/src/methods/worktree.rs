@@ -63,6 +63,9 @@ wire! {
         /// Removes it even if that discards work or ends an agent.
         #[serde(default)]
         pub force: bool,
+        /// A pane that is closed for it, if nothing else would keep the worktree.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub closing: Option<crate::PaneRef>,
         /// Needed only when the worktree's folder is gone.
         #[serde(flatten)]
         pub which: WhichRepository,

@@ -69,6 +69,7 @@ impl App {
             if !self.frames.is_due {
                 let rows = self.mirrors[index].draw(&mut self.painter.buffer, false);
                 let cursor = self.focused_mirror().and_then(|mirror| mirror.cursor());
+                self.painter.links = self.mirrors.iter().flat_map(Mirror::links).collect();
                 self.painter.paint(rows, cursor, &mut self.out);
             }
         }
@@ -127,7 +128,7 @@ impl App {
         self.place_mirrors();
 
         let (theme, notice) = (self.theme(), self.notice());
-        let now_ms = crate::surround::now_ms();
+        let now_ms = hive_protocol::condition::now_ms();
         let (model, keymap, places) = (&self.model, &self.keymap, self.places);
         let buffer = &mut self.painter.buffer;
         let shown = std::mem::replace(buffer, Buffer::empty(area));
@@ -152,6 +153,8 @@ impl App {
         notice.draw_toast(&mut canvas);
         self.frames.is_covered = self.screens.overlay().is_some() || bare != panes(&canvas);
         let cursor = canvas.cursor.filter(|cursor| area.contains(*cursor));
+        self.painter.links =
+            self.mirrors.iter().filter(|_| !self.frames.is_covered).flat_map(Mirror::links).collect();
         self.painter.paint(0..area.height, cursor, &mut self.out);
 
         let tick = chrome::next_tick(model, now_ms).filter(|_| !list.is_empty());

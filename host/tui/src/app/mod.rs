@@ -55,6 +55,7 @@ pub struct App {
     keys: keyboard::Keys,
     sight: sight::Sight,
     grab: Option<mouse::Grab>,
+    clicks: crate::key::Clicks,
     /// The pane whose scrollback is on its way.
     recalling: Option<(PaneId, Start)>,
     has_focus: bool,
@@ -90,6 +91,7 @@ impl App {
             keys: keyboard::Keys::default(),
             sight: sight::Sight::default(),
             grab: None,
+            clicks: Default::default(),
             recalling: None,
             has_focus: true,
             last_pane: None,

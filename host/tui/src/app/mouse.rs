@@ -71,6 +71,7 @@ impl App {
 
     fn point_in_pane(&mut self, pane: PaneId, mouse: Mouse) {
         let has_focus = self.model.focused() == Some(pane);
+        let is_double = mouse.kind == MouseKind::Press && self.clicks.is_double(mouse.position);
         let Some(mirror) = self.mirror(pane) else { return };
         let modes = mirror.terminal.input_modes();
         let is_wheel = matches!(mouse.kind, MouseKind::WheelUp | MouseKind::WheelDown);
@@ -79,6 +80,9 @@ impl App {
             MouseKind::Press if !has_focus => {
                 self.grab = modes.mouse_tracking.is_none().then_some(Grab::Text(pane, mouse.position));
                 self.act(|context| arrange::focus(context, pane));
+            }
+            MouseKind::Press if is_double && modes.mouse_tracking.is_none() => {
+                self.recall(pane, Start::Word(mouse.position))
             }
             MouseKind::Press if modes.mouse_tracking.is_none() => {
                 self.grab = Some(Grab::Text(pane, mouse.position))

@@ -2,7 +2,7 @@
 
 use hive_protocol::PaneId;
 use hive_protocol::condition::{Condition, Urgency};
-use hive_protocol::methods::{AgentStatus, PaneSummary};
+use hive_protocol::methods::{AgentStatus, LandingStage, PaneSummary};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -11,10 +11,11 @@ use unicode_width::UnicodeWidthStr;
 use super::{Target, Targets};
 use crate::model::Model;
 use crate::screen::Canvas;
-use crate::text::{age, fit, wrap};
+use crate::text::{age, counted, fit, wrap};
 use crate::widgets::row;
 
 const MAX_SUBAGENTS: usize = 4;
+const MAX_CONFLICTS: usize = 2;
 
 #[derive(Default)]
 pub struct Sidebar {
@@ -80,16 +81,20 @@ impl Sidebar {
 
 fn entries(canvas: &Canvas, width: usize, is_compact: bool) -> Vec<Entry> {
     let (theme, mut entries) = (canvas.theme, Vec::new());
+    let mut last_family = None;
     for (workspace, panes) in canvas.model.by_urgency() {
-        if !entries.is_empty() && !is_compact {
-            entries.push((None, Line::default()));
+        let family = canvas.model.family_of(workspace);
+        if std::mem::replace(&mut last_family, family) != family || family.is_none() {
+            entries.extend((!entries.is_empty() && !is_compact).then(|| (None, Line::default())));
+            let name = family.map_or(&*workspace.name, |main| main.rsplit('/').next().unwrap_or(main));
+            let branch = workspace.branch.as_deref().filter(|_| family.is_none()).unwrap_or_default();
+            let branch = Span::styled(fit(branch, width / 2), theme.muted);
+            entries.push((None, spread(Vec::new(), Span::styled(name, theme.heading), branch.into(), width)));
         }
-        let branch =
-            Span::styled(fit(workspace.branch.as_deref().unwrap_or_default(), width / 2), theme.muted);
-        entries.push((
-            None,
-            spread(Vec::new(), Span::styled(workspace.name.clone(), theme.heading), branch.into(), width),
-        ));
+        if family.is_some() {
+            let branch = format!("⎇ {}", workspace.branch.as_ref().unwrap_or(&workspace.name));
+            entries.push((None, Span::styled(fit(&branch, width), theme.muted).into()));
+        }
         for (pane, depth) in family_order(&panes) {
             let indent = Span::raw("  ".repeat(depth));
             for mut line in lines(canvas, pane, width.saturating_sub(indent.width()), is_compact) {
@@ -178,6 +183,7 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
     } else if let Some(activity) = pane.tool.as_ref().or(pane.note.as_ref()) {
         lines.push(detail(activity, theme.muted));
     }
+    lines.extend(work(canvas, pane, within));
     let mut subagents = Vec::from_iter(pane.subagents.iter().filter(|it| it.running || !is_compact));
     subagents.sort_by_key(|subagent| !subagent.running);
     for subagent in subagents.iter().take(MAX_SUBAGENTS) {
@@ -189,4 +195,30 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
         lines.push(detail(&format!("↳ {} more", subagents.len() - MAX_SUBAGENTS), theme.muted));
     }
     lines
+}
+
+/// Its changed lines, what became of its landing, and whose work it conflicts with.
+fn work(canvas: &Canvas, pane: &PaneSummary, width: usize) -> Vec<Line<'static>> {
+    let (theme, changes) = (canvas.theme, pane.changes.as_ref().filter(|changes| changes.files > 0));
+    let detail = |text: &str, style| Line::from(Span::styled(format!("  {}", fit(text, width)), style));
+    let counts = changes.map(|it| {
+        Line::from(vec![
+            Span::styled(format!("  +{}", it.added), theme.good),
+            Span::styled(format!(" -{}", it.removed), theme.error),
+            Span::styled(format!(" in {}", counted(it.files, "file")), theme.muted),
+        ])
+    });
+    let conflicts = changes.into_iter().flat_map(|it| &it.conflicts).take(MAX_CONFLICTS).map(|conflict| {
+        let other = canvas.model.summary(conflict.pane).map_or("another", |other| &other.label);
+        detail(&format!("! conflicts with {other}"), theme.warning)
+    });
+    let landing = pane.landing.as_ref().map(|landing| {
+        let style = match landing.stage {
+            LandingStage::UnderWay => theme.working,
+            LandingStage::Succeeded => theme.good,
+            LandingStage::Failed => theme.error,
+        };
+        detail(&landing.words, style)
+    });
+    counts.into_iter().chain(conflicts).chain(landing).collect()
 }

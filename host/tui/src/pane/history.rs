@@ -94,6 +94,23 @@ pub fn find(rows: &[Row], query: &str) -> Vec<Range<Spot>> {
     found
 }
 
+/// The first and last cell of the word there, also across a wrap. A path or an address is one word.
+pub fn word_at(rows: &[Row], (row, column): Spot) -> Option<(Spot, Spot)> {
+    let first = rows.get(..row)?.iter().rposition(|it| !it.wraps).map_or(0, |index| index + 1);
+    let line = rows[first..].split_inclusive(|it| !it.wraps).next()?.iter().zip(first..);
+    let glyphs = line
+        .flat_map(|(row, index)| row.glyphs().map(move |(cells, bytes)| (index, cells, &row.text[bytes])));
+    let glyphs: Vec<_> = glyphs.collect();
+    let is_gap =
+        |text: &str| text.starts_with(|it: char| !it.is_alphanumeric() && !"_-./~:@%+=#?&".contains(it));
+    let mut words = glyphs.split(|(.., text)| is_gap(text));
+    let word =
+        words.find(|word| word.iter().any(|(index, cells, _)| *index == row && cells.contains(&column)))?;
+    // A sentence's own punctuation is no part of its last word.
+    let (start, end) = (word.first()?, word.iter().rfind(|(.., text)| !".:?".contains(text))?);
+    Some(((start.0, start.1.start), (end.0, end.1.start)))
+}
+
 /// The text from one spot to another, both included, with wraps joined.
 pub fn text_between(rows: &[Row], first: Spot, last: Spot) -> String {
     let mut text = String::new();

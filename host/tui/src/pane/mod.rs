@@ -5,6 +5,7 @@ mod history;
 mod scrollback;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Instant;
 
 use base64::Engine;
@@ -191,6 +192,14 @@ impl Mirror {
         }
         self.is_stale = false;
         area.y + rows.start..area.y + rows.end
+    }
+
+    /// Where the cells of its links are on the user's screen.
+    pub fn links(&self) -> impl Iterator<Item = (Position, Arc<str>)> {
+        self.terminal.links().filter_map(|((row, column), address)| {
+            let position = Position::new(self.area.x + column, self.area.y + row.checked_sub(self.top)?);
+            self.area.contains(position).then(|| (position, address.clone()))
+        })
     }
 
     pub fn cursor(&self) -> Option<Position> {

@@ -10,7 +10,7 @@ use ratatui::widgets::Clear;
 
 use super::history::{self, Row, Spot};
 use super::{Mirror, style_of};
-use crate::key::{Key, Mouse, MouseKind};
+use crate::key::{Clicks, Key, Mouse, MouseKind};
 use crate::screen::{Canvas, Context, Screen};
 use crate::text::counted;
 use crate::widgets::{Field, hints, row};
@@ -25,6 +25,8 @@ pub enum Start {
     Wheel,
     /// From this cell of the user's terminal.
     Drag(Position),
+    /// A double click on this one. The button is still down.
+    Word(Position),
 }
 
 pub struct Scrollback {
@@ -35,6 +37,9 @@ pub struct Scrollback {
     cursor: Spot,
     anchor: Option<Spot>,
     selects_lines: bool,
+    /// The selection is a word that a double click chose.
+    has_word: bool,
+    clicks: Clicks,
     /// The mouse opened it, so it closes by itself when the live screen shows again.
     is_casual: bool,
     query: Field,
@@ -60,7 +65,9 @@ impl Scrollback {
             cursor: (top + usize::from(row), column.into()),
             anchor: None,
             selects_lines: false,
-            is_casual: matches!(start, Start::Wheel | Start::Drag(_)),
+            has_word: false,
+            clicks: Clicks::default(),
+            is_casual: matches!(start, Start::Wheel | Start::Drag(_) | Start::Word(_)),
             query: Field::default(),
             is_searching: matches!(start, Start::Search),
             matches: Vec::new(),
@@ -70,7 +77,17 @@ impl Scrollback {
             view.cursor = view.spot_at(position);
             view.anchor = Some(view.cursor);
         }
+        if let Start::Word(position) = start {
+            view.select_word(position);
+        }
         view
+    }
+
+    fn select_word(&mut self, position: Position) {
+        if let Some((first, last)) = history::word_at(&self.rows, self.spot_at(position)) {
+            self.go(last);
+            (self.anchor, self.selects_lines, self.has_word) = (Some(first), false, true);
+        }
     }
 
     fn height(&self) -> usize {
@@ -235,10 +252,15 @@ impl Screen for Scrollback {
             MouseKind::WheelDown => self.scroll(WHEEL_ROWS),
             MouseKind::Press => {
                 self.go(self.spot_at(mouse.position));
-                (self.anchor, self.selects_lines) = (Some(self.cursor), false);
+                (self.anchor, self.selects_lines, self.has_word) = (Some(self.cursor), false, false);
+                if self.clicks.is_double(mouse.position) {
+                    self.select_word(mouse.position);
+                }
             }
             MouseKind::Drag => self.go(self.spot_at(mouse.position)),
-            MouseKind::Release if self.anchor.is_some_and(|anchor| anchor != self.cursor) => {
+            MouseKind::Release
+                if self.anchor.is_some_and(|anchor| anchor != self.cursor || self.has_word) =>
+            {
                 self.copy(context)
             }
             MouseKind::Release => self.anchor = None,

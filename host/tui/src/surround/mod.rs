@@ -8,9 +8,10 @@ mod tests;
 pub mod themes;
 
 use std::rc::Rc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use hive_protocol::Event;
+use hive_protocol::condition::now_ms;
 use hive_protocol::methods::{
     BarRegion, Click, ModuleActionInvoke, ModuleList, ModulePaneOpen, ModuleRow, Side, Surroundings, Tone,
     UiSidebar, UiState,
@@ -64,10 +65,6 @@ fn style_of(theme: &Theme, tone: Tone) -> Style {
         Tone::Warning => theme.warning,
         Tone::Error => theme.error,
     }
-}
-
-pub fn now_ms() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
 }
 
 fn offer(label: String, detail: &str, request: impl hive_protocol::Method + Clone + 'static) -> Item<Run> {

@@ -2,8 +2,10 @@
 //!
 //! `ratatui::Terminal` compares whole frames. An echo cannot afford that, so this one takes a range of rows.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
@@ -21,10 +23,16 @@ const MODIFIERS: [(Modifier, &str); 6] = [
     (Modifier::CROSSED_OUT, ";9"),
 ];
 
+type Links = HashMap<Position, Arc<str>>;
+
 pub struct Painter {
     /// What is to be shown.
     pub buffer: Buffer,
+    /// The cells that are part of a link, and its address.
+    pub links: Links,
     shown: Buffer,
+    shown_links: Links,
+    open_link: Option<Arc<str>>,
     is_cleared: bool,
     pen: (Color, Color, Modifier),
     /// None when the terminal may have its own idea of it.
@@ -35,7 +43,18 @@ pub struct Painter {
 impl Painter {
     pub fn new(area: Rect) -> Painter {
         let (buffer, shown) = (Buffer::empty(area), Buffer::empty(area));
-        Painter { buffer, shown, is_cleared: false, pen: Default::default(), at: None, shows_cursor: false }
+        let (links, shown_links, open_link, pen) = Default::default();
+        Painter {
+            buffer,
+            links,
+            shown,
+            shown_links,
+            open_link,
+            is_cleared: false,
+            pen,
+            at: None,
+            shows_cursor: false,
+        }
     }
 
     /// Adds nothing to `out` if nothing changed.
@@ -47,6 +66,7 @@ impl Painter {
         for y in rows {
             self.paint_row(y, out);
         }
+        self.switch_link(None, out);
         if out.len() - start > WHOLE_BYTES {
             out.insert_str(start, "\x1b[?2026h\x1b[?25l");
             self.shows_cursor = false;
@@ -69,6 +89,14 @@ impl Painter {
         }
     }
 
+    fn switch_link(&mut self, link: Option<Arc<str>>, out: &mut String) {
+        if self.open_link != link {
+            let address = link.as_deref().unwrap_or_default().replace(hive_protocol::plain::steers, "");
+            let _ = write!(out, "\x1b]8;;{address}\x1b\\");
+            self.open_link = link;
+        }
+    }
+
     fn paint_row(&mut self, y: u16, out: &mut String) {
         let columns = self.buffer.area.width;
         let (mut x, mut stale_until) = (0, 0);
@@ -79,11 +107,15 @@ impl Painter {
                 self.buffer[(x, y)].set_symbol(" ");
                 width = 1;
             }
-            if x < stale_until || self.buffer[(x, y)] != self.shown[(x, y)] {
+            let place = Position::new(x, y);
+            if x < stale_until
+                || self.buffer[place] != self.shown[place]
+                || self.links.get(&place) != self.shown_links.get(&place)
+            {
                 // Writing over half of a wide character erases the other half.
                 let last = x + width - 1;
                 stale_until = last + cells(&self.shown[(last, y)]);
-                self.put(Position::new(x, y), width, out);
+                self.put(place, width, out);
             }
             x += width;
         }
@@ -91,6 +123,12 @@ impl Painter {
 
     fn put(&mut self, position: Position, width: u16, out: &mut String) {
         self.go(position, out);
+        let link = self.links.get(&position).cloned();
+        match &link {
+            Some(address) => self.shown_links.insert(position, address.clone()),
+            None => self.shown_links.remove(&position),
+        };
+        self.switch_link(link, out);
         let cell = &self.buffer[position];
         let pen = (cell.fg, cell.bg, cell.modifier);
         if std::mem::replace(&mut self.pen, pen) != pen {

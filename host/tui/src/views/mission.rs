@@ -99,10 +99,7 @@ impl Screen for Mission {
         match (key, selected) {
             (Key::Esc | Key::Char('q') | Key::Ctrl('c'), _) => context.close(),
             (Key::Char('r'), _) => self.load(context),
-            (Key::Enter, Some(pane)) => {
-                context.close_all();
-                crate::arrange::focus(context, pane);
-            }
+            (Key::Enter, Some(pane)) => super::go_to(context, pane),
             _ => _ = self.list.key(key, count),
         }
     }

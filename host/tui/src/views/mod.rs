@@ -1,21 +1,35 @@
-//! The views of one workspace: its files, its changes, its history and what its agents spend.
+//! The views over the panes: a workspace's files, changes and history, an agent's work, and all that is under way.
 
+mod approvals;
 mod diff;
 mod files;
 mod git;
+mod landing;
+mod ledger;
 mod list;
 mod mission;
 mod preview;
+mod queue;
+mod schedules;
+mod syntax;
+mod tasks;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::path::Path;
 
-use hive_protocol::Event;
 use hive_protocol::methods::{DiffView, Origin, PaneLaunch, View, ViewRequest, WhichWorkspace};
+use hive_protocol::{Event, PaneId};
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
+pub use self::approvals::Approvals;
+pub use self::landing::Landing;
+pub use self::ledger::Ledger;
+pub use self::queue::Queue;
+pub use self::schedules::Schedules;
+pub use self::tasks::Tasks;
 use crate::screen::{Canvas, Context};
 use crate::text::wrap;
 use crate::widgets::{dialog, row};
@@ -38,6 +52,34 @@ pub fn obey(context: &mut Context, request: ViewRequest) {
         View::Git => context.open(git::History::new(place)),
         View::Mission => context.open(mission::Mission::default()),
     }
+}
+
+/// What an agent has changed: in one turn, or since its branch left its base.
+pub fn open_work(context: &mut Context, pane: PaneId, turn: Option<u32>) {
+    let Some(workspace) = context.model.overview.iter().find(|it| it.panes.iter().any(|it| it.pane == pane))
+    else {
+        return context.fail("Its pane was closed");
+    };
+    let (workspace_id, diff_view) = (workspace.workspace_id.clone(), DiffView::Auto);
+    let place = Place { id: workspace_id.clone(), name: workspace.name.clone() };
+    let request =
+        ViewRequest { view: View::Diff, workspace_id, path: None, layer: None, reveal: false, diff_view };
+    context.open(diff::Changes::new(place, request).of_pane(pane, turn));
+}
+
+pub fn open_turns(context: &mut Context, pane: PaneId) {
+    context.open(Ledger::of(turns::Turns { pane }));
+}
+
+/// Closes the views, so that the pane shows.
+fn go_to(context: &mut Context, pane: PaneId) {
+    context.close_all();
+    crate::arrange::focus(context, pane);
+}
+
+/// A status as it is on the wire.
+fn word(value: impl serde::Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().replace('_', " ")
 }
 
 /// A view that the daemon asks for replaces the open ones, or they would pile up.
@@ -71,10 +113,7 @@ impl Place {
             context.model.workspaces.iter().find(|it| it.workspace_id == self.id).map(|it| it.cwd.clone());
         let origin = Origin { cwd: cwd.unwrap_or_else(|| origin.cwd.clone()), ..origin };
         let launch = PaneLaunch { argv: argv.map(str::to_owned).into(), name: None, agent: None, origin };
-        context.send_then(launch, |launched, context| {
-            context.close_all();
-            crate::arrange::focus(context, launched.pane);
-        });
+        context.send_then(launch, |launched, context| go_to(context, launched.pane));
     }
 }
 

@@ -1,5 +1,6 @@
 //! One line of text to edit, with a shell's keys.
 
+use hive_protocol::plain;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
@@ -15,6 +16,8 @@ pub struct Field {
     text: String,
     /// In bytes.
     cursor: usize,
+    /// A paste keeps its line breaks and tabs.
+    has_lines: bool,
 }
 
 impl Field {
@@ -27,7 +30,14 @@ impl Field {
     /// For a name that must come back as it is, whatever characters it holds. They are only drawn safely.
     pub fn verbatim(text: &str) -> Field {
         let cursor = text.floor_char_boundary(MAX_BYTES);
-        Field { text: text[..cursor].to_owned(), cursor }
+        Field { text: text[..cursor].to_owned(), cursor, has_lines: false }
+    }
+
+    /// For a prompt or a note. It is still drawn on one row.
+    pub fn of_lines(text: &str) -> Field {
+        let mut field = Field { has_lines: true, ..Field::default() };
+        field.paste(text);
+        field
     }
 
     pub fn text(&self) -> &str {
@@ -62,7 +72,8 @@ impl Field {
     }
 
     pub fn paste(&mut self, text: &str) {
-        let text = safe(text.trim_end_matches('\n'));
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = if self.has_lines { plain::lines(&text) } else { safe(text.trim_end_matches('\n')) };
         let text = &text[..text.floor_char_boundary(MAX_BYTES - self.text.len())];
         self.text.insert_str(self.cursor, text);
         self.cursor += text.len();
@@ -71,16 +82,20 @@ impl Field {
     /// `placeholder` shows while it is empty. With the focus, it has the cursor.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, placeholder: &str, has_focus: bool) {
         let starts = self.text[..self.cursor].char_indices().rev().map(|(at, _)| at);
-        let cells = |from: usize| safe(&self.text[from..self.cursor]).width();
+        let cells = |from: usize| on_one_row(&self.text[from..self.cursor]).width();
         let fits = |at: &usize| cells(*at) < usize::from(area.width);
         let start = starts.take_while(fits).last().unwrap_or(self.cursor);
         let span = match self.text.is_empty() {
             true => Span::styled(safe(placeholder), canvas.theme.muted),
-            false => Span::styled(safe(&self.text[start..]), canvas.theme.text),
+            false => Span::styled(on_one_row(&self.text[start..]), canvas.theme.text),
         };
         canvas.render(span, area);
         if has_focus && !area.is_empty() {
             canvas.cursor = Some(Position::new(area.x + cells(start) as u16, area.y));
         }
     }
+}
+
+fn on_one_row(text: &str) -> String {
+    safe(&text.replace('\n', "⏎"))
 }

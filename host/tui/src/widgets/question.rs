@@ -20,6 +20,11 @@ impl Prompt {
     pub fn new(title: &str, text: &str, then: impl Fn(&str, &mut Context) + 'static) -> Prompt {
         Prompt { title: title.to_owned(), field: Field::new(text), then: Box::new(then) }
     }
+
+    /// For a text that keeps its line breaks.
+    pub fn of_lines(title: &str, text: &str, then: impl Fn(&str, &mut Context) + 'static) -> Prompt {
+        Prompt { field: Field::of_lines(text), ..Prompt::new(title, "", then) }
+    }
 }
 
 impl Screen for Prompt {

@@ -1,3 +1,4 @@
+import { Changes } from "./changes/Changes";
 import { Connection } from "./Connection";
 import { Keys } from "./Keys";
 import { Overview } from "./overview/Overview";
@@ -8,6 +9,7 @@ import { Settings } from "./settings/Settings";
 import { overlay } from "./state/keys";
 import { route } from "./state/route";
 import { dismiss, toasts } from "./state/toasts";
+import { Tasks } from "./tasks/Tasks";
 import { Confirmation } from "./ui/Confirmation";
 import { GlyphButton } from "./ui/GlyphButton";
 import { Usage } from "./usage/Usage";
@@ -22,6 +24,8 @@ export function App() {
       <main>
         <Connection />
         {here.page === "pane" && <PaneView key={here.pane} id={here.pane} view={here.view} />}
+        {here.page === "changes" && <Changes key={here.pane} id={here.pane} />}
+        {here.page === "tasks" && <Tasks />}
         {here.page === "overview" && <Overview />}
         {here.page === "usage" && <Usage />}
         {here.page === "settings" && <Settings />}

@@ -30,6 +30,7 @@ auto-add = false
 catalog-timeout = 30
 token-socket = false
 worktree-setup = "make setup"
+checkpoint-days = 7
 notify = "osc9"
 notify-command = ["true", "--quiet"]
 push-endpoints = ["http://127.0.0.1:8099"]
@@ -74,6 +75,7 @@ fn a_new_set() {
     work_in_panes(&hive);
     record_a_bridge(&hive, &paths, &set.join("bridge"));
     plan_work(&hive);
+    undo_and_land(&hive);
     die_during_a_launch(&hive);
     stop_at_a_limit(&hive);
 
@@ -175,6 +177,21 @@ fn plan_work(hive: &Hive) {
     });
 }
 
+/// The landing's gate ends only with the home.
+fn undo_and_land(hive: &Hive) {
+    run(hive, "ctl spawn --agent acme --name lander --worktree topic --access workspace");
+    hive.wait("lander", "idle");
+    for file in ["kept", "undone"] {
+        crate::work::turn(hive, "lander", &format!("touch {file}"));
+    }
+    run(hive, "undo lander");
+    run(hive, "race --agent acme --access full_access --prompt say:");
+    let mut landing =
+        hive.start(&["land", "lander", "--gate", "while [ -e ~/.gitconfig ]; do sleep 0.1; done"]);
+    hive.tile("lander", |tile| tile["landing"]["words"] == "landing: gate runs");
+    landing.kill().and_then(|()| landing.wait()).unwrap();
+}
+
 /// Trying a confinement runs Git, after the launch was stored and before its holder starts.
 fn die_during_a_launch(hive: &Hive) {
     hive.script("git", &format!("rm \"$0\"; kill -9 {}", hive.daemon_pid()));
@@ -191,9 +208,9 @@ fn stop_at_a_limit(hive: &Hive) {
     hive.wait("spent", "idle");
     hive.write(".acme/limit", "4000000000");
     run(hive, "task add Tidy --prompt tidy");
-    run(hive, "task start t2 --agent acme --access full_access --mode workspace");
+    run(hive, "task start t3 --agent acme --access full_access --mode workspace");
     crate::support::eventually(|| {
-        let task = hive.call("task.get", json!({"id": "t2"}));
+        let task = hive.call("task.get", json!({"id": "t3"}));
         task["task"]["resumes_at"].as_i64().ok_or(task.to_string())
     });
     let asked = hive.path("asked");

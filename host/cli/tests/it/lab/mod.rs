@@ -9,6 +9,7 @@ mod harness;
 mod history;
 mod hooks;
 mod limits;
+mod night;
 mod prompts;
 mod screen_only;
 mod sessions;

@@ -4,6 +4,7 @@ mod ahead;
 mod attention;
 mod fidelity;
 mod layout;
+mod work;
 
 use rustix::process::Signal;
 use serde_json::json;

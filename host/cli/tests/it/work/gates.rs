@@ -60,10 +60,8 @@ fn a_later_commit_is_merged_once_the_gate_has_seen_it() {
     commit(&hive, &worktree, "touch late");
     let branch = ok(&hive, "task get t1")["task"]["branch"].as_str().unwrap().to_owned();
     ok(&hive, &format!("worktree remove {branch}"));
-    assert!(refused(&hive, "task merge t1", "MERGE_UNAVAILABLE").contains("has not seen"));
-    ok(&hive, &format!("worktree create {branch}"));
     ok(&hive, "task merge t1");
-    assert_eq!(sh(&hive, "git rev-parse HEAD^2"), sh(&hive, "cat ~/seen"));
+    assert_eq!(sh(&hive, "git rev-parse HEAD; ls late"), sh(&hive, "cat ~/seen; echo late"));
 }
 
 #[test]
@@ -159,9 +157,8 @@ fn a_merge_that_fails_halfway_changes_nothing() {
 
 #[test]
 fn a_merge_goes_to_its_end_when_the_daemon_dies() {
-    for (ours, status, text) in
-        [("touch other", "merged", "theirs"), ("echo ours > a.txt", "blocked", "ours")]
-    {
+    // The first is held in the worktree, as the base is merged in, and the second in the checkout.
+    for ours in ["echo slow > y.big", "touch other"] {
         let hive = repository();
         let worktree = start(&hive, "true");
         commit(&hive, &worktree, "echo theirs > a.txt; echo slow > z.big");
@@ -174,8 +171,8 @@ fn a_merge_goes_to_its_end_when_the_daemon_dies() {
         hive.kill_daemon();
         finish(merging);
         release_gate(&hive, 0);
-        becomes(&hive, status);
-        assert_eq!(sh(&hive, "git status --porcelain; cat a.txt; test ! -e .git/MERGE_HEAD"), text);
+        becomes(&hive, "merged");
+        assert_eq!(sh(&hive, "git status --porcelain; cat a.txt; test ! -e .git/MERGE_HEAD"), "theirs");
     }
 }
 

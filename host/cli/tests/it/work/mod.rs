@@ -1,17 +1,22 @@
-//! One-shot runs, schedules and tasks, with the stand-in.
+//! One-shot runs, schedules, tasks, turns and landings, with the stand-in.
 
 mod automations;
 mod exec;
 mod gates;
+mod keeping;
+mod landing;
+mod proposals;
 mod resets;
+mod runs;
 mod tasks;
+mod turns;
 
 use serde_json::Value;
 
 use crate::support::{Hive, eventually, sh};
 
 /// A home whose project is a repository with one commit.
-fn repository() -> Hive {
+pub fn repository() -> Hive {
     let hive = Hive::new();
     hive.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
     sh(&hive, "git init -q; echo one > a.txt; echo '*.log' > .gitignore; git add .; git commit -qm first");
@@ -52,3 +57,51 @@ fn await_file(hive: &Hive, relative: &str) -> String {
         text.filter(|text| text.ends_with('\n')).ok_or_else(|| format!("no {relative}"))
     })
 }
+
+/// Starts the stand-in on a new branch of its name, and gives that one's worktree.
+pub fn worker(hive: &Hive, name: &str) -> String {
+    ok(hive, &format!("ctl spawn --agent acme --name {name} --worktree {name}"));
+    hive.wait(name, "idle");
+    hive.tile(name, |_| true)["cwd"].as_str().unwrap().to_owned()
+}
+
+/// Has the stand-in start a script, in a turn of its own.
+#[track_caller]
+fn begin_turn(hive: &Hive, pane: &str, script: &str) {
+    hive.send(pane, &format!("run: {script}"));
+    allow(hive, pane);
+}
+
+#[track_caller]
+fn allow(hive: &Hive, pane: &str) {
+    hive.wait(pane, "blocked");
+    hive.keys(pane, "enter");
+}
+
+#[track_caller]
+pub fn turn(hive: &Hive, pane: &str, script: &str) {
+    begin_turn(hive, pane, script);
+    hive.wait(pane, "idle");
+}
+
+#[track_caller]
+fn within(hive: &Hive, folder: &str, script: &str) -> String {
+    sh(hive, &format!("cd '{folder}'; {script}"))
+}
+
+/// The `data` of a command that succeeds.
+#[track_caller]
+fn data(hive: &Hive, words: &str) -> Value {
+    ok(hive, words)["data"].take()
+}
+
+/// The `error` of one that fails with this code.
+#[track_caller]
+fn error(hive: &Hive, args: &[&str], code: &str) -> String {
+    let answer = hive.run(args);
+    assert_eq!((answer.code, answer.json["code"].as_str()), (1, Some(code)), "{}", answer.json);
+    answer.json["error"].as_str().unwrap().to_owned()
+}
+
+/// A command that waits for the file `go` in the home.
+const UNTIL_GO: &str = "until [ -e ~/go ] || [ ! -e ~ ]; do sleep 0.05; done";

@@ -80,7 +80,7 @@ fn a_run_waits_holds_later_ones_back_and_is_told_that_it_was_cut_off() {
 fn a_passing_trouble_is_retried_at_the_same_level_and_a_lost_login_fails_whatever_the_exit_code() {
     let hive = Hive::new();
     sh(&hive, "mkdir ~/real; mv ~/bin/acme ~/real");
-    let wrapper = r#"echo $2; ~/real/acme "$@"; true"#;
+    let wrapper = r#"echo $4; ~/real/acme "$@"; true"#;
     hive.script("acme", wrapper);
     hive.ok(&line("task add out", &["--gate", "touch gated", "--prompt", "fail: auth"]));
     ok(&hive, &format!("task start t1 {START} --mode workspace"));

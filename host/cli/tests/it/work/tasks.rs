@@ -32,12 +32,8 @@ fn a_task_waits_runs_in_a_worktree_passes_its_gate_and_merges() {
     assert_eq!(ok(&hive, "lease list")["leases"], json!([]));
 
     hive.write("project/a.txt", "unsaved\n");
-    assert!(refused(&hive, "task merge t1", "MERGE_UNAVAILABLE").contains("a.txt"));
-    sh(&hive, "git checkout -q a.txt; git checkout -qb other");
-    assert!(refused(&hive, "task merge t1", "MERGE_UNAVAILABLE").contains("main"));
-    sh(&hive, "git checkout -q main");
     assert_eq!(ok(&hive, "task merge t1")["commit"], sh(&hive, "git rev-parse HEAD"));
-    assert_eq!(sh(&hive, "cat b.txt"), "t1");
+    assert_eq!(sh(&hive, "cat a.txt b.txt; git log -1 --format=%s HEAD^2"), "unsaved\nt1\nb");
 
     let pane = ok(&hive, "task start t2 --agent acme")["task"]["assignee"].to_string();
     assert_eq!(hive.read(&pane), "on it");
@@ -54,19 +50,18 @@ fn a_failed_gate_or_a_conflict_loses_nothing() {
 
     sh(&hive, &format!("echo ours > a.txt; git commit -qam ours; cd '{worktree}'; echo theirs > a.txt"));
     ok(&hive, "task done t1");
-    assert!(refused(&hive, "task merge t1", "MERGE_UNAVAILABLE").contains("uncommitted"));
-    sh(
-        &hive,
-        &format!("echo mine > x.log; cd '{worktree}'; touch x.log; git add -f .; git commit -qm theirs"),
-    );
-    assert!(refused(&hive, "task merge t1", "MERGE_UNAVAILABLE").contains("x.log"));
-    assert_eq!(sh(&hive, "cat x.log; rm x.log"), "mine");
     assert!(refused(&hive, "task merge t1", "MERGE_CONFLICT").contains("a.txt"));
     assert_eq!(sh(&hive, "git status --porcelain; cat a.txt"), "ours");
     becomes(&hive, "t1", "blocked");
 
-    sh(&hive, &format!("cd '{worktree}'; git merge -q -X ours --no-edit main"));
+    sh(
+        &hive,
+        &format!("cd '{worktree}'; git merge -q -X ours --no-edit main; touch x.log; git add -f x.log"),
+    );
     ok(&hive, "task done t1");
+    hive.write("project/x.log", "mine");
+    assert!(refused(&hive, "task merge t1", "MERGE_UNAVAILABLE").contains("x.log"));
+    assert_eq!(sh(&hive, "cat x.log; rm x.log"), "mine");
     ok(&hive, "task merge t1");
     assert_eq!(sh(&hive, "cat a.txt"), "theirs");
 }

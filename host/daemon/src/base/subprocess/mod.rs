@@ -31,10 +31,10 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub async fn run(self, most_bytes: usize) -> Result<Finished, RunError> {
+    pub async fn run(self, input: Stdio, most_bytes: usize) -> Result<Finished, RunError> {
         let mut command = Command::new(&self.argv[0]);
         command.args(&self.argv[1..]).current_dir(self.cwd).env_clear().envs(self.env);
-        run(&mut command, self.patience, most_bytes).await
+        run_with(command.stdin(input), self.patience, most_bytes).await
     }
 }
 
@@ -61,7 +61,15 @@ pub enum RunError {
 
 /// Dropping the future ends the program and whatever it started.
 pub async fn run(command: &mut Command, patience: Duration, most_bytes: usize) -> Result<Finished, RunError> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    run_with(command.stdin(Stdio::null()), patience, most_bytes).await
+}
+
+async fn run_with(
+    command: &mut Command,
+    patience: Duration,
+    most_bytes: usize,
+) -> Result<Finished, RunError> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut group = Group(command.spawn()?);
     let stdout = group.0.stdout.take().expect("it is piped");
     let mut stderr = group.0.stderr.take().expect("it is piped");

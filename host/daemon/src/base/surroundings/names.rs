@@ -10,7 +10,7 @@ const HARMLESS: &str = "CARGO_HOME EDITOR GIT_AUTHOR_EMAIL GIT_AUTHOR_NAME GIT_C
 const LOGIN: &str = "DBUS_SESSION_BUS_ADDRESS DISPLAY KRB5CCNAME SSH_AGENT_PID SSH_AUTH_SOCK SSH_CLIENT \
     SSH_CONNECTION WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR XDG_SESSION_ID XDG_SESSION_TYPE";
 /// A shell or hive sets these for each command.
-const PASSING: &str = "_ OLDPWD PWD SHLVL HIVE_PANE_ID LUVUS_PANE_ID";
+const PASSING: &str = "_ OLDPWD PWD SHLVL HIVE_PANE_ID HIVE_PORT HIVE_PORT_LAST LUVUS_PANE_ID";
 /// These choose where any agent's requests go, or how far its calls to hive reach.
 const ROUTES: &str = "ALL_PROXY HTTPS_PROXY HTTP_PROXY all_proxy https_proxy http_proxy HIVE_TOKEN";
 /// For an agent whose manifest names none.

@@ -61,7 +61,7 @@ pub async fn carry_out(schedules: &Rc<Schedules>, run: &mut Run, is_new: bool) -
         env.insert("HIVE_AUTOMATION_ID".to_owned(), automation.id.clone());
         let worker = pane.state().record().confined.clone();
         let argv =
-            gate::confine(&schedules.fleet, worker.as_ref(), subprocess::script(command), cwd, &mut env)
+            gate::prepare(&schedules.fleet, worker.as_ref(), subprocess::script(command), cwd, &mut env)
                 .await;
         gate.run(argv.map_err(|error| error.message)?, cwd, env).await.map_err(|failure| failure.message)?;
     }
@@ -170,7 +170,7 @@ async fn launch(
     let site = worker::prepare(&schedules.fleet, origin, run.shown.branch.as_deref()).await?;
     (run.shown.cwd, run.project) = (Some(site.origin.cwd.clone()), Some(project));
     schedules.runs.note(run);
-    site.or_undo(worker::launch(&schedules.fleet, one_shot, mark(run), site.origin.clone()).await).await
+    site.or_undo(worker::launch(&schedules.fleet, one_shot, mark(run), None, site.origin.clone()).await).await
 }
 
 /// Closes the last worker's pane, and removes its worktree and branch if it left nothing in them.

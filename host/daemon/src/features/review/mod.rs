@@ -11,13 +11,17 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use hive_protocol::methods::{DiffFile, DiffLayer, DiffStatus};
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, PaneId};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::patch::Patch;
 use crate::base::{Environment, invalid, off_the_loop};
+use crate::fleet::Fleet;
+use crate::git::comparison::Difference;
 use crate::git::status::Change;
 use crate::git::{Git, path, shown, text};
+use crate::pane::turns::Comparison;
 
 /// More could not be in one reply anyway.
 const MOST_FILES: usize = 5000;
@@ -30,8 +34,17 @@ const DIFF: [&str; 5] =
 
 pub struct Review {
     git: Git,
+    /// None for what a workspace has not committed.
+    subject: Option<(Subject, [String; 2])>,
     pub changes: Vec<Change>,
     pub is_cut: bool,
+}
+
+/// A pane's work, or one turn of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Subject {
+    pub pane: PaneId,
+    pub turn: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +57,36 @@ impl Review {
     pub async fn of(folder: impl Into<PathBuf>, env: Environment) -> Result<Review, Error> {
         let git = Git::in_folder(folder, Code::DiffError, env).at_root().await?;
         let status = git.status().await?;
-        Ok(Review { git, changes: status.changes, is_cut: status.is_cut })
+        Ok(Review { git, subject: None, changes: status.changes, is_cut: status.is_cut })
+    }
+
+    pub async fn of_pane(fleet: &Fleet, subject: Subject) -> Result<Review, Error> {
+        let Comparison { git, from, to, .. } =
+            fleet.find(&subject.pane.into())?.comparison(subject.turn).await?;
+        let change = |it: Difference| Change {
+            is_submodule: it.is_submodule(),
+            objects: format!("{:?} {:?}", it.old, it.new),
+            layer: DiffLayer::Work,
+            letter: it.letter,
+            path: it.path,
+            old_path: it.old_path,
+        };
+        let changes = git.differences_with_renames(&from, &to).await?.into_iter().map(change).collect();
+        Ok(Review { git, subject: Some((subject, [from, to])), changes, is_cut: false })
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        self.subject.as_ref().map(|(subject, _)| *subject)
+    }
+
+    fn arguments(&self, layer: DiffLayer, options: &[&str], paths: Vec<OsString>) -> Vec<OsString> {
+        let against: &[&str] = match (&self.subject, layer) {
+            (Some((_, [from, to])), _) => &[from, to],
+            (None, DiffLayer::Staged) => &["--cached"],
+            (None, DiffLayer::Conflict) => &["HEAD"],
+            (None, _) => &[],
+        };
+        [&DIFF, options, against, &["--"]].concat().into_iter().map(OsString::from).chain(paths).collect()
     }
 
     pub fn root(&self) -> String {
@@ -75,7 +117,7 @@ impl Review {
     pub async fn files(&self, mut changes: Vec<Change>) -> Result<Vec<DiffFile>, Error> {
         changes.truncate(MOST_FILES);
         let mut sizes = HashMap::new();
-        for layer in [DiffLayer::Staged, DiffLayer::Worktree, DiffLayer::Conflict] {
+        for layer in [DiffLayer::Staged, DiffLayer::Worktree, DiffLayer::Conflict, DiffLayer::Work] {
             match changes.iter().filter(|it| it.layer == layer).collect::<Vec<_>>()[..] {
                 [] => {}
                 [only] => sizes.extend(self.sizes(layer, pathspecs(only)).await?),
@@ -108,7 +150,7 @@ impl Review {
             return patch.map_err(|error| self.git.failure(format!("{:?}: {error}", change.path)));
         }
         let options = ["--no-color", "--unified=3", "--inter-hunk-context=0", "--submodule=short"];
-        let args = arguments(change.layer, &options, pathspecs(change));
+        let args = self.arguments(change.layer, &options, pathspecs(change));
         let printed = self.git.with_most_bytes(patch::MOST_BYTES).run(args).await?;
         off_the_loop(move || Patch::parse(&printed)).await
     }
@@ -118,7 +160,7 @@ impl Review {
         layer: DiffLayer,
         paths: Vec<OsString>,
     ) -> Result<HashMap<(DiffLayer, PathBuf), Size>, Error> {
-        let printed = self.git.run(arguments(layer, &["--numstat", "-z"], paths)).await?;
+        let printed = self.git.run(self.arguments(layer, &["--numstat", "-z"], paths)).await?;
         let (mut fields, mut sizes) = (printed.fields(), HashMap::new());
         while let Some(field) = fields.next() {
             let [added, deleted, name] = field.splitn(3, |byte| *byte == b'\t').collect::<Vec<_>>()[..]
@@ -145,15 +187,6 @@ impl Size {
     }
 }
 
-fn arguments(layer: DiffLayer, options: &[&str], paths: Vec<OsString>) -> Vec<OsString> {
-    let against: &[&str] = match layer {
-        DiffLayer::Staged => &["--cached", "--"],
-        DiffLayer::Conflict => &["HEAD", "--"],
-        DiffLayer::Worktree | DiffLayer::Untracked => &["--"],
-    };
-    [&DIFF, options, against].concat().into_iter().map(OsString::from).chain(paths).collect()
-}
-
 fn pathspecs(change: &Change) -> Vec<OsString> {
     let spec = |magic: &str, path: &Path, end: &str| {
         [magic.as_ref(), path.as_os_str(), end.as_ref()].into_iter().collect()
@@ -168,8 +201,11 @@ fn pathspecs(change: &Change) -> Vec<OsString> {
 }
 
 fn describe(root: &Path, change: &Change, size: Option<Size>) -> DiffFile {
-    let on_disk =
-        root.join(&change.path).symlink_metadata().ok().filter(|_| change.layer != DiffLayer::Staged);
+    let on_disk = root
+        .join(&change.path)
+        .symlink_metadata()
+        .ok()
+        .filter(|_| !matches!(change.layer, DiffLayer::Staged | DiffLayer::Work));
     let stamp = on_disk.map(|it| (it.len(), it.ino(), it.ctime(), it.ctime_nsec()));
     let (additions, deletions) = match size {
         Some(Size::Lines { added, deleted }) => (Some(added), Some(deleted)),

@@ -4,17 +4,19 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use hive_core::plain;
 use hive_protocol::methods::{DiffLayer, DiffSide, NoteDraft, NoteState, ReviewNote};
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::anchor::{Anchor, Lines};
-use super::{Review, digest};
+use super::{Review, Subject, digest};
 use crate::base::record;
 use crate::base::{Record, Store, invalid, now, off_the_loop, random};
+use crate::fleet::{Attendant, Fleet};
 use crate::git::shown;
 use crate::git::status::Change;
 
@@ -27,6 +29,8 @@ const MOST_NOTES: usize = 1000;
 pub struct Note {
     /// The top of its worktree.
     pub root: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
     pub shown: ReviewNote,
     anchor: Anchor,
 }
@@ -112,7 +116,11 @@ impl Review {
 
     fn stored_notes(&self, store: &Store) -> Result<Vec<Note>, Error> {
         let root = self.root();
-        Ok(store.all::<Note>()?.into_iter().filter(|note| note.root == root).collect())
+        Ok(store
+            .all::<Note>()?
+            .into_iter()
+            .filter(|note| note.root == root && note.subject == self.subject())
+            .collect())
     }
 
     /// It follows its lines into another layer, and its file through a rename.
@@ -176,7 +184,7 @@ impl Review {
             created_at_ms: at,
             updated_at_ms: at,
         };
-        Ok(Note { root, shown, anchor })
+        Ok(Note { root, subject: self.subject(), shown, anchor })
     }
 
     async fn lines<'a>(
@@ -221,7 +229,8 @@ pub fn prompt(notes: &[Note]) -> String {
             let _ = write!(text, "\n\nIn {root:?}:");
         }
         let words = [json!(shown.kind), json!(shown.layer), json!(shown.state)];
-        let words: Vec<_> = words.iter().filter_map(|word| word.as_str()).collect();
+        let words: Vec<_> =
+            words.iter().filter_map(|word| word.as_str()).filter(|it| *it != "work").collect();
         let lines = range(shown.side, shown.start_line, shown.end_line);
         let _ = write!(
             text,
@@ -238,4 +247,16 @@ pub fn prompt(notes: &[Note]) -> String {
 fn range(side: DiffSide, start: u32, end: u32) -> String {
     let side = if side == DiffSide::Old { "old" } else { "new" };
     if start == end { format!("{side} line {start}") } else { format!("{side} lines {start}-{end}") }
+}
+
+/// Forgets the notes on a pane's work when the pane closes, since nothing could show them again.
+pub struct NoteKeeper(pub Rc<Fleet>);
+
+impl Attendant for NoteKeeper {
+    fn closed(&self, pane: PaneId) {
+        let all = self.0.store.all::<Note>().unwrap_or_default();
+        all.iter()
+            .filter(|note| note.subject.is_some_and(|it| it.pane == pane))
+            .for_each(|it| self.0.store.forget(it));
+    }
 }

@@ -18,15 +18,11 @@ pub struct OfTask {
 
 record!(OfTask, "task environment", |it| it.task);
 
-/// A gate can run any agent, so the accounts of all count.
 pub fn take(board: &Board, task: &str, env: &Environment, worker: Option<&Pane>) {
-    let registry = board.fleet.agents.common();
-    let agents: Vec<_> = registry.entries().iter().map(|entry| &*entry.agent).collect();
     let confined = worker.and_then(|pane| pane.state().record().confined.clone());
     let confined =
         confined.filter(|it| it.level == AccessLevel::Workspace).or_else(|| confinement(board, task));
-    let record =
-        OfTask { task: task.to_owned(), surroundings: board.fleet.vault.seal(env, &agents), confined };
+    let record = OfTask { task: task.to_owned(), surroundings: board.fleet.seal_for_any(env), confined };
     board.environments.note(&record);
 }
 
@@ -42,4 +38,12 @@ pub fn for_step(board: &Board, task: &Task, asking: Option<Environment>) -> Resu
     asking
         .filter(|env| surroundings.has_same_account_as(env))
         .map_or_else(|| board.fleet.vault.open(&surroundings), Ok)
+}
+
+/// The task's own, once a command has brought what it lacks.
+pub async fn awaited(board: &Board, id: &str) -> Environment {
+    match board.environments.get(id) {
+        Ok(OfTask { surroundings, .. }) => board.fleet.vault.until_open(&surroundings).await,
+        Err(_) => own_environment(),
+    }
 }

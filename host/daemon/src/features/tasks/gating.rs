@@ -92,7 +92,7 @@ async fn run(
         subprocess::script(task.gate.as_deref().unwrap_or_default()),
         environment::confinement(board, &task.id),
     );
-    let argv = gate::confine(&board.fleet, worker.as_ref(), script, &cwd, &mut env).await?;
+    let argv = gate::prepare(&board.fleet, worker.as_ref(), script, &cwd, &mut env).await?;
     Ok(gate.run(argv, &cwd, env).await)
 }
 
@@ -103,5 +103,5 @@ fn folder(board: &Board, task: &Task) -> Result<String, Error> {
 /// The commit that the gate is about to see, unless the files differ from it.
 async fn clean_head(git: &Git) -> Option<String> {
     let head = git.commit("HEAD").await.ok()??;
-    git.uncommitted().await.ok()?.is_none().then_some(head)
+    git.uncommitted().await.ok()?.is_empty().then_some(head)
 }

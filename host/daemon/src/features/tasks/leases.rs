@@ -14,14 +14,18 @@ pub const MAX_LEASES: usize = 1000;
 
 record!(PathLease, "lease", |it| it.id);
 
-/// Fails if another task has leased any of `wanted`, or is being started with it.
+/// Fails if another task has leased any of `wanted`, or is being started or run with it.
 pub fn check_free(board: &Board, task: &Task, wanted: &[String]) -> Result<(), Error> {
+    if wanted.is_empty() {
+        return Ok(());
+    }
     let whole = |task: &Task, path: &str| format!("{}/{path}", task.cwd.as_deref().unwrap_or_default());
     let (leases, busy) = (board.leases.rows(), board.busy.borrow());
     for other in board.tasks.rows().iter().filter(|other| other.id != task.id) {
         let leased = leases.iter().filter(|lease| lease.task == other.id).flat_map(|lease| &lease.paths);
-        let is_starting = busy.contains_key(&other.id) && !other.status.is_finished();
-        for held in leased.chain(other.paths.iter().filter(|_| is_starting)) {
+        let is_in_hand =
+            (busy.contains_key(&other.id) && !other.status.is_finished()) || board.is_run(&other.id);
+        for held in leased.chain(other.paths.iter().filter(|_| is_in_hand)) {
             if let Some(path) =
                 wanted.iter().find(|path| paths::overlap(&whole(task, path), &whole(other, held)))
             {

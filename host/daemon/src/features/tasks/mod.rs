@@ -2,22 +2,29 @@
 
 mod base;
 pub mod environment;
+mod errand;
 mod gating;
 pub mod leases;
 mod merge;
 mod methods;
 mod paths;
+mod race;
+mod run;
+mod start;
 pub mod watch;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::rc::Rc;
 
-use hive_protocol::methods::{PathLease, Task, TaskStatus};
+use hive_protocol::methods::{Landed, PathLease, Task, TaskStatus};
 use hive_protocol::{Code, Error, Event, PaneId};
 use serde_json::json;
 use tokio::sync::Notify;
 
+pub use self::errand::Errand;
+pub use self::run::Run;
 use crate::base::{Environment, StoreError, Table, record, seconds_now};
 use crate::fleet::worker::shift;
 use crate::fleet::{Attendant, Fleet};
@@ -36,9 +43,11 @@ pub struct Board {
     busy: RefCell<BTreeMap<String, &'static str>>,
     /// The terminals whose end is awaited.
     watched: RefCell<BTreeSet<String>>,
-    /// Told when a slow step ends.
-    rested: Notify,
+    /// Told when a task or a run changes, and when a slow step ends.
+    changed: Notify,
     environments: Table<environment::OfTask>,
+    runs: Table<Run>,
+    errands: Table<Errand>,
 }
 
 record!(Task, "task", |it| it.id);
@@ -47,9 +56,14 @@ impl Board {
     pub fn load(fleet: &Rc<Fleet>) -> Result<Board, StoreError> {
         let store = &fleet.store;
         let (tasks, leases, environments) = (Table::load(store)?, Table::load(store)?, Table::load(store)?);
-        let (busy, watched, rested) = Default::default();
+        let (runs, errands, (busy, watched, changed)) =
+            (Table::load(store)?, Table::load(store)?, Default::default());
+        runs.rows()
+            .iter()
+            .filter(|it: &&Run| !it.is_over)
+            .for_each(|it| fleet.vault.expect(&it.surroundings));
         environments.rows().iter().for_each(|it: &environment::OfTask| fleet.vault.expect(&it.surroundings));
-        Ok(Board { fleet: fleet.clone(), tasks, leases, busy, watched, rested, environments })
+        Ok(Board { fleet: fleet.clone(), tasks, leases, busy, watched, changed, environments, runs, errands })
     }
 
     pub fn is_gating(&self, id: &str) -> bool {
@@ -58,10 +72,36 @@ impl Board {
 
     /// The task, once its gate does not run.
     pub async fn until_gated(&self, id: &str) -> Result<Task, Error> {
-        while self.is_gating(id) {
-            self.rested.notified().await;
-        }
+        self.until(|| !self.is_gating(id)).await;
         self.tasks.get(id)
+    }
+
+    async fn until(&self, mut holds: impl FnMut() -> bool) {
+        while !holds() {
+            self.changed.notified().await;
+        }
+    }
+
+    /// Whether a run or a race has it in hand.
+    fn is_run(&self, id: &str) -> bool {
+        self.errands.get(id).is_ok_and(|errand| !errand.is_over())
+    }
+
+    /// The one that has yet to land from the worktree whose top is `root`.
+    fn task_in(&self, root: &Path) -> Option<Task> {
+        let is_there = |task: &Task| task.worktree.as_ref().is_some_and(|folder| Path::new(folder) == root);
+        self.tasks.select(|task| task.status != TaskStatus::Merged && is_there(task)).pop()
+    }
+
+    fn add(&self, task: Task, env: &Environment) -> Result<Task, Error> {
+        self.tasks.check_room(MAX_TASKS)?;
+        let (id, created) = (format!("t{}", self.fleet.store.next("task", 0)?), seconds_now());
+        let task = Task { id, created, updated: created, ..task };
+        self.tasks.put(&task)?;
+        environment::take(self, &task.id, env, None);
+        self.fleet.events.publish(Event::TaskAdded(task.clone()));
+        self.changed.notify_waiters();
+        Ok(task)
     }
 
     /// A task whose status may be changed now.
@@ -84,6 +124,35 @@ impl Board {
 impl Attendant for Board {
     fn succeeded(self: Rc<Self>, pane: &Rc<Pane>) {
         watch::follow_successor(&self, pane);
+        self.changed.notify_waiters();
+    }
+
+    fn handed_over(self: Rc<Self>, from: &Pane, to: &Rc<Pane>) {
+        for task in self.tasks.select(|task| is_under_way(task) && task.assignee == Some(from.id.0)) {
+            leases::release(&self, |lease| lease.task == task.id);
+            let _ = assign(&self, to, &task.id, |task| task.access = None);
+        }
+    }
+
+    fn closed(&self, _: PaneId) {
+        self.changed.notify_waiters();
+    }
+
+    fn gate_of(&self, root: &Path) -> Option<String> {
+        self.task_in(root)?.gate
+    }
+
+    fn landed(self: Rc<Self>, root: &Path, landed: &Landed) {
+        if let Some(task) = self.task_in(root).filter(|task| task.branch.as_ref() == Some(&landed.branch)) {
+            let _ = merge::conclude(&self, &task.id, landed);
+        }
+    }
+
+    fn carries_on(&self, pane: PaneId) -> bool {
+        self.tasks
+            .rows()
+            .iter()
+            .any(|task| task.assignee == Some(pane.0) && self.is_run(&task.id) && is_under_way(task))
     }
 
     fn variables_arrived(self: Rc<Self>) {
@@ -107,7 +176,7 @@ impl Busy {
 impl Drop for Busy {
     fn drop(&mut self) {
         self.board.busy.borrow_mut().remove(&self.id);
-        self.board.rested.notify_waiters();
+        self.board.changed.notify_waiters();
     }
 }
 
@@ -127,12 +196,16 @@ fn change_as(
     edit(&mut task);
     let is_left = !is_under_way(&task) || task.assignee != before.assignee;
     task.resumes_at.take_if(|_| is_left);
+    if task.status != before.status && task.waits_for == before.waits_for {
+        task.waits_for = None;
+    }
     for remarks in [&mut task.notes, &mut task.outputs] {
         remarks.drain(..remarks.len().saturating_sub(KEPT_REMARKS));
     }
     task.updated = seconds_now();
     board.tasks.put(&task)?;
     board.fleet.events.publish(event(task.clone()));
+    board.changed.notify_waiters();
     if is_left {
         call_pause_off(board, &before);
     }
@@ -195,6 +268,7 @@ pub fn release(board: &Board, id: &str, note: Option<&str>) -> Result<(Task, Vec
         (task.status, task.assignee, task.context, task.access) = (TaskStatus::Queued, None, None, None);
         task.notes.extend(note.map(str::to_owned));
     })?;
+    board.errands.remove(|errand| errand.task == id && errand.is_over());
     Ok((task, leases::release(board, |lease| lease.task == id)))
 }
 

@@ -8,7 +8,7 @@ use hive_protocol::methods::{Task, TaskStatus};
 use hive_protocol::{Error, Event, PaneId};
 use tokio::task::spawn_local;
 
-use super::{Board, change, finish, gating, is_under_way, merge, release};
+use super::{Board, change, errand, finish, gating, is_under_way, merge, release, run};
 use crate::base::clock::in_seconds;
 use crate::fleet::worker;
 use crate::fleet::worker::shift::{self, Pause, Progress};
@@ -38,7 +38,7 @@ pub fn follow(board: &Rc<Board>, pane: &Rc<Pane>) {
 /// Until the pane's program has ended for good, or runs again.
 async fn attend(board: &Board, pane: &Rc<Pane>) -> Result<Progress, String> {
     let runs_once = |task: &Task| task.assignee == Some(pane.id.0) && task.access.is_some();
-    let Some(Task { access: Some(level), prompt, title, .. }) = board.tasks.select(runs_once).pop() else {
+    let Some(task @ Task { access: Some(level), .. }) = board.tasks.select(runs_once).pop() else {
         let show = |at| show_wait(board, pane.id, at, None);
         return worker::showing_resets(pane, worker::outcome(pane), show).await.map(|()| Progress::Done);
     };
@@ -49,7 +49,7 @@ async fn attend(board: &Board, pane: &Rc<Pane>) -> Result<Progress, String> {
         let note = pause.map(|it| format!("the worker waits: {}", it.why));
         show_wait(board, pane.id, pause.map(|it| it.until), note);
     };
-    shift::attend(&board.fleet, pane, level, &prompt.unwrap_or(title), show).await
+    shift::attend(&board.fleet, pane, level, &errand::prompt_of(board, &task), show).await
 }
 
 fn show_wait(board: &Board, pane: PaneId, until: Option<Millis>, note: Option<String>) {
@@ -80,7 +80,7 @@ pub fn follow_successor(board: &Rc<Board>, pane: &Rc<Pane>) {
 
 /// Goes on from what the last daemon stored.
 pub fn resume(board: &Rc<Board>) {
-    for task in board.tasks.select(|task| task.status == TaskStatus::Merging) {
+    for task in board.tasks.select(|task| task.status == TaskStatus::Merging && !board.is_run(&task.id)) {
         merge::resume(board, task);
     }
     gating::go_on(board);
@@ -92,6 +92,7 @@ pub fn resume(board: &Rc<Board>) {
             None => let_go(board, id, &Err("the worker's pane is gone".to_owned()), None),
         }
     }
+    run::resume(board);
 }
 
 fn is_in_hand(task: &Task) -> bool {
@@ -132,7 +133,14 @@ fn settle(
             task.status = if outcome.is_ok() { task.status } else { TaskStatus::Failed };
         })?;
     }
-    let finished = if is_under_way && outcome.is_ok() { finish(board, &task.id, None) } else { Ok(()) };
+    let finished = match is_under_way && outcome.is_ok() {
+        // Its gate is part of its landing.
+        true if board.is_run(&task.id) => {
+            change(board, &task.id, |task| task.status = TaskStatus::Review).map(drop)
+        }
+        true => finish(board, &task.id, None),
+        false => Ok(()),
+    };
     change(board, &task.id, |task| {
         task.assignee = None;
         if let Err(error) = finished {

@@ -50,9 +50,9 @@ impl Attendant for Together {
         if request.report { relay::connect_to_parent(self, pane) } else { Ok(()) }
     }
 
-    fn handed_over(&self, from: &Pane, to: &Rc<Pane>) {
-        for receiver in relay::receivers(self, from.id) {
-            if let Err(error) = relay::connect_new(self, to, receiver) {
+    fn handed_over(self: Rc<Self>, from: &Pane, to: &Rc<Pane>) {
+        for receiver in relay::receivers(&self, from.id) {
+            if let Err(error) = relay::connect_new(&self, to, receiver) {
                 tracing::warn!("connecting pane {} to pane {receiver}: {:?}", to.id, error.code);
             }
         }

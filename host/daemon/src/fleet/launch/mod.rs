@@ -16,8 +16,9 @@ use hive_protocol::{Code, Error, PaneId};
 use hive_term::Size;
 use serde::{Deserialize, Serialize};
 
-use super::{Fleet, Placement, limits};
+use super::{Fleet, Placement, limits, worktrees};
 use crate::base::{Environment, invalid, now, off_the_loop, own_environment, random, record};
+use crate::pane::turns::Occasion;
 use crate::pane::{Confined, Pane, PaneRecord, Prompt, Stored, name};
 
 const DEFAULT_SIZE: Size = Size::new(120, 40);
@@ -40,8 +41,8 @@ pub struct NewPane {
     pub is_fork: bool,
     /// Typed once the agent is ready.
     pub prompt: Option<String>,
-    /// A prompt is among its arguments instead.
-    pub has_prompt_argument: bool,
+    /// The prompt that is among its arguments instead.
+    pub prompt_argument: Option<String>,
     pub origin: Origin,
     pub placement: Placement,
     pub focus: bool,
@@ -112,7 +113,8 @@ impl NewPane {
         if !Path::new(&cwd).is_absolute() || !Path::new(&cwd).is_dir() {
             return Err(invalid(format!("{cwd:?} is not the absolute path of a folder")));
         }
-        let has_prompt = self.prompt.is_some() || self.has_prompt_argument;
+        let has_prompt =
+            self.prompt.is_some() || (self.prompt_argument.is_some() && self.one_shot_of.is_none());
         let prompt = has_prompt.then(|| Prompt::first(id, self.prompt.take())).transpose()?;
         let registry = fleet.agents.at(&cwd);
         let agent = self.agent.as_ref().or(self.one_shot_of.as_ref()).and_then(|id| registry.get(id));
@@ -125,6 +127,8 @@ impl NewPane {
         let surroundings = fleet.vault.seal(&env, agent.map(|entry| &*entry.agent).as_slice());
         let surroundings = surroundings.doing_without(self.env.iter().map(|(name, _)| name));
         variables::add_own(&mut env, fleet, id, &cwd);
+        worktrees::ports::add_to(&mut env, fleet, cwd.as_ref());
+        worktrees::confinement::note(fleet, confined.as_ref());
         let is_shell = self.argv.is_empty();
         if is_shell {
             self.argv.push(
@@ -172,6 +176,10 @@ impl NewPane {
                 acp::bridge(&plan)?
             }
         };
+        if let Some(prompt) = &self.prompt_argument {
+            let occasion = if self.one_shot_of.is_some() { Occasion::OneShot } else { Occasion::Launch };
+            fleet.before_launch(id, &record.cwd, &env, occasion, prompt).await;
+        }
         let launch = Launch {
             socket: fleet.places.holder_socket(id),
             argv,
@@ -197,6 +205,9 @@ impl NewPane {
                 Some(first) => record = first,
                 None => {
                     prompt.iter().for_each(|prompt| fleet.store.forget(prompt));
+                    if earlier.is_none() {
+                        fleet.forget_turns(id);
+                    }
                     return Err(error);
                 }
             }

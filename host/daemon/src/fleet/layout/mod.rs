@@ -139,7 +139,11 @@ impl Layout {
 
     /// Removes the pane, and the tab and workspace that this leaves empty.
     pub fn remove(&mut self, pane: PaneId) {
-        let Some(spot) = self.spot_of(pane) else { return };
+        self.spot_of(pane).into_iter().for_each(|spot| self.take_out(spot, pane));
+    }
+
+    /// The same, for one that is in another tab too.
+    pub fn take_out(&mut self, spot: Spot, pane: PaneId) {
         if self.workspaces[spot.workspace].take_out(spot.tab, pane) {
             remove_at(&mut self.workspaces, &mut self.active, spot.workspace);
         }

@@ -9,6 +9,7 @@ use hive_protocol::methods::AccessLevel;
 use super::end_of;
 use crate::base::{Ending, Environment, Invocation, Job, off_the_loop};
 use crate::fleet::Fleet;
+use crate::fleet::worktrees::{confinement, ports};
 use crate::git::leave_repository;
 use crate::pane::Confined;
 
@@ -58,16 +59,19 @@ fn verdict(ending: Ending) -> Result<(), GateFailure> {
     Err(GateFailure { code: ending.code, message: message.trim_end().to_owned() })
 }
 
-/// A gate runs what is in its folder, so one that an agent could write to runs as confined as that agent was.
-pub async fn confine(
+/// For a command that runs what is in `cwd`. It gets that worktree's ports, and is as confined as any agent that could
+/// have written there.
+pub async fn prepare(
     fleet: &Fleet,
     worker: Option<&Confined>,
     argv: Vec<String>,
     cwd: &str,
     env: &mut Environment,
 ) -> Result<Vec<String>, Error> {
-    let Some(worker) = worker.filter(|it| it.level == AccessLevel::Workspace) else { return Ok(argv) };
-    let confined = Confined { folder: cwd.to_owned(), ..worker.clone() };
+    ports::add_to(env, fleet, cwd.as_ref());
+    let worker = worker.filter(|it| it.level == AccessLevel::Workspace).cloned();
+    let Some(worker) = worker.or_else(|| confinement::of(fleet, cwd.as_ref())) else { return Ok(argv) };
+    let confined = Confined { folder: cwd.to_owned(), ..worker };
     let fence = confined.fence(&fleet.agents.at(cwd), &fleet.places, env, false)?;
     off_the_loop(move || fence.around(argv)).await?
 }

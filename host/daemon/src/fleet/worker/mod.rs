@@ -66,10 +66,11 @@ pub async fn launch(
     fleet: &Rc<Fleet>,
     run: OneShot,
     title: String,
+    key: Option<String>,
     origin: Origin,
 ) -> Result<Rc<Pane>, Error> {
     let advice = run.advice.clone();
-    let pane = NewPane { title: Some(title), ..new_pane(run, origin) };
+    let pane = NewPane { title: Some(title), key, ..new_pane(run, origin) };
     fleet.launch(pane).await.map_err(|error| advise(error, &advice))
 }
 
@@ -78,6 +79,7 @@ fn new_pane(run: OneShot, origin: Origin) -> NewPane {
         argv: run.invocation.argv,
         env: run.invocation.env,
         launch_session: run.invocation.session,
+        prompt_argument: Some(run.prompt),
         confined: Confined::at(Some(run.level), &run.agent, &origin.cwd),
         one_shot_of: Some(run.agent.clone()),
         label: Some(run.agent),

@@ -1,21 +1,17 @@
 //! The command that gets a worktree ready for an agent, and the record of what it made.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::rc::{Rc, Weak};
-use std::time::{Duration, SystemTime};
+use std::path::Path;
+use std::time::Duration;
 
 use hive_protocol::{Code, Error};
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
 
 use super::occupants::Occupants;
 use crate::base::{Ending, Invocation, Job, off_the_loop, subprocess};
 use crate::fleet::Fleet;
-use crate::git::location::{self, Location};
+use crate::git::location::{self, Location, last_change};
 use crate::git::unsaved::Made;
 use crate::git::{Git, job_about, shown};
 
@@ -24,26 +20,6 @@ const PATIENCE: Duration = Duration::from_secs(30 * 60);
 const SET_UP_MARK: &str = "hive-set-up";
 pub const JOB_PREFIX: &str = "setup-";
 const PLAN_FILE: &str = "plan";
-
-/// Held by each start in a worktree, and locked by the one whose setup command runs.
-pub type Turn = Rc<Mutex<()>>;
-
-#[derive(Default)]
-pub struct Setups(RefCell<BTreeMap<PathBuf, Weak<Mutex<()>>>>);
-
-impl Setups {
-    pub fn turn_in(&self, folder: &Path) -> Turn {
-        let mut turns = self.0.borrow_mut();
-        turns.retain(|_, turn| turn.strong_count() > 0);
-        let turn = turns.get(folder).and_then(Weak::upgrade).unwrap_or_default();
-        turns.insert(folder.to_owned(), Rc::downgrade(&turn));
-        turn
-    }
-
-    pub fn is_entered(&self, folder: &Path) -> bool {
-        self.0.borrow().get(folder).is_some_and(|turn| turn.strong_count() > 0)
-    }
-}
 
 /// Kept with the job, for whichever daemon sees it end.
 #[derive(Serialize, Deserialize)]
@@ -89,6 +65,7 @@ pub async fn set_up(fleet: &Fleet, git: &Git, given: Option<&str>) -> Result<(),
                 (subprocess::script(script).into_iter().map(Into::into).collect(), git.folder.clone());
             let mut env = git.environment().clone();
             env.insert("PWD".to_owned(), cwd.display().to_string());
+            super::ports::add_to(&mut env, fleet, &cwd);
             let ending = job.run(Invocation { argv, cwd, env, patience: PATIENCE }).await;
             settle(fleet, git).await;
             ending
@@ -145,8 +122,4 @@ async fn record(git: &Git, before: Option<BTreeSet<String>>, ending: &Ending) ->
         made.save(&location)
     });
     Ok(saved.await??)
-}
-
-fn last_change(file: &fs::Metadata) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0).cast_unsigned(), file.ctime_nsec() as u32)
 }

@@ -7,8 +7,8 @@ use hive_protocol::methods::{Origin, OwnWorktree};
 use hive_protocol::{Code, Error};
 
 use super::remove_worktree;
-use super::setup::{self, Turn};
-use crate::base::{invalid, own_environment};
+use super::setup;
+use crate::base::{Lock, invalid, own_environment};
 use crate::fleet::Fleet;
 use crate::git::worktree::{Checkout, Start, real};
 use crate::git::{Git, leave_repository};
@@ -24,7 +24,7 @@ struct Entered {
     /// In the folder that asked.
     git: Git,
     checkout: Checkout,
-    turn: Turn,
+    turn: Lock,
 }
 
 impl<'a> Site<'a> {
@@ -53,7 +53,7 @@ impl<'a> Site<'a> {
         let checkout = git.worktree_for(branch, start, &fleet.places).await?;
         let cwd = checkout.folder.to_str().map(str::to_owned);
         let named = cwd.as_ref().map(drop).ok_or_else(|| git.failure("the worktree's name is not UTF-8"));
-        let turn = fleet.setups.turn_in(&real(&checkout.folder));
+        let turn = fleet.setups.of(real(&checkout.folder));
         let origin = Origin { cwd: cwd.unwrap_or_default(), env: Some(env), ..origin };
         let site = Site { fleet, origin, worktree: RefCell::new(Some(Entered { git, checkout, turn })) };
         site.or_undo(named).await?;
@@ -85,7 +85,7 @@ impl<'a> Site<'a> {
         let Some(Entered { git, checkout, turn }) = self.worktree.take() else { return Err(error) };
         drop(turn);
         let folder = real(&checkout.folder);
-        if checkout.is_new && !self.fleet.setups.is_entered(&folder) {
+        if checkout.is_new && !self.fleet.setups.is_wanted(&folder) {
             // A setup command that was told to stop may still be ending.
             setup::job(self.fleet, &folder).ending().await;
             if remove_worktree(self.fleet, &git, &checkout.folder, false).await.is_ok() {

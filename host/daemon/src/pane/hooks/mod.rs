@@ -70,7 +70,8 @@ pub async fn answer(Heard { pane, mut hearing, may_go_on }: Heard, end: impl Hoo
 }
 
 async fn brief(pane: &Pane, line: Line<impl HookEnd>, is_fresh: bool) {
-    let Some(Briefing { text, told }) = pane.host.briefing(pane, is_fresh) else { return };
+    let news = [pane.host.briefing(pane, is_fresh), pane.untold_asides().filter(|_| !is_fresh)];
+    let Some(Briefing { text, told }) = news.into_iter().flatten().reduce(Briefing::and) else { return };
     let Some(output) = line.word(HookAnswer::Context(text)).await else { return };
     if line.print(output).await == Printed::Yes && !pane.state().closed {
         told();

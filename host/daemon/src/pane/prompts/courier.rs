@@ -20,7 +20,8 @@ use super::command::{Before, await_fork};
 use super::input_box::{self, Echo};
 use super::{Obstacle, Typed, handover};
 use crate::base::now;
-use crate::pane::{Pane, PaneState, Prompt, Resident};
+use crate::pane::turns::Occasion;
+use crate::pane::{Briefing, Pane, PaneState, Prompt, Resident};
 
 /// How long pasted text may take to show, at the least.
 const PASTE_ECHO: Duration = Duration::from_secs(3);
@@ -143,6 +144,13 @@ impl Courier<'_> {
             self.await_readiness().await?;
             await_fork(self.pane).await;
         }
+        if !self.prompt.is_command() {
+            self.await_readiness().await?;
+            self.pane
+                .before_turn(Occasion::Sent(self.prompt.key.clone()), Some(self.prompt.text.clone()))
+                .await;
+            self.add_asides();
+        }
         let turns_before = self.await_readiness().await?;
         if !takes_lines(&self.pane.state()) && keys::clean(&self.prompt.text).trim_end().contains('\n') {
             let why = "this agent takes no pastes, so each line would become a prompt of its own";
@@ -156,6 +164,17 @@ impl Courier<'_> {
         self.pane.update(|state| state.prompts.begin(&self.pane.context.store, &self.prompt.key, typed))?;
         self.write_text("paste").await?;
         Ok((typed, before))
+    }
+
+    /// The prompt is then another, which the next courier takes up.
+    fn add_asides(&self) {
+        let Some(Briefing { text, told }) = self.pane.untold_asides() else { return };
+        let gap = if takes_lines(&self.pane.state()) { "\n\n" } else { " " };
+        let whole = format!("{}{gap}{text}", self.prompt.text.trim_end());
+        let is_unchanged = self.pane.state().is_next(self.prompt);
+        if is_unchanged && self.pane.edit_prompt(&self.prompt.key, whole).is_ok() {
+            told();
+        }
     }
 
     /// Gives the number of turns so far.

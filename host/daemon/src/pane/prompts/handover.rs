@@ -9,11 +9,13 @@ use hive_core::conversation::Body;
 use hive_core::event::Role;
 use hive_protocol::methods::Delivery;
 use hive_protocol::{Code, Error};
+use tokio::time::timeout;
 
 use super::Typed;
 use crate::base::clock::is_since;
 use crate::base::now;
 use crate::pane::hooks::{self, HookEnd, Line, Printed};
+use crate::pane::turns::{LONGEST_HOLD, Occasion};
 use crate::pane::{Pane, PaneState, Prompt, Resident};
 
 /// Agents cut what a hook prints, so a longer prompt is typed.
@@ -34,7 +36,11 @@ pub async fn hand_over(pane: &Rc<Pane>, mut line: Line<impl HookEnd>) -> bool {
     let Some(prompt) = next_in(&pane.state()).filter(|_| !is_relayed) else { return false };
     let text = hive_term::keys::clean(&prompt.text);
     let Some(output) = line.word(HookAnswer::ContinueWith(text)).await else { return false };
-    if !line.hold(Duration::from_secs(5)).await {
+    if !line.hold(LONGEST_HOLD + Duration::from_secs(5)).await {
+        return false;
+    }
+    let checkpoint = pane.before_turn(Occasion::Sent(prompt.key.clone()), Some(prompt.text.clone()));
+    if timeout(LONGEST_HOLD, checkpoint).await.is_err() {
         return false;
     }
     let store = &pane.context.store;

@@ -53,6 +53,7 @@ impl Pane {
     ) -> Result<TurnReply, Error> {
         loop {
             let reply = self.await_answer(id, deadline).await?;
+            self.after_turn().await;
             let is_stuck = reply.trouble.cause.is_some() || reply.trouble.held;
             if !(through_reset
                 && is_stuck

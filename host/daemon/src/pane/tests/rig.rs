@@ -138,7 +138,7 @@ async fn open(home: &tempfile::TempDir, agent: &Shared, above: &Rc<Above>) -> (L
     let mut panes = BTreeMap::from([(record.id, Stored::new(record))]);
     Stored::complete(&store, &mut panes).unwrap();
     let context =
-        Rc::new(Context::new(Places::new(Paths::under(home.path())), store, Rc::new(agent.clone())));
+        Rc::new(Context::new(Places::new(Paths::under(home.path())), store, Rc::new(agent.clone())).unwrap());
     assert!(context.agents.common().get("wren").is_some(), "{:?}", context.agents.common().failures());
     let (tasks, stored) = (LocalSet::new(), panes.into_values().next().unwrap());
     let pane = tasks.run_until(async { Pane::open(&context, above.clone(), stored) }).await;

@@ -35,6 +35,7 @@ impl Serve for PaneOverview {
                 name: workspace.name.clone(),
                 cwd: workspace.cwd.clone(),
                 repo: repository.as_ref().map(|repository| repository.root.display().to_string()),
+                main_repo: repository.as_ref().map(|repository| repository.main.display().to_string()),
                 branch: workspace
                     .metadata
                     .branch

@@ -5,7 +5,7 @@ use hive_protocol::{Code, Error};
 
 use crate::base::{Room, invalid};
 use crate::fleet::Caller;
-use crate::fleet::worktrees::{Site, remove_worktree};
+use crate::fleet::worktrees::{Site, remove_worktree, vacate};
 use crate::git::{Git, shown};
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
@@ -75,6 +75,9 @@ impl Serve for WorktreeRemove {
     async fn serve(self, call: &Call<'_>) -> Result<Done, Error> {
         let folder = absolute(&self.path)?;
         let git = if folder.exists() { git_in(call, &self.which, folder) } else { git(call, &self.which)? };
+        if let Some(pane) = self.closing.as_ref().filter(|_| !self.force) {
+            vacate(&git, folder, &call.fleet.find(pane)?).await?;
+        }
         // Its workspace is closed last, so that a refusal costs nothing.
         let removed = remove_worktree(call.fleet, &git, folder, self.force).await?;
         let inside = || {

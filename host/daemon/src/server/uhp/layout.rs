@@ -107,22 +107,28 @@ impl Serve for PaneResize {
 impl Serve for PaneMove {
     async fn serve(self, call: &Call<'_>) -> Result<PanePlace, Error> {
         let (pane, from) = find(call, self.pane.as_ref())?;
+        let beside = self.beside.as_ref().map(|other| find(call, Some(other))).transpose()?;
         let place = call.fleet.rearrange(|layout| {
             let had_focus = layout.focused() == Some(pane);
             let workspace = &mut layout.workspaces[from.workspace];
-            match (self.tab, self.new_tab) {
-                (None, true) => workspace.tabs.push(Tab::of(pane)),
-                (Some(Position(number)), false) if number == from.tab + 1 => {
+            match (self.tab, self.new_tab, beside) {
+                (None, true, None) => workspace.tabs.push(Tab::of(pane)),
+                _ if self.tab == Some(Position(from.tab + 1))
+                    || beside.is_some_and(|(_, spot)| spot == from) =>
+                {
                     return Err(invalid("it is in that tab already"));
                 }
-                (Some(Position(number)), false) => {
+                (None, false, Some((other, spot))) => {
+                    layout.tab_mut(spot).split(other, SplitDirection::Auto, pane).ok_or_else(too_deep)?;
+                }
+                (Some(Position(number)), false, None) => {
                     let target = number.checked_sub(1).and_then(|index| workspace.tabs.get_mut(index));
                     let target = target.ok_or_else(|| Code::NotFound.error("there is no such tab"))?;
                     target.split(target.focus, SplitDirection::Auto, pane).ok_or_else(too_deep)?;
                 }
-                _ => return Err(invalid("give one of `tab` and `new_tab`")),
+                _ => return Err(invalid("give one of `tab`, `new_tab` and `beside`")),
             }
-            workspace.take_out(from.tab, pane);
+            layout.take_out(from, pane);
             if had_focus {
                 layout.focus(pane);
             }

@@ -55,6 +55,7 @@ impl Form {
         let (texts, choices, is_starting, rows, chooser, frame) = Default::default();
         let mut form = Form { agent, profile, texts, choices, is_starting, rows, chooser, frame };
         form.texts[FOLDER] = Field::verbatim(&model.origin().cwd);
+        form.texts[PROMPT] = Field::of_lines("");
         let options = (0..form.agent.options.len()).map(Slot::Option);
         form.rows.set_items((0..TEXTS.len()).map(Slot::Text).chain(options).collect());
         form

@@ -1,4 +1,4 @@
-//! A workspace's changes, file by file.
+//! The changes of a workspace or of a pane, file by file.
 
 mod notes;
 mod rows;
@@ -8,8 +8,8 @@ use std::path::Path;
 use hive_protocol::Event;
 use hive_protocol::PaneId;
 use hive_protocol::methods::{
-    DiffFile, DiffGet, DiffLayer, DiffList, DiffMove, DiffNoteList, DiffView, FileDiff, ReviewNote,
-    ViewRequest,
+    DiffFile, DiffGet, DiffLayer, DiffList, DiffMove, DiffNoteList, DiffStatus, DiffView, FileDiff,
+    ReviewNote, ViewRequest, WhichDiff,
 };
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -17,6 +17,7 @@ use rows::Row;
 use unicode_width::UnicodeWidthStr;
 
 use super::list::List;
+use super::syntax::Syntax;
 use super::{Place, columns, explain, frame, give_way};
 use crate::key::{Key, Mouse};
 use crate::screen::{Canvas, Context, Screen};
@@ -30,6 +31,10 @@ const SIDEWAYS: usize = 8;
 
 pub struct Changes {
     place: Place,
+    /// Whose work it shows, and which turn of that.
+    pane: Option<PaneId>,
+    turn: Option<u32>,
+    syntax: Syntax,
     files: Vec<DiffFile>,
     file_list: List,
     /// The file whose changes show, or are on their way.
@@ -62,6 +67,9 @@ impl Changes {
         let width = 76;
         Changes {
             place,
+            pane: None,
+            turn: None,
+            syntax: Syntax::of(""),
             files,
             file_list,
             current,
@@ -81,6 +89,14 @@ impl Changes {
         }
     }
 
+    pub(super) fn of_pane(self, pane: PaneId, turn: Option<u32>) -> Changes {
+        Changes { pane: Some(pane), turn, ..self }
+    }
+
+    fn which(&self) -> WhichDiff {
+        WhichDiff { workspace: self.place.which(), pane: self.pane.map(Into::into), turn: self.turn }
+    }
+
     /// Asks for the changes of the selected file.
     fn show_file(&mut self, context: &mut Context) {
         self.file_list.step(0, self.files.len());
@@ -93,7 +109,7 @@ impl Changes {
             self.lay_out();
         }
         let Some((path, layer)) = wanted.clone() else { return };
-        let get = DiffGet { which: self.place.which(), path, layer: Some(layer), include_patch: true };
+        let get = DiffGet { which: self.which(), path, layer: Some(layer), include_patch: true };
         context.call(get, move |this: &mut Changes, reply, _| {
             if this.current == wanted {
                 this.reason = match &reply {
@@ -101,6 +117,7 @@ impl Changes {
                     Ok(_) => "No line has changed".to_owned(),
                     Err(error) => error.to_string(),
                 };
+                this.syntax = Syntax::of(reply.as_ref().map_or("", |diff| &diff.file.path));
                 (this.diff, this.awaits_rows) = (reply.ok(), false);
                 this.lay_out();
             }
@@ -154,11 +171,20 @@ impl Changes {
         let theme = canvas.theme;
         for index in self.file_list.fit(area, self.files.len()) {
             let file = &self.files[index];
+            let letter = match file.status {
+                DiffStatus::Added | DiffStatus::Copied => "A ",
+                DiffStatus::Deleted => "D ",
+                DiffStatus::Renamed => "R ",
+                DiffStatus::Modified | DiffStatus::TypeChanged if file.layer == DiffLayer::Staged => "S ",
+                DiffStatus::Modified | DiffStatus::TypeChanged => "M ",
+                DiffStatus::Untracked => "? ",
+                DiffStatus::Conflict => "! ",
+            };
             let layer = match file.layer {
-                DiffLayer::Staged => Span::styled("S ", theme.good),
-                DiffLayer::Worktree => Span::styled("M ", theme.warning),
-                DiffLayer::Untracked => Span::styled("? ", theme.muted),
-                DiffLayer::Conflict => Span::styled("! ", theme.error),
+                DiffLayer::Staged => Span::styled(letter, theme.good),
+                DiffLayer::Worktree | DiffLayer::Work => Span::styled(letter, theme.warning),
+                DiffLayer::Untracked => Span::styled(letter, theme.muted),
+                DiffLayer::Conflict => Span::styled(letter, theme.error),
             };
             let count = |sign: char, count: Option<u64>, style| {
                 Span::styled(
@@ -191,7 +217,7 @@ impl Changes {
 
 impl Screen for Changes {
     fn load(&mut self, context: &mut Context) {
-        let which = self.place.which();
+        let which = self.which();
         context.call(DiffList { which: which.clone(), layer: None }, |this: &mut Changes, reply, context| {
             match reply {
                 Ok(list) => {
@@ -215,12 +241,22 @@ impl Screen for Changes {
 
     fn draw(&mut self, canvas: &mut Canvas) {
         let place = format!(" · {}/{}", self.file_list.cursor + 1, self.files.len());
-        let title =
-            format!("Changes · {}{}", self.place.name, if self.files.is_empty() { "" } else { &place });
+        let name =
+            self.pane.and_then(|pane| canvas.model.summary(pane)).map_or(&self.place.name, |it| &it.label);
+        let turn = self.turn.map(|turn| format!(" · turn {turn}")).unwrap_or_default();
+        let title = format!("Changes · {name}{turn}{}", if self.files.is_empty() { "" } else { &place });
         let keys: &[_] = match self.rows.get(self.list.cursor) {
             Some(Row::Note { .. }) => {
                 &[("Enter", "edit"), ("R", "resolve"), ("x", "delete"), ("s", "send"), ("Esc", "close")]
             }
+            _ if self.pane.is_some() => &[
+                ("Tab", "file"),
+                ("c", "note"),
+                ("s", "send"),
+                ("U", "turns"),
+                ("L", "land"),
+                ("Esc", "close"),
+            ],
             _ => &[
                 ("Tab", "file"),
                 ("n", "hunk"),
@@ -257,7 +293,7 @@ impl Screen for Changes {
             explain(canvas, lines, &self.reason);
         }
         for index in self.list.fit(lines, self.rows.len()) {
-            self.rows[index].draw(canvas, self.list.row(index), self.column);
+            self.rows[index].draw(canvas, self.list.row(index), self.column, &mut self.syntax);
             if self.selection().contains(&index) {
                 canvas.buffer.set_style(self.list.row(index), canvas.theme.selected);
             }
@@ -282,6 +318,8 @@ impl Screen for Changes {
             Key::Right | Key::Char('l') => self.column += SIDEWAYS,
             Key::Char('v') => self.anchor = self.anchor.xor(Some(self.list.cursor)),
             Key::Char('r') => self.load(context),
+            Key::Char('U') => self.pane.into_iter().for_each(|pane| super::open_turns(context, pane)),
+            Key::Char('L') => self.pane.into_iter().for_each(|pane| context.open(super::Landing::of(pane))),
             Key::Char('t') => {
                 (self.view, self.anchor) =
                     (if self.is_split() { DiffView::Stack } else { DiffView::Split }, None);
@@ -289,9 +327,11 @@ impl Screen for Changes {
             }
             Key::Char('e') => {
                 let workspace = context.model.overview.iter().find(|it| it.workspace_id == self.place.id);
-                if let Some((root, (path, _))) =
-                    workspace.and_then(|it| it.repo.as_ref()).zip(self.current.as_ref())
-                {
+                let root = workspace.and_then(|it| it.repo.as_ref());
+                // A pane that stands beside another worktree's has its own.
+                let own = self.pane.and_then(|pane| context.model.summary(pane)).map(|it| &it.cwd);
+                let own = own.filter(|cwd| root.is_none_or(|root| !Path::new(cwd).starts_with(root)));
+                if let Some((root, (path, _))) = own.or(root).zip(self.current.as_ref()) {
                     self.place.edit(context, &Path::new(root).join(path));
                 }
             }

@@ -36,7 +36,7 @@ impl Changes {
     pub(super) fn note_key(&mut self, key: Key, context: &mut Context) -> bool {
         match (key, self.note().cloned()) {
             (Key::Enter | Key::Char('c'), Some(note)) if self.anchor.is_none() => {
-                let (field, title) = (Field::new(&note.body), "Edit the note".to_owned());
+                let (field, title) = (Field::of_lines(&note.body), "Edit the note".to_owned());
                 self.draft =
                     Some(Draft { field, title, subject: Subject::Note(note.id), is_on_its_way: false });
             }
@@ -77,7 +77,7 @@ impl Changes {
             author: None,
         };
         self.draft = Some(Draft {
-            field: Field::default(),
+            field: Field::of_lines(""),
             title,
             subject: Subject::Lines(lines),
             is_on_its_way: false,
@@ -85,14 +85,14 @@ impl Changes {
     }
 
     fn save_note(&mut self, context: &mut Context) {
+        let which = self.which();
         let Some(draft) = self.draft.as_mut().filter(|draft| !draft.is_on_its_way) else { return };
         let body = draft.field.text().trim().to_owned();
         draft.is_on_its_way = true;
         match &draft.subject {
             Subject::Note(id) => context.call(DiffNoteEdit { id: id.clone(), body }, Changes::after_saving),
             Subject::Lines(lines) => {
-                let add =
-                    DiffNoteAdd { which: self.place.which(), draft: NoteDraft { body, ..lines.clone() } };
+                let add = DiffNoteAdd { which, draft: NoteDraft { body, ..lines.clone() } };
                 context.call(add, Changes::after_saving);
             }
         }
@@ -136,9 +136,8 @@ impl Changes {
             })
         });
         let mut picker = Picker::new(agents.collect());
-        if context.model.workspace().is_some_and(|active| active.workspace_id == self.place.id) {
-            picker.select(|pane| Some(*pane) == context.model.focused());
-        }
+        let is_here = context.model.workspace().is_some_and(|active| active.workspace_id == self.place.id);
+        picker.select(|pane| Some(*pane) == self.pane.or(context.model.focused().filter(|_| is_here)));
         self.recipients = Some(picker);
     }
 
@@ -150,12 +149,8 @@ impl Changes {
     }
 
     fn send(&self, pane: PaneId, context: &mut Context) {
-        let send = DiffNoteSend {
-            which: self.place.which(),
-            to: pane.into(),
-            ids: Some(self.to_send()),
-            all_open: false,
-        };
+        let send =
+            DiffNoteSend { which: self.which(), to: pane.into(), ids: Some(self.to_send()), all_open: false };
         context.call(send, move |this: &mut Changes, reply, context| {
             if let Ok(sent) = &reply {
                 let verb = if sent.delivery == Delivery::Queued { "Queued" } else { "Sent" };

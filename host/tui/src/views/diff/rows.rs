@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use crate::screen::Canvas;
 use crate::text::{fit, wrap};
 use crate::views::code;
+use crate::views::syntax::Syntax;
 
 /// The room for a line's number and its sign.
 const GUTTER: usize = 7;
@@ -51,13 +52,13 @@ impl Row {
         self.number_on(side) == Some(number)
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect, column: usize) {
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, column: usize, syntax: &mut Syntax) {
         let (theme, width) = (canvas.theme, usize::from(area.width));
         match self {
             Row::Hunk(header) => {
                 canvas.render(Span::styled(fit(header, width), theme.accent.not_bold()), area)
             }
-            Row::Line(line) => draw_line(canvas, area, line, line.new_line.or(line.old_line), column),
+            Row::Line(line) => draw_line(canvas, area, line, line.new_line.or(line.old_line), column, syntax),
             Row::Pair(old, new) => {
                 let half = area.width / 2;
                 if let Some(old) = old {
@@ -67,6 +68,7 @@ impl Row {
                         old,
                         old.old_line,
                         column,
+                        syntax,
                     );
                 }
                 if let Some(new) = new {
@@ -76,6 +78,7 @@ impl Row {
                         new,
                         new.new_line,
                         column,
+                        syntax,
                     );
                 }
             }
@@ -87,7 +90,14 @@ impl Row {
     }
 }
 
-fn draw_line(canvas: &mut Canvas, area: Rect, line: &HunkLine, number: Option<u32>, column: usize) {
+fn draw_line(
+    canvas: &mut Canvas,
+    area: Rect,
+    line: &HunkLine,
+    number: Option<u32>,
+    column: usize,
+    syntax: &mut Syntax,
+) {
     let (sign, style) = match line.kind {
         HunkLineKind::Addition => ('+', canvas.theme.good),
         HunkLineKind::Deletion => ('-', canvas.theme.error),
@@ -95,8 +105,8 @@ fn draw_line(canvas: &mut Canvas, area: Rect, line: &HunkLine, number: Option<u3
     };
     let number = format!("{:>4} ", number.unwrap_or_default());
     let text = code(&line.text, column, usize::from(area.width).saturating_sub(number.len() + 2));
-    let spans = vec![Span::styled(number, canvas.theme.muted), Span::styled(format!("{sign} {text}"), style)];
-    canvas.render(Line::from(spans), area);
+    let gutter = [Span::styled(number, canvas.theme.muted), Span::styled(format!("{sign} "), style)];
+    canvas.render(Line::from_iter(gutter.into_iter().chain(syntax.spans(text, style, canvas.theme))), area);
 }
 
 /// The first and last line among some rows: of the new side, unless they only show the old one.

@@ -1,3 +1,4 @@
+import { WorkMarks } from "../changes/WorkMarks";
 import { paneAddress } from "../state/addresses";
 import { troubleOf } from "../state/condition";
 import { agentOf } from "../state/hive";
@@ -31,6 +32,7 @@ export function PaneRow({ pane }: { pane: ListedPane }) {
         <small class="clip">{whereabouts.filter(Boolean).join(" · ")}</small>
         {trouble && <small class={pane.cause ? "bad" : undefined}>{trouble}</small>}
         {doing && <small class="clip">{doing}</small>}
+        <WorkMarks pane={pane} />
       </span>
       <span class="marks">
         <StatusMark pane={pane} />

@@ -29,6 +29,9 @@ export function Sidebar() {
         ])}
       </div>
       <footer>
+        <a class="button plain" href="#/tasks" aria-label="Tasks" title="Tasks">
+          <Glyph name="check" />
+        </a>
         <a class="button plain" href="#/usage" aria-label="Usage" title="Usage and quota (U)">
           <Glyph name="chart" />
           <span class="wide">Usage</span>

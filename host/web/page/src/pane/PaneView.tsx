@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 import { Chat } from "../chat/Chat";
 import { ContextMark } from "../overview/ContextMark";
 import { StatusMark } from "../overview/StatusMark";
-import type { View } from "../state/addresses";
+import { type View, changesAddress } from "../state/addresses";
 import { agentOf, needsPerson, panes, registry, registryOf } from "../state/hive";
 import { viewOf } from "../state/keys";
 import { show } from "../state/route";
@@ -80,6 +80,17 @@ export function PaneView({ id, view: asked }: { id: string; view?: View }) {
             <Glyph name={other} />
             <span class="wide capital">{other}</span>
           </button>
+        )}
+        {pane.changes && !stale && (
+          <a
+            class="button plain"
+            href={changesAddress(id)}
+            aria-label="Changes"
+            title="Review, undo and land"
+          >
+            <Glyph name="edit" />
+            <span class="wide">Changes</span>
+          </a>
         )}
         {mayAct.value && !stale && <PaneActions pane={pane} />}
       </header>

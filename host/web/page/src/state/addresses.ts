@@ -10,3 +10,7 @@ export function paneAddress(pane: string, view?: View): string {
 export function notificationTag(pane: string): string {
   return `hive-${pane}`;
 }
+
+export function changesAddress(pane: string): string {
+  return `${paneAddress(pane)}/changes`;
+}

@@ -2,13 +2,18 @@
 import { signal } from "@preact/signals";
 import { type View, paneAddress } from "./addresses";
 
-export type Route = { page: "overview" | "settings" | "usage" } | { page: "pane"; pane: string; view?: View };
+export type Route =
+  | { page: "overview" | "settings" | "usage" | "tasks" }
+  | { page: "changes"; pane: string }
+  | { page: "pane"; pane: string; view?: View };
 
 function parse(): Route {
-  const [, pane, view] = /^#\/pane\/([^/]+)(?:\/(chat|terminal))?$/.exec(location.hash) ?? [];
+  const [, pane, view] = /^#\/pane\/([^/]+)(?:\/(chat|terminal|changes))?$/.exec(location.hash) ?? [];
+  if (pane && view === "changes") return { page: "changes", pane: decodeURIComponent(pane) };
   if (pane) return { page: "pane", pane: decodeURIComponent(pane), view: view as View | undefined };
   return {
-    page: (["settings", "usage"] as const).find((page) => location.hash === `#/${page}`) ?? "overview",
+    page:
+      (["settings", "usage", "tasks"] as const).find((page) => location.hash === `#/${page}`) ?? "overview",
   };
 }
 

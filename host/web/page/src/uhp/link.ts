@@ -20,6 +20,8 @@ export class Refusal extends Error {
   constructor(
     readonly code: string,
     message: string,
+    /** A prompt for the agent, if it could mend this. */
+    readonly followUp?: string,
   ) {
     super(message);
   }
@@ -29,7 +31,7 @@ interface Reply {
   /** Without it, the connection itself is refused. */
   id?: number;
   result?: unknown;
-  error?: { code: string; message: string; stopped?: boolean };
+  error?: { code: string; message: string; stopped?: boolean; follow_up?: string };
 }
 
 const LONGEST_PAUSE_MS = 5000;
@@ -142,7 +144,7 @@ export function call<M extends keyof Methods>(
     if (new Blob([text]).size > 1 << 20) return reject(new Refusal("frame_too_large", "This is over 1 MiB."));
     pending.set(id, ({ result, error }) => {
       pending.delete(id);
-      if (error) reject(new Refusal(error.code, error.message));
+      if (error) reject(new Refusal(error.code, error.message, error.follow_up));
       else resolve(result as Methods[M][1]);
     });
     socket?.send(text);

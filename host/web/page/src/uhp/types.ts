@@ -1,5 +1,5 @@
 // Generated from the types of host/protocol and host/web by `cargo xtask web`.
-// Schema: 4c604f6b574bdbc7a649964e38cf344d9b59f4c9671e288409c1388fd993ea99
+// Schema: a13fdbde0839c85a90f9ad657d319f3db87a4240c35fea4364bd00c79da8b415
 
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -11,6 +11,11 @@ export type PaneRef = string;
  * via the `definition` "PaneId".
  */
 export type PaneId = string;
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Delivery".
+ */
+export type Delivery = "started" | "queued" | "entered";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "PaneMode".
@@ -78,9 +83,40 @@ export type ConversationCommand =
     };
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Delivery".
+ * via the `definition` "Position".
  */
-export type Delivery = "started" | "queued" | "entered";
+export type Position = string;
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffLayer".
+ */
+export type DiffLayer = ("staged" | "worktree" | "untracked" | "conflict") | "work";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffStatus".
+ */
+export type DiffStatus =
+  "added" | "modified" | "deleted" | "renamed" | "copied" | "type_changed" | "untracked" | "conflict";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "HunkLineKind".
+ */
+export type HunkLineKind = "context" | "addition" | "deletion";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "NoteKind".
+ */
+export type NoteKind = "question" | "issue" | "suggestion" | "praise";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "NoteState".
+ */
+export type NoteState = "open" | "resolved" | "outdated" | "orphaned";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffSide".
+ */
+export type DiffSide = "old" | "new";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "QueueState".
@@ -96,6 +132,12 @@ export type OpenIn = "terminal" | "chat";
  * via the `definition` "Presence".
  */
 export type Presence = ("found" | "off") | "not_found";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TaskStatus".
+ */
+export type TaskStatus =
+  "queued" | "claimed" | "running" | "blocked" | "review" | "done" | "merging" | "merged" | "failed";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "AgentStatus".
@@ -185,11 +227,6 @@ export type CaptureMode = "visible" | "recent_unwrapped" | "detection";
  * via the `definition` "Cause".
  */
 export type Cause = "usage_limit" | "overloaded" | "auth" | "context_full" | "network" | "other";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "DiffLayer".
- */
-export type DiffLayer = "staged" | "worktree" | "untracked" | "conflict";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "DiffMove".
@@ -668,11 +705,6 @@ export type RunStatus = ("queued" | "running" | "succeeded" | "failed" | "skippe
 export type ResyncReason = "subscriber_overflow";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Position".
- */
-export type Position = string;
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "ReleasedLeases".
  */
 export type ReleasedLeases =
@@ -711,12 +743,6 @@ export type Tree =
 export type TabMoveMode = "swap";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "TaskStatus".
- */
-export type TaskStatus =
-  "queued" | "claimed" | "running" | "blocked" | "review" | "done" | "merging" | "merged" | "failed";
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Side".
  */
 export type Side = "left" | "right";
@@ -725,6 +751,11 @@ export type Side = "left" | "right";
  * via the `definition` "View".
  */
 export type View = "files" | "git" | "diff" | "mission";
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "LandingStage".
+ */
+export type LandingStage = ("succeeded" | "failed") | "under_way";
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "Urgency".
@@ -767,6 +798,11 @@ export type Update =
     };
 
 export interface Methods {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "agent.deliver": [AgentDeliver, Receipt];
   /**
    * @minItems 2
    * @maxItems 2
@@ -831,12 +867,47 @@ export interface Methods {
    * @minItems 2
    * @maxItems 2
    */
+  "diff.get": [DiffGet, FileDiff];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "diff.list": [DiffList, DiffFiles];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "diff.note.add": [DiffNoteAdd, OneNote];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "diff.note.list": [DiffNoteList, ReviewNotes];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "diff.note.remove": [DiffNoteRemove, Done];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "diff.note.send": [DiffNoteSend, NotesSent];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
   "history.list": [HistoryList, PastSessions];
   /**
    * @minItems 2
    * @maxItems 2
    */
   "pane.close": [PaneClose, Done];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "pane.land": [PaneLand, Landed];
   /**
    * @minItems 2
    * @maxItems 2
@@ -931,7 +1002,73 @@ export interface Methods {
    * @minItems 2
    * @maxItems 2
    */
+  "task.delete": [TaskDelete, TheTask];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "task.done": [TaskDone, FinishedTask];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "task.list": [TaskList, Tasks];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "task.merge": [TaskMerge, MergedTask];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "task.release": [TaskRelease, ReleasedTask];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "turn.list": [TurnList, Turns];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "turn.redo": [TurnRedo, Rewound];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "turn.undo": [TurnUndo, Rewound];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
   "usage.report": [UsageReport, DailyUsage];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  "worktree.remove": [WorktreeRemove, Done];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "AgentDeliver".
+ */
+export interface AgentDeliver {
+  pane: PaneRef;
+  text: string;
+  timeout_ms?: number | null;
+  idempotency_key?: string | null;
+  force?: boolean;
+  agent_only?: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Receipt".
+ */
+export interface Receipt {
+  pane: PaneId;
+  delivery: Delivery;
+  prompt_id: string;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1279,6 +1416,197 @@ export interface ConversationSetDraft {
 export interface Done {}
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffGet".
+ */
+export interface DiffGet {
+  workspace?: Position | null;
+  workspace_id?: string | null;
+  pane?: PaneRef | null;
+  turn?: number | null;
+  path: string;
+  layer?: DiffLayer | null;
+  include_patch?: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "FileDiff".
+ */
+export interface FileDiff {
+  path: string;
+  old_path: string | null;
+  layer: DiffLayer;
+  status: DiffStatus;
+  additions: number | null;
+  deletions: number | null;
+  binary: boolean;
+  notes: number;
+  viewed: boolean;
+  fingerprint: string;
+  hunks: Hunk[];
+  truncated: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Hunk".
+ */
+export interface Hunk {
+  header: string;
+  old_start: number;
+  new_start: number;
+  lines: HunkLine[] | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "HunkLine".
+ */
+export interface HunkLine {
+  kind: HunkLineKind;
+  old_line: number | null;
+  new_line: number | null;
+  text: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffList".
+ */
+export interface DiffList {
+  workspace?: Position | null;
+  workspace_id?: string | null;
+  pane?: PaneRef | null;
+  turn?: number | null;
+  layer?: DiffLayer | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffFiles".
+ */
+export interface DiffFiles {
+  files: DiffFile[];
+  refreshing: boolean;
+  truncated: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffFile".
+ */
+export interface DiffFile {
+  path: string;
+  old_path: string | null;
+  layer: DiffLayer;
+  status: DiffStatus;
+  additions: number | null;
+  deletions: number | null;
+  binary: boolean;
+  notes: number;
+  viewed: boolean;
+  fingerprint: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffNoteAdd".
+ */
+export interface DiffNoteAdd {
+  workspace?: Position | null;
+  workspace_id?: string | null;
+  pane?: PaneRef | null;
+  turn?: number | null;
+  file: string;
+  layer?: DiffLayer | null;
+  old_line?: number | null;
+  new_line?: number | null;
+  end_line?: number | null;
+  body: string;
+  kind?: NoteKind | null;
+  author?: string | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "OneNote".
+ */
+export interface OneNote {
+  note: ReviewNote;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ReviewNote".
+ */
+export interface ReviewNote {
+  id: string;
+  review: string;
+  author: string;
+  kind: NoteKind;
+  body: string;
+  state: NoteState;
+  path: string;
+  layer: DiffLayer;
+  side: DiffSide;
+  start_line: number;
+  end_line: number;
+  revision: number;
+  deliveries: NoteDelivery[];
+  created_at_ms: number;
+  updated_at_ms: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "NoteDelivery".
+ */
+export interface NoteDelivery {
+  pane: PaneId;
+  revision: number;
+  at_ms: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffNoteList".
+ */
+export interface DiffNoteList {
+  workspace?: Position | null;
+  workspace_id?: string | null;
+  pane?: PaneRef | null;
+  turn?: number | null;
+  file?: string | null;
+  state?: NoteState | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ReviewNotes".
+ */
+export interface ReviewNotes {
+  notes: ReviewNote[];
+  truncated: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffNoteRemove".
+ */
+export interface DiffNoteRemove {
+  id: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "DiffNoteSend".
+ */
+export interface DiffNoteSend {
+  workspace?: Position | null;
+  workspace_id?: string | null;
+  pane?: PaneRef | null;
+  turn?: number | null;
+  to: PaneRef;
+  ids?: string[] | null;
+  all_open?: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "NotesSent".
+ */
+export interface NotesSent {
+  pane: PaneId;
+  ids: string[];
+  delivery: Delivery;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "HistoryList".
  */
 export interface HistoryList {
@@ -1318,6 +1646,33 @@ export interface PastSession {
  */
 export interface PaneClose {
   pane?: PaneRef | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "PaneLand".
+ */
+export interface PaneLand {
+  pane: PaneRef;
+  message?: string | null;
+  gate?: string | null;
+  into?: string | null;
+  squash?: boolean;
+  pr?: boolean;
+  env?: {
+    [k: string]: string;
+  } | null;
+  idempotency_key?: string | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Landed".
+ */
+export interface Landed {
+  commit: string;
+  url?: string | null;
+  branch: string;
+  into: string;
+  worktree: string | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1701,6 +2056,174 @@ export interface InstallTerms {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TaskDelete".
+ */
+export interface TaskDelete {
+  id: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TheTask".
+ */
+export interface TheTask {
+  task: Task;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Task".
+ */
+export interface Task {
+  id: string;
+  title: string;
+  prompt: string | null;
+  status: TaskStatus;
+  assignee: number | null;
+  deps: string[];
+  paths: string[];
+  gate: string | null;
+  outputs: string[];
+  notes: string[];
+  cwd: string | null;
+  worktree: string | null;
+  branch: string | null;
+  into: string | null;
+  gate_run: string | null;
+  gated_commit: string | null;
+  access: AccessLevel | null;
+  context: number | null;
+  resumes_at: number | null;
+  waits_for: string | null;
+  race: string | null;
+  created: number;
+  updated: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TaskDone".
+ */
+export interface TaskDone {
+  id: string;
+  wait?: boolean;
+  only_wait?: boolean;
+  env?: {
+    [k: string]: string;
+  } | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "FinishedTask".
+ */
+export interface FinishedTask {
+  task: Task;
+  gate_running: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TaskList".
+ */
+export interface TaskList {
+  after?: string | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Tasks".
+ */
+export interface Tasks {
+  tasks: Task[];
+  truncated: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TaskMerge".
+ */
+export interface TaskMerge {
+  id: string;
+  env?: {
+    [k: string]: string;
+  } | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "MergedTask".
+ */
+export interface MergedTask {
+  task: Task;
+  commit: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TaskRelease".
+ */
+export interface TaskRelease {
+  id: string;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ReleasedTask".
+ */
+export interface ReleasedTask {
+  task: Task;
+  released_leases: string[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TurnList".
+ */
+export interface TurnList {
+  pane: PaneRef;
+  after?: number | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Turns".
+ */
+export interface Turns {
+  turns: TurnRow[];
+  truncated: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TurnRow".
+ */
+export interface TurnRow {
+  turn: number;
+  prompt: string | null;
+  outcome: TurnOutcome | null;
+  files: string[];
+  skipped: string[];
+  problem: string | null;
+  undone: boolean;
+  started_ms: number;
+  ended_ms: number | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TurnRedo".
+ */
+export interface TurnRedo {
+  pane: PaneRef;
+  partial?: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "Rewound".
+ */
+export interface Rewound {
+  turns: number[];
+  files: string[];
+  skipped: string[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "TurnUndo".
+ */
+export interface TurnUndo {
+  pane: PaneRef;
+  turn?: number | null;
+  partial?: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "UsageReport".
  */
 export interface UsageReport {
@@ -1742,6 +2265,21 @@ export interface TokenUsage {
   requests: number;
   cost_usd: number | null;
   unpriced: number;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "WorktreeRemove".
+ */
+export interface WorktreeRemove {
+  path: string;
+  force?: boolean;
+  closing?: PaneRef | null;
+  workspace?: Position | null;
+  workspace_id?: string | null;
+  cwd?: string | null;
+  env?: {
+    [k: string]: string;
+  } | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -2013,33 +2551,6 @@ export interface TabMovement {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
- * via the `definition` "Task".
- */
-export interface Task {
-  id: string;
-  title: string;
-  prompt: string | null;
-  status: TaskStatus;
-  assignee: number | null;
-  deps: string[];
-  paths: string[];
-  gate: string | null;
-  outputs: string[];
-  notes: string[];
-  cwd: string | null;
-  worktree: string | null;
-  branch: string | null;
-  into: string | null;
-  gate_run: string | null;
-  gated_commit: string | null;
-  access: AccessLevel | null;
-  context: number | null;
-  resumes_at: number | null;
-  created: number;
-  updated: number;
-}
-/**
- * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "StartedTask".
  */
 export interface StartedTask {
@@ -2147,6 +2658,15 @@ export interface Hello {
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "LandingState".
+ */
+export interface LandingState {
+  stage: LandingStage;
+  words: string;
+  url: string | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
  * via the `definition` "ListedHost".
  */
 export interface ListedHost {
@@ -2188,6 +2708,8 @@ export interface ListedPane {
   resumes_at_ms: number | null;
   held: boolean;
   context: ContextFill | null;
+  changes: WorkTally | null;
+  landing: LandingState | null;
   condition: string | null;
   urgency: Urgency;
   obstacle: string | null;
@@ -2203,6 +2725,24 @@ export interface SubagentSummary {
   id: string;
   title: string;
   running: boolean;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "WorkTally".
+ */
+export interface WorkTally {
+  files: number;
+  added: number;
+  removed: number;
+  conflicts: WorkConflict[];
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "WorkConflict".
+ */
+export interface WorkConflict {
+  pane: PaneId;
+  files: string[];
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema

@@ -1,5 +1,6 @@
 //! The benchmarks. A new one is a module with a `measure` function, and a line in [`BENCHMARKS`].
 
+mod checkpoint;
 mod classify;
 mod conversation;
 mod history;
@@ -37,6 +38,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("subscribers", subscribers::measure),
     ("conversation", conversation::measure),
     ("history", history::measure),
+    ("checkpoint", checkpoint::measure),
 ];
 
 struct Run<'a> {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use hive_core::plain;
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
@@ -15,6 +16,8 @@ use crate::pane::MAX_KEY_BYTES;
 
 const PREVIEWED: usize = 5;
 const USUAL_HISTORY: usize = 50;
+
+const LONGEST_EXCERPT: usize = 300;
 
 impl Handle<Schedules> for AutomationRun {
     async fn handle(self, schedules: &Rc<Schedules>, call: &impl Caller) -> Result<TheRun, Error> {
@@ -77,6 +80,15 @@ impl Handle<Schedules> for AutomationHealth {
                 enabled: it.enabled,
                 next_run_at: it.next_run_at,
                 last_status: last.map(|run| run.shown.status),
+                last_result: last
+                    .and_then(|run| {
+                        run.shown
+                            .error
+                            .as_deref()
+                            .or_else(|| run.shown.output.as_deref()?.lines().next_back())
+                    })
+                    .map(|words| plain::line(words, LONGEST_EXCERPT)),
+                prompt: plain::line(&it.task.prompt, LONGEST_EXCERPT),
                 resumes_at: runs
                     .iter()
                     .find_map(|run| run.shown.resumes_at.filter(|_| run.shown.automation_id == it.id)),

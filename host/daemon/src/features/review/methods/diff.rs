@@ -3,13 +3,17 @@ use std::rc::Rc;
 use hive_protocol::Error;
 use hive_protocol::methods::*;
 
-use crate::base::Room;
+use crate::base::{Room, invalid};
 use crate::features::Handle;
-use crate::features::review::Review;
+use crate::features::review::{Review, Subject};
 use crate::fleet::{Caller, Fleet};
 
-pub async fn review(fleet: &Rc<Fleet>, call: &impl Caller, which: &WhichWorkspace) -> Result<Review, Error> {
-    Review::of(fleet.folder_of(which)?, call.git_environment(None)).await
+pub async fn review(fleet: &Rc<Fleet>, call: &impl Caller, which: &WhichDiff) -> Result<Review, Error> {
+    match (&which.pane, which.turn) {
+        (Some(pane), turn) => Review::of_pane(fleet, Subject { pane: fleet.find(pane)?.id, turn }).await,
+        (None, Some(_)) => Err(invalid("`turn` needs `pane`")),
+        (None, None) => Review::of(fleet.folder_of(&which.workspace)?, call.git_environment(None)).await,
+    }
 }
 
 fn with_notes(file: DiffFile, notes: &[ReviewNote]) -> DiffFile {

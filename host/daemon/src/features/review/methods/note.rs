@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hive_protocol::methods::*;
@@ -23,11 +23,19 @@ fn fitted(notes: impl IntoIterator<Item = ReviewNote>) -> ReviewNotes {
 /// The notes with these ids, where their diffs have them now.
 async fn current(fleet: &Rc<Fleet>, call: &impl Caller, ids: &[String]) -> Result<Vec<Note>, Error> {
     let store = &fleet.store;
-    let roots: BTreeSet<_> = Note::load_each(store, ids)?.into_iter().map(|note| note.root).collect();
-    for root in roots {
-        Review::of(root, call.git_environment(None)).await?.notes(store).await?;
+    let notes = Note::load_each(store, ids)?;
+    let one_of_each: BTreeMap<_, _> = notes.iter().map(|note| ((&note.root, note.subject), note)).collect();
+    for note in one_of_each.into_values() {
+        review_of(fleet, call, note).await?.notes(store).await?;
     }
     Note::load_each(store, ids)
+}
+
+async fn review_of(fleet: &Fleet, call: &impl Caller, note: &Note) -> Result<Review, Error> {
+    match note.subject {
+        Some(subject) => Review::of_pane(fleet, subject).await,
+        None => Review::of(&note.root, call.git_environment(None)).await,
+    }
 }
 
 impl Handle<Fleet> for DiffNoteAdd {
@@ -75,7 +83,7 @@ impl Handle<Fleet> for DiffNoteResolve {
 impl Handle<Fleet> for DiffNoteReopen {
     async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<OneNote, Error> {
         let store = &fleet.store;
-        let review = Review::of(Note::load(store, &self.id)?.root, call.git_environment(None)).await?;
+        let review = review_of(fleet, call, &Note::load(store, &self.id)?).await?;
         Note::revise(store, &self.id, |note| {
             if note.state == NoteState::Resolved {
                 note.state = NoteState::Open;

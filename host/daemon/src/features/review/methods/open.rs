@@ -70,7 +70,8 @@ impl Handle<Fleet> for DiffOpen {
             let layout = fleet.layout();
             layout.workspaces[layout.select_workspace(&self.which)?].focused()
         };
-        let review = review(fleet, call, &self.which).await?;
+        let review =
+            review(fleet, call, &WhichDiff { workspace: self.which, ..WhichDiff::default() }).await?;
         let change = match &self.path {
             Some(path) => Some(review.find(path, self.layer)?),
             None => review.changes.iter().find(|change| self.layer.is_none_or(|layer| change.layer == layer)),

@@ -1,5 +1,6 @@
 //! The methods of tasks and leases.
 
 mod lease;
+mod run;
 mod start;
 mod task;

@@ -3,9 +3,9 @@ use std::rc::Rc;
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, Event, PaneRef};
 
-use crate::base::{Room, check_text, invalid, seconds_now};
+use crate::base::{Room, check_text, invalid};
 use crate::features::Handle;
-use crate::features::tasks::{self, Board, MAX_TASKS, leases, merge, paths, wrong_status};
+use crate::features::tasks::{self, Board, leases, merge, paths, wrong_status};
 use crate::fleet::worker::{MAX_GATE_BYTES, MAX_PROMPT_BYTES, MAX_TITLE_BYTES, project_folder};
 use crate::fleet::{Caller, Fleet};
 use crate::pane::Pane;
@@ -30,45 +30,23 @@ impl Handle<Board> for TaskAdd {
         for dep in &self.deps {
             table.get(dep).map_err(|error| Code::UnknownDep.error(error.message))?;
         }
-        table.check_room(MAX_TASKS)?;
         let cwd = match project_folder(&board.fleet, self.cwd.as_deref(), None) {
             Err(_) if self.cwd.is_none() => None,
             found => Some(found?),
         };
-        let task = Task {
-            id: format!("t{}", board.fleet.store.next("task", 0)?),
-            title: self.title,
-            prompt: self.prompt,
-            status: TaskStatus::Queued,
-            assignee: None,
-            deps: self.deps,
-            paths: self.paths,
-            gate: self.gate,
-            outputs: Vec::new(),
-            notes: Vec::new(),
-            cwd,
-            worktree: None,
-            branch: None,
-            into: None,
-            gate_run: None,
-            gated_commit: None,
-            access: None,
-            context: None,
-            resumes_at: None,
-            created: seconds_now(),
-            updated: seconds_now(),
-        };
-        table.put(&task)?;
-        tasks::environment::take(board, &task.id, &call.environment(None), None);
-        board.fleet.events.publish(Event::TaskAdded(task.clone()));
-        Ok(TheTask { task })
+        let TaskAdd { title, prompt, paths, deps, gate, .. } = self;
+        let task = Task { title, prompt, paths, deps, gate, cwd, ..Task::default() };
+        Ok(TheTask { task: board.add(task, &call.environment(None))? })
     }
 }
 
 impl Handle<Board> for TaskList {
     async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<Tasks, Error> {
         let mut room = Room::of_frame();
-        let tasks = room.keep(board.tasks.rows().iter().cloned());
+        let number = |id: &str| id.strip_prefix('t').and_then(|number| number.parse::<u32>().ok());
+        let after =
+            self.after.map(|id| number(&id).ok_or_else(|| invalid("`after` is a task's id"))).transpose()?;
+        let tasks = room.keep(board.tasks.rows().iter().filter(|task| number(&task.id) > after).cloned());
         Ok(Tasks { tasks, truncated: room.is_exceeded })
     }
 }
@@ -148,6 +126,9 @@ impl Handle<Board> for TaskDone {
 
 impl Handle<Board> for TaskMerge {
     async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<MergedTask, Error> {
+        if board.is_run(&self.id) {
+            return Err(Code::Conflict.error(format!("task {} is in the hands of a run or a race", self.id)));
+        }
         merge::merge(board, &self.id, self.env).await
     }
 }
@@ -177,6 +158,8 @@ impl Handle<Board> for TaskDelete {
         board.tasks.remove(|task| task.id == *id);
         tasks::call_pause_off(board, &task);
         board.environments.remove(|it| it.task == *id);
+        board.errands.remove(|it| it.task == *id);
+        board.changed.notify_waiters();
         board.fleet.events.publish(Event::TaskDeleted { id: self.id });
         Ok(TheTask { task })
     }
