@@ -2,9 +2,11 @@
 
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
 
+use hive_protocol::PaneId;
 use hive_protocol::methods::{Origin, Ping};
 use hive_tui::{Ending, Options};
 
@@ -36,10 +38,24 @@ pub fn run(action: Option<&'static str>) -> Outcome {
         client: host.client.clone(),
         origin: Origin { cwd: cwd.to_string_lossy().into_owned(), env, ..Origin::default() },
         action,
+        hosts: crate::remote::live::follow(&host)?,
+        attach,
         start_daemon: Arc::new(move || drop(host.open(&Ping {}))),
     };
     match hive_tui::run(options)? {
         Ending::Left => Ok(ExitCode::SUCCESS),
         Ending::Demo => Err(Command::new(hive_os::own::own_program()?).arg("demo").exec().into()),
     }
+}
+
+fn attach(socket: &Path, pane: PaneId) -> io::Result<()> {
+    let mut command = Command::new(hive_os::own::own_program()?);
+    command.args(["attach", &pane.to_string()]).env("HIVE_SOCKET_PATH", socket);
+    // These are about this machine's daemon, and some would lead back to it.
+    for name in ["HIVE_TOKEN", "HIVE_PANE_ID", "HIVE_PANE_HOME", "HIVE_PANE_SESSION"] {
+        command.env_remove(name);
+    }
+    let ended = command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).output()?;
+    let last_words = String::from_utf8_lossy(&ended.stderr).trim().to_owned();
+    if ended.status.success() || last_words.is_empty() { Ok(()) } else { Err(io::Error::other(last_words)) }
 }

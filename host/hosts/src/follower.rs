@@ -105,7 +105,11 @@ impl Follower {
 
     fn note(&mut self, event: &frame::Event) {
         match Event::from_frame(event) {
-            Some(Event::TerminalOutputReady(_) | Event::ConversationChanged { .. }) => {}
+            Some(
+                Event::TerminalOutputReady(_)
+                | Event::ConversationChanged { .. }
+                | Event::ConversationDraftChanged { .. },
+            ) => {}
             Some(Event::PaneClosed { .. }) => (self.panes.is_due, self.requests.is_due) = (true, true),
             _ if event.event.starts_with("approval.") => self.requests.is_due = true,
             _ => self.panes.is_due = true,

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use hive_config::{Paths, RemoteHost, Settings};
 use hive_os::watch::{Interest, Watcher};
-use hive_protocol::condition::now_ms;
+use hive_protocol::condition::{now_ms, time_in_words};
 use hive_protocol::methods::{AgentStatus, PaneSummary, Trouble};
 use hive_protocol::{Code, Error};
+use tokio::runtime::Handle;
 use tokio::sync::{Notify, broadcast, oneshot, watch};
 use tokio::task::AbortHandle;
 
@@ -40,12 +41,23 @@ pub struct Stale {
     pub reason: Option<String>,
 }
 
+impl Stale {
+    pub fn in_words(&self, now_ms: u64) -> String {
+        match (self.last_seen_ms, &self.reason) {
+            (Some(time), _) => format!("stale, last seen {}", time_in_words(time, now_ms)),
+            (None, Some(_)) => "not reached".to_owned(),
+            (None, None) => "connecting…".to_owned(),
+        }
+    }
+}
+
 /// With the name of its host.
 pub type HostNews = (String, News);
 
 /// Follows the saved hosts on a thread of its own, until it is dropped.
 pub struct Hosts {
     board: Board,
+    runtime: Handle,
     thread: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -64,6 +76,7 @@ impl Hosts {
         let sockets = tempfile::Builder::new().prefix("hosts-").tempdir_in(&paths.runtime)?;
         let (stop, stopped) = oneshot::channel();
         let keeper = Keeper { paths, dial, board: board.clone(), sockets, tasks: BTreeMap::new(), begun: 0 };
+        let handle = runtime.handle().clone();
         let thread = std::thread::spawn(move || {
             runtime.block_on(async {
                 tokio::select! {
@@ -72,7 +85,7 @@ impl Hosts {
                 }
             });
         });
-        Ok(Hosts { board, thread: Some((stop, thread)) })
+        Ok(Hosts { board, runtime: handle, thread: Some((stop, thread)) })
     }
 
     pub fn watch(&self) -> watch::Receiver<Vec<SavedHost>> {
@@ -81,6 +94,27 @@ impl Hosts {
 
     pub fn news(&self) -> broadcast::Receiver<HostNews> {
         self.board.news.subscribe()
+    }
+
+    /// For a client without a runtime. Both run on the thread of the hosts.
+    pub fn tell(
+        &self,
+        list: impl Fn(Vec<SavedHost>) + Send + 'static,
+        hear: impl Fn(HostNews) + Send + 'static,
+    ) {
+        let (mut hosts, mut news) = (self.watch(), self.news());
+        hosts.mark_changed();
+        self.runtime.spawn(async move {
+            loop {
+                tokio::select! {
+                    changed = hosts.changed() => match changed {
+                        Ok(()) => list(hosts.borrow_and_update().clone()),
+                        Err(_) => return,
+                    },
+                    heard = news.recv() => heard.into_iter().for_each(&hear),
+                }
+            }
+        });
     }
 
     pub fn daemon(&self, name: &str) -> Result<Daemon, Error> {

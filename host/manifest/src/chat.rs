@@ -1,7 +1,7 @@
 //! What a chat over an agent's terminal must know of it: the `chat` block.
 
 use crate::Trust;
-use crate::keys::Shape::{Dictionary, Text, Words};
+use crate::keys::Shape::{Dictionary, Map, Text, Words};
 use crate::keys::{TEXTS, blocks};
 use crate::tree::Item;
 
@@ -22,11 +22,21 @@ pub struct Chat {
     pub models: Vec<(String, String)>,
     /// Holds `{model}`.
     pub switch_model: Option<String>,
+    pub model_menu: Option<ModelMenu>,
     pub rewind_command: Option<String>,
     pub rewind_keys: Vec<String>,
     pub pictures: Pictures,
     /// How the messages start that the agent adds in the user's name.
     pub injected: Vec<String>,
+}
+
+/// A numbered list in which a model is chosen for the session alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelMenu {
+    pub command: String,
+    pub cursor: String,
+    pub key: String,
+    pub confirm: Option<String>,
 }
 
 /// How a picture's path gets into a prompt.
@@ -65,12 +75,29 @@ blocks! {
         "skillFolders"? TEXTS, "Folders that hold NAME/SKILL.md, written as commandFolders are. Needs trust.";
         "runSkill"? Text, "What is typed to use the skill {name}. /{name} by default.";
         "models"? Dictionary(&Text), "Ids of models, each with its name. The model option's list is added to them.";
-        "switchModel"? Text, "The command that switches to {model}. Without it, no model is offered.";
+        "switchModel"? Text, "The command that switches to {model}. Without it or a menu, no model is offered.";
+        "modelMenu"? Map(&MODEL_MENU), "Used in its place, where the command would change the default of all sessions.";
         "rewindCommand"? Text, "Opens the agent's screen for going back to an earlier message.";
         "rewindKeys"? TEXTS, "The keys that open that screen, if no command does.";
         "pictures"? Words(|| PICTURES.iter().map(|(word, _)| *word).collect()), "How a picture's path is given: as text, after an @, the same if it has no space, in quotes after an @, or as a paste of its own.";
         "injected"? TEXTS, "How messages start that the agent adds in the user's name. An ACP tab leaves them out.";
     }
+    MODEL_MENU "modelMenu" Ignored {
+        "command"! Text, "Opens a numbered list whose rows start with the names of the models.";
+        "cursor"! Text, "What stands before the chosen row.";
+        "key"! Text, "Takes that row for this session alone.";
+        "confirm"? Text, "How the row starts that Enter must take, if a second list follows.";
+    }
+}
+
+fn model_menu(item: Item<'_>) -> Option<ModelMenu> {
+    let fields = item.fields(&MODEL_MENU)?;
+    Some(ModelMenu {
+        command: fields.read("command", Item::label)?,
+        cursor: fields.read("cursor", Item::label)?,
+        key: fields.read("key", Item::label)?,
+        confirm: fields.read("confirm", Item::label),
+    })
 }
 
 pub(crate) fn chat(item: Item<'_>, trust: Trust) -> Option<Chat> {
@@ -103,6 +130,7 @@ pub(crate) fn chat(item: Item<'_>, trust: Trust) -> Option<Chat> {
         run_skill: holding("runSkill", "{name}"),
         models: named("models"),
         switch_model: holding("switchModel", "{model}"),
+        model_menu: fields.read("modelMenu", model_menu),
         rewind_command: fields.read("rewindCommand", Item::label),
         rewind_keys: fields.read("rewindKeys", |item| item.filled_list(8, Item::label)).unwrap_or_default(),
         pictures: fields.read("pictures", |item| item.word(PICTURES)).unwrap_or_default(),
@@ -118,6 +146,10 @@ fn word_with_label(item: Item<'_>) -> Option<(String, String)> {
 }
 
 impl Chat {
+    pub fn can_switch_model(&self) -> bool {
+        self.switch_model.is_some() || self.model_menu.is_some()
+    }
+
     pub fn can_rewind(&self) -> bool {
         self.rewind_command.is_some() || !self.rewind_keys.is_empty()
     }

@@ -32,7 +32,7 @@ pub use agent::{
     Provider, Resume, Spawn, Start, Supervise, Template, ValueList, is_agent_id,
 };
 pub use carry::Bearing;
-pub use chat::Chat;
+pub use chat::{Chat, ModelMenu};
 pub use confinement::{Confinement, Home};
 pub use detection::{Detection, parse_detection};
 pub use dialog::{DialogKeys, DialogPatch, DialogScript, DialogTool, Purpose, RuleForm, UserRules};

@@ -64,6 +64,11 @@ impl Contract {
         self.access == Access::Write && self.has_revision()
     }
 
+    /// UHP counts `task.next` as a read, although it claims a task.
+    pub fn changes_nothing(&self) -> bool {
+        self.access == Access::Read && self.method != "task.next"
+    }
+
     pub fn is_stream(&self) -> bool {
         STREAMS.contains(&self.method)
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hive_protocol::condition::Urgency;
 use hive_protocol::methods::{
     Direction, LayoutApply, Origin, PaneClose, PaneFocus, PaneLaunch, PaneMove, PaneRename, PaneRestart,
     PaneSplit, PaneSummary, PaneZoom, QueueResume, Rect, Sideways, SplitDirection, TabClose, TabMove,
@@ -9,6 +10,7 @@ use hive_protocol::methods::{
 };
 use hive_protocol::{PaneId, PaneRef};
 
+use crate::hosts;
 use crate::model::{Model, focus_of};
 use crate::screen::Context;
 use crate::widgets::{Confirm, Prompt};
@@ -47,9 +49,15 @@ fn step_among(context: &mut Context, panes: &[PaneId], step: isize) {
 }
 
 pub fn next_waiting(context: &mut Context) {
-    match context.model.next_waiting() {
-        Some(pane) => focus(context, pane),
-        None => context.toast("No agent needs you"),
+    let model = context.model;
+    // The pane that has the focus is no place to go.
+    let here = model.next_waiting().and_then(|pane| model.summary(pane));
+    let beats =
+        |there: Urgency| here.is_none_or(|it| there < it.urgency() || Some(it.pane) == model.focused());
+    match (hosts::next_waiting(model).filter(|(urgency, _)| beats(*urgency)), here) {
+        (Some((_, afar)), _) => hosts::visit(context, afar),
+        (None, Some(summary)) => focus(context, summary.pane),
+        (None, None) => context.toast("No agent needs you"),
     }
 }
 

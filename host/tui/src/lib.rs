@@ -6,6 +6,7 @@ mod app;
 mod arrange;
 mod chrome;
 mod help;
+mod hosts;
 pub mod key;
 pub mod keymap;
 pub mod layers;
@@ -27,8 +28,11 @@ mod welcome;
 pub mod widgets;
 
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use hive_hosts::Hosts;
+use hive_protocol::PaneId;
 use hive_protocol::client::Client;
 use hive_protocol::methods::Origin;
 pub use tty::{signal_pipe, suspend};
@@ -41,7 +45,12 @@ pub struct Options {
     pub action: Option<&'static str>,
     /// Returns when a daemon listens, or could not be started.
     pub start_daemon: Arc<dyn Fn() + Send + Sync>,
+    pub hosts: Hosts,
+    pub attach: Attach,
 }
+
+/// Gives the terminal to a pane of the daemon at that socket, until the person detaches.
+pub type Attach = fn(&Path, PaneId) -> std::io::Result<()>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {

@@ -105,15 +105,23 @@ pub struct Jobs<T> {
 impl<T: Send + 'static> Jobs<T> {
     pub fn new() -> io::Result<Jobs<T>> {
         let ((finished, bell), (sender, results)) = (UnixStream::pair()?, mpsc::channel());
+        // While the loop is away, a bell that is full has rung enough.
+        bell.set_nonblocking(true)?;
         Ok(Jobs { finished, bell: Arc::new(bell), sender, results })
     }
 
     pub fn start(&self, job: impl FnOnce() -> T + Send + 'static) {
+        let tell = self.messenger();
+        std::thread::spawn(move || tell(job()));
+    }
+
+    /// Hands in results from another thread.
+    pub fn messenger(&self) -> impl Fn(T) + Send + use<T> {
         let (sender, bell) = (self.sender.clone(), self.bell.clone());
-        std::thread::spawn(move || {
-            let _ = sender.send(job());
+        move |result| {
+            let _ = sender.send(result);
             let _ = (&*bell).write(&[0]);
-        });
+        }
     }
 
     /// To be called when `finished` is readable.

@@ -1,5 +1,6 @@
 //! What the daemon last said of its workspaces and panes.
 
+use hive_hosts::SavedHost;
 use hive_protocol::PaneId;
 use hive_protocol::condition::Urgency;
 use hive_protocol::methods::{Origin, PaneSummary, TabSnapshot, WorkspaceOverview, WorkspaceSnapshot};
@@ -10,6 +11,7 @@ pub struct Model {
     pub session: String,
     pub workspaces: Vec<WorkspaceSnapshot>,
     pub overview: Vec<WorkspaceOverview>,
+    pub hosts: Vec<SavedHost>,
     /// As `config.get` gives it.
     pub config: Map<String, Value>,
     /// The folder and environment that the interface was started with, and the size of a whole tab.

@@ -11,10 +11,10 @@ use crate::keymap::Keymap;
 use crate::model::Model;
 use crate::screen::{Canvas, Context, Run, Screen};
 use crate::widgets::{Item, Picked, Picker, dialog};
-use crate::{actions, arrange};
+use crate::{actions, arrange, hosts};
 
 struct Menu<T> {
-    title: &'static str,
+    title: String,
     picker: Picker<T>,
     choose: fn(&mut Context, T),
 }
@@ -26,11 +26,20 @@ pub fn actions(keymap: &Keymap, more: Vec<Item<Run>>) -> impl Screen + use<> {
         value: Rc::new(action.run) as Run,
     };
     let items = actions::all().filter(|action| action.name != "palette").map(item).chain(more).collect();
-    Menu { title: "Commands", picker: Picker::new(items), choose: |context, run| run(context) }
+    runs("Commands".into(), items)
+}
+
+pub fn runs(title: String, items: Vec<Item<Run>>) -> impl Screen {
+    Menu { title, picker: Picker::new(items), choose: |context, run| run(context) }
 }
 
 pub fn go_to(model: &Model) -> impl Screen + use<> {
-    Menu { title: "Go to", picker: Picker::new(panes(model)), choose: arrange::focus }
+    let here = panes(model).into_iter().map(|Item { label, detail, value: pane }| Item {
+        label,
+        detail,
+        value: Rc::new(move |context: &mut Context| arrange::focus(context, pane)) as Run,
+    });
+    runs("Go to".into(), here.chain(hosts::items(model)).collect())
 }
 
 /// Panes move only within their workspace.
@@ -42,7 +51,7 @@ pub fn join(model: &Model) -> impl Screen + use<> {
         let request = PaneMove { pane: Some(pane.into()), tab: None, new_tab: false, beside };
         context.send_then(request, move |_, context| arrange::focus(context, pane));
     };
-    Menu { title: "Bring into this tab", picker: Picker::new(items), choose }
+    Menu { title: "Bring into this tab".into(), picker: Picker::new(items), choose }
 }
 
 fn panes(model: &Model) -> Vec<Item<PaneId>> {
@@ -76,7 +85,7 @@ impl<T: Clone> Menu<T> {
 impl<T: Clone + 'static> Screen for Menu<T> {
     fn draw(&mut self, canvas: &mut Canvas) {
         let area =
-            dialog(canvas, self.title, (64, 18), &[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]);
+            dialog(canvas, &self.title, (64, 18), &[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]);
         self.picker.draw(canvas, area, "There is no other pane");
     }
 

@@ -12,6 +12,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::widgets::Widget;
 use serde_json::Value;
 
+use crate::hosts::Afar;
 use crate::key::{Key, Mouse};
 use crate::keymap::Keymap;
 use crate::model::Model;
@@ -111,6 +112,8 @@ pub type Continuation = Box<dyn FnOnce(&mut dyn Any, Reply<Value>, &mut Context)
 pub enum Effect {
     /// With `holds_input`, keys wait until the model shows what the call did.
     Call {
+        /// A saved host, in place of this machine.
+        host: Option<String>,
         method: &'static str,
         params: Value,
         then: Continuation,
@@ -130,9 +133,10 @@ pub enum Effect {
 }
 
 /// What only the interface itself can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
     Quit,
+    Attach(Afar),
     Demo,
     Palette,
     ToggleSidebar,
@@ -171,7 +175,7 @@ impl<'a> Context<'a> {
         params: M,
         then: impl FnOnce(&mut S, Reply<M::Reply>, &mut Context) + 'static,
     ) {
-        self.push_call(&params, false, move |screen, reply, context| {
+        self.push_call(None, &params, false, move |screen, reply, context| {
             if let Some(screen) = screen.downcast_mut() {
                 then(screen, reply, context);
             }
@@ -185,14 +189,22 @@ impl<'a> Context<'a> {
 
     /// As [`Context::send`]. `then` runs after a success, even if the screen has closed.
     pub fn send_then<M: Method>(&mut self, params: M, then: impl FnOnce(M::Reply, &mut Context) + 'static) {
-        self.push_call(&params, true, move |_, reply, context| match reply {
+        self.push_call(None, &params, true, move |_, reply, context| match reply {
             Ok(reply) => then(reply, context),
             Err(error) => context.fail(error),
         });
     }
 
+    /// Calls a saved host, and shows a failure. No key waits for it, since the host may be slow.
+    pub fn send_to<M: Method>(&mut self, host: &str, params: M) {
+        self.push_call(Some(host.to_owned()), &params, false, |_, reply, context| {
+            reply.err().into_iter().for_each(|error| context.fail(error));
+        });
+    }
+
     fn push_call<M: Method>(
         &mut self,
+        host: Option<String>,
         params: &M,
         holds_input: bool,
         then: impl FnOnce(&mut dyn Any, Reply<M::Reply>, &mut Context) + 'static,
@@ -201,7 +213,7 @@ impl<'a> Context<'a> {
         let then: Continuation = Box::new(move |screen, reply, context| {
             then(screen, reply.and_then(|value| Ok(serde_json::from_value(value)?)), context);
         });
-        self.effects.push(Effect::Call { method: M::CONTRACT.method, params, then, holds_input });
+        self.effects.push(Effect::Call { host, method: M::CONTRACT.method, params, then, holds_input });
     }
 
     /// Puts another screen on top.

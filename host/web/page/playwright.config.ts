@@ -4,7 +4,13 @@ import { defineConfig } from "@playwright/test";
 
 const folders = process.env.PATH?.split(":") ?? [];
 const chromium = process.env.CHROMIUM ?? folders.map((folder) => join(folder, "chromium")).find(existsSync);
-if (!chromium) throw new Error("Put chromium on the PATH, or name it in CHROMIUM.");
+if (!chromium && !process.env.FIREFOX) throw new Error("Put chromium on the PATH, or name it in CHROMIUM.");
+
+// Playwright drives a stock Firefox through WebDriver BiDi.
+const firefox = process.env.FIREFOX;
+const browser = firefox
+  ? { browserName: "firefox" as const, channel: "moz-firefox", launchOptions: { executablePath: firefox } }
+  : { launchOptions: { executablePath: chromium, args: ["--disable-gpu", "--disable-quic"] } };
 
 export default defineConfig({
   testDir: "tests",
@@ -18,6 +24,6 @@ export default defineConfig({
   use: {
     actionTimeout: 45_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: chromium, args: ["--disable-gpu", "--disable-quic"] },
+    ...browser,
   },
 });

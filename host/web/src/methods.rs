@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hive_hosts::Daemon;
-use hive_protocol::registry::{Access, Contract};
+use hive_protocol::registry::Contract;
 use hive_protocol::{Code, Error};
 use serde_json::{Map, Value, json};
 
@@ -20,7 +20,7 @@ pub fn daemon_for(
     host: Option<&str>,
     contract: &Contract,
 ) -> Result<Daemon, Error> {
-    if contract.access != Access::Read {
+    if !contract.changes_nothing() {
         visitor.check_may_act()?;
     }
     host.map_or_else(|| Ok(setup.daemon.clone()), |host| setup.hosts.daemon(host))

@@ -3,8 +3,8 @@
 use clap::{ArgGroup, Args, ValueEnum};
 use hive_protocol::PaneRef;
 use hive_protocol::methods::{
-    ApprovalAnswer, ApprovalDecision, ApprovalKind, ApprovalList, ApprovalLog, ApprovalRecord,
-    ApprovalRequest, ApprovalStanding, ApprovalWithdraw, StandingAnswer,
+    ApprovalAnswer, ApprovalChoice, ApprovalDecision, ApprovalKind, ApprovalList, ApprovalLog,
+    ApprovalRecord, ApprovalRequest, ApprovalStanding, ApprovalWithdraw, StandingAnswer,
 };
 use serde_json::json;
 
@@ -122,15 +122,24 @@ fn describe(request: &ApprovalRequest) -> String {
         (request.always.is_some(), "always"),
         (is_memorable, "never"),
         (!request.choices.is_empty(), "--choice N"),
+        (!request.parts.is_empty(), "--choice WORDS (once for each question)"),
         (request.free_text, "--text WORDS"),
     ] {
         answers.extend(is_offered.then_some(answer));
     }
     let mut lines = vec![format!("{}  pane {} {what}{tool}", request.id, request.pane)];
-    lines.extend(request.text.lines().map(|line| format!("  │ {line}")));
-    lines.extend(
-        request.choices.iter().map(|choice| format!("  {}. {}", choice.id, shorten(&choice.label, 300))),
-    );
+    let mut add = |text: &str, choices: &[ApprovalChoice], is_numbered: bool| {
+        lines.extend(text.lines().map(|line| format!("  │ {line}")));
+        lines.extend(choices.iter().map(|choice| {
+            let mark = if is_numbered { format!("{}.", choice.id) } else { "-".to_owned() };
+            let description = choice.description.as_ref().map(|text| format!(": {}", shorten(text, 300)));
+            format!("  {mark} {}{}", shorten(&choice.label, 300), description.unwrap_or_default())
+        }));
+    };
+    match &request.parts[..] {
+        [] => add(&request.text, &request.choices, true),
+        parts => parts.iter().for_each(|part| add(&part.text, &part.choices, false)),
+    }
     lines
         .extend(request.always.iter().map(|it| format!("  always covers {}", shorten(&it.to_string(), 400))));
     if !request.prefixes.is_empty() {

@@ -231,6 +231,64 @@ fn a_dead_host_delays_no_other() {
 }
 
 #[test]
+fn the_sidebar_follows_three_hosts_and_answers_prompts_and_attaches_to_them() {
+    let Some(pair) = Pair::start() else { return };
+    let [east, west] = ["east", "west"].map(|name| {
+        let hive = Hive::new();
+        hive.agent(&format!("at-{name}"));
+        let home = hive.root.display();
+        pair.impostor(
+            name,
+            &format!("cd {home}; [ ! -e down ] && echo $$ > pid && HIVE_HOME={home}/hive exec hive \"$@\""),
+        );
+        hive
+    });
+    pair.near.ok(&["hosts", "add", "dead"]);
+    pair.near.shell("here");
+    let mut terminal = UserTerminal::run(&pair.near, &[]);
+    for entry in ["@dead", "at-east", "at-west"] {
+        terminal.see(entry);
+    }
+
+    east.send("at-east", "run: touch made");
+    terminal.see("needs you on east");
+    terminal.see("blocked");
+    terminal.press("\x1d ");
+    eventually(|| {
+        // The request follows the status by a moment.
+        let is_offered = terminal.see("Attach").contains("Answer");
+        if !is_offered {
+            terminal.press("\x03");
+            terminal.until(|screen| !screen.contents().contains("Attach"));
+            terminal.press("\x1d ");
+        }
+        is_offered.then_some(()).ok_or("no answer is offered".into())
+    });
+    terminal.press("\r");
+    terminal.see("at-east on east asks");
+    eventually(|| {
+        terminal.press("y");
+        east.path("project/made").exists().then_some(()).ok_or("it is not allowed".into())
+    });
+
+    terminal.press("\x1dgat-west\rPrompt\rsay: far away\r");
+    eventually(|| (west.prompts() == ["say: far away"]).then_some(()).ok_or("no prompt".into()));
+    terminal.press("\x1dgat-west\rAttach\r");
+    terminal.until(|screen| screen.contents().contains("far away") && !screen.contents().contains("@east"));
+    terminal.press("\x1d");
+    terminal.see("@east");
+
+    west.write("down", "");
+    signal(fs::read_to_string(west.path("pid")).unwrap().trim().parse().unwrap(), Signal::KILL);
+    let screen = terminal.see("stale, last seen");
+    assert!(screen.lines().any(|line| line.contains("at-west") && line.contains("stale")), "{screen}");
+    fs::remove_file(west.path("down")).unwrap();
+    terminal.until(|screen| !screen.contents().contains("stale"));
+    terminal.press("\x1dq");
+    assert_eq!(terminal.exit_code(), 0);
+}
+
+#[test]
 fn hosts_are_kept_in_the_settings_and_bad_ones_never_reach_ssh() {
     let hive = Hive::empty();
     hive.script("ssh", "touch \"$HOME/ran\"");

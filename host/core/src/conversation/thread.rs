@@ -63,6 +63,11 @@ pub struct Turn {
 }
 
 impl Item {
+    /// Neither a person nor the model said it.
+    pub fn is_notice(&self) -> bool {
+        matches!(self.body, Body::Message { role: Role::Notice, .. })
+    }
+
     /// Its text, if the assistant said something in it.
     pub fn reply(&self) -> Option<&str> {
         match &self.body {

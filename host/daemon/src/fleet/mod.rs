@@ -142,12 +142,19 @@ impl Fleet {
     }
 
     pub fn check_name_is_free(&self, name: &str) -> Result<(), Error> {
-        if self.pane_named(name).is_some() || self.reserved_names.borrow().contains(name) {
+        let is_held = self.pane_named(name).is_some_and(|pane| !pane.state().failed_to_start());
+        if is_held || self.reserved_names.borrow().contains(name) {
             return Err(
                 Code::NameInUse.error(format!("the name {name:?} is in use; `hive ctl close` frees it"))
             );
         }
         Ok(())
+    }
+
+    /// A pane whose agent failed to start stays for its output, and gives its name to whoever asks.
+    fn free_name(&self, name: &str) -> Result<(), Error> {
+        self.check_name_is_free(name)?;
+        self.pane_named(name).map_or(Ok(()), |failed| self.rename(&failed, None))
     }
 
     /// The pane of this daemon that a command with these variables runs in.
@@ -190,7 +197,7 @@ impl Fleet {
     /// Gives a pane a name, or none. `name` must have been checked.
     pub fn rename(&self, pane: &Rc<Pane>, name: Option<String>) -> Result<(), Error> {
         if name != pane.state().record().name {
-            name.as_deref().map(|name| self.check_name_is_free(name)).transpose()?;
+            name.as_deref().map(|name| self.free_name(name)).transpose()?;
             pane.rename(name.clone())?;
         }
         self.events.publish(Event::PaneRenamed(PaneName { pane: pane.id, name }));

@@ -144,7 +144,7 @@ async fn start(
 }
 
 /// Two processes in one session would write over each other's turns.
-fn check_is_free(fleet: &Fleet, agent: &str, session: &str) -> Result<(), Error> {
+pub(super) fn check_is_free(fleet: &Fleet, agent: &str, session: &str) -> Result<(), Error> {
     let holds_it = |state: &PaneState| {
         let held = state.session().map(|it| it.id).or(state.record().launch_session.clone());
         state.running().is_some_and(|it| it.entry.id() == agent) && held.as_deref() == Some(session)

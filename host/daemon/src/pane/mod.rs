@@ -20,6 +20,8 @@ mod input;
 mod inspect;
 mod keeper;
 pub mod link;
+mod model_menu;
+mod moved;
 pub mod name;
 mod notice;
 mod observe;
@@ -60,6 +62,7 @@ pub use self::confinement::Confined;
 pub use self::context::{Briefing, Context, Host, Later, Machine};
 
 pub use self::holder_process::HolderProcess;
+pub use self::moved::Moved;
 pub use self::notice::{News, Noticed};
 pub use self::prompts::{Halt, MAX_KEY_BYTES, Obstacle, Offer, Policy, Prompt, Ticket, check_prompt};
 pub use self::record::{Lineage, Memory, PaneRecord, Stored};

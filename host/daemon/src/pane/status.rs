@@ -40,4 +40,11 @@ impl PaneState {
     pub fn is_catching_up(&self) -> bool {
         self.running().is_some_and(|resident| resident.is_observed() && !resident.observed.is_current())
     }
+
+    /// Its agent exited with an error before any turn.
+    pub fn failed_to_start(&self) -> bool {
+        let has_failed = self.exit.and_then(|exit| exit.code).is_some_and(|code| code != 0);
+        let has_worked = self.resident.as_ref().is_none_or(|resident| resident.verdict().turns_started > 0);
+        has_failed && self.record.agent.is_some() && !has_worked
+    }
 }

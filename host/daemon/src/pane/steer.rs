@@ -12,11 +12,11 @@ use super::prompts::input_box;
 use super::{Obstacle, Pane, PaneState};
 
 /// Two Escapes in one read would be taken for one key with Alt.
-const BETWEEN_KEYS: Duration = Duration::from_millis(200);
+pub(super) const BETWEEN_KEYS: Duration = Duration::from_millis(200);
 /// A second Escape within this may open a menu.
 const DOUBLE_PRESS: Duration = Duration::from_secs(1);
 /// How long a key may take to have its effect.
-const EFFECT: Duration = Duration::from_secs(3);
+pub(super) const EFFECT: Duration = Duration::from_secs(3);
 
 impl Pane {
     /// Returns once the turn has ended, or the agent has had time to end it. The queue holds afterwards.
@@ -97,7 +97,7 @@ impl Pane {
         Err(Code::AgentNotReady.error(format!("nothing was sent: {why}")))
     }
 
-    async fn press_named(self: &Rc<Self>, name: &str) -> Result<(), Error> {
+    pub(super) async fn press_named(self: &Rc<Self>, name: &str) -> Result<(), Error> {
         let unknown =
             || Code::UnsupportedCapability.error(format!("the agent's manifest names no key by {name:?}"));
         let bytes = Key::parse(name).ok_or_else(unknown)?.encode(&self.state().screen.modes);

@@ -76,6 +76,8 @@ events! {
     "config.changed" ConfigChanged {},
     /// `conversation.read` has something new, up to `cursor`.
     "conversation.changed" ConversationChanged { pane: PaneId, cursor: String },
+    /// `conversation.draft` has something new.
+    "conversation.draft_changed" ConversationDraftChanged { pane: PaneId },
     /// The last frame for a subscriber that fell too far behind.
     "events.resync_required" EventsResyncRequired { reason: ResyncReason },
 

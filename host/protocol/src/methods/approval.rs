@@ -28,6 +28,9 @@ wire! {
         pub choices: Vec<ApprovalChoice>,
         /// Several choices may be given.
         pub multiple: bool,
+        /// Several questions that are asked at once. The answer's `choices` then has the words for each, in order.
+        #[serde(default)]
+        pub parts: Vec<ApprovalPart>,
         /// Words may be given in place of a choice.
         pub free_text: bool,
         /// False if only a person at the terminal can answer.
@@ -73,6 +76,14 @@ wire! {
     pub struct ApprovalChoice {
         pub id: String,
         pub label: String,
+        pub description: Option<String>,
+    }
+
+    pub struct ApprovalPart {
+        pub text: String,
+        pub choices: Vec<ApprovalChoice>,
+        /// Several labels may be given, with commas between them.
+        pub multiple: bool,
     }
 
     /// `always` also allows the pane's later requests that it covers. `never` also denies those of the same tool.

@@ -108,12 +108,15 @@ wire! {
 
     #[serde(tag = "type", rename_all = "lowercase", deny_unknown_fields)]
     pub enum ConversationCommand {
-        /// Also a `/command`. It is queued if the agent is busy.
+        /// Also a `/command`. It is queued if the agent is busy, starting or at a dialog.
         Prompt {
             text: String,
             /// Absolute paths of pictures.
             #[serde(default)]
             images: Vec<String>,
+            /// A prompt whose key the pane has had lately is not sent again.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            key: Option<String>,
         },
         /// Ends the running turn, if there is one.
         Stop,
@@ -204,5 +207,7 @@ wire! {
         pub text: String,
         #[serde(default)]
         pub images: Vec<String>,
+        /// The text that the caller last knew. If another client has stored other words since, it is `conflict`.
+        pub base: Option<String>,
     }
 }

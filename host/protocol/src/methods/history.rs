@@ -4,13 +4,16 @@ use super::AgentStatus;
 use crate::{PaneId, PaneRef};
 
 wire! {
-    /// Lists the sessions that agents have stored, newest first, without those of agents that are switched off.
+    /// Lists the sessions that agents have stored, newest first, under every profile too. Those of agents that are
+    /// switched off are left out.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct HistoryList {
         pub agent: Option<String>,
         /// Only the sessions of this folder.
         pub cwd: Option<String>,
+        /// Only those whose agent, profile, title, folder or id holds each of these words, in any letter case.
+        pub query: Option<String>,
         /// 200 without it.
         pub limit: Option<usize>,
         /// The environment that says where sessions are stored. Without it, the daemon's.
@@ -24,9 +27,11 @@ wire! {
         pub warnings: Vec<String>,
     }
 
-    /// `agent.spawn` goes on with one, given `continues` and its `cwd`.
+    /// `agent.spawn` goes on with one, given `continues`, its `cwd` and its `profile`.
     pub struct PastSession {
         pub agent: String,
+        /// Null unless it is stored under a profile's environment alone.
+        pub profile: Option<String>,
         pub id: String,
         pub cwd: Option<String>,
         pub title: Option<String>,
@@ -41,6 +46,7 @@ wire! {
     #[serde(deny_unknown_fields)]
     pub struct HistoryShow {
         pub agent: String,
+        pub profile: Option<String>,
         /// The session's id, or enough of its beginning.
         pub id: String,
         /// The most messages to give; 100 without it.

@@ -96,7 +96,8 @@ impl History {
         };
         self.is_reading = true;
         let (agent, id, env) = (session.agent.clone(), session.id.clone(), context.model.client.env.clone());
-        let request = HistoryShow { agent, id, limit: Some(MOST_MESSAGES), env };
+        let request =
+            HistoryShow { agent, profile: session.profile.clone(), id, limit: Some(MOST_MESSAGES), env };
         context.call(request, move |screen: &mut History, reply, context| {
             (screen.preview, screen.is_reading) =
                 (Some((session, reply.map_err(|it| it.to_string()))), false);
@@ -113,6 +114,7 @@ impl History {
         let origin = context.model.origin();
         let request = AgentSpawn {
             agent: Some(session.agent.clone()),
+            profile: session.profile.clone(),
             continues: Some(Continuation { session: session.id.clone(), fork }),
             // Agents look for a session from the folder in which it began.
             origin: Origin { cwd: session.cwd.clone().unwrap_or_else(|| origin.cwd.clone()), ..origin },
@@ -194,7 +196,7 @@ impl Screen for History {
         (self.asked, self.empty) = (self.asked + 1, READING);
         let (asked, Origin { cwd, env, .. }) = (self.asked, context.model.origin());
         let cwd = (!self.is_everywhere).then_some(cwd);
-        let request = HistoryList { agent: None, cwd, limit: Some(MOST_SESSIONS), env };
+        let request = HistoryList { agent: None, cwd, query: None, limit: Some(MOST_SESSIONS), env };
         context.call(request, move |screen: &mut History, reply, context| match reply {
             _ if asked != screen.asked => {}
             Ok(sessions) => screen.show(sessions, context),

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use hive_hosts::{News, SavedHost};
 use hive_protocol::Event;
 use hive_protocol::client::Client;
 use hive_protocol::methods::{
-    Config, ConfigGet, EventsSubscribe, Overview, PaneClose, PaneOverview, SessionSnapshot, Snapshot,
+    Config, ConfigGet, EventsSubscribe, Notification, Overview, PaneClose, PaneOverview, SessionSnapshot,
+    Snapshot,
 };
 use serde_json::Value;
 
@@ -15,6 +17,7 @@ use super::effects::ScreenId;
 use crate::keymap::Keymap;
 use crate::link::Stream;
 use crate::screen::{Continuation, Reply};
+use crate::surround::alert;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -23,6 +26,8 @@ pub enum Finished {
     Call(u64, Reply<Value>),
     Fetch(Reply<Box<Fetched>>),
     Start,
+    Hosts(Vec<SavedHost>),
+    Notification(Box<Notification>),
 }
 
 pub struct Fetched {
@@ -79,6 +84,21 @@ impl App {
         if self.link.events.is_none() {
             self.lose_daemon();
         }
+    }
+
+    pub(super) fn follow_hosts(&self) {
+        let (list, notify) = (self.jobs.messenger(), self.jobs.messenger());
+        self.options.hosts.tell(
+            move |hosts| list(Finished::Hosts(hosts)),
+            move |(host, news)| {
+                if let News::Event(frame) = news
+                    && let Some(Event::Notification(mut news)) = Event::from_frame(&frame)
+                {
+                    news.title += &format!(" on {host}");
+                    notify(Finished::Notification(news.into()));
+                }
+            },
+        );
     }
 
     fn retry_soon(&mut self) {
@@ -156,12 +176,18 @@ impl App {
     pub(super) fn call(
         &mut self,
         screen: ScreenId,
+        host: Option<String>,
         method: &'static str,
         params: Value,
         then: Continuation,
         holds_input: bool,
     ) {
-        let (client, id) = (self.options.client.clone(), self.link.next_call);
+        let client = match host.map(|host| self.options.hosts.daemon(&host)) {
+            None => self.options.client.clone(),
+            Some(Ok(daemon)) => Client::new(daemon.socket),
+            Some(Err(error)) => return self.show_toast(error.message, true),
+        };
+        let id = self.link.next_call;
         self.link.next_call += 1;
         self.link.calls.insert(id, Call { screen, then, holds_input });
         self.jobs.start(move || Finished::Call(id, client.request(method, &params).map(|(reply, _)| reply)));
@@ -196,6 +222,8 @@ impl App {
                     self.refresh();
                 }
             }
+            Finished::Hosts(hosts) => (self.model.hosts, self.frames.is_due) = (hosts, true),
+            Finished::Notification(news) => self.act(|context| alert::notify(&news, context)),
             Finished::Start => {
                 self.link.is_starting = false;
                 self.link.retry_at = Some(Instant::now() + FIRST_PAUSE);

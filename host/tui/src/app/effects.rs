@@ -107,8 +107,8 @@ impl App {
 
     fn apply(&mut self, from: ScreenId, effect: Effect) {
         match effect {
-            Effect::Call { method, params, then, holds_input } => {
-                self.call(from, method, params, then, holds_input)
+            Effect::Call { host, method, params, then, holds_input } => {
+                self.call(from, host, method, params, then, holds_input)
             }
             Effect::Open(screen) => {
                 let id = self.screens.push(Role::Overlay, screen);
@@ -132,6 +132,7 @@ impl App {
     fn obey(&mut self, command: Command) {
         match command {
             Command::Quit => self.ending = Some(Ending::Left),
+            Command::Attach(afar) => self.attaching = Some(afar),
             Command::Demo => self.ending = Some(Ending::Demo),
             Command::ToggleSidebar => self.chrome.hides_sidebar = !self.chrome.hides_sidebar,
             Command::Sidebar { visible, width } => {

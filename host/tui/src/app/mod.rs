@@ -18,6 +18,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use crate::chrome::Chrome;
+use crate::hosts::Afar;
 use crate::keymap::Keymap;
 use crate::link::Jobs;
 use crate::model::Model;
@@ -58,6 +59,8 @@ pub struct App {
     clicks: crate::key::Clicks,
     /// The pane whose scrollback is on its way.
     recalling: Option<(PaneId, Start)>,
+    /// The saved host's pane that is about to get the terminal.
+    attaching: Option<Afar>,
     has_focus: bool,
     last_pane: Option<PaneId>,
 
@@ -93,6 +96,7 @@ impl App {
             grab: None,
             clicks: Default::default(),
             recalling: None,
+            attaching: None,
             has_focus: true,
             last_pane: None,
             painter: Painter::new(tty::area()),
@@ -111,6 +115,7 @@ impl App {
         let mut terminal = tty::Tty::enter()?;
         self.painter = Painter::new(tty::area());
         self.connect();
+        self.follow_hosts();
         loop {
             let ready = self.wait([&told_to_end, &told_to_stop, &resized])?;
             let [ends, stops, resizes, keys, jobs, streams @ ..] = &ready[..] else { continue };
@@ -151,6 +156,15 @@ impl App {
             self.handle_inputs();
             if let Some(ending) = self.ending {
                 return Ok(ending);
+            }
+            if let Some(Afar { host, pane }) = self.attaching.take() {
+                self.look_away();
+                drop(terminal);
+                let daemon = self.options.hosts.daemon(&host).map_err(io::Error::other);
+                let attached = daemon.and_then(|daemon| (self.options.attach)(&daemon.socket, pane));
+                terminal = tty::Tty::enter()?;
+                self.draw_anew();
+                attached.unwrap_or_else(|error| self.show_toast(error.to_string(), true));
             }
             self.draw();
             self.note_target();

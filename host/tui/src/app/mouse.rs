@@ -60,6 +60,7 @@ impl App {
                 for target in self.chrome.targets_at(mouse.position) {
                     match target {
                         Target::Focus(pane) => self.act(|context| arrange::focus(context, pane)),
+                        Target::Visit(afar) => self.act(|context| crate::hosts::visit(context, afar)),
                         Target::Action(name) => self.act(|context| context.run(name)),
                         Target::SidebarEdge | Target::Border { .. } => self.grab = Some(Grab::Chrome(target)),
                     }

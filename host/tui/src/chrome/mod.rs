@@ -1,6 +1,7 @@
 //! All that surrounds the panes: where it goes, how it looks, and what a click on it means.
 
 mod bars;
+mod hosts;
 mod sidebar;
 
 pub use bars::Notice;
@@ -9,6 +10,7 @@ use hive_protocol::tree::{self, Axis, Branch, Tree};
 use ratatui::layout::{Position, Rect};
 pub use sidebar::next_tick;
 
+use crate::hosts::Afar;
 use crate::model::Model;
 use crate::screen::{Canvas, Places};
 
@@ -19,6 +21,7 @@ const LEAST_PANES_WIDTH: u16 = 30;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Focus(PaneId),
+    Visit(Afar),
     Action(&'static str),
     SidebarEdge,
     /// Between the halves of the split at `path`, which takes up `area`.
@@ -48,7 +51,8 @@ impl Chrome {
         let usual = (area.width / 4).clamp(24, 38);
         let width = self.sidebar_width.unwrap_or(usual).clamp(SIDEBAR_WIDTHS.0, SIDEBAR_WIDTHS.1);
         let width = width.min(area.width.saturating_sub(LEAST_PANES_WIDTH + 1));
-        let is_shown = !self.hides_sidebar && width >= SIDEBAR_WIDTHS.0 && model.tab().is_some();
+        let has_entries = model.tab().is_some() || !model.hosts.is_empty();
+        let is_shown = !self.hides_sidebar && width >= SIDEBAR_WIDTHS.0 && has_entries;
         let taken = if is_shown { width + 1 } else { 0 };
         let sidebar = Rect { width: taken.saturating_sub(1), ..area };
         let main = Rect { x: area.x + taken, width: area.width - taken, ..area };

@@ -8,7 +8,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Target, Targets};
+use super::{Target, Targets, hosts};
 use crate::model::Model;
 use crate::screen::Canvas;
 use crate::text::{age, counted, fit, wrap};
@@ -24,12 +24,12 @@ pub struct Sidebar {
     followed: Option<PaneId>,
 }
 
-type Entry = (Option<PaneId>, Line<'static>);
+pub(super) type Entry = (Option<Target>, Line<'static>);
 
 /// In how many milliseconds the first time in a status reads differently.
 pub fn next_tick(model: &Model, now_ms: u64) -> Option<u64> {
-    let ages =
-        model.panes().filter_map(|pane| pane.status.and(pane.since_ms)).map(|it| now_ms.saturating_sub(it));
+    let panes = model.panes().chain(model.hosts.iter().flat_map(|host| &host.listing.panes));
+    let ages = panes.filter_map(|pane| pane.status.and(pane.since_ms)).map(|it| now_ms.saturating_sub(it));
     let left = |age: u64| {
         let unit = if age < 3_600_000 { 60_000 } else { 3_600_000 };
         unit - age % unit
@@ -44,19 +44,20 @@ impl Sidebar {
 
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, targets: &mut Targets) {
         let (height, focused) = (usize::from(area.height), canvas.model.focused());
+        let is_focused = |target: &Option<Target>| target.is_some() && *target == focused.map(Target::Focus);
         let width = usize::from(area.width.saturating_sub(2));
         let mut lines = entries(canvas, width, false);
         if lines.len() > height {
             lines = entries(canvas, width, true);
         }
         if std::mem::replace(&mut self.followed, focused) != focused
-            && let Some(first) = lines.iter().position(|(pane, _)| *pane == focused)
+            && let Some(first) = lines.iter().position(|(target, _)| is_focused(target))
         {
             self.top = self.top.max((first + 4).saturating_sub(height)).min(first.saturating_sub(1));
         }
         self.top = self.top.min(lines.len().saturating_sub(height));
         let below = lines.len().saturating_sub(self.top + height);
-        for (index, (pane, line)) in lines.iter().skip(self.top).take(height).enumerate() {
+        for (index, (target, line)) in lines.iter().skip(self.top).take(height).enumerate() {
             let area = row(area, index);
             let inner = Rect { x: area.x + 1, ..area }.intersection(area);
             if index == 0 && self.top > 0 || index + 1 == height && below > 0 {
@@ -67,21 +68,21 @@ impl Sidebar {
                 continue;
             }
             canvas.render(line, inner);
-            if *pane == focused {
+            if is_focused(target) {
                 canvas.render(Span::styled("▎", canvas.theme.accent), area);
                 // Reversed, a whole entry would drown the colour of its status.
                 if canvas.theme.selected.bg.is_some() {
                     canvas.buffer.set_style(area, canvas.theme.selected);
                 }
             }
-            targets.extend(pane.map(|pane| (area, Target::Focus(pane))));
+            targets.extend(target.clone().map(|target| (area, target)));
         }
     }
 }
 
 fn entries(canvas: &Canvas, width: usize, is_compact: bool) -> Vec<Entry> {
     let (theme, mut entries) = (canvas.theme, Vec::new());
-    let mut last_family = None;
+    let (all, mut last_family) = (Vec::from_iter(canvas.model.panes()), None);
     for (workspace, panes) in canvas.model.by_urgency() {
         let family = canvas.model.family_of(workspace);
         if std::mem::replace(&mut last_family, family) != family || family.is_none() {
@@ -97,13 +98,13 @@ fn entries(canvas: &Canvas, width: usize, is_compact: bool) -> Vec<Entry> {
         }
         for (pane, depth) in family_order(&panes) {
             let indent = Span::raw("  ".repeat(depth));
-            for mut line in lines(canvas, pane, width.saturating_sub(indent.width()), is_compact) {
+            for mut line in lines(canvas, pane, &all, width.saturating_sub(indent.width()), is_compact) {
                 line.spans.insert(0, indent.clone());
-                entries.push((Some(pane.pane), line));
+                entries.push((Some(Target::Focus(pane.pane)), line));
             }
         }
     }
-    entries
+    hosts::around(entries, canvas, width, is_compact)
 }
 
 /// A pane that another started follows it, unless it needs a person.
@@ -124,7 +125,12 @@ fn family_order<'a>(panes: &[&'a PaneSummary]) -> Vec<(&'a PaneSummary, usize)> 
 }
 
 /// `text` is cut to leave room for `end` at the right edge.
-fn spread(mut start: Vec<Span<'static>>, text: Span<'_>, end: Line<'static>, width: usize) -> Line<'static> {
+pub(super) fn spread(
+    mut start: Vec<Span<'static>>,
+    text: Span<'_>,
+    end: Line<'static>,
+    width: usize,
+) -> Line<'static> {
     let room = width.saturating_sub(start.iter().map(Span::width).sum::<usize>() + end.width());
     let cut = fit(&text.content, room.saturating_sub(usize::from(end.width() > 0)));
     let gap = Span::raw(" ".repeat(room.saturating_sub(cut.width())));
@@ -132,7 +138,14 @@ fn spread(mut start: Vec<Span<'static>>, text: Span<'_>, end: Line<'static>, wid
     Line::from(start)
 }
 
-fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) -> Vec<Line<'static>> {
+/// `neighbours` are the panes of its machine.
+pub(super) fn lines(
+    canvas: &Canvas,
+    pane: &PaneSummary,
+    neighbours: &[&PaneSummary],
+    width: usize,
+    is_compact: bool,
+) -> Vec<Line<'static>> {
     let (theme, within) = (canvas.theme, width.saturating_sub(2));
     let detail = |text: &str, style| Line::from(Span::styled(format!("  {}", fit(text, within)), style));
     let mark = theme.mark_of(pane.condition());
@@ -183,7 +196,7 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
     } else if let Some(activity) = pane.tool.as_ref().or(pane.note.as_ref()) {
         lines.push(detail(activity, theme.muted));
     }
-    lines.extend(work(canvas, pane, within));
+    lines.extend(work(canvas, pane, neighbours, within));
     let mut subagents = Vec::from_iter(pane.subagents.iter().filter(|it| it.running || !is_compact));
     subagents.sort_by_key(|subagent| !subagent.running);
     for subagent in subagents.iter().take(MAX_SUBAGENTS) {
@@ -198,7 +211,12 @@ fn lines(canvas: &Canvas, pane: &PaneSummary, width: usize, is_compact: bool) ->
 }
 
 /// Its changed lines, what became of its landing, and whose work it conflicts with.
-fn work(canvas: &Canvas, pane: &PaneSummary, width: usize) -> Vec<Line<'static>> {
+fn work(
+    canvas: &Canvas,
+    pane: &PaneSummary,
+    neighbours: &[&PaneSummary],
+    width: usize,
+) -> Vec<Line<'static>> {
     let (theme, changes) = (canvas.theme, pane.changes.as_ref().filter(|changes| changes.files > 0));
     let detail = |text: &str, style| Line::from(Span::styled(format!("  {}", fit(text, width)), style));
     let counts = changes.map(|it| {
@@ -209,7 +227,8 @@ fn work(canvas: &Canvas, pane: &PaneSummary, width: usize) -> Vec<Line<'static>>
         ])
     });
     let conflicts = changes.into_iter().flat_map(|it| &it.conflicts).take(MAX_CONFLICTS).map(|conflict| {
-        let other = canvas.model.summary(conflict.pane).map_or("another", |other| &other.label);
+        let other =
+            neighbours.iter().find(|it| it.pane == conflict.pane).map_or("another", |other| &other.label);
         detail(&format!("! conflicts with {other}"), theme.warning)
     });
     let landing = pane.landing.as_ref().map(|landing| {

@@ -1,6 +1,6 @@
 //! The layer around the panes: bar widgets, docks, messages and notifications. It also obeys the `ui.*` events.
 
-mod alert;
+pub mod alert;
 mod bar;
 mod docks;
 #[cfg(test)]

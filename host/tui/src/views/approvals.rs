@@ -9,6 +9,7 @@ use ratatui::text::Span;
 
 use super::ledger::{Ledger, Subject};
 use super::{go_to, word};
+use crate::hosts::Afar;
 use crate::key::Key;
 use crate::screen::{Canvas, Context, Screen};
 use crate::text::{age, wrap};
@@ -54,24 +55,37 @@ impl Subject for Approvals {
 
     fn key(&self, key: Key, request: Option<&ApprovalRequest>, context: &mut Context) {
         match (key, request.cloned()) {
-            (Key::Enter, Some(request)) => {
-                context.open(Answer { request, chosen: Vec::new(), shown: None, is_whole: false })
-            }
+            (Key::Enter, Some(request)) => context.open(Answer::new(request, None)),
             (Key::Char('o'), Some(request)) => go_to(context, request.pane),
             _ => {}
         }
     }
 }
 
-struct Answer {
+pub struct Answer {
     request: ApprovalRequest,
+    /// For the request of a saved host.
+    afar: Option<Afar>,
     /// The ids of the choices that are ticked.
     chosen: Vec<String>,
     shown: Option<Instant>,
     is_whole: bool,
 }
 
+fn send(request: &ApprovalRequest, afar: Option<&Afar>, answer: ApprovalAnswer, context: &mut Context) {
+    let answer = ApprovalAnswer { id: request.id.clone(), ..answer };
+    match afar {
+        None => context.send(answer),
+        Some(afar) if afar.requests(context.model).contains(&request) => context.send_to(&afar.host, answer),
+        Some(_) => context.fail("Nothing was sent: that request has changed or gone"),
+    }
+}
+
 impl Answer {
+    pub fn new(request: ApprovalRequest, afar: Option<Afar>) -> Answer {
+        Answer { request, afar, chosen: Vec::new(), shown: None, is_whole: false }
+    }
+
     fn is_question(&self) -> bool {
         self.request.kind == ApprovalKind::Question
     }
@@ -91,7 +105,7 @@ impl Answer {
 
     fn send(&self, answer: ApprovalAnswer, context: &mut Context) {
         context.close();
-        context.send(ApprovalAnswer { id: self.request.id.clone(), ..answer });
+        send(&self.request, self.afar.as_ref(), answer, context);
     }
 
     fn choose(&mut self, number: u32, context: &mut Context) {
@@ -111,8 +125,10 @@ impl Answer {
 impl Screen for Answer {
     fn draw(&mut self, canvas: &mut Canvas) {
         let mut lines = wrap(&self.text(), usize::from(canvas.area.width.clamp(5, WIDTH)) - 4);
-        self.is_whole =
-            self.request.answerable && !self.request.cut && lines.len() + 2 <= canvas.area.height.into();
+        self.is_whole = self.request.answerable
+            && !self.request.cut
+            && self.request.parts.is_empty()
+            && lines.len() + 2 <= canvas.area.height.into();
         if !self.is_whole {
             lines.insert(0, "This cannot be answered from here; o goes to its terminal.".to_owned());
         }
@@ -129,7 +145,10 @@ impl Screen for Answer {
             (true, ("Esc", "later")),
         ];
         let keys = Vec::from_iter(keys.into_iter().filter_map(|(applies, key)| applies.then_some(key)));
-        let title = format!("{} asks", canvas.model.label(request.pane));
+        let title = format!(
+            "{} asks",
+            self.afar.as_ref().map_or(canvas.model.label(request.pane), |it| it.label(canvas.model))
+        );
         let area = dialog(canvas, &title, (WIDTH, u16::try_from(lines.len() + 2).unwrap_or(u16::MAX)), &keys);
         for (index, line) in lines.into_iter().enumerate() {
             canvas.render(Span::styled(line, canvas.theme.text), row(area, index));
@@ -141,7 +160,10 @@ impl Screen for Answer {
         let decide = |decision| ApprovalAnswer { decision: Some(decision), ..Default::default() };
         match (key, self.is_question()) {
             (Key::Esc | Key::Char('q') | Key::Ctrl('c'), _) => context.close(),
-            (Key::Char('o'), _) => go_to(context, self.request.pane),
+            (Key::Char('o'), _) => match &self.afar {
+                Some(afar) => afar.attach(context),
+                None => go_to(context, self.request.pane),
+            },
             _ if self.shown.is_none_or(|at| at.elapsed() < READING_TIME) => {}
             (Key::Char('n'), false) => self.send(decide(ApprovalDecision::Deny), context),
             _ if !self.is_whole => {}
@@ -154,14 +176,15 @@ impl Screen for Answer {
                 self.send(ApprovalAnswer { choices: self.chosen.clone(), ..Default::default() }, context)
             }
             (Key::Char('t'), true) if self.request.free_text => {
-                let id = self.request.id.clone();
+                let (request, afar) = (self.request.clone(), self.afar.clone());
                 context.close();
                 context.open(Prompt::new("Your answer", "", move |text, context| {
-                    context.send(ApprovalAnswer {
-                        id: id.clone(),
-                        text: Some(text.to_owned()),
-                        ..Default::default()
-                    });
+                    send(
+                        &request,
+                        afar.as_ref(),
+                        ApprovalAnswer { text: Some(text.to_owned()), ..Default::default() },
+                        context,
+                    );
                 }));
             }
             _ => {}

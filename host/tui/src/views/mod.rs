@@ -24,7 +24,7 @@ use hive_protocol::{Event, PaneId};
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-pub use self::approvals::Approvals;
+pub use self::approvals::{Answer, Approvals};
 pub use self::landing::Landing;
 pub use self::ledger::Ledger;
 pub use self::queue::Queue;

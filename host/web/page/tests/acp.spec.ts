@@ -71,3 +71,47 @@ test("a tab whose agent does not start shows why", async ({ page, hive }) => {
   await page.getByRole("link", { name: "plain" }).click();
   await expect(page.locator(".xterm-rows")).toContainText("in its own interface");
 });
+
+test("an adapter's reasoning folds, its edits are true diffs, and a denied one is not green", async ({
+  page,
+  hive,
+}) => {
+  hive.script("wren", "exit 1");
+  hive.script("w-acp", `exec ${process.execPath} ${import.meta.dirname}/adapter.mjs`);
+  installWren(hive, "{acpAdapter: {npm: '@w/acp', version: 1.2.3, bin: w-acp}}");
+  const chat = new Chat(page);
+  const diff = (name: string) => chat.log.locator(".diff", { hasText: name });
+  await start(chat, "Wren", "edit /a.txt");
+  await expect(diff("a.txt")).toContainText("proposed");
+  await chat.log.getByText("Thinking").click();
+  await expect(chat.log.locator(".reasoning .markdown strong")).toHaveText("edit");
+  await chat.press("Allow");
+  await expect(diff("a.txt").locator("figcaption")).toContainText("+2−1");
+  await expect(diff("a.txt").locator(".added, .removed")).toHaveText(["- old", "+ new", "+ more"]);
+
+  await chat.send("write /b.txt");
+  await chat.press("Allow");
+  await expect(diff("b.txt").locator("figcaption")).toHaveText("/b.txtwritten whole");
+  await chat.send("edit /c.txt");
+  await chat.press("Deny");
+  await expect(diff("c.txt")).toContainText("not applied: denied");
+  await expect(chat.log.locator(".added")).toHaveCount(2);
+});
+
+test("the conversation shows while the agent is still moving to ACP", async ({ page, hive }) => {
+  hive.script("slow", 'case "$*" in *--acp*) until [ -e ~/go ]; do sleep 0.1; done;; esac; exec acme "$@"');
+  hive.run("config", "set", "profiles.slow", JSON.stringify({ agent: "acme", command: ["slow"] }));
+  const chat = new Chat(page);
+  await chat.open(
+    hive.run<{ tileId: string }>("ctl", "spawn", "--profile", "slow", "--prompt", "say: before").tileId,
+  );
+  await expect(chat.reply("before")).toBeVisible();
+  await expect(page.locator(".toolbar .status")).toHaveText("idle");
+  await chat.press("Move to ACP");
+  await expect(page.getByRole("button", { name: "Move to terminal" })).toBeEnabled();
+  await page.reload();
+  await expect(chat.reply("before")).toBeVisible();
+  hive.write("go", "");
+  await chat.send("say: after");
+  await expect(chat.log.locator(".assistant")).toHaveText(["before", "after"]);
+});

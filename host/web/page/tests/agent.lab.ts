@@ -1,4 +1,5 @@
 // A real agent, which host/cli/tests/it/lab/web.rs has set up, driven from the page through a permission card.
+import { readFileSync } from "node:fs";
 import { type Locator, expect, test } from "@playwright/test";
 import { Chat } from "./hive";
 
@@ -80,6 +81,9 @@ async function usesTheAgentsOwnFeatures(chat: Chat): Promise<void> {
 
   await idle();
   await page.getByRole("combobox", { name: "Model" }).selectOption("haiku");
-  // It either asks first, in its terminal, or says that it has switched.
-  await expect(page.locator(".xterm-rows, .thread")).toContainText(/haiku/i);
+  await expect(chat.log).toContainText(/Haiku.*for this session only/);
+  await expect(page.getByRole("combobox", { name: "Model" }).locator("option:checked")).toContainText(
+    "Haiku",
+  );
+  expect(readFileSync(`${process.env.HOME}/.claude/settings.json`, "utf8")).not.toContain("haiku");
 }

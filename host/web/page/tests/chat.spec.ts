@@ -129,3 +129,22 @@ test("the chat follows the answer only from its foot", async ({ chat, page, hive
   await chat.press("Go to the latest message");
   await expect(chat.reply("meanwhile")).toBeInViewport();
 });
+
+test("a prompt is queued behind a card, and Continue goes once and before the queue", async ({
+  chat,
+  page,
+}) => {
+  const queued = page.getByRole("list", { name: "Queue" }).getByRole("listitem");
+  await chat.send("run: true");
+  await expect(page.getByRole("group", { name: "Permission" })).toBeVisible();
+  await chat.send("hang:");
+  await chat.send("say: last");
+  await expect(queued).toHaveText([/hang:/, /last/]);
+  await chat.press("Allow");
+  await expect(chat.log.locator(".user").last()).toContainText("hang:");
+  await chat.press("Stop");
+  const twice = (button: HTMLElement) => [button, button].forEach((same) => same.click());
+  await page.getByRole("button", { name: "Continue" }).evaluate(twice);
+  await expect(chat.reply("last")).toBeVisible();
+  await expect(chat.log.locator(".user")).toHaveText(["run: true", "hang:", "Continue.", "say: last"]);
+});

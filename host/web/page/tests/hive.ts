@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { type Page, test as base, expect } from "@playwright/test";
 
 export const WORKSPACE = resolve(import.meta.dirname, "../../../..");
-const PROGRAM = resolve(process.env.HIVE_BIN ?? join(WORKSPACE, "target/debug/hive"));
+export const PROGRAM = resolve(process.env.HIVE_BIN ?? join(WORKSPACE, "target/debug/hive"));
 
 export class Hive {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "hive-page-")));

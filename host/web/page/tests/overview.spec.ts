@@ -94,3 +94,23 @@ test("a click answers only a request that has been seen in that place", async ({
   for (const name of ["a", "c"]) hive.run("ctl", "wait", name, "--until", "idle");
   expect(["a", "b", "c"].filter((name) => existsSync(hive.path(`project/${name}`)))).toEqual(["a", "c"]);
 });
+
+test("a start that failed leaves its name free, and a blocked row says where and who", async ({
+  page,
+  hive,
+}) => {
+  hive.script("broken", "echo no licence; exit 7");
+  hive.run("config", "set", "profiles.broken", JSON.stringify({ agent: "acme", command: ["broken"] }));
+  const chat = new Chat(page);
+  await chat.press("New agent");
+  await page.getByLabel("Name").fill("rev");
+  await page.getByLabel("First prompt").fill("run: true");
+  await page.getByLabel("Profile").selectOption("broken");
+  await chat.press("Start");
+  await expect(page.getByRole("alert")).toContainText("no licence");
+  await page.getByLabel("Profile").selectOption("");
+  await chat.press("Start");
+  await expect(page.getByRole("navigation").locator("a.row").first()).toContainText(
+    /rev.*Acme · project.*blocked/s,
+  );
+});

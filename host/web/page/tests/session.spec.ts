@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync } from "node:fs";
+import { appendFileSync, cpSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { Chat, WORKSPACE, test } from "./hive";
@@ -49,4 +49,47 @@ test("a question that comes through a hook takes a choice or free words", async 
   await chat.send("ask: And now?");
   await chat.press("No");
   await expect(chat.reply("You chose No.")).toBeVisible();
+});
+
+test("every stored session is found, a profile's too, and none opens twice", async ({ page, hive }) => {
+  const store = (folder: string, id: string, at: number) => {
+    const records = [
+      { type: "session", id, cwd: hive.path("project"), model: "acme-1", at },
+      { type: "prompt", id: "p", text: `about ${id}`, at },
+    ];
+    hive.write(
+      `${folder}/sessions/${id}.jsonl`,
+      records.map((record) => `${JSON.stringify(record)}\n`).join(""),
+    );
+    utimesSync(hive.path(`${folder}/sessions/${id}.jsonl`), at / 1000, at / 1000);
+  };
+  for (let count = 0; count < 510; count++) store(".acme", `new-${count}`, Date.now());
+  store("work", "oldest", 1e12);
+  hive.run(
+    "config",
+    "set",
+    "profiles.work",
+    JSON.stringify({ agent: "acme", env: { ACME_HOME: hive.path("work") } }),
+  );
+  await page.reload();
+  const [chat, rows] = [
+    new Chat(page),
+    page.getByRole("region", { name: "Earlier sessions" }).getByRole("listitem"),
+  ];
+  await chat.press("Show more");
+  await expect(rows).toHaveCount(58);
+  const resume = async () => {
+    await page.getByLabel("Search sessions").fill("WORK oldest");
+    await expect(rows).toHaveText([/oldest.*· work ·/]);
+    await chat.press("Resume");
+    await expect(chat.log).toContainText("about oldest");
+  };
+  await resume();
+  await chat.send("/exit");
+  await expect(page.getByRole("button", { name: "Start again" })).toBeVisible();
+  await page.getByRole("link", { name: "hive", exact: true }).click();
+  await resume();
+  await chat.open("1");
+  await chat.press("Start again");
+  await expect(page.getByRole("alert")).toContainText("that session is open in pane 2");
 });

@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
 import { manifest, test } from "./hive";
+import { freePort, startCaddy } from "./servers";
 
 test("a load failure shows its reason, and a manifest's markup stays text", async ({ page, hive }) => {
   hive.write(
@@ -36,6 +37,7 @@ test("an agent is off, or opens in the terminal or the chat, with its options", 
   await page.getByRole("link", { name: "Settings" }).click();
   await acme.getByRole("button", { name: "Acme" }).click();
   await expect(acme).toContainText("sessions/*.jsonl");
+  await expect(acme.getByRole("term").first()).toHaveText("Model");
   await acme.getByLabel("Model").fill("large");
   await page.keyboard.press("Enter");
   await expect.poll(() => JSON.stringify(hive.run("config", "get", "options"))).toContain("large");
@@ -44,13 +46,25 @@ test("an agent is off, or opens in the terminal or the chat, with its options", 
   expect(() => hive.agent("two")).toThrow();
 });
 
-test("an agent of a catalog is installed after its terms were shown", async ({ page, hive }) => {
+test("an agent of a catalog on HTTPS is installed after its terms were shown", async ({ page, hive }) => {
   hive.write("project/wren/agent.yaml", manifest("wren", "Wren"));
   const key = hive.run<{ data: { public_key: string } }>("catalog", "keygen", "key").data.public_key;
   hive.run("catalog", "publish", "out", "--key", "key", "wren");
-  hive.run("catalog", "add", "out", "--key", key);
-  await page.keyboard.press("s");
+  const port = await freePort();
+  const authority = await startCaddy(hive, port, `root * ${hive.path("project/out")}\nfile_server`);
+  Object.assign(hive.options.env, { SSL_CERT_FILE: authority });
+  hive.run("catalog", "add", `https://localhost:${port}`, "--key", key);
+  // The daemon must trust that authority too.
+  await page.goto("about:blank");
+  hive.run("server", "stop");
+  await hive.serve();
+  await page.goto(hive.url);
+  await page.getByRole("link", { name: "Settings" }).click();
   const catalogs = page.getByRole("region", { name: "Catalogs" });
+  hive.write("project/lark/agent.yaml", manifest("lark", "Lark"));
+  hive.run("catalog", "publish", "out", "--key", "key", "wren", "lark");
+  await catalogs.getByRole("button", { name: "Check for updates" }).click();
+  await expect(catalogs).toContainText("Lark");
   await catalogs
     .getByRole("listitem")
     .filter({ hasText: "Wren" })

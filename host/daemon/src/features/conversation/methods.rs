@@ -7,14 +7,14 @@ use hive_core::Outcome;
 use hive_core::conversation::Body;
 use hive_core::event::Role;
 use hive_protocol::methods::{ConversationCommand as Command, *};
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, Event};
 
 use super::{Draft, View, files, options, page, steer};
-use crate::base::{invalid, off_the_loop};
+use crate::base::{check_text, invalid, off_the_loop};
 use crate::features::Handle;
 use crate::fleet::{Caller, Fleet};
-use crate::pane::prompts::Offer;
-use crate::pane::{Pane, PaneState, check_prompt};
+use crate::pane::prompts::{Obstacle, Offer};
+use crate::pane::{MAX_KEY_BYTES, Pane, PaneState, check_prompt};
 
 /// How long a read waits for a provider that has yet to give anything to show.
 const FIRST_ITEMS: Duration = Duration::from_secs(2);
@@ -35,7 +35,7 @@ impl Handle<Fleet> for ConversationSend {
         let pane = &fleet.find(&self.pane)?;
         let sender = Sender { fleet, call, pane, entry: pane.agent()? };
         match self.command {
-            Command::Prompt { text, images } => sender.prompt(&text, &images).await,
+            Command::Prompt { text, images, key } => sender.prompt(&text, &images, key).await,
             Command::Stop => steer::stop(&fleet.store, pane).await.map(|()| sender.sent(None, false)),
             Command::Continue => sender.go_on().await,
             Command::Model { model } => sender.switch_model(&model).await,
@@ -58,7 +58,13 @@ struct Sender<'a, C> {
 }
 
 impl<C: Caller> Sender<'_, C> {
-    async fn prompt(&self, text: &str, images: &[String]) -> Result<ConversationSent, Error> {
+    async fn prompt(
+        &self,
+        text: &str,
+        images: &[String],
+        key: Option<String>,
+    ) -> Result<ConversationSent, Error> {
+        key.as_deref().map(|key| check_text("a key", key, MAX_KEY_BYTES)).transpose()?;
         Draft::check_images(images)?;
         if let Some(missing) = images.iter().find(|image| !Path::new(image).is_file()) {
             return Err(Code::NotFound.error(format!("nothing was sent: there is no picture {missing}")));
@@ -77,7 +83,7 @@ impl<C: Caller> Sender<'_, C> {
                 self.pane.open_by_command(whole.trim()).await?;
                 self.sent(Some(Delivery::Entered), true)
             }
-            false => self.deliver(whole).await?,
+            false => self.deliver(whole, key).await?,
         };
         // It is sent, so a pane that has closed or a full disk is no reason to say otherwise.
         let _ = change_draft(self.fleet, self.pane, |draft| {
@@ -88,9 +94,15 @@ impl<C: Caller> Sender<'_, C> {
     }
 
     async fn go_on(&self) -> Result<ConversationSent, Error> {
+        // However often it is asked for, a turn is continued once.
+        let key = self
+            .pane
+            .state()
+            .running()
+            .map(|it| format!("continue-{}-{}", it.started.0, it.verdict().turns_started));
         // An agent that puts a prompt back into its box has left it out of the conversation.
         if let Some(prompt) = steer::clear_recalled(&self.fleet.store, self.pane).await? {
-            return self.deliver(prompt).await;
+            return self.deliver(prompt, key).await;
         }
         let was_cut_short = |state: &PaneState| {
             let outcome = View::of(state).outcome().or_else(|| state.running()?.verdict().outcome);
@@ -101,7 +113,7 @@ impl<C: Caller> Sender<'_, C> {
             true => {
                 let text = steer::withdrawn_prompt(&self.fleet.store, self.pane)
                     .unwrap_or_else(|| CONTINUE.to_owned());
-                self.deliver(text).await
+                self.deliver(text, key).await
             }
             false => {
                 Err(Code::Conflict.error("nothing was sent: the last turn was neither stopped nor failed"))
@@ -110,13 +122,20 @@ impl<C: Caller> Sender<'_, C> {
     }
 
     async fn switch_model(&self, model: &str) -> Result<ConversationSent, Error> {
-        let command = self.entry.agent.chat.switch_model.as_ref();
-        let command = command.ok_or_else(|| self.unsupported("switches models only in its terminal"))?;
+        let chat = &self.entry.agent.chat;
+        if !chat.can_switch_model() {
+            return Err(self.unsupported("switches models only in its terminal"));
+        }
         if !(1..=LONGEST_MODEL).contains(&model.len()) || !model.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(invalid(format!("a model is one word of 1 to {LONGEST_MODEL} characters")));
         }
         steer::clear_recalled(&self.fleet.store, self.pane).await?;
-        self.deliver(command.replace("{model}", model)).await
+        if let Some(menu) = &chat.model_menu {
+            let name = chat.models.iter().find(|(id, _)| id == model).map_or(model, |(_, name)| name);
+            let stays_open = self.pane.pick_model(menu, name).await?;
+            return Ok(self.sent(Some(Delivery::Entered), stays_open));
+        }
+        self.deliver(chat.switch_model.as_deref().unwrap_or_default().replace("{model}", model), None).await
     }
 
     async fn edit(&self, item: &str, text: String) -> Result<ConversationSent, Error> {
@@ -147,9 +166,12 @@ impl<C: Caller> Sender<'_, C> {
     }
 
     /// An agent may answer a command or a picture with a question of its own, in place of a turn.
-    async fn deliver(&self, text: String) -> Result<ConversationSent, Error> {
+    async fn deliver(&self, text: String, key: Option<String>) -> Result<ConversationSent, Error> {
         let pane = self.pane;
-        let ticket = self.call.while_connected(pane.submit(Offer::of(text))).await?;
+        // The chat shows the queue beside a card, and a prompt that is stored outlives its page.
+        let waits = matches!(pane.state().obstacle(), Some(Obstacle::Dialog(_) | Obstacle::Starting));
+        let offer = if waits { Offer::queued(text, key) } else { Offer { key, ..Offer::of(text) } };
+        let ticket = self.call.while_connected(pane.submit(offer)).await?;
         let sent = |delivery, shows| ConversationSent {
             prompt_id: Some(ticket.id.clone()),
             ..self.sent(Some(delivery), shows)
@@ -194,7 +216,9 @@ fn change_draft(
     }
     let mut draft = Draft::load(&fleet.store, pane.id);
     change(&mut draft)?;
-    Ok(fleet.store.put(&draft)?)
+    fleet.store.put(&draft)?;
+    fleet.events.publish(Event::ConversationDraftChanged { pane: pane.id });
+    Ok(())
 }
 
 impl Handle<Fleet> for ConversationOptions {
@@ -227,7 +251,13 @@ impl Handle<Fleet> for ConversationDraft {
 impl Handle<Fleet> for ConversationSetDraft {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
         let pane = fleet.find(&self.pane)?;
-        change_draft(fleet, &pane, |draft| draft.set(self.text, self.images))?;
+        change_draft(fleet, &pane, |draft| {
+            let is_news = |base: &String| !["", base, &self.text].contains(&&*draft.text);
+            match self.base.as_ref().is_some_and(is_news) {
+                true => Err(Code::Conflict.error("another client has changed the draft")),
+                false => draft.set(self.text, self.images),
+            }
+        })?;
         Ok(Done {})
     }
 }

@@ -19,7 +19,7 @@ pub async fn choices(fleet: &Fleet, pane: &Pane) -> Result<ConversationChoices, 
         let (chat, mut room) = (&entry.agent.chat, Room::of_frame());
         let mut models = chat.models.clone();
         if let Some(option) = entry.agent.option("model").ok().filter(|it| it.list.is_some())
-            && chat.switch_model.is_some()
+            && chat.can_switch_model()
             && let Some(path) = around.env.get("PATH")
             && let Ok(mut probe) = Probe::start(&entry, path.as_ref(), &cache)
         {
@@ -28,7 +28,7 @@ pub async fn choices(fleet: &Fleet, pane: &Pane) -> Result<ConversationChoices, 
                 listed.filter(|id| chat.models.iter().all(|it| it.0 != *id)).map(|id| (id.clone(), id)),
             );
         }
-        let models = models.into_iter().filter(|_| chat.switch_model.is_some());
+        let models = models.into_iter().filter(|_| chat.can_switch_model());
         ConversationChoices {
             models: room.keep(models.map(|(id, name)| ConversationModel { id, name })),
             commands: room.keep(commands::list(chat, &around)),

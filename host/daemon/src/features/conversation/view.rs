@@ -39,6 +39,7 @@ impl<'a> View<'a> {
             // A journal's past would flash by.
             if observed.is_behind() { observed.tail.as_ref() } else { Some(&observed.conversation) }
         });
+        let conversation = state.conversation_before_move().or(conversation);
         View { state, conversation: conversation.filter(|it| it.version.revision > 0) }
     }
 

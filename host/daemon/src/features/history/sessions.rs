@@ -1,6 +1,7 @@
 //! Agents' stored sessions, and their tokens.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hive_agents::history::{Body, History, HistoryError, Item, Millis, Session, role_of};
@@ -12,7 +13,7 @@ use hive_protocol::{Code, Error};
 use jiff::tz::TimeZone;
 
 use super::Accounts;
-use crate::base::{Room, invalid, off_the_loop};
+use crate::base::{Environment, Room, invalid, off_the_loop};
 use crate::features::Handle;
 use crate::fleet::Caller;
 
@@ -28,21 +29,67 @@ impl Handle<Accounts> for HistoryList {
                 accounts.fleet.agents.common().entries().iter().filter(|it| !it.disabled).cloned().collect()
             }
         };
-        let (history, folder) =
-            (accounts.fleet.history(call.environment(self.env)), self.cwd.map(PathBuf::from));
-        let limit = self.limit.unwrap_or(200);
-        let list = move || history.list(&entries.iter().collect::<Vec<_>>(), folder.as_deref(), limit);
-        let (listing, mut room) = (off_the_loop(list).await?, Room::of_frame());
-        let warnings = room.keep(listing.warnings.into_iter().take(MOST_WARNINGS));
-        let sessions = room.keep(listing.items.into_iter().map(|session| describe(accounts, session)));
-        Ok(PastSessions { sessions, more: listing.is_cut || room.is_exceeded, warnings })
+        let (env, folder) = (call.environment(self.env), self.cwd.map(PathBuf::from));
+        let mut stores = vec![(None, accounts.fleet.history(env.clone()), entries.clone())];
+        for (name, profile) in &accounts.fleet.agents.common().settings().profiles {
+            let its = entry_named(accounts, &profile.agent).ok().filter(|_| !profile.env.is_empty());
+            if let Some(entry) = its.filter(|its| entries.iter().any(|entry| entry.id() == its.id())) {
+                stores.push((
+                    Some(name.clone()),
+                    history_of(accounts, env.clone(), Some(name))?,
+                    vec![entry],
+                ));
+            }
+        }
+        let query = self.query.unwrap_or_default().to_lowercase();
+        let (found, warnings) = off_the_loop(move || gather(stores, folder.as_deref(), &query)).await?;
+        let (count, mut room) = (found.len(), Room::of_frame());
+        let warnings = room.keep(warnings.into_iter().take(MOST_WARNINGS));
+        let newest = found.into_iter().take(self.limit.unwrap_or(200));
+        let sessions = room.keep(newest.map(|(profile, session)| describe(accounts, profile, session)));
+        Ok(PastSessions { more: sessions.len() < count, sessions, warnings })
     }
+}
+
+type ProfileName = Option<String>;
+
+/// The sessions that match, newest first, and warnings. One that several profiles share counts for the first.
+fn gather(
+    stores: Vec<(ProfileName, History, Vec<Entry>)>,
+    folder: Option<&Path>,
+    query: &str,
+) -> (Vec<(ProfileName, Session)>, Vec<String>) {
+    let (mut found, mut warnings, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for (profile, history, entries) in stores {
+        let listing = history.list(&Vec::from_iter(&entries), folder, usize::MAX);
+        let matches = |it: &Session| {
+            let facts = [Some(&it.agent), Some(&it.id), profile.as_ref(), it.title.as_ref(), it.cwd.as_ref()];
+            let text = Vec::from_iter(facts.into_iter().flatten().map(|fact| fact.to_lowercase())).join(" ");
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        let new = listing.items.into_iter().filter(|it| seen.insert((it.agent.clone(), it.id.clone())));
+        found.extend(new.filter(matches).map(|session| (profile.clone(), session)));
+        warnings.extend(listing.warnings);
+    }
+    found.sort_by_key(|(_, session)| std::cmp::Reverse(session.updated));
+    (found, warnings)
+}
+
+fn history_of(accounts: &Accounts, mut env: Environment, profile: Option<&str>) -> Result<History, Error> {
+    if let Some(name) = profile {
+        let registry = accounts.fleet.agents.common();
+        let profile = registry.settings().profiles.get(name);
+        env.extend(
+            profile.ok_or_else(|| Code::NotFound.error(format!("there is no profile {name:?}")))?.env.clone(),
+        );
+    }
+    Ok(accounts.fleet.history(env))
 }
 
 impl Handle<Accounts> for HistoryShow {
     async fn handle(self, accounts: &Rc<Accounts>, call: &impl Caller) -> Result<PastConversation, Error> {
-        let (entry, history) =
-            (entry_named(accounts, &self.agent)?, accounts.fleet.history(call.environment(self.env)));
+        let entry = entry_named(accounts, &self.agent)?;
+        let history = history_of(accounts, call.environment(self.env), self.profile.as_deref())?;
         let paths = accounts.fleet.places.paths.clone();
         let show = move || {
             let (prices, fault) = Prices::load(&paths);
@@ -60,7 +107,7 @@ impl Handle<Accounts> for HistoryShow {
             usage: to_wire(transcript.usage),
             warnings: transcript.missing_usage().map(str::to_owned).into_iter().chain(fault).collect(),
             model: transcript.model.clone(),
-            session: describe(accounts, transcript.session.clone()),
+            session: describe(accounts, self.profile, transcript.session.clone()),
         })
     }
 }
@@ -124,7 +171,11 @@ fn entry_named(accounts: &Accounts, name: &str) -> Result<Entry, Error> {
         .map_err(|error| Code::NotFound.error(error.to_string()))
 }
 
-fn describe(accounts: &Accounts, Session { agent, id, cwd, title, updated, .. }: Session) -> PastSession {
+fn describe(
+    accounts: &Accounts,
+    profile: ProfileName,
+    Session { agent, id, cwd, title, updated, .. }: Session,
+) -> PastSession {
     let registry = accounts.fleet.agents.common();
     let commands = registry.spawnable(&agent).ok().map(|entry| &entry.agent.commands);
     let pane = accounts.fleet.panes().into_iter().find(|pane| {
@@ -138,6 +189,7 @@ fn describe(accounts: &Accounts, Session { agent, id, cwd, title, updated, .. }:
         updated_ms: updated.0,
         title: title.as_deref().map(shortened),
         agent,
+        profile,
         id,
         cwd,
     }

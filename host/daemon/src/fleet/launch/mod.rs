@@ -281,7 +281,7 @@ struct Reservation<'a> {
 
 impl<'a> Reservation<'a> {
     fn make(fleet: &'a Fleet, name: String) -> Result<Reservation<'a>, Error> {
-        fleet.check_name_is_free(&name)?;
+        fleet.free_name(&name)?;
         fleet.reserved_names.borrow_mut().insert(name.clone());
         Ok(Reservation { fleet, name })
     }

@@ -17,7 +17,7 @@ use super::launch::{acp, refusal};
 use super::worker::shift;
 use super::{Fleet, NewPane};
 use crate::base::{Environment, invalid, own_environment};
-use crate::pane::{Memory, Pane, PaneState, Revival, Stored, prompts};
+use crate::pane::{Memory, Moved, Pane, PaneState, Revival, Stored, prompts};
 
 /// For a pane whose holder is gone. A command is never run again unasked, and an agent only in its session.
 pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option<Millis>) {
@@ -91,6 +91,9 @@ pub async fn restart(fleet: &Rc<Fleet>, pane: &Rc<Pane>, brought: Brought, fresh
         error.message.push_str(&cure(&stored, &error));
         error
     })?;
+    if let Some((revival, session)) = stored.revival.as_ref().zip(plan.launch_session.as_ref()) {
+        super::spawn::check_is_free(fleet, &revival.agent, session)?;
+    }
     pane.retire().await;
 
     relaunch(fleet, plan, stored).await
@@ -111,7 +114,7 @@ pub async fn switch(
             return Err(Code::AgentNotReady.error(format!("nothing was switched: {}", state.situation())));
         }
         let has_spoken = resident.verdict().turns_started > 0
-            || resident.observed.conversation.main.items().next().is_some();
+            || resident.observed.conversation.main.items().any(|item| !item.is_notice());
         Ok((resident.entry.clone(), has_spoken))
     };
     if pane.state().record().mode == mode {
@@ -136,8 +139,11 @@ pub async fn switch(
     if mode.is_terminal() {
         fleet.attendants().for_each(|attendant| attendant.leaves_acp(pane.id));
     }
+    let shown = pane.state().resident().and_then(Moved::of);
     pane.retire().await;
-    relaunch(fleet, plan, stored).await
+    relaunch(fleet, plan, stored).await?;
+    fleet.pane(pane.id).inspect(|successor| successor.inherit(shown));
+    Ok(())
 }
 
 /// For a pane that was retired, or whose holder is gone.

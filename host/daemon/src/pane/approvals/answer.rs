@@ -9,7 +9,7 @@ use hive_protocol::methods::{
 use hive_protocol::{Code, Error, PaneId, plain};
 use tokio::sync::oneshot;
 
-use super::{Ruling, cut, keys, log, standing};
+use super::{Request, Ruling, cut, keys, log, standing};
 use crate::base::invalid;
 use crate::pane::{Offer, Pane, PaneState, Policy};
 
@@ -104,6 +104,12 @@ async fn deliver(
     if let Some(route) = through_route(pane, id, verdict).await? {
         return Ok(route);
     }
+    let takes_several = |it: &Request| it.shown.multiple || !it.shown.parts.is_empty();
+    if !matches!(verdict, Verdict::Deny(_)) && pane.state().approvals.get(id).is_some_and(takes_several) {
+        return Err(
+            Code::UnsupportedCapability.error("the agent's hook has stopped waiting; answer it in the pane")
+        );
+    }
     let is_borne_out =
         |state: &PaneState| state.approvals.get(id).is_some_and(|it| standing::is_borne_out(state, it));
     if (caller, verdict) == (&Answerer::Rule, &Verdict::Allow) && !is_borne_out(&pane.state()) {
@@ -148,6 +154,16 @@ fn verdict_of(answer: &ApprovalAnswer, request: &ApprovalRequest) -> Result<Verd
         }
         (Some(Allow | Always), [], None) => Ok(Verdict::Allow),
         (Some(Deny | Never), [], None) => Ok(Verdict::Deny(answer.reason.clone().filter(|it| !is_blank(it)))),
+        (None, words, _) if !request.parts.is_empty() => {
+            let is_usable = |text: &String| !is_blank(text) && text.len() <= LONGEST_WORDS;
+            match words.len() == request.parts.len() && words.iter().all(is_usable) && answer.text.is_none() {
+                true => Ok(Verdict::Choose(words.to_vec())),
+                false => refuse(format!(
+                    "that request asks {} questions; give a choice for each",
+                    request.parts.len()
+                )),
+            }
+        }
         (None, [_, _, ..], None) if !request.multiple => refuse("that request takes one choice".into()),
         (None, wanted @ [_, ..], None) => {
             let label = |wanted: &String| {

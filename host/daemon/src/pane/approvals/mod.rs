@@ -12,6 +12,7 @@ mod keys;
 pub mod log;
 mod prefix;
 mod presenting;
+pub(super) mod questions;
 mod quotation;
 mod screen;
 mod site;
@@ -211,6 +212,7 @@ impl Request {
             input: Value::Null,
             choices: choices(&asked.choices),
             multiple: asked.multiple,
+            parts: Vec::new(),
             free_text: asked.free_text,
             answerable: true,
             always: None,
@@ -341,6 +343,7 @@ fn choices(labels: &[String]) -> Vec<ApprovalChoice> {
     let choice = |(index, label): (usize, &String)| ApprovalChoice {
         id: (index + 1).to_string(),
         label: cut(label, LONGEST_LABEL),
+        description: None,
     };
     labels.iter().take(MOST_CHOICES).enumerate().map(choice).collect()
 }

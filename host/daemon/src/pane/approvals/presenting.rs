@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::deed::Deed;
 use super::quotation::Quotation;
-use super::{LONGEST_TEXT, Request, choices, cut, grant, prefix, screen, standing, tools};
+use super::{LONGEST_TEXT, Request, acp, choices, cut, grant, prefix, questions, screen, standing, tools};
 use crate::pane::{Pane, PaneState};
 
 pub(super) fn present(pane: &Pane, state: &PaneState, request: &Request) -> ApprovalRequest {
@@ -18,6 +18,10 @@ pub(super) fn present(pane: &Pane, state: &PaneState, request: &Request) -> Appr
         && shown.kind == ApprovalKind::Permission
     {
         shown.choices = choices(&dialog.choices);
+    }
+    if shown.kind == ApprovalKind::Question {
+        let has_hook = request.route.as_ref().is_some_and(|(route, _)| route.name != acp::NAME);
+        questions::complete(&mut shown, request.tool.as_ref(), has_hook);
     }
     let offer = standing::offer(pane, state, request).ok().filter(|_| !shown.cut);
     shown.prefixes = match (&offer, request.deed(state)) {

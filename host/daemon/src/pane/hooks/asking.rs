@@ -33,8 +33,10 @@ pub async fn ask(
     let trial = match (asked.kind, asked.choices.first()) {
         (ApprovalKind::Permission, _) => HookAnswer::Allow,
         (ApprovalKind::Question, Some(choice)) => HookAnswer::Choose(vec![choice.clone()]),
-        // Such as several questions in one dialog, which the screen shows one by one.
-        (ApprovalKind::Question, None) => return,
+        (ApprovalKind::Question, None) => match approvals::questions::asked_by(asked.tool.as_ref()).len() {
+            count @ 2.. => HookAnswer::Choose(vec!["an answer".to_owned(); count]),
+            _ => return,
+        },
     };
     if line.word(trial).await.is_none() {
         return;

@@ -43,15 +43,18 @@ pub async fn deliver_pending(pane: Rc<Pane>) {
             true => handover::confirm(&pane, &prompt).await,
             false => courier.deliver().await,
         };
-        let may_still_run = result == Ok(Delivery::Entered);
+        let (may_still_run, is_a_turn) = (result == Ok(Delivery::Entered), result == Ok(Delivery::Started));
         pane.update(|state| {
             state.prompts.is_typing = false;
             if state.is_next(&prompt) {
                 state.prompts.conclude(&pane.context.store, &prompt.key, result);
             }
         });
-        if let Some(before) = courier.before_command.get().filter(|_| may_still_run) {
-            before.await_end(&pane).await;
+        if let Some(before) = courier.before_command.get().filter(|_| !is_a_turn) {
+            if may_still_run {
+                before.await_end(&pane).await;
+            }
+            before.note_output(&pane, &prompt);
         }
     }
     pane.update(|state| state.prompts.courier = None);

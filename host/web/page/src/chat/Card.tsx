@@ -6,6 +6,7 @@ import type { ApprovalAnswer, ApprovalRequest } from "../uhp/types";
 import { Fields } from "./Fields";
 import { returnToPrompt } from "./focus";
 import { InTerminal } from "./InTerminal";
+import { PartAnswers } from "./PartAnswers";
 import { PermissionAnswers } from "./PermissionAnswers";
 import { QuestionAnswers } from "./QuestionAnswers";
 import { useSettled } from "./settled";
@@ -35,12 +36,13 @@ export function Card({ request }: { request: ApprovalRequest }) {
     setBusy(false);
   };
   const isPermission = request.kind === "permission";
+  const hasParts = request.parts.length > 0 && mayAct.value;
   const title = isPermission ? "Permission" : "Question";
   // The heading already names the tool.
   const text = request.text.startsWith(`${request.tool}: `)
     ? request.text.slice(`${request.tool}: `.length)
     : request.text;
-  const Answers = isPermission ? PermissionAnswers : QuestionAnswers;
+  const Answers = isPermission ? PermissionAnswers : hasParts ? PartAnswers : QuestionAnswers;
   return (
     <fieldset
       class="card"
@@ -52,7 +54,7 @@ export function Card({ request }: { request: ApprovalRequest }) {
     >
       <h3>{isPermission && request.tool ? `${title} · ${request.tool}` : title}</h3>
       <div class="asked">
-        <p class="verbatim">{text}</p>
+        {!hasParts && <p class="verbatim">{text}</p>}
         {isPermission && <Fields input={request.input} except={text} />}
       </div>
       {request.cut && <p class="bad">This request is cut: hive has only a part of it.</p>}

@@ -19,12 +19,12 @@ interface Props {
 
 export function Composer({ pane, draft, choices, model, onSend }: Props) {
   const picker = useRef<HTMLInputElement>(null);
-  const { text, images } = draft.content.value;
+  const { text, images } = draft.shown.value;
   const isBusy = pane.status === "working" || pane.status === "blocked";
   const stop = () => void command(pane.pane, { type: "stop" });
   const send = () => {
     onSend();
-    void draft.send();
+    draft.send();
   };
   return (
     <div class="composer">
@@ -46,6 +46,19 @@ export function Composer({ pane, draft, choices, model, onSend }: Props) {
         <p class="doubt muted">
           hive cannot tell what this agent is doing, and a prompt could answer a dialog, so it sends none.{" "}
           <a href={paneAddress(pane.pane, "terminal")}>Type in the terminal</a>
+        </p>
+      )}
+      {draft.sending.value.map((letter) => (
+        <p key={letter.key} class="doubt muted clip">
+          Sending: {letter.text}
+        </p>
+      ))}
+      {draft.aside.value && (
+        <p class="doubt muted aside">
+          <span class="clip">Set aside: {draft.aside.value}</span>
+          <button class="plain" onClick={draft.bringBack}>
+            Bring back
+          </button>
         </p>
       )}
       <PromptBox
@@ -72,7 +85,7 @@ export function Composer({ pane, draft, choices, model, onSend }: Props) {
           }}
         />
         <small class="grow" role="status">
-          {draft.uploads.value > 0 ? "Uploading…" : draft.sending.value > 0 && "Sending…"}
+          {draft.uploads.value > 0 && "Uploading…"}
         </small>
         <ModelPicker pane={pane} choices={choices} model={model} />
         {isBusy && (

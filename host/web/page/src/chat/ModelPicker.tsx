@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { command } from "../state/actions";
 import type { ConversationChoices, ListedPane } from "../uhp/types";
 import { returnToPrompt } from "./focus";
@@ -8,32 +9,30 @@ interface Props {
   model: string | null;
 }
 
+/** It always shows what the agent has recorded, never what was merely asked for. */
 export function ModelPicker({ pane, choices: { models }, model }: Props) {
+  const [busy, setBusy] = useState(false);
   if (models.length === 0) return <small class="clip">{model}</small>;
-  const isListed = models.some(({ id }) => id === model);
-  const choose = async (select: HTMLSelectElement) => {
+  const shown = models.some(({ id }) => id === model) ? (model ?? "") : "";
+  const choose = async (wanted: string) => {
     returnToPrompt();
-    if (!(await command(pane.pane, { type: "model", model: select.value })))
-      select.value = isListed ? (model ?? "") : "";
+    setBusy(true);
+    await command(pane.pane, { type: "model", model: wanted });
+    setBusy(false);
   };
   return (
     <select
-      key={model}
       class="plain"
       aria-label="Model"
-      onChange={(event) => void choose(event.currentTarget)}
+      value={shown}
+      disabled={busy}
+      onChange={(event) => void choose(event.currentTarget.value)}
     >
-      {!isListed && (
-        <option value="" hidden>
-          {model ?? "Model"}
-        </option>
-      )}
+      <option value="" hidden>
+        {model ?? "Model"}
+      </option>
       {models.map(({ id, name }) => (
-        <option
-          key={id}
-          value={id}
-          ref={(option) => void (option && (option.defaultSelected = id === model))}
-        >
+        <option key={id} value={id}>
           {name}
         </option>
       ))}

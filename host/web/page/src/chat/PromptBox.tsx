@@ -18,12 +18,13 @@ interface Props {
 
 export function PromptBox({ pane, draft, commands, placeholder, onSend, onEscape }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
-  const { text } = draft.content.value;
+  const { text } = draft.shown.value;
   /** Where the person last typed. Undefined hides the suggestions. */
   const [caret, setCaret] = useState<number>();
   const [chosen, setChosen] = useState(0);
-  /** How far back in the history the box is, and what it held before. */
-  const recall = useRef({ back: 0, own: "" });
+  /** How far back in the history the box is, while it shows an earlier prompt. */
+  const depth = useRef(0);
+  const isRecalled = draft.recalled.value !== undefined;
   const word = caret === undefined ? "" : wordBefore(text, caret);
   const suggestions = useSuggestions(pane, word, word.length === caret, commands);
   const active = Math.min(chosen, suggestions.length - 1);
@@ -35,7 +36,7 @@ export function PromptBox({ pane, draft, commands, placeholder, onSend, onEscape
 
   function replace(start: number, end: number, words: string): void {
     box.current?.setRangeText(words, start, end, "end");
-    draft.change({ text: box.current?.value });
+    draft.type(box.current?.value ?? "");
     setCaret(undefined);
   }
 
@@ -44,10 +45,11 @@ export function PromptBox({ pane, draft, commands, placeholder, onSend, onEscape
   }
 
   function walkHistory(by: 1 | -1): boolean {
-    const back = recall.current.back + by;
+    const back = (isRecalled ? depth.current : 0) + by;
     if (back < 0 || back > draft.history.value.length) return false;
-    recall.current = { back, own: recall.current.back === 0 ? text : recall.current.own };
-    replace(0, text.length, back === 0 ? recall.current.own : (draft.history.value.at(-back) ?? ""));
+    depth.current = back;
+    draft.recalled.value = back === 0 ? undefined : draft.history.value.at(-back);
+    setCaret(undefined);
     return true;
   }
 
@@ -66,7 +68,6 @@ export function PromptBox({ pane, draft, commands, placeholder, onSend, onEscape
 
   function inText(key: string, { selectionStart: start, selectionEnd: end }: HTMLTextAreaElement): boolean {
     if (key === "Enter" && !isTouch) {
-      recall.current.back = 0;
       onSend();
       return true;
     }
@@ -77,7 +78,6 @@ export function PromptBox({ pane, draft, commands, placeholder, onSend, onEscape
     }
     if (start !== end) return false;
     // In the person's own text the arrows must still move between wrapped lines.
-    const isRecalled = recall.current.back > 0;
     if (key === "ArrowUp" && (start === 0 || isRecalled)) return walkHistory(1);
     if (key === "ArrowDown" && isRecalled) return walkHistory(-1);
     const endsHere = (chip: { end: number }) =>
@@ -123,8 +123,7 @@ export function PromptBox({ pane, draft, commands, placeholder, onSend, onEscape
             aria-activedescendant={active < 0 ? undefined : `suggestion-${active}`}
             placeholder={placeholder}
             onInput={({ currentTarget }) => {
-              draft.change({ text: currentTarget.value });
-              recall.current.back = 0;
+              draft.type(currentTarget.value);
               setCaret(currentTarget.selectionStart);
               setChosen(0);
             }}

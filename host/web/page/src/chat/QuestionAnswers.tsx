@@ -1,4 +1,5 @@
 import type { AnswersProps } from "./Card";
+import { ChoiceText } from "./ChoiceText";
 
 export function QuestionAnswers({ request: { choices, multiple, free_text }, answer }: AnswersProps) {
   const submit = (form: HTMLFormElement) => {
@@ -15,15 +16,15 @@ export function QuestionAnswers({ request: { choices, multiple, free_text }, ans
       }}
     >
       <div class="choices">
-        {choices.map(({ id, label }) =>
+        {choices.map((choice) =>
           multiple ? (
-            <label key={id} class="check">
-              <input type="checkbox" name="choice" value={id} />
-              {label}
+            <label key={choice.id} class="check">
+              <input type="checkbox" name="choice" value={choice.id} />
+              <ChoiceText choice={choice} />
             </label>
           ) : (
-            <button key={id} type="button" onClick={() => answer({ choices: [id] })}>
-              {label}
+            <button key={choice.id} type="button" onClick={() => answer({ choices: [choice.id] })}>
+              <ChoiceText choice={choice} />
             </button>
           ),
         )}

@@ -30,6 +30,7 @@ function content(item: ConversationItem, context: ThreadContext): ComponentChild
         </Fold>
       );
     default:
+      if (/^\/\S+( .*)?$/.test(item.text)) return <code class="command verbatim">{item.text}</code>;
       return item.text.length > 300 ? (
         <Fold title="Notice" detail={item.text.slice(0, 200)}>
           <p class="verbatim">{item.text}</p>

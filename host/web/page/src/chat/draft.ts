@@ -1,61 +1,88 @@
-// The unsent prompt. The daemon keeps it; until the daemon has it, the tab's own storage does.
-import { signal } from "@preact/signals";
+// The unsent prompt. The daemon keeps it for all devices.
+import { computed, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { command } from "../state/actions";
 import { attempt, complain } from "../state/toasts";
-import { api, call, coalesce, epoch, hostOf } from "../uhp/link";
-
-interface Content {
-  text: string;
-  images: string[];
-}
+import { Refusal, call, coalesce, epoch, hostOf, listen } from "../uhp/link";
+import { kept } from "./kept";
+import { type Content, outboxOf } from "./outbox";
+import { upload } from "./upload";
 
 const SAVE_AFTER_MS = 400;
-const MAX_PICTURE_MIB = 10;
+const EMPTY: Content = { text: "", images: [] };
 
-async function upload(file: File): Promise<string> {
-  if (file.size > MAX_PICTURE_MIB << 20)
-    throw new Error(`${file.name}: a picture may have ${MAX_PICTURE_MIB} MiB at most.`);
-  const response = await fetch(api("pictures"), { method: "POST", body: file });
-  if (!response.ok) throw new Error(`${file.name}: ${await response.text()}`);
-  return ((await response.json()) as { path: string }).path;
+/** Loses no word of either. */
+function joined(first: Content, second: Content): Content {
+  const text = second.text.includes(first.text)
+    ? second.text
+    : [first.text, second.text].filter(Boolean).join("\n");
+  return { text, images: [...new Set([...first.images, ...second.images])] };
 }
 
 function draftOf(pane: string) {
-  const key = `unsaved-${pane}`;
-  const unsaved = () => sessionStorage.getItem(key);
-  const content = signal<Content>(JSON.parse(unsaved() ?? '{"text":"","images":[]}'));
+  /** `base` is what the daemon had when the typing began. */
+  const unsaved = kept<Content & { base: string }>(`unsaved-${pane}`);
+  const content = signal<Content>(unsaved.get() ?? EMPTY);
+  let base = unsaved.get()?.base ?? "";
   /** Oldest first. */
   const history = signal<string[]>([]);
+  /** An earlier prompt that the box shows in place of the draft. */
+  const recalled = signal<string>();
+  /** The draft, while an earlier prompt is being edited in its place. */
+  const keptAside = kept<string>(`aside-${pane}`);
+  const aside = signal(keptAside.get() ?? "");
   const uploads = signal(0);
-  const sending = signal(0);
+  const outbox = outboxOf(pane, (refused) => change(joined(refused, content.value)));
   let timer: number | undefined;
-  let lastSend: Promise<unknown> = Promise.resolve();
 
   const save = coalesce(async () => {
-    const stored = unsaved();
-    if (stored === null) return;
-    // After a failure it stays in the tab's storage, and goes with the next change or connection.
-    const saved = await call("conversation.set_draft", { pane, ...(JSON.parse(stored) as Content) }).catch(
-      () => {},
-    );
-    if (saved && unsaved() === stored) sessionStorage.removeItem(key);
+    const saving = content.value;
+    if (!unsaved.get()) return;
+    try {
+      await call("conversation.set_draft", { pane, text: saving.text, images: saving.images, base });
+      base = saving.text;
+      unsaved.set(content.value === saving ? undefined : { ...content.value, base });
+    } catch (error) {
+      // After any other failure it goes with the next change or connection.
+      if (!(error instanceof Refusal && error.code === "conflict")) return;
+      const theirs = await call("conversation.draft", { pane }).catch(() => {});
+      if (!theirs) return;
+      base = theirs.text;
+      change(joined(theirs, content.value));
+    }
   });
 
   function change(changes: Partial<Content>): void {
     content.value = { ...content.value, ...changes };
-    sessionStorage.setItem(key, JSON.stringify(content.value));
+    unsaved.set({ ...content.value, base });
     clearTimeout(timer);
     timer = window.setTimeout(save, SAVE_AFTER_MS);
   }
 
-  async function load(): Promise<void> {
-    const before = content.value;
+  const load = coalesce(async () => {
+    const [before, wasSaved] = [content.value, !unsaved.get()];
     const stored = await call("conversation.draft", { pane }).catch(() => {});
     if (!stored) return;
     history.value = stored.history;
-    if (unsaved() !== null) save();
-    else if (content.value === before) content.value = { text: stored.text, images: stored.images };
+    if (!wasSaved) return save();
+    if (content.value !== before) return;
+    base = stored.text;
+    content.value = { text: stored.text, images: stored.images };
+  });
+
+  function setAside(text: string): void {
+    aside.value = text;
+    keptAside.set(text || undefined);
+  }
+
+  function bringBack(): void {
+    change(joined({ text: aside.value, images: [] }, content.value));
+    setAside("");
+  }
+
+  function type(text: string): void {
+    if (recalled.value !== undefined) setAside(joined({ text: aside.value, images: [] }, content.value).text);
+    recalled.value = undefined;
+    change({ text });
   }
 
   async function attach(files: Iterable<File>): Promise<void> {
@@ -68,28 +95,36 @@ function draftOf(pane: string) {
     }
   }
 
+  const shown = computed(() =>
+    recalled.value === undefined ? content.value : { text: recalled.value, images: [] },
+  );
+
   /** Empties the box at once. A prompt that is refused comes back, ahead of what was typed since. */
-  async function send(): Promise<void> {
-    const { text, images } = content.value;
+  function send(): void {
+    const { text, images } = shown.value;
     if (uploads.value > 0 || (text.trim() === "" && images.length === 0)) return;
-    change({ text: "", images: [] });
-    sending.value += 1;
-    // One after the other, so that they keep their order.
-    const taken = await (lastSend = lastSend.then(() =>
-      command(pane, { type: "prompt", text: text.trimEnd(), images }),
-    ));
-    sending.value -= 1;
-    const since = content.value;
-    if (!taken)
-      return change({
-        text: [text, since.text].filter(Boolean).join("\n"),
-        images: [...images, ...since.images],
-      });
-    if (text.trim())
-      history.value = [...history.value.filter((earlier) => earlier !== text.trimEnd()), text.trimEnd()];
+    outbox.post({ text, images });
+    if (recalled.value === undefined) change(EMPTY);
+    recalled.value = undefined;
+    if (aside.value) bringBack();
   }
 
-  return { content, history, uploads, sending, change, load, attach, send };
+  const sending = outbox.letters;
+  return {
+    content,
+    shown,
+    history,
+    recalled,
+    aside,
+    uploads,
+    sending,
+    change,
+    type,
+    bringBack,
+    load,
+    attach,
+    send,
+  };
 }
 
 export type Draft = ReturnType<typeof draftOf>;
@@ -100,6 +135,11 @@ const drafts = new Map<string, Draft>();
 export function useDraft(pane: string): Draft {
   const draft = useMemo(() => drafts.get(pane) ?? draftOf(pane), [pane]);
   drafts.set(pane, draft);
-  useEffect(() => void draft.load(), [draft, epoch.value]);
+  useEffect(() => {
+    draft.load();
+    return listen(
+      ({ event, data }) => event === "conversation.draft_changed" && data.pane === pane && draft.load(),
+    );
+  }, [draft, epoch.value]);
   return draft;
 }

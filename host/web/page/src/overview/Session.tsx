@@ -12,7 +12,9 @@ export function Session({ session }: { session: PastSession }) {
   const resume = async () => {
     setBusy(true);
     const origin = { cwd: session.cwd ?? place.value.cwd };
-    await attempt(spawn({ agent: session.agent, continues: { session: session.id }, origin }));
+    await attempt(
+      spawn({ agent: session.agent, profile: session.profile, continues: { session: session.id }, origin }),
+    );
     setBusy(false);
   };
   return (
@@ -21,7 +23,9 @@ export function Session({ session }: { session: PastSession }) {
       <span class="lines">
         <span class="clip">{session.title ?? session.id}</span>
         <small class="clip">
-          {moment(session.updated_ms)} · {shortPath(session.cwd ?? "")}
+          {[moment(session.updated_ms), session.profile, shortPath(session.cwd ?? "")]
+            .filter(Boolean)
+            .join(" · ")}
         </small>
       </span>
       <button disabled={busy} onClick={resume}>

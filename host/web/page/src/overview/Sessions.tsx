@@ -1,22 +1,22 @@
 import { useState } from "preact/hooks";
-import { panes } from "../state/hive";
-import { call } from "../uhp/link";
-import type { PastSession } from "../uhp/types";
+import { call, panesHere } from "../uhp/link";
 import { useRead } from "../uhp/useRead";
 import { Session } from "./Session";
 
-const SESSIONS_SEARCHED = 500;
-
-const SESSIONS_SHOWN = 8;
+const FIRST_SHOWN = 8;
+const FURTHER_SHOWN = 50;
 
 export function Sessions() {
   const [query, setQuery] = useState("");
-  const { value } = useRead(() => call("history.list", { limit: SESSIONS_SEARCHED }), [panes.value?.length]);
+  const [shown, setShown] = useState(FIRST_SHOWN);
+  const running = panesHere.value?.panes.filter((pane) => pane.session && pane.status).length ?? 0;
+  // Those that are open are listed too, and left out here.
+  const { value } = useRead(
+    () => call("history.list", { query, limit: shown + running }),
+    [query, shown, running],
+  );
   const closed = value?.sessions.filter((session) => session.can_resume && !session.pane) ?? [];
-  if (closed.length === 0) return null;
-  const matches = ({ agent, title, cwd, id }: PastSession) =>
-    [agent, title, cwd, id].join(" ").toLowerCase().includes(query.trim().toLowerCase());
-  const shown = closed.filter(matches).slice(0, SESSIONS_SHOWN);
+  if (closed.length === 0 && !value?.more && query === "" && shown === FIRST_SHOWN) return null;
   return (
     <section aria-label="Earlier sessions">
       <header>
@@ -25,15 +25,19 @@ export function Sessions() {
           type="search"
           placeholder="Search"
           aria-label="Search sessions"
-          onInput={(event) => setQuery(event.currentTarget.value)}
+          onInput={({ currentTarget }) => {
+            setQuery(currentTarget.value);
+            setShown(FURTHER_SHOWN);
+          }}
         />
       </header>
       <ul class="list">
-        {shown.map((session) => (
+        {closed.map((session) => (
           <Session key={`${session.agent} ${session.id}`} session={session} />
         ))}
-        {shown.length === 0 && <li class="row muted">No session matches.</li>}
+        {closed.length === 0 && <li class="row muted">No session matches.</li>}
       </ul>
+      {value?.more && <button onClick={() => setShown(shown + FURTHER_SHOWN)}>Show more</button>}
     </section>
   );
 }

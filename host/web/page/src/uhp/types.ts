@@ -1,5 +1,5 @@
 // Generated from the types of host/protocol and host/web by `cargo xtask web`.
-// Schema: a13fdbde0839c85a90f9ad657d319f3db87a4240c35fea4364bd00c79da8b415
+// Schema: b202e1eaa8bbfa78f2a6bcb6712eab7230b8b03d26f9870eba763cc74cfe07fd
 
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -65,6 +65,7 @@ export type ConversationCommand =
       type: "prompt";
       text: string;
       images?: string[];
+      key?: string | null;
     }
   | {
       type: "stop";
@@ -356,6 +357,12 @@ export type Event =
       data: {
         pane: PaneId;
         cursor: string;
+      };
+    }
+  | {
+      event: "conversation.draft_changed";
+      data: {
+        pane: PaneId;
       };
     }
   | {
@@ -1408,6 +1415,7 @@ export interface ConversationSetDraft {
   pane: PaneRef;
   text: string;
   images?: string[];
+  base?: string | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1612,6 +1620,7 @@ export interface NotesSent {
 export interface HistoryList {
   agent?: string | null;
   cwd?: string | null;
+  query?: string | null;
   limit?: number | null;
   env?: {
     [k: string]: string;
@@ -1632,6 +1641,7 @@ export interface PastSessions {
  */
 export interface PastSession {
   agent: string;
+  profile: string | null;
   id: string;
   cwd: string | null;
   title: string | null;
@@ -2314,6 +2324,16 @@ export interface AgentStatusChange {
 export interface ApprovalChoice {
   id: string;
   label: string;
+  description: string | null;
+}
+/**
+ * This interface was referenced by `Methods`'s JSON-Schema
+ * via the `definition` "ApprovalPart".
+ */
+export interface ApprovalPart {
+  text: string;
+  choices: ApprovalChoice[];
+  multiple: boolean;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -2329,6 +2349,7 @@ export interface ApprovalRequest {
   input: unknown;
   choices: ApprovalChoice[];
   multiple: boolean;
+  parts: ApprovalPart[];
   free_text: boolean;
   answerable: boolean;
   always: ApprovalCover | null;
