@@ -94,7 +94,10 @@ fn a_question_takes_a_choice_and_through_a_hook_words() {
     for (hive, takes_words) in [(hooked(), true), (Hive::new(), false)] {
         let hive = started(hive);
         let question = ask(&hive, "a", "ask: Which one?");
-        assert_eq!(question["choices"], json!([{"id": "1", "label": "Yes", "description": null}, {"id": "2", "label": "No", "description": null}]));
+        assert_eq!(
+            question["choices"],
+            json!([{"id": "1", "label": "Yes", "description": null}, {"id": "2", "label": "No", "description": null}])
+        );
         assert_eq!((&question["kind"], &question["free_text"]), (&json!("question"), &json!(takes_words)));
         for wrong in [&["allow"][..], &["--choice", "3"]] {
             let why = hive.refused(&[&["ctl", "approve", id(&question)], wrong].concat(), "BAD_REQUEST");

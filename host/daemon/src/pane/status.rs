@@ -44,7 +44,11 @@ impl PaneState {
     /// Its agent exited with an error before any turn.
     pub fn failed_to_start(&self) -> bool {
         let has_failed = self.exit.and_then(|exit| exit.code).is_some_and(|code| code != 0);
-        let has_worked = self.resident.as_ref().is_none_or(|resident| resident.verdict().turns_started > 0);
+        let has_worked = match &self.resident {
+            Some(resident) => resident.verdict().turns_started > 0,
+            // It went before it was recognised, or under an earlier daemon.
+            None => self.memory.is_some() || self.revival.is_some(),
+        };
         has_failed && self.record.agent.is_some() && !has_worked
     }
 }
