@@ -18,6 +18,8 @@ pub struct Settings {
     pub lifting: Vec<Setting>,
     /// Those under which the agent takes no hooks from a launch.
     pub without_hooks: Vec<Setting>,
+    /// Hooks that can send the model back to work after its reply.
+    pub prolonging: Vec<Setting>,
     /// Where keys are bound.
     pub keys_from: Vec<String>,
     /// The name there of the action that sends a prompt.
@@ -35,6 +37,7 @@ blocks! {
         "denying"? TEXTS, "Settings that take tools away.";
         "lifting"? TEXTS, "Settings that lift its permission prompts.";
         "withoutHooks"? TEXTS, "Settings under which it takes no hooks from a launch.";
+        "prolonging"? TEXTS, "Hooks that can send the model back to work, where its journal would not tell in time.";
         "keysFrom"? TEXTS, "The files in which its keys are bound.";
         "submit"? Text, "The name there of the action that sends a prompt.";
     }
@@ -50,6 +53,7 @@ impl Settings {
             denying: settings("denying"),
             lifting: settings("lifting"),
             without_hooks: settings("withoutHooks"),
+            prolonging: settings("prolonging"),
             keys_from: fields.list("keysFrom", Item::label),
             submit: fields.read("submit", Item::label),
         })

@@ -1,6 +1,6 @@
 //! Claude Code's hooks. None fires on Escape, a denial or an approval, so other evidence tells of those.
 
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Outcome, Result, Sink, WaitKind, jsonl, one_line};
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, jsonl, one_line};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -53,11 +53,9 @@ impl Hooks for Claude {
                 sink.turn_started(&payload.prompt_id);
                 Moment::Prompt
             }
-            "Stop" => {
-                sink.turn_ended(Outcome::Finished, None);
-                // The model is told that what a stop hook says is no message of the user's, so prompts are typed.
-                Moment::Other
-            }
+            // It ends no turn, since the user's own stop hooks run beside it and may carry the turn on. And the
+            // model is told that what a stop hook says is no message of the user's, so prompts are typed.
+            "Stop" => Moment::Other,
             "StopFailure" => {
                 let words = payload.last_assistant_message.as_deref();
                 sink.turn_failed(

@@ -1,15 +1,16 @@
 //! Maps journal records to events.
 
 use hive_sdk::{
-    Failure, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, Tokens, is_news, jsonl,
+    Failure, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, is_news, jsonl,
     keep_latest, one_line, rfc3339, tagged,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    branch::Branch,
     fork::Fork,
     limits::WILL_CONTINUE,
-    record::{Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, blocks, text_of},
+    record::{Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, Usage, as_typed, blocks, text_of},
     store,
 };
 
@@ -25,6 +26,7 @@ pub struct Claude {
     model: String,
     named_by_user: bool,
     fork: Fork,
+    branch: Branch,
     in_turn: bool,
     reply: Reply,
     questions: Vec<String>,
@@ -44,6 +46,8 @@ struct Reply {
     opening: String,
     /// It ends the turn, once all of its blocks are in.
     closes_turn: bool,
+    /// A stop hook may yet send the model back to work, and a later record tells.
+    may_go_on: bool,
     at: Option<Millis>,
 }
 
@@ -58,6 +62,10 @@ impl Journal for Claude {
             return Ok(());
         }
         let record: Record = jsonl::parse(line)?;
+        if let Some(abandoned) = self.branch.grow(&record) {
+            sink.inherited(self.fork.copying);
+            sink.rewind(&abandoned);
+        }
         match (&*record.kind, &*record.subtype) {
             // Older releases put sub-agents into their parent's journal.
             ("user" | "assistant", _)
@@ -115,7 +123,9 @@ impl Journal for Claude {
     }
 
     fn flush(&mut self, _: &Source, sink: &mut dyn Sink) {
-        self.close_reply(sink);
+        if !self.reply.may_go_on {
+            self.close_reply(sink);
+        }
     }
 }
 
@@ -149,7 +159,13 @@ impl Claude {
 
     fn user(&mut self, record: &Record, sink: &mut dyn Sink) -> Result<()> {
         let blocks = blocks(record.message()?.content)?;
-        self.close_reply(sink);
+        let text = text_of(&blocks);
+        let speech = record.speech(&text);
+        match speech {
+            Speech::Feedback => self.reply.closes_turn = false,
+            Speech::Interruption | Speech::Injected if self.reply.may_go_on => {}
+            _ => self.close_reply(sink),
+        }
         self.enter(record, sink);
 
         let mut results = blocks.iter().filter(|block| &*block.kind == "tool_result").peekable();
@@ -157,12 +173,12 @@ impl Claude {
             results.for_each(|result| self.tool_result(result, record, sink));
             return Ok(());
         }
-        let text = text_of(&blocks);
         let id = record.uuid.filled().unwrap_or(&record.prompt_id);
-        match record.speech(&text) {
+        match speech {
             Speech::Prompt => {
                 self.start_turn(id, sink);
-                sink.message(id, Role::User, &text);
+                self.branch.note_prompt(id);
+                sink.message(id, Role::User, &as_typed(text));
             }
             Speech::Notification => {
                 self.start_turn(id, sink);
@@ -174,6 +190,7 @@ impl Claude {
                 sink.message(id, Role::Notice, &text);
             }
             Speech::Interruption => self.end_turn(Outcome::Interrupted, sink),
+            Speech::Feedback => sink.message(id, Role::Notice, &text),
             Speech::Injected => {}
         }
         Ok(())
@@ -189,9 +206,9 @@ impl Claude {
             let text = text_of(&blocks(attachment.prompt)?);
             self.enter(record, sink);
             match record.speech(&text) {
-                Speech::Prompt => sink.message(&record.uuid, Role::User, &text),
+                Speech::Prompt => sink.message(&record.uuid, Role::User, &as_typed(text)),
                 Speech::Notification => self.notification(&record.uuid, &text, sink),
-                Speech::Continuation | Speech::Interruption | Speech::Injected => {}
+                Speech::Continuation | Speech::Interruption | Speech::Feedback | Speech::Injected => {}
             }
         }
         Ok(())
@@ -207,7 +224,9 @@ impl Claude {
         let id = message.id.filled().unwrap_or(&record.uuid);
         let first_block = id != self.reply.id;
         if first_block {
-            self.close_reply(sink);
+            if !self.reply.may_go_on {
+                self.close_reply(sink);
+            }
             self.reply = Reply { id: id.to_owned(), ..Reply::default() };
         }
         self.enter(record, sink);
@@ -250,9 +269,8 @@ impl Claude {
                 self.tool_use(block, sink);
             }
         }
-        // One-shot runs and sub-agents write no `turn_duration`, so the reply itself ends the turn.
         if self.reply.texts > 0 && matches!(&*message.stop_reason, "end_turn" | "stop_sequence" | "refusal") {
-            self.reply.closes_turn = true;
+            (self.reply.closes_turn, self.reply.may_go_on) = (true, record.awaits_end_of_turn());
             self.reply.at = rfc3339(&record.timestamp);
         }
         Ok(())
@@ -348,13 +366,13 @@ impl Reply {
 /// Each block repeats its response's usage, so the response's id is the key.
 fn usage(message: &Message, record: &Record, sink: &mut dyn Sink) {
     let Some(usage) = &message.usage else { return };
-    let tokens = Tokens {
-        input: usage.input_tokens.unwrap_or(0),
-        cached: usage.cache_read_input_tokens.unwrap_or(0),
-        cache_write: usage.cache_creation_input_tokens.unwrap_or(0),
-        output: usage.output_tokens,
+    let mut count = |request: &str, usage: &Usage| {
+        sink.usage(request, usage.model.as_deref().or(message.model.filled()), usage.tokens(), None);
+        usage.cached_for_an_hour().into_iter().for_each(|tokens| sink.cached_for_an_hour(request, tokens));
     };
-    sink.usage(message.id.filled().unwrap_or(&record.uuid), message.model.filled(), tokens, None);
+    let response = message.id.filled().unwrap_or(&record.uuid);
+    count(response, usage);
+    usage.extras().enumerate().for_each(|(index, extra)| count(&format!("{response}:{index}"), extra));
 }
 
 fn remember(ids: &mut Vec<String>, id: &str) {

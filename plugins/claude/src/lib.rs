@@ -1,6 +1,7 @@
 //! The provider of Claude Code. It reads pid files and journals, never settings, keys or credentials.
 
 mod binding;
+mod branch;
 mod fork;
 mod hooks;
 mod journal;

@@ -1,10 +1,11 @@
 //! The parts of a journal record that matter, borrowed from its line.
 
 use hive_sdk::{
-    Cause, Failure, Question, Result, Spelling,
+    Cause, Failure, Question, Result, Spelling, Tokens, by_release,
     jsonl::{self, Raw, Text},
+    tagged,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 pub const EDITS: Spelling = Spelling {
     path: &["file_path", "notebook_path"],
@@ -22,7 +23,13 @@ pub struct Record<'a> {
     pub subtype: Text<'a>,
     pub operation: Text<'a>,
     pub uuid: Text<'a>,
+    /// Missing in a record that is no part of the tree, and `null` at its root.
+    #[serde(deserialize_with = "present")]
+    parent_uuid: Option<Text<'a>>,
     pub timestamp: Text<'a>,
+    entrypoint: Text<'a>,
+    origin: Option<&'a Raw>,
+    row_source: Text<'a>,
     pub cwd: Text<'a>,
     pub version: Text<'a>,
     pub session_id: Text<'a>,
@@ -56,6 +63,10 @@ pub struct Record<'a> {
     pub tool_use_result: Option<&'a Raw>,
 }
 
+fn present<'de: 'a, 'a, D: Deserializer<'de>>(field: D) -> Result<Option<Text<'a>>, D::Error> {
+    Text::deserialize(field).map(Some)
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Origin<'a> {
@@ -81,10 +92,42 @@ struct Limit {
 
 #[derive(Deserialize)]
 pub struct Usage {
-    pub input_tokens: Option<u64>,
-    pub cache_read_input_tokens: Option<u64>,
-    pub cache_creation_input_tokens: Option<u64>,
-    pub output_tokens: u64,
+    input_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    output_tokens: u64,
+    cache_creation: Option<Lifetimes>,
+    /// The requests that the service made for this one response. The fields below are theirs.
+    iterations: Option<Vec<Usage>>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    pub model: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Lifetimes {
+    ephemeral_1h_input_tokens: Option<u64>,
+}
+
+impl Usage {
+    pub fn tokens(&self) -> Tokens {
+        Tokens {
+            input: self.input_tokens.unwrap_or(0),
+            cached: self.cache_read_input_tokens.unwrap_or(0),
+            cache_write: self.cache_creation_input_tokens.unwrap_or(0),
+            output: self.output_tokens,
+        }
+    }
+
+    pub fn cached_for_an_hour(&self) -> Option<u64> {
+        self.cache_creation.as_ref()?.ephemeral_1h_input_tokens.filter(|tokens| *tokens > 0)
+    }
+
+    /// The iterations that its own figures leave out.
+    pub fn extras(&self) -> impl Iterator<Item = &Usage> {
+        let is_extra = |it: &&Usage| matches!(it.kind.as_deref(), Some("advisor_message" | "compaction"));
+        self.iterations.iter().flatten().filter(is_extra)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -140,12 +183,30 @@ pub enum Speech {
     Notification,
     /// What Claude Code tells the model when a usage limit has reset.
     Continuation,
+    /// What a user's stop hook tells the model, which then goes on.
+    Feedback,
     Injected,
 }
 
 impl<'a> Record<'a> {
     pub fn message(&self) -> Result<Message<'a>> {
         jsonl::parse(self.message.ok_or("it has no message")?.get())
+    }
+
+    pub fn parent(&self) -> Option<&str> {
+        self.parent_uuid.as_ref()?.filled()
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.parent_uuid.as_ref().is_some_and(|parent| parent.is_empty())
+    }
+
+    /// Whether a later record will say that its turn is over. One-shot runs and sub-agents write none, and older
+    /// releases only for long turns.
+    pub fn awaits_end_of_turn(&self) -> bool {
+        &*self.entrypoint == "cli"
+            && !self.is_sidechain
+            && *by_release(&self.version, &[([0, 0, 0], false), ([2, 1, 263], true)])
     }
 
     /// The session that it was copied from, where it says so itself.
@@ -162,7 +223,8 @@ impl<'a> Record<'a> {
     /// What was typed, if this is a prompt.
     pub fn prompt(&self) -> Option<String> {
         let message = (&*self.kind == "user").then(|| self.message().ok())??;
-        Some(text_of(&blocks(message.content).ok()?)).filter(|text| self.speech(text) == Speech::Prompt)
+        let text = text_of(&blocks(message.content).ok()?);
+        (self.speech(&text) == Speech::Prompt).then(|| as_typed(text))
     }
 
     /// For the record of an API error, whose words are `text`.
@@ -181,7 +243,10 @@ impl<'a> Record<'a> {
         const LOCAL: [&str; 4] = ["<command-", "<local-command-", "<bash-", "<system-reminder>"];
         match &*self.prompt_source {
             _ if &*self.turn_origin == "auto_continuation" => Speech::Continuation,
+            _ if self.is_meta && text.starts_with("Stop hook feedback:") => Speech::Feedback,
             _ if self.is_meta || self.is_compact_summary => Speech::Injected,
+            _ if is_command(text) && self.reaches_model(text) => Speech::Prompt,
+            _ if is_command(text) => Speech::Injected,
             "typed" | "queued" | "sdk" => Speech::Prompt,
             _ if text.starts_with("[Request interrupted by user") => Speech::Interruption,
             _ if text.starts_with("<task-notification>") => Speech::Notification,
@@ -190,6 +255,23 @@ impl<'a> Record<'a> {
             _ => Speech::Prompt,
         }
     }
+
+    /// Older releases name no origin. There, only the order of a command's tags tells.
+    fn reaches_model(&self, command: &str) -> bool {
+        &*self.row_source != "local" && (self.origin.is_some() || command.starts_with("<command-message>"))
+    }
+}
+
+fn is_command(text: &str) -> bool {
+    text.starts_with("<command-") && tagged(text, "command-name").is_some()
+}
+
+/// A slash command or a skill is stored as tags.
+pub fn as_typed(prompt: String) -> String {
+    let Some(name) = tagged(&prompt, "command-name").filter(|_| is_command(&prompt)) else { return prompt };
+    let arguments = prompt.split_once("<command-args>").and_then(|(_, it)| it.rsplit_once("</command-args>"));
+    let typed = format!("/{} {}", name.trim_start_matches('/'), arguments.map_or("", |(it, _)| it));
+    typed.trim_end().to_owned()
 }
 
 impl ToolInput<'_> {

@@ -12,7 +12,7 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
     let Some(journal) = journal(files, plain_id(session)?, hint)? else { return Ok(Vec::new()) };
     let mut sources = vec![Source::lines(session, journal.place.clone())];
     if let (None, Some(folder)) = (parent_of(&journal.place), journal.place.path.strip_suffix(".jsonl")) {
-        for child in files.follow(ROOT, &format!("{folder}/subagents/agent-*.jsonl"))? {
+        for child in files.follow(ROOT, &format!("{folder}/subagents/**/agent-*.jsonl"))? {
             let subagent = Some(id_of(&child.place).to_owned());
             sources.push(Source { subagent, ..Source::lines(session, child.place) });
         }
@@ -27,7 +27,7 @@ fn journal(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Optio
     let mut found = files.list_or_watch(ROOT, &format!("projects/*/{session}.jsonl"))?;
     // Sessions have UUIDs. Sub-agents do not.
     if found.is_empty() && session.matches('-').count() != 4 {
-        found = files.list(ROOT, &format!("projects/*/*/subagents/agent-{session}.jsonl"))?;
+        found = files.list(ROOT, &format!("projects/*/*/subagents/**/agent-{session}.jsonl"))?;
     }
     Ok(found.into_iter().max_by_key(|entry| entry.modified))
 }
@@ -43,7 +43,7 @@ fn parent_of(place: &Place) -> Option<&str> {
 impl History for Claude {
     fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
         let mut journals = files.list(ROOT, "projects/*/*.jsonl")?;
-        journals.extend(files.list(ROOT, "projects/*/*/subagents/agent-*.jsonl")?);
+        journals.extend(files.list(ROOT, "projects/*/*/subagents/**/agent-*.jsonl")?);
         Ok(journals.into_iter().map(Stored::from).collect())
     }
 

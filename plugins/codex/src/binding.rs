@@ -5,9 +5,9 @@
 
 use hive_sdk::{Agent, Binding, Bond, Entry, Files, Process, Result, Sink, jsonl};
 
-use crate::{Codex, ROOT, record::Record, store};
+use crate::store::{self, LOCKS};
+use crate::{Codex, ROOT, name::session_of, record::Record};
 
-const LOCKS: &str = "thread-writer-locks/";
 const TAIL: u32 = 64 << 10;
 
 impl Binding for Codex {
@@ -46,7 +46,7 @@ fn is_daemon(process: &Process) -> bool {
 fn by_lock(files: &dyn Files, locks: &[Entry], rollouts: &[Entry]) -> Result<Option<Bond>> {
     for (index, lock) in locks.iter().enumerate().rev() {
         let session = lock.place.stem();
-        let header = match rollouts.iter().find(|rollout| store::id_of(&rollout.place) == session) {
+        let header = match rollouts.iter().find(|rollout| session_of(&rollout.place) == session) {
             Some(rollout) => store::header(files, &rollout.place)?,
             None => None,
         };
@@ -94,7 +94,7 @@ fn by_rollout(files: &dyn Files, rollouts: Vec<Entry>) -> Result<Option<Bond>> {
         }
     }
     Ok(roots.iter().max_by_key(|rollout| rollout.modified).map(|latest| {
-        let session = store::id_of(&latest.place).to_owned();
+        let session = session_of(&latest.place).to_owned();
         match roots.len() {
             1 => Bond::Exact { session, evidence: format!("the open rollout {}", latest.place.path) },
             count => Bond::Guess { session, evidence: format!("the last written of {count} open rollouts") },

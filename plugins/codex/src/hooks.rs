@@ -1,6 +1,6 @@
 //! Codex's hooks. Its questions take no answer from a hook, so the journal tells of those.
 
-use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Outcome, Result, Sink, WaitKind, one_line};
+use hive_sdk::{Answer, Heard, Hook, Hooks, Moment, Result, Sink, WaitKind, one_line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -42,10 +42,8 @@ impl Hooks for Codex {
                 sink.turn_started(&turn_id);
                 Moment::Prompt
             }
-            "Stop" => {
-                sink.turn_ended(Outcome::Finished, None);
-                Moment::Stopping
-            }
+            // The journal tells of the end, since the user's own stop hooks may carry the turn on.
+            "Stop" => Moment::Stopping,
             _ => return Ok(Heard::default()),
         };
         Ok(Heard { session: session_id.filter(|_| agent_id.is_none()), moment })

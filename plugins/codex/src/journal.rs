@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     limits::{self, Limits},
+    name,
     record::{Arguments, EDITS, Header, Item, Payload, Record, command_line, error_text, text_of},
     store,
     usage::Meter,
@@ -48,9 +49,10 @@ impl Journal for Codex {
     fn record(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
         let record: Record = jsonl::parse(line)?;
         self.position += 1;
-        // The note of an inherited source is the ordinal at which the fork left it.
-        let wanted = self.first_own..source.note.parse().unwrap_or(u64::MAX);
-        if record.ordinal.is_some_and(|ordinal| !wanted.contains(&ordinal)) {
+        let left_at = source.note.parse().unwrap_or(u64::MAX);
+        let is_left_behind = record.ordinal.is_some_and(|ordinal| ordinal >= left_at);
+        let is_parents = record.ordinal.is_some_and(|ordinal| ordinal < self.first_own);
+        if is_parents || (is_left_behind && (source.inherited || !record.bears_on_usage())) {
             return Ok(());
         }
         let at = rfc3339(&record.timestamp);
@@ -96,7 +98,7 @@ impl Journal for Codex {
 impl Codex {
     fn id(&self, own: &str, source: &Source) -> String {
         if own.is_empty() {
-            format!("{}:{}", store::id_of(&source.place), self.position)
+            format!("{}:{}", name::rollout_id(&source.place), self.position)
         } else {
             own.to_owned()
         }
@@ -104,13 +106,14 @@ impl Codex {
 
     fn header(&mut self, header: &Header, at: Option<Millis>, source: &Source, sink: &mut dyn Sink) {
         if std::mem::replace(&mut self.header_seen, true) {
-            self.copying |= header.id != store::id_of(&source.place);
+            self.copying |= header.id != name::session_of(&source.place);
             return;
         }
-        self.created = store::created(&header.id).or(at);
+        self.created = name::created(&header.id).or(at);
         self.subagent = header.is_subagent();
         self.first_own = header.subagent_history_start_ordinal.unwrap_or(0);
-        self.meter = Meter::new(header.cli_version.as_deref(), header.forked_from_id.is_some());
+        let is_continued = header.forked_from_id.is_some() || header.history_base.is_some();
+        self.meter = Meter::new(header.cli_version.as_deref(), is_continued);
         if source.inherited {
             return;
         }
@@ -124,7 +127,7 @@ impl Codex {
     }
 
     fn predates_session(&self, start: &Payload, at: Option<Millis>) -> bool {
-        match store::created(&start.turn_id) {
+        match name::created(&start.turn_id) {
             Some(turn) => Some(turn) < self.created,
             None => at <= self.created.map(|time| time + COPYING_TIME),
         }

@@ -6,6 +6,7 @@ mod days;
 mod hooks;
 mod journal;
 mod limits;
+mod name;
 mod record;
 mod store;
 mod usage;

@@ -20,6 +20,13 @@ pub struct Record<'a, P = Payload<'a>> {
     pub payload: P,
 }
 
+impl Record<'_> {
+    pub fn bears_on_usage(&self) -> bool {
+        matches!(&*self.kind, "session_meta" | "turn_context" | "token_usage_record")
+            || &*self.payload.kind == "token_count"
+    }
+}
+
 /// The payload of `session_meta`.
 #[derive(Deserialize)]
 pub struct Header {
@@ -33,7 +40,7 @@ pub struct Header {
     source: Option<Box<Raw>>,
 }
 
-/// Where a fork's history is, as it copies none.
+/// Where the history of a fork or of a rewound session is, as neither copies any.
 #[derive(Deserialize)]
 pub struct Base {
     pub thread_id: String,

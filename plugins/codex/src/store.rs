@@ -2,21 +2,21 @@
 
 use std::{cell::RefCell, collections::BTreeMap};
 
-use hive_sdk::{
-    Entry, Files, History, Millis, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id,
-};
+use hive_sdk::{Entry, Files, History, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id};
 use serde::Deserialize;
 
 use crate::{
     Codex, ROOT, days,
+    name::{created, in_order, is_after_rewind, rollout_id, session_of},
     record::{Header, Record, parent_in},
 };
 
 pub const INDEX: &str = "session_index.jsonl";
-const ROLLOUTS: &str = "sessions/*/*/*/rollout-*.jsonl";
-const ARCHIVED: &str = "archived_sessions/rollout-*.jsonl";
+pub const LOCKS: &str = "thread-writer-locks/";
+const EVERY_DAY: &str = "sessions/*/*/*";
+/// The earliest releases kept no folder for each day.
+const EVERYWHERE: [&str; 2] = ["sessions/**", "archived_sessions/**"];
 
-const UUID_LENGTH: usize = 36;
 const MAX_FORK_DEPTH: usize = 16;
 const MAX_INDEX: u32 = 4 << 20;
 /// Up to this size, reading a rollout is cheaper than searching the store for its sub-agents.
@@ -25,18 +25,7 @@ const SMALL_ROLLOUT: u32 = 512 << 10;
 const HEADER_START: u32 = 4 << 10;
 
 pub fn pattern_of(session: &str) -> String {
-    format!("sessions/*/*/*/rollout-*-{session}.jsonl")
-}
-
-/// A rollout is named `rollout-<time>-<id>`, with a time of fixed length.
-pub fn id_of(place: &Place) -> &str {
-    place.stem().get("rollout-0000-00-00T00-00-00-".len()..).unwrap_or_default()
-}
-
-/// The time in a version 7 UUID.
-pub fn created(id: &str) -> Option<Millis> {
-    let timed = id.len() == UUID_LENGTH && id.as_bytes()[14] == b'7';
-    Millis::from_str_radix(&id.get(..13).filter(|_| timed)?.replace('-', ""), 16).ok()
+    format!("{EVERY_DAY}/rollout-*-{session}.jsonl")
 }
 
 pub fn header(files: &dyn Files, place: &Place) -> Result<Option<Header>> {
@@ -45,76 +34,114 @@ pub fn header(files: &dyn Files, place: &Place) -> Result<Option<Header>> {
     Ok(record.map(|record| record.payload))
 }
 
+/// The note of a source is the ordinal at which a fork or a rewind left it.
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
-    plain_id(session)?;
-    let mut own = files.hinted(ROOT, hint, |place| id_of(place) == session)?;
-    if own.is_none() {
-        own = rollout(files, session)?;
-    }
-    if own.is_none() {
-        own = files.follow(ROOT, &pattern_of(session))?.pop();
-    }
-    let Some(own) = own else { return Ok(Vec::new()) };
-    // It is written to when a sub-agent starts and ends.
-    files.watch(ROOT, &own.place.path)?;
-
-    let mut sources = vec![Source::lines(session, own.place.clone())];
-    while sources.len() <= MAX_FORK_DEPTH
+    let own = match files.hinted(ROOT, hint, |place| session_of(place) == session)? {
+        Some(only) if !is_after_rewind(&only.place) => vec![only],
+        Some(_) => search(files, &EVERYWHERE, &format!("-{}*", plain_id(session)?))?,
+        None => follow(files, plain_id(session)?)?,
+    };
+    let Some((latest, earlier)) = own.split_last() else { return Ok(Vec::new()) };
+    let left_at = |place: &Place, ordinal: u64| Source {
+        inherited: session_of(place) != session,
+        note: ordinal.to_string(),
+        ..Source::lines(session, place.clone())
+    };
+    let mut sources = vec![Source::lines(session, latest.place.clone())];
+    while sources.len() < own.len() + MAX_FORK_DEPTH
         && let Some(base) = header(files, &sources[0].place)?.and_then(|header| header.history_base)
         && let Ok(id) = plain_id(&base.thread_id)
-        && let Some(parent) = rollout(files, id)?
-        && sources.iter().all(|source| source.place != parent.place)
+        && let Some(before) = rollout(files, id, earlier)?
+        && sources.iter().all(|source| source.place != before.place)
     {
-        let note = base.end_ordinal_exclusive.to_string();
-        sources.insert(0, Source { inherited: true, note, ..Source::lines(session, parent.place) });
+        sources.insert(0, left_at(&before.place, base.end_ordinal_exclusive));
+    }
+    // A rewind can leave a whole rollout behind, whose tokens were spent all the same.
+    for Entry { place, .. } in earlier {
+        if sources.iter().all(|source| source.place != *place) {
+            sources.insert(0, left_at(place, 0));
+        }
     }
     for place in subagents(files, &own)? {
-        sources.push(Source { subagent: Some(id_of(&place).to_owned()), ..Source::lines(session, place) });
+        sources.push(Source { subagent: Some(session_of(&place).to_owned()), ..Source::lines(session, place) });
     }
     Ok(sources)
 }
 
-fn rollout(files: &dyn Files, session: &str) -> Result<Option<Entry>> {
-    for folder in created(session).and_then(|time| days::folders(&(time..=time))).unwrap_or_default() {
-        if let Some(found) = files.list(ROOT, &format!("{folder}/rollout-*-{session}.jsonl"))?.pop() {
-            return Ok(Some(found));
-        }
+/// The rollouts in these folders whose ids fit `ids`.
+fn search(files: &dyn Files, folders: &[impl AsRef<str>], ids: &str) -> Result<Vec<Entry>> {
+    let mut found = Vec::new();
+    for folder in folders {
+        found.extend(files.list(ROOT, &format!("{}/rollout-*{ids}.jsonl*", folder.as_ref()))?);
     }
-    match files.list(ROOT, &pattern_of(session))?.pop() {
-        None => Ok(files.list(ROOT, &format!("archived_sessions/rollout-*-{session}.jsonl"))?.pop()),
-        found => Ok(found),
-    }
+    Ok(in_order(found))
 }
 
-fn subagents(files: &dyn Files, own: &Entry) -> Result<Vec<Place>> {
-    if own.size <= SMALL_ROLLOUT.into() {
-        let text = String::from_utf8_lossy(&files.read(&own.place, 0, SMALL_ROLLOUT)?).into_owned();
-        if !["\"agent_thread_id\"", "\"new_thread_id\"", "\\\"agent_id\\\""]
-            .iter()
-            .any(|key| text.contains(key))
-        {
-            return Ok(Vec::new());
-        }
+/// The rollouts of a session that may be running, with watches for the next.
+fn follow(files: &dyn Files, session: &str) -> Result<Vec<Entry>> {
+    let first = match rollout(files, session, &[])? {
+        None => files.follow(ROOT, &pattern_of(session))?.pop(),
+        found => found,
+    };
+    let Some(first) = first else { return Ok(Vec::new()) };
+    let (now, rewound) = (hive_sdk::now(), format!("-{session}_*"));
+    let beside = first.place.path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+    // A rewind makes the lock afresh, whatever day it is by then.
+    files.watch(ROOT, &format!("{LOCKS}{session}.lock"))?;
+    for folder in days::folders(&(now..=now)).iter().flatten().chain(&beside) {
+        files.watch(ROOT, &format!("{folder}/rollout-*{rewound}.jsonl"))?;
     }
-    let session = id_of(&own.place);
-    let lifetime = created(session).unwrap_or(0)..=own.modified.saturating_add(60_000);
-    let mut family = vec![session.to_owned()];
-    let mut places = Vec::new();
-    let mut rollouts = Vec::new();
+    let mut since = days::folders(&(first.modified..=now)).unwrap_or(vec![EVERY_DAY.to_owned()]);
+    since.extend(beside);
+    let own = [vec![first], search(files, &since, &rewound)?].concat();
+    // The latest is written to when a sub-agent starts and ends.
+    own.last().map(|latest| files.watch(ROOT, &latest.place.path)).transpose()?;
+    Ok(own)
+}
+
+fn rollout(files: &dyn Files, id: &str, known: &[Entry]) -> Result<Option<Entry>> {
+    let is_it = |entry: &Entry| rollout_id(&entry.place) == id;
+    let mut found = known.iter().find(|it| is_it(it)).cloned();
+    if found.is_none() {
+        let its_days = created(id).and_then(|time| days::folders(&(time..=time))).unwrap_or_default();
+        found = search(files, &its_days, id)?.into_iter().find(is_it);
+    }
+    if found.is_none() {
+        found = search(files, &EVERYWHERE, id)?.into_iter().find(is_it);
+    }
+    Ok(found)
+}
+
+fn may_have_subagents(files: &dyn Files, rollout: &Entry) -> bool {
+    if rollout.size >= SMALL_ROLLOUT.into() {
+        return true;
+    }
+    let bytes = files.read(&rollout.place, 0, SMALL_ROLLOUT).unwrap_or_default();
+    let (text, keys) = (String::from_utf8_lossy(&bytes), ["\"agent_thread_id\"", "\"new_thread_id\"", "\\\"agent_id\\\""]);
+    // A compressed one may be longer than it looks.
+    bytes.len() == SMALL_ROLLOUT as usize || keys.iter().any(|key| text.contains(key))
+}
+
+fn subagents(files: &dyn Files, own: &[Entry]) -> Result<Vec<Place>> {
+    let Some(last) = own.iter().rfind(|it| may_have_subagents(files, it)) else { return Ok(Vec::new()) };
+    let session = session_of(&last.place);
+    let lifetime = created(session).unwrap_or(0)..=last.modified.saturating_add(60_000);
     // A store that is not filed as its ids say is searched whole.
-    let holds_own = |folders: &Vec<String>| folders.iter().any(|it| own.place.path.starts_with(it));
-    for folder in days::folders(&lifetime).filter(holds_own).unwrap_or(vec!["sessions/*/*/*".to_owned()]) {
-        rollouts.extend(files.list(ROOT, &format!("{folder}/rollout-*.jsonl"))?);
-    }
+    let holds_own = |folders: &Vec<String>| folders.iter().any(|it| last.place.path.starts_with(it));
+    let folders = days::folders(&lifetime).filter(holds_own).unwrap_or(vec![EVERY_DAY.to_owned()]);
+    let mut rollouts = search(files, &folders, "-*")?;
     // In name order, a parent comes before its children.
+    rollouts.sort_by(|one, other| one.place.cmp(&other.place));
+    let (mut family, mut places) = (vec![session.to_owned()], Vec::new());
     for Entry { place, .. } in rollouts {
-        if place == own.place || created(id_of(&place)).is_some_and(|time| !lifetime.contains(&time)) {
+        let id = session_of(&place);
+        if id == session || created(id).is_some_and(|time| !lifetime.contains(&time)) {
             continue;
         }
         let start = files.read(&place, 0, HEADER_START).unwrap_or_default();
         let start = jsonl::lines(&start).next().unwrap_or_default();
         if parent_in(&start).is_some_and(|parent| family.iter().any(|id| id == parent)) {
-            family.push(id_of(&place).to_owned());
+            family.push(id.to_owned());
             places.push(place);
         }
     }
@@ -145,16 +172,25 @@ pub fn title(files: &dyn Files, session: &str) -> Option<String> {
 }
 
 impl History for Codex {
+    /// A session's key is its latest rollout.
     fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
-        let mut rollouts = files.list(ROOT, ROLLOUTS)?;
-        rollouts.extend(files.list(ROOT, ARCHIVED)?);
-        Ok(rollouts.into_iter().filter(|entry| entry.size > 0).map(Stored::from).collect())
+        let mut found = Vec::new();
+        for folder in EVERYWHERE {
+            found.extend(files.list(ROOT, &format!("{folder}/rollout-*"))?.into_iter().filter(|it| it.size > 0));
+        }
+        let (rollouts, others): (Vec<_>, _) = found.into_iter().partition(|it| is_rollout(&it.place));
+        let rollouts = in_order(rollouts);
+        let sessions = rollouts.chunk_by(|one, other| session_of(&one.place) == session_of(&other.place));
+        Ok(sessions.filter_map(|own| own.last().cloned()).chain(others).map(Stored::from).collect())
     }
 
     /// A rollout in an unknown format is listed by its name, so that showing it can say what is wrong.
     fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
         let place = Place::new(ROOT, key);
-        let Ok(id) = plain_id(id_of(&place)) else { return Ok(None) };
+        if !is_rollout(&place) {
+            return Err("its name is not that of a rollout in JSON lines".into());
+        }
+        let id = session_of(&place);
         let header = header(files, &place)?;
         Ok(Some(Summary {
             id: id.to_owned(),
@@ -163,4 +199,8 @@ impl History for Codex {
             cwd: header.and_then(|header| header.cwd),
         }))
     }
+}
+
+fn is_rollout(place: &Place) -> bool {
+    !place.path.ends_with(".json") && plain_id(session_of(place)).is_ok()
 }

@@ -13,9 +13,9 @@ use hive_sdk::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ROOT,
     record::{Data, Details, EDITS, Record},
     store,
+    usage::Meter,
 };
 
 const UUID_LENGTH: usize = 36;
@@ -26,6 +26,7 @@ pub struct Copilot {
     /// When the session began, for as long as older records follow: those are a fork's copies.
     copies_before: Option<Millis>,
     titled: bool,
+    meter: Meter,
     main: Thread,
     /// The sub-agents that still run.
     subagents: BTreeMap<String, Thread>,
@@ -42,9 +43,8 @@ struct Thread {
 }
 
 impl Journal for Copilot {
-    fn sources(files: &dyn Files, session: &str, _: Option<&str>) -> Result<Vec<Source>> {
-        let journals = files.follow(ROOT, &store::journal(plain_id(session)?).path)?;
-        Ok(journals.into_iter().map(|entry| Source::lines(session, entry.place)).collect())
+    fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
+        store::sources(files, plain_id(session)?, hint)
     }
 
     fn record(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
@@ -61,6 +61,7 @@ impl Journal for Copilot {
         sink.at(Some(time));
         sink.inherited(copied);
         sink.about(None);
+        self.count(&record, source.note.parse().is_ok_and(|last_exit: Millis| time > last_exit), sink)?;
         match (&*record.kind, agent) {
             ("session.start", None) => self.start(&record.data()?, sink),
             // Whatever is still open was killed.
@@ -101,6 +102,19 @@ impl Journal for Copilot {
 }
 
 impl Copilot {
+    fn count(&mut self, record: &Record, is_past_last_exit: bool, sink: &mut dyn Sink) -> Result<()> {
+        match &*record.kind {
+            "session.usage_record" => self.meter.note_itemized(),
+            "assistant.message" => self.meter.reply(&record.id, &record.data()?, is_past_last_exit, sink),
+            "session.resume" => self.meter.resume(sink),
+            "session.shutdown" if record.agent_id.is_empty() => {
+                self.meter.exit(&record.id, &record.data()?.model_metrics, sink)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn start(&mut self, data: &Data, sink: &mut dyn Sink) {
         let version = data.version.map_or("none", Raw::get);
         self.unreadable = version != "1";
@@ -108,6 +122,7 @@ impl Copilot {
             sink.unreadable(&format!("the journal has version {}, and only 1 is known", one_line(version)));
         }
         sink.release(&data.copilot_version);
+        self.meter = Meter::new(&data.copilot_version);
         if let Some(cwd) = &data.context.cwd {
             sink.cwd(cwd);
         }

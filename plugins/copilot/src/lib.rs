@@ -5,6 +5,7 @@ mod hooks;
 mod journal;
 mod record;
 mod store;
+mod usage;
 
 pub use journal::Copilot;
 

@@ -61,6 +61,22 @@ pub struct Data<'a> {
     pub status_code: Option<u16>,
     #[serde(alias = "compactionTokensUsed")]
     pub usage: Option<Usage>,
+    pub output_tokens: Option<u64>,
+    pub model_metrics: BTreeMap<String, Metrics>,
+}
+
+/// One model's totals.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Metrics {
+    pub requests: Requests,
+    pub usage: Usage,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Requests {
+    pub count: u64,
 }
 
 #[derive(Default, Deserialize)]
@@ -84,8 +100,11 @@ pub struct Usage {
     pub accounting: Option<Accounting>,
     interaction_type: Option<String>,
     max_prompt_tokens: Option<u64>,
+    #[serde(alias = "input")]
     input_tokens: u64,
+    #[serde(alias = "output")]
     output_tokens: u64,
+    #[serde(alias = "cachedInput")]
     cache_read_tokens: u64,
     cache_write_tokens: u64,
 }

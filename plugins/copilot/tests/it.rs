@@ -179,3 +179,46 @@ fn each_recorded_failure_has_its_cause() {
     assert!(words[4].ends_with("503 The server is overloaded."));
     assert_eq!(read.context, Some((1000, 128_000)));
 }
+
+/// The records of one run of an older release: its replies, and an exit whose totals are those of `total` requests.
+fn old_run(second: u32, replies: u32, total: Option<u64>) -> String {
+    let reply = json!({"content": "Done.", "toolRequests": [], "outputTokens": 60});
+    let mut run = record(second, "session.resume", json!({}));
+    run.extend((1..=replies).map(|it| record(second + it, "assistant.message", reply.clone())));
+    run.extend(total.map(|count| {
+        let usage = json!({"inputTokens": 9000 * count, "outputTokens": 60 * count,
+            "cacheReadTokens": 7000 * count, "cacheWriteTokens": 500 * count});
+        let metrics = json!({"lark": {"requests": {"count": count}, "usage": usage}});
+        record(second + 9, "session.shutdown", json!({"modelMetrics": metrics}))
+    }));
+    run
+}
+
+#[test]
+fn the_totals_of_older_releases_count_each_request_once() {
+    for runs in [[(1, 1), (2, 2), (1, 1)], [(1, 1), (2, 3), (1, 4)], [(2, 2), (0, 2), (2, 4)], [(1, 1), (1, 1), (2, 2)]] {
+        let journal = (0..).zip(runs).map(|(index, (replies, total))| old_run(10 * index, replies, Some(total)));
+        let read = read(&Vec::from_iter(journal));
+        let tokens = hive_sdk::Tokens { input: 6000, cached: 28_000, cache_write: 2000, output: 240 };
+        assert_eq!((read.tokens(), &read.incomplete), (tokens, &None), "{runs:?}");
+        assert!(read.models.values().all(|model| model == "lark"));
+    }
+    let itemized = record(15, "session.usage_record", json!({"usage": {"outputTokens": 60}}));
+    let newer = old_run(10, 1, Some(2)).replacen('\n', &format!("\n{itemized}"), 1);
+    assert_eq!(read(&[old_run(0, 1, Some(1)), newer]).tokens().output, 120);
+}
+
+#[test]
+fn an_older_run_that_was_killed_gives_its_output_and_says_so() {
+    let read = read(&[old_run(0, 2, None), old_run(10, 1, Some(1))]);
+    assert_eq!((read.tokens().output, read.tokens().cached, read.incomplete.is_some()), (180, 7000, true));
+}
+
+#[test]
+fn a_journal_without_a_folder_is_read_and_a_document_is_named() {
+    let mut home = home();
+    home.write(ROOT, "session-state/s.jsonl", old_run(0, 1, Some(1)));
+    home.write(ROOT, "history-session-state/session_s_1758.json", "{}");
+    assert_eq!((home.history::<Copilot>().unwrap().len(), home.session::<Copilot>("s").unwrap().tokens().output), (1, 60));
+    assert!(home.write(ROOT, "history-session-state/session_t_1758.json", "{}").history::<Copilot>().is_err());
+}

@@ -97,14 +97,37 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
     let project = project_of(&journal.place);
     let origin = opening.imported_from.and_then(|path| origin(files, &path));
     let note = Note { cwd: cwd(files, project)?, origin };
-    let source = if is_document(&journal.place) { Source::database } else { Source::lines };
-    let mut sources = vec![Source { note: note.to_json(), ..source(session, journal.place.clone()) }];
-    let note = Note { origin: None, ..note }.to_json();
-    for child in files.follow(ROOT, &format!("tmp/{project}/chats/{session}/*.jsonl"))? {
-        let subagent = Some(child.place.stem().to_owned());
-        sources.push(Source { subagent, note: note.clone(), ..Source::lines(session, child.place) });
+    let (own, other) = (note.to_json(), Note { origin: None, ..note }.to_json());
+    let source = |entry: Entry, note: &str| {
+        let source = if is_document(&entry.place) { Source::database } else { Source::lines };
+        Source { note: note.to_owned(), ..source(session, entry.place) }
+    };
+    let mut sources: Vec<_> = other_parts(files, session, &journal)?.into_iter().map(|it| source(it, &other)).collect();
+    let children = files.follow(ROOT, &format!("tmp/{project}/chats/{session}/*.json*"))?;
+    sources.push(source(journal.clone(), &own));
+    sources.sort_by(|one, other| one.place.cmp(&other.place));
+    for child in children {
+        sources.push(Source { subagent: Some(child.place.stem().to_owned()), ..source(child, &other) });
     }
     Ok(sources)
+}
+
+/// Older releases go on in a new file of the same session after a compression or a restart.
+fn other_parts(files: &dyn Files, session: &str, journal: &Entry) -> Result<Vec<Entry>> {
+    let mut parts = files.list(ROOT, &pattern(project_of(&journal.place), session))?;
+    // A resume turns a document into lines, which come right after it.
+    parts.reverse();
+    parts.dedup_by(|one, other| one.place.stem() == other.place.stem());
+    parts.retain(|part| {
+        let is_its_own = |it: Opening| it.id.as_deref() == Some(session) && it.has_prompt();
+        part.place.stem() != journal.place.stem()
+            && Opening::read(files, part, Opening::has_prompt).is_ok_and(is_its_own)
+    });
+    Ok(parts)
+}
+
+fn pattern(project: &str, session: &str) -> String {
+    format!("tmp/{project}/chats/session-*-{}.json*", session.get(..8).unwrap_or(session))
 }
 
 /// A reply that calls tools is first written without them, and looks final for a few milliseconds. The host
@@ -128,10 +151,9 @@ pub fn journal(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<O
     {
         return Ok(Some(found));
     }
-    let pattern = format!("tmp/*/chats/session-*-{}.json*", session.get(..8).unwrap_or(session));
-    let mut candidates = files.follow(ROOT, &pattern)?;
+    let mut candidates = files.follow(ROOT, &pattern("*", session))?;
     if candidates.is_empty() {
-        candidates = files.list(ROOT, &format!("tmp/*/chats/*/{session}.jsonl"))?;
+        candidates = files.list(ROOT, &format!("tmp/*/chats/*/{session}.json*"))?;
     }
     choose(files, session, candidates)
 }
@@ -197,7 +219,7 @@ pub fn parent_of(place: &Place) -> Option<&str> {
 impl History for Gemini {
     fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
         let mut journals = files.list(ROOT, "tmp/*/chats/session-*.json*")?;
-        journals.extend(files.list(ROOT, "tmp/*/chats/*/*.jsonl")?);
+        journals.extend(files.list(ROOT, "tmp/*/chats/*/*.json*")?);
         Ok(journals.into_iter().map(Stored::from).collect())
     }
 

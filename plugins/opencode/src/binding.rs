@@ -14,7 +14,6 @@ impl Binding for OpenCode {
         if let Some(session) = resumed(&process.argv) {
             return Ok(Bond::checked(session.into(), "--session on its command line"));
         }
-        store::watch(files)?;
         let cwd = process.cwd.as_deref().unwrap_or_default();
         Ok(match &store::used_since(files, cwd, process.started)?[..] {
             [] => Bond::NotBound("OpenCode creates a session with its first prompt".into()),

@@ -5,13 +5,12 @@ use std::{collections::BTreeSet, mem};
 
 use hive_sdk::{
     Denial, Files, Journal, Outcome, Result, Role, Sink, Source, Tokens, jsonl, keep_latest, one_line,
-    plain_id,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     record::{EDITS, Message, Part, Speaker},
-    store::{self, Position, Session},
+    store::{self, Position, Store},
 };
 
 /// How many prompts back `/undo` is followed.
@@ -36,20 +35,11 @@ pub struct OpenCode {
 
 impl Journal for OpenCode {
     fn sources(files: &dyn Files, session: &str, _: Option<&str>) -> Result<Vec<Source>> {
-        store::watch(files)?;
-        let family = match store::family(files, plain_id(session)?) {
-            Err(denial) if store::is_other_schema(&denial) => vec![session.into()],
-            family => family?,
-        };
-        let source = |id: String| Source {
-            subagent: (id != session).then_some(id),
-            ..Source::database(session, store::place())
-        };
-        Ok(family.into_iter().map(source).collect())
+        store::sources(files, session)
     }
 
     fn database(&mut self, source: &Source, files: &dyn Files, sink: &mut dyn Sink) -> Result<bool> {
-        match self.page(source.subagent.as_ref().unwrap_or(&source.session), files, sink) {
+        match self.page(source, files, sink) {
             Err(denial) if store::is_other_schema(&denial) => {
                 sink.unreadable(&format!("{} is in an unknown format: {denial}", source.place.path));
                 Ok(false)
@@ -60,14 +50,16 @@ impl Journal for OpenCode {
 }
 
 impl OpenCode {
-    fn page(&mut self, id: &str, files: &dyn Files, sink: &mut dyn Sink) -> Result<bool, Denial> {
-        let Some(session) = store::session(files, id)? else { return Ok(false) };
+    fn page(&mut self, source: &Source, files: &dyn Files, sink: &mut dyn Sink) -> Result<bool, Denial> {
+        let id = source.subagent.as_ref().unwrap_or(&source.session);
+        let Some(store) = Store::open(files, &source.place, id)? else { return Ok(false) };
+        let session = &store.session;
         // Asked first, so that whatever came before this request is final in the page.
-        let last_request = store::last_request(files, id)?;
-        let rows = store::messages(files, id, &self.settled)?;
-        self.introduce(id, &session, files, sink)?;
+        let last_request = store.last_request()?;
+        let rows = store.messages(&self.settled)?;
+        self.introduce(&store, sink)?;
         if !rows.is_empty() {
-            self.follow_undo(files, sink)?;
+            self.follow_undo(&store, sink)?;
         }
 
         let mut held = false;
@@ -75,6 +67,8 @@ impl OpenCode {
             let position = &row.position;
             let data = jsonl::repair(row.data.as_bytes());
             let Ok(message) = jsonl::parse::<Message>(&data) else {
+                sink.inherited(false);
+                sink.incomplete(&format!("the message {} cannot be read", position.id));
                 if !held {
                     self.settled = position.clone();
                 }
@@ -104,21 +98,16 @@ impl OpenCode {
         }
 
         let more = !held && rows.len() == store::PAGE;
-        if !self.understood && (session.has_usage || rows.len() > 1) {
+        if !self.understood && (rows.len() > 1 || store.has_usage()) {
             sink.unreadable(&format!("OpenCode {} stores messages in an unknown format", session.version));
         }
         Ok(more)
     }
 
-    fn introduce(
-        &mut self,
-        id: &str,
-        session: &Session,
-        files: &dyn Files,
-        sink: &mut dyn Sink,
-    ) -> Result<(), Denial> {
+    fn introduce(&mut self, store: &Store, sink: &mut dyn Sink) -> Result<(), Denial> {
+        let session = &store.session;
         if self.title.is_none() {
-            let origin = store::origin(files, id, session.created)?;
+            let origin = store.origin()?;
             sink.at(Some(session.created));
             sink.cwd(&session.directory);
             sink.release(&session.version);
@@ -135,9 +124,9 @@ impl OpenCode {
     }
 
     /// The prompt after `/undo` deletes the messages that were undone.
-    fn follow_undo(&mut self, files: &dyn Files, sink: &mut dyn Sink) -> Result<(), Denial> {
+    fn follow_undo(&mut self, store: &Store, sink: &mut dyn Sink) -> Result<(), Denial> {
         while let Some(last) = self.recent_prompts.last() {
-            if store::has_message(files, last)? {
+            if store.has_message(last)? {
                 break;
             }
             sink.rewind(last);

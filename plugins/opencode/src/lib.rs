@@ -1,4 +1,4 @@
-//! The provider of OpenCode. It reads three tables of its database, never accounts or keys.
+//! The provider of OpenCode. It reads sessions, messages and their parts, never accounts or keys.
 
 mod binding;
 mod hooks;

@@ -244,3 +244,42 @@ fn a_request_that_overflows_and_is_compacted_ends_no_turn() {
     store.run("DELETE FROM part WHERE id = 'p3'");
     assert_eq!(store.read().outcomes(), [None]);
 }
+
+/// Writes a session and one exchange as releases before 1.2 did.
+fn file_exchange(home: &mut Home, session: &str, time: u64, prompt: &str) {
+    let facts = json!({"directory": "/srv/shop", "title": "Prices", "time": {"created": 1, "updated": 30}});
+    home.write("opencode", &format!("storage/session/global/{session}.json"), facts.to_string());
+    for (time, mut message, said) in [(time, json!({"role": "user"}), prompt), (time + 1, done("stop"), "Yes.")] {
+        message["time"]["created"] = time.into();
+        home.write("opencode", &format!("storage/message/{session}/m{time}.json"), message.to_string());
+        home.write("opencode", &format!("storage/part/m{time}/p{time}.json"), text(said).to_string());
+    }
+}
+
+#[test]
+fn sessions_and_messages_that_are_in_files_count_once_beside_the_database() {
+    let mut store = Store::new();
+    let listed = store.home.history::<OpenCode>().unwrap().len();
+    store.prompt(4, "moved");
+    store.put(5, done("stop"), text("Yes."));
+    for (session, time, prompt) in [("s", 2, "missed"), ("s", 4, "moved"), ("old", 9, "Round them?")] {
+        file_exchange(&mut store.home, session, time, prompt);
+    }
+    let history = store.home.history::<OpenCode>().unwrap();
+    let old = history.iter().find(|it| it.id == "old").unwrap();
+    assert_eq!((history.len(), old.cwd.as_deref()), (listed + 1, Some("/srv/shop")));
+    for (session, prompts) in [("s", vec!["missed", "moved"]), ("old", vec!["Round them?"])] {
+        let read = store.home.session::<OpenCode>(session).unwrap();
+        assert_eq!((read.tokens().output, read.prompts()), (5 * prompts.len() as u64, prompts));
+    }
+}
+
+#[test]
+fn a_database_from_before_its_sums_is_read() {
+    let mut store = Store::new();
+    store.run("ALTER TABLE session DROP COLUMN tokens_output");
+    store.prompt(2, "hi");
+    store.put(3, done("stop"), text("ok"));
+    let read = store.read();
+    assert_eq!((read.replies(), &read.unreadable), (vec!["ok"], &None));
+}

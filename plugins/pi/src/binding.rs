@@ -43,6 +43,7 @@ fn is_chosen_by_pi(id: &str) -> bool {
 fn written_since_start(process: &Process, files: &dyn Files) -> Result<Vec<Entry>> {
     let Some(cwd) = &process.cwd else { return Ok(Vec::new()) };
     let mut journals = files.follow(ROOT, &store::journals_of(cwd))?;
+    journals.extend(files.follow(store::CHOSEN, "*.jsonl")?);
     // Several folders can share one name.
     journals.retain(|entry| {
         entry.modified >= process.started

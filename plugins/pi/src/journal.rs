@@ -189,5 +189,6 @@ fn tool_result(id: &str, message: &Message, sink: &mut dyn Sink) {
 fn usage(id: &str, model: Option<&str>, usage: Option<&Usage>, sink: &mut dyn Sink) {
     if let Some(usage) = usage.filter(|usage| usage.tokens() != Tokens::default()) {
         sink.usage(id, model, usage.tokens(), usage.cost.total);
+        usage.cache_write_1h.into_iter().for_each(|tokens| sink.cached_for_an_hour(id, tokens));
     }
 }

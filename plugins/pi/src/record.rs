@@ -60,6 +60,7 @@ pub struct Usage {
     output: u64,
     cache_read: u64,
     cache_write: u64,
+    pub cache_write_1h: Option<u64>,
     pub cost: Cost,
 }
 

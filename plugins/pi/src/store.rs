@@ -1,10 +1,12 @@
-//! Journals are `sessions/--<folder>--/<time>_<id>.jsonl`.
+//! Journals are `sessions/--<folder>--/<time>_<id>.jsonl`, or lie directly in a folder that the user chose.
 
-use hive_sdk::{Files, History, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id};
+use hive_sdk::{Entry, Files, History, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id};
 use serde::Deserialize;
 
 use crate::{Pi, ROOT, record::Record};
 
+/// The root of the chosen folder. The key of a journal there starts with its name.
+pub const CHOSEN: &str = "chosen";
 /// The system prompt comes before the first prompt.
 const HEAD: u32 = 256 << 10;
 const TAIL: u32 = 32 << 10;
@@ -12,6 +14,7 @@ const TAIL: u32 = 32 << 10;
 #[derive(Deserialize)]
 pub struct Header {
     pub cwd: String,
+    id: Option<String>,
 }
 
 pub fn id(path: &str) -> Option<&str> {
@@ -38,27 +41,39 @@ pub fn header(files: &dyn Files, place: &Place) -> Result<Option<Header>> {
 }
 
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
-    let pattern = format!("sessions/*/*_{}.jsonl", plain_id(session)?);
-    if let Some(entry) = files.hinted(ROOT, hint, |place| id(&place.path) == Some(session))? {
-        return Ok(vec![Source::lines(session, entry.place)]);
+    let name = format!("*_{}.jsonl", plain_id(session)?);
+    let mut journal = hint.map(|key| files.entry(&place_of(key))).transpose()?.flatten();
+    if journal.is_none() {
+        let found = [files.follow(ROOT, &format!("sessions/*/{name}"))?, files.follow(CHOSEN, &name)?];
+        let own = found.into_iter().flatten().filter(|entry| id(&entry.place.path) == Some(session));
+        journal = own.max_by_key(|entry| entry.modified);
     }
-    let journals =
-        files.follow(ROOT, &pattern)?.into_iter().filter(|entry| id(&entry.place.path) == Some(session));
-    Ok(journals
-        .max_by_key(|entry| entry.modified)
-        .map(|entry| Source::lines(session, entry.place))
-        .into_iter()
-        .collect())
+    Ok(journal.map(|entry| Source::lines(session, entry.place)).into_iter().collect())
+}
+
+fn place_of(key: &str) -> Place {
+    match key.split_once('/') {
+        Some((CHOSEN, path)) => Place::new(CHOSEN, path),
+        _ => Place::new(ROOT, key),
+    }
 }
 
 impl History for Pi {
     fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
-        Ok(files.list(ROOT, "sessions/*/*.jsonl")?.into_iter().map(Stored::from).collect())
+        let chosen = |it: Entry| Stored { key: format!("{CHOSEN}/{}", it.place.path), updated: it.modified };
+        let usual = files.list(ROOT, "sessions/**/*.jsonl")?.into_iter().map(Stored::from);
+        Ok(usual.chain(files.list(CHOSEN, "*.jsonl")?.into_iter().map(chosen)).collect())
     }
 
     fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
-        let place = Place::new(ROOT, key);
-        let (Some(id), Some(entry)) = (id(key), files.entry(&place)?) else { return Ok(None) };
+        let place = place_of(key);
+        let Some(entry) = files.entry(&place)? else { return Ok(None) };
+        // Extensions and `--session FILE` name a journal as they like.
+        let named = place.stem().starts_with(|first: char| first.is_ascii_digit()).then(|| id(key)).flatten();
+        let id = match named {
+            Some(id) => id.to_owned(),
+            None => header(files, &place)?.and_then(|it| it.id).or(id(key).map(Into::into)).ok_or("it names no session")?,
+        };
         let head = files.read(&place, 0, HEAD)?;
         let tail = files.read(&place, entry.size.saturating_sub(TAIL.into()).max(HEAD.into()), TAIL)?;
         let (mut cwd, mut prompt, mut name) = (None, None, None);
@@ -76,6 +91,6 @@ impl History for Pi {
                 _ => {}
             }
         }
-        Ok(Some(Summary { id: id.into(), cwd, title: name.or(prompt), parent: None }))
+        Ok(Some(Summary { id, cwd, title: name.or(prompt), parent: None }))
     }
 }

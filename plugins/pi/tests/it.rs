@@ -134,3 +134,13 @@ fn a_turn_fails_with_its_cause_only_once_the_retries_are_spent() {
     assert_eq!(causes, [UsageLimit, Auth, Network, Overloaded]);
     assert_eq!(words[3], "The server is overloaded.");
 }
+
+#[test]
+fn journals_in_a_chosen_folder_or_under_any_name_are_listed() {
+    let journal = |id: &str| header(3, "/a").replacen('{', &format!("{{\"id\":\"{id}\","), 1) + &prompt("hi", None, 0);
+    let mut home = home();
+    home.write("chosen", "2026_moved.jsonl", journal("moved"));
+    home.write("pi", "sessions/--a--/2026_parent/run-0/my_session.jsonl", journal("child"));
+    assert_eq!(Vec::from_iter(home.history::<Pi>().unwrap().into_iter().map(|it| it.id)), ["child", "moved"]);
+    assert_eq!(home.session::<Pi>("moved").unwrap().prompts(), ["hi"]);
+}

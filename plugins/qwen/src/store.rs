@@ -6,6 +6,8 @@ use serde::Deserialize;
 
 use crate::{Qwen, ROOT, record::Record};
 
+/// Early releases kept one document for each session.
+const DOCUMENTS: &str = "tmp/*/chats/session-*.json";
 const TAIL: u32 = 64 << 10;
 const HEAD_STEPS: [u32; 3] = [16 << 10, 512 << 10, 4 << 20];
 
@@ -39,6 +41,9 @@ fn journal(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Optio
     }
     let mut found = files.list_or_watch(ROOT, &format!("projects/*/chats/{session}.jsonl"))?;
     if found.is_empty() {
+        found = files.list(ROOT, &format!("projects/*/chats/archive/{session}.jsonl"))?;
+    }
+    if found.is_empty() {
         found = files.list(ROOT, &format!("projects/*/subagents/*/agent-{session}.jsonl"))?;
     }
     Ok(found.into_iter().max_by_key(|entry| entry.modified))
@@ -54,12 +59,17 @@ fn parent_of(place: &Place) -> Option<&str> {
 
 impl History for Qwen {
     fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
-        let mut journals = files.list(ROOT, "projects/*/chats/*.jsonl")?;
+        let mut journals = files.list(ROOT, "projects/*/chats/**/*.jsonl")?;
+        journals.retain(|entry| !entry.place.stem().ends_with(".ledger"));
+        journals.extend(files.list(ROOT, DOCUMENTS)?);
         journals.extend(files.list(ROOT, "projects/*/subagents/*/agent-*.jsonl")?);
         Ok(journals.into_iter().map(Stored::from).collect())
     }
 
     fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
+        if key.ends_with(".json") {
+            return Err("it is from an early release, whose sessions Qwen Code itself cannot open".into());
+        }
         let place = Place::new(ROOT, key);
         let Some(entry) = files.entry(&place)?.filter(|it| it.size > 0) else { return Ok(None) };
         let (mut cwd, mut prompt) = (None, None);

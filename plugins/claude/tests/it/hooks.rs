@@ -22,7 +22,7 @@ fn a_turn_takes_context_and_a_late_hook_changes_nothing() {
     assert_eq!(moment(&mut transcript, "UserPromptSubmit"), Moment::Prompt);
     assert_eq!(moment(&mut transcript, "Stop"), Moment::Other);
     assert_eq!(transcript.hear::<Claude>(&hook("SubagentStop")).unwrap(), Default::default());
-    assert_eq!(transcript.outcomes(), [Some(Outcome::Finished)]);
+    assert_eq!(transcript.outcomes(), [None]);
     let context = printed::<Claude>(&hook("SessionStart-compact"), Answer::Context("map".into()));
     assert_eq!(
         context,

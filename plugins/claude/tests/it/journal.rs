@@ -172,3 +172,103 @@ fn a_replacement_is_an_edit() {
     let edit = &read.tools()[0].edits[0];
     assert_eq!([&edit.path, &edit.old, &edit.new], ["a", "1", "2"]);
 }
+
+/// The records as an interactive session writes them, each beneath the one before unless it names its parent.
+fn chained(records: &[Value]) -> String {
+    let (mut records, mut last) = (records.to_vec(), Value::Null);
+    for (index, record) in records.iter_mut().enumerate() {
+        let fields = record.as_object_mut().unwrap();
+        let id = fields.entry("uuid").or_insert(format!("r{index}").into()).clone();
+        fields.entry("parentUuid").or_insert(std::mem::replace(&mut last, id));
+        fields.extend([("entrypoint".into(), "cli".into()), ("version".into(), "2.1.358".into())]);
+    }
+    lines(&records)
+}
+
+fn with(mut record: Value, field: &str, value: impl Into<Value>) -> Value {
+    record[field] = value.into();
+    record
+}
+
+fn end_of_turn() -> Value {
+    json!({"type": "system", "subtype": "turn_duration", "sessionId": "s"})
+}
+
+#[test]
+fn a_stop_hook_that_sends_the_model_back_prolongs_the_turn() {
+    let feedback = with(prompt("Stop hook feedback:\nlint it"), "isMeta", true);
+    let records =
+        [prompt("hi"), reply("a", text("finished"), 1), feedback, reply("b", text("ok"), 1), end_of_turn()];
+    for written in 2..records.len() {
+        assert_eq!(read(&chained(&records[..written]), 1).outcomes(), [None]);
+    }
+    for read in [read(&chained(&records), 1), read(&lines(&records), 9)] {
+        assert_eq!((read.outcomes(), read.prompts()), (vec![Some(Outcome::Finished)], vec!["hi"]));
+        assert_eq!(read.turns[0].reply.as_deref(), Some("ok"));
+    }
+}
+
+#[test]
+fn a_command_that_reaches_the_model_is_a_prompt_as_it_was_typed() {
+    let [message, name] = ["<command-message>audit</command-message>", "<command-name>/audit</command-name>"];
+    let records = [
+        with(prompt(&format!("{name}\n{message}\n<command-args></command-args>")), "rowSource", "local"),
+        prompt(&format!("{name}\n{message}")),
+        with(prompt(&format!("{message}\n{name}\n<command-args>the ledger</command-args>")), "origin", json!({})),
+        with(prompt("The body"), "isMeta", true),
+        prompt(&format!("{message}\n{name}")),
+    ];
+    let mut home = home();
+    let read = home.write(ROOT, "projects/p/s.jsonl", lines(&records)).session::<Claude>("s").unwrap();
+    assert_eq!((read.prompts(), read.turns.len()), (vec!["/audit the ledger", "/audit"], 2));
+    assert_eq!(home.history::<Claude>().unwrap()[0].title.as_deref(), Some("/audit the ledger"));
+}
+
+#[test]
+fn a_rewind_leaves_its_messages_behind_and_not_their_tokens() {
+    let turn = |word: &str| {
+        let answer = with(reply(&format!("to {word}"), text(word), 1), "uuid", format!("{word}!"));
+        [prompt(word), answer, end_of_turn()]
+    };
+    for (parent, left) in [
+        (json!("r2"), vec!["one", "new"]),
+        (json!("one!"), vec!["one", "new"]),
+        (json!("r5"), vec!["one", "two", "new"]),
+        (json!("r8"), vec!["one", "two", "three", "new"]),
+        (Value::Null, vec!["new"]),
+    ] {
+        let mut records = ["one", "two", "three", "new"].map(turn).concat();
+        records[9]["parentUuid"] = parent;
+        let read = read(&chained(&records), 1);
+        assert_eq!((read.prompts(), read.replies(), read.tokens().output), (left.clone(), left, 4));
+    }
+}
+
+#[test]
+fn the_results_of_parallel_calls_and_a_compaction_are_no_rewind() {
+    let call = |id: &str| with(reply("a", json!({"type": "tool_use", "id": id, "name": "Read"}), 1), "uuid", id);
+    let result = json!({"type": "user", "parentUuid": "c1", "message": {"content": [{"type": "tool_result"}]}});
+    let boundary = json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null});
+    let read = read(&chained(&[prompt("hi"), call("c1"), call("c2"), result, boundary, prompt("more")]), 1);
+    assert_eq!((read.prompts(), read.tools().len()), (vec!["hi", "more"], 2));
+}
+
+#[test]
+fn an_advisor_an_hour_of_cache_and_the_agents_of_a_workflow_are_counted() {
+    let mut advised = reply("a", text("done"), 7);
+    let step = |kind: &str, output: u64| json!({"type": kind, "output_tokens": output});
+    let advisor = with(step("advisor_message", 80), "model", "major");
+    advised["message"]["usage"] = json!({"output_tokens": 7, "cache_creation_input_tokens": 9,
+        "cache_creation": {"ephemeral_1h_input_tokens": 6}, "iterations": [step("message", 3), advisor, step("message", 4)]});
+    let mut home = home();
+    home.write(ROOT, "projects/p/s.jsonl", lines(&[prompt("hi"), advised.clone(), advised]));
+    let worker = lines(&[prompt("task"), reply("w", text("done"), 40)]);
+    home.write(ROOT, "projects/p/s/subagents/workflows/wf_1/agent-a1.jsonl", &worker);
+    home.write(ROOT, "projects/p/s/subagents/workflows/wf_1/journal.jsonl", &worker);
+
+    let read = home.session::<Claude>("s").unwrap();
+    assert_eq!((read.tokens().output, read.children["a1"].tokens().output), (87, 40));
+    assert_eq!((Vec::from_iter(read.models.values()), read.cached_for_an_hour["a"]), (vec![&"m".into(), &"major".into()], 6));
+    let parents: Vec<_> = home.history::<Claude>().unwrap().into_iter().map(|it| it.parent).collect();
+    assert_eq!(parents, [None, Some("s".into())]);
+}

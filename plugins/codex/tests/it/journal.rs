@@ -132,3 +132,40 @@ fn each_recorded_failure_has_its_cause_and_the_limit_its_reset() {
     assert_eq!(read.failures()[0].1, "You’ve hit your usage limit. Try again at 9:10 PM.");
     assert_eq!((read.quota[&300], read.context), ((42.0, Some(1_798_754_400_000)), Some((11_598, 258_400))));
 }
+
+/// A rollout of the session `s` with one turn for each word, of two records, from the ordinal `from` on.
+fn segment(base: Option<(&str, u64)>, words: &[&str]) -> String {
+    let from = base.map_or(0, |(_, ordinal)| ordinal) + 1;
+    let base = base.map(|(id, ordinal)| json!({"thread_id": id, "end_ordinal_exclusive": ordinal}));
+    let turn = |(index, word): (usize, &&str)| {
+        let ordinal = from + 2 * index as u64;
+        let said = json!({"type": "user_message", "message": word});
+        let usage = json!({"response_id": word, "usage": {"input_tokens": 0, "output_tokens": 1}});
+        let [said, usage] = [(ordinal, "event_msg", said), (ordinal + 1, "token_usage_record", usage)]
+            .map(|(ordinal, kind, payload)| json!({"ordinal": ordinal, "type": kind, "payload": payload}));
+        format!("{said}\n{usage}\n")
+    };
+    header(json!({"id": "s", "history_base": base})) + &words.iter().enumerate().map(turn).collect::<String>()
+}
+
+#[test]
+fn a_rewound_session_goes_on_in_its_new_rollout_and_keeps_its_tokens() {
+    let mut home = home();
+    home.write(ROOT, &rollout("s"), segment(None, &["one", "two"])).session::<Codex>("s").unwrap();
+    assert!(home.watches(ROOT, &rollout("s_b")));
+    for (name, base, words, live, spent) in [
+        ("s_b", Some(("s", 3)), ["three", "four"], vec!["one", "three", "four"], 4),
+        ("s_c", Some(("b", 6)), ["five", "six"], vec!["one", "three", "five", "six"], 6),
+        ("s_d", None, ["seven", "eight"], vec!["seven", "eight"], 8),
+    ] {
+        let read = home.write(ROOT, &rollout(name), segment(base, &words)).session::<Codex>("s").unwrap();
+        assert_eq!((read.prompts(), read.tokens().output), (live, spent));
+        assert_eq!(Vec::from_iter(home.history::<Codex>().unwrap().into_iter().map(|it| it.id)), ["s"]);
+    }
+}
+
+#[test]
+fn a_rollout_from_before_json_lines_is_named() {
+    let mut home = home();
+    assert!(home.write(ROOT, "sessions/rollout-2025-04-20-a.json", "{}").history::<Codex>().is_err());
+}

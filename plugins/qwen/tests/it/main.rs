@@ -159,3 +159,15 @@ fn each_recorded_failure_has_its_cause() {
     assert!(words[0].starts_with("429 You exceeded your current quota"));
     assert_eq!((read.turns.len(), read.stray_ends), (4, 0));
 }
+
+#[test]
+fn an_archived_session_is_read_a_ledger_is_none_and_an_early_document_is_named() {
+    let prompt = json!({"uuid": "u", "type": "user", "sessionId": "s", "cwd": "/a", "provenance": "real_user",
+        "message": {"parts": [{"text": "hi"}]}});
+    let mut home = home();
+    home.write(ROOT, "projects/p/chats/archive/s.jsonl", format!("{prompt}\n"));
+    home.write(ROOT, "projects/p/chats/archive/s.ledger.jsonl", "{}\n");
+    assert_eq!(home.history::<Qwen>().unwrap().len(), 1);
+    assert_eq!(home.session::<Qwen>("s").unwrap().prompts(), ["hi"]);
+    assert!(home.write(ROOT, "tmp/hash/chats/session-1.json", "{}").history::<Qwen>().is_err());
+}
