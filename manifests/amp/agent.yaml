@@ -16,6 +16,11 @@ identity:
   ambiguous: [amp]
   packages: ["@ampcode/cli", "@sourcegraph/amp"]
 
+# As the public ACP registry has it.
+commands:
+  acpBin: amp-acp
+  acpUntried: true
+
 # Not checked against a recording.
 detect:
   default: unknown

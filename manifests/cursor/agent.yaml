@@ -19,6 +19,12 @@ prompt:
 identity:
   distinct: [cursor-agent]
 
+# As the public ACP registry has it.
+commands:
+  acp:
+    args: [acp]
+  acpUntried: true
+
 # Not checked against a recording.
 detect:
   default: unknown

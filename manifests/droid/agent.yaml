@@ -18,6 +18,12 @@ identity:
   ambiguous: [droid]
   packages: [droid, "@factory/cli"]
 
+# As the public ACP registry has it.
+commands:
+  acp:
+    args: [exec, --output-format, acp-daemon]
+  acpUntried: true
+
 # Not checked against a recording.
 detect:
   default: unknown

@@ -15,6 +15,12 @@ caps:
 identity:
   distinct: [kiro-cli, kiro]
 
+# As the public ACP registry has it.
+commands:
+  acp:
+    args: [acp]
+  acpUntried: true
+
 # Not checked against a recording.
 detect:
   default: unknown

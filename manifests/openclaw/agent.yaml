@@ -16,6 +16,12 @@ identity:
   distinct: [openclaw]
   packages: [openclaw]
 
+# As the public ACP registry has it.
+commands:
+  acp:
+    args: [acp]
+  acpUntried: true
+
 detect:
   default: unknown
   rules: []

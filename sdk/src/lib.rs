@@ -63,7 +63,7 @@ pub use release::{Release, by_release};
 pub use sink::{Outcome, Role, Sink, Tokens, WaitKind};
 pub use state::{is_news, keep_latest};
 pub use text::{one_line, plain_id, tagged};
-pub use time::{Millis, rfc3339};
+pub use time::{Millis, now, rfc3339};
 pub use wait::{OpenWait, Question};
 
 /// Why a call failed. The host shows its text to the user.

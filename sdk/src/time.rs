@@ -3,6 +3,11 @@
 /// Milliseconds since the Unix epoch.
 pub type Millis = u64;
 
+/// The time by the host's clock.
+pub fn now() -> Millis {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as Millis)
+}
+
 /// Reads a time such as `2026-12-25T08:41:57.228Z`. `None` if it is malformed or before 1970.
 pub fn rfc3339(text: &str) -> Option<Millis> {
     let (stamp, rest) = text.as_bytes().split_at_checked(19)?;

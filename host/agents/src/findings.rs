@@ -112,3 +112,20 @@ fn denial(agent: &Entry, items: Vec<Item>) -> Option<String> {
         Some(format!("it was denied {name}: {}", line.trim().chars().take(LONGEST_QUOTE).collect::<String>()))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_twin_run_lends_neither_its_failure_nor_its_denial() {
+        let troubled = || Findings {
+            failed: Some(FailedTurn { failure: Failure::default(), detail: None, at: Millis(1) }),
+            denied: Some("it was denied sh".into()),
+        };
+        let told = |findings: Findings| (findings.failed.is_some(), findings.denied.is_some());
+        assert_eq!(told(troubled().shared_with(Findings::default())), (false, false));
+        assert_eq!(told(Findings::default().shared_with(troubled())), (false, false));
+        assert_eq!(told(troubled().shared_with(troubled())), (true, true));
+    }
+}

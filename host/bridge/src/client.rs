@@ -16,10 +16,11 @@ use serde_json::{Value, json};
 use crate::models::Models;
 use crate::plan::Plan;
 use crate::prompt;
+use crate::questions::Form;
 use crate::updates::Transcript;
-use crate::wire::{Choice, Command, Named, Record, Request, Session};
+use crate::wire::{Choice, Command, Named, Record, Reply, Request, Session, Tool};
 
-const METHOD_NOT_FOUND: i32 = -32601;
+pub const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 const MOST_OPEN_REQUESTS: usize = 64;
 
@@ -48,8 +49,14 @@ pub struct Client {
     takes_pictures: bool,
     transcript: Transcript,
     is_cancelling: bool,
-    /// With the id that each answer must bear.
-    requests: VecDeque<(Value, Request)>,
+    requests: VecDeque<Open>,
+}
+
+struct Open {
+    /// The answer must bear it.
+    id: Value,
+    request: Request,
+    form: Option<Form>,
 }
 
 impl Client {
@@ -66,7 +73,9 @@ impl Client {
             is_cancelling: false,
             requests: VecDeque::new(),
         };
-        client.call(Call::Initialize, "initialize", InitializeRequest::new(ProtocolVersion::V1));
+        let mut greeting = json!(InitializeRequest::new(ProtocolVersion::V1));
+        greeting["clientCapabilities"]["elicitation"] = json!({"form": {}});
+        client.call(Call::Initialize, "initialize", greeting);
         client
     }
 
@@ -104,11 +113,16 @@ impl Client {
 
     pub fn obey(&mut self, command: Command) {
         match command {
+            Command::Answer { request, choice }
+                if self.requests.front().is_some_and(|it| it.form.is_some()) =>
+            {
+                self.reply(request, &Reply::Choices(vec![choice]));
+            }
             Command::Answer { request, choice } => {
-                let is_it = |(_, open): &mut (Value, Request)| {
+                let is_it = |Open { request: open, .. }: &mut Open| {
                     open.number == request && open.choices.iter().any(|offered| offered.id == choice)
                 };
-                if let Some((id, _)) = self.requests.pop_front_if(is_it) {
+                if let Some(Open { id, .. }) = self.requests.pop_front_if(is_it) {
                     self.answer(
                         id,
                         RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(choice)),
@@ -116,8 +130,30 @@ impl Client {
                     self.tell_request();
                 }
             }
+            Command::Reply { request, reply } => self.reply(request, &reply),
             Command::Unknown => {}
         }
+    }
+
+    fn reply(&mut self, number: u64, reply: &Reply) {
+        let is_taken = |open: &mut Open| {
+            let form = open.form.as_mut().filter(|_| open.request.number == number);
+            form.is_some_and(|form| *reply == Reply::Declined || form.take(reply).is_some())
+        };
+        let Some(Open { id, request, form: Some(form) }) = self.requests.pop_front_if(is_taken) else {
+            return;
+        };
+        match form.next() {
+            _ if *reply == Reply::Declined => {
+                self.send(json!({"id": id, "result": form.unanswered("decline")}))
+            }
+            None => self.send(json!({"id": id, "result": form.accepted()})),
+            Some(_) => {
+                let next = self.opening(id, request.tool, Vec::new(), Some(form));
+                self.requests.push_front(next);
+            }
+        }
+        self.tell_request();
     }
 
     pub fn hear(&mut self, message: &Value) {
@@ -130,6 +166,7 @@ impl Client {
                 }
             }
             (Some("session/request_permission"), Some(id)) => self.ask(id.clone(), params),
+            (Some("elicitation/create"), Some(id)) => self.elicit(id.clone(), params),
             (Some(_), Some(id)) => self.refuse(id, METHOD_NOT_FOUND, "Method not found"),
             (None, Some(id)) => {
                 if let Some(call) = id.as_u64().and_then(|id| self.calls.remove(&id)) {
@@ -244,9 +281,6 @@ impl Client {
         else {
             return self.refuse(&id, INVALID_PARAMS, "Invalid params");
         };
-        if self.is_cancelling || self.requests.len() == MOST_OPEN_REQUESTS {
-            return self.answer(id, RequestPermissionOutcome::Cancelled);
-        }
         let tool = self.transcript.tool(asked.tool_call);
         self.tell(Record::Tool(tool.clone()));
         let choices = asked.options.into_iter().map(|option| Choice {
@@ -255,10 +289,40 @@ impl Client {
             allows: matches!(option.kind, Kind::AllowOnce | Kind::AllowAlways),
             lasts: matches!(option.kind, Kind::AllowAlways | Kind::RejectAlways),
         });
-        let number = self.number();
-        self.requests.push_back((id, Request { number, tool, choices: choices.collect() }));
+        let open = self.opening(id, tool, choices.collect(), Form::of_permission(params));
+        self.put_to_user(open);
+    }
+
+    fn elicit(&mut self, id: Value, params: &Value) {
+        let Some(form) = Form::of_elicitation(params) else {
+            return self.refuse(&id, INVALID_PARAMS, "Invalid params");
+        };
+        let call = params["toolCallId"].as_str().map_or_else(|| format!("form{id}"), str::to_owned);
+        let open = self.opening(id, Tool { id: call, ..Tool::default() }, Vec::new(), Some(form));
+        self.put_to_user(open);
+    }
+
+    /// A form's next question takes the place of `choices`.
+    fn opening(&mut self, id: Value, tool: Tool, choices: Vec<Choice>, form: Option<Form>) -> Open {
+        let (question, offered) = form.as_ref().and_then(Form::next).unzip();
+        let request = Request { number: self.number(), tool, choices: offered.unwrap_or(choices), question };
+        Open { id, request, form }
+    }
+
+    fn put_to_user(&mut self, open: Open) {
+        if self.is_cancelling || self.requests.len() == MOST_OPEN_REQUESTS {
+            return self.withdraw(open);
+        }
+        self.requests.push_back(open);
         if self.requests.len() == 1 {
             self.tell_request();
+        }
+    }
+
+    fn withdraw(&mut self, Open { id, form, .. }: Open) {
+        match form {
+            Some(form) => self.send(json!({"id": id, "result": form.unanswered("cancel")})),
+            None => self.answer(id, RequestPermissionOutcome::Cancelled),
         }
     }
 
@@ -270,15 +334,13 @@ impl Client {
 
     fn withdraw_requests(&mut self) {
         if !self.requests.is_empty() {
-            for (id, _) in std::mem::take(&mut self.requests) {
-                self.answer(id, RequestPermissionOutcome::Cancelled);
-            }
+            std::mem::take(&mut self.requests).into_iter().for_each(|open| self.withdraw(open));
             self.tell_request();
         }
     }
 
     fn tell_request(&mut self) {
-        self.tell(Record::Asking { request: self.requests.front().map(|(_, request)| request.clone()) });
+        self.tell(Record::Asking { request: self.requests.front().map(|open| open.request.clone()) });
     }
 
     fn tell_session(&mut self, models: Option<Models>) {
@@ -325,7 +387,7 @@ impl Client {
     }
 }
 
-fn describe(error: &Value) -> String {
+pub fn describe(error: &Value) -> String {
     let data = &error["data"];
     let detail = [data, &data["details"], &data["message"]].into_iter().find_map(Value::as_str);
     [error["message"].as_str(), detail].into_iter().flatten().collect::<Vec<_>>().join(": ")

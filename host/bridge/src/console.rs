@@ -92,13 +92,21 @@ impl Console {
     fn ask(&mut self, request: Option<Request>) {
         match &request {
             Some(request) => {
-                self.line(BOLD, &format!("Allow this? {}", request.text()));
+                let (kind, opening) =
+                    request.question.as_ref().map_or(("permission", "Allow this? "), |_| ("question", ""));
+                self.line(BOLD, &format!("{opening}{}", request.text()));
                 for (number, choice) in (1..).zip(&request.choices) {
                     self.line("0", &format!("  {number}. {}", choice.label));
                 }
-                self.line(FAINT, "Type a number and Enter.");
+                let what = match &request.question {
+                    Some(_) if request.choices.is_empty() => "your answer",
+                    Some(question) if question.multiple => "numbers, with commas between,",
+                    Some(question) if question.free_text => "a number or your own answer,",
+                    _ => "a number",
+                };
+                self.line(FAINT, &format!("Type {what} and Enter."));
                 let text: String = request.text().chars().take(REPORTED_CHARS).collect();
-                self.report(&format!("blocked:kind=permission:msg={}", STANDARD.encode(text)));
+                self.report(&format!("blocked:kind={kind}:msg={}", STANDARD.encode(text)));
             }
             None => self.report(if self.is_working { "working" } else { "idle" }),
         }

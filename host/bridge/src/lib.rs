@@ -13,6 +13,8 @@ mod models;
 mod plan;
 mod process;
 mod prompt;
+mod questions;
+mod sessions;
 #[cfg(test)]
 mod tests;
 mod updates;
@@ -20,6 +22,7 @@ pub mod wire;
 
 pub use plan::Plan;
 pub use process::run;
+pub use sessions::{Listed, list_sessions};
 
 /// The first argument that makes the binary a bridge. The second is a [`Plan`], as JSON.
 pub const BRIDGE_ARGUMENT: &str = "acp-bridge";

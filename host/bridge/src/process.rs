@@ -19,7 +19,7 @@ use crate::console::Console;
 use crate::editor::{Editor, Key};
 use crate::inputs::{Input, attend_agent, attend_daemons, attend_terminal, listen_again_on_request};
 use crate::plan::Plan;
-use crate::wire::{self, Command, Line};
+use crate::wire::{self, Command, Line, Reply};
 
 const WAITING_INPUTS: usize = 64;
 const KEPT_COMPLAINTS: usize = 12;
@@ -116,15 +116,23 @@ impl Bridge {
     }
 
     fn enter(&mut self, line: String) {
-        let number = line.trim().parse::<usize>().ok();
-        match (&self.console.request, number) {
-            (Some(request), Some(number @ 1..)) => {
-                if let Some(choice) = request.choices.get(number - 1) {
-                    self.client.obey(Command::Answer { request: request.number, choice: choice.id.clone() });
-                }
+        if line.trim().is_empty() {
+            return;
+        }
+        let Some(open) = &self.console.request else { return self.prompts.push_back(line) };
+        let id = |number: &str| {
+            Some(open.choices.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?)?.id.clone())
+        };
+        let request = open.number;
+        match (&open.question, id(&line)) {
+            (Some(_), _) => {
+                let ids = line.split(',').map(id).collect::<Option<_>>();
+                self.client
+                    .obey(Command::Reply { request, reply: ids.map_or(Reply::Words(line), Reply::Choices) });
             }
-            _ if line.trim().is_empty() => {}
-            _ => self.prompts.push_back(line),
+            (None, Some(choice)) => self.client.obey(Command::Answer { request, choice }),
+            (None, None) if line.trim().parse::<usize>().is_ok() => {}
+            (None, None) => self.prompts.push_back(line),
         }
     }
 

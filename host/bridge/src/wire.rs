@@ -44,7 +44,7 @@ pub enum Record {
     },
     /// Replaces the call with this id.
     Tool(Tool),
-    /// The permission request that is next to be answered, if any.
+    /// The request that is next to be answered, if any.
     Asking {
         request: Option<Request>,
     },
@@ -88,6 +88,26 @@ pub struct Request {
     pub number: u64,
     pub tool: Tool,
     pub choices: Vec<Choice>,
+    /// None if it asks for permission.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<Question>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub text: String,
+    pub multiple: bool,
+    pub free_text: bool,
+}
+
+/// To a question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// By their ids.
+    Choices(Vec<String>),
+    Words(String),
+    Declined,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +125,8 @@ pub struct Choice {
 pub enum Command {
     /// Does nothing unless that request is still open.
     Answer { request: u64, choice: String },
+    /// Likewise.
+    Reply { request: u64, reply: Reply },
     #[serde(other)]
     Unknown,
 }
@@ -112,6 +134,9 @@ pub enum Command {
 impl Request {
     /// What is asked for, in a line. An agent's own title may not name the command.
     pub fn text(&self) -> String {
+        if let Some(question) = &self.question {
+            return question.text.clone();
+        }
         let input: serde_json::Value = serde_json::from_str(&self.tool.input).unwrap_or_default();
         input["command"].as_str().unwrap_or(&self.tool.summary).to_owned()
     }

@@ -106,6 +106,15 @@ impl Chosen<'_> {
         Ok(self.extended(self.entry.agent.resume(session, &[])?, args))
     }
 
+    /// Likewise, for a session that is loaded over ACP, which needs no resume command.
+    pub fn load_with(&self, session: &str, args: &[String]) -> Result<Invocation, LaunchError> {
+        if self.entry.agent.commands.resume.is_some() {
+            return self.resume_with(session, args);
+        }
+        let invocation = self.invocation(&Launch { args: args.to_vec(), ..Launch::default() })?;
+        Ok(Invocation { session: Some(session.to_owned()), ..invocation })
+    }
+
     pub fn fork_with(&self, session: &str, args: &[String]) -> Result<Invocation, LaunchError> {
         Ok(self.extended(self.entry.agent.fork(session, &[])?, args))
     }

@@ -14,6 +14,7 @@ mod server;
 
 pub use base::{HOLDER_ARGUMENT, JOB_ARGUMENT, keep_job, own_environment, random};
 
+pub use fleet::launch::acp::command as acp_command;
 pub use fleet::launch::advise;
 pub use fleet::one_shot;
 pub use pane::confinement;

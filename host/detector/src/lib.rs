@@ -21,6 +21,9 @@ pub struct Detector {
     verdict: Verdict,
     deadline: Option<Millis>,
     sight: Option<(Screen, Reading)>,
+    /// A screen that matches nothing may be one that the rules were not written for.
+    distrusts_absence: bool,
+    has_matched: bool,
 }
 
 impl Detector {
@@ -31,7 +34,15 @@ impl Detector {
     /// Carries on from a stored [`Detector::state`]. Evidence that it already holds may be given again.
     pub fn restore(rules: Arc<Rules>, state: State, now: Millis) -> Detector {
         let (state, verdict, deadline) = weigh(state.resumed(), Evidence::Tick, now);
-        Detector { rules, state, verdict, deadline, sight: None }
+        Detector {
+            rules,
+            state,
+            verdict,
+            deadline,
+            sight: None,
+            distrusts_absence: false,
+            has_matched: false,
+        }
     }
 
     pub fn state(&self) -> &State {
@@ -69,6 +80,29 @@ impl Detector {
         }
     }
 
+    /// From here on, a screen that matches nothing reads as unknown.
+    pub fn distrust_absence(&mut self, now: Millis) {
+        self.distrusts_absence = true;
+        self.set_rules(self.rules.clone(), now);
+    }
+
+    /// Whether the screen has text, but neither a rule nor the input box is found in it.
+    pub fn matches_nothing(&self) -> bool {
+        self.sight.as_ref().is_some_and(|(screen, reading)| self.is_strange(screen, reading))
+    }
+
+    fn is_strange(&self, screen: &Screen, reading: &Reading) -> bool {
+        let is_unread = reading.status == Status::Idle && (reading.is_default() || reading.title);
+        is_unread
+            && screen.rows.iter().any(|row| !row.text.is_empty())
+            && match self.rules.input(screen, reading) {
+                Input::Absent => true,
+                // Rules that know rest only by the absence of work are borne out by any match.
+                Input::Unknown => reading.is_default() && !(reading.idle_by_absence && self.has_matched),
+                Input::Ready | Input::Draft(_) => false,
+            }
+    }
+
     pub fn screen(&mut self, snapshot: &Snapshot, now: Millis) {
         self.read(to_screen(snapshot), now);
     }
@@ -96,7 +130,11 @@ impl Detector {
     }
 
     fn read(&mut self, screen: Screen, now: Millis) {
-        let reading = self.rules.read(&screen);
+        let mut reading = self.rules.read(&screen);
+        self.has_matched |= !reading.is_default();
+        if self.distrusts_absence && self.is_strange(&screen, &reading) {
+            (reading.unknown, reading.idle_by_absence) = (true, false);
+        }
         self.evidence(Evidence::Screen(reading.clone()), now);
         self.sight = Some((screen, reading));
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use crate::options::{Knobs, Options};
-use crate::store::{Outcome, Record, Store, new_id};
+use crate::store::{self, Outcome, Record, Store, new_id};
 use crate::turn::{self, Dialog, Phase, Task};
 
 const MODELS: [&str; 2] = ["acme-1", "acme-mini"];
@@ -48,10 +48,21 @@ impl Server {
     fn answer(&mut self, method: &str, params: &Value) -> Result<Value> {
         match method {
             "initialize" => {
-                let abilities = json!({"loadSession": true, "promptCapabilities": {"image": true}});
+                let abilities = json!({"loadSession": true, "promptCapabilities": {"image": true},
+                    "sessionCapabilities": {"list": {}}});
                 Ok(json!({"protocolVersion": 1, "agentCapabilities": abilities}))
             }
             "session/new" | "session/load" => self.open(params["sessionId"].as_str()),
+            "session/list" => {
+                // One to a page, so that a client has to turn them.
+                let index = params["cursor"].as_str().map_or(Ok(0), str::parse)?;
+                let all = store::sessions(&self.knobs.home);
+                let page: Vec<_> =
+                    all.get(index).iter().map(|(id, cwd)| json!({"sessionId": id, "cwd": cwd})).collect();
+                Ok(
+                    json!({"sessions": page, "nextCursor": all.get(index + 1).map(|_| (index + 1).to_string())}),
+                )
+            }
             "session/set_config_option" => {
                 let model =
                     MODELS.iter().find(|model| params["value"] == **model).context("no such model")?;
@@ -110,7 +121,7 @@ impl Server {
     fn work(&mut self, phase: Phase) -> Result<Outcome> {
         match phase {
             Phase::Asking(Dialog::Permission { id, command }) => self.run(id, command),
-            Phase::Asking(dialog) => self.reply(dialog.wording().0, Duration::ZERO),
+            Phase::Asking(dialog) => self.ask(dialog.wording().0),
             Phase::Working(work) => match work.task {
                 Task::Reply { text, over } => self.reply(&text, over),
                 Task::Hang => Ok(self.messages.recv().map(|_| Outcome::Interrupted)?),
@@ -132,6 +143,18 @@ impl Server {
         let (id, text) = (new_id(), text.to_owned());
         self.store()?.append(Record::Reply { id, text, input_tokens: 0, output_tokens: words.len() })?;
         Ok(Outcome::Finished)
+    }
+
+    fn ask(&mut self, question: &str) -> Result<Outcome> {
+        let fields =
+            json!({"answer": {"type": "string", "enum": ["Yes", "No"]}, "other": {"type": "string"}});
+        let params = json!({"mode": "form", "message": question, "requestedSchema": {"properties": fields}});
+        send(json!({"id": new_id(), "method": "elicitation/create", "params": params}))?;
+        let content = self.messages.recv()?["result"]["content"].clone();
+        match content["answer"].as_str().or(content["other"].as_str()) {
+            Some(answer) => self.reply(&format!("You chose {answer}."), Duration::ZERO),
+            None => Ok(Outcome::Interrupted),
+        }
     }
 
     fn run(&mut self, id: String, command: String) -> Result<Outcome> {

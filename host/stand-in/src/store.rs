@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -74,6 +74,23 @@ impl Entry {
 
 pub fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
+}
+
+/// The id and the folder of each stored session.
+pub fn sessions(home: &Path) -> Vec<(String, String)> {
+    let header = |file: fs::DirEntry| match serde_json::from_str::<Entry>(
+        fs::read_to_string(file.path()).ok()?.lines().next()?,
+    )
+    .ok()?
+    .record
+    {
+        Record::Session { id, cwd, .. } => Some((id, cwd)),
+        _ => None,
+    };
+    let mut all: Vec<_> =
+        fs::read_dir(home.join("sessions")).into_iter().flatten().flatten().filter_map(header).collect();
+    all.sort();
+    all
 }
 
 pub struct Store {

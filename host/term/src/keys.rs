@@ -3,16 +3,21 @@
 use crate::InputModes;
 use crate::lexer::{self, Sequence};
 
+pub const FOCUS_IN: &[u8] = b"\x1b[I";
 pub(crate) const PASTE_START: &[u8] = b"\x1b[200~";
 pub(crate) const PASTE_END: &[u8] = b"\x1b[201~";
 
 const KITTY_DISAMBIGUATE: u8 = 1;
 const KITTY_ALL_KEYS: u8 = 8;
 const KITTY_TEXT: u8 = 16;
+const ALT: u8 = 2;
+const MODIFIERS: [(&str, u8); 5] = [("shift", 1), ("alt", ALT), ("meta", ALT), ("option", ALT), ("ctrl", 4)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Enter,
+    /// With the bits of Shift, Alt and Ctrl.
+    EnterWith(u8),
     Escape,
     Tab,
     BackTab,
@@ -28,6 +33,7 @@ pub enum Key {
     PageDown,
     /// With a lower-case letter, a space or one of `\]^_`.
     Ctrl(char),
+    Alt(char),
     Character(char),
 }
 
@@ -38,6 +44,9 @@ impl Key {
             return (!character.is_control()).then_some(Self::Character(character));
         }
         let name = name.to_ascii_lowercase();
+        if let Some(key) = Self::modified(&name) {
+            return Some(key);
+        }
         if let Some(key) = ["ctrl+", "ctrl-", "c-", "^"].iter().find_map(|prefix| name.strip_prefix(prefix)) {
             let key = if key == "space" { ' ' } else { only_character(key)? };
             return matches!(key, 'a'..='z' | ' ' | '\\'..='_').then_some(Self::Ctrl(key));
@@ -62,6 +71,16 @@ impl Key {
         })
     }
 
+    fn modified(name: &str) -> Option<Self> {
+        let (held, key) = name.rsplit_once(['+', '-'])?;
+        let bit = |name| MODIFIERS.iter().find(|(known, _)| *known == name).map(|(_, bit)| *bit);
+        match (held.split(['+', '-']).try_fold(0, |bits, name| Some(bits | bit(name)?))?, key) {
+            (bits, "enter" | "return") => Some(Self::EnterWith(bits)),
+            (ALT, _) => only_character(key).filter(char::is_ascii_alphanumeric).map(Self::Alt),
+            _ => None,
+        }
+    }
+
     pub fn encode(self, modes: &InputModes) -> Vec<u8> {
         let all_keys = modes.kitty_flags & KITTY_ALL_KEYS != 0;
         let kitty = all_keys || modes.kitty_flags & KITTY_DISAMBIGUATE != 0;
@@ -70,6 +89,11 @@ impl Key {
         let simple = |key: char| if all_keys { format!("\x1b[{}u", u32::from(key)) } else { key.into() };
         match self {
             Self::Enter => simple('\r'),
+            Self::EnterWith(ALT) if !kitty => "\x1b\r".into(),
+            // No older form tells these from Enter, so programs that bind them read this one.
+            Self::EnterWith(bits) => format!("\x1b[13;{}u", 1 + bits),
+            Self::Alt(key) if kitty => format!("\x1b[{};{}u", u32::from(key), 1 + ALT),
+            Self::Alt(key) => format!("\x1b{key}"),
             Self::Tab => simple('\t'),
             Self::Backspace => simple('\x7f'),
             Self::Escape => if kitty { "\x1b[27u" } else { "\x1b" }.into(),

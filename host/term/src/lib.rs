@@ -11,6 +11,7 @@ pub mod keys;
 pub mod lexer;
 mod links;
 pub mod marks;
+pub mod mask;
 mod modes;
 mod palette;
 mod pen;

@@ -10,6 +10,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::docs::builtins;
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Run only the tests whose name holds this
@@ -17,6 +19,9 @@ pub struct Options {
     /// Where the CLIs are installed [default: ~/.cache/hive-lab]
     #[arg(long, value_name = "FOLDER")]
     agents: Option<PathBuf>,
+    /// Install the newest release of each CLI, by default in ~/.cache/hive-lab-latest, and say what broke
+    #[arg(long)]
+    latest: bool,
     /// Open a shell inside the isolation instead
     #[arg(long, conflicts_with = "filter")]
     shell: bool,
@@ -25,14 +30,20 @@ pub struct Options {
 pub fn run(workspace: &Path, options: Options) -> Result<()> {
     ensure!(cfg!(all(target_os = "linux", target_arch = "x86_64")), "the lab needs Linux on x86-64");
     let lab = workspace.join("host/xtask/lab");
-    let default = || env::home_dir().map(|home| home.join(".cache/hive-lab"));
+    let folder = if options.latest { ".cache/hive-lab-latest" } else { ".cache/hive-lab" };
+    let default = || env::home_dir().map(|home| home.join(folder));
     let agents = options.agents.or_else(default).context("there is no home folder; give --agents")?;
-    output_of(Command::new(lab.join("install")).arg(&agents)).context("installing the agents")?;
-
-    let install_more = || {
-        output_of(Command::new(lab.join("install-more")).arg(&agents))
-            .context("installing the agents that have no provider")
+    let install = |script: &str| {
+        let mut command = Command::new(lab.join(script));
+        match output_of(command.arg(&agents).args(options.latest.then_some("latest"))) {
+            // A release that does not install is one of the things that broke, and the others can still be tried.
+            Err(error) if options.latest => eprintln!("{error:#}"),
+            other => drop(other.context("installing the agents")?),
+        }
+        anyhow::Ok(())
     };
+    install("install")?;
+    let install_more = || install("install-more");
 
     let tests = build_tests(workspace)?;
     let bin = tests.ancestors().nth(2).context("the tests lie outside a build folder")?;
@@ -54,7 +65,9 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
     let names: Vec<_> = names.filter(|name| name.starts_with("lab::") && name.contains(&filter)).collect();
     ensure!(!names.is_empty(), "no lab test has {filter:?} in its name");
 
-    if names.iter().any(|name| name.starts_with("lab::screen_only::")) {
+    if (options.latest && filter.is_empty())
+        || names.iter().any(|name| name.starts_with("lab::screen_only::"))
+    {
         install_more()?;
     }
 
@@ -71,9 +84,36 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
             failed.push(*name);
         }
     }
+    if options.latest {
+        for agent in builtins(workspace)?.into_iter().map(|it| it.value) {
+            let (Some(proven), ran) = (&agent.verified, about(&agent.id, &names)) else { continue };
+            if !ran.is_empty() {
+                let printed = output_of(isolated(&agent.bin).arg("--version")).unwrap_or_default();
+                let release = printed.lines().next().unwrap_or("it does not start");
+                println!(
+                    "{}: {release} (proven on {proven}): {}",
+                    agent.id,
+                    verdict(&ran, &about(&agent.id, &failed))
+                );
+            }
+        }
+    }
     ensure!(failed.is_empty(), "{} of {} tests failed:\n{}", failed.len(), names.len(), failed.join("\n"));
     println!("{} passed", names.len());
     Ok(())
+}
+
+/// The tests that have the agent's id among the words of their name.
+fn about<'a>(id: &str, tests: &[&'a str]) -> Vec<&'a str> {
+    let words = |name: &str| format!("_{}_", name.replace([':', '-'], "_"));
+    tests.iter().copied().filter(|name| words(name).contains(&words(id))).collect()
+}
+
+fn verdict(ran: &[&str], failed: &[&str]) -> String {
+    match failed {
+        [] => format!("all {} passed", ran.len()),
+        _ => format!("{} of {} broke\n  {}", failed.len(), ran.len(), failed.join("\n  ")),
+    }
 }
 
 /// Builds `hive` and its integration tests, and gives the path of the latter.

@@ -32,7 +32,10 @@ impl Branch {
     pub fn grow(&mut self, record: &Record) -> Option<String> {
         let id = record.uuid.filled().filter(|_| !record.is_sidechain)?;
         // A compaction has no parent either, but goes on from what it summed up.
-        let is_root = self.recent.len() > 1 && record.is_root() && &*record.kind == "user" && !record.is_compact_summary;
+        let is_root = self.recent.len() > 1
+            && record.is_root()
+            && &*record.kind == "user"
+            && !record.is_compact_summary;
         let parent = record.parent().map(mark).or(is_root.then_some(START));
         let left = parent.filter(|parent| !self.recent.contains(parent)).and_then(|parent| {
             let first = self.prompts.iter().rposition(|(lead, _)| lead.contains(&parent))?;

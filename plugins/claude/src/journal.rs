@@ -1,8 +1,8 @@
 //! Maps journal records to events.
 
 use hive_sdk::{
-    Failure, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, is_news, jsonl,
-    keep_latest, one_line, rfc3339, tagged,
+    Failure, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, is_news, jsonl, keep_latest,
+    one_line, rfc3339, tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,10 @@ use crate::{
     branch::Branch,
     fork::Fork,
     limits::WILL_CONTINUE,
-    record::{Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, Usage, as_typed, blocks, text_of},
+    record::{
+        Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, Usage, as_typed, blocks,
+        text_of,
+    },
     store,
 };
 

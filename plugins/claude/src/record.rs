@@ -92,9 +92,9 @@ struct Limit {
 
 #[derive(Deserialize)]
 pub struct Usage {
-    input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
+    pub input_tokens: Option<u64>,
+    pub cache_read_input_tokens: Option<u64>,
+    pub cache_creation_input_tokens: Option<u64>,
     output_tokens: u64,
     cache_creation: Option<Lifetimes>,
     /// The requests that the service made for this one response. The fields below are theirs.

@@ -63,7 +63,8 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
         }
     }
     for place in subagents(files, &own)? {
-        sources.push(Source { subagent: Some(session_of(&place).to_owned()), ..Source::lines(session, place) });
+        sources
+            .push(Source { subagent: Some(session_of(&place).to_owned()), ..Source::lines(session, place) });
     }
     Ok(sources)
 }
@@ -117,7 +118,8 @@ fn may_have_subagents(files: &dyn Files, rollout: &Entry) -> bool {
         return true;
     }
     let bytes = files.read(&rollout.place, 0, SMALL_ROLLOUT).unwrap_or_default();
-    let (text, keys) = (String::from_utf8_lossy(&bytes), ["\"agent_thread_id\"", "\"new_thread_id\"", "\\\"agent_id\\\""]);
+    let (text, keys) =
+        (String::from_utf8_lossy(&bytes), ["\"agent_thread_id\"", "\"new_thread_id\"", "\\\"agent_id\\\""]);
     // A compressed one may be longer than it looks.
     bytes.len() == SMALL_ROLLOUT as usize || keys.iter().any(|key| text.contains(key))
 }
@@ -176,7 +178,9 @@ impl History for Codex {
     fn scan(files: &dyn Files) -> Result<Vec<Stored>> {
         let mut found = Vec::new();
         for folder in EVERYWHERE {
-            found.extend(files.list(ROOT, &format!("{folder}/rollout-*"))?.into_iter().filter(|it| it.size > 0));
+            found.extend(
+                files.list(ROOT, &format!("{folder}/rollout-*"))?.into_iter().filter(|it| it.size > 0),
+            );
         }
         let (rollouts, others): (Vec<_>, _) = found.into_iter().partition(|it| is_rollout(&it.place));
         let rollouts = in_order(rollouts);

@@ -92,13 +92,17 @@ impl Meter {
 
     /// Whether the totals include those `before`. The run's own replies tell which reading fits them better.
     fn has_run_on(&self, before: &BTreeMap<String, Total>, run: &Run) -> bool {
-        let has_grown = |(model, old): (&String, &Total)| self.totals.get(model).is_some_and(|it| it.since(*old).is_some());
+        let has_grown = |(model, old): (&String, &Total)| {
+            self.totals.get(model).is_some_and(|it| it.since(*old).is_some())
+        };
         let (own, measure): (u64, fn(&Total) -> u64) = match run.output {
             0 => (run.replies, |it| it.requests),
             output => (output, |it| it.tokens.output),
         };
-        let [then, now] = [before, &self.totals].map(|it| it.values().map(measure).fold(0, u64::saturating_add));
-        before.iter().all(has_grown) && (self.runs_on || now.abs_diff(then.saturating_add(own)) <= now.abs_diff(own))
+        let [then, now] =
+            [before, &self.totals].map(|it| it.values().map(measure).fold(0, u64::saturating_add));
+        before.iter().all(has_grown)
+            && (self.runs_on || now.abs_diff(then.saturating_add(own)) <= now.abs_diff(own))
     }
 }
 

@@ -196,8 +196,14 @@ fn old_run(second: u32, replies: u32, total: Option<u64>) -> String {
 
 #[test]
 fn the_totals_of_older_releases_count_each_request_once() {
-    for runs in [[(1, 1), (2, 2), (1, 1)], [(1, 1), (2, 3), (1, 4)], [(2, 2), (0, 2), (2, 4)], [(1, 1), (1, 1), (2, 2)]] {
-        let journal = (0..).zip(runs).map(|(index, (replies, total))| old_run(10 * index, replies, Some(total)));
+    for runs in [
+        [(1, 1), (2, 2), (1, 1)],
+        [(1, 1), (2, 3), (1, 4)],
+        [(2, 2), (0, 2), (2, 4)],
+        [(1, 1), (1, 1), (2, 2)],
+    ] {
+        let journal =
+            (0..).zip(runs).map(|(index, (replies, total))| old_run(10 * index, replies, Some(total)));
         let read = read(&Vec::from_iter(journal));
         let tokens = hive_sdk::Tokens { input: 6000, cached: 28_000, cache_write: 2000, output: 240 };
         assert_eq!((read.tokens(), &read.incomplete), (tokens, &None), "{runs:?}");
@@ -219,6 +225,11 @@ fn a_journal_without_a_folder_is_read_and_a_document_is_named() {
     let mut home = home();
     home.write(ROOT, "session-state/s.jsonl", old_run(0, 1, Some(1)));
     home.write(ROOT, "history-session-state/session_s_1758.json", "{}");
-    assert_eq!((home.history::<Copilot>().unwrap().len(), home.session::<Copilot>("s").unwrap().tokens().output), (1, 60));
-    assert!(home.write(ROOT, "history-session-state/session_t_1758.json", "{}").history::<Copilot>().is_err());
+    assert_eq!(
+        (home.history::<Copilot>().unwrap().len(), home.session::<Copilot>("s").unwrap().tokens().output),
+        (1, 60)
+    );
+    assert!(
+        home.write(ROOT, "history-session-state/session_t_1758.json", "{}").history::<Copilot>().is_err()
+    );
 }

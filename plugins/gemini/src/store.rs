@@ -102,7 +102,8 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
         let source = if is_document(&entry.place) { Source::database } else { Source::lines };
         Source { note: note.to_owned(), ..source(session, entry.place) }
     };
-    let mut sources: Vec<_> = other_parts(files, session, &journal)?.into_iter().map(|it| source(it, &other)).collect();
+    let mut sources: Vec<_> =
+        other_parts(files, session, &journal)?.into_iter().map(|it| source(it, &other)).collect();
     let children = files.follow(ROOT, &format!("tmp/{project}/chats/{session}/*.json*"))?;
     sources.push(source(journal.clone(), &own));
     sources.sort_by(|one, other| one.place.cmp(&other.place));

@@ -249,7 +249,9 @@ fn a_request_that_overflows_and_is_compacted_ends_no_turn() {
 fn file_exchange(home: &mut Home, session: &str, time: u64, prompt: &str) {
     let facts = json!({"directory": "/srv/shop", "title": "Prices", "time": {"created": 1, "updated": 30}});
     home.write("opencode", &format!("storage/session/global/{session}.json"), facts.to_string());
-    for (time, mut message, said) in [(time, json!({"role": "user"}), prompt), (time + 1, done("stop"), "Yes.")] {
+    for (time, mut message, said) in
+        [(time, json!({"role": "user"}), prompt), (time + 1, done("stop"), "Yes.")]
+    {
         message["time"]["created"] = time.into();
         home.write("opencode", &format!("storage/message/{session}/m{time}.json"), message.to_string());
         home.write("opencode", &format!("storage/part/m{time}/p{time}.json"), text(said).to_string());

@@ -72,7 +72,10 @@ impl History for Pi {
         let named = place.stem().starts_with(|first: char| first.is_ascii_digit()).then(|| id(key)).flatten();
         let id = match named {
             Some(id) => id.to_owned(),
-            None => header(files, &place)?.and_then(|it| it.id).or(id(key).map(Into::into)).ok_or("it names no session")?,
+            None => header(files, &place)?
+                .and_then(|it| it.id)
+                .or(id(key).map(Into::into))
+                .ok_or("it names no session")?,
         };
         let head = files.read(&place, 0, HEAD)?;
         let tail = files.read(&place, entry.size.saturating_sub(TAIL.into()).max(HEAD.into()), TAIL)?;

@@ -137,7 +137,8 @@ fn a_turn_fails_with_its_cause_only_once_the_retries_are_spent() {
 
 #[test]
 fn journals_in_a_chosen_folder_or_under_any_name_are_listed() {
-    let journal = |id: &str| header(3, "/a").replacen('{', &format!("{{\"id\":\"{id}\","), 1) + &prompt("hi", None, 0);
+    let journal =
+        |id: &str| header(3, "/a").replacen('{', &format!("{{\"id\":\"{id}\","), 1) + &prompt("hi", None, 0);
     let mut home = home();
     home.write("chosen", "2026_moved.jsonl", journal("moved"));
     home.write("pi", "sessions/--a--/2026_parent/run-0/my_session.jsonl", journal("child"));

@@ -92,13 +92,12 @@ impl History {
     /// The sessions of these agents without their sub-agents: all, or those that ran in `folder`.
     pub fn list(&self, agents: &[&Entry], folder: Option<&Path>, limit: usize) -> Listing<Session> {
         let (archives, warnings) = self.archives(agents);
-        let mut folder = Folder::new(folder);
-        let sessions = archives.into_iter().flat_map(|(archive, _)| archive.sessions);
-        let mut items: Vec<_> = sessions.filter(|it| it.parent.is_none() && folder.holds(it)).collect();
-        items.sort_by(Session::newest_first);
-        let is_cut = items.len() > limit;
-        items.truncate(limit);
-        Listing { items, is_cut, warnings }
+        Listing::of(
+            archives.into_iter().flat_map(|(archive, _)| archive.sessions).collect(),
+            folder,
+            limit,
+            warnings,
+        )
     }
 
     /// Where an agent's sessions would be. None if it has no provider that reads them.
@@ -134,7 +133,29 @@ impl History {
     }
 }
 
+impl Listing<Session> {
+    pub fn of(mut items: Vec<Session>, folder: Option<&Path>, limit: usize, warnings: Vec<String>) -> Self {
+        let mut folder = Folder::new(folder);
+        items.retain(|it| it.parent.is_none() && folder.holds(it));
+        items.sort_by(Session::newest_first);
+        let is_cut = items.len() > limit;
+        items.truncate(limit);
+        Listing { items, is_cut, warnings }
+    }
+}
+
 impl Session {
+    /// One that the agent itself has told of.
+    pub fn told(
+        agent: &str,
+        id: String,
+        cwd: Option<String>,
+        title: Option<String>,
+        updated: Millis,
+    ) -> Session {
+        Session { agent: agent.to_owned(), key: id.clone(), id, cwd, title, parent: None, updated }
+    }
+
     fn newest_first(&self, other: &Session) -> Ordering {
         (other.updated, &self.agent, &other.key).cmp(&(self.updated, &other.agent, &self.key))
     }

@@ -6,6 +6,7 @@ mod import;
 mod install;
 mod list;
 mod lookup;
+mod mask;
 mod new;
 mod profile;
 mod record;
@@ -62,6 +63,8 @@ pub enum Verb {
     New(new::Arguments),
     /// Record a program's terminal; Ctrl+] then i, w or b marks it as idle, working or blocked
     Record(record::Arguments),
+    /// Print an agent's journal with the words masked, for a report
+    Mask(mask::Arguments),
     /// Check a folder's manifest against the marks in its recordings
     Test(test::Arguments),
 }
@@ -87,6 +90,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Replay(arguments) => arguments.run(&lookup::registry(&paths), output),
         Verb::New(arguments) => arguments.run(output),
         Verb::Record(arguments) => arguments.run(output),
+        Verb::Mask(arguments) => arguments.run(output),
         Verb::Test(arguments) => arguments.run(output),
     }
 }

@@ -13,7 +13,7 @@ use crate::output::{Outcome, Output, table};
 pub struct Arguments {
     /// The agent whose rules to apply
     id: String,
-    /// An asciicast v2 recording
+    /// An asciicast recording, in version 2 or 3
     cast: PathBuf,
 }
 

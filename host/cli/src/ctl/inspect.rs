@@ -56,6 +56,8 @@ fn describe(explanation: &Explanation) -> String {
         ("session", session),
         ("note", explanation.note.clone()),
         ("provider", explanation.provider_fault.clone()),
+        ("release", explanation.mismatch.as_ref().map(|it| it.what.clone())),
+        ("to report", explanation.mismatch.as_ref().map(|it| it.command.clone())),
         ("last turn", explanation.outcome.map(|outcome| outcome.as_str().into())),
         ("background", count(explanation.background as usize)),
         ("queued", count(explanation.queued)),

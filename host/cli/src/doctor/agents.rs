@@ -9,7 +9,7 @@ use hive_catalog::{Entry, Failure, LoadError, Registry, Source, find_on_path};
 use hive_config::Paths;
 use jiff::Timestamp;
 
-use super::{Report, counted, quoted};
+use super::{Report, counted, quoted, releases};
 
 /// `scratch` takes whatever loading would write.
 pub fn check(report: &mut Report, paths: &Paths, scratch: &Paths) {
@@ -27,6 +27,7 @@ pub fn check(report: &mut Report, paths: &Paths, scratch: &Paths) {
     report.check("providers", |report| check_providers(report, in_use, &providers));
     report.check("hooks", |report| check_hooks(report, paths, &registry));
     report.check("catalogs", |report| check_catalogs(report, paths, &catalogs, &registry, &path));
+    report.check("releases", |report| releases::check_programs(report, &found, &path, &scratch.cache));
 }
 
 fn check_agents(report: &mut Report, registry: &Registry, found: &[&Entry], path: &OsStr) {

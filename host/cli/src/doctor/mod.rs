@@ -3,6 +3,7 @@
 mod agents;
 mod daemon;
 mod folders;
+mod releases;
 mod scratch;
 
 use std::process::ExitCode;
@@ -44,10 +45,17 @@ pub fn run(output: Output) -> Outcome {
     let scratch = Scratch::of(&host.places.paths);
     report.check("paths", |report| folders::check(report, &host.places, scratch.as_ref().err()));
     let is_running = report.check("socket", |report| daemon::check_socket(report, &host));
+    let answers = is_running && report.findings.last().is_some_and(|it| it.level != Level::Fault);
     if let Ok(scratch) = &scratch {
         report.check("state", |report| daemon::check_state(report, &host.places, scratch, is_running));
         agents::check(&mut report, &host.places.paths, &scratch.paths);
     }
+    report.check("releases", |report| {
+        if answers {
+            releases::check_panes(report, &host);
+        }
+        report.ok_otherwise("no agent is known to be outside those that it was proven on");
+    });
 
     let (faults, warnings) = (report.count(Level::Fault), report.count(Level::Warning));
     let summary = format!("{}, {}", counted(faults, "fault"), counted(warnings, "warning"));

@@ -12,6 +12,9 @@ pub struct Arguments {
     /// Only this agent's sessions
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
+    /// Ask that agent itself, over ACP, as is done for one that has no provider
+    #[arg(long, requires = "agent")]
+    acp: bool,
     /// Those of every folder
     #[arg(long)]
     all: bool,
@@ -25,8 +28,11 @@ impl Arguments {
         let stored = Stored::open()?;
         let folder = (!self.all).then(std::env::current_dir).transpose()?;
         let limit = self.limit.unwrap_or(if output.json { FOR_SCRIPTS } else { FOR_PEOPLE });
-        let agents = stored.agents(self.agent.as_deref())?;
-        let listing = stored.history().list(&agents, folder.as_deref(), limit as usize);
+        let (agent, folder) = (self.agent.as_deref(), folder.as_deref());
+        let listing = match agent.map(|name| stored.to_ask(name, self.acp)).transpose()?.flatten() {
+            Some(entry) => stored.list_over_acp(entry, None, folder, limit as usize)?,
+            None => stored.history().list(&stored.agents(agent)?, folder, limit as usize),
+        };
         if listing.items.is_empty() {
             output.remark(if self.all {
                 "no stored sessions"

@@ -1,6 +1,7 @@
 //! `hive history`: the sessions that agents have stored.
 
 mod list;
+mod over_acp;
 mod reopen;
 mod search;
 mod show;

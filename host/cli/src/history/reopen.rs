@@ -1,7 +1,7 @@
 //! `hive history resume` and `fork`: a stored session in a new pane.
 
 use clap::Args;
-use hive_protocol::methods::{AgentSpawn, Continuation};
+use hive_protocol::methods::{AgentSpawn, Continuation, PaneMode};
 use serde_json::json;
 
 use super::stored::Stored;
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// The profile under which the session is stored
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// Continue it in an ACP tab, as is done for an agent that has no provider
+    #[arg(long)]
+    acp: bool,
     /// What the kernel lets it change [default: all that you may]
     #[arg(long, value_name = "LEVEL")]
     access: Option<Access>,
@@ -37,9 +40,10 @@ impl Arguments {
     pub fn run(mut self, fork: bool, output: Output) -> Outcome {
         let host = Host::find()?;
         let stored = Stored::open()?;
-        let entry = stored.agent(&self.agent)?;
+        let asked = stored.to_ask(&self.agent, self.acp)?;
+        let entry = asked.map_or_else(|| stored.agent(&self.agent), Ok)?;
         let commands = &entry.agent.commands;
-        if if fork { commands.fork.is_none() } else { commands.resume.is_none() } {
+        if if fork { commands.fork.is_none() } else { commands.resume.is_none() && asked.is_none() } {
             let verb = if fork { "fork" } else { "resume" };
             return Err(Failure::new(
                 "UNSUPPORTED",
@@ -48,7 +52,10 @@ impl Arguments {
         }
         let profile = self.profile.as_ref().and_then(|name| stored.registry.settings().profiles.get(name));
         let env = profile.map(|profile| profile.env.clone()).unwrap_or_default();
-        let session = stored.history_with(env).find(entry, &self.id)?;
+        let session = match asked.filter(|_| stored.agent(&self.agent).is_err()) {
+            Some(entry) => stored.find_over_acp(entry, self.profile.as_deref(), &self.id)?,
+            None => stored.history_with(env).find(entry, &self.id)?,
+        };
         if let Some(parent) = &session.parent {
             return Err(Failure::new(
                 "BAD_REQUEST",
@@ -61,6 +68,7 @@ impl Arguments {
             agent: Some(entry.id().to_owned()),
             prompt: self.prompt,
             args: self.args,
+            mode: asked.map_or(PaneMode::Terminal, |_| PaneMode::Acp),
             profile: self.profile,
             continues: Some(Continuation { session: session.id, fork }),
             origin: self.pane.origin(&host)?,

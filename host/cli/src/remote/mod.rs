@@ -12,6 +12,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
@@ -20,6 +21,10 @@ use crate::failure::Failure;
 use crate::output::{Outcome, Output};
 use crate::raw::signal_pipe;
 use ssh::{Call, Manner, Remote};
+
+/// For this long, what ssh says is shown as it comes, since it may be a link that it waits on.
+const SIGNING_IN: Duration = Duration::from_secs(120);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 /// This machine, among the hosts.
 const LOCAL: &str = "local";
@@ -68,7 +73,7 @@ pub fn intercept() -> Option<ExitCode> {
         }
         [] => return None,
         [name] if name == LOCAL => run_here(&line.rest),
-        [name] => run_there(name, &line, output),
+        [name] => run_there(name, &line),
         _ => Err(Failure::new("USAGE", "`--host` can be given only once")),
     };
     Some(output.finish(outcome))
@@ -78,7 +83,7 @@ fn run_here(words: &[OsString]) -> Outcome {
     Err(Command::new(hive_os::own::own_program()?).arg0("hive").args(words).exec().into())
 }
 
-fn run_there(name: &str, line: &Line, output: Output) -> Outcome {
+fn run_there(name: &str, line: &Line) -> Outcome {
     let remote = Remote::new(name, hosts::configured()?.remove(name).unwrap_or_default())?;
     // A remote terminal merges standard error into standard output.
     let may_merge = io::stderr().is_terminal() || line.command.is_some_and(|command| command == "attach");
@@ -90,9 +95,7 @@ fn run_there(name: &str, line: &Line, output: Output) -> Outcome {
         return Ok(ExitCode::from(128 + signal as u8));
     }
     let code = call.exit_code(status)?;
-    if let Some(warning) = call.complaint() {
-        output.remark(&warning);
-    }
+    call.show_up_to(call.said());
     Ok(ExitCode::from(code))
 }
 
@@ -103,7 +106,7 @@ fn run_passing_signals_on(call: &mut Call) -> Result<(ExitStatus, Option<i32>), 
         signal_hook::flag::register_usize(signal, latest.clone(), signal as usize)?;
     }
     let mut signalled = signal_pipe(&[SIGCHLD, SIGHUP, SIGINT, SIGTERM])?;
-    let mut ssh = call.start()?;
+    let (mut ssh, began, mut said) = (call.start()?, Instant::now(), 0);
     loop {
         let status = ssh.try_wait()?;
         let signal = Some(latest.load(Ordering::SeqCst) as i32).filter(|signal| *signal != 0);
@@ -113,6 +116,13 @@ fn run_passing_signals_on(call: &mut Call) -> Result<(ExitStatus, Option<i32>), 
         if signal.is_some() {
             let _ = kill_process(Pid::from_child(&ssh), Signal::TERM);
         }
-        signalled.read_exact(&mut [0])?;
+        // What it says just before it fails is the reason, which is told once, as the error.
+        call.show_up_to(said);
+        said = call.said();
+        signalled.set_read_timeout((began.elapsed() < SIGNING_IN).then_some(BETWEEN_LOOKS))?;
+        match signalled.read_exact(&mut [0]) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            other => other?,
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! One run of ssh, and what its ending means.
 
 use std::ffi::OsString;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::words;
 use crate::failure::Failure;
-use crate::output::join_words;
+use crate::output::{join_words, printable};
 
 /// Starts `$0`. It has no character that some shell treats specially between single quotes.
 /// A command that ssh runs gets no login profile, so the usual folders of a user's programs are added.
@@ -62,6 +63,8 @@ pub struct Call {
     command: Command,
     /// ssh's own messages, apart from the remote command's.
     log: NamedTempFile,
+    /// How many bytes of it have been shown.
+    shown: u64,
 }
 
 impl Call {
@@ -69,7 +72,13 @@ impl Call {
         let log = NamedTempFile::with_prefix("hive-ssh-")?;
         let mut command = Command::new("ssh");
         command.arg("-E").arg(log.path()).arg(if manner == Manner::Terminal { "-t" } else { "-T" });
-        command.args(["-e", "none", "-oLogLevel=ERROR", "-oRemoteCommand=none"]);
+        // Below INFO, ssh keeps banners and a server's instructions for signing in to itself.
+        let level =
+            if matches!(manner, Manner::Unattended(_)) { "-oLogLevel=ERROR" } else { "-oLogLevel=INFO" };
+        command.args(["-e", "none", level, "-oRemoteCommand=none"]);
+        if manner == Manner::Terminal {
+            command.stderr(File::options().append(true).open(log.path())?);
+        }
         if let Manner::Unattended(patience) = manner {
             // ssh gives up by itself a little later, should this process be killed first.
             let seconds = patience.as_secs() + 2;
@@ -88,7 +97,7 @@ impl Call {
         };
         let line = format!("sh -c '{LAUNCHER}' '{program}' {}", words::encode(arguments)?);
         command.args(["--", &remote.destination, &line]);
-        Ok(Call { remote, command, log })
+        Ok(Call { remote, command, log, shown: 0 })
     }
 
     pub fn start(&mut self) -> Result<Child, Failure> {
@@ -122,9 +131,33 @@ impl Call {
         Err(Failure::new("UNAVAILABLE", message))
     }
 
+    /// How many bytes ssh has said so far.
+    pub fn said(&self) -> u64 {
+        self.log.as_file().metadata().map_or(0, |log| log.len())
+    }
+
+    /// Shows what ssh has said, up to that many bytes, and was not shown yet.
+    pub fn show_up_to(&mut self, end: u64) {
+        let said = self.between(self.shown, end).unwrap_or_default();
+        self.shown = self.shown.max(end);
+        let is_farewell = |line: &&str| line.contains("onnection to ") && line.ends_with(" closed.");
+        for line in said.lines().map(str::trim_end).filter(|line| !is_farewell(line)) {
+            // The terminal may be raw by now.
+            let _ = write!(io::stderr(), "{}\r\n", printable(line));
+        }
+    }
+
     pub fn complaint(&self) -> Option<String> {
-        let mut said = Vec::new();
-        self.log.reopen().ok()?.take(LONGEST_COMPLAINT).read_to_end(&mut said).ok()?;
-        Some(join_words(&String::from_utf8_lossy(&said))).filter(|said| !said.is_empty())
+        let end = self.said();
+        let start = if self.shown < end { self.shown } else { 0 };
+        let said = self.between(start.max(end.saturating_sub(LONGEST_COMPLAINT)), end).ok()?;
+        Some(join_words(&said)).filter(|said| !said.is_empty())
+    }
+
+    fn between(&self, start: u64, end: u64) -> io::Result<String> {
+        let (mut log, mut said) = (self.log.reopen()?, Vec::new());
+        log.seek(SeekFrom::Start(start))?;
+        log.take(end.saturating_sub(start)).read_to_end(&mut said)?;
+        Ok(String::from_utf8_lossy(&said).into_owned())
     }
 }

@@ -187,3 +187,59 @@ fn an_agent_that_cannot_speak_it_says_why() {
     hive.run(&spawn);
     assert!(hive.see("tab", "Wren ended: exit status: 3").contains("sign in first"));
 }
+
+#[test]
+fn a_question_is_answered_with_a_choice_with_words_or_in_the_tab() {
+    let hive = with_tab();
+    let asked = || {
+        hive.send("tab", "ask: Ship it?");
+        let card = hive.request();
+        assert_eq!((&card["kind"], &card["choices"][1]["label"]), (&json!("question"), &json!("No")));
+        card["id"].clone()
+    };
+    hive.call("approval.answer", json!({"id": asked(), "choices": ["No"]}));
+    assert_eq!(hive.read("tab"), "You chose No.");
+    hive.call("approval.answer", json!({"id": asked(), "text": "tomorrow"}));
+    assert_eq!(hive.read("tab"), "You chose tomorrow.");
+    asked();
+    hive.keys("tab", "1,Enter");
+    assert_eq!(hive.read("tab"), "You chose Yes.");
+    hive.call("approval.answer", json!({"id": asked(), "decision": "deny"}));
+    assert_eq!(hive.run(&["ctl", "read", "tab"]).json["outcome"], "interrupted");
+}
+
+#[test]
+fn an_agent_without_a_provider_lists_and_resumes_its_own_sessions() {
+    let hive = Hive::new();
+    let manifest = "manifestVersion: 1\nid: wren\nlabel: Wren\nbin: wren\nenabled: true\n\
+        caps: {promptDelivery: argv, turnSignal: false, resume: none, supervise: human, blockedDetection: false}\n\
+        commands: {acp: {args: [--acp]}, acpUntried: true}";
+    hive.write("wren/agent.yaml", manifest);
+    hive.script("wren", r#"exec acme "$@""#);
+    hive.ok(&["agents", "install", "--trust", hive.path("wren").to_str().unwrap()]);
+    let mut sessions = ["first", "second"].map(|word| {
+        hive.ok(&[
+            "ctl",
+            "spawn",
+            "--agent",
+            "wren",
+            "--acp",
+            "--name",
+            word,
+            "--prompt",
+            &format!("say: {word}"),
+        ]);
+        assert_eq!(hive.read(word), word);
+        hive.see(word, "not tried with Wren");
+        let session = hive.explain(word)["session"].as_str().unwrap().to_owned();
+        hive.ok(&["ctl", "close", word]);
+        session
+    });
+    hive.ok(&["history", "resume", "wren", &sessions[0][..8], "--name", "again"]);
+    hive.see("again", "say: first");
+    // Without times, they are in the falling order of their ids.
+    sessions.sort_by(|left, right| right.cmp(left));
+    let listed = hive.ok(&["history", "list", "--agent", "wren"]);
+    let ids = listed["data"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap());
+    assert_eq!(ids.collect::<Vec<_>>(), sessions);
+}

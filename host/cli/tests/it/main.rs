@@ -42,6 +42,7 @@ mod sandbox;
 mod search;
 mod service;
 mod sessions;
+mod setups;
 mod skill;
 mod soak;
 mod status;

@@ -69,7 +69,7 @@ impl Pair {
         let server = format!(
             "ListenAddress 127.0.0.1:{port}\nHostKey {root}/host\nAuthorizedKeysFile {root}/user.pub\nPidFile none\n\
              StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n\
-             PermitUserRC no\nSetEnv{env}\nForceCommand cd \"$HOME\" && exec bin/login\n"
+             PermitUserRC no\nBanner {root}/banner\nSetEnv{env}\nForceCommand cd \"$HOME\" && exec bin/login\n"
         );
         near.write("known", &format!("pinned {}", fs::read_to_string(near.path("host.pub")).unwrap()));
         let client = format!(
@@ -316,4 +316,16 @@ fn hosts_are_kept_in_the_settings_and_bad_ones_never_reach_ssh() {
         hive.refused(&["--host", "b", "ctl", "send", "1", &"x".repeat(100_000)], "USAGE").contains("KiB")
     );
     assert!(!hive.path("ran").exists());
+}
+
+#[test]
+fn a_banner_is_shown_while_the_command_still_runs() {
+    let Some(pair) = &Pair::start() else { return };
+    pair.near.write("banner", "Sign in at the front desk\n");
+    pair.impostor("slow", "read _");
+    let mut terminal = UserTerminal::run(&pair.near, &["--host", "slow", "ps"]);
+    terminal.see("Sign in at the front desk");
+    terminal.press("\r");
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(!terminal.raw().contains("closed"), "{}", terminal.raw());
 }

@@ -281,3 +281,26 @@ fn a_flood_drops_a_slow_observer_and_is_announced_sparingly() {
     let count = (1..).find(|_| events.event("terminal.output_ready")["content_revision"].as_u64() >= last);
     assert!(count <= Some(1 + began.elapsed().as_millis() / 100));
 }
+
+#[test]
+fn a_terminal_that_is_not_to_be_restored_says_so_and_does_not_come_back() {
+    let hive = Hive::empty();
+    hive.tiles();
+    let made = [json!({"restore": false}), json!({})].map(|more| Terminal::create(&hive, more));
+    assert_eq!(made.each_ref().map(|it| it.created["restore"].clone()), [false, true]);
+    for method in ["submit_text", "type_literal"] {
+        assert_eq!(made[0].call(method, json!({"text": ""}))["code"], "invalid_params");
+    }
+    let restores = || {
+        let inventory = hive.call("terminal.backend.inventory", json!({}));
+        inventory["terminals"].as_array().unwrap().iter().map(|it| it["restore"].clone()).collect::<Vec<_>>()
+    };
+    hive.kill_daemon();
+    hive.tiles();
+    assert_eq!(restores(), [false, true]);
+    let snapshot = hive.call("session.snapshot", json!({}));
+    assert_eq!(snapshot["workspaces"][0]["tabs"][0]["panes"][0]["restore"], false);
+    crate::restore::reboot(&hive, &[]);
+    assert_eq!(hive.tiles().len(), 1);
+    assert_eq!(restores(), [true]);
+}

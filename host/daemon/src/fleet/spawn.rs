@@ -93,11 +93,12 @@ async fn start(
     let launch = chosen.complete(launch).map_err(|error| invalid(error.to_string()))?;
     let all_args = [agent.option_args(&launch), launch.args.clone()].concat();
     let invocation = match &request.continues {
+        None if is_acp => chosen.invocation(&Launch { prompt: None, ..launch.clone() }),
         None => chosen.invocation(&launch),
         Some(Continuation { session, fork: true }) => chosen.fork_with(session, &all_args),
         Some(Continuation { session, fork: false }) => {
             check_is_free(fleet, &agent.id, session)?;
-            chosen.resume_with(session, &all_args)
+            if is_acp { chosen.load_with(session, &all_args) } else { chosen.resume_with(session, &all_args) }
         }
     };
     let invocation = invocation.map_err(|error| invalid(error.to_string()))?;

@@ -68,7 +68,7 @@ impl Bridge {
             Record::Asking { request } => {
                 let start = request.as_ref().map(|request| EventKind::WaitStarted {
                     id: request.tool.id.clone(),
-                    kind: WaitKind::Permission,
+                    kind: if request.question.is_some() { WaitKind::Question } else { WaitKind::Permission },
                     text: request.text(),
                     choices: request.choices.iter().map(|choice| choice.label.clone()).collect(),
                 });

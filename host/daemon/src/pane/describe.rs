@@ -142,6 +142,7 @@ impl PaneState {
             background: verdict.map_or(0, |verdict| verdict.background),
             queued: self.prompts.pending().count(),
             provider_fault: resident.and_then(|resident| resident.observed.fault.clone()),
+            mismatch: self.running().and_then(Resident::mismatch),
             exit: self.exit,
             note: self.note(),
             evidence: evidence.chain(held).collect(),

@@ -87,10 +87,20 @@ impl Pane {
         }
     }
 
+    /// An agent that asks to be told of the focus may ignore keys until it hears that it has it.
+    pub(super) async fn give_focus(&self) -> Result<(), Error> {
+        if self.state().running().is_some() && self.state().screen.modes.focus_reports {
+            self.write(None, keys::FOCUS_IN.to_vec()).await?;
+            sleep(BETWEEN_KEYS).await;
+        }
+        Ok(())
+    }
+
     /// Presses keys by their names, and types the words that name none.
     pub async fn press(self: &Rc<Self>, words: &[String]) -> Result<(), Error> {
         // Whoever presses keys knows what is in the pane.
         self.update(|state| state.prompts.expects_agent = false);
+        self.give_focus().await?;
         for (index, word) in words.iter().enumerate() {
             if index > 0 {
                 sleep(BETWEEN_KEYS).await;

@@ -24,7 +24,9 @@ mod model_menu;
 mod moved;
 pub mod name;
 mod notice;
+mod novelty;
 mod observe;
+mod prolonging;
 pub mod prompts;
 mod publish;
 mod recognise;
@@ -33,6 +35,7 @@ mod reported;
 mod resident;
 mod resumptions;
 mod revival;
+pub mod setup;
 mod state;
 mod status;
 mod steer;
@@ -122,6 +125,7 @@ impl Pane {
         if state.greeted && !state.closed {
             self.review_reports(&mut state, now());
             state.settle(now());
+            novelty::attend(self, &mut state);
             self.publish_status(&mut state);
             self.remember(&mut state);
             self.track_revival(&mut state, is_news);

@@ -144,7 +144,14 @@ impl Resident {
         }
     }
 
-    pub(super) fn take_in(&mut self, observation: Observation) {
+    pub(super) fn take_in(&mut self, mut observation: Observation) {
+        match (&mut self.prolonging, &mut observation) {
+            (Some(turn), Observation::Hook(events)) => events.retain(|it| turn.admits(Channel::Hook, it)),
+            (Some(turn), Observation::Journal(events)) if self.observed.backlog.is_none() => {
+                events.retain(|it| turn.admits(Channel::Journal, it));
+            }
+            _ => {}
+        }
         let observed = &mut self.observed;
         match observation {
             Observation::Bond(bond) => observed.set_bond(bond, now()),
@@ -190,13 +197,14 @@ impl Resident {
                 _ if event.subagent.is_some() => {}
                 EventKind::TurnStarted { .. } => self.observed.told_failure = (None, None),
                 EventKind::TurnEnded { detail, .. } => self.observed.told_failure = (None, detail),
+                EventKind::Release(release) => self.note_release(&release),
                 EventKind::Failure(failure) => self.observed.told_failure.0 = Some(failure),
                 _ => {}
             }
         }
     }
 
-    fn take_in_journal(&mut self, events: Vec<Event>) {
+    pub(super) fn take_in_journal(&mut self, events: Vec<Event>) {
         let (observed, now) = (&mut self.observed, now());
         // A guessed journal may be another pane's, so it has no say in this one's status or replies.
         if matches!(observed.bond, Some(Bond::Guess(_))) {

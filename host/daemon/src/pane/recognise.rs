@@ -9,6 +9,7 @@ use hive_core::identity::Clues;
 use hive_core::process::Process;
 use hive_holder::wire::Report;
 
+use super::prolonging::Prolonging;
 use super::{Pane, PaneState, Resident};
 use crate::base::now;
 
@@ -140,6 +141,10 @@ impl PaneState {
             pane.clone().spawn(async move { pane.until_drawn(None, is_up).await });
         }
         self.resident = Some(resident);
+        let prolonging = Prolonging::of(pane, self);
+        if let Some(resident) = &mut self.resident {
+            resident.prolonging = prolonging;
+        }
     }
 }
 

@@ -42,6 +42,9 @@ pub struct PaneRecord {
     pub is_shell: bool,
     #[serde(default)]
     pub closes_at_exit: bool,
+    /// It does not come back after a reboot.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_transient: bool,
     /// The agents whose hooks could not be set up in it, and why.
     #[serde(default)]
     pub unhooked: BTreeMap<String, String>,

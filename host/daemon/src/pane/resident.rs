@@ -15,7 +15,9 @@ use hive_protocol::methods::{AgentStatus, SessionRef};
 use hive_term::Snapshot;
 
 use super::bridge::Bridge;
+use super::novelty::Novelty;
 use super::observe::{Observed, Observing};
+use super::prolonging::Prolonging;
 use super::record::Announced;
 use super::{Memory, Pane};
 use crate::base::now;
@@ -44,6 +46,8 @@ pub struct Resident {
     first_turn_due: Option<Millis>,
     pub observed: Observed,
     pub(super) observing: Option<Observing>,
+    pub(super) prolonging: Option<Prolonging>,
+    pub(super) novelty: Novelty,
     /// In an ACP tab, where neither its provider nor its screen rules apply.
     pub(super) bridge: Option<Bridge>,
     pub(super) announced: Option<Announced>,
@@ -83,6 +87,8 @@ impl Resident {
             starting,
             first_turn_due: None,
             observing: None,
+            prolonging: None,
+            novelty: Novelty::default(),
             bridge: None,
             announced,
             remembered: None,
@@ -150,7 +156,7 @@ impl Resident {
             // Any agent whose rest is believed may yet be reported on.
             AgentStatus::Working => self.can_show(AgentStatus::Idle) || rules.can_read(Status::Working),
             AgentStatus::Blocked => self.can_show(AgentStatus::Idle) || rules.can_read(Status::Blocked),
-            AgentStatus::Unknown => rules.can_be_unknown(),
+            AgentStatus::Unknown => rules.can_be_unknown() || self.entry.agent.verified.is_some(),
         }
     }
 
@@ -207,7 +213,11 @@ impl Resident {
     pub(super) fn next_deadline(&self, screen: &Snapshot, screen_at: Millis) -> Option<Millis> {
         let up = self.starting.then(|| self.taken_as_up(screen, screen_at));
         let up = up.map(|up| self.first_turn_due.map_or(up, |due| due.min(up)));
-        [self.detector.deadline(), up, self.session_expiry()].into_iter().flatten().min()
+        let prolonged = self.prolonging.as_ref().and_then(Prolonging::due);
+        [self.detector.deadline(), up, self.session_expiry(), prolonged, self.novelty.due()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub(super) fn memory_if_changed(&mut self, pane: PaneId) -> Option<Memory> {

@@ -223,6 +223,7 @@ impl PaneState {
         let has_prompt = self.prompts.all().iter().any(|it| it.typed.is_some_and(|typed| typed.by_argument));
         resident.note_readiness(&self.screen, self.screen_at, has_prompt, now);
         resident.expire_session(now);
+        resident.end_prolonged_turn(now);
         if self.watchers > 0 && resident.verdict().unseen {
             resident.detector.evidence(Evidence::Seen, now);
         }

@@ -101,6 +101,7 @@ impl Pane {
         let unknown =
             || Code::UnsupportedCapability.error(format!("the agent's manifest names no key by {name:?}"));
         let bytes = Key::parse(name).ok_or_else(unknown)?.encode(&self.state().screen.modes);
+        self.give_focus().await?;
         self.type_in(bytes).await
     }
 }

@@ -1,10 +1,13 @@
-//! Reading asciicast v2.
+//! Reading asciicast v2 and v3.
 
 use std::fmt;
 
 use hive_core::{Millis, Status};
 use hive_term::Size;
 use serde::Deserialize;
+
+/// In seconds.
+const LONGEST: f64 = 1e12;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CastError {
@@ -45,16 +48,32 @@ struct Header {
     version: u64,
     width: Option<u16>,
     height: Option<u16>,
+    term: Option<Term>,
+}
+
+#[derive(Deserialize)]
+struct Term {
+    cols: Option<u16>,
+    rows: Option<u16>,
+}
+
+/// What an event's time counts from.
+#[derive(PartialEq)]
+enum Timing {
+    FromStart,
+    FromLastEvent,
 }
 
 pub(super) fn parse(text: &str) -> Result<Cast, CastError> {
     let numbered = (1..).zip(text.trim_start_matches('\u{feff}').lines());
-    let mut lines = numbered.filter(|(_, text)| !text.trim().is_empty());
+    let mut lines = numbered.filter(|(_, text)| !text.trim().is_empty() && !text.starts_with('#'));
     let (line, first) = lines.next().ok_or(CastError { line: 1, reason: "the recording is empty".into() })?;
-    let size = header(first).map_err(|reason| CastError { line, reason })?;
-    let mut steps: Vec<Step> = Vec::new();
+    let (size, timing) = header(first).map_err(|reason| CastError { line, reason })?;
+    let (mut steps, mut elapsed) = (Vec::<Step>::new(), 0.0);
     for (line, text) in lines {
-        let (at, action) = event(text).map_err(|reason| CastError { line, reason })?;
+        let (seconds, action) = event(text).map_err(|reason| CastError { line, reason })?;
+        elapsed = if timing == Timing::FromStart { seconds } else { LONGEST.min(elapsed + seconds) };
+        let at = Millis((elapsed * 1000.0).round() as u64);
         if let Some(last) = steps.last().filter(|last| at < last.at) {
             return Err(CastError { line, reason: format!("its time is before that of line {}", last.line) });
         }
@@ -63,24 +82,30 @@ pub(super) fn parse(text: &str) -> Result<Cast, CastError> {
     Ok(Cast { size, steps })
 }
 
-fn header(text: &str) -> Result<Size, String> {
+fn header(text: &str) -> Result<(Size, Timing), String> {
     let expected = r#"expected a header such as {"version": 2, "width": 80, "height": 24}"#;
     if !text.trim_start().starts_with('{') {
         return Err(expected.into());
     }
     match serde_json::from_str(text).map_err(|error| format!("{expected}: {}", cause(&error)))? {
-        Header { version: 2, width: Some(columns), height: Some(rows) } => size(columns, rows),
+        Header { version: 2, width: Some(columns), height: Some(rows), .. } => {
+            Ok((size(columns, rows)?, Timing::FromStart))
+        }
+        Header { version: 3, term: Some(Term { cols: Some(columns), rows: Some(rows) }), .. } => {
+            Ok((size(columns, rows)?, Timing::FromLastEvent))
+        }
+        Header { version: 3, .. } => Err("the header needs a term with cols and rows".into()),
         Header { version: 2, .. } => Err("the header needs a width and a height".into()),
         Header { version, .. } => {
-            Err(format!("this is asciicast version {version}, and only version 2 is read"))
+            Err(format!("this is asciicast version {version}, and only versions 2 and 3 are read"))
         }
     }
 }
 
-fn event(text: &str) -> Result<(Millis, Action), String> {
+fn event(text: &str) -> Result<(f64, Action), String> {
     let (seconds, code, data): (f64, String, String) = serde_json::from_str(text)
         .map_err(|error| format!(r#"expected an event such as [1.5, "o", "text"]: {}"#, cause(&error)))?;
-    if !(0.0..1e12).contains(&seconds) {
+    if !(0.0..LONGEST).contains(&seconds) {
         return Err(format!("{seconds} is not a time in a recording"));
     }
     let action = match code.as_str() {
@@ -95,7 +120,7 @@ fn event(text: &str) -> Result<(Millis, Action), String> {
         }
         _ => Action::Other,
     };
-    Ok((Millis((seconds * 1000.0).round() as u64), action))
+    Ok((seconds, action))
 }
 
 fn size(columns: u16, rows: u16) -> Result<Size, String> {
@@ -121,5 +146,19 @@ pub(super) fn marked_status(marker: &str) -> Result<Status, String> {
         "working" => Ok(Status::Working),
         "blocked" | "permission" | "question" => Ok(Status::Blocked),
         _ => Err(format!("the marker {marker:?} does not start with idle, working or blocked")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_3_has_comments_and_counts_from_the_last_event() {
+        let text = "{\"version\": 3, \"term\": {\"cols\": 90, \"rows\": 20}}\n# a note\n\
+                    [1.5, \"o\", \"a\"]\n[0.25, \"m\", \"idle\"]\n[0, \"x\", \"0\"]";
+        let cast = parse(text).unwrap();
+        assert_eq!(cast.size, Size::new(90, 20));
+        assert_eq!(cast.steps.iter().map(|step| step.at.0).collect::<Vec<_>>(), [1500, 1750, 1750]);
     }
 }

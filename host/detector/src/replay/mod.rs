@@ -91,7 +91,7 @@ pub fn check(rules: Arc<Rules>, cast: &str) -> Result<Check, CastError> {
     unreadable.map_or(Ok(check), Err)
 }
 
-/// Plays an asciicast v2 recording to a detector. Whatever is pending at its end runs its course.
+/// Plays an asciicast recording to a detector. Whatever is pending at its end runs its course.
 pub fn play(rules: Arc<Rules>, cast: &str, observe: impl FnMut(Moment)) -> Result<(), CastError> {
     let Cast { size, steps } = cast::parse(cast)?;
     let mut player = Player {

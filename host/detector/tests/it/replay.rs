@@ -290,7 +290,8 @@ fn a_miss_shows_the_screen_and_the_rule() {
 fn a_bad_recording_is_refused_with_its_line() {
     let cases = [
         (String::new(), "line 1: the recording is empty"),
-        (r#"{"version": 3, "term": {}}"#.into(), "line 1: this is asciicast version 3"),
+        (r#"{"version": 3, "term": {}}"#.into(), "line 1: the header needs a term"),
+        (r#"{"version": 4}"#.into(), "line 1: this is asciicast version 4"),
         (r#"{"version": 2, "width": 0, "height": 9}"#.into(), "line 1: the size 0x9 is outside"),
         (cast(&[]) + "\n[1, \"o\", \"cut", "line 3: expected an event"),
         (cast(&[json!([-1, "o", ""])]), "line 2: -1 is not a time"),

@@ -184,6 +184,13 @@ wire! {
         pub pane: Option<PaneRef>,
     }
 
+    /// An agent is newer than the releases that hive was proven on, and is not understood.
+    pub struct Mismatch {
+        pub what: String,
+        /// It makes a case for a report, with the words masked.
+        pub command: String,
+    }
+
     pub struct Explanation {
         pub pane: PaneId,
         pub available: bool,
@@ -206,6 +213,7 @@ wire! {
         /// Prompts that have yet to start.
         pub queued: usize,
         pub provider_fault: Option<String>,
+        pub mismatch: Option<Mismatch>,
         pub exit: Option<Exit>,
         /// Why it, or its agent, did not come back after a reboot.
         pub note: Option<String>,

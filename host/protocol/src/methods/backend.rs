@@ -135,6 +135,8 @@ wire! {
         pub focus: bool,
         pub command: Option<Vec<String>>,
         pub label: Option<String>,
+        /// Whether it comes back after a reboot, as it does by default.
+        pub restore: Option<bool>,
     }
 
     #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
@@ -151,6 +153,8 @@ wire! {
         pub placement: PlacedTerminal,
         pub cwd: String,
         pub root_process: RootProcess,
+        #[serde(default)]
+        pub restore: bool,
     }
 
     pub struct PlacedTerminal {
@@ -187,6 +191,8 @@ wire! {
         pub content_revision: u64,
         pub terminal_title: Option<String>,
         pub label: Option<String>,
+        #[serde(default)]
+        pub restore: bool,
     }
 
     pub struct TerminalWorkspace {

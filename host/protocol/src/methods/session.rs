@@ -52,6 +52,9 @@ wire! {
         /// Whether it has the focus within its tab.
         pub focused: bool,
         pub content_revision: u64,
+        /// Whether it comes back after a reboot.
+        #[serde(default)]
+        pub restore: bool,
     }
 
     /// The data of a `state.pane` event.

@@ -86,6 +86,10 @@ fn write(page: &mut Page, explanation: &Explanation) {
         ("Last turn", explanation.outcome.map(|outcome| outcome.as_str().to_owned())),
         ("Tasks", counted(explanation.background as usize).map(|count| count + " in the background")),
         ("Queued", counted(explanation.queued)),
+        (
+            "Release",
+            explanation.mismatch.as_ref().map(|it| format!("{}\nTo report it: {}", it.what, it.command)),
+        ),
         ("Note", explanation.note.clone()),
     ];
     facts

@@ -151,7 +151,8 @@ fn a_program_that_shares_an_agents_name_is_never_probed_or_given_arguments() {
     assert_eq!(shared.len(), 4);
     for agent in shared {
         assert!(agent.options.is_empty() && agent.spawn.args.is_empty() && agent.env.is_empty());
-        assert!(agent.commands == Default::default() && !agent.identity.distinct.contains(&agent.bin));
+        assert!(agent.commands.start.is_none() && agent.commands.one_shot.is_empty());
+        assert!(!agent.identity.distinct.contains(&agent.bin));
     }
 }
 

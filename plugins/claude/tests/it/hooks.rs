@@ -3,7 +3,7 @@ mod payloads;
 
 use hive_plugin_claude::Claude;
 use hive_sdk::testing::Transcript;
-use hive_sdk::{Answer, Hook, Moment, Outcome, WaitKind};
+use hive_sdk::{Answer, Hook, Moment, WaitKind};
 use payloads::{printed, recorded};
 use serde_json::json;
 

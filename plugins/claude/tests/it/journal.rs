@@ -214,7 +214,11 @@ fn a_command_that_reaches_the_model_is_a_prompt_as_it_was_typed() {
     let records = [
         with(prompt(&format!("{name}\n{message}\n<command-args></command-args>")), "rowSource", "local"),
         prompt(&format!("{name}\n{message}")),
-        with(prompt(&format!("{message}\n{name}\n<command-args>the ledger</command-args>")), "origin", json!({})),
+        with(
+            prompt(&format!("{message}\n{name}\n<command-args>the ledger</command-args>")),
+            "origin",
+            json!({}),
+        ),
         with(prompt("The body"), "isMeta", true),
         prompt(&format!("{message}\n{name}")),
     ];
@@ -246,8 +250,10 @@ fn a_rewind_leaves_its_messages_behind_and_not_their_tokens() {
 
 #[test]
 fn the_results_of_parallel_calls_and_a_compaction_are_no_rewind() {
-    let call = |id: &str| with(reply("a", json!({"type": "tool_use", "id": id, "name": "Read"}), 1), "uuid", id);
-    let result = json!({"type": "user", "parentUuid": "c1", "message": {"content": [{"type": "tool_result"}]}});
+    let call =
+        |id: &str| with(reply("a", json!({"type": "tool_use", "id": id, "name": "Read"}), 1), "uuid", id);
+    let result =
+        json!({"type": "user", "parentUuid": "c1", "message": {"content": [{"type": "tool_result"}]}});
     let boundary = json!({"type": "system", "subtype": "compact_boundary", "parentUuid": null});
     let read = read(&chained(&[prompt("hi"), call("c1"), call("c2"), result, boundary, prompt("more")]), 1);
     assert_eq!((read.prompts(), read.tools().len()), (vec!["hi", "more"], 2));
@@ -268,7 +274,10 @@ fn an_advisor_an_hour_of_cache_and_the_agents_of_a_workflow_are_counted() {
 
     let read = home.session::<Claude>("s").unwrap();
     assert_eq!((read.tokens().output, read.children["a1"].tokens().output), (87, 40));
-    assert_eq!((Vec::from_iter(read.models.values()), read.cached_for_an_hour["a"]), (vec![&"m".into(), &"major".into()], 6));
+    assert_eq!(
+        (Vec::from_iter(read.models.values()), read.cached_for_an_hour["a"]),
+        (vec![&"m".into(), &"major".into()], 6)
+    );
     let parents: Vec<_> = home.history::<Claude>().unwrap().into_iter().map(|it| it.parent).collect();
     assert_eq!(parents, [None, Some("s".into())]);
 }

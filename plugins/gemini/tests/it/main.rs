@@ -179,11 +179,14 @@ fn each_recorded_failure_has_its_cause() {
 #[test]
 fn a_session_that_went_on_in_another_file_is_read_whole() {
     let mut home = home();
-    for (time, session, word) in [("01", "abcdefgh-1", "one"), ("02", "abcdefgh-2", "other"), ("03", "abcdefgh-1", "two")] {
+    for (time, session, word) in
+        [("01", "abcdefgh-1", "one"), ("02", "abcdefgh-2", "other"), ("03", "abcdefgh-1", "two")]
+    {
         let tokens = json!({"input": 0, "output": 5});
         let messages = json!([{"id": word, "type": "user", "content": word},
             {"id": format!("to {word}"), "type": "gemini", "content": "ok", "model": "m", "tokens": tokens}]);
-        let document = json!({"sessionId": session, "startTime": "2026-01-01T00:00:00Z", "messages": messages});
+        let document =
+            json!({"sessionId": session, "startTime": "2026-01-01T00:00:00Z", "messages": messages});
         home.write(ROOT, &format!("tmp/p/chats/session-{time}-abcdefgh.json"), document.to_string());
     }
     let read = home.session::<Gemini>("abcdefgh-1").unwrap();

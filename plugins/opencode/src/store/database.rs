@@ -105,7 +105,9 @@ impl Database<'_> {
     }
 
     pub fn message_ids(&self, session: &str) -> Result<impl Iterator<Item = String>, Denial> {
-        Ok(self.query("SELECT id FROM message WHERE session_id = ?", &[text(session)])?.map(|mut row| row.text()))
+        Ok(self
+            .query("SELECT id FROM message WHERE session_id = ?", &[text(session)])?
+            .map(|mut row| row.text()))
     }
 
     pub fn has_message(&self, id: &str) -> Result<bool, Denial> {

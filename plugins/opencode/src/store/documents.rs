@@ -49,19 +49,21 @@ fn text(files: &dyn Files, place: &Place) -> Result<String, Denial> {
 }
 
 pub fn session(files: &dyn Files, place: &Place) -> Result<Session, Denial> {
-    let Facts { directory, title, version, parent, time, .. } =
-        jsonl::parse(&text(files, place)?).map_err(|error| Denial::Failed(format!("{}: {error}", place.path)))?;
+    let Facts { directory, title, version, parent, time, .. } = jsonl::parse(&text(files, place)?)
+        .map_err(|error| Denial::Failed(format!("{}: {error}", place.path)))?;
     Ok(Session { directory, title, version, parent, created: time.created, updated: time.updated })
 }
 
 /// A session's messages in order, less those that were `moved` to a database. A damaged one comes first.
 pub fn messages(files: &dyn Files, found: Vec<Entry>, moved: &BTreeSet<String>) -> Vec<Filed> {
     let filed = |Entry { place, .. }| {
-        let facts: Facts = text(files, &place).ok().and_then(|json| jsonl::parse(&json).ok()).unwrap_or_default();
+        let facts: Facts =
+            text(files, &place).ok().and_then(|json| jsonl::parse(&json).ok()).unwrap_or_default();
         let position = Position { created: facts.time.created, id: place.stem().to_owned() };
         Filed { position, is_request: facts.role == "assistant", place }
     };
-    let mut all: Vec<_> = found.into_iter().filter(|it| !moved.contains(it.place.stem())).map(filed).collect();
+    let mut all: Vec<_> =
+        found.into_iter().filter(|it| !moved.contains(it.place.stem())).map(filed).collect();
     all.sort_by(|one, other| one.position.cmp(&other.position));
     all
 }

@@ -49,7 +49,9 @@ pub struct MessageRow {
 fn databases(files: &dyn Files) -> Result<Vec<Database<'_>>, Denial> {
     let mut found = Vec::new();
     for (root, pattern) in DATABASES {
-        found.extend(files.list(root, pattern)?.into_iter().map(|entry| Database { files, place: entry.place }));
+        found.extend(
+            files.list(root, pattern)?.into_iter().map(|entry| Database { files, place: entry.place }),
+        );
     }
     Ok(found)
 }
@@ -84,8 +86,10 @@ pub fn sources(files: &dyn Files, session: &str) -> Result<Vec<Source>> {
         Some(database) => database.family(session)?,
         None => files.watch(ROOT, &documents::of_messages(session)).map(|()| vec![session.to_owned()])?,
     };
-    let source =
-        |id: String| Source { subagent: (id != session).then_some(id), ..Source::database(session, place.clone()) };
+    let source = |id: String| Source {
+        subagent: (id != session).then_some(id),
+        ..Source::database(session, place.clone())
+    };
     Ok(family.into_iter().map(source).collect())
 }
 
@@ -115,8 +119,10 @@ impl<'a> Store<'a> {
             Some(database) => database.session(id)?,
             None => Some(documents::session(files, place)?),
         };
-        let found = plain_id(id).map_or(Ok(Vec::new()), |id| files.list(ROOT, &documents::of_messages(id)))?;
-        let moved = database.as_ref().filter(|_| !found.is_empty()).map(|it| it.message_ids(id)).transpose()?;
+        let found =
+            plain_id(id).map_or(Ok(Vec::new()), |id| files.list(ROOT, &documents::of_messages(id)))?;
+        let moved =
+            database.as_ref().filter(|_| !found.is_empty()).map(|it| it.message_ids(id)).transpose()?;
         let filed = documents::messages(files, found, &moved.into_iter().flatten().collect());
         Ok(session.map(|session| Store { files, id, database, filed, session }))
     }
@@ -167,14 +173,21 @@ impl History for OpenCode {
             let updated = || documents::session(files, &file.place).map_or(file.modified, |it| it.updated);
             found.entry(file.place.stem().to_owned()).or_insert_with(updated);
         }
-        let left: Vec<_> = files.list(ROOT, EARLIEST)?.into_iter().filter(|it| !found.contains_key(it.place.stem())).collect();
+        let left: Vec<_> = files
+            .list(ROOT, EARLIEST)?
+            .into_iter()
+            .filter(|it| !found.contains_key(it.place.stem()))
+            .collect();
         let sessions = found.into_iter().map(|(key, updated)| Stored { key, updated });
         Ok(sessions.chain(left.into_iter().map(Stored::from)).collect())
     }
 
     fn describe(files: &dyn Files, key: &str) -> Result<Option<Summary>> {
         if let Some(name) = key.strip_prefix("./") {
-            databases(files)?.iter().filter(|it| it.place.path == name).try_for_each(|it| it.sessions().map(drop))?;
+            databases(files)?
+                .iter()
+                .filter(|it| it.place.path == name)
+                .try_for_each(|it| it.sessions().map(drop))?;
             return Ok(None);
         }
         let id = plain_id(key).map_err(|_| "it is from one of the earliest releases, and was never moved")?;

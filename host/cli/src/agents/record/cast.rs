@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use hive_term::Size;
+use hive_term::mask::Mask;
 use serde_json::{Value, json};
 
 pub struct Cast {
@@ -12,14 +13,16 @@ pub struct Cast {
     start: Instant,
     /// The first bytes of a character whose rest has not come yet.
     unfinished: Vec<u8>,
+    mask: Option<Mask>,
     markers: usize,
     /// Kept for the end: a full disk must not cost the user the running program.
     fault: Option<io::Error>,
 }
 
 impl Cast {
-    pub fn new(file: File, size: Size) -> Cast {
-        let mut cast = Cast { file, start: Instant::now(), unfinished: Vec::new(), markers: 0, fault: None };
+    pub fn new(file: File, size: Size, mask: Option<Mask>) -> Cast {
+        let mut cast =
+            Cast { file, start: Instant::now(), unfinished: Vec::new(), mask, markers: 0, fault: None };
         cast.write(&json!({"version": 2, "width": size.columns, "height": size.rows}));
         cast
     }
@@ -30,8 +33,10 @@ impl Cast {
         let is_cut = str::from_utf8(last).is_err_and(|error| error.error_len().is_none());
         let whole = bytes.len() - if is_cut { last.len() } else { 0 };
         self.unfinished = bytes.split_off(whole);
-        if !bytes.is_empty() {
-            self.event("o", &String::from_utf8_lossy(&bytes));
+        let text = String::from_utf8_lossy(&bytes);
+        let text = self.mask.as_mut().map_or(text.to_string(), |mask| mask.apply(&text));
+        if !text.is_empty() {
+            self.event("o", &text);
         }
     }
 

@@ -13,6 +13,7 @@ use clap::Args;
 use hive_holder::{Launch, Pty};
 use hive_term::Size;
 use hive_term::marks::{MarkFilter, Sorted};
+use hive_term::mask::Mask;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use serde_json::json;
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// A new file; recording-N.cast by default
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Mask the words, for a recording that others will see
+    #[arg(long)]
+    mask: bool,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,
@@ -54,7 +58,8 @@ impl Arguments {
             _ => failure(format!("{name}: {error}")),
         };
         let file = File::create_new(&path).map_err(failed)?;
-        let mut session = Session::start(self.command, file).inspect_err(|_| _ = fs::remove_file(&path))?;
+        let mut session = Session::start(self.command, file, self.mask.then(Mask::default))
+            .inspect_err(|_| _ = fs::remove_file(&path))?;
         // A replay starts on an empty screen, so what is there now is scrolled away.
         let scroll = "\n".repeat(current_size().rows.into());
         let raw = RawTerminal::enter(format!("\x1b[22;0t\x1b[999H{scroll}\x1b[H{HINT}\r\n").as_bytes())?;
@@ -93,7 +98,7 @@ struct Session {
 }
 
 impl Session {
-    fn start(argv: Vec<String>, file: File) -> Result<Session, Failure> {
+    fn start(argv: Vec<String>, file: File, mask: Option<Mask>) -> Result<Session, Failure> {
         let told_to_end = signal_pipe(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         let (resized, child_changed) = (signal_pipe(&[SIGWINCH])?, signal_pipe(&[SIGCHLD])?);
         let size = current_size();
@@ -104,7 +109,7 @@ impl Session {
         Ok(Session {
             child: pty.spawn(&launch).map_err(failure)?,
             pty,
-            cast: Cast::new(file, size),
+            cast: Cast::new(file, size, mask),
             filter: MarkFilter::new(MARKS.map(|(letter, _)| letter)),
             last_key: Instant::now(),
             unsent: Vec::new(),

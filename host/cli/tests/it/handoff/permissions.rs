@@ -21,6 +21,11 @@ commands:
     values: [--also]
     lifting: [--yolo]
     lenient: [--also, --mode=edits]
+settings:
+  from: [~/.NAME/settings.json]
+  restricting: [mode=plan]
+  denying: [without]
+  lifting: [mode=free]
 "#;
 
 /// `wren` and `lark` ask before they act, `rook` if it is set up to, and `crow` never.
@@ -29,9 +34,12 @@ fn aviary() -> Hive {
     let hive = Hive::empty();
     for (name, asks) in [("wren", "human"), ("lark", "human"), ("crow", "none"), ("rook", "human")] {
         let manifest = MANIFEST.replace("NAME", name).replace("ASKS", asks);
+        let rules = format!(
+            "tools: [{{names: [Edit], does: write}}], userRules: {{form: lists, from: [~/.{name}/settings.json]}}"
+        );
         hive.write(
             &format!("{name}/agent.yaml"),
-            &format!("{manifest}dialog: {{optIn: {}}}", name == "rook"),
+            &format!("{manifest}dialog: {{optIn: {}, {rules}}}", name == "rook"),
         );
         hive.ok(&["agents", "install", "--trust", hive.path(name).to_str().unwrap()]);
         let shown =
@@ -97,4 +105,27 @@ fn the_access_level_stays_or_narrows() {
     assert_eq!(hand_over(&hive, "--mode plan", "--agent lark"), "<> read_only");
     assert_eq!(hand_over(&hive, "--access workspace", "--agent crow"), "<> read_only");
     assert_eq!(hand_over(&hive, "", "--agent rook"), "<> read_only");
+}
+
+#[test]
+fn what_the_settings_files_restrict_stays_restricted() {
+    let hive = aviary();
+    let denies = |rule: &str| format!(r#"{{"permissions": {{"deny": ["{rule}"]}}}}"#);
+    let (fetching, editing) = (denies("Fetch"), denies("Edit(keys/**)"));
+    for (old, new, expected) in [
+        (r#"{"mode": "plan"}"#, "{}", "<> read_only"),
+        (r#"{"mode": "plan"}"#, r#"{"mode": "plan"}"#, "<> unconfined"),
+        (r#"{"without": ["web"]}"#, "{}", "without is set in"),
+        (&fetching, "{}", "denies Fetch(*), which restricts wren"),
+        (&fetching, &fetching, "<> unconfined"),
+        (&editing, "{}", "<> read_only"),
+        ("{\"mode\": ", "{}", "cannot be read"),
+        ("{}", r#"{"mode": "free"}"#, "<> read_only"),
+        (r#"{"mode": "free"}"#, r#"{"mode": "free"}"#, "<> unconfined"),
+    ] {
+        hive.write(".wren/settings.json", old);
+        hive.write(".lark/settings.json", new);
+        let handed = hand_over(&hive, "", "--agent lark");
+        assert!(handed.contains(expected), "from {old} to {new}: {handed}");
+    }
 }

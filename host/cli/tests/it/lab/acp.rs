@@ -37,3 +37,26 @@ macro_rules! over_acp {
 }
 
 over_acp!(claude codex copilot gemini opencode qwen);
+
+fn asks_a_question_and_lists_the_session(id: &'static str) {
+    let lab = Lab::new(Agent { id, ..Agent::USUAL });
+    lab.spawn("rev", &["--acp", "--prompt", "ask: Which one?"]);
+    let card = lab.request();
+    assert!(card["kind"] == "question" && card["text"].as_str().unwrap().contains("Which one?"), "{card}");
+    lab.call("approval.answer", serde_json::json!({"id": card["id"], "text": "the purple one"}));
+    assert_eq!(lab.read("rev"), "The tool finished.");
+    lab.heard_together(["Which one?", "the purple one"]);
+    assert_eq!(lab.ok(&["history", "list", "--agent", id, "--acp"])["data"][0]["id"], lab.session("rev"));
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn claude_asks_in_a_form() {
+    asks_a_question_and_lists_the_session("claude");
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn qwen_asks_in_a_permission_request() {
+    asks_a_question_and_lists_the_session("qwen");
+}

@@ -13,6 +13,7 @@ mod night;
 mod prompts;
 mod screen_only;
 mod sessions;
+mod setups;
 mod together;
 mod turns;
 mod web;

@@ -50,7 +50,9 @@ pub fn check(fleet: &Fleet, request: &AgentSpawn, chosen: &Chosen<'_>, argv: &[S
     let registry = fleet.agents.at(&request.origin.cwd);
     let heir = target.chosen(&registry)?;
     approvals::check_supervision(&heir.entry.agent, &request.supervise)?;
-    permissions::terms(&Giver { chosen, argv, access: request.access }, &heir).map(drop)
+    let env = request.origin.env.clone().unwrap_or_default();
+    let site = permissions::site_of(chosen, &request.origin.cwd, &env, argv)?;
+    permissions::terms(&Giver { chosen, argv, access: request.access, site }, &heir, &env).map(drop)
 }
 
 pub fn arrange(handoffs: &Handoffs, pane: &Rc<Pane>, request: &AgentSpawn) -> Result<(), Error> {

@@ -1,19 +1,23 @@
 //! How the new agent must start, so that it may do no more than the old one.
 //!
-//! It goes by command lines and manifests. An agent's own settings files are not seen.
+//! It goes by command lines, and by the settings and rules that manifests name.
+
+use std::path::Path;
 
 use hive_catalog::manifest::{Agent, Bearing, Choices, Supervise, flag_of};
-use hive_catalog::{Chosen, Launch};
+use hive_catalog::{Chosen, Invocation, Launch};
 use hive_protocol::methods::AccessLevel;
 use hive_protocol::{Code, Error};
 
-use crate::base::invalid;
+use crate::base::{Environment, invalid};
+use crate::pane::setup::{Limits, Reach, Site};
 
 /// An agent as it runs.
 pub struct Giver<'a> {
     pub chosen: &'a Chosen<'a>,
     pub argv: &'a [String],
     pub access: Option<AccessLevel>,
+    pub site: Site,
 }
 
 #[derive(Default)]
@@ -28,7 +32,8 @@ pub struct Terms {
 
 type Flags<'a> = Vec<(&'a [String], Bearing)>;
 
-pub fn terms(old: &Giver<'_>, new: &Chosen<'_>) -> Result<Terms, Error> {
+/// `env` is what the new agent would get.
+pub fn terms(old: &Giver<'_>, new: &Chosen<'_>, env: &Environment) -> Result<Terms, Error> {
     let (giver, heir) = (&*old.chosen.entry.agent, &*new.entry.agent);
     let flags: Flags<'_> = giver.bearings(old.chosen.own_args(old.argv)).collect();
     let first = |wanted| flags.iter().find(|(_, it)| *it == wanted).map(|(flag, _)| *flag);
@@ -46,9 +51,20 @@ pub fn terms(old: &Giver<'_>, new: &Chosen<'_>) -> Result<Terms, Error> {
             giver.id
         )));
     }
-    let is_unasking = giver.caps.supervise == Supervise::None || first(Bearing::Lifting).is_some();
+    let site = site_of(new, &old.site.folder, env, if is_same { old.argv } else { &[] })?;
+    let (limits, heirs_limits) = (Limits::of(giver, &old.site), Limits::of(heir, &site));
+    let unshared = |reach| limits.beyond(&heirs_limits, reach).map(|limit| limit.why.clone());
+    if let Some(why) = unshared(Reach::Tools) {
+        return Err(refuse(format!(
+            "{why}, which restricts {} and would not hold for {}",
+            giver.id, heir.id
+        )));
+    }
+    let is_unasking = (giver.caps.supervise == Supervise::None || first(Bearing::Lifting).is_some())
+        && unshared(Reach::Asks).is_none();
     // An argument of the new profile's could undo a restriction that carries over.
-    let is_free = is_unasking && first(Bearing::Mode).or(first(Bearing::Unknown)).is_none();
+    let is_free =
+        is_unasking && first(Bearing::Mode).or(first(Bearing::Unknown)).is_none() && limits.is_empty();
     let mut terms = Terms { access: old.access, ..Terms::default() };
     if is_same {
         terms.args = carried(&flags, new);
@@ -67,11 +83,29 @@ pub fn terms(old: &Giver<'_>, new: &Chosen<'_>) -> Result<Terms, Error> {
         None if is_unasking || (heir.caps.supervise != Supervise::None && !heir.dialog.opt_in) => None,
         None => Some(format!("{} may ask before it acts, and {} does not by default", giver.id, heir.id)),
     };
+    let is_as_lifted = is_unasking || (limits.lifted.is_some() && unshared(Reach::Asks).is_none());
+    let lifted = heirs_limits.lifted.as_ref().filter(|_| !is_as_lifted);
+    let narrowed = narrowed
+        .or(unshared(Reach::Changes))
+        .or_else(|| lifted.map(|setting| format!("{} may ask before it acts, and {setting}", giver.id)));
     if let Some(why) = narrowed.filter(|_| old.access != Some(AccessLevel::ReadOnly)) {
         terms.access = Some(AccessLevel::ReadOnly);
         terms.narrowed = Some(format!("it has the access level read_only, since {why}"));
     }
     Ok(terms)
+}
+
+/// For an agent that does not run, with what its profile adds.
+pub fn site_of(
+    chosen: &Chosen<'_>,
+    folder: impl AsRef<Path>,
+    env: &Environment,
+    args: &[String],
+) -> Result<Site, Error> {
+    let launch = chosen.complete(Launch::default()).map_err(|error| invalid(error.to_string()))?;
+    let Invocation { argv, env: added, .. } =
+        chosen.invocation(&launch).map_err(|error| invalid(error.to_string()))?;
+    Ok(Site::planned(folder.as_ref(), env.clone().into_iter().chain(added).collect(), [&argv, args].concat()))
 }
 
 fn command_of<'a>(chosen: &'a Chosen<'_>) -> &'a [String] {

@@ -10,13 +10,14 @@ use hive_protocol::registry::Contract;
 use hive_protocol::{Code, Error, PaneId};
 use serde::{Deserialize, Serialize};
 
-use super::permissions::{self, Giver};
+use super::permissions::{self, Giver, site_of};
 use super::{Handoffs, Target, brief};
 use crate::base::{Environment, random, record};
 use crate::fleet::launch::refusal;
 use crate::fleet::restore::Brought;
 use crate::fleet::{Caller, Fleet, Placement, limits};
 use crate::git::{self, Git};
+use crate::pane::setup::Site;
 use crate::pane::{Lineage, Pane, PaneRecord, PaneState};
 
 /// For the journal to be read to its end.
@@ -154,8 +155,10 @@ fn request_for(
     let wish = Wish { agent: Some(&revival.agent), profile: record.profile.as_deref(), ..Wish::default() };
     let (chosen, access) =
         (registry.choose(&wish).map_err(refusal)?, record.confined.as_ref().map(|it| it.level));
-    let terms = permissions::terms(&Giver { chosen: &chosen, argv, access }, &target.chosen(&registry)?)?;
     let mut env = fleet.vault.open(&target.surroundings)?;
+    let site = Site::of(state).map_or_else(|| site_of(&chosen, &revival.cwd, &env, argv), Ok)?;
+    let terms =
+        permissions::terms(&Giver { chosen: &chosen, argv, access, site }, &target.chosen(&registry)?, &env)?;
     // It limits what the agent's own calls to hive reach.
     env.extend(brought.env.into_iter().filter(|(name, _)| name == TOKEN));
     let request = AgentSpawn {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use hive_bridge::{BRIDGE_ARGUMENT, Plan};
 use hive_catalog::manifest::{Adapter, Agent};
 use hive_catalog::{Chosen, Wish, find_on_path};
+use hive_config::Paths;
 use hive_os::own::own_program;
 use hive_protocol::{Code, Error};
 use serde_json::json;
@@ -24,7 +25,7 @@ pub async fn prepare(fleet: &Fleet, agent: &Agent, env: &Environment, may_fetch:
         return Err(Code::UnsupportedCapability.error(format!("{} has no ACP mode", agent.label)));
     }
     match &agent.commands.acp_adapter {
-        Some(adapter) if find_adapter(fleet, adapter, env).is_some() => Ok(()),
+        Some(adapter) if find_adapter(&fleet.places.paths, adapter, env).is_some() => Ok(()),
         Some(adapter) if may_fetch => fetch(fleet, adapter, env).await,
         Some(adapter) => Err(needs_consent(agent, adapter)),
         None => Ok(()),
@@ -44,6 +45,35 @@ pub fn plan(
     let agent = &chosen.entry.agent;
     check_flags(&chosen, terminal_argv)?;
     let mut flags = chosen.carried_args(terminal_argv);
+    let mut argv = command(&fleet.places.paths, &chosen, env)?;
+    if takes_usual_flags(agent) {
+        argv.append(&mut flags);
+    }
+    let model = take_model(agent, &mut flags);
+    Ok(Plan {
+        socket: fleet.places.bridge_socket(record.id),
+        label: agent.label.clone(),
+        argv,
+        cwd: record.cwd.clone().into(),
+        session: record.launch_session.clone(),
+        model,
+        notice: notice(agent, flags),
+        injected: agent.chat.injected.clone(),
+    })
+}
+
+fn notice(agent: &Agent, mut unused: Vec<String>) -> Option<String> {
+    unused.retain(|flag| flag.starts_with('-'));
+    let unused =
+        (!unused.is_empty()).then(|| format!("These flags have no effect over ACP: {}", unused.join(" ")));
+    let untried =
+        agent.commands.acp_untried.then(|| format!("hive was not tried with {} over ACP.", agent.label));
+    untried.into_iter().chain(unused).reduce(|first, second| format!("{first} {second}"))
+}
+
+/// What speaks ACP for an agent. Adds to `env`.
+pub fn command(paths: &Paths, chosen: &Chosen<'_>, env: &mut Environment) -> Result<Vec<String>, Error> {
+    let agent = &chosen.entry.agent;
     let invocation = chosen.acp().map_err(|error| Code::UnsupportedCapability.error(error.to_string()))?;
     let mut argv = invocation.argv;
     env.extend(invocation.env);
@@ -58,27 +88,13 @@ pub fn plan(
         return Err(Code::UnsupportedCapability.error(why));
     }
     if let Some(adapter) = &agent.commands.acp_adapter {
-        let found = find_adapter(fleet, adapter, env).ok_or_else(|| needs_consent(agent, adapter))?;
+        let found = find_adapter(paths, adapter, env).ok_or_else(|| needs_consent(agent, adapter))?;
         argv[0] = found.display().to_string();
         env.extend(adapter.program_variable.clone().map(|name| (name, program.display().to_string())));
     } else if let Some(bin) = &agent.commands.acp_bin {
         argv[0] = on_path(bin, env).ok_or_else(|| missing(bin))?.display().to_string();
-    } else if takes_usual_flags(agent) {
-        argv.append(&mut flags);
     }
-    let model = take_model(agent, &mut flags);
-    Ok(Plan {
-        socket: fleet.places.bridge_socket(record.id),
-        label: agent.label.clone(),
-        argv,
-        cwd: record.cwd.clone().into(),
-        session: record.launch_session.clone(),
-        model,
-        notice: Some(flags.into_iter().filter(|flag| flag.starts_with('-')).collect::<Vec<_>>())
-            .filter(|flags| !flags.is_empty())
-            .map(|flags| format!("These flags have no effect over ACP: {}", flags.join(" "))),
-        injected: agent.chat.injected.clone(),
-    })
+    Ok(argv)
 }
 
 /// The command line that carries out a plan.
@@ -128,8 +144,8 @@ fn on_path(program: &str, env: &Environment) -> Option<PathBuf> {
     find_on_path(program, env.get("PATH")?.as_ref())
 }
 
-fn folder_of(fleet: &Fleet, adapter: &Adapter) -> PathBuf {
-    fleet.places.paths.state.join("adapters").join(adapter.to_string().replace('/', "+"))
+fn folder_of(paths: &Paths, adapter: &Adapter) -> PathBuf {
+    paths.state.join("adapters").join(adapter.to_string().replace('/', "+"))
 }
 
 fn program_in(folder: &Path, adapter: &Adapter) -> Option<PathBuf> {
@@ -137,14 +153,14 @@ fn program_in(folder: &Path, adapter: &Adapter) -> Option<PathBuf> {
 }
 
 /// The fetched one, else one that the user has installed.
-fn find_adapter(fleet: &Fleet, adapter: &Adapter, env: &Environment) -> Option<PathBuf> {
-    program_in(&folder_of(fleet, adapter), adapter).or_else(|| on_path(&adapter.bin, env))
+fn find_adapter(paths: &Paths, adapter: &Adapter, env: &Environment) -> Option<PathBuf> {
+    program_in(&folder_of(paths, adapter), adapter).or_else(|| on_path(&adapter.bin, env))
 }
 
 async fn fetch(fleet: &Fleet, adapter: &Adapter, env: &Environment) -> Result<(), Error> {
     let failed = |why: &dyn std::fmt::Display| Code::SpawnFailed.error(format!("fetching {adapter}: {why}"));
     let npm = on_path("npm", env).ok_or_else(|| failed(&"npm is not on PATH"))?;
-    let folder = folder_of(fleet, adapter);
+    let folder = folder_of(&fleet.places.paths, adapter);
     let draft = Draft(folder.with_file_name(format!(".{}", random::hex())));
     fs::create_dir_all(&draft.0).map_err(|error| failed(&error))?;
     let mut command = tokio::process::Command::new(npm);

@@ -7,12 +7,13 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use hive_agents::hooks::{LAUNCHED_WITH, pinned_file};
-use hive_catalog::manifest::{Filling, Integration};
+use hive_catalog::manifest::{Agent, Filling, Integration};
 use hive_catalog::{Entry, sha256};
 use hive_protocol::{Code, Error};
 
 use crate::fleet::Fleet;
 use crate::pane::PaneRecord;
+use crate::pane::setup::{self, Site};
 
 /// Adds to `env`, and gives the command line to run. The record's own stays free of hooks, so that a resume
 /// carries none over.
@@ -23,7 +24,7 @@ pub fn hook_up(
     env: &mut BTreeMap<String, String>,
 ) -> Result<Vec<String>, Error> {
     let registry = fleet.agents.at(&record.cwd);
-    let mut hooked = Vec::new();
+    let (mut hooked, site) = (Vec::new(), Site::planned(record.cwd.as_ref(), env.clone(), argv.clone()));
     for entry in registry.entries().iter().filter(|entry| !entry.disabled) {
         let Some(integration) = entry.agent.integration.as_ref().filter(|it| it.is_per_launch()) else {
             continue;
@@ -42,6 +43,7 @@ pub fn hook_up(
         }
         let applied = prepared
             .and_then(|()| check_nothing_hidden(integration))
+            .and_then(|()| check_takes_hooks(&entry.agent, &site))
             .and_then(|()| integration.set_variables(filling, env).map_err(io::Error::other));
         if let Err(error) = applied {
             record.unhooked.insert(entry.id().to_owned(), error.to_string());
@@ -66,6 +68,11 @@ fn check_nothing_hidden(integration: &Integration) -> io::Result<()> {
         Some(path) => Err(io::Error::other(format!("they would hide {path}; `hive hooks install` does not"))),
         None => Ok(()),
     }
+}
+
+fn check_takes_hooks(agent: &Agent, site: &Site) -> io::Result<()> {
+    let forbidding = setup::find(&agent.settings.without_hooks, &site.settings_of(agent)).pop();
+    forbidding.map_or(Ok(()), |setting| Err(io::Error::other(setting.to_string())))
 }
 
 /// Named by its contents, so that an upgrade changes no file under a running agent.

@@ -50,6 +50,7 @@ pub struct NewPane {
     /// A launch that repeats a key, after a crash, gets the first one's pane.
     pub key: Option<String>,
     pub closes_at_exit: bool,
+    pub is_transient: bool,
     /// A pane whose holder is gone. The new one takes its id, its name and its place.
     pub replaces: Option<Stored>,
 }
@@ -147,6 +148,7 @@ impl NewPane {
                 .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
             title: before.map_or(self.title, |it| it.title.clone()),
             closes_at_exit: before.map_or(self.closes_at_exit, |it| it.closes_at_exit),
+            is_transient: before.map_or(self.is_transient, |it| it.is_transient),
             argv: fleet.vault.withhold(&self.argv),
             cwd,
             created: now(),

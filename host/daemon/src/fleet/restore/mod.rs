@@ -21,6 +21,9 @@ use crate::pane::{Memory, Moved, Pane, PaneState, Revival, Stored, prompts};
 
 /// For a pane whose holder is gone. A command is never run again unasked, and an agent only in its session.
 pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option<Millis>) {
+    if stored.record.is_transient {
+        return fleet.reopen(stored).close().await;
+    }
     let brought = Brought { env: own_environment(), ..Brought::default() };
     let is_cut_off = stored.revival.as_ref().is_some_and(|revival| revival.was_cut_off(shutdown))
         && !shift::was_cut_off(&fleet, stored.record.id);

@@ -90,7 +90,11 @@ pub async fn resumption(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Re
     let registry = fleet.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
     let flags = brought.flags(fleet, &chosen, argv)?;
-    let invocation = chosen.resume_with(session, &flags).map_err(|error| unknown(error.to_string()))?;
+    let invocation = match stored.record.mode.is_terminal() {
+        true => chosen.resume_with(session, &flags),
+        false => chosen.load_with(session, &flags),
+    };
+    let invocation = invocation.map_err(|error| unknown(error.to_string()))?;
     let env = brought.environment(fleet, &revival.surroundings)?;
     let mut agents_env = env.clone();
     agents_env.extend(invocation.env.iter().cloned().chain([("PWD".to_owned(), revival.cwd.clone())]));

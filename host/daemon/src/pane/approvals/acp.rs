@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_bridge::wire::{self, Choice, Command};
+use hive_bridge::wire::{self, Choice, Command, Reply};
 use hive_protocol::methods::ApprovalKind;
 
 use super::{Asked, Route, Ruling, Tool, Verdict, grant, open};
@@ -23,7 +23,7 @@ pub async fn relay_to_bridge(pane: &Rc<Pane>) {
                 Some(ruling) = async { pending.as_mut()?.next().await } => ruling,
                 _ = pane.until(None, |state| is_over(state).then_some(())) => break,
             };
-            let Some(choice) = choice_for(&verdict, &request.choices) else {
+            let Some(command) = command_for(&verdict, &request) else {
                 if verdict == Verdict::Allow {
                     let _ =
                         taken.send(Err(grant::none_is_narrow(request.choices.iter().map(|it| &*it.label))));
@@ -31,7 +31,7 @@ pub async fn relay_to_bridge(pane: &Rc<Pane>) {
                 continue;
             };
             if let Some(bridge) = pane.state().running().and_then(|resident| resident.bridge.as_ref()) {
-                bridge.send(Command::Answer { request: request.number, choice: choice.id.clone() });
+                bridge.send(command);
             }
             let _ = taken.send(Ok(pane.within(BRIDGE_PATIENCE, is_over).await == Ok(true)));
         }
@@ -44,15 +44,36 @@ fn asking(state: &PaneState) -> Option<&wire::Request> {
 
 fn asked(request: &wire::Request) -> Asked {
     let wire::Tool { id, name, summary, input, .. } = request.tool.clone();
+    let question = request.question.as_ref();
     Asked {
-        kind: ApprovalKind::Permission,
+        kind: question.map_or(ApprovalKind::Permission, |_| ApprovalKind::Question),
         text: request.text(),
         // A rule about one tool must never answer for another.
-        tool: (name != wire::UNNAMED_TOOL).then_some(Tool { id, name, summary, input }),
+        tool: (question.is_none() && name != wire::UNNAMED_TOOL).then_some(Tool { id, name, summary, input }),
         choices: request.choices.iter().map(|choice| choice.label.clone()).collect(),
-        multiple: false,
-        free_text: false,
+        multiple: question.is_some_and(|it| it.multiple),
+        free_text: question.is_some_and(|it| it.free_text),
     }
+}
+
+fn command_for(verdict: &Verdict, asked: &wire::Request) -> Option<Command> {
+    let request = asked.number;
+    let reply = match verdict {
+        _ if asked.question.is_none() => {
+            return Some(Command::Answer {
+                request,
+                choice: choice_for(verdict, &asked.choices)?.id.clone(),
+            });
+        }
+        Verdict::Allow => return None,
+        Verdict::Deny(_) => Reply::Declined,
+        Verdict::Words(words) => Reply::Words(words.clone()),
+        Verdict::Choose(labels) => {
+            let id = |label: &String| Some(asked.choices.iter().find(|it| it.label == *label)?.id.clone());
+            Reply::Choices(labels.iter().map(id).collect::<Option<_>>()?)
+        }
+    };
+    Some(Command::Reply { request, reply })
 }
 
 /// An `allow` never picks what the agent would remember, nor a choice whose words widen whatever its kind says.

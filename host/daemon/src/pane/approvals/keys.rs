@@ -41,6 +41,7 @@ pub async fn press(pane: &Rc<Pane>, id: &str, verdict: &Verdict) -> Result<(), E
     let sighting = sighting(&pane.state()).filter(|sighting| sighting.is_certain).ok_or_else(|| {
         Code::SendFailed.error("the agent did not take that answer, and shows no dialog to give it in")
     })?;
+    pane.give_focus().await?;
     // A dialog that follows another at once has not been given time to settle.
     tokio::time::sleep((sighting.since + FRESH).since(now()).min(FRESH)).await;
     pane.within(EFFECT, |state| !is_between_frames(state)).await?;

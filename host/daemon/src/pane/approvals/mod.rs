@@ -37,6 +37,7 @@ pub use self::answer::{Answerer, Verdict, unknown};
 pub(super) use self::supervision::{LONGEST_WAIT, is_decided_elsewhere, is_outdated};
 pub use self::supervision::{Terms, check_supervision, question_for};
 pub(super) use self::tools::Tool;
+pub(super) use self::user_rules::limits as limits_of_rules;
 use super::{Context, Pane, PaneState};
 use crate::base::{Store, now, random};
 

@@ -1,12 +1,10 @@
-//! Where an agent works, and which files there an answer may stand for.
+//! Which files at an agent's site an answer may stand for.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use hive_os::process;
-
+use crate::pane::setup::Site;
 use crate::pane::{Pane, PaneState};
 
 const MOST_LINKS: usize = 40;
@@ -17,13 +15,6 @@ const GIT_HOOKS: &str = "applypatch-msg commit-msg fsmonitor-watchman post-apply
     pre-merge-commit pre-push pre-rebase pre-receive prepare-commit-msg proc-receive push-to-checkout \
     reference-transaction sendemail-validate lefthook.yml lefthook-local.yml";
 
-pub(super) struct Site {
-    /// Without links.
-    pub folder: PathBuf,
-    pub env: BTreeMap<String, String>,
-    pub argv: Vec<String>,
-}
-
 /// What runs later, or rules an agent.
 #[derive(Default)]
 pub(super) struct Guarded {
@@ -32,25 +23,8 @@ pub(super) struct Guarded {
 }
 
 impl Site {
-    pub fn of(state: &PaneState) -> Option<Site> {
-        let pid = state.running()?.pid?;
-        let agent = process::facts(pid)?;
-        // An agent that was typed into a shell works where that shell had gone.
-        let folder = if state.record.agent.is_some() { state.record.cwd.clone().into() } else { agent.cwd? };
-        let mut pids =
-            [pid].into_iter().chain(state.hello.iter().flat_map(|it| [it.child_pid, it.holder_pid]));
-        let env = pids.find_map(|pid| Some(process::environment(pid)).filter(|env| !env.is_empty()))?;
-        let argv = [agent.argv, state.record.argv.clone()].concat();
-        Some(Site { folder: fs::canonicalize(folder).ok()?, env, argv })
-    }
-
-    /// A path of a manifest that starts with `~` or `$VARIABLE`.
-    pub fn expand(&self, path: &str) -> Option<PathBuf> {
-        hive_broker::expand(path, &self.env).map(|path| self.folder.join(path))
-    }
-
     /// Where a path may lead. Some agents drop `..` from its text, and others leave that to the system.
-    pub fn readings(&self, path: &str) -> Option<[PathBuf; 3]> {
+    pub(super) fn readings(&self, path: &str) -> Option<[PathBuf; 3]> {
         // Agents give a meaning of their own to `~`, `@`, `file:`, blanks and the like.
         let is_plain = path.starts_with(|it: char| it.is_alphanumeric() || "/._".contains(it))
             && !path.ends_with(char::is_whitespace)
@@ -61,7 +35,7 @@ impl Site {
     }
 
     /// Every agent's settings count, since one agent can write another's.
-    pub fn guarded(&self, pane: &Pane, state: &PaneState) -> Guarded {
+    pub(super) fn guarded(&self, pane: &Pane, state: &PaneState) -> Guarded {
         let paths = &pane.context.places.paths;
         let mut guarded =
             Guarded { places: vec![paths.config.clone(), paths.state.clone()], ..Guarded::default() };
@@ -75,7 +49,7 @@ impl Site {
     }
 
     /// Whether the path leads to an ordinary file beneath the folder.
-    pub fn holds(&self, path: &str, guarded: &Guarded) -> bool {
+    pub(super) fn holds(&self, path: &str, guarded: &Guarded) -> bool {
         let Some([real, other, tidy]) = self.readings(path) else { return false };
         let is_guarded_name = |part: &std::ffi::OsStr| {
             let name = part.to_string_lossy();
@@ -176,7 +150,7 @@ mod tests {
         fs::write(at("../away/file"), "")
             .and_then(|()| fs::hard_link(at("../away/file"), at("twin")))
             .unwrap();
-        let site = Site { folder: home.join("shop"), env: BTreeMap::new(), argv: Vec::new() };
+        let site = Site { folder: home.join("shop"), env: Default::default(), argv: Vec::new() };
         let guarded = Guarded { names: vec!["wren.json".into()], places: vec![at("tools"), home.clone()] };
         for held in ["a", "./src/new/b.rs", "src/../a", "in/a", "../shop/a", at("src/a").to_str().unwrap()] {
             assert!(site.holds(held, &guarded), "{held}");

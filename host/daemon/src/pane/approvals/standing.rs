@@ -12,10 +12,10 @@ use sha2::{Digest, Sha256};
 
 use super::deed::{self, Deed};
 use super::quotation::Quotation;
-use super::site::Site;
 use super::user_rules::{self, Subject};
 use super::{Answerer, LONGEST_LABEL, Request, Terms, cut, prefix, screen, tools};
 use crate::base::invalid;
+use crate::pane::setup::Site;
 use crate::pane::{Pane, PaneState};
 
 const MOST_GRANTS: usize = 256;

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::deed::{Deed, paths_in};
 use super::quotation::Quotation;
-use super::user_rules::loose_json;
 use super::{Approvals, squeezed};
 use crate::pane::PaneState;
+use crate::pane::setup::loose_json;
 
 const MOST_KEPT: usize = 32;
 /// How many closing brackets are tried as the end of a script's call.

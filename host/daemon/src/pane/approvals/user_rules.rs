@@ -2,7 +2,6 @@
 //!
 //! The match is wider than any agent's own. One too many costs a question, and one too few a promise.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
@@ -10,9 +9,7 @@ use hive_catalog::manifest::{DialogKeys, Purpose, RuleForm};
 use serde_json::Value;
 
 use super::deed::Deed;
-use super::site::Site;
-
-const LARGEST_FILE: u64 = 4 << 20;
+use crate::pane::setup::{Limit, Reach, Site, Source, loose_json, texts};
 
 #[derive(Debug, PartialEq)]
 struct Rule {
@@ -21,11 +18,6 @@ struct Rule {
     /// None for every call.
     pattern: Option<String>,
     denies: bool,
-}
-
-enum Source {
-    File(PathBuf),
-    Text(String),
 }
 
 /// A tool call, as rules see it.
@@ -38,20 +30,21 @@ pub(super) struct Subject<'a> {
 /// Why the call must go to a person, if it must. The rules are read anew, since they may have changed.
 pub(super) fn objection(subject: &Subject<'_>, dialog: &DialogKeys, site: &Site) -> Option<String> {
     let form = dialog.user_rules.as_ref()?.form;
-    sources(dialog, site).iter().find_map(|source| {
-        let (text, name) = match source {
-            Source::Text(text) => (Some(text.clone()), "the agent's launch".to_owned()),
-            Source::File(path) => {
-                let is_small = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_FILE);
-                (is_small.then(|| fs::read_to_string(path).ok()).flatten(), path.display().to_string())
-            }
-        };
-        match text.and_then(|text| parse(form, &text)) {
-            None => Some(format!("the rules in {name} cannot be read")),
-            Some(rules) => (rules.iter().any(|rule| rule.matches(subject, dialog, site)))
-                .then(|| format!("a rule in {name} says to ask")),
-        }
+    sources(dialog, site).iter().find_map(|source| match source.text().and_then(|text| parse(form, &text)) {
+        None => Some(format!("the rules in {source} cannot be read")),
+        Some(rules) => (rules.iter().any(|rule| rule.matches(subject, dialog, site)))
+            .then(|| format!("a rule in {source} says to ask")),
     })
+}
+
+/// What the rules keep the agent from doing, or from doing unasked.
+pub fn limits(dialog: &DialogKeys, site: &Site) -> Vec<Limit> {
+    let Some(form) = dialog.user_rules.as_ref().map(|rules| rules.form) else { return Vec::new() };
+    let limits_in = |source: Source| match source.text().and_then(|text| parse(form, &text)) {
+        Some(rules) => rules.iter().map(|rule| rule.limit(dialog, &source)).collect(),
+        None => vec![Limit::unreadable(&source)],
+    };
+    sources(dialog, site).into_iter().flat_map(limits_in).collect()
 }
 
 pub(super) fn files(dialog: &DialogKeys, site: &Site) -> impl Iterator<Item = PathBuf> + use<> {
@@ -63,59 +56,12 @@ pub(super) fn files(dialog: &DialogKeys, site: &Site) -> impl Iterator<Item = Pa
 
 fn sources(dialog: &DialogKeys, site: &Site) -> Vec<Source> {
     let Some(rules) = &dialog.user_rules else { return Vec::new() };
-    let (mut sources, mut paths) = (Vec::new(), Vec::new());
-    let projects = project_folders(&site.folder);
-    for from in &rules.from {
-        let given = match from.strip_prefix('$') {
-            _ if from.starts_with('-') => values_of(from, &site.argv),
-            Some(name) if !name.contains('/') => site.env.get(name).map(String::as_str).into_iter().collect(),
-            _ => {
-                match from.starts_with(['$', '~']) {
-                    true => paths.extend(site.expand(from)),
-                    false => paths.extend(projects.iter().map(|folder| folder.join(from))),
-                }
-                continue;
-            }
-        };
-        for value in given.into_iter().filter(|value| !value.is_empty()) {
-            match value.trim_start().starts_with('{') {
-                true => sources.push(Source::Text(value.to_owned())),
-                false => paths.extend(
-                    value
-                        .split(',')
-                        .chain([value])
-                        .map(|path| site.expand(path).unwrap_or_else(|| site.folder.join(path))),
-                ),
-            }
-        }
-    }
-    paths.sort();
-    paths.dedup();
     let extension = match rules.form {
         RuleForm::Lists | RuleForm::Table => "json",
         RuleForm::Policy => "toml",
         RuleForm::Prefixes => "rules",
     };
-    let with_children = |path: PathBuf| {
-        let children = fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path());
-        children.filter(move |child| child.extension().is_some_and(|it| it == extension)).chain([path])
-    };
-    sources.extend(paths.into_iter().flat_map(with_children).filter(|path| path.is_file()).map(Source::File));
-    sources
-}
-
-/// The folder and those above it. A linked worktree also obeys its main one.
-fn project_folders(folder: &Path) -> Vec<PathBuf> {
-    let main = folder.ancestors().map(|it| it.join(".git")).filter(|it| it.is_file()).filter_map(|link| {
-        Some(link.parent()?.join(fs::read_to_string(&link).ok()?.strip_prefix("gitdir:")?.trim()))
-    });
-    let starts: Vec<_> = main.chain([folder.to_owned()]).collect();
-    starts.iter().flat_map(|start| start.ancestors()).map(Path::to_owned).collect()
-}
-
-fn values_of<'a>(flag: &str, argv: &'a [String]) -> Vec<&'a str> {
-    let apart = argv.windows(2).filter(|pair| pair[0] == flag).map(|pair| pair[1].as_str());
-    apart.chain(argv.iter().filter_map(|word| word.strip_prefix(flag)?.strip_prefix('='))).collect()
+    site.sources(&rules.from, extension)
 }
 
 fn parse(form: RuleForm, text: &str) -> Option<Vec<Rule>> {
@@ -125,16 +71,6 @@ fn parse(form: RuleForm, text: &str) -> Option<Vec<Rule>> {
         RuleForm::Policy => Some(in_policy(&toml_edit::de::from_str(text).ok()?)),
         RuleForm::Prefixes => Some(in_prefixes(text)),
     }
-}
-
-/// With comments, single quotes and bare keys.
-pub(super) fn loose_json(text: &str) -> Option<Value> {
-    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default()).ok()
-}
-
-/// One text, or those of a list.
-fn texts(value: &Value) -> Vec<&str> {
-    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str).collect()
 }
 
 fn in_lists(settings: &Value) -> Vec<Rule> {
@@ -217,9 +153,25 @@ fn in_prefixes(script: &str) -> Vec<Rule> {
 }
 
 impl Rule {
+    fn purpose(&self, dialog: &DialogKeys) -> Option<Purpose> {
+        self.tool.as_ref().map_or(Some(Purpose::Run), |tool| dialog.tool(tool).map(|it| it.does))
+    }
+
+    fn limit(&self, dialog: &DialogKeys, source: &Source) -> Limit {
+        let (purpose, tool) = (self.purpose(dialog), self.tool.as_deref().unwrap_or("commands"));
+        let (reach, verb) = match (self.denies, purpose) {
+            (false, _) => (Reach::Asks, "asks about"),
+            (true, Some(Purpose::Write)) => (Reach::Changes, "denies"),
+            (true, _) => (Reach::Tools, "denies"),
+        };
+        let pattern = self.pattern.as_deref().unwrap_or("*");
+        let kind = purpose.map_or(tool.to_owned(), |purpose| format!("{purpose:?}"));
+        let what = format!("{kind} {}", pattern.trim_end_matches([':', ' ', '*']));
+        Limit { reach, what, why: format!("a rule in {source} {verb} {tool}({pattern})") }
+    }
+
     fn matches(&self, subject: &Subject<'_>, dialog: &DialogKeys, site: &Site) -> bool {
-        let purpose =
-            self.tool.as_ref().map_or(Some(Purpose::Run), |tool| dialog.tool(tool).map(|it| it.does));
+        let purpose = self.purpose(dialog);
         let is_named = self.tool.as_ref().is_some_and(|tool| {
             dialog.is_same_tool(tool, subject.tool) || fits(&format!("{{{tool},{tool}__*}}"), subject.tool)
         });

@@ -20,6 +20,7 @@ use super::command::{Before, await_fork};
 use super::input_box::{self, Echo};
 use super::{Obstacle, Typed, handover};
 use crate::base::now;
+use crate::pane::setup::Submit;
 use crate::pane::turns::Occasion;
 use crate::pane::{Briefing, Pane, PaneState, Prompt, Resident};
 
@@ -72,9 +73,13 @@ impl Courier<'_> {
             Some(typed) => (typed, None),
             None => self.paste().await.map(|(typed, before)| (typed, Some(before)))?,
         };
-        let result = self.enter(typed, before).await;
+        let mut result = self.enter(typed, before).await;
         if result.as_ref().is_err_and(|error| matches!(error.code, Code::SendFailed | Code::Timeout)) {
             self.take_out(typed).await;
+            if let (Err(error), Some(file)) = (&mut result, Submit::of(&self.pane.state()).rebound_in) {
+                error.message +=
+                    &format!("; {file} gives Enter another job, so bind a key such as ctrl+s to send");
+            }
         }
         result
     }
@@ -142,9 +147,10 @@ impl Courier<'_> {
 
     /// Also gives the screen as it was before.
     async fn paste(&self) -> Result<(Typed, Snapshot), Error> {
+        self.await_readiness().await?;
+        self.pane.give_focus().await?;
         let is_first = self.pane.state().prompts.all().first().is_some_and(|it| it.key == self.prompt.key);
         if is_first && self.pane.state().record.is_fork {
-            self.await_readiness().await?;
             await_fork(self.pane).await;
         }
         if !self.prompt.is_command() {
@@ -338,7 +344,8 @@ impl Courier<'_> {
 
     async fn press_enter(&self, press: u32) -> Result<(), Error> {
         self.check_no_dialog().await?;
-        let enter = Key::Enter.encode(&self.pane.state().screen.modes);
+        let (submit, modes) = (Submit::of(&self.pane.state()), self.pane.state().screen.modes);
+        let enter = submit.keys.iter().flat_map(|key| key.encode(&modes)).collect();
         if self.prompt.is_command() {
             self.pane.update(|state| {
                 state.last_request = now();

@@ -48,6 +48,7 @@ impl Obstacle {
             (Status::Working, _) => Some(Obstacle::Working),
             _ if verdict.settling || state.is_ending_in_doubt() => Some(Obstacle::Settling),
             _ if verdict.menu => Some(Obstacle::Menu),
+            _ if force && resident.has_outgrown_rules() => None,
             _ if resident.starting => Some(Obstacle::Starting),
             _ if verdict.unknown && !force => Some(Obstacle::Unknown),
             (_, Input::Draft(draft)) if input_box::leftover(state, &draft).is_some() => {

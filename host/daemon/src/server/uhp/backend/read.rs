@@ -47,6 +47,7 @@ impl Serve for BackendInventory {
                     content_revision: state.screen_revision(),
                     terminal_title: Some(state.screen().title.clone()).filter(|title| !title.is_empty()),
                     label: state.record().title.clone(),
+                    restore: !state.record().is_transient,
                 };
                 bytes += frame::encode(&row).len();
                 truncated |= terminals.len() == MAX_TERMINALS || bytes > ROOM_IN_FRAME;

@@ -37,12 +37,15 @@ pub async fn give_input(
     locator: &Locator,
     input: TerminalInput,
 ) -> Result<TerminalAction, Error> {
-    if let TerminalInput::TypeLiteral { text } | TerminalInput::SubmitText { text } = &input
-        && text.len() > MAX_INPUT_BYTES
-    {
-        return Err(rejected(
-            Code::InputTooLarge.error(format!("a text is {MAX_INPUT_BYTES} bytes at most")),
-        ));
+    if let TerminalInput::TypeLiteral { text } | TerminalInput::SubmitText { text } = &input {
+        if text.is_empty() {
+            return Err(not_started(bad_params("`text` is empty")));
+        }
+        if text.len() > MAX_INPUT_BYTES {
+            return Err(rejected(
+                Code::InputTooLarge.error(format!("a text is {MAX_INPUT_BYTES} bytes at most")),
+            ));
+        }
     }
     let pane = locate(fleet, locator).map_err(rejected)?;
     if let TerminalInput::SubmitText { text } = &input
@@ -137,6 +140,7 @@ impl Serve for BackendCreate {
             placement,
             focus: self.focus,
             closes_at_exit: true,
+            is_transient: self.restore == Some(false),
             ..NewPane::default()
         };
         let pane = call.launch(pane).await.map_err(|error| failed(error.message))?;
@@ -152,6 +156,7 @@ impl Serve for BackendCreate {
             },
             cwd,
             root_process,
+            restore: self.restore != Some(false),
         })
     }
 }
