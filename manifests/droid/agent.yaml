@@ -9,7 +9,7 @@ caps:
   turnSignal: false
   resume: none
   supervise: human
-  blockedDetection: true
+  blockedDetection: false
 
 prompt:
   firstArgs: ["{prompt}"]

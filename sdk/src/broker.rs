@@ -9,6 +9,7 @@ use crate::{Millis, Result, jsonl};
 /// The system rounds a process's start time.
 const CLOCK_SLACK: Millis = 2000;
 const MAX_DOCUMENT: u32 = 1 << 20;
+const MAX_READ: u32 = 16 << 20;
 const MAX_FIRST_LINE: usize = 4 << 20;
 const FIRST_LINE_STEP: u32 = 32 << 10;
 
@@ -25,6 +26,23 @@ impl Place {
     /// The place `path` beneath `root`.
     pub fn new(root: &str, path: impl Into<String>) -> Self {
         Self { root: root.to_owned(), path: path.into() }
+    }
+
+    /// The name of the folder that holds the file.
+    pub fn folder(&self) -> &str {
+        self.path.rsplit('/').nth(1).unwrap_or_default()
+    }
+
+    /// The place of `path`, from the folder that holds this file.
+    pub fn beside(&self, path: &str) -> Self {
+        let folder = &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)];
+        Self::new(&self.root, format!("{folder}{path}"))
+    }
+
+    /// A pattern that matches its path and no other.
+    pub fn pattern(&self) -> String {
+        let literal = |it: char| if "*?[]{}".contains(it) { format!("[{it}]") } else { it.into() };
+        self.path.chars().map(literal).collect()
     }
 
     /// The file's name without its folders and its last extension.
@@ -108,6 +126,19 @@ impl Process {
     pub fn could_have_written(&self, time: Millis) -> bool {
         time.saturating_add(CLOCK_SLACK) >= self.started
     }
+
+    /// The value of the last of these flags on its command line, as `--flag value` or `--flag=value`.
+    pub fn flag(&self, names: &[&str]) -> Option<&str> {
+        let (mut words, mut found) =
+            (self.argv.iter().map(String::as_str).take_while(|it| *it != "--"), None);
+        while let Some(word) = words.next() {
+            let (name, value) = word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
+            if names.contains(&name) {
+                found = value.or_else(|| words.next());
+            }
+        }
+        found.filter(|value| !value.starts_with('-'))
+    }
 }
 
 /// The granted roots, as the agent's environment resolves them. The host implements this.
@@ -120,6 +151,10 @@ pub trait Files {
     fn read(&self, place: &Place, offset: u64, length: u32) -> Result<Vec<u8>, Denial>;
     /// The place of an absolute path, such as one found in a record, if the grants cover it.
     fn locate(&self, absolute_path: &str) -> Option<Place>;
+    /// The absolute path of a root, for an agent that keeps its sessions in the project and does not name it.
+    fn location(&self, _root: &str) -> Option<String> {
+        None
+    }
     /// The rows of one read-only statement on the granted tables of a SQLite file.
     fn query(&self, place: &Place, sql: &str, parameters: &[Value]) -> Result<Vec<Vec<Value>>, Denial>;
     /// Repeats the current call when a file that matches `pattern` appears, changes or goes.
@@ -172,6 +207,20 @@ impl dyn Files + '_ {
         Ok(Some(jsonl::parse(&jsonl::repair(&bytes)).map_err(|error| format!("{}: {error}", place.path))?))
     }
 
+    /// All of a file, [repaired](jsonl::repair), or `None` if it is missing.
+    pub fn text(&self, place: &Place) -> Result<Option<String>, Denial> {
+        let mut bytes = Vec::new();
+        loop {
+            let Some(more) = present(self.read(place, bytes.len() as u64, MAX_READ))? else {
+                return Ok(None);
+            };
+            bytes.extend(&more);
+            if more.len() < MAX_READ as usize {
+                return Ok(Some(jsonl::repair(&bytes).into_owned()));
+            }
+        }
+    }
+
     /// The first line that is not blank, repaired. `None` if the file is missing or the line is unfinished.
     pub fn first_line(&self, place: &Place) -> Result<Option<String>, Denial> {
         let mut head = Vec::new();
@@ -191,11 +240,22 @@ impl dyn Files + '_ {
     }
 }
 
-fn present<T>(result: Result<T, Denial>) -> Result<Option<T>, Denial> {
+pub(crate) fn present<T>(result: Result<T, Denial>) -> Result<Option<T>, Denial> {
     match result {
         Err(Denial::Missing) => Ok(None),
         other => other.map(Some),
     }
+}
+
+/// What went into the agent's input box, and was sent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Prompt {
+    /// Of one that a person typed, as much as the box showed.
+    pub text: String,
+    /// When it went in.
+    pub at: Millis,
+    /// The sessions of other panes that were last sent the same words.
+    pub taken: Vec<String>,
 }
 
 /// One running agent. The host implements this.
@@ -210,6 +270,14 @@ pub trait Agent {
     fn launch_session(&self) -> Option<String>;
     /// The session id that the agent last announced through a hook.
     fn announced_session(&self) -> Option<String>;
+    /// The session that its pane was last bound to exactly, also before a restart of the daemon.
+    fn bound_session(&self) -> Option<String> {
+        None
+    }
+    /// Its pane's latest prompt, and only under the grant `prompts`.
+    fn last_prompt(&self) -> Option<Prompt> {
+        None
+    }
 }
 
 /// Adds a line to the provider's log, or to standard error in a native test.

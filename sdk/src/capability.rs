@@ -112,7 +112,7 @@ pub enum Obstacle {
 pub enum Format {
     /// Records that end with a line feed, each handed to [`Journal::record`].
     Lines,
-    /// A SQLite file. [`Journal::database`] is called whenever it changes.
+    /// A SQLite file, or a document that is written anew. [`Journal::database`] is called whenever it changes.
     Database,
 }
 
@@ -143,6 +143,11 @@ impl Source {
     /// A database that holds the session.
     pub fn database(session: &str, place: Place) -> Self {
         Self { format: Format::Database, ..Self::lines(session, place) }
+    }
+
+    /// A file that the agent writes anew at each change. It is followed as a database is.
+    pub fn document(session: &str, place: Place) -> Self {
+        Self::database(session, place)
     }
 }
 

@@ -44,6 +44,11 @@ pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
 }
 
+/// The JSON of a value, such as the note of a [`Source`](crate::Source).
+pub fn write(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
 /// The lines that are not blank, each [repaired](repair).
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
     let mut start = 0;

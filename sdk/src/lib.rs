@@ -40,13 +40,18 @@ mod broker;
 mod capability;
 #[doc(hidden)]
 pub mod component;
+mod dialogue;
 mod edit;
 mod failure;
+mod fields;
 mod hooks;
 pub mod jsonl;
 mod mapping;
+mod prompted;
 mod release;
+mod rewritten;
 mod sink;
+mod sql;
 mod state;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
@@ -54,13 +59,18 @@ mod text;
 mod time;
 mod wait;
 
-pub use broker::{Agent, Denial, Entry, Files, Place, Process, Value, log};
+pub use broker::{Agent, Denial, Entry, Files, Place, Process, Prompt, Value, log};
 pub use capability::{Binding, Bond, Format, History, Journal, Obstacle, Source, Stored, Summary};
+pub use dialogue::Dialogue;
 pub use edit::{Edit, Spelling};
 pub use failure::{Cause, Failure, error_words};
+pub use fields::{Fields, Json};
 pub use hooks::{Answer, Heard, Hook, Hooks, Moment};
+pub use prompted::StoredPrompt;
 pub use release::{Release, by_release};
+pub use rewritten::{Bookmark, Snapshot};
 pub use sink::{Outcome, Role, Sink, Tokens, WaitKind};
+pub use sql::Row;
 pub use state::{is_news, keep_latest};
 pub use text::{one_line, plain_id, tagged};
 pub use time::{Millis, now, rfc3339};

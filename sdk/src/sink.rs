@@ -53,6 +53,26 @@ pub struct Tokens {
     pub output: u64,
 }
 
+impl Tokens {
+    /// For an agent whose `input` counts the two cache figures too.
+    pub fn without_cache_in_input(self) -> Self {
+        Self { input: self.input.saturating_sub(self.cached).saturating_sub(self.cache_write), ..self }
+    }
+}
+
+impl std::ops::Add for Tokens {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            cached: self.cached.saturating_add(other.cached),
+            cache_write: self.cache_write.saturating_add(other.cache_write),
+            output: self.output.saturating_add(other.output),
+        }
+    }
+}
+
 /// Takes a provider's events. The host implements this.
 ///
 /// Ids are the agent's own, and an event with a known id replaces the earlier one. [`at`](Self::at),

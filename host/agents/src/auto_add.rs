@@ -2,12 +2,12 @@
 
 use std::ffi::OsStr;
 
-use hive_catalog::catalogs::{Catalogs, Offer, Refusal};
+use hive_catalog::catalogs::{BUNDLED, Catalogs, Offer, Refusal};
 use hive_catalog::manifest::is_general_runtime;
 use hive_catalog::{Registry, find_on_path};
 use serde::Serialize;
 
-use crate::probe::Probe;
+use crate::probe::{Probe, ProbeError};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Synced {
@@ -77,8 +77,13 @@ fn add(catalogs: &Catalogs<'_>, offer: &Offer, path: &OsStr) -> Result<bool, Str
     {
         return Err(format!("{bin} is a general runtime"));
     }
-    Probe::of_program(id, bin, path, &catalogs.paths.cache).map_err(|error| format!("{bin}: {error}"))?;
-    if !release.reach.is_empty() {
+    // What is bundled has the trust of what is built in. Some of those programs take long to start.
+    let is_bundled = offer.catalog == BUNDLED;
+    match Probe::of_program(id, bin, path, &catalogs.paths.cache) {
+        Err(ProbeError::TimedOut { .. }) if is_bundled => {}
+        probe => drop(probe.map_err(|error| format!("{bin}: {error}"))?),
+    }
+    if !is_bundled && !release.reach.is_empty() {
         catalogs.await_consent_for(offer);
         return Ok(false);
     }

@@ -41,6 +41,11 @@ impl Files {
         self.roots.iter().filter_map(|root| root.real_location()).collect()
     }
 
+    /// As [`Files::locations`], for one root.
+    pub fn location(&self, root: &str) -> Option<PathBuf> {
+        self.root(root).ok()?.real_location()
+    }
+
     /// The granted files and databases that match, in name order. A root that does not exist has none.
     pub fn find(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
         let mut found = Found { root, entries: Vec::new(), passed_over: &self.passed_over };

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+/// Stands for the top of the Git work tree that the agent was started in.
+const REPOSITORY: &str = "$HIVE_REPOSITORY";
 const MAX_LINKS: usize = 16;
 const LARGEST_SETTINGS: u64 = 4 << 20;
 
@@ -14,6 +16,9 @@ type Variables = BTreeMap<String, String>;
 /// Resolves `$VARIABLE/path` or `~/path`. `None` if the variable is not set.
 pub fn expand(path: &str, env: &Variables) -> Option<PathBuf> {
     let (head, folder) = path.split_once('/').unwrap_or((path, ""));
+    if head == REPOSITORY {
+        return Some(repository(env)?.join(folder).components().collect());
+    }
     let base = value(env, if head == "~" { "HOME" } else { head.strip_prefix('$')? })?;
     Some(as_an_agent_reads(base, env)?.join(folder.trim_start_matches('/')).components().collect())
 }
@@ -34,6 +39,14 @@ pub(crate) fn of_root(paths: &[String], env: &Variables) -> Option<PathBuf> {
 /// The file that `variable` names, from the folder `from`.
 pub(crate) fn of_file(variable: &str, from: &Path, env: &Variables) -> Option<PathBuf> {
     Some(without_links(&from.join(value(env, variable)?)))
+}
+
+fn repository(env: &Variables) -> Option<PathBuf> {
+    let folder = without_links(Path::new(value(env, "PWD")?));
+    folder
+        .ancestors()
+        .find(|it| it.join(".git").is_file() || it.join(".git/HEAD").exists())
+        .map(Path::to_owned)
 }
 
 fn value<'a>(env: &'a Variables, name: &str) -> Option<&'a str> {

@@ -85,6 +85,7 @@ pub fn powers(agent: &Agent, component: Option<&Component>) -> Vec<[String; 2]> 
         rows.extend(
             provider.grants.variables.iter().map(|name| ("may read", format!("the variable {name}"))),
         );
+        rows.extend(provider.grants.prompts.then(|| ("may read", "its pane's latest prompt".to_owned())));
     }
     rows.into_iter().map(|(name, text)| [name.to_owned(), text]).collect()
 }

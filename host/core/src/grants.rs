@@ -7,6 +7,9 @@ pub struct Grants {
     pub roots: Vec<RootGrant>,
     /// Names of variables in the agent's environment.
     pub variables: Vec<String>,
+    /// The latest prompt of the agent's pane.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prompts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -50,6 +50,8 @@ pub struct Agent {
     pub settings: crate::Settings,
     /// The releases that it was proven on.
     pub verified: Option<crate::Verified>,
+    /// What its program allows no way to do, each with the reason.
+    pub lacks: Vec<(&'static str, String)>,
     /// Where it runs. Empty for anywhere.
     pub platforms: Vec<&'static str>,
     /// Ships with hive as an example, and is not built in.
@@ -253,6 +255,7 @@ impl Agent {
             dialog: crate::DialogKeys::default(),
             settings: crate::Settings::default(),
             verified: None,
+            lacks: Vec::new(),
             platforms: Vec::new(),
             chat: crate::Chat::default(),
             example: false,

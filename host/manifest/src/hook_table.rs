@@ -23,6 +23,12 @@ pub enum HookLayout {
     GroupedMillis,
     /// `{matcher, type, bash, timeoutSec}`.
     Flat,
+    /// `{matcher, command, timeout}`.
+    Bare,
+    /// `{event, matcher, command, timeout}`, for one list of all events.
+    Listed,
+    /// `{name, type, command, timeout}`, for one list of all events. The event is the `type`.
+    Named,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +52,11 @@ impl HookTable {
                 HookLayout::Grouped => grouped(seconds),
                 HookLayout::GroupedMillis => grouped(seconds * 1000),
                 HookLayout::Flat => json!({"type": "command", "bash": command, "timeoutSec": seconds}),
+                HookLayout::Bare => json!({"command": command, "timeout": seconds}),
+                HookLayout::Listed => json!({"event": event.name, "command": command, "timeout": seconds}),
+                HookLayout::Named => {
+                    json!({"name": format!("hive-{}", event.name), "type": event.name, "command": command, "timeout": seconds})
+                }
             };
             if let Some(matcher) = &event.matcher {
                 entry["matcher"] = matcher.as_str().into();

@@ -2,6 +2,7 @@
 //!
 //! It opens no file and does not know where agents come from.
 
+mod abilities;
 mod agent;
 mod carry;
 mod chat;
@@ -27,6 +28,7 @@ mod trust;
 mod values;
 mod yaml;
 
+pub use abilities::abilities;
 pub use agent::{
     Access, Adapter, Agent, Caps, Carry, Commands, InstallHint, LaunchOption, Listing, PromptDelivery,
     Provider, Resume, Spawn, Start, Supervise, Template, ValueList, is_agent_id,

@@ -107,6 +107,10 @@ impl broker::HostFiles for Call {
         Ok(self.files.locate(Path::new(&absolute_path)).map(Place::from))
     }
 
+    fn location(&mut self, _: FilesHandle, root: String) -> Result<Option<String>> {
+        Ok(self.files.location(&root).map(|path| path.display().to_string()))
+    }
+
     fn query(
         &mut self,
         _: FilesHandle,
@@ -161,6 +165,18 @@ impl broker::HostAgent for Call {
 
     fn announced_session(&mut self, _: AgentHandle) -> Result<Option<String>> {
         Ok(self.subject.announced_session.clone())
+    }
+
+    fn bound_session(&mut self, _: AgentHandle) -> Result<Option<String>> {
+        Ok(self.subject.bound_session.clone())
+    }
+
+    fn last_prompt(&mut self, _: AgentHandle) -> Result<Option<broker::Prompt>> {
+        Ok(self.subject.last_prompt.clone().map(|it| broker::Prompt {
+            text: it.text,
+            at: it.at.0,
+            taken: it.taken,
+        }))
     }
 
     fn drop(&mut self, _: AgentHandle) -> Result<()> {

@@ -39,6 +39,17 @@ pub struct Subject {
     pub pid: u32,
     pub launch_session: Option<String>,
     pub announced_session: Option<String>,
+    pub bound_session: Option<String>,
+    pub last_prompt: Option<SentPrompt>,
+}
+
+/// What went into an agent's input box, and was sent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SentPrompt {
+    pub text: String,
+    pub at: Millis,
+    /// The sessions of other panes that were last sent the same words.
+    pub taken: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -34,6 +34,12 @@ def put(path: Path, content: str | Json | list[Json]) -> None:
     path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
 
+def skip_plugin_install(folder: Path, package: str) -> None:
+    """OpenCode and its forks would install their plugin package, and any plugin makes them wait for that."""
+    (folder / "node_modules").mkdir(exist_ok=True)
+    put(folder / "package-lock.json", {"packages": {"": {"dependencies": {package: "*"}}}})
+
+
 def claude() -> dict[str, str]:
     put(
         HOME / ".claude.json",
@@ -139,12 +145,7 @@ def opencode() -> dict[str, str]:
             "permission": {"bash": "ask", "edit": "ask"},
         },
     )
-    # Without these two, opencode tries to install its plugin package, and any plugin makes it wait for that.
-    (HOME / ".config/opencode/node_modules").mkdir(exist_ok=True)
-    put(
-        HOME / ".config/opencode/package-lock.json",
-        {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}},
-    )
+    skip_plugin_install(HOME / ".config/opencode", "@opencode-ai/plugin")
     return {f"OPENCODE_DISABLE_{feature}": "1" for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")}
 
 
@@ -191,7 +192,9 @@ def cline() -> dict[str, str]:
     # By default Cline approves every tool call by itself.
     put(HOME / ".cline/data/settings/global-settings.json", {"toolAutoApprove": False})
     switches = ("NO_AUTO_UPDATE", "DISABLE_CLINE_PASS_NOTICE", "TELEMETRY_DISABLED")
-    return {f"CLINE_{switch}": "1" for switch in switches}
+    # Over ACP, it takes any but its own providers only from these variables.
+    acp = {"CLINE_PROVIDER": kind, "CLINE_MODEL": "scripted", "CLINE_API_KEY": API_KEY}
+    return {f"CLINE_{switch}": "1" for switch in switches} | acp
 
 
 def continue_() -> dict[str, str]:
@@ -262,6 +265,7 @@ def kilo() -> dict[str, str]:
             "snapshot": False,
         },
     )
+    skip_plugin_install(HOME / ".config/kilo", "@kilocode/plugin")
     return {f"KILO_DISABLE_{feature}": "1" for feature in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")}
 
 

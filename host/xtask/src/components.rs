@@ -16,6 +16,8 @@ use crate::{children, files_beneath, name_of};
 
 const HOMES: [&str; 2] = ["plugins", "fixtures/guests"];
 const COMPONENT: &str = "provider.wasm";
+/// In a plugin that has no crate, this names the plugin whose component it gets a copy of.
+const BORROWED: &str = "provider.from";
 const STAMP: &str = "provider.digest";
 
 /// Where the plugin or test guest of this name is.
@@ -55,6 +57,7 @@ pub fn build(workspace: &Path, wanted: &[String]) -> Result<()> {
         }
         let folder = folder(workspace, id);
         replace(&folder.join(COMPONENT), &component)?;
+        borrowers(workspace, id)?.iter().try_for_each(|other| replace(&other.join(COMPONENT), &component))?;
         replace(&folder.join(STAMP), stamp(workspace, id)?.as_bytes())?;
         println!("{id}/{COMPONENT}: {} KiB", component.len().div_ceil(1024));
     }
@@ -65,7 +68,15 @@ pub fn build(workspace: &Path, wanted: &[String]) -> Result<()> {
 pub fn is_fresh(workspace: &Path, id: &str) -> Result<bool> {
     let folder = folder(workspace, id);
     let Ok(recorded) = fs::read_to_string(folder.join(STAMP)) else { return Ok(false) };
-    Ok(folder.join(COMPONENT).is_file() && recorded.lines().eq(stamp(workspace, id)?.lines()))
+    let Ok(component) = fs::read(folder.join(COMPONENT)) else { return Ok(false) };
+    let has_it = |other: &PathBuf| fs::read(other.join(COMPONENT)).is_ok_and(|copy| copy == component);
+    Ok(recorded.lines().eq(stamp(workspace, id)?.lines()) && borrowers(workspace, id)?.iter().all(has_it))
+}
+
+fn borrowers(workspace: &Path, id: &str) -> Result<Vec<PathBuf>> {
+    let mut plugins = children(&workspace.join(HOMES[0]))?;
+    plugins.retain(|plugin| fs::read_to_string(plugin.join(BORROWED)).is_ok_and(|from| from.trim() == id));
+    Ok(plugins)
 }
 
 fn stamp(workspace: &Path, id: &str) -> Result<String> {

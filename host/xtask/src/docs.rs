@@ -1,11 +1,11 @@
 //! The pages that are generated from the manifests.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hive_manifest::{Agent, MANIFEST_NAME, Parsed, Trust, parse_agent};
+use hive_manifest::{Agent, MANIFEST_NAME, Parsed, Trust, abilities, parse_agent};
 
 use crate::children;
 
@@ -32,53 +32,105 @@ pub fn has_rules(agent: &Agent) -> bool {
 }
 
 pub fn supported_agents(workspace: &Path) -> Result<String> {
-    let mut agents: Vec<Agent> = builtins(workspace)?.into_iter().map(|parsed| parsed.value).collect();
-    agents.sort_by_key(|agent| (agent.verified.is_none(), !has_rules(agent)));
-    let checked = agents.iter().filter(|agent| agent.verified.is_some()).count();
-    let without_rules = agents.iter().filter(|agent| !has_rules(agent)).count();
-    let (total, unchecked) = (agents.len(), agents.len() - checked - without_rules);
-    let bundled = agents.iter().filter(|agent| agent.listing.bundled).count();
-    let built_in = total - bundled;
+    let agents: Vec<Agent> = builtins(workspace)?.into_iter().map(|parsed| parsed.value).collect();
+    let (total, bundled) = (agents.len(), agents.iter().filter(|agent| agent.listing.bundled).count());
+    let (proven, unproven): (Vec<_>, Vec<_>) = agents.iter().partition(|agent| agent.verified.is_some());
     let mut page = format!(
         "<!-- Generated from the manifests by `cargo xtask docs`. -->
 # Supported agents
 
-hive recognises and launches {total} agents. {built_in} are built in. The other {bundled} are in the
+hive recognises and launches {total} agents. {} are built in. The other {bundled} are in the
 [bundled catalog](catalog.md): each is added when its program is found, or by `hive agents install ID`.
-
-- {checked} have rules that were checked against recordings of the release in the table.
-- {unchecked} have unchecked rules. They rest on the phrases that other terminal hosts look for, and were tried
-  only on model-written screens. They can show work or a dialog; otherwise the status is
-  [`unknown`](status.md#unknown).
-- {without_rules} have no rules. Their status is `unknown` unless they report it themselves.
-
-Replies, history and resuming need a provider. To check or correct an agent's rules, see
-[Add an agent](add-an-agent.md).
-
-| Agent | Id | Program | Built in | Rules checked against a recording | Sees dialogs | Provider | Note |
-|---|---|---|---|---|---|---|---|
-"
+",
+        total - bundled
     );
-    let yes_or_no = |is_so| if is_so { "yes" } else { "no" };
-    for agent in &agents {
-        let rules = match (&agent.verified, has_rules(agent)) {
-            (Some(release), _) => format!("yes, {release}"),
-            (None, true) => "no".to_owned(),
-            (None, false) => "no rules".to_owned(),
-        };
-        let (dialogs, provider) =
-            (yes_or_no(agent.caps.blocked_detection), yes_or_no(agent.provider.is_some()));
-        let note = agent.note.as_deref().unwrap_or_default().replace('|', "\\|").replace('\n', " ");
-        let built_in = match (agent.listing.bundled, agent.listing.manual) {
-            (false, _) => "yes",
-            (true, false) => "no, added when found",
-            (true, true) => "no, install by name",
-        };
-        let Agent { label, id, bin, .. } = agent;
+    proofs(&proven, &mut page)?;
+    limits(&proven, &mut page)?;
+    page.push_str(include_str!("failures.md"));
+    never_run(&unproven, &mut page)?;
+    Ok(page)
+}
+
+fn proofs(agents: &[&Agent], page: &mut String) -> fmt::Result {
+    let names: Vec<_> = abilities().collect();
+    writeln!(
+        page,
+        "
+## Proven on the real program
+
+These {} were run in the [lab](testing.md), on Linux and against a scripted model, at the release in the table. None
+was run against its vendor's service. `hive agents list --json` gives the same as `verified` and `proven`.
+
+| Agent | Id | Release | Comes | {} |
+|---|---|---|---|{}",
+        agents.len(),
+        names.join(" | "),
+        "---|".repeat(names.len())
+    )?;
+    for agent in agents {
+        let release = agent.verified.as_ref().map(ToString::to_string).unwrap_or_default();
+        let marks: Vec<_> =
+            names.iter().map(|name| if agent.proven().contains(name) { "yes" } else { "no" }).collect();
         writeln!(
             page,
-            "| {label} | `{id}` | `{bin}` | {built_in} | {rules} | {dialogs} | {provider} | {note} |"
+            "| {} | `{}` | {release} | {} | {} |",
+            agent.label,
+            agent.id,
+            arrival(agent),
+            marks.join(" | ")
         )?;
     }
-    Ok(page + include_str!("failures.md"))
+    writeln!(
+        page,
+        "
+`status` covers dialogs and the typing of prompts. `binding` is knowing a pane's session [exactly](providers.md#the-providers-that-ship),
+`failures` the cause of a failed turn, and `oneShot` a run at each [access level](access.md)."
+    )
+}
+
+fn limits(agents: &[&Agent], page: &mut String) -> fmt::Result {
+    page.push_str("\n## What a program does not allow\n\n| Agent | What | Why |\n|---|---|---|\n");
+    for agent in agents {
+        for (what, why) in
+            agent.lacks.iter().map(|(what, why)| (*what, why)).chain(agent.note.iter().map(|it| ("note", it)))
+        {
+            writeln!(page, "| {} | {what} | {} |", agent.label, cell(why))?;
+        }
+    }
+    Ok(())
+}
+
+fn never_run(agents: &[&Agent], page: &mut String) -> fmt::Result {
+    writeln!(
+        page,
+        "
+## Never run
+
+Nothing is proven of these {}, and `hive agents list` marks them so. They have no provider. Untried rules rest on the
+phrases that other terminal hosts look for, and were tried only on model-written screens. They may show work or a dialog;
+otherwise the status is [`unknown`](status.md#unknown). To check or correct them, see [Add an agent](add-an-agent.md).
+
+| Agent | Id | Program | Comes | Screen rules | ACP | Note |
+|---|---|---|---|---|---|---|",
+        agents.len()
+    )?;
+    for agent in agents {
+        let [rules, acp] =
+            [has_rules(agent), agent.speaks_acp()].map(|is_there| if is_there { "untried" } else { "none" });
+        let (Agent { label, id, bin, .. }, note) = (agent, cell(agent.note.as_deref().unwrap_or_default()));
+        writeln!(page, "| {label} | `{id}` | `{bin}` | {} | {rules} | {acp} | {note} |", arrival(agent))?;
+    }
+    Ok(())
+}
+
+fn arrival(agent: &Agent) -> &'static str {
+    match (agent.listing.bundled, agent.listing.manual) {
+        (false, _) => "built in",
+        (true, false) => "when found",
+        (true, true) => "by name",
+    }
+}
+
+fn cell(text: &str) -> String {
+    text.replace('|', "\\|").replace('\n', " ")
 }

@@ -65,9 +65,7 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
     let names: Vec<_> = names.filter(|name| name.starts_with("lab::") && name.contains(&filter)).collect();
     ensure!(!names.is_empty(), "no lab test has {filter:?} in its name");
 
-    if (options.latest && filter.is_empty())
-        || names.iter().any(|name| name.starts_with("lab::screen_only::"))
-    {
+    if (options.latest && filter.is_empty()) || names.iter().any(|name| name.starts_with("lab::further::")) {
         install_more()?;
     }
 

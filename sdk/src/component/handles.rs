@@ -2,8 +2,8 @@
 
 use super::imports::hive::agent::{broker, events};
 use crate::{
-    Agent, Cause, Denial, Edit, Entry, Failure, Files, Millis, Outcome, Place, Process, Role, Sink, Tokens,
-    Value, WaitKind,
+    Agent, Cause, Denial, Edit, Entry, Failure, Files, Millis, Outcome, Place, Process, Prompt, Role, Sink,
+    Tokens, Value, WaitKind,
 };
 
 /// A resource that the host lent for one call.
@@ -24,6 +24,10 @@ impl Files for Lent<'_, broker::Files> {
 
     fn locate(&self, absolute_path: &str) -> Option<Place> {
         self.0.locate(absolute_path).map(Into::into)
+    }
+
+    fn location(&self, root: &str) -> Option<String> {
+        self.0.location(root)
     }
 
     fn query(&self, place: &Place, sql: &str, parameters: &[Value]) -> Result<Vec<Vec<Value>>, Denial> {
@@ -55,6 +59,14 @@ impl Agent for Lent<'_, broker::Agent> {
 
     fn announced_session(&self) -> Option<String> {
         self.0.announced_session()
+    }
+
+    fn bound_session(&self) -> Option<String> {
+        self.0.bound_session()
+    }
+
+    fn last_prompt(&self) -> Option<Prompt> {
+        self.0.last_prompt().map(|broker::Prompt { text, at, taken }| Prompt { text, at, taken })
     }
 }
 

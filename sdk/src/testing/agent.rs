@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::Home;
-use crate::{Agent, Denial, Entry, Files, Place, Process};
+use crate::{Agent, Denial, Entry, Files, Place, Process, Prompt};
 
 /// The facts about a running agent.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,10 @@ pub struct FakeAgent {
     pub launch_session: Option<String>,
     /// The session id announced through a hook.
     pub announced_session: Option<String>,
+    /// The session that its pane was last bound to.
+    pub bound_session: Option<String>,
+    /// Its pane's latest prompt. It is shown only under the grant.
+    pub last_prompt: Option<Prompt>,
 }
 
 impl FakeAgent {
@@ -29,6 +33,17 @@ impl FakeAgent {
         let argv = argv.iter().map(|&word| word.to_owned()).collect();
         self.processes.push(Process { pid, parent, argv, ..Process::default() });
         self
+    }
+
+    /// Puts its processes in a folder.
+    pub fn working_in(mut self, folder: &str) -> Self {
+        self.processes.iter_mut().for_each(|process| process.cwd = Some(folder.to_owned()));
+        self
+    }
+
+    /// Sends its pane a prompt.
+    pub fn prompted(self, text: &str, at: crate::Millis) -> Self {
+        Self { last_prompt: Some(Prompt { text: text.to_owned(), at, taken: Vec::new() }), ..self }
     }
 
     /// Lets a process hold a file open.
@@ -73,5 +88,13 @@ impl Agent for Granted<'_> {
 
     fn announced_session(&self) -> Option<String> {
         self.agent.announced_session.clone()
+    }
+
+    fn bound_session(&self) -> Option<String> {
+        self.agent.bound_session.clone()
+    }
+
+    fn last_prompt(&self) -> Option<Prompt> {
+        self.agent.last_prompt.clone().filter(|_| self.home.grants_prompts)
     }
 }

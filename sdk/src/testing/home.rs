@@ -13,6 +13,7 @@ type Answer = Box<dyn Fn(&Place, &str, &[Value]) -> Rows>;
 pub struct Home {
     roots: BTreeMap<String, Root>,
     variables: Vec<String>,
+    pub(super) grants_prompts: bool,
     files: BTreeMap<Place, (Vec<u8>, Millis)>,
     clock: Millis,
     watches: RefCell<Vec<(String, GlobMatcher)>>,
@@ -43,6 +44,7 @@ struct Provider {
 struct Grants {
     roots: Vec<RootGrant>,
     variables: Vec<String>,
+    prompts: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,7 +65,8 @@ impl Home {
     pub fn from_manifest(yaml: &str) -> Self {
         let Manifest { provider: Provider { grants } } =
             serde_yaml::from_str(yaml).expect("a manifest with a provider");
-        let mut home = Self { variables: grants.variables, ..Self::default() };
+        let mut home =
+            Self { variables: grants.variables, grants_prompts: grants.prompts, ..Self::default() };
         for grant in grants.roots {
             let root = home.roots.entry(grant.name).or_default();
             root.files = grant.files.iter().map(|pattern| granted(pattern)).collect();
@@ -203,6 +206,10 @@ impl Files for Home {
             let path = absolute_path.strip_prefix(root.location.as_ref()?)?.strip_prefix('/')?;
             Some(Place::new(name, path)).filter(|place| self.is_visible(place))
         })
+    }
+
+    fn location(&self, root: &str) -> Option<String> {
+        self.roots.get(root)?.location.clone()
     }
 
     fn query(&self, place: &Place, sql: &str, parameters: &[Value]) -> Rows {

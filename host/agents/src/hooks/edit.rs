@@ -6,8 +6,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-const BOM: &str = "\u{feff}";
-const HOOKS: &str = "hooks";
+pub(super) const BOM: &str = "\u{feff}";
+pub(super) const HOOKS: &str = "hooks";
 
 /// Comments and trailing commas, which agents accept, and nothing else beyond JSON.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -25,8 +25,8 @@ const SYNTAX: ParseOptions = ParseOptions {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
-    #[error("it is not valid JSON: {0}")]
-    Syntax(String),
+    #[error("it is not valid {0}: {1}")]
+    Syntax(&'static str, String),
     #[error("{0} is not {1}")]
     Shape(String, &'static str),
     #[error("it has the key {0:?} twice")]
@@ -68,6 +68,10 @@ pub fn remove(text: &str, flag: &str, before: &str) -> Result<String, EditError>
     Ok(config.text())
 }
 
+pub(super) fn is_own_command(command: &str, flag: &str) -> bool {
+    command.rsplit(' ').next() == Some(flag) && command.contains(" hook ")
+}
+
 /// Whether two texts differ only in white space.
 pub fn is_same(one: &str, other: &str) -> bool {
     one.split_whitespace().collect::<String>() == other.split_whitespace().collect::<String>()
@@ -82,7 +86,7 @@ impl Config {
     fn parse(text: &str) -> Result<Config, EditError> {
         let bom = if text.starts_with(BOM) { BOM } else { "" };
         let root = CstRootNode::parse(&text[bom.len()..], &SYNTAX);
-        Ok(Config { bom, root: root.map_err(|error| EditError::Syntax(error.to_string()))? })
+        Ok(Config { bom, root: root.map_err(|error| EditError::Syntax("JSON", error.to_string()))? })
     }
 
     fn text(&self) -> String {
@@ -115,7 +119,7 @@ fn ours_in(entry: CstNode, flag: &str) -> Vec<CstNode> {
     let is_ours = |node: &CstNode| {
         let value = node.to_serde_value().unwrap_or_default();
         let mut commands = ["command", "bash"].into_iter().filter_map(|key| value.get(key)?.as_str());
-        commands.any(|command| command.rsplit(' ').next() == Some(flag) && command.contains(" hook "))
+        commands.any(|command| is_own_command(command, flag))
     };
     let group = entry.as_object().and_then(|entry| entry.array_value(HOOKS)).map(|it| it.elements());
     let (ours, theirs): (Vec<_>, Vec<_>) = group.into_iter().flatten().partition(is_ours);

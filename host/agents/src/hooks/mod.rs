@@ -4,6 +4,9 @@ mod disk;
 pub mod edit;
 mod receipt;
 mod site;
+mod syntax;
+mod toml;
+mod yaml;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

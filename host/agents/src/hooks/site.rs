@@ -10,6 +10,7 @@ use hive_config::Paths;
 use serde_json::Value;
 
 use super::receipt::{Receipt, Receipts};
+use super::syntax::Syntax;
 use super::{Error, disk, edit, installed_flag, pinned_file};
 
 /// In a script, this stands where an installed copy has its flag.
@@ -60,7 +61,10 @@ impl<'a> Site<'a> {
         let text = disk::read(&self.file).map_err(Error::at(&self.file))?.unwrap_or_default();
         let installed = match self.install.script {
             Some(_) => text.contains(&self.flag),
-            None => !edit::found(&text, &self.flag).map_err(Error::at(&self.file))?.is_empty(),
+            None => !Syntax::of(&self.file, &text)
+                .found(&text, &self.flag)
+                .map_err(Error::at(&self.file))?
+                .is_empty(),
         };
         Ok(Status { installed, heard: installed && self.receipts.is_heard() })
     }
@@ -126,14 +130,15 @@ impl<'a> Site<'a> {
         let entries = self.table.entries(program, Some(&self.flag));
         let wanted: Vec<(String, Value)> = entries.map(|(event, entry)| (event.to_owned(), entry)).collect();
         if let Some(text) = text {
-            let found = edit::found(text, &self.flag).map_err(Error::at(&self.file))?;
+            let found =
+                Syntax::of(&self.file, text).found(text, &self.flag).map_err(Error::at(&self.file))?;
             if found.len() == wanted.len() && wanted.iter().all(|entry| found.contains(entry)) {
                 return Ok(text.to_owned());
             }
         }
         let clean = without_hooks(&self.receipt()?, &self.flag, text)?;
-        let clean = clean.unwrap_or_else(|| format!("{}\n", self.install.base));
-        edit::add(&clean, &wanted).map_err(Error::at(&self.file))
+        let clean = clean.unwrap_or_else(|| Syntax::start(&self.file, &self.install.base));
+        Syntax::of(&self.file, &clean).add(&clean, &wanted).map_err(Error::at(&self.file))
     }
 }
 
@@ -183,8 +188,9 @@ fn without_hooks(receipt: &Receipt, flag: &str, text: Option<&str>) -> Result<Op
     if receipt.is_script {
         return Ok((!text.contains(flag)).then(|| text.to_owned()));
     }
-    let before = receipt.before.as_deref().unwrap_or(&receipt.base);
-    let rest = edit::remove(text, flag, before).map_err(Error::at(&receipt.file))?;
+    let before = &receipt.before.clone().unwrap_or_else(|| Syntax::start(&receipt.file, &receipt.base));
+    let rest =
+        Syntax::of(&receipt.file, text).remove(text, flag, before).map_err(Error::at(&receipt.file))?;
     let is_spent = receipt.before.is_none() && rest != text && edit::is_same(&rest, before);
     Ok((!is_spent).then_some(rest))
 }

@@ -11,7 +11,7 @@ mod worker;
 use std::sync::Arc;
 
 use hive_catalog::Entry;
-pub use hive_runtime::{Hook, HookAnswer, Moment, Subject};
+pub use hive_runtime::{Hook, HookAnswer, Moment, SentPrompt, Subject};
 pub use hooks::{Errand, Hearing, Hooked};
 use signals::{Due, Signals};
 use worker::Worker;
@@ -50,6 +50,12 @@ impl Observer {
     /// One of the agent's own hooks ran, or is to be answered.
     pub fn hear(&self, hook: Errand) {
         self.0.post(hook);
+    }
+
+    /// The agent was sent a prompt, by which its provider may find its session.
+    pub fn prompted(&self, prompt: SentPrompt) {
+        self.0.leave_prompt(prompt);
+        self.nudge();
     }
 
     /// The agent has ended: reads what it last wrote, and stops.

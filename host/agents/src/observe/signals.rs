@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
+use hive_runtime::SentPrompt;
+
 use super::hooks::Errand;
 
 /// While a provider is stuck, the oldest hooks give way.
@@ -29,6 +31,7 @@ pub struct Signals {
     due: Mutex<Due>,
     raised: Condvar,
     hooks: Mutex<VecDeque<Errand>>,
+    prompt: Mutex<Option<SentPrompt>>,
 }
 
 impl Signals {
@@ -45,6 +48,14 @@ impl Signals {
 
     pub fn next_hook(&self) -> Option<Errand> {
         self.hooks.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
+    }
+
+    pub fn leave_prompt(&self, prompt: SentPrompt) {
+        *self.prompt.lock().unwrap_or_else(PoisonError::into_inner) = Some(prompt);
+    }
+
+    pub fn last_prompt(&self) -> Option<SentPrompt> {
+        self.prompt.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn raise(&self, change: impl FnOnce(&mut Due)) {

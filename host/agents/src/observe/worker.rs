@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use hive_broker::watch::Watch;
 use hive_broker::{Files, Place};
-use hive_runtime::event::{Bond, Event};
+use hive_runtime::event::{Bond, Event, EventKind, Tie};
 use hive_runtime::{Fault, Hook, Moment, Sandbox, Subject};
 
 use super::hooks::{Errand, Hooked, Listener};
@@ -221,8 +221,11 @@ impl Worker {
                 is_new_session |= self.bind()?;
             }
             let is_held_back = may_go_on && hearing.moment == Moment::Stopping;
-            if !is_held_back && !hearing.events.is_empty() {
-                (self.tell)(Observation::Hook(hearing.events.clone()));
+            let mut events = hearing.events.clone();
+            // What was said stands, whether or not the turn goes on.
+            events.retain(|event| !is_held_back || matches!(event.kind, EventKind::Message { .. }));
+            if !events.is_empty() {
+                (self.tell)(Observation::Hook(events));
             }
             heard(hearing);
         }
@@ -231,13 +234,13 @@ impl Worker {
 
     /// Whether the agent is in another session than before.
     fn bind(&mut self) -> Result<bool, Fault> {
-        self.bond_watch.arm(&self.files);
-        let mut answer = self.sandbox.bind(&self.subject)?;
-        if self.bond_watch.moves_to(answer.watches) {
-            self.bond_watch.arm(&self.files);
-            answer = self.sandbox.bind(&self.subject)?;
+        let (bond, state) = match self.ask_for_bond() {
+            Err(Fault::Unsupported(_)) => (self.bond_by_hooks(), Vec::new()),
+            answer => answer?,
+        };
+        if let Bond::Exact(tie) = &bond {
+            self.subject.bound_session = Some(tie.session.clone());
         }
-        let (bond, state) = (answer.value, answer.events);
         // An agent unbinds as it leaves, and its last records are still to be read.
         let session = match &bond {
             Bond::Exact(tie) | Bond::Guess(tie) => Some(&tie.session),
@@ -265,6 +268,25 @@ impl Worker {
             (self.tell)(Observation::State(state));
         }
         Ok(new_session.is_some())
+    }
+
+    fn ask_for_bond(&mut self) -> Result<(Bond, Vec<Event>), Fault> {
+        self.subject.last_prompt = self.signals.last_prompt();
+        self.bond_watch.arm(&self.files);
+        let mut answer = self.sandbox.bind(&self.subject)?;
+        if self.bond_watch.moves_to(answer.watches) {
+            self.bond_watch.arm(&self.files);
+            answer = self.sandbox.bind(&self.subject)?;
+        }
+        Ok((answer.value, answer.events))
+    }
+
+    /// For a provider that has no binding of its own.
+    fn bond_by_hooks(&self) -> Bond {
+        match self.subject.announced_session.clone() {
+            Some(session) => Bond::Exact(Tie { session, evidence: "a hook".into() }),
+            None => Bond::NotBound { reason: "no hook has named its session".into() },
+        }
     }
 
     fn watch_failure(&self) -> Option<String> {

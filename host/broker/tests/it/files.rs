@@ -132,7 +132,7 @@ fn a_setting_can_name_a_root_and_a_variable_a_database() {
         let root = RootGrant { name: "it".into(), paths, files: Vec::new(), databases };
         let env = variables.iter().copied().chain([("HOME", folder.to_str().unwrap())]);
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let files = hive_broker::Files::new(&Grants { roots: vec![root], variables: Vec::new() }, &env);
+        let files = hive_broker::Files::new(&Grants { roots: vec![root], ..Grants::default() }, &env);
         let found = files.find("it", "*").unwrap().into_iter().map(|entry| entry.place.path);
         found.map(|name| files.locations()[0].join(name)).collect::<Vec<_>>()
     };

@@ -50,7 +50,7 @@ pub fn files(env: &[(&str, &str)]) -> Files {
         databases: vec![DatabaseGrant { file: "data/*.db".into(), tables: vec!["session".into()] }],
     };
     let env: BTreeMap<_, _> = env.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    Files::new(&Grants { roots: vec![root], variables: vec!["WREN_HOME".into()] }, &env)
+    Files::new(&Grants { roots: vec![root], variables: vec!["WREN_HOME".into()], prompts: false }, &env)
 }
 
 pub fn place(path: &str) -> Place {

@@ -19,6 +19,7 @@ const HARMLESS: &[&str] = &[
     "requires",
     "autoAdd",
     "verified",
+    "lacks",
     "platforms",
     "commands.acpUntried",
     "detect",

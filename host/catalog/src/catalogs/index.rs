@@ -236,6 +236,7 @@ impl Release {
         powers.extend(providers.map(|it| format!("answer hooks with {} (sha256 {})", it.path, it.sha256)));
         powers.extend(self.reach.edits.iter().map(|file| format!("edit {file}")));
         powers.extend(self.grants.variables.iter().map(|name| format!("read the variable {name}")));
+        powers.extend(self.grants.prompts.then(|| "read the prompts of its panes".to_owned()));
         for (root, place) in
             self.grants.roots.iter().flat_map(|it| it.paths.iter().map(move |path| (it, path)))
         {

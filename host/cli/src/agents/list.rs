@@ -29,6 +29,10 @@ pub struct Row {
     column: Option<usize>,
     disabled: bool,
     spawnable: bool,
+    /// The releases that it was proven on. Null if nobody has run it.
+    verified: Option<String>,
+    /// What was proven on them.
+    proven: Vec<&'static str>,
     /// Where it runs. Empty for anywhere.
     platforms: Vec<&'static str>,
     shadowed: bool,
@@ -109,6 +113,8 @@ impl Row {
             id: entry.id().to_owned(),
             label: Some(entry.agent.label.clone()),
             source: entry.source.as_str(),
+            verified: entry.agent.verified.as_ref().map(ToString::to_string),
+            proven: entry.agent.proven(),
             platforms: entry.agent.platforms.clone(),
             unsigned: entry.source == Source::Trusted,
             file: entry.file.display().to_string(),
@@ -144,7 +150,12 @@ impl Row {
             (None, _) if !self.spawnable => ("on", "recognised only".to_owned()),
             (None, found) => ("on", found.as_deref().unwrap_or("not found").to_owned()),
         };
-        let marks = [(self.unsigned, " (unsigned)"), (self.last_good, " (last good version)")];
+        let is_unproven = self.error.is_none() && self.verified.is_none();
+        let marks = [
+            (is_unproven, " (unproven)"),
+            (self.unsigned, " (unsigned)"),
+            (self.last_good, " (last good version)"),
+        ];
         let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
         let origin: Vec<&str> = self.catalog.iter().chain(&self.plugin_version).map(String::as_str).collect();
         let source = if origin.is_empty() { self.source.to_owned() } else { origin.join(" ") };

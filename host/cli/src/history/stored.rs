@@ -39,6 +39,8 @@ impl Stored {
     /// With these variables on top of this command's.
     pub fn history_with(&self, variables: BTreeMap<String, String>) -> History {
         let mut env = hive_daemon::own_environment();
+        // Some agents keep their sessions in the project, and only a shell keeps this variable true.
+        env.extend(std::env::current_dir().map(|folder| ("PWD".to_owned(), folder.display().to_string())));
         env.extend(variables);
         History::new(Providers::new(self.paths.cache.clone()), &self.paths, env).on_progress(progress_bar())
     }

@@ -63,7 +63,7 @@ fn column(rows: &Value, field: &str) -> Value {
     rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
 }
 
-fn said(messages: &Value, role: &str) -> Value {
+pub fn said(messages: &Value, role: &str) -> Value {
     let spoken = messages.as_array().unwrap().iter().filter(|message| message["role"] == role);
     spoken.map(|message| message["text"].clone()).collect()
 }

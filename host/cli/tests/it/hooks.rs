@@ -63,6 +63,29 @@ fn run_approved(hive: &Hive, command: &str) {
 }
 
 #[test]
+fn an_agent_with_hooks_and_no_journal_has_a_chat_and_gives_replies() {
+    let mut hive = Hive::empty();
+    let manifest = fs::read_to_string(in_workspace("plugins/acme/agent.yaml")).unwrap();
+    let manifest = manifest
+        .replace("[binding, journal, history, hooks]", "[hooks]")
+        .replace("resume: tile", "resume: none");
+    hive.write("acme/agent.yaml", &format!("{manifest}\nintegration: {HOOKED}\n"));
+    fs::copy(in_workspace("fixtures/guests/hooked/provider.wasm"), hive.path("acme/provider.wasm")).unwrap();
+    hive.ok(&["agents", "install", "--trust", hive.path("acme").to_str().unwrap()]);
+    symlink(PROGRAM, hive.path("bin/acme")).unwrap();
+    hive.set("ACME_REPORTS", 0);
+    hive.agent("a");
+    for words in ["one", "two"] {
+        hive.send("a", &format!("say: {words}"));
+        assert_eq!(hive.read("a"), words);
+    }
+    let chat = hive.ok(&["ctl", "conversation", "a"]);
+    let texts: Vec<_> = chat["items"].as_array().unwrap().iter().map(|item| &item["text"]).collect();
+    assert_eq!(texts, ["say: one", "one", "say: two", "two"]);
+    assert_eq!(hive.explain("a")["binding"], "known from a hook");
+}
+
+#[test]
 fn a_turn_that_ends_with_no_hook_still_ends() {
     let hive = integrated(HOOKED);
     hive.agent("a");

@@ -46,6 +46,7 @@ mod setups;
 mod skill;
 mod soak;
 mod status;
+mod stores;
 mod support;
 mod together;
 mod tokens;

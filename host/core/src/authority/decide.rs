@@ -148,6 +148,16 @@ impl State {
         if exact.status == Status::Idle && exact.at >= self.turns.started_at {
             self.turns.close(exact.at);
         }
+        // A dialog that is erased to be drawn again has not been answered, and a journal cannot know better.
+        if let Some(Sight { reading, before: Some((before, until)), .. }) = &self.sight
+            && (exact.source, exact.status) == (Source::Journal, Status::Working)
+            && (self.status, before.status) == (Status::Blocked, Status::Blocked)
+            && reading.is_default()
+            && self.tracks.values().all(|track| track.tool_ended < Some(*until))
+            && !clock.has_reached(*until + SETTLE)
+        {
+            return Winner { claim: screen_claim(before, *until), guess: false };
+        }
         let contradicts = |sight: &&Sight| is_firm(&sight.reading) && sight.reading.status != exact.status;
         let Some(sight) = self.sight.as_ref().filter(contradicts) else {
             return Winner { claim: exact, guess: false };

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hive_agents::Providers;
 use hive_agents::history::History;
 use hive_agents::log::ProviderLog;
-use hive_agents::observe::{Errand, Observation, Observer, Subject};
+use hive_agents::observe::{Errand, Observation, Observer, SentPrompt, Subject};
 use hive_catalog::Entry;
 use hive_config::Places;
 use hive_protocol::PaneId;
@@ -18,6 +18,7 @@ use tokio::sync::mpsc;
 
 use super::announce::OutputTurns;
 use super::resumptions::Resumptions;
+use super::sent::Prompted;
 use super::turns::Checkpoints;
 use super::{News, Offer, Pane};
 use crate::base::{Environment, Events, Store, StoreError, Vault, random};
@@ -38,12 +39,13 @@ pub struct Context {
     pub(super) outside: Rc<dyn Outside>,
     pub(super) output_turns: OutputTurns,
     pub(super) resumptions: Resumptions,
+    pub(super) prompted: Prompted,
     pub(super) checkpoints: Checkpoints,
 }
 
 impl Context {
     pub fn new(places: Places, store: Store, outside: Rc<dyn Outside>) -> Result<Context, StoreError> {
-        let (events, vault, output_turns, resumptions) = Default::default();
+        let (events, vault, output_turns, resumptions, prompted) = Default::default();
         let (agents, providers) =
             (Registries::new(&places.paths), Providers::new(places.paths.cache.clone()));
         let (generation, store) = (random::hex(), Rc::new(store));
@@ -59,6 +61,7 @@ impl Context {
             outside,
             output_turns,
             resumptions,
+            prompted,
         })
     }
 
@@ -114,6 +117,7 @@ impl<T: AsyncRead + AsyncWrite + Unpin> Wire for T {}
 pub trait Provider {
     fn nudge(&self);
     fn hear(&self, hook: Errand);
+    fn prompted(&self, prompt: SentPrompt);
     fn finish(&self);
 }
 
@@ -151,6 +155,10 @@ impl Provider for Observer {
 
     fn hear(&self, hook: Errand) {
         Observer::hear(self, hook);
+    }
+
+    fn prompted(&self, prompt: SentPrompt) {
+        Observer::prompted(self, prompt);
     }
 
     fn finish(&self) {

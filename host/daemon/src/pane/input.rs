@@ -36,7 +36,7 @@ impl Pane {
             self.update(|state| state.typing.held.extend(bytes));
             return false;
         }
-        self.update(|state| state.note_keys(bytes));
+        self.update(|state| self.note_keys(state, bytes));
         true
     }
 
@@ -52,7 +52,7 @@ impl Pane {
     pub(super) fn release_keys(self: &Rc<Self>, state: &mut PaneState) {
         if !state.prompts.is_typing && !state.typing.held.is_empty() {
             let (pane, bytes) = (self.clone(), std::mem::take(&mut state.typing.held));
-            state.note_keys(&bytes);
+            self.note_keys(state, &bytes);
             self.spawn(async move { pane.write(None, bytes).await });
         }
     }

@@ -35,6 +35,7 @@ mod reported;
 mod resident;
 mod resumptions;
 mod revival;
+mod sent;
 pub mod setup;
 mod state;
 mod status;

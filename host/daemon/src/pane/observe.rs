@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_agents::observe::{Errand, Observation, Subject};
-use hive_catalog::Entry;
+use hive_catalog::{Capability, Entry};
 use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence};
 use hive_core::conversation::Conversation;
@@ -102,7 +102,10 @@ impl Observing {
 impl Resident {
     pub(super) fn subject(&self, pid: u32, launch_session: Option<String>) -> Subject {
         let announced = self.announced.clone().filter(|announced| announced.pid == pid);
-        Subject { pid, launch_session, announced_session: announced.map(|announced| announced.session) }
+        let announced_session = announced.map(|announced| announced.session);
+        let bound_session = self.observed.exact_session.clone();
+        let last_prompt = self.sent.as_ref().map(|sent| sent.prompt.clone());
+        Subject { pid, launch_session, announced_session, bound_session, last_prompt }
     }
 
     /// When its session stops counting, unless it is bound again or gone by then. One that is starting may
@@ -159,7 +162,10 @@ impl Resident {
             Observation::Announced(session) => {
                 self.announced = self.pid.map(|pid| Announced { pid, session })
             }
-            Observation::Hook(events) => self.take_in_word(Channel::Hook, events),
+            Observation::Hook(events) => {
+                self.converse_by_hooks(&events);
+                self.take_in_word(Channel::Hook, events);
+            }
             Observation::Opened => {
                 (observed.conversation, observed.backlog) = (Conversation::default(), Some(VecDeque::new()));
                 observed.tail = None;
@@ -186,6 +192,16 @@ impl Resident {
                 self.observing = None;
             }
             Observation::Log(_) => {}
+        }
+    }
+
+    /// An agent that has no journal tells what is said only through its hooks.
+    fn converse_by_hooks(&mut self, events: &[Event]) {
+        let provider = self.entry.agent.provider.as_ref();
+        if provider.is_some_and(|it| !it.capabilities.contains(&Capability::Journal)) {
+            let conversation = &mut self.observed.conversation;
+            events.iter().for_each(|event| conversation.apply(event.clone(), now()));
+            conversation.keep_recent(KEPT_CONVERSATION_BYTES);
         }
     }
 

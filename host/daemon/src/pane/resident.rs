@@ -19,6 +19,7 @@ use super::novelty::Novelty;
 use super::observe::{Observed, Observing};
 use super::prolonging::Prolonging;
 use super::record::Announced;
+use super::sent::Sent;
 use super::{Memory, Pane};
 use crate::base::now;
 use hive_detector::Detector;
@@ -51,6 +52,7 @@ pub struct Resident {
     /// In an ACP tab, where neither its provider nor its screen rules apply.
     pub(super) bridge: Option<Bridge>,
     pub(super) announced: Option<Announced>,
+    pub(super) sent: Option<Sent>,
     remembered: Option<Summary>,
 }
 
@@ -91,6 +93,7 @@ impl Resident {
             novelty: Novelty::default(),
             bridge: None,
             announced,
+            sent: None,
             remembered: None,
         }
     }

@@ -1,4 +1,4 @@
-mod screen_only;
+mod further;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,8 +22,7 @@ fn root() -> PathBuf {
 }
 
 fn rules(agent: &str) -> Arc<Rules> {
-    let folder = if AGENTS.contains(&agent) { "plugins" } else { "manifests" };
-    let file = root().join(folder).join(agent).join("agent.yaml");
+    let file = root().join("plugins").join(agent).join("agent.yaml");
     parse_agent(&fs::read(&file).unwrap(), &file, Trust::Trusted).unwrap().value.rules.unwrap()
 }
 
@@ -54,7 +53,7 @@ fn without(numbers: &[&str], cast: &str) -> String {
 
 fn assert_right_at_every_marker(removed: &[&str]) {
     let mut faults = Vec::new();
-    for (agent, name, cast) in recordings().chain(recordings_of(&screen_only::AGENTS)) {
+    for (agent, name, cast) in recordings().chain(recordings_of(&further::AGENTS)) {
         let check = check(rules(agent), &without(removed, &cast)).unwrap();
         assert!(check.markers > 0);
         for miss in check.misses {

@@ -21,7 +21,7 @@ fn capabilities() -> Vec<(&'static str, Capability)> {
 blocks! {
     CAPS "caps" Ignored {
         "promptDelivery"! words!(DELIVERIES), "Whether a first prompt is typed or passed as the last argument.";
-        "turnSignal"! Boolean, "Replies can be collected. Needs a provider with the journal capability.";
+        "turnSignal"! Boolean, "Replies can be collected. Needs a provider with a journal or with hooks.";
         "resume"! words!(RESUMES), "Anything but none needs a provider and commands.resume.";
         "supervise"! words!(SUPERVISIONS), "Who answers permission prompts. broker needs a provider.";
         "blockedDetection"! Boolean, "The rules can tell when the agent waits for a person.";
@@ -34,6 +34,7 @@ blocks! {
     GRANTS "grants" Refused {
         "roots"? List(&Map(&ROOT)), "Read-only folders.";
         "variables"? TEXTS, "Names of variables in the agent's environment.";
+        "prompts"? Boolean, "The latest prompt of its pane, by which it can find its session.";
     }
     ROOT "root" Refused {
         "name"! Text, "What the provider calls this root.";
@@ -77,8 +78,10 @@ pub(super) fn caps(item: Item<'_>, manifest: &Fields<'_>, trust: Trust) -> Optio
 pub(super) fn check_delivered(manifest: &Fields<'_>, agent: &Agent) -> Option<()> {
     let (item, provider) = (manifest.get("caps")?, agent.provider.as_ref()?);
     let has = |capability| provider.capabilities.contains(&capability);
-    item.require(!agent.caps.turn_signal || (has(Capability::Binding) && has(Capability::Journal)), || {
-        "`turnSignal` needs a provider with the binding and journal capabilities".to_owned()
+    let has_replies =
+        if has(Capability::Journal) { has(Capability::Binding) } else { has(Capability::Hooks) };
+    item.require(!agent.caps.turn_signal || has_replies, || {
+        "`turnSignal` needs a provider with the binding and journal capabilities, or with hooks and no journal".to_owned()
     });
     let can_resume =
         agent.commands.resume.is_some() && (has(Capability::Binding) || has(Capability::History));
@@ -123,6 +126,7 @@ fn grants(item: Item<'_>) -> Option<Grants> {
     Some(Grants {
         roots,
         variables: fields.list("variables", |item| item.label_that("a variable's name", is_variable_name)),
+        prompts: fields.read("prompts", Item::boolean).unwrap_or(false),
     })
 }
 

@@ -14,6 +14,9 @@ const LAYOUTS: &[(&str, HookLayout)] = &[
     ("grouped", HookLayout::Grouped),
     ("grouped-ms", HookLayout::GroupedMillis),
     ("flat", HookLayout::Flat),
+    ("bare", HookLayout::Bare),
+    ("listed", HookLayout::Listed),
+    ("named", HookLayout::Named),
 ];
 
 blocks! {
@@ -40,7 +43,7 @@ blocks! {
     }
     INSTALL "hookInstall" Refused {
         "paths"! TEXTS, "$VARIABLE/file or ~/file. The first whose variable is set is the file.";
-        "script"? Text, "One of files, to be copied there. Without it, the file is JSON and the events go under its hooks key.";
+        "script"? Text, "One of files, to be copied there. Without it, the file is JSON, TOML or YAML, as its name says, and the events go under its hooks key.";
         "base"? Text, "The JSON object that a missing file starts from.";
     }
 }

@@ -194,13 +194,19 @@ pub(super) fn account_name(item: Item<'_>) -> Option<String> {
     })
 }
 
-pub(super) fn commands(item: Item<'_>, trust: Trust) -> Option<Commands> {
+pub(super) fn commands(item: Item<'_>, trust: Trust, resume: crate::Resume) -> Option<Commands> {
     let fields = item.fields(&COMMANDS)?;
     let reopening = |item: Item<'_>| {
         if trust == Trust::Plain {
             item.warn(format!("`{}` does nothing without a provider, which finds the session", item.name));
         }
-        template(item, Some(ID)).filter(|_| trust == Trust::Trusted)
+        // An agent that goes on with its folder's latest session may take no id.
+        let names_id = || {
+            item.fields(&TEMPLATE)
+                .is_some_and(|it| it.list("args", Item::any_text).iter().any(|arg| arg.contains(ID)))
+        };
+        let has_id = item.name != "resume" || resume != crate::Resume::Folder || names_id();
+        template(item, has_id.then_some(ID)).filter(|_| trust == Trust::Trusted)
     };
     Some(Commands {
         start: fields.read("start", start),

@@ -57,6 +57,7 @@ blocks! {
         "settings"? Map(&crate::settings::SETTINGS), "What bears on hive in the agent's own settings.";
         "verified"? Shape::TextOrTexts, "The release that it was proven on, or a list of the oldest and the newest.";
         "platforms"? List(&words!(PLATFORMS)), "Where the agent runs. Anywhere by default.";
+        "lacks"? Map(&crate::abilities::LACKS), "What its program allows no way to do, each with the reason.";
         "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
         "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
         "version"? Text, "Its version in a catalog, such as 1.2.0. Without it, publishing counts up from 0.1.0.";
@@ -108,6 +109,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         block.warn(format!("`{}` does nothing in hive", block.name));
     }
     let id_rule = "1 to 32 lower-case letters, digits and dashes, not starting with a dash";
+    let caps = fields.read("caps", |item| caps::caps(item, &fields, trust)).unwrap_or_default();
     let mut agent = Agent {
         id: fields.read("id", |item| item.label_that(id_rule, is_agent_id)).unwrap_or_default(),
         label: fields.read("label", Item::label).unwrap_or_default(),
@@ -115,7 +117,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         aliases: fields.list("aliases", identity_name),
         enabled: fields.read("enabled", Item::boolean).unwrap_or(false),
         note: fields.read("note", note),
-        caps: fields.read("caps", |item| caps::caps(item, &fields, trust)).unwrap_or_default(),
+        caps,
         install: fields.read("install", install_hint),
         spawn: fields.read("spawn", launch::spawn).unwrap_or_default(),
         options: fields.read("options", launch::options).unwrap_or_default(),
@@ -129,11 +131,14 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         skills: fields.list("skills", |item| caps::skill_folder(item, trust)),
         provider: fields.read("provider", |item| caps::provider(item, trust)),
         integration: None,
-        commands: fields.read("commands", |item| launch::commands(item, trust)).unwrap_or_default(),
+        commands: fields
+            .read("commands", |item| launch::commands(item, trust, caps.resume))
+            .unwrap_or_default(),
         prompt: fields.read("prompt", PromptKeys::parse).unwrap_or_default(),
         dialog: fields.read("dialog", crate::DialogKeys::parse).unwrap_or_default(),
         settings: fields.read("settings", crate::Settings::parse).unwrap_or_default(),
         verified: fields.read("verified", crate::Verified::parse),
+        lacks: fields.read("lacks", crate::abilities::lacks).unwrap_or_default(),
         platforms: fields.list("platforms", |item| item.word(PLATFORMS)),
         chat: fields.read("chat", |item| crate::chat::chat(item, trust)).unwrap_or_default(),
         example: fields.read("example", Item::boolean).unwrap_or(false),

@@ -42,5 +42,5 @@ pub fn files(root: &str, folder: &Path, patterns: &[&str]) -> Files {
         databases: Vec::new(),
     };
     let environment = BTreeMap::from([("ROOT".into(), folder.to_str().unwrap().into())]);
-    Files::new(&Grants { roots: vec![root], variables: Vec::new() }, &environment)
+    Files::new(&Grants { roots: vec![root], ..Grants::default() }, &environment)
 }

@@ -31,7 +31,7 @@ TOOLS = {
     "delegate": ("task", "agent"),
 }
 # Arguments that carry the directive's text, and set values for others. Both are sent even if optional.
-CARRIERS = ("command", "path", "file_path", "filePath", "question", "message", "prompt")
+CARRIERS = ("command", "path", "file_path", "filePath", "filepath", "question", "message", "prompt")
 FIXED: Json = {
     "content": "hello\n",
     "file_text": "hello\n",
@@ -68,6 +68,9 @@ def serve(exchange: Exchange) -> None:
     if answer.verb == "run" and call is None:
         # An agent that has no tools may offer to run a block of the reply.
         answer = Answer("say", f"```bash\n{answer.text}\n```\n")
+    if answer.verb == "write" and call is None:
+        # And to apply one that edits a file.
+        answer = Answer("say", f"{answer.text}\n```\n<<<<<<< SEARCH\n=======\nhello\n>>>>>>> REPLACE\n```\n")
     if answer.verb in TOOLS and call is None:
         answer = Answer("say", "I have no tool for that.")
     if answer.verb == "fail":
@@ -79,6 +82,9 @@ def choose(messages: list[Json]) -> Answer:
     """Decides from what follows the last reply. A prompt sent during a tool call outranks its result."""
     start = max((i for i, message in enumerate(messages) if message["role"] == "assistant"), default=0)
     prompt = REMINDER.sub("", "\n".join(text_of(m) for m in messages[start:] if m["role"] == "user"))
+    if "terminal completion tools: submit_and_exit" in prompt and not DIRECTIVE.search(prompt):
+        # Cline goes on asking until a run is ended by this tool.
+        return Answer("call", 'submit_and_exit {"summary": "The scripted work is done.", "verified": true}')
     after_tool = any(m["role"] == "tool" for m in messages[start:]) and not DIRECTIVE.search(prompt)
     return decide(prompt, after_tool)
 
@@ -110,6 +116,10 @@ def fill(name: str, schema: Json, text: str) -> Any:
         return text
     if name == "commands":
         return [text]
+    if name == "options" and schema.get("items", {}).get("type") == "string":
+        return FIXED["choices"]
+    if name == "questions" and "$ref" in schema.get("items", {}):
+        return [{"question": text, "options": FIXED["options"]}]
     if name in FIXED:
         return FIXED[name]
     if "enum" in schema:

@@ -62,7 +62,6 @@ fn each_state_is_read_and_each_rule_decides_some_screen() {
         expect(agent, &format!("> fix it\nFixed.\n{INPUT_BOX}"), Idle);
         let rules = agent.rules.iter().flat_map(|rules| &rules.sets).flat_map(|set| &set.rules);
         assert_eq!(winners, rules.map(|rule| rule.name.clone().unwrap()).collect(), "{}", agent.id);
-        assert_eq!(agent.caps.blocked_detection, !screens("blocked").is_empty(), "{}", agent.id);
     });
 }
 
@@ -146,9 +145,9 @@ fn programs_are_told_apart() {
 
 #[test]
 fn a_program_that_shares_an_agents_name_is_never_probed_or_given_arguments() {
-    let shared = agents().into_iter().filter(|agent| ["bob", "cn", "fx", "goose"].contains(&&*agent.bin));
+    let shared = agents().into_iter().filter(|agent| ["bob", "fx", "goose"].contains(&&*agent.bin));
     let shared: Vec<Agent> = shared.collect();
-    assert_eq!(shared.len(), 4);
+    assert_eq!(shared.len(), 3);
     for agent in shared {
         assert!(agent.options.is_empty() && agent.spawn.args.is_empty() && agent.env.is_empty());
         assert!(agent.commands.start.is_none() && agent.commands.one_shot.is_empty());
@@ -157,8 +156,19 @@ fn a_program_that_shares_an_agents_name_is_never_probed_or_given_arguments() {
 }
 
 #[test]
-fn an_agent_that_was_never_run_never_reads_idle() {
+fn each_ability_of_an_agent_that_was_run_is_proven_or_lacked_for_a_reason() {
+    for agent in agents().iter().filter(|agent| agent.verified.is_some()) {
+        let is_told =
+            |name: &&str| agent.proven().contains(name) || agent.lacks.iter().any(|(it, _)| it == name);
+        assert_eq!(hive_manifest::abilities().find(|name| !is_told(name)), None, "{}", agent.id);
+    }
+}
+
+#[test]
+fn an_agent_that_was_never_run_claims_nothing_and_never_reads_idle() {
     for agent in agents().iter().filter(|agent| agent.verified.is_none()) {
+        let caps = agent.caps;
+        assert!(agent.proven().is_empty() && !caps.blocked_detection && !caps.turn_signal, "{}", agent.id);
         assert!(agent.rules.as_ref().is_some_and(|rules| !rules.can_read(Idle)), "{}", agent.id);
     }
 }

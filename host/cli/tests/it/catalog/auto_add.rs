@@ -112,7 +112,7 @@ fn a_bundled_agent_is_added_when_found_unless_its_program_is_ambiguous() {
     assert_eq!((&data["added"], &data["skipped"][0]["id"]), (&json!(["aider"]), &json!("goose")));
     assert!(!shop.path("ran").exists());
     // With no copy of the manifest on disk, a newer hive brings its own.
-    assert_eq!(shop.rows("aider")[0]["file"], "manifests/aider/agent.yaml");
+    assert_eq!(shop.rows("aider")[0]["file"], "plugins/aider/agent.yaml");
     assert!(!shop.path("hive/config/agents/aider/agent.yaml").exists());
 }
 

@@ -64,9 +64,9 @@ fn an_agent_with_scripts_or_variables_is_never_added_by_itself() {
 }
 
 #[test]
-fn no_bundled_agent_needs_consent() {
+fn only_a_bundled_agent_with_a_provider_has_any_reach() {
     for offer in Shop::new().data("catalog search").as_array().unwrap() {
-        assert!(offer["reach"].is_null(), "{offer}");
+        assert!(offer["reach"].is_null() || offer["grants"]["roots"][0].is_object(), "{offer}");
     }
 }
 

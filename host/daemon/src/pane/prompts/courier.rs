@@ -73,6 +73,9 @@ impl Courier<'_> {
             Some(typed) => (typed, None),
             None => self.paste().await.map(|(typed, before)| (typed, Some(before)))?,
         };
+        if before.is_none() {
+            self.note_sent(typed);
+        }
         let mut result = self.enter(typed, before).await;
         if result.as_ref().is_err_and(|error| matches!(error.code, Code::SendFailed | Code::Timeout)) {
             self.take_out(typed).await;
@@ -160,7 +163,11 @@ impl Courier<'_> {
                 .await;
             self.add_asides();
         }
-        let turns_before = self.await_readiness().await?;
+        let mut turns_before = self.await_readiness().await?;
+        while self.pane.has_rival_for(&self.words()) {
+            sleep(BETWEEN_KEYS).await;
+            turns_before = self.await_readiness().await?;
+        }
         if !takes_lines(&self.pane.state()) && keys::clean(&self.prompt.text).trim_end().contains('\n') {
             let why = "this agent takes no pastes, so each line would become a prompt of its own";
             return Err(Code::SendFailed.error(why));
@@ -171,6 +178,7 @@ impl Courier<'_> {
         let typed = Typed { at: now(), turns_before, by_hook: false, by_argument: false };
         let before = self.pane.state().screen.clone();
         self.pane.update(|state| state.prompts.begin(&self.pane.context.store, &self.prompt.key, typed))?;
+        self.note_sent(typed);
         self.write_text("paste").await?;
         Ok((typed, before))
     }
@@ -183,6 +191,13 @@ impl Courier<'_> {
         let is_unchanged = self.pane.state().is_next(self.prompt);
         if is_unchanged && self.pane.edit_prompt(&self.prompt.key, whole).is_ok() {
             told();
+        }
+    }
+
+    fn note_sent(&self, typed: Typed) {
+        if !self.prompt.is_command() {
+            let words = self.words();
+            self.pane.update(|state| self.pane.note_sent(state, words, typed.at));
         }
     }
 

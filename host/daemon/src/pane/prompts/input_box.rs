@@ -112,7 +112,7 @@ impl Echo {
 }
 
 /// Without the white space and the borders that a box adds.
-fn squash(text: &str) -> String {
+pub fn squash(text: &str) -> String {
     text.chars().filter(|it| !it.is_whitespace() && !('\u{2500}'..='\u{259f}').contains(it)).collect()
 }
 

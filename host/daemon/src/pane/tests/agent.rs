@@ -210,6 +210,8 @@ impl Provider for Shared {
         }
     }
 
+    fn prompted(&self, _: hive_agents::observe::SentPrompt) {}
+
     fn nudge(&self) {}
 
     fn finish(&self) {}
