@@ -1,6 +1,8 @@
 //! Reading tasks from a Markdown checklist.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 pub const MAX_BYTES: u64 = 1 << 20;
 const DEEPEST: usize = 16;
@@ -32,6 +34,8 @@ struct Open {
 }
 
 pub fn parse(text: &str) -> Result<Vec<Item>, String> {
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+    check_for_strays(text)?;
     let (mut items, mut open) = (Vec::<Item>::new(), Vec::<Open>::new());
     // For each list that is open: whether it is numbered, and the place of its last item.
     let mut lists: Vec<(bool, Option<usize>)> = Vec::new();
@@ -77,12 +81,11 @@ fn fill(mut item: Item, text: &str) -> Result<Item, String> {
     let (mut details, mut is_fenced) = (Vec::new(), false);
     for line in lines {
         is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
-        let field = line.trim().trim_start_matches(['-', '*', '+']).split_once(':').filter(|_| !is_fenced);
-        let Some((name, value)) = field else {
+        let Some((name, value)) = field(line).filter(|_| !is_fenced) else {
             details.push(line);
             continue;
         };
-        match name.trim().to_lowercase().as_str() {
+        match name.as_str() {
             "gate" if item.gate.is_some() => {
                 return Err(format!("line {}: {:?} has two gates", item.line, item.title));
             }
@@ -98,6 +101,60 @@ fn fill(mut item: Item, text: &str) -> Result<Item, String> {
         details.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect();
     details.join("\n").trim_matches('\n').clone_into(&mut item.details);
     Ok(item)
+}
+
+/// Its name in lower case and its value, of a line such as `gate: make` or `- **Gate:** make`.
+fn field(line: &str) -> Option<(String, &str)> {
+    let (name, value) = line.split_once(':')?;
+    let opened = ["**", "__"].into_iter().find(|mark| name.matches(mark).count() == 1);
+    let value = opened.and_then(|mark| value.strip_prefix(mark)).unwrap_or(value);
+    Some((name.trim_matches([' ', '\t', '-', '*', '+', '_']).to_lowercase(), value))
+}
+
+/// Refuses what was meant as a box or a gate, but which Markdown does not take for one.
+fn check_for_strays(text: &str) -> Result<(), String> {
+    let (mut code, mut boxes, mut items, mut item) = (Vec::new(), Vec::new(), Vec::new(), 0..0);
+    for (event, range) in Parser::new_ext(text, Options::ENABLE_TASKLISTS).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)) | Tag::HtmlBlock) => code.push(range),
+            Event::Start(Tag::Item) => item = range,
+            Event::TaskListMarker(_) => {
+                boxes.push(range.start);
+                items.push(item.clone());
+            }
+            _ => {}
+        }
+    }
+    let (mut end, mut is_in_item, mut is_code) = (0, covers(items), covers(code));
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let start = end;
+        end += line.len();
+        let last = start + line.trim_end().len().saturating_sub(1);
+        let has_box = boxes.get(boxes.partition_point(|at| *at < start)).is_some_and(|at| *at < end);
+        let inside =
+            line.trim_start().strip_prefix(['-', '*', '+']).and_then(|it| it.trim_start().strip_prefix('['));
+        let is_like_a_box = inside
+            .and_then(|it| it.split_once(']'))
+            .is_some_and(|(mark, rest)| mark.trim().is_empty() && !rest.starts_with('('));
+        match () {
+            () if is_code(last) || has_box => {}
+            () if is_like_a_box => return Err(format!("line {number}: write its box as `- [ ] Title`")),
+            () if field(line).is_some_and(|(name, _)| name == "gate") && !is_in_item(last) => {
+                return Err(format!("line {number}: this gate belongs to no item; indent it beneath one"));
+            }
+            () => {}
+        }
+    }
+    Ok(())
+}
+
+/// Whether any of the ranges holds a place. Ranges and places come in order.
+fn covers(ranges: Vec<Range<usize>>) -> impl FnMut(usize) -> bool {
+    let mut ranges = ranges.into_iter().peekable();
+    move |at| {
+        while ranges.next_if(|range| range.end <= at).is_some() {}
+        ranges.peek().is_some_and(|range| range.contains(&at))
+    }
 }
 
 fn unquoted(value: &str) -> String {
@@ -139,7 +196,12 @@ mod tests {
 
     #[test]
     fn an_item_waits_for_those_beneath_it_and_for_the_number_before() {
-        for text in [PLAN.to_owned(), PLAN.replace('\n', "\r\n")] {
+        for text in [
+            PLAN.to_owned(),
+            PLAN.replace('\n', "\r\n"),
+            PLAN.replace('\n', "\r"),
+            PLAN.replace("Gate:", "**Gate:**"),
+        ] {
             let items = parse(&text).unwrap();
             let outline: Vec<_> =
                 items.iter().map(|it| (it.title.as_str(), it.is_checked, &it.after[..])).collect();
@@ -159,6 +221,14 @@ mod tests {
                 "Mind the changelog. And the docs."
             );
             assert_eq!(items[5].after_named, ["Parse dates"]);
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_box_or_a_gate_is_named() {
+        for stray in ["- [] Two", "-[ ] Two", "gate: make"] {
+            assert!(parse(&format!("- [ ] One\n\n{stray}\n")).unwrap_err().starts_with("line 3"), "{stray}");
+            assert_eq!(parse(&format!("- [ ] One\n\n```\n{stray}\n```\n")).unwrap().len(), 1);
         }
     }
 }

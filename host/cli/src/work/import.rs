@@ -25,7 +25,7 @@ pub fn run(host: &Host, file: &Path, common: &TaskAdd, output: Output) -> Outcom
         return Err(refuse("it has no item with a box, such as `- [ ] Parse dates`".to_owned()));
     }
     let (mut known, mut added) = (task::all(host)?, Vec::new());
-    known.retain(|task| task.cwd == common.cwd);
+    known.retain(|task| project(&task.cwd) == project(&common.cwd));
     if let Err(why) = add_all(host, &items, common, &known, &mut added) {
         added.into_iter().rev().for_each(|task: Task| drop(host.call(&TaskDelete { id: task.id })));
         return Err(refuse(why));
@@ -34,6 +34,12 @@ pub fn run(host: &Host, file: &Path, common: &TaskAdd, output: Output) -> Outcom
         output.remark(&format!("{} are checked, or on the board already", items.len() - added.len()));
     }
     output.result(json!({"tasks": added}), || task::table_of(&added))
+}
+
+/// The top of the repository around a folder, or else that folder.
+fn project(folder: &Option<String>) -> Option<&Path> {
+    let folder = Path::new(folder.as_ref()?);
+    folder.ancestors().find(|it| it.join(".git").exists()).or(Some(folder))
 }
 
 fn read(file: &Path) -> io::Result<String> {
@@ -69,7 +75,9 @@ fn add_all(
                 ([(_, ids)], _) => deps.extend(ids.iter().cloned()),
                 ([], Some(task)) => deps.push(task.id.clone()),
                 ([], None) => {
-                    return Err(fail(format!("no task above it or on the board is called {name:?}")));
+                    return Err(fail(format!(
+                        "no task above it or on the board is called {name:?}; each `after:` names one"
+                    )));
                 }
                 _ => return Err(fail(format!("several tasks above it are called {name:?}"))),
             }

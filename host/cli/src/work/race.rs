@@ -64,6 +64,11 @@ impl Arguments {
         };
         await_end(host, &run)?;
         let race = host.call_across_crashes(|| RaceGet { run: Some(run.clone()) })?;
+        if !race.tries.iter().any(|it| it.status.is_finished()) {
+            let failure =
+                json!({"ok": false, "error": "no try has passed", "code": "incomplete", "data": race});
+            return output.result(failure, || comparison(&race)).map(|_| ExitCode::FAILURE);
+        }
         output.data(json!(race), || comparison(&race))?;
         if race.tries.iter().any(|it| it.status == TaskStatus::Done) && !output.json {
             if ask::is_attended() {
@@ -71,8 +76,7 @@ impl Arguments {
             }
             output.remark("`hive changes PANE` shows a try, and `hive task merge TASK` lands it");
         }
-        let has_winner = race.tries.iter().any(|it| it.status.is_finished());
-        Ok(if has_winner || output.json { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(ExitCode::SUCCESS)
     }
 }
 

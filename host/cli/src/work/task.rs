@@ -237,10 +237,13 @@ pub fn all(host: &Host) -> Result<Vec<Task>, Failure> {
 }
 
 pub fn table_of(tasks: &[Task]) -> String {
+    let has_several = tasks.iter().any(|it| it.cwd != tasks[0].cwd);
     let row = |it: &Task| {
+        let project = it.cwd.as_deref().filter(|_| has_several).and_then(|cwd| cwd.rsplit('/').next());
+        let title = project.map(|name| format!("{name}: ")).unwrap_or_default() + &shorten(&it.title, 60);
         let pane = it.assignee.map(|pane| pane.to_string()).unwrap_or_default();
         let reason = shorten(it.waits_for.as_deref().unwrap_or_default(), 100);
-        [it.id.clone(), status_of(it), pane, it.deps.join(","), shorten(&it.title, 60), reason]
+        [it.id.clone(), status_of(it), pane, it.deps.join(","), title, reason]
     };
     listing(["ID", "STATUS", "PANE", "AFTER", "TITLE", ""], tasks.iter().map(row).collect(), "no tasks")
 }

@@ -174,7 +174,7 @@ fn report(rewound: &Rewound, verb: &str, output: Output) -> Outcome {
             table(rewound.files.iter().map(|it| [String::new(), it.clone()]))
         ),
     });
-    name_skipped(&rewound.skipped, "left as they are", output);
+    name_skipped(&rewound.skipped, "left out", output);
     printed
 }
 

@@ -3,7 +3,8 @@
 use hive_protocol::Error;
 
 use super::Git;
-use super::snapshot::{Reach, Taken};
+use super::location::Location;
+use super::snapshot::{Reach, Snapshot, Taken};
 use super::worktree::Start;
 
 pub struct Work {
@@ -61,16 +62,32 @@ impl Git {
         Ok(None)
     }
 
+    /// What a merge or a rebase has brought in from the base between two snapshots, of which `now` was just taken: the
+    /// base as far as the branch had it before, and as far as it has it now.
+    pub async fn arrivals(&self, before: &Snapshot, now: &Snapshot) -> Option<[Snapshot; 2]> {
+        let is_merging = Location::at(&self.folder)?.git_dir.join("MERGE_HEAD").exists();
+        let (old, new) =
+            (before.head.as_deref()?, if is_merging { "MERGE_HEAD" } else { now.head.as_deref()? });
+        if old == new {
+            return None;
+        }
+        let base = self.base_of(self.current_branch().await.ok()?.as_deref()).await.ok()??;
+        let base = format!("refs/heads/{base}");
+        let (had, has) =
+            tokio::try_join!(self.word(["merge-base", old, &base]), self.word(["merge-base", new, &base]))
+                .ok()?;
+        if self.is_ancestor(&has, &had).await.ok()? {
+            return None;
+        }
+        tokio::try_join!(self.as_committed(&had), self.as_committed(&has)).ok().map(Into::into)
+    }
+
     /// For the top of a worktree. Without a base, the work counts from the commit `began`.
     pub async fn work(&self, began: Option<&str>) -> Result<Work, Error> {
         let (now, branch) = tokio::try_join!(self.snapshot(Reach::Work), self.current_branch())?;
         let base = self.base_of(branch.as_deref()).await?;
         let Some(head) = now.snapshot.head.clone() else {
-            return Ok(Work {
-                base,
-                from: self.word(["hash-object", "-t", "tree", "/dev/null"]).await?,
-                now,
-            });
+            return Ok(Work { base, from: self.empty_tree().await?, now });
         };
         let other = base.as_ref().map(|base| format!("refs/heads/{base}")).or(began.map(str::to_owned));
         let from = self.word(["merge-base", &head, other.as_ref().unwrap_or(&head)]).await.unwrap_or(head);

@@ -30,9 +30,17 @@ enum Content {
     Foreign,
 }
 
+impl Content {
+    fn size(&self) -> Option<usize> {
+        if let Content::File { bytes, .. } = self { Some(bytes.len()) } else { None }
+    }
+}
+
 struct Edit {
     found: Content,
     wanted: Content,
+    /// For a file that has to be made again.
+    is_private: bool,
 }
 
 /// Whose change to a file it was.
@@ -75,13 +83,19 @@ impl Rewind {
                 Place::Vacant(place) => {
                     let (root, name) = (git.folder.clone(), name.clone());
                     let found = off_the_loop(move || read(&root, &name)).await?;
-                    place.insert(Edit { wanted: found.clone(), found })
+                    place.insert(Edit { wanted: found.clone(), found, is_private: false })
                 }
             };
-            let (old, new) = tokio::try_join!(
+            edit.is_private |= to.private.contains(&shown(name));
+            let (mut old, new) = tokio::try_join!(
                 load(git, name, difference.old.as_ref(), exact_from.get(name)),
                 load(git, name, difference.new.as_ref(), exact_to.get(name))
             )?;
+            if exact_from.contains_key(name) && !exact_to.contains_key(name) && difference.new.is_some() {
+                // What Git's filters drop is missing from `new` too, though it may have been there.
+                let filtered = load(git, name, difference.old.as_ref(), None).await?;
+                old = if filtered.size() < old.size() { filtered } else { old };
+            }
             match merge(git, &edit.wanted, old, new).await {
                 Some(merged) if claim == Claim::Ours || merged == edit.wanted => edit.wanted = merged,
                 _ => _ = self.clashes.insert(shown(name)),
@@ -136,7 +150,7 @@ impl Rewind {
             let (removed, written): (Vec<_>, Vec<_>) =
                 self.edits.iter().partition(|(_, it)| it.wanted == Content::Absent);
             for (name, edit) in removed.into_iter().chain(written) {
-                write(root, name, &edit.wanted).map_err(|error| fail(name, &error))?;
+                write(root, name, edit).map_err(|error| fail(name, &error))?;
             }
             Ok(())
         })
@@ -194,6 +208,7 @@ async fn merge(git: &Git, current: &Content, old: Content, new: Content) -> Opti
             File { bytes: old, is_executable: was },
             File { bytes: new, is_executable: will },
         ) => {
+            let [old, new] = with_line_ends_of(bytes, [old, new]);
             let bytes = match () {
                 () if *bytes == old => new,
                 () if old == new => bytes.clone(),
@@ -202,6 +217,17 @@ async fn merge(git: &Git, current: &Content, old: Content, new: Content) -> Opti
             Some(File { bytes, is_executable: if *is_executable == was { will } else { *is_executable } })
         }
         _ => None,
+    }
+}
+
+/// Git may have stored a file whose every line ends in CRLF with LF.
+fn with_line_ends_of(current: &[u8], versions: [Vec<u8>; 2]) -> [Vec<u8>; 2] {
+    let mut ended =
+        current.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")).peekable();
+    let is_dos = ended.peek().is_some() && ended.all(|line| line.ends_with(b"\r\n"));
+    match is_dos && versions.iter().all(|it| !it.contains(&b'\r')) {
+        true => versions.map(|it| Vec::from_iter(it.split(|byte| *byte == b'\n')).join(&b"\r\n"[..])),
+        false => versions,
     }
 }
 
@@ -237,7 +263,7 @@ fn read(root: &Path, name: &Path) -> Content {
     content.unwrap_or(Content::Foreign)
 }
 
-fn write(root: &Path, name: &Path, content: &Content) -> io::Result<()> {
+fn write(root: &Path, name: &Path, Edit { wanted: content, is_private, .. }: &Edit) -> io::Result<()> {
     let file = root.join(name);
     if *content == Content::Absent {
         return fs::remove_file(file).map(|()| remove_empty_folders(root, name));
@@ -250,7 +276,8 @@ fn write(root: &Path, name: &Path, content: &Content) -> io::Result<()> {
     let mut drafts = tempfile::Builder::new();
     match content {
         Content::File { bytes, is_executable: runs } => {
-            let usual = fs::Permissions::from_mode(if *runs { 0o777 } else { 0o666 });
+            let usual = if *runs { 0o777 } else { 0o666 } & if *is_private { 0o700 } else { 0o777 };
+            let usual = fs::Permissions::from_mode(usual);
             let mut draft = drafts.permissions(usual).tempfile_in(folder)?;
             if let Some(mode) = earlier.filter(fs::Metadata::is_file).map(|it| it.permissions().mode()) {
                 let mode = if *runs { mode | (mode & 0o444) >> 2 } else { mode & !0o111 };

@@ -35,6 +35,8 @@ pub struct Snapshot {
     pub exact: String,
     /// Large files, nested repositories and what cannot be read.
     pub skipped: BTreeSet<String>,
+    /// Those of `exact` that only their owner may read, which a tree cannot say.
+    pub private: BTreeSet<String>,
 }
 
 pub struct Taken {
@@ -63,6 +65,7 @@ struct Overlay {
     /// With their targets.
     links: Vec<(PathBuf, PathBuf)>,
     skipped: BTreeSet<String>,
+    private: BTreeSet<String>,
     bytes: u64,
 }
 
@@ -105,8 +108,20 @@ impl Git {
             return Err(self.failure(format!("git fast-import printed {printed:?}")));
         };
         let (tree, exact, commit) = (tree.to_owned(), exact.to_owned(), commit.to_owned());
-        let snapshot = Snapshot { head: status.head, tree, exact, skipped: overlay.skipped };
+        let snapshot =
+            Snapshot { head: status.head, tree, exact, skipped: overlay.skipped, private: overlay.private };
         Ok(Taken { snapshot, commit, ignored: status.ignored.iter().map(|it| shown(it)).collect() })
+    }
+
+    pub async fn empty_tree(&self) -> Result<String, Error> {
+        self.word(["hash-object", "-t", "tree", "/dev/null"]).await
+    }
+
+    /// A worktree that has nothing but this commit.
+    pub async fn as_committed(&self, commit: &str) -> Result<Snapshot, Error> {
+        let (tree, exact) = tokio::try_join!(self.tree_of(commit), self.empty_tree())?;
+        let (skipped, private) = Default::default();
+        Ok(Snapshot { head: Some(commit.to_owned()), tree, exact, skipped, private })
     }
 
     /// Gives the object of each file.
@@ -170,6 +185,7 @@ impl Overlay {
                     if facts.is_file() && facts.len() <= LARGEST_FILE && fs::File::open(&file).is_ok() =>
                 {
                     overlay.bytes += facts.len();
+                    overlay.private.extend((facts.permissions().mode() & 0o077 == 0).then(|| shown(&name)));
                     overlay.files.push((name, if is_executable(&facts) { "100755" } else { "100644" }));
                 }
                 Some(facts) if facts.is_file() || file.join(".git").exists() => {

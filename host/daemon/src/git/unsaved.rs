@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use hive_protocol::Error;
 use hive_protocol::methods::DiffLayer;
@@ -21,6 +22,7 @@ const CACHES: [&str; 2] = ["node_modules", "__pycache__"];
 const CACHE_SIGNATURE: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55";
 /// In the worktree's own Git data, so that it goes with the worktree.
 const MADE_FILE: &str = "hive-made";
+const LITTER_FILE: &str = "hive-litter";
 /// A larger file is known by its size and the time of its last change.
 const LARGEST_DIGESTED: u64 = 64 << 10;
 
@@ -43,9 +45,13 @@ pub struct Unsaved {
     pub is_cut: bool,
 }
 
-/// The files that setup commands left in a worktree, each with its mark from then.
+/// The files that commands left in a worktree, each with its mark from then.
 #[derive(Default)]
-pub struct Made(BTreeMap<String, String>);
+pub struct Made {
+    by_setup: BTreeMap<String, String>,
+    /// Nobody's work, so no landing commits them. A removal keeps them, since a person may have written one meanwhile.
+    by_gates: BTreeMap<String, String>,
+}
 
 impl Git {
     /// For the top of a worktree.
@@ -56,7 +62,7 @@ impl Git {
     }
 
     /// What makes the worktree differ from its last commit. Ignored files, build caches and what the setup command
-    /// made do not.
+    /// or a gate made do not.
     pub async fn uncommitted(&self) -> Result<Vec<Change>, Error> {
         let (mut status, root) = (self.status().await?, self.folder.clone());
         if status.is_cut {
@@ -68,6 +74,26 @@ impl Git {
             status.changes
         })
         .await
+    }
+
+    /// The new files from after that time are a gate's.
+    pub async fn note_litter(&self, since: SystemTime) -> anyhow::Result<()> {
+        let (changes, Some(location)) = (self.uncommitted().await?, Location::at(&self.folder)) else {
+            return Ok(());
+        };
+        let saved = off_the_loop(move || {
+            let (root, mut litter) = (&location.root, Made::load(&location.root).by_gates);
+            for change in changes.iter().filter(|it| it.layer == DiffLayer::Untracked) {
+                let (name, file) = (shown(&change.path), root.join(&change.path));
+                let Ok(facts) = file.symlink_metadata() else { continue };
+                let is_rewritten = litter.contains_key(&name) && location::last_change(&facts) > since;
+                if is_rewritten || facts.created().is_ok_and(|at| at > since) {
+                    litter.insert(name, mark(&file));
+                }
+            }
+            location::write(&location.git_dir.join(LITTER_FILE), &serde_json::to_vec(&litter)?)
+        });
+        Ok(saved.await??)
     }
 
     async fn add_unsaved(&self, prefix: &Path, depth: usize, unsaved: &mut Unsaved) -> Result<(), Error> {
@@ -141,29 +167,39 @@ fn is_cache(folder: &Path) -> bool {
 
 impl Made {
     pub fn load(root: &Path) -> Made {
-        let stored = Location::at(root).and_then(|it| location::read(&it.git_dir.join(MADE_FILE)));
-        Made(stored.and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default())
+        let [by_setup, by_gates] = [MADE_FILE, LITTER_FILE].map(|name| {
+            let stored = Location::at(root).and_then(|it| location::read(&it.git_dir.join(name)));
+            stored.and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default()
+        });
+        Made { by_setup, by_gates }
     }
 
     pub fn save(&self, location: &Location) -> std::io::Result<()> {
-        location::write(&location.git_dir.join(MADE_FILE), &serde_json::to_vec(&self.0)?)
+        location::write(&location.git_dir.join(MADE_FILE), &serde_json::to_vec(&self.by_setup)?)
     }
 
     pub fn add(&mut self, root: &Path, name: &Path) {
-        self.0.insert(shown(name), mark(&root.join(name)));
+        self.by_setup.insert(shown(name), mark(&root.join(name)));
     }
 
     pub(super) fn accounts_for(&self, root: &Path, change: &Change) -> bool {
-        matches!(change.layer, DiffLayer::Untracked | DiffLayer::Worktree) && self.covers(root, &change.path)
+        match change.layer {
+            DiffLayer::Untracked if is_marked(&self.by_gates, root, &change.path) => true,
+            DiffLayer::Untracked | DiffLayer::Worktree => self.covers(root, &change.path),
+            _ => false,
+        }
     }
 
     /// Whether the file is as a setup command left it, or only holds a name against a confined agent.
     pub fn covers(&self, root: &Path, name: &Path) -> bool {
         let is_stand_in =
             |it: fs::Metadata| it.len() == 0 && Mode::from_raw_mode(it.mode() as _).contains(Mode::SVTX);
-        root.join(name).symlink_metadata().is_ok_and(is_stand_in)
-            || self.0.get(&shown(name)).is_some_and(|then| *then == mark(&root.join(name)))
+        root.join(name).symlink_metadata().is_ok_and(is_stand_in) || is_marked(&self.by_setup, root, name)
     }
+}
+
+fn is_marked(marks: &BTreeMap<String, String>, root: &Path, name: &Path) -> bool {
+    marks.get(&shown(name)).is_some_and(|then| *then == mark(&root.join(name)))
 }
 
 fn mark(file: &Path) -> String {

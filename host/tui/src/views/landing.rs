@@ -12,7 +12,7 @@ use crate::widgets::{Field, dialog, row};
 
 const WIDTH: u16 = 76;
 const MOST_LINES: usize = 14;
-const WAYS: [&str; 3] = ["Land its commits", "Land it as one commit", "Open a pull request"];
+const WAYS: [&str; 3] = ["Land its work", "Land it as one commit", "Open a pull request"];
 
 pub struct Landing {
     pane: PaneId,

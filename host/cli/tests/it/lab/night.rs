@@ -56,7 +56,7 @@ fn claude_and_codex_land_six_tasks_through_a_failed_gate_and_two_crashes() {
     );
     assert_eq!(sh(&lab, "git show main:six | xargs; git status --porcelain"), "1 2 3");
     let kinds: Vec<_> =
-        lab.ok(&["history", "list"])["data"].to_string().split('"').map(str::to_owned).collect();
+        lab.ok(&["history", "list", "--all"])["data"].to_string().split('"').map(str::to_owned).collect();
     assert!(["claude", "codex"].iter().all(|agent| kinds.iter().any(|it| it == agent)));
 }
 

@@ -12,7 +12,7 @@ use super::{repository, turn, worker};
 use crate::support::{Hive, sh};
 
 const FILES: [&str; 5] = ["a.txt", "b.txt", "new.txt", "d/deep.txt", "ignored.log"];
-const DEEDS: [&str; 7] = [
+const DEEDS: [&str; 8] = [
     "echo agent >> F",
     "sed -i '1i agent' F",
     "echo agent > F",
@@ -20,6 +20,7 @@ const DEEDS: [&str; 7] = [
     "mv F moved",
     "echo agent >> F; git add -A; git commit -qm work",
     "rm .gitignore",
+    "git add -A; git commit -qm work; git merge --no-edit main || git merge --abort; echo agent >> F",
 ];
 
 #[derive(Clone, Debug)]
@@ -44,7 +45,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         6 => (0..FILES.len(), prop::bool::weighted(0.3), any::<bool>())
             .prop_map(|(file, is_in_checkout, is_dos)| Step::Edit { file, is_in_checkout, is_dos }),
-        1 => Just(Step::CommitCheckout),
+        2 => Just(Step::CommitCheckout),
         3 => (0..DEEDS.len(), 0..FILES.len()).prop_map(|(deed, file)| Step::Turn { deed, file }),
         5 => prop::sample::select(commands).prop_map(Step::Command),
     ]
@@ -62,6 +63,8 @@ fn play(hive: &Hive, steps: &[Step]) {
     let (worktree, checkout) = (PathBuf::from(worker(hive, "rev")), hive.path("project"));
     // Each line that the user wrote and no agent has destroyed.
     let mut written: Vec<(PathBuf, String)> = Vec::new();
+    // What an agent destroyed in its worktree may go from the checkout too, when that lands.
+    let mut doomed = Vec::new();
     let stands =
         |(file, line): &(PathBuf, String)| fs::read_to_string(file).is_ok_and(|text| text.contains(line));
     for (number, step) in steps.iter().enumerate() {
@@ -81,7 +84,13 @@ fn play(hive: &Hive, steps: &[Step]) {
             }
             Step::CommitCheckout => _ = sh(hive, "git add -A; git commit -q --allow-empty -m mine"),
             Step::Turn { deed, file } => {
+                let in_worktree = |(file, line): &(PathBuf, String)| {
+                    file.strip_prefix(&checkout)
+                        .is_ok_and(|name| stands(&(worktree.join(name), line.clone())))
+                };
+                let exposed: Vec<_> = written.iter().filter(|it| in_worktree(it)).cloned().collect();
                 turn(hive, "rev", &format!("mkdir -p d; {}; true", DEEDS[*deed].replace('F', FILES[*file])));
+                doomed.extend(exposed.into_iter().filter(|it| !in_worktree(it)));
                 written.retain(stands);
             }
             Step::Command(words) => {
@@ -100,11 +109,15 @@ fn play(hive: &Hive, steps: &[Step]) {
                 } else if answer.code != 0 && !words.starts_with("land") {
                     assert_eq!(contents(&worktree), before, "step {number}: a refusal changes nothing");
                 }
-                // A landing brings an agent's deletion of what the user had committed, which Git keeps.
-                let is_committed = |line: &str| {
-                    !sh(hive, &format!("git log --all --format=%h -S'{}'", line.trim())).is_empty()
+                let follows_a_move = |line: &String| {
+                    stands(&(checkout.join("moved"), line.clone()))
+                        || stands(&(worktree.join("moved"), line.clone()))
                 };
-                written.retain(|it| !(words.starts_with("land") && !stands(it) && is_committed(&it.1)));
+                written.retain(|it| {
+                    stands(it)
+                        || !words.starts_with("land")
+                        || !(doomed.contains(it) || follows_a_move(&it.1))
+                });
                 let lost: Vec<_> = written.iter().filter(|it| !stands(it)).collect();
                 assert!(lost.is_empty(), "step {number}: {words} lost {lost:?}");
             }

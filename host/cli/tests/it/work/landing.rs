@@ -31,9 +31,9 @@ fn the_gate_sees_the_very_commit_that_the_base_becomes() {
         "Rest\nown\n M a.txt\n?? untracked\nleft"
     );
     hive.tile("rev", |tile| tile["landing"]["words"] == "landed on main");
-    within(&hive, &folder, "rm litter");
     assert!(error(&hive, &["land", "rev"], "merge_unavailable").contains("has nothing"));
 
+    within(&hive, &folder, "rm litter");
     turn(&hive, "rev", "touch second");
     data(&hive, "land rev --remove");
     assert_eq!(sh(&hive, "git log -1 --format=%s; git worktree list | wc -l"), "run: touch second\n1");
@@ -70,6 +70,8 @@ fn a_failed_gate_or_a_conflict_touches_neither_base_nor_checkout_and_can_go_back
     );
 
     within(&hive, &folder, "git merge -q main || true");
+    assert!(error(&hive, &["land", "rev"], "merge_conflict").contains("not resolved"));
+    within(&hive, &folder, "git add a.txt");
     assert!(error(&hive, &["land", "rev"], "merge_conflict").contains("not resolved"));
     within(&hive, &folder, "echo both > a.txt; git add a.txt");
     data(&hive, "land rev");
@@ -145,6 +147,34 @@ fn what_moves_during_the_gate_is_gated_again_and_a_base_need_not_be_checked_out(
         sh(&hive, "cat ~/runs; ls; git ls-tree --name-only dev | xargs"),
         "a.txt work\na.txt late work\na.txt\n.gitignore a.txt late work"
     );
+}
+
+#[test]
+fn a_gate_can_be_stopped_and_what_it_left_does_not_land() {
+    let hive = repository();
+    worker(&hive, "rev");
+    turn(&hive, "rev", "touch work");
+    let gate = format!(
+        "touch ~/began; until [ litter -nt ~/began ]; do rm -f litter; touch litter; done; echo > ~/gating; {UNTIL_GO}"
+    );
+    let landing = hive.start(&["land", "rev", "--gate", &gate]);
+    await_file(&hive, "gating");
+    ok(&hive, "ctl stop rev");
+    assert_eq!(finish(landing).json["code"], "gate_failed");
+    data(&hive, "land rev");
+    assert_eq!(sh(&hive, "ls | xargs"), "a.txt work");
+}
+
+#[test]
+fn in_the_users_checkout_nothing_of_theirs_is_committed() {
+    let hive = repository();
+    sh(&hive, "git switch -qc topic; touch private");
+    hive.agent("rev");
+    turn(&hive, "rev", "touch work");
+    assert!(error(&hive, &["land", "rev"], "merge_unavailable").contains("changed private;"));
+    sh(&hive, "rm private");
+    data(&hive, "land rev");
+    assert_eq!(sh(&hive, "git ls-tree --name-only main | xargs"), ".gitignore a.txt work");
 }
 
 #[test]

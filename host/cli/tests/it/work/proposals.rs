@@ -26,7 +26,8 @@ fn a_pull_request_is_opened_for_what_passed_and_its_checks_show_in_the_row() {
         &hive,
         "git clone -q --bare . ../remote.git; git -C ../remote.git branch -qD rev; git remote add origin ../remote.git",
     );
-    sh(&hive, "git remote set-url origin ~/remote.git");
+    sh(&hive, "git remote set-url origin ~/remote.git; git fetch -q origin");
+    sh(&hive, "touch unpublished; git add .; git commit -qm unpublished");
     let (main, pushed) = (sh(&hive, "git rev-parse main"), || {
         sh(&hive, "git -C ~/remote.git for-each-ref --format='%(subject)' refs/heads/rev")
     });

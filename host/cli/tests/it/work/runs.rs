@@ -80,6 +80,19 @@ fn a_task_that_cannot_pass_waits_with_its_reason_while_the_others_land() {
 }
 
 #[test]
+fn an_agent_that_changed_nothing_has_not_landed_and_a_runs_gate_is_that_runs() {
+    let hive = repository();
+    hive.ok(&line("task add idle --prompt", &["say: I cannot"]));
+    add(&hive, "touch work", &[]);
+    let answer = hive.run(&line(RUN, &["--gate", "mistyped", "--retries", "0"]));
+    assert_eq!(lists(&answer.json["data"]), json!([[], ["t1"], ["t2"]]));
+    assert!(ok(&hive, "task get t1")["task"]["waits_for"].as_str().unwrap().contains("changed nothing"));
+    ok(&hive, "task release t1");
+    ok(&hive, "task done t1");
+    assert_eq!(lists(&hive.ok(&line(RUN, &["--gate", "true"]))["data"]), json!([["t1", "t2"], [], []]));
+}
+
+#[test]
 fn a_conflict_goes_back_to_the_same_interactive_agent() {
     let hive = repository();
     add(&hive, "echo theirs > a.txt", &[]);

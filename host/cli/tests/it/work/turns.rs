@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{UNTIL_GO, allow, await_file, begin_turn, data, error, line, ok, repository, turn, worker};
 use crate::git::columns;
-use crate::support::{Hive, eventually, sh};
+use crate::support::{Hive, eventually, finish, sh};
 
 fn in_project() -> Hive {
     let hive = repository();
@@ -223,6 +223,61 @@ fn an_undo_gives_back_the_very_bytes_and_spares_what_was_ignored_or_lies_behind_
     assert_eq!(data(&hive, "undo rev")["files"], json!([".gitignore", "d", "d/f", "dos.txt"]));
     assert_eq!(std::fs::read(hive.path("project/dos.txt")).unwrap(), b"a\r\nb\r\n");
     assert_eq!(sh(&hive, "cat keys.log d/f ../outside/f"), "secret\nin\nout");
+}
+
+#[test]
+fn an_undo_keeps_what_filters_drop_what_was_moved_in_and_a_files_privacy() {
+    let hive = in_project();
+    sh(
+        &hive,
+        r"printf '* text=auto\nbook filter=bare\n' > .gitattributes; git config filter.bare.clean 'grep -v OUT'",
+    );
+    sh(&hive, r"printf 'a\r\nb\r\n' > dos; printf 'OUT\n1\n2\n' > book; git add .; git commit -qm more");
+    sh(&hive, "echo key > keys.log; echo own > own; (umask 77; echo private > private)");
+    turn(
+        &hive,
+        "rev",
+        r"printf 'z\r\n' >> dos; echo z >> book; rm private; mv a.txt b.txt; echo own >> .gitignore",
+    );
+    let files = json!([".gitignore", "a.txt", "b.txt", "book", "dos", "private"]);
+    assert_eq!((&files_by_turn(&hive, "rev")[0], &data(&hive, "undo rev")["files"]), (&files, &files));
+    assert_eq!(sh(&hive, "cat dos book; stat -c %a private"), "a\r\nb\r\nOUT\n1\n2\n600");
+
+    turn(&hive, "rev", "mv keys.log moved");
+    assert!(error(&hive, &["undo", "rev"], "conflict").contains("moved"));
+    assert_eq!(data(&hive, "undo rev --partial")["skipped"], json!(["keys.log", "moved"]));
+}
+
+#[test]
+fn an_undo_keeps_what_the_turn_merged_in_from_the_base() {
+    let hive = repository();
+    worker(&hive, "rev");
+    turn(&hive, "rev", "touch own; git add .; git commit -qm own");
+    sh(&hive, "echo mine | tee -a a.txt > mine; git add .; git commit -qm mine");
+    turn(&hive, "rev", "git merge -q --no-edit main; touch bad");
+    assert_eq!(data(&hive, "undo rev")["files"], json!(["bad"]));
+    data(&hive, "land rev");
+    assert_eq!(sh(&hive, "ls | xargs; cat a.txt"), "a.txt mine own\none\nmine");
+}
+
+#[test]
+fn an_undo_that_a_crash_cuts_short_is_finished_and_can_be_taken_back() {
+    let hive = in_project();
+    turn(&hive, "rev", "mkdir many; cd many; seq 40 | xargs touch");
+    // The checkpoint after an undo is the first to read this file while the others are gone.
+    hive.script("hold", &format!("[ -e many ] || {{ echo > ~/held; {UNTIL_GO}; }}; cat"));
+    sh(
+        &hive,
+        "echo 'slow filter=hold' > .git/info/attributes; git config filter.hold.clean hold; echo > slow",
+    );
+    let undo = hive.start(&["undo", "rev"]);
+    await_file(&hive, "held");
+    hive.kill_daemon();
+    hive.write("go", "");
+    assert_ne!(finish(undo).code, 0);
+    sh(&hive, "mkdir many; touch many/7");
+    assert_eq!(data(&hive, "turns rev")[0]["undone"], true);
+    assert_eq!(data(&hive, "redo rev")["files"].as_array().unwrap().len(), 40);
 }
 
 #[test]

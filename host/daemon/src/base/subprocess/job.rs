@@ -67,6 +67,11 @@ impl Job {
         self.is_running() || [KEEPER, ENDING].iter().any(|name| self.folder.join(name).exists())
     }
 
+    /// By the clock that stamps files.
+    pub fn began(&self) -> Option<SystemTime> {
+        self.folder.join(LOCK).metadata().ok()?.modified().ok()
+    }
+
     pub fn is_running(&self) -> bool {
         File::open(self.folder.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
     }

@@ -12,7 +12,7 @@ use hive_protocol::{Code, Error, Event};
 use super::{Draft, View, files, options, page, steer};
 use crate::base::{check_text, invalid, off_the_loop};
 use crate::features::Handle;
-use crate::fleet::{Caller, Fleet};
+use crate::fleet::{Caller, Fleet, landing};
 use crate::pane::prompts::{Obstacle, Offer};
 use crate::pane::{MAX_KEY_BYTES, Pane, PaneState, check_prompt};
 
@@ -46,7 +46,11 @@ impl Handle<Fleet> for ConversationSend {
 
 impl Handle<Fleet> for AgentStop {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<Done, Error> {
-        steer::stop(&fleet.store, &fleet.find(&self.pane)?).await.map(|()| Done {})
+        let pane = fleet.find(&self.pane)?;
+        if !pane.is_at_work() && pane.git().is_ok_and(|git| landing::stop_gate(fleet, &git.folder)) {
+            return Ok(Done {});
+        }
+        steer::stop(&fleet.store, &pane).await.map(|()| Done {})
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod checks;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use hive_core::plain;
@@ -16,7 +17,7 @@ use crate::features::Handle;
 use crate::fleet::landing::{self, Manner, Order, Step};
 use crate::fleet::worker::{MAX_GATE_BYTES, MAX_PROMPT_BYTES};
 use crate::fleet::{Attendant, Caller, Fleet};
-use crate::git::shown;
+use crate::git::{Repository, named, shown};
 use crate::pane::{MAX_KEY_BYTES, Pane};
 
 const LONGEST_SUBJECT: usize = 72;
@@ -140,6 +141,9 @@ impl Handle<Landings> for PaneLand {
             .try_for_each(|key| check_text("an idempotency key", key, MAX_KEY_BYTES))?;
         let key = format!("pane-{}-{}", pane.id, self.idempotency_key.unwrap_or_else(random::hex));
         drop(pane.hold_turns().await);
+        if !landings.all.get(&pane.id.to_string()).is_ok_and(|earlier| earlier.order.key == key) {
+            check_is_the_agents(&pane).await?;
+        }
         let request = match landings.all.get(&pane.id.to_string()) {
             Ok(earlier) if earlier.order.key == key => earlier,
             Ok(Request { result: None, .. }) => {
@@ -189,6 +193,25 @@ impl Handle<Landings> for PaneLand {
         };
         call.while_connected(result).await
     }
+}
+
+/// In the user's own checkout, a landing would commit the user's unfinished work too.
+async fn check_is_the_agents(pane: &Pane) -> Result<(), Error> {
+    let git = pane.git()?;
+    if Repository::around(&git.folder).is_some_and(|it| it.is_linked) {
+        return Ok(());
+    }
+    let (turns, left) = (pane.turns().await?, git.uncommitted().await?);
+    let is_the_agents =
+        |name: &String| turns.iter().flat_map(|it| &it.span).any(|it| it.files.contains(name));
+    let others = BTreeSet::from_iter(left.iter().map(|it| shown(&it.path)).filter(|it| !is_the_agents(it)));
+    if others.is_empty() {
+        return Ok(());
+    }
+    Err(Code::MergeUnavailable.error(format!(
+        "nothing was landed: the agent works in your own checkout, and none of its turns changed {}; commit, stash or ignore that first",
+        named(&others)
+    )))
 }
 
 /// The first line of the last request that changed something.

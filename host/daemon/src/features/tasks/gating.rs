@@ -46,6 +46,7 @@ fn see_through(board: &Rc<Board>, task: Task, env: Option<Environment>) {
     let busy = Busy::with(board, &task.id, GATING);
     spawn_local(async move {
         let (board, id) = (&busy.board, &task.id);
+        let git = task.worktree.as_ref().map(|it| Git::in_folder(it, Code::GitError, env.clone()));
         let verdict = match gate.has_begun() {
             true => gate.follow().await,
             false => run(board, &task, &gate, env).await.unwrap_or_else(|error| {
@@ -55,6 +56,9 @@ fn see_through(board: &Rc<Board>, task: Task, env: Option<Environment>) {
                 })
             }),
         };
+        if let Some(git) = git {
+            gate.note_litter(&board.fleet, &git).await;
+        }
         let stored = match verdict {
             Ok(()) => {
                 board.fleet.events.publish(Event::TaskGatePassed { id: id.clone() });

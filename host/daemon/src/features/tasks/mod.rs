@@ -264,7 +264,9 @@ pub fn release(board: &Board, id: &str, note: Option<&str>) -> Result<(Task, Vec
     if task.status == TaskStatus::Merged {
         return Err(wrong_status(&task, "add a new one"));
     }
+    let has_lent_gate = board.errands.get(id).is_ok_and(|errand| errand.is_over() && errand.has_lent_gate);
     let task = change_as(board, id, Event::TaskReleased, |task| {
+        task.gate.take_if(|_| has_lent_gate);
         (task.status, task.assignee, task.context, task.access) = (TaskStatus::Queued, None, None, None);
         task.notes.extend(note.map(str::to_owned));
     })?;

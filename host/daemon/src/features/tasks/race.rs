@@ -24,7 +24,11 @@ pub fn note_winner(board: &Board, winner: &Task) {
 pub async fn describe(board: &Board, run: &Run, errand: Errand) -> Result<RaceTry, Error> {
     let (task, env) = (board.tasks.get(&errand.task)?, board.fleet.vault.known_of(&run.surroundings));
     let counted = async {
-        let git = Git::in_folder(task.worktree.as_ref()?, Code::GitError, env.clone());
+        let git = Git::in_folder(
+            task.worktree.as_ref().filter(|_| task.status != TaskStatus::Merged)?,
+            Code::GitError,
+            env.clone(),
+        );
         let work = git.work(None).await.ok()?;
         git.tally(&work.from, &work.now.commit).await.ok()
     };
@@ -37,7 +41,7 @@ pub async fn describe(board: &Board, run: &Run, errand: Errand) -> Result<RaceTr
         duration_ms: ended.map(|at| at.since(errand.began).as_millis() as u64),
         cost_usd: spent.and_then(|spent| spent.cost.filter(|_| spent.unpriced == 0)),
         tokens: spent.map(|spent| spent.size()),
-        note: task.waits_for,
+        note: task.waits_for.or(task.notes.last().filter(|_| task.status == TaskStatus::Failed).cloned()),
         agent: errand.agent,
         status: task.status,
         task: task.id,

@@ -87,7 +87,7 @@ fn advance(board: &Rc<Board>, id: &str) -> Result<Run, Error> {
         board.errands.put(&errand)?;
         change(board, &task.id, |task| {
             task.waits_for = None;
-            task.gate = task.gate.take().or(run.terms.gate.clone());
+            task.gate = run.terms.gate.clone().filter(|_| errand.has_lent_gate).or(task.gate.take());
         })?;
         spawn_local(errand::drive(board.clone(), errand));
     }

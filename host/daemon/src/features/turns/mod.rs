@@ -27,7 +27,13 @@ impl Turns {
 
 impl Attendant for Turns {
     fn opened(self: Rc<Self>, pane: &Rc<Pane>) {
-        spawn_local(tally::follow(self, pane.clone()));
+        let pane = pane.clone();
+        spawn_local(async move {
+            if let Err(error) = undo::resume(&self, &pane).await {
+                tracing::warn!("finishing the undo of pane {}: {:?}", pane.id, error.code);
+            }
+            tally::follow(self, pane).await;
+        });
     }
 
     fn closed(&self, pane: PaneId) {

@@ -15,6 +15,8 @@ use crate::fleet::{Caller, Fleet};
 use crate::git::rewind::{Claim, Rewind};
 use crate::git::snapshot::{Reach, Snapshot};
 use crate::git::{Git, named, shown};
+use crate::pane::Pane;
+use crate::pane::turns::Turn;
 
 /// The undos of a pane that stand, oldest first.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +31,8 @@ struct Undo {
     root: String,
     files: BTreeSet<String>,
     before: Snapshot,
-    after: Snapshot,
+    /// None until the files are written.
+    after: Option<Snapshot>,
     /// Of what the agent is told.
     aside: Option<u32>,
 }
@@ -66,52 +69,89 @@ impl Handle<Turns> for TurnUndo {
         if turns.is_empty() {
             return Err(Code::NotFound.error(format!("pane {} has no turn left to undo", pane.id)));
         }
-        let (mut rewind, mut skipped) = (Rewind::new(git.clone()), BTreeSet::new());
-        for turn in turns.iter().rev() {
-            if turn.root != shown(&git.folder) {
-                return Err(Code::Conflict
-                    .error(format!("turn {} was in another worktree, {}", turn.number, turn.root)));
-            }
-            let span = turn.checkpoints()?;
-            let claim = |name: &str| match (span.files.contains(name), span.unclear.contains(name)) {
+        let (rewind, files) = conclude(plan(&git, &turns, |_| true).await?, self.partial, "undone").await?;
+        let left_out = turns.iter().flat_map(|turn| &turn.span).flat_map(|span| &span.skipped);
+        let skipped = BTreeSet::from_iter(left_out.chain(&rewind.clashes).cloned());
+        let undo = Undo {
+            turns: turns.iter().map(|turn| turn.number).collect(),
+            root: shown(&git.folder),
+            files: files.iter().map(|it| shown(it)).collect(),
+            before: checkpoint(&git, &files).await?,
+            after: None,
+            aside: None,
+        };
+        let rewound = Rewound {
+            turns: undo.turns.clone(),
+            files: undo.files.iter().cloned().collect(),
+            skipped: skipped.into_iter().collect(),
+        };
+        let mut undos = Undos::of(fleet, pane.id);
+        undos.all.push(undo);
+        fleet.store.put(&undos)?;
+        let written = rewind.write().await;
+        record_end(feature, &pane, &git, &files).await.and(written).map(|()| rewound)
+    }
+}
+
+/// Sees an undo through that a crash cut short.
+pub async fn resume(feature: &Rc<Turns>, pane: &Pane) -> Result<(), Error> {
+    let fleet = &feature.fleet;
+    let unfinished = || Undos::of(fleet, pane.id).all.pop().filter(|undo| undo.after.is_none());
+    if unfinished().is_none() {
+        return Ok(());
+    }
+    let _alone = pane.hold_turns().await;
+    let Some(undo) = unfinished() else { return Ok(()) };
+    let (git, mut turns) = (pane.git_of(&undo.root), pane.ended_turns());
+    turns.retain(|turn| undo.turns.contains(&turn.number));
+    let written = async {
+        let _still = fleet.hold_still(&git.folder, None)?;
+        plan(&git, &turns, |name| undo.files.contains(name)).await?.conclude().await?.0.write().await
+    };
+    let (written, files) = (written.await, Vec::from_iter(undo.files.iter().map(PathBuf::from)));
+    record_end(feature, pane, &git, &files).await.and(written)
+}
+
+async fn plan(git: &Git, turns: &[Turn], is_wanted: impl Fn(&str) -> bool) -> Result<Rewind, Error> {
+    let mut rewind = Rewind::new(git.clone());
+    for turn in turns.iter().rev() {
+        if turn.root != shown(&git.folder) {
+            return Err(
+                Code::Conflict.error(format!("turn {} was in another worktree, {}", turn.number, turn.root))
+            );
+        }
+        let span = turn.checkpoints()?;
+        let claim =
+            |name: &str| match (span.files.contains(name) && is_wanted(name), span.unclear.contains(name)) {
                 (false, _) => Claim::NotOurs,
                 (true, true) => Claim::Unclear,
                 (true, false) => Claim::Ours,
             };
-            rewind.step(&span.after, &span.before, claim).await?;
-            skipped.extend(span.skipped.iter().cloned());
+        rewind.step(&span.after, &span.before, claim).await?;
+        if let Some([had, has]) = &span.arrivals {
+            rewind.step(had, has, claim).await?;
         }
-        let (rewind, files) = conclude(rewind, self.partial, "undone").await?;
-        skipped.extend(rewind.clashes.iter().cloned());
-        let before = checkpoint(&git, &files).await?;
-        rewind.write().await?;
-        let after = checkpoint(&git, &files).await?;
+    }
+    Ok(rewind)
+}
 
-        let turns: Vec<_> = turns.iter().map(|turn| turn.number).collect();
-        let files: BTreeSet<_> = files.iter().map(|it| shown(it)).collect();
-        let which = if turns.len() == 1 {
-            "one of your turns".to_owned()
-        } else {
-            format!("{} of your turns", turns.len())
+/// Of the pane's last undo, as far as it came. One that could write nothing is forgotten.
+async fn record_end(feature: &Rc<Turns>, pane: &Pane, git: &Git, files: &[PathBuf]) -> Result<(), Error> {
+    let (after, mut undos) = (checkpoint(git, files).await?, Undos::of(&feature.fleet, pane.id));
+    if let Some(undo) = undos.all.pop().filter(|undo| files.is_empty() || undo.before != after) {
+        let which = match undo.turns.len() {
+            1 => "one".to_owned(),
+            count => count.to_string(),
         };
         let news = format!(
-            "The user has undone the changes of {which} in {}. Read those files again before you rely on them.",
-            named(&files)
+            "The user has undone the changes of {which} of your turns in {}. Read those files again before you rely on them.",
+            named(&undo.files)
         );
         let aside = (!files.is_empty()).then(|| pane.add_aside(&news)).transpose()?;
-        let mut undos = Undos::of(fleet, pane.id);
-        undos.all.push(Undo {
-            turns: turns.clone(),
-            root: shown(&git.folder),
-            files: files.clone(),
-            before,
-            after,
-            aside,
-        });
-        fleet.store.put(&undos)?;
-        tally::count_again(feature, &git.folder);
-        Ok(Rewound { turns, files: files.into_iter().collect(), skipped: skipped.into_iter().collect() })
+        undos.all.push(Undo { after: Some(after), aside, ..undo });
     }
+    tally::count_again(feature, &git.folder);
+    Ok(feature.fleet.store.put(&undos)?)
 }
 
 impl Handle<Turns> for TurnRedo {
@@ -120,7 +160,7 @@ impl Handle<Turns> for TurnRedo {
         let _alone = pane.hold_turns().await;
         let (mut undos, kept) = (Undos::of(fleet, pane.id), pane.ended_turns());
         let is_kept = |undo: &Undo| kept.iter().any(|turn| undo.turns.contains(&turn.number));
-        let Some(undo) = undos.all.pop().filter(is_kept) else {
+        let Some(ref undo @ Undo { after: Some(ref after), .. }) = undos.all.pop().filter(is_kept) else {
             return Err(pane.git().err().unwrap_or_else(|| {
                 Code::NotFound.error(format!("pane {} has no undo to take back", pane.id))
             }));
@@ -129,7 +169,7 @@ impl Handle<Turns> for TurnRedo {
         let _still = fleet.hold_still(&git.folder, None)?;
         let mut rewind = Rewind::new(git.clone());
         let claim = |name: &str| if undo.files.contains(name) { Claim::Ours } else { Claim::NotOurs };
-        rewind.step(&undo.after, &undo.before, claim).await?;
+        rewind.step(after, &undo.before, claim).await?;
         let (rewind, files) = conclude(rewind, self.partial, "redone").await?;
         let skipped = rewind.clashes.iter().cloned().collect();
         checkpoint(&git, &files).await?;
@@ -144,7 +184,7 @@ impl Handle<Turns> for TurnRedo {
             ))?;
         }
         tally::count_again(feature, &git.folder);
-        Ok(Rewound { turns: undo.turns, files, skipped })
+        Ok(Rewound { turns: undo.turns.clone(), files, skipped })
     }
 }
 
@@ -154,7 +194,7 @@ async fn conclude(rewind: Rewind, is_partial: bool, done: &str) -> Result<(Rewin
         return Ok((rewind, files));
     }
     let message = format!(
-        "nothing was {done}: somebody else's changes cannot be told apart or kept in {}; --partial leaves such files as they are",
+        "nothing was {done}: what is not the turn's own cannot be told apart or kept in {}; --partial leaves such files as they are",
         named(&rewind.clashes)
     );
     Err(Code::Conflict.error(message).with("files", Vec::from_iter(rewind.clashes.into_iter().take(1000))))

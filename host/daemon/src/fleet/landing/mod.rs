@@ -71,6 +71,7 @@ pub enum Step {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Candidate {
     key: String,
+    folder: String,
     base: String,
     head: String,
     /// What the base is to become. It has the tree of `head`.
@@ -86,6 +87,8 @@ struct Landing<'a> {
     git: Git,
     branch: String,
     into: String,
+    /// What is merged in: the base, or for a proposal the remote's.
+    source: String,
     confined: Option<Confined>,
     /// The name of the repository's job, and how the names of its gates begin.
     name: String,
@@ -114,9 +117,9 @@ pub async fn land(
     }
     let (branch, into) = branches(&git, order).await?;
     let confined = order.confined.clone().or_else(|| confinement::of_pane_in(fleet, &root));
-    let landing = Landing { fleet, order, git, branch, into, confined, name };
+    let mut landing = Landing { fleet, order, git, branch, source: into.clone(), into, confined, name };
     if order.is_proposal {
-        landing.remote().await?;
+        landing.source = landing.published_base().await?;
     }
     let landed = landing.see_through(gate_of(fleet, &shared, order).await?, tell).await?;
     if !order.is_proposal {
@@ -130,6 +133,18 @@ pub fn forget(fleet: &Fleet, key: &str) {
         fleet.store.forget(&candidate);
         Gate::named(&fleet.places, &candidate.gate).forget();
     }
+}
+
+/// Whether a landing of the worktree whose top is `root` was at its gate.
+pub fn stop_gate(fleet: &Fleet, root: &Path) -> bool {
+    let keys = fleet.store.keys::<Candidate>("").unwrap_or_default();
+    let mut candidates = keys.iter().filter_map(|key| fleet.store.get::<Candidate>(key));
+    candidates.any(|it| Path::new(&it.folder) == root && Gate::named(&fleet.places, &it.gate).stop())
+}
+
+/// For work that has none of its own.
+pub async fn usual_gate(git: &Git) -> Result<Option<String>, Error> {
+    git.shared().await?.setting(GATE_SETTING).await
 }
 
 async fn branches(git: &Git, order: &Order) -> Result<(String, String), Error> {
@@ -155,7 +170,7 @@ async fn gate_of(fleet: &Fleet, shared: &Git, order: &Order) -> Result<Option<St
     let mut gates: Vec<_> = own.chain(order.gate.clone()).collect();
     gates.dedup();
     match gates.into_iter().reduce(|first, second| format!("({first}\n) && ({second}\n)")) {
-        None => shared.setting(GATE_SETTING).await,
+        None => usual_gate(shared).await,
         gate => Ok(gate),
     }
 }
@@ -199,10 +214,9 @@ impl Landing<'_> {
     }
 
     async fn base(&self) -> Result<String, Error> {
-        self.git
-            .tip(&self.into)
-            .await?
-            .ok_or_else(|| unavailable(&format!("there is no branch {}", self.into)))
+        let kind = if self.source == self.into { "heads" } else { "remotes" };
+        let tip = self.git.commit(&format!("refs/{kind}/{}", self.source)).await?;
+        tip.ok_or_else(|| unavailable(&format!("there is no branch {}", self.source)))
     }
 
     async fn is_landed(&self, candidate: &Candidate) -> Result<bool, Error> {
@@ -212,6 +226,7 @@ impl Landing<'_> {
     fn candidate(&self, base: String, head: String, result: String) -> Candidate {
         Candidate {
             key: self.order.key.clone(),
+            folder: self.order.folder.clone(),
             base,
             head,
             result,
@@ -232,10 +247,13 @@ impl Landing<'_> {
             gate::prepare(self.fleet, self.confined.as_ref(), subprocess::script(command), folder, &mut env)
                 .await?;
         let verdict = gate.run(argv, folder, env).await;
+        gate.note_litter(self.fleet, &self.git).await;
         tell(Step::Judged(verdict.as_ref().map(drop).map_err(|failure| failure.code)));
         verdict.map_err(|failure| {
-            let task =
-                format!("It runs `{command}` in your folder, with {} merged in. Make that pass.", self.into);
+            let task = format!(
+                "It runs `{command}` in your folder, with {} merged in. Make that pass.",
+                self.source
+            );
             self.for_the_agent(Code::GateFailed, &failure.message, &task).with("output", failure.message)
         })
     }

@@ -1,14 +1,16 @@
 //! Getting a branch ready for its gate: what is left is committed, and the base is merged in.
 
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 use hive_protocol::methods::DiffLayer;
 use hive_protocol::{Code, Error};
 
 use super::{Candidate, Landing, Manner, unavailable};
+use crate::base::off_the_loop;
 use crate::git::merge::Merged;
 use crate::git::status::Change;
-use crate::git::{named, shown};
+use crate::git::{location, named, path, shown, text};
 
 const COMMIT: &str = r#""$@" commit --quiet --no-status -m "$HIVE_MESSAGE""#;
 
@@ -29,6 +31,7 @@ impl Landing<'_> {
     pub(super) async fn prepare(&self, is_first: bool) -> Result<Candidate, Error> {
         let base = self.base().await?;
         self.commit_what_is_left(is_first).await?;
+        self.check_for_markers(&base).await?;
         self.merge_in(&base).await?;
         let head = self.head().await?;
         let has_news = self.git.tree_of(&head).await? != self.git.tree_of(&base).await?;
@@ -69,13 +72,9 @@ impl Landing<'_> {
         if let Some(operation) = operation.filter(|_| !is_merging) {
             return Err(unavailable(&format!("{folder} is in the middle of {operation}")));
         }
-        let open: Vec<_> =
-            left.iter().filter(|it| it.layer == DiffLayer::Conflict).map(|it| shown(&it.path)).collect();
-        if !open.is_empty() {
-            let what = format!("the conflicts in {} are not resolved", named(&open));
-            let task = "Resolve them, keeping what both sides meant, and `git add` the files.";
-            return Err(self.for_the_agent(Code::MergeConflict, &what, task).with("files", open));
-        }
+        self.check_resolved(
+            left.iter().filter(|it| it.layer == DiffLayer::Conflict).map(|it| shown(&it.path)).collect(),
+        )?;
         for name in git.declared_submodules().await? {
             if git.is_submodule_dirty(&name, 0).await? {
                 return Err(unavailable(&format!("the submodule {} has uncommitted changes", shown(&name))));
@@ -84,7 +83,7 @@ impl Landing<'_> {
         let files =
             left.iter().filter(|it| it.layer != DiffLayer::Staged).map(|it| it.path.as_os_str().as_bytes());
         if let Some(nested) = files.clone().find(|name| name.ends_with(b"/")) {
-            let name = crate::git::text(nested);
+            let name = text(nested);
             return Err(unavailable(&format!(
                 "{name} is a repository of its own; ignore it, or make it a submodule"
             )));
@@ -95,7 +94,7 @@ impl Landing<'_> {
         let names: Vec<u8> = files.flat_map(|name| [name, b"\0"].concat()).collect();
         git.feed(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &names).await?;
         if is_merging {
-            let message = format!("Merge branch '{}' into {}", self.into, self.branch);
+            let message = format!("Merge branch '{}' into {}", self.source, self.branch);
             return self.with_hooks(COMMIT, [("HIVE_MESSAGE", &*message)]).await;
         }
         match git.run(["diff-index", "--cached", "--name-only", "HEAD", "--"]).await?.bytes.is_empty() {
@@ -104,8 +103,33 @@ impl Landing<'_> {
         }
     }
 
+    /// Git lets a conflict be called resolved with its markers still there.
+    async fn check_for_markers(&self, base: &str) -> Result<(), Error> {
+        let (marker, root) = (format!(">>>>>>> {}", self.source), self.git.folder.clone());
+        let pickaxe = format!("-S{marker}");
+        let listed =
+            self.git.run(["diff-tree", "-r", "--name-only", "-z", &pickaxe, base, "HEAD", "--"]).await?;
+        let has_marker = move |name: &PathBuf| {
+            location::read(&root.join(name)).is_some_and(|it| text(&it).lines().any(|line| line == marker))
+        };
+        let names: Vec<_> = listed.fields().map(path).collect();
+        let open =
+            off_the_loop(move || names.into_iter().filter(has_marker).map(|it| shown(&it)).collect()).await?;
+        self.check_resolved(open)
+    }
+
+    fn check_resolved(&self, open: Vec<String>) -> Result<(), Error> {
+        if open.is_empty() {
+            return Ok(());
+        }
+        let what = format!("the conflicts in {} are not resolved", named(&open));
+        let task =
+            "Resolve them, keeping what both sides meant and none of Git's markers, and `git add` the files.";
+        Err(self.for_the_agent(Code::MergeConflict, &what, task).with("files", open))
+    }
+
     async fn merge_in(&self, base: &str) -> Result<(), Error> {
-        let (git, tip, Landing { branch, into, .. }) = (&self.git, self.head().await?, self);
+        let (git, tip, Landing { branch, source: into, .. }) = (&self.git, self.head().await?, self);
         if git.is_ancestor(&tip, base).await? {
             return if tip == base { Ok(()) } else { git.forward(&self.job(), branch, base).await };
         }

@@ -35,8 +35,20 @@ pub async fn gh(git: &Git, args: &[&str]) -> Result<String, Error> {
 }
 
 impl Landing<'_> {
-    /// Fails for what would stop a proposal only after its gate.
-    pub(super) async fn remote(&self) -> Result<String, Error> {
+    /// The base as the remote has it, since the user's own may have commits that are not to be published. Fails for
+    /// what would stop a proposal only after its gate.
+    pub(super) async fn published_base(&self) -> Result<String, Error> {
+        let pushed_to = self.remote().await?;
+        let followed = self.git.shared().await?.setting(&format!("branch.{}.remote", self.into)).await?;
+        for name in followed.into_iter().chain([pushed_to]).map(|remote| format!("{remote}/{}", self.into)) {
+            if self.git.commit(&format!("refs/remotes/{name}")).await?.is_some() {
+                return Ok(name);
+            }
+        }
+        Ok(self.into.clone())
+    }
+
+    async fn remote(&self) -> Result<String, Error> {
         if find_on_path("gh", self.git.environment().get("PATH").map_or("", String::as_str).as_ref())
             .is_none()
         {

@@ -1,5 +1,6 @@
 //! The command that must pass before work counts as done.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use hive_config::Places;
@@ -10,8 +11,8 @@ use super::end_of;
 use crate::base::{Ending, Environment, Invocation, Job, off_the_loop};
 use crate::fleet::Fleet;
 use crate::fleet::worktrees::{confinement, ports};
-use crate::git::leave_repository;
-use crate::pane::Confined;
+use crate::git::{Git, leave_repository};
+use crate::pane::{Confined, Pane};
 
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 pub const JOB_PREFIX: &str = "gate-";
@@ -45,6 +46,26 @@ impl Gate {
     /// Waits for the end of one that has begun.
     pub async fn follow(&self) -> Result<(), GateFailure> {
         verdict(self.0.ending().await)
+    }
+
+    /// Whether it was running.
+    pub fn stop(&self) -> bool {
+        let is_running = self.0.is_running();
+        self.0.stop();
+        is_running
+    }
+
+    /// Keeps the files that it made from being landed, unless an agent was there too and could have made them.
+    pub async fn note_litter(&self, fleet: &Fleet, git: &Git) {
+        let Some(began) = self.0.began() else { return };
+        let has_worked = |pane: &Rc<Pane>| {
+            pane.is_at_work() || pane.ended_turns().last().is_some_and(|it| it.ended > Some(began.into()))
+        };
+        if !fleet.panes_in(&git.folder).iter().any(has_worked)
+            && let Err(error) = git.note_litter(began).await
+        {
+            tracing::warn!("noting what a gate left in {}: {error}", git.folder.display());
+        }
     }
 
     /// For once its result is stored.

@@ -1,7 +1,5 @@
-//! The checkpoint after a turn, and which of the changes up to it were that turn's.
+//! Storing a turn that has ended.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hive_core::conversation::Body;
@@ -11,11 +9,9 @@ use hive_protocol::Code;
 use tokio::task::spawn_local;
 
 use super::fate::Pulse;
-use super::{Occasion, Span, Turn, Underway, shortened};
-use crate::base::{now, off_the_loop};
-use crate::git::location::last_change;
-use crate::git::snapshot::Reach;
-use crate::git::{Git, shown};
+use super::{Occasion, Turn, Underway, shortened};
+use crate::base::now;
+use crate::git::Git;
 use crate::pane::{Pane, PaneState};
 
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
@@ -38,7 +34,7 @@ impl Pane {
         let (git, store) = (self.git_of(&underway.root), &self.context.store);
         let (outcome, last) = (outcome(&self.state(), &underway.occasion), Turn::last(store, self.id));
         let asked = asked(&self.state(), underway.began, last.as_ref());
-        let mut span = self.span_of(&git, &underway, ended).await;
+        let mut span = underway.span(&git, ended).await;
         let is_unprompted = underway.occasion == Occasion::Unseen && asked.is_none();
         let has_changes = span.as_ref().is_ok_and(|span| !span.files.is_empty());
         if self.state().closed || (!has_changes && (is_unprompted || !underway.was_delivered(&self.state())))
@@ -59,60 +55,6 @@ impl Pane {
         store.note(&earlier.and_then(|earlier| earlier.joined_with(&turn)).unwrap_or(turn));
         self.context.checkpoints.underway.remove(|it| it.pane == self.id);
         self.prune(git);
-    }
-
-    /// From its first checkpoint to the files as they are.
-    pub(super) async fn span_of(
-        &self,
-        git: &Git,
-        underway: &Underway,
-        ended: Millis,
-    ) -> Result<Span, String> {
-        let before = underway.before.clone()?;
-        let after = git.snapshot(Reach::All).await.map_err(|error| error.message)?.snapshot;
-        let differences = git.differences(&before.tree, &after.tree).await.map_err(|error| error.message)?;
-        let (root, ignored) = (git.folder.clone(), underway.ignored.clone());
-        let sort = move || {
-            let skipped = &before.skipped | &after.skipped;
-            let unseen: BTreeSet<PathBuf> = skipped.iter().chain(&ignored).map(PathBuf::from).collect();
-            let mut span = Span { before, after, files: BTreeSet::new(), unclear: BTreeSet::new(), skipped };
-            for difference in differences {
-                let (name, file) =
-                    (shown(&difference.path), root.join(&difference.path).symlink_metadata().ok());
-                let is_late = file.as_ref().is_some_and(|it| Millis::from(last_change(it)) > ended);
-                let is_born_late =
-                    file.and_then(|it| it.created().ok()).is_some_and(|at| Millis::from(at) > ended);
-                if Path::new(&name).ancestors().any(|it| unseen.contains(it)) {
-                    // It only seems new, or gone.
-                    span.skipped.insert(name);
-                } else if !(is_born_late && difference.old.is_none()) {
-                    span.unclear.extend(is_late.then(|| name.clone()));
-                    span.files.insert(name);
-                }
-            }
-            span
-        };
-        off_the_loop(sort).await.map_err(|error| error.message)
-    }
-
-    /// What changed while two agents worked in one worktree could be either's.
-    async fn share_with_others(&self, git: &Git, own: &Underway, span: &mut Span) {
-        let all = &self.context.checkpoints.underway;
-        let is_beside = |it: &Underway| it.pane != own.pane && it.root == own.root && it.has_begun();
-        for other in all.select(is_beside) {
-            let later =
-                other.before.as_ref().ok().filter(|_| other.began > own.began).unwrap_or(&span.before);
-            let both = match git.differences(&later.tree, &span.after.tree).await {
-                Ok(differences) => differences.iter().map(|it| shown(&it.path)).collect(),
-                Err(_) => span.files.clone(),
-            };
-            span.unclear.extend(both.iter().cloned());
-            if let Some(other) = self.context.checkpoints.of(other.pane).filter(|it| it.began == other.began)
-            {
-                all.note(&Underway { shared: &other.shared | &both, ..other });
-            }
-        }
-        span.unclear.extend(self.context.checkpoints.of(own.pane).into_iter().flat_map(|it| it.shared));
     }
 
     /// The journal can trail the end of a turn, and may be alone in knowing its prompt and how it ended.

@@ -7,6 +7,7 @@ mod closing;
 mod fate;
 mod reading;
 mod record;
+mod span;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};

@@ -45,7 +45,7 @@ impl Pane {
         let _alone = self.hold_turns().await;
         let mut turns = self.ended_turns();
         if let Some(underway) = self.context.checkpoints.of(self.id).filter(|it| it.has_begun()) {
-            let span = self.span_of(&self.git_of(&underway.root), &underway, now()).await;
+            let span = underway.span(&self.git_of(&underway.root), now()).await;
             let number = Turn::last(&self.context.store, self.id).map_or(1, |last| last.number + 1);
             let (pane, root, prompt, began) = (self.id, underway.root, underway.prompt, underway.began);
             turns.push(Turn {

@@ -71,6 +71,8 @@ pub struct Span {
     pub unclear: BTreeSet<String>,
     /// One of the checkpoints lacks these.
     pub skipped: BTreeSet<String>,
+    /// The base before and after, if the turn merged it in. That change is other people's.
+    pub arrivals: Option<[Snapshot; 2]>,
 }
 
 record!(Underway, "turn underway", |it| it.pane, observed);
@@ -99,15 +101,16 @@ impl Turn {
         store.keys::<Turn>(&format!("{pane}/")).unwrap_or_default()
     }
 
-    /// None if anything changed between the two.
+    /// None if anything changed between the two, or the later one merged its base in.
     pub(super) fn joined_with(self, later: &Turn) -> Option<Turn> {
         let (first, second) = (self.span.as_ref().ok()?, later.span.as_ref().ok()?);
-        let span = (first.after == second.before).then(|| Span {
+        let span = (first.after == second.before && second.arrivals.is_none()).then(|| Span {
             before: first.before.clone(),
             after: second.after.clone(),
             files: &first.files | &second.files,
             unclear: &first.unclear | &second.unclear,
             skipped: &first.skipped | &second.skipped,
+            arrivals: first.arrivals.clone(),
         })?;
         Some(Turn {
             number: self.number,

@@ -154,7 +154,7 @@ impl Changes {
         context.call(send, move |this: &mut Changes, reply, context| {
             if let Ok(sent) = &reply {
                 let verb = if sent.delivery == Delivery::Queued { "Queued" } else { "Sent" };
-                let label = context.model.summary(pane).map_or("the agent", |summary| &summary.label);
+                let label = context.model.label(pane);
                 context.toast(format!("{verb} {} to {label}", counted(sent.ids.len(), "note")));
             }
             this.after_change(reply, context);

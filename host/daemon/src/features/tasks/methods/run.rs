@@ -11,7 +11,7 @@ use crate::features::Handle;
 use crate::features::tasks::run::{self, Terms};
 use crate::features::tasks::{Board, MAX_TASKS, Run, race, start};
 use crate::fleet::worker::{MAX_GATE_BYTES, MAX_PROMPT_BYTES, project_folder};
-use crate::fleet::{Caller, limits};
+use crate::fleet::{Caller, landing, limits};
 use crate::git::{Git, shown};
 
 const DEFAULT_JOBS: usize = 2;
@@ -33,7 +33,7 @@ async fn plan(
     board: &Board,
     call: &impl Caller,
     cwd: &str,
-    terms: Terms,
+    mut terms: Terms,
     env: Option<Environment>,
 ) -> Result<Run, Error> {
     if !(1..=MOST_JOBS).contains(&terms.agents.len()) || !(1..=MOST_JOBS).contains(&terms.jobs) {
@@ -52,6 +52,7 @@ async fn plan(
     if into.is_none() || git.commit("HEAD").await?.is_none() {
         return Err(git.failure("work needs a branch with a commit to start from and land on"));
     }
+    terms.gate = terms.gate.or(landing::usual_gate(&git).await?);
     for agent in &terms.agents {
         start::plan(&board.fleet, &folder, agent, terms.access, "a prompt")?;
     }
