@@ -10,9 +10,10 @@ use crate::{
     branch::Branch,
     fork::Fork,
     limits::WILL_CONTINUE,
+    local,
     record::{
-        Attachment, Block, EDITS, Launch, Message, Record, Speech, ToolInput, Usage, as_typed, blocks,
-        text_of,
+        Attachment, Block, EDITS, Launch, Message, Overwrite, Record, Speech, ToolInput, Usage, as_typed,
+        blocks, text_of,
     },
     store,
 };
@@ -91,8 +92,12 @@ impl Journal for Claude {
                 self.enter(&record, sink);
                 sink.compacted();
             }
-            ("system", "informational") => {
-                if text_of(&blocks(record.content)?).starts_with(WILL_CONTINUE)
+            ("system", "informational" | "local_command") => {
+                let text = text_of(&blocks(record.content)?);
+                if text.starts_with(local::UNKNOWN) || &*record.subtype == "local_command" {
+                    self.enter(&record, sink);
+                    self.local(&record.uuid, &text, sink);
+                } else if text.starts_with(WILL_CONTINUE)
                     && let Some((failure, text, at)) = self.failed.take()
                 {
                     sink.at(at);
@@ -194,9 +199,17 @@ impl Claude {
             }
             Speech::Interruption => self.end_turn(Outcome::Interrupted, sink),
             Speech::Feedback => sink.message(id, Role::Notice, &text),
-            Speech::Injected => {}
+            Speech::Injected if record.is_meta => {}
+            Speech::Injected => self.local(id, &text, sink),
         }
         Ok(())
+    }
+
+    fn local(&mut self, id: &str, text: &str, sink: &mut dyn Sink) {
+        if let Some(model) = local::report(id, text, sink).filter(|_| !self.fork.copying) {
+            sink.model(&model);
+            self.model = model;
+        }
     }
 
     /// What was queued during a tool call joins the running turn.
@@ -300,6 +313,9 @@ impl Claude {
             _ => Outcome::Finished,
         };
         sink.tool_ended(&block.tool_use_id, outcome, &text_of(&blocks(block.content).unwrap_or_default()));
+        if let Some(edit) = record.tool_use_result.and_then(|json| Overwrite::edit_in(json.get())) {
+            sink.tool_edits(&block.tool_use_id, &[edit]);
+        }
 
         let result =
             record.tool_use_result.map(|json| json.get()).filter(|json| json.contains("\"agentId\""));

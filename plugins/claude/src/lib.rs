@@ -6,6 +6,7 @@ mod fork;
 mod hooks;
 mod journal;
 mod limits;
+mod local;
 mod record;
 mod store;
 

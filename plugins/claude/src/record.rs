@@ -1,11 +1,13 @@
 //! The parts of a journal record that matter, borrowed from its line.
 
 use hive_sdk::{
-    Cause, Failure, Question, Result, Spelling, Tokens, by_release,
+    Cause, Edit, Failure, Question, Result, Spelling, Tokens, by_release,
     jsonl::{self, Raw, Text},
     tagged,
 };
 use serde::{Deserialize, Deserializer};
+
+const CONTEXT_LINES: usize = 3;
 
 pub const EDITS: Spelling = Spelling {
     path: &["file_path", "notebook_path"],
@@ -155,6 +157,37 @@ pub struct ToolInput<'a> {
     query: Text<'a>,
     description: Text<'a>,
     pub questions: Vec<Question>,
+}
+
+/// What the tool that writes a whole file returns, if the file was there. Its input lacks the old text.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Overwrite {
+    file_path: String,
+    original_file: String,
+    content: String,
+}
+
+impl Overwrite {
+    pub fn edit_in(json: &str) -> Option<Edit> {
+        let written: Overwrite =
+            json.starts_with(r#"{"type":"update""#).then(|| jsonl::parse(json).ok())??;
+        // Whole files may be too long to keep, so only the lines around the change are told.
+        let [old, new] =
+            [&written.original_file, &written.content].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+        let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(old, new)| old == new)
+            .count();
+        let [old, new] = [old, new].map(|lines| {
+            lines[head.saturating_sub(CONTEXT_LINES)..lines.len() - tail.saturating_sub(CONTEXT_LINES)]
+                .concat()
+        });
+        Some(Edit { path: written.file_path, old, new })
+    }
 }
 
 /// What the tool that starts a sub-agent returns.

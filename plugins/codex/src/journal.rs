@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     limits::{self, Limits},
     name,
-    record::{Arguments, EDITS, Header, Item, Payload, Record, command_line, error_text, text_of},
+    record::{Arguments, EDITS, Header, Item, Payload, Record, as_text, command_line, error_text, text_of},
     store,
     usage::Meter,
 };
@@ -279,7 +279,7 @@ impl Codex {
                     ["Script failed", ..] => Outcome::Failed,
                     _ => Outcome::Finished,
                 };
-                sink.tool_ended(&item.call_id, outcome, &output);
+                sink.tool_ended(&item.call_id, outcome, &as_text(output));
             }
             "agent_message" if self.subagent => {
                 let text = text_of(item.content);

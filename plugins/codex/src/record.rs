@@ -169,6 +169,25 @@ pub fn text_of(content: Option<&Raw>) -> String {
     parts.iter().filter_map(|part| part.text.filled().or(part.encrypted_content.filled())).collect()
 }
 
+/// A script prints the result of each command that it runs as JSON. Older releases wrap every output so.
+pub fn as_text(output: String) -> String {
+    #[derive(Deserialize)]
+    struct Ran {
+        output: String,
+        exit_code: Option<i64>,
+    }
+    let printed = output.split_once("\nOutput:\n").filter(|(head, _)| head.starts_with("Script "));
+    let results = serde_json::Deserializer::from_str(printed.map_or(&output, |(_, rest)| rest)).into_iter();
+    let words = |Ran { output, exit_code }| match exit_code.filter(|code| *code != 0) {
+        Some(code) => format!("{}\nExit code {code}\n", output.trim_end()),
+        None => output,
+    };
+    match results.collect::<Result<Vec<Ran>, _>>() {
+        Ok(results) if !results.is_empty() => results.into_iter().map(words).collect(),
+        _ => output,
+    }
+}
+
 /// An error's message can itself be the JSON of the server's error.
 pub fn error_text(json: &str) -> String {
     #[derive(Deserialize)]

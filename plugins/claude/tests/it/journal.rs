@@ -281,3 +281,35 @@ fn an_advisor_an_hour_of_cache_and_the_agents_of_a_workflow_are_counted() {
     let parents: Vec<_> = home.history::<Claude>().unwrap().into_iter().map(|it| it.parent).collect();
     assert_eq!(parents, [None, Some("s".into())]);
 }
+
+#[test]
+fn a_local_command_shows_with_its_output_and_may_switch_the_model() {
+    let system = |subtype: &str, text: &str| json!({"type": "system", "subtype": subtype, "uuid": text, "sessionId": "s", "content": text});
+    let records = [
+        system("local_command", "<command-name>/rename</command-name>\n<command-args>a b</command-args>"),
+        system(
+            "local_command",
+            "<local-command-stdout>Renamed to \u{1b}[1ma b\u{1b}[22m</local-command-stdout>",
+        ),
+        system("informational", "Unknown command: /nosuch"),
+        prompt("<command-name>/model</command-name>\n<command-args></command-args>"),
+        prompt("<local-command-stdout>Set model to `Haiku` for this session only</local-command-stdout>"),
+    ];
+    let read = read(&lines(&records), 1);
+    let switched = "Set model to `Haiku` for this session only";
+    let shown = ["/rename a b", "Renamed to a b", "/nosuch", "Unknown command: /nosuch", "/model", switched];
+    assert_eq!(read.texts(hive_sdk::Role::Notice), shown);
+    assert_eq!((read.model.as_deref(), read.turns.len()), (Some("Haiku"), 0));
+}
+
+#[test]
+fn a_write_over_a_file_is_its_true_diff() {
+    let [old, new] = ["old", "new"].map(|line| format!("1\n2\n3\n4\n{line}\n5\n6\n7\n8\n"));
+    let call =
+        json!({"type": "tool_use", "id": "t", "name": "Write", "input": {"file_path": "a", "content": new}});
+    let mut result = json!({"type": "user", "sessionId": "s", "message": {"content": [{"type": "tool_result", "tool_use_id": "t"}]}});
+    result["toolUseResult"] = json!({"type": "update", "filePath": "a", "content": new, "originalFile": old});
+    let read = read(&lines(&[reply("a", call, 1), result]), 1);
+    let edit = &read.tools()[0].edits[0];
+    assert_eq!([&edit.old, &edit.new], ["2\n3\n4\nold\n5\n6\n7\n", "2\n3\n4\nnew\n5\n6\n7\n"]);
+}

@@ -169,3 +169,18 @@ fn a_rollout_from_before_json_lines_is_named() {
     let mut home = home();
     assert!(home.write(ROOT, "sessions/rollout-2025-04-20-a.json", "{}").history::<Codex>().is_err());
 }
+
+#[test]
+fn the_output_of_a_scripts_commands_is_text() {
+    let response = |payload: Value| format!("{}\n", json!({"type": "response_item", "payload": payload}));
+    let ran =
+        format!("{}{}", json!({"exit_code": 0, "output": "a\n"}), json!({"exit_code": 2, "output": "b"}));
+    let own = "Script completed\nOutput:\n{\"other\": 1}";
+    for (output, shown) in
+        [(&*format!("Script completed\nWall time 1 s\nOutput:\n{ran}"), "a\nb\nExit code 2\n"), (own, own)]
+    {
+        let call = response(json!({"type": "custom_tool_call", "call_id": "c", "name": "exec", "input": ""}));
+        let result = response(json!({"type": "custom_tool_call_output", "call_id": "c", "output": output}));
+        assert_eq!(read("s", &[header(json!({"id": "s"})), call, result]).tools()[0].output, shown);
+    }
+}
