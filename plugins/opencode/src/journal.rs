@@ -40,7 +40,7 @@ impl Journal for OpenCode {
 
     fn database(&mut self, source: &Source, files: &dyn Files, sink: &mut dyn Sink) -> Result<bool> {
         match self.page(source, files, sink) {
-            Err(denial) if store::is_other_schema(&denial) => {
+            Err(denial) if denial.is_other_schema() => {
                 sink.unreadable(&format!("{} is in an unknown format: {denial}", source.place.path));
                 Ok(false)
             }

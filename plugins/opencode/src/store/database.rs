@@ -1,6 +1,6 @@
 //! Every query on a database.
 
-use hive_sdk::{Denial, Files, Millis, Place, Stored, Value};
+use hive_sdk::{Denial, Files, Millis, Place, Row, Stored, Value};
 
 use super::{MessageRow, PAGE, Position, Session};
 
@@ -9,66 +9,37 @@ pub struct Database<'a> {
     pub place: Place,
 }
 
-struct Row(std::vec::IntoIter<Value>);
-
-impl Row {
-    fn text(&mut self) -> String {
-        if let Some(Value::Text(text)) = self.0.next() { text } else { String::new() }
-    }
-
-    fn number(&mut self) -> u64 {
-        if let Some(Value::Integer(number)) = self.0.next() { number.max(0) as u64 } else { 0 }
-    }
-
-    fn position(&mut self) -> Position {
-        Position { created: self.number(), id: self.text() }
-    }
-}
-
-fn text(text: &str) -> Value {
-    Value::Text(text.into())
-}
-
-fn number(number: u64) -> Value {
-    Value::Integer(number as i64)
-}
-
-/// Whether a query failed because the tables are not those that it knows.
-pub fn is_other_schema(denial: &Denial) -> bool {
-    matches!(denial, Denial::Failed(why) if why.contains("no such table") || why.contains("no such column"))
+fn position(row: &mut Row) -> Position {
+    Position { created: row.count(), id: row.text() }
 }
 
 impl Database<'_> {
     fn query(&self, sql: &str, parameters: &[Value]) -> Result<impl Iterator<Item = Row> + use<>, Denial> {
-        let rows = match self.files.query(&self.place, sql, parameters) {
-            Err(Denial::Missing) => Vec::new(),
-            rows => rows?,
-        };
-        Ok(rows.into_iter().map(|row| Row(row.into_iter())))
+        Ok(self.files.rows(&self.place, sql, parameters)?.into_iter())
     }
 
     pub fn sessions(&self) -> Result<Vec<Stored>, Denial> {
         // A request can end without touching its session's row.
         let sql = "SELECT id, max(time_updated, coalesce((SELECT time_updated FROM message
             WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1), 0)) FROM session";
-        Ok(self.query(sql, &[])?.map(|mut row| Stored { key: row.text(), updated: row.number() }).collect())
+        Ok(self.query(sql, &[])?.map(|mut row| Stored { key: row.text(), updated: row.count() }).collect())
     }
 
     pub fn session(&self, id: &str) -> Result<Option<Session>, Denial> {
         let sql = "SELECT directory, title, version, parent_id, time_created, time_updated FROM session WHERE id = ?";
-        Ok(self.query(sql, &[text(id)])?.next().map(|mut row| Session {
+        Ok(self.query(sql, &[id.into()])?.next().map(|mut row| Session {
             directory: row.text(),
             title: row.text(),
             version: row.text(),
-            parent: Some(row.text()).filter(|parent| !parent.is_empty()),
-            created: row.number(),
-            updated: row.number(),
+            parent: row.filled(),
+            created: row.count(),
+            updated: row.count(),
         }))
     }
 
     /// Older databases keep no sum, and so say no.
     pub fn has_usage(&self, id: &str) -> bool {
-        let rows = self.query("SELECT id FROM session WHERE id = ? AND tokens_output > 0", &[text(id)]);
+        let rows = self.query("SELECT id FROM session WHERE id = ? AND tokens_output > 0", &[id.into()]);
         rows.is_ok_and(|mut rows| rows.next().is_some())
     }
 
@@ -78,14 +49,14 @@ impl Database<'_> {
                 SELECT id, 0 FROM session WHERE id = ?
                 UNION SELECT session.id, time_created FROM session, family WHERE parent_id = family.id)
             SELECT id FROM family ORDER BY created";
-        Ok(self.query(sql, &[text(id)])?.map(|mut row| row.text()).collect())
+        Ok(self.query(sql, &[id.into()])?.map(|mut row| row.text()).collect())
     }
 
     /// Up to two of the sessions that were used in a folder since a time.
     pub fn used_since(&self, directory: &str, since: Millis) -> Result<Vec<String>, Denial> {
         let sql =
             "SELECT id FROM session WHERE directory = ? AND time_updated >= ? AND parent_id IS NULL LIMIT 2";
-        Ok(self.query(sql, &[text(directory), number(since)])?.map(|mut row| row.text()).collect())
+        Ok(self.query(sql, &[directory.into(), since.into()])?.map(|mut row| row.text()).collect())
     }
 
     /// A fork names no parent, but its copies keep their times. This finds who wrote the last of them.
@@ -94,24 +65,24 @@ impl Database<'_> {
                 SELECT max(time_created) FROM message WHERE session_id = ?1 AND time_created < ?2)
             SELECT session.id FROM copy, session WHERE session.time_created <= created
                 AND EXISTS (SELECT 1 FROM message WHERE session_id = session.id AND time_created = created)";
-        Ok(self.query(sql, &[text(fork), number(forked)])?.next().map(|mut row| row.text()))
+        Ok(self.query(sql, &[fork.into(), forked.into()])?.next().map(|mut row| row.text()))
     }
 
     pub fn last_request(&self, session: &str) -> Result<Option<Position>, Denial> {
         let sql = "SELECT time_created, id FROM message
             WHERE session_id = ? AND CASE WHEN json_valid(data) THEN json_extract(data, '$.role') = 'assistant' END
             ORDER BY time_created DESC, id DESC LIMIT 1";
-        Ok(self.query(sql, &[text(session)])?.next().map(|mut row| row.position()))
+        Ok(self.query(sql, &[session.into()])?.next().map(|mut row| position(&mut row)))
     }
 
     pub fn message_ids(&self, session: &str) -> Result<impl Iterator<Item = String>, Denial> {
         Ok(self
-            .query("SELECT id FROM message WHERE session_id = ?", &[text(session)])?
+            .query("SELECT id FROM message WHERE session_id = ?", &[session.into()])?
             .map(|mut row| row.text()))
     }
 
     pub fn has_message(&self, id: &str) -> Result<bool, Denial> {
-        Ok(self.query("SELECT id FROM message WHERE id = ?", &[text(id)])?.next().is_some())
+        Ok(self.query("SELECT id FROM message WHERE id = ?", &[id.into()])?.next().is_some())
     }
 
     /// The next page of messages, in one snapshot with their parts. Diffs and attached files are left behind.
@@ -123,10 +94,11 @@ impl Database<'_> {
                 FROM message WHERE session_id = ? AND (time_created, id) > (?, ?)
                 ORDER BY time_created, id LIMIT ?) AS page
             LEFT JOIN part ON part.message_id = page.id ORDER BY page.time_created, page.id, part.id";
-        let parameters = [text(session), number(after.created), text(&after.id), number(PAGE as u64)];
+        let parameters =
+            [session.into(), after.created.into(), after.id.as_str().into(), (PAGE as u64).into()];
         let mut messages = Vec::<MessageRow>::new();
         for mut row in self.query(sql, &parameters)? {
-            let (position, data, part) = (row.position(), row.text(), (row.text(), row.text()));
+            let (position, data, part) = (position(&mut row), row.text(), (row.text(), row.text()));
             match messages.last_mut() {
                 Some(last) if last.position == position => last.parts.push(part),
                 _ => messages.push(MessageRow { position, data, parts: vec![part] }),

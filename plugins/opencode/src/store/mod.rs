@@ -11,7 +11,6 @@ use hive_sdk::{Denial, Files, History, Millis, Place, Result, Source, Stored, Su
 use serde::{Deserialize, Serialize};
 
 use self::database::Database;
-pub use self::database::is_other_schema;
 use self::documents::Filed;
 use crate::OpenCode;
 
