@@ -5,8 +5,10 @@ use std::ffi::OsStr;
 use hive_catalog::catalogs::{BUNDLED, Catalogs, Offer, Refusal};
 use hive_catalog::manifest::is_general_runtime;
 use hive_catalog::{Registry, find_on_path};
+use hive_config::Paths;
 use serde::Serialize;
 
+use crate::Providers;
 use crate::probe::{Probe, ProbeError};
 
 #[derive(Debug, Default, Serialize)]
@@ -38,6 +40,18 @@ pub fn add_found(catalogs: &Catalogs<'_>, path: &OsStr) -> Synced {
 /// As [`add_found`], for one agent.
 pub fn add_one(catalogs: &Catalogs<'_>, id: &str, path: &OsStr) -> Synced {
     add_those(catalogs, path, |other| other == id)
+}
+
+/// As [`add_found`], for the bundled catalog alone, which needs no network. It is quick when there is nothing to add.
+pub fn add_bundled(paths: &Paths, path: &OsStr) {
+    let is_new =
+        |(id, bin): &(&str, &str)| !paths.agents().join(id).exists() && find_on_path(bin, path).is_some();
+    let new: Vec<&str> = hive_catalog::bundled().filter(is_new).map(|(id, _)| id).collect();
+    if !new.is_empty() {
+        let providers = Providers::new(paths.cache.clone());
+        let catalogs = Catalogs::new(paths, &providers);
+        catalogs.leave_news(&add_those(&catalogs, path, |id| new.contains(&id)).added);
+    }
 }
 
 fn add_those(catalogs: &Catalogs<'_>, path: &OsStr, is_wanted: impl Fn(&str) -> bool) -> Synced {

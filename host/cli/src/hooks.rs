@@ -39,6 +39,7 @@ pub struct Edit {
 pub fn run(verb: Verb, output: Output) -> Outcome {
     let paths = host::paths()?;
     let (Verb::Install(Edit { id, .. }) | Verb::Remove(Edit { id, .. }) | Verb::Status { id }) = &verb;
+    crate::catalog::add_bundled(&paths);
     let registry = Registry::load(&paths, None);
     let entry = registry.find(id).map_err(|error| Failure::new("NOT_FOUND", error))?;
     let site = Site::of(&paths, entry, &hive_daemon::own_environment())?;

@@ -71,6 +71,18 @@ pub enum Verb {
 
 pub fn run(verb: Verb, output: Output) -> Outcome {
     let paths = host::paths()?;
+    if matches!(
+        verb,
+        Verb::List(_)
+            | Verb::Enable(_)
+            | Verb::Disable(_)
+            | Verb::Default(_)
+            | Verb::Set(_)
+            | Verb::OpenIn(_)
+            | Verb::Profile(_)
+    ) {
+        crate::catalog::add_bundled(&paths);
+    }
     match verb {
         Verb::List(arguments) => arguments.run(&paths, output),
         Verb::Show(arguments) => arguments.run(&paths, output),

@@ -109,6 +109,11 @@ pub fn path() -> OsString {
     std::env::var_os("PATH").unwrap_or_default()
 }
 
+/// For a command that needs no daemon, and so cannot count on one having added the agents of this machine.
+pub fn add_bundled(paths: &Paths) {
+    auto_add::add_bundled(paths, &path());
+}
+
 pub fn added(id: &str) -> String {
     format!("added {id}, whose program is on PATH; `hive agents remove {id}` undoes that")
 }

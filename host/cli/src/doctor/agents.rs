@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use hive_agents::Providers;
 use hive_agents::hooks::{self, Site};
-use hive_catalog::catalogs::Catalogs;
+use hive_catalog::catalogs::{BUNDLED, Catalogs};
 use hive_catalog::{Entry, Failure, LoadError, Registry, Source, find_on_path};
 use hive_config::Paths;
 use jiff::Timestamp;
@@ -23,15 +23,20 @@ pub fn check(report: &mut Report, paths: &Paths, scratch: &Paths) {
     let is_shipped = |entry: &Entry| matches!(entry.source, Source::Builtin | Source::Bundled);
     let in_use = registry.entries().iter().filter(|it| !it.disabled && (!is_shipped(it) || is_found(it)));
 
-    report.check("agents", |report| check_agents(report, &registry, &found, &path));
+    let offers = catalogs.found(&registry, &path).into_iter().flatten();
+    let addable = offers.filter(|it| it.catalog == BUNDLED && it.release.auto_add);
+    let names = found.iter().map(|entry| entry.id().to_owned());
+    let names: Vec<String> = names.chain(addable.map(|it| format!("{} (not added)", it.id))).collect();
+
+    report.check("agents", |report| check_agents(report, &registry, &names, &path));
     report.check("providers", |report| check_providers(report, in_use, &providers));
     report.check("hooks", |report| check_hooks(report, paths, &registry));
     report.check("catalogs", |report| check_catalogs(report, paths, &catalogs, &registry, &path));
     report.check("releases", |report| releases::check_programs(report, &found, &path, &scratch.cache));
 }
 
-fn check_agents(report: &mut Report, registry: &Registry, found: &[&Entry], path: &OsStr) {
-    match found.iter().map(|entry| entry.id()).collect::<Vec<_>>().join(", ") {
+fn check_agents(report: &mut Report, registry: &Registry, found: &[String], path: &OsStr) {
+    match found.join(", ") {
         ids if ids.is_empty() => report.warning(
             "no agent's program is on PATH",
             "install one of those that `hive agents list` names; `hive demo` needs none",

@@ -28,6 +28,7 @@ pub struct Stored {
 impl Stored {
     pub fn open() -> Result<Stored, Failure> {
         let paths = host::paths()?;
+        crate::catalog::add_bundled(&paths);
         Ok(Stored { registry: Registry::load(&paths, None), paths })
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::server::Server;
 use super::{Shop, flip_last_byte};
-use crate::support::{PROGRAM, eventually};
+use crate::support::PROGRAM;
 
 /// What `catalog add` does for wren, whose program answers, after one change to that.
 fn after(change: impl FnOnce(&Shop)) -> (Shop, Value) {
@@ -117,6 +117,27 @@ fn a_bundled_agent_is_added_when_found_unless_its_program_is_ambiguous() {
 }
 
 #[test]
+fn a_command_that_needs_no_daemon_adds_the_bundled_agents_and_edits_no_config_of_theirs() {
+    for line in
+        ["agents list", "agents disable kimi", "history list", "usage --agent kimi", "hooks status kimi"]
+    {
+        let shop = Shop::new();
+        shop.cli("kimi");
+        shop.data(line);
+        assert!(shop.path("hive/config/agents/kimi").exists(), "{line}");
+        assert!(!shop.path(".kimi-code").exists(), "{line}");
+    }
+}
+
+#[test]
+fn doctor_names_a_bundled_agent_that_it_finds_and_adds_none() {
+    let shop = Shop::new();
+    shop.cli("kimi");
+    assert!(shop.run(&["doctor"]).json.to_string().contains("found kimi (not added)"));
+    assert!(!shop.path("hive/config/agents/kimi").exists());
+}
+
+#[test]
 fn a_bundled_agent_is_found_by_search_and_installed_by_name() {
     let shop = Shop::new();
     assert_eq!(shop.data("catalog search GOOSE")[0]["catalog"], "bundled");
@@ -138,14 +159,14 @@ fn the_daemon_adds_in_the_background_and_says_so() {
     let (_, mut events) = shop.client().open(&EventsSubscribe { after_sequence: None }).unwrap();
     assert!(!shop.path("hive/config/agents/aider").exists());
     fs::write(gate, "").unwrap();
-    let remark = || {
-        String::from_utf8(shop.program(PROGRAM).args(["agents", "list"]).output().unwrap().stderr).unwrap()
-    };
-    eventually(|| Some(remark()).filter(|it| it.contains("added aider")).ok_or_else(String::new));
-    assert_eq!(remark(), "");
     let event =
         std::iter::from_fn(|| events.receive::<Event>().unwrap()).find(|it| it.event == "agents.added");
     assert_eq!(event.unwrap().data["agents"], json!(["aider"]));
+    let remark = || {
+        String::from_utf8(shop.program(PROGRAM).args(["agents", "list"]).output().unwrap().stderr).unwrap()
+    };
+    assert!(remark().contains("added aider"));
+    assert_eq!(remark(), "");
 }
 
 #[test]
