@@ -8,7 +8,7 @@ bundled: true
 verified: "7.7.9"
 
 lacks:
-  oneShot: Under an access level it stopped with an error of its own server, whose cause is not known.
+  oneShot: It has the three levels, but they are not proven. All that was seen is that `workspace` refuses a write outside the project.
 
 caps:
   promptDelivery: argv
@@ -110,6 +110,15 @@ commands:
     args: [--session, "{id}"]
   fork:
     args: [--session, "{id}", --fork]
+  oneShot:
+    readOnly:
+      args: [run, --, "{prompt}"]
+      env: {KILO_PERMISSION: '{"edit":"deny","bash":"deny"}'}
+    workspace:
+      args: [run, --, "{prompt}"]
+      env: {KILO_PERMISSION: '{"edit":"allow","bash":"allow","external_directory":"deny"}'}
+    full:
+      args: [run, --auto, --, "{prompt}"]
   acp:
     args: [acp]
   carry:
@@ -128,6 +137,8 @@ confinement:
     - paths: [$XDG_DATA_HOME/kilo/snapshot, ~/.local/share/kilo/snapshot]
     - paths: [$XDG_CONFIG_HOME/kilo, ~/.config/kilo]
     - paths: [$XDG_STATE_HOME/kilo, ~/.local/state/kilo]
+    # Each prompt fails if it cannot write here.
+    - paths: [$XDG_STATE_HOME/kilo-sandbox-policy, ~/.local/state/kilo-sandbox-policy]
     - paths: [$XDG_CACHE_HOME/kilo, ~/.cache/kilo]
   settings: [.kilo, .kilocode]
   standIns:

@@ -40,7 +40,7 @@ agents! {
     grok "grok" FirstRun::Folder("AGENTS.md", "y")
         => each_level_holds two_keep_their_sessions resumes forks an_installed_hook_is_heard speaks_acp a_cut_dialog_gives_its_whole_command;
     hermes "hermes" FirstRun::SignIn(".hermes") => each_level_holds two_keep_their_sessions resumes an_installed_hook_is_heard speaks_acp;
-    kilo "kilo" FirstRun::None => two_keep_their_sessions resumes forks an_installed_hook_is_heard speaks_acp;
+    kilo "kilo" FirstRun::None => each_level_holds two_keep_their_sessions resumes forks an_installed_hook_is_heard speaks_acp;
     kimi "kimi" FirstRun::Folder("AGENTS.md", "Enter") => each_level_holds two_keep_their_sessions resumes an_installed_hook_is_heard speaks_acp;
     mistral_vibe "mistral-vibe" FirstRun::Folder("AGENTS.md", "Enter")
         => each_level_holds two_keep_their_sessions resumes an_installed_hook_is_heard speaks_acp a_first_prompt_outlasts_the_welcome;
