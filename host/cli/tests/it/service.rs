@@ -123,8 +123,7 @@ fn a_launchd_agent_is_a_property_list() {
 #[test]
 fn a_file_of_keys_must_be_the_owners_alone_and_is_never_quoted() {
     let hive = managed();
-    for (text, mode, why) in [("KEY=hush", 0o640, "chmod 600"), ("A=1\nKEY hush", 0o600, "the entry after A")]
-    {
+    for (text, mode, why) in [("KEY=hush", 0o640, "chmod 600"), ("A=1\nKEY hush", 0o600, "line 2")] {
         let error = install(&hive, &keys(&hive, text, mode), &[])["error"].to_string();
         assert!(error.contains(why) && !error.contains("hush"), "{error}");
     }
