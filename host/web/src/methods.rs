@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hive_hosts::Daemon;
-use hive_protocol::registry::Contract;
+use hive_protocol::registry::{Contract, Scope};
 use hive_protocol::{Code, Error};
 use serde_json::{Map, Value, json};
 
@@ -13,6 +13,9 @@ use crate::door::Visitor;
 /// One on each line. The page's types are generated for these.
 const METHODS: &str = include_str!("../methods.txt");
 
+/// Other reads of the admin scope fetch catalogs, run programs or search sessions that no pane shows.
+const ADMIN_READS_FOR_WATCHERS: [&str; 2] = ["registry.list", "usage.report"];
+
 /// The daemon to ask, if the visitor may. Whatever the registry does not call a read is an act.
 pub fn daemon_for(
     setup: &Setup,
@@ -20,7 +23,8 @@ pub fn daemon_for(
     host: Option<&str>,
     contract: &Contract,
 ) -> Result<Daemon, Error> {
-    if !contract.changes_nothing() {
+    let is_admins = contract.scope == Scope::Admin && !ADMIN_READS_FOR_WATCHERS.contains(&contract.method);
+    if is_admins || !contract.changes_nothing() {
         visitor.check_may_act()?;
     }
     host.map_or_else(|| Ok(setup.daemon.clone()), |host| setup.hosts.daemon(host))

@@ -129,6 +129,10 @@ fn a_device_that_only_watches_is_refused_all_but_reads() {
         let answer = socket.call(contract.method, json!({"pane": "sh"}));
         assert_eq!(answer["error"]["code"], "forbidden", "{}", contract.method);
     }
+    for method in ["history.list", "registry.offers", "registry.probe", "registry.review"] {
+        assert_eq!(socket.call(method, json!({}))["error"]["code"], "forbidden", "{method}");
+    }
+    assert!(socket.call("registry.list", json!({}))["result"].is_object());
     assert!(socket.call("pane.read", json!({"pane": "sh"})).to_string().contains("ready>"));
     let attach = format!("/api/terminal?pane=sh&columns=20&rows=5&key={}", web.key);
     assert_eq!(web.get(&attach, &(web.own() + UPGRADE)).receive().unwrap()["error"]["code"], "forbidden");
