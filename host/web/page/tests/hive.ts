@@ -138,7 +138,10 @@ export const test = base.extend<{ hive: Hive; chat: Chat }>({
   // Every test also fails on a script's error, a breach of the policy, or a request to another machine.
   page: async ({ page, hive }, use) => {
     const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+    page.on("pageerror", ({ message, stack }) => {
+      // Firefox counts a WebSocket that finds no server among a script's errors.
+      if (!/^Firefox can.t establish a connection/.test(message)) faults.push(stack ?? message);
+    });
     page.on(
       "console",
       (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
