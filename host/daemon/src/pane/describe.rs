@@ -63,6 +63,7 @@ impl PaneState {
             agent_authority: self.authority().to_owned(),
             agent_session: self.session().map(|session| session.id),
             exit: self.exit,
+            restore: !self.record.is_transient,
         }
     }
 

@@ -52,9 +52,6 @@ wire! {
         /// Whether it has the focus within its tab.
         pub focused: bool,
         pub content_revision: u64,
-        /// Whether it comes back after a reboot.
-        #[serde(default)]
-        pub restore: bool,
     }
 
     /// The data of a `state.pane` event.
@@ -71,6 +68,9 @@ wire! {
         pub agent_authority: String,
         pub agent_session: Option<String>,
         pub exit: Option<Exit>,
+        /// Whether it comes back after a reboot.
+        #[serde(default)]
+        pub restore: bool,
     }
 
     pub struct RootProcess {

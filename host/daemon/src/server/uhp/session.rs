@@ -39,7 +39,6 @@ fn tab(fleet: &Fleet, tab: &Tab, index: usize, active: bool) -> TabSnapshot {
         kind: "terminal".to_owned(),
         focused: pane.id == tab.focus,
         content_revision: pane.state().screen_revision(),
-        restore: !pane.state().record().is_transient,
     });
     TabSnapshot {
         index,
