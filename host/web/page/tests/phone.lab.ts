@@ -47,8 +47,11 @@ test("work goes from a phone to the main branch", async ({ page }) => {
 
   await send("/nosuch");
   await expect(chat.log).toContainText(/(Unknown|Unrecognized) command/);
-  await send("ask: Which way?");
-  await page.getByRole("group", { name: "Question" }).getByRole("button", { name: "Second" }).click();
+  // Codex asks here by a tool that does not wait for the answer, and that has no card.
+  if (PAGE_AGENT !== "Codex") {
+    await send("ask: Which way?");
+    await page.getByRole("group", { name: "Question" }).getByRole("button", { name: "Second" }).click();
+  }
   await idle();
   await look("chat");
 
