@@ -70,6 +70,9 @@ test("a device that only watches sees chats, cards and screens, and no control",
   const card = page.getByRole("group", { name: "Permission" });
   await expect(card).toContainText("touch made");
   await expect(card.getByRole("button").or(chat.box).or(page.getByRole("alert"))).toHaveCount(0);
+  await page.goto(new URL("/#/settings", page.url()).href);
+  await expect(page.getByRole("heading", { level: 2 }).last()).toHaveText("This browser");
+  await expect(page.getByRole("region", { name: /^(Agents|Catalogs)$/ })).toHaveCount(0);
 });
 
 test("the printed address opens from a link on another site", async ({ hive, browser }) => {

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use hive_agents::hooks::Site;
-use hive_bridge::wire::{self as bridge, Command, Line, Record};
+use hive_bridge::wire::{self as bridge, Command, Line, Record, Reply};
 use hive_catalog::Registry;
 use hive_config::{Paths, Settings};
 use hive_holder::wire::{self, Event, Request};
@@ -215,7 +215,13 @@ fn stop_at_a_limit(hive: &Hive) {
     });
     let asked = hive.path("asked");
     let waiting = format!("while kill -0 {}; do sleep 0.1; done", hive.daemon_pid());
-    hive.script("git", &format!("touch '{}'; {waiting}", asked.display()));
+    let (words, asked_file) = (crate::handoff::GIT_FOR_A_BRIEF, asked.display());
+    hive.script(
+        "git",
+        &format!(
+            r#"case "$*" in {words}) touch '{asked_file}'; {waiting};; *) exec /usr/bin/git "$@";; esac"#
+        ),
+    );
     hive.send("spent", "say: more");
     hive.explained("spent", |it| it["resumesAt"].is_u64());
     crate::support::eventually(|| asked.exists().then_some(()).ok_or("no handoff has begun".to_owned()));
@@ -241,6 +247,10 @@ fn record_a_bridge(hive: &Hive, paths: &Paths, folder: &Path) {
                     request: request.number,
                     choice: request.choices[0].id.clone(),
                 });
+                for reply in [Reply::Choices(vec!["yes".into()]), Reply::Words("so".into()), Reply::Declined]
+                {
+                    commands.extend(bridge::encode(&Command::Reply { request: request.number, reply }));
+                }
                 (&stream).write_all(&commands).unwrap();
             }
             Record::TurnEnded { .. } => break,

@@ -149,6 +149,9 @@ fn a_handoff_that_cannot_be_changes_nothing() {
     assert_eq!(hive.read("old"), "three");
 }
 
+/// A pattern for its arguments, since checkpoints run Git too.
+pub const GIT_FOR_A_BRIEF: &str = "*--untracked-files=normal*";
+
 #[test]
 fn a_handoff_is_finished_once_by_the_next_daemon() {
     // Git runs before the new agent starts, and the profile's command before the queue moves.
@@ -159,11 +162,9 @@ fn a_handoff_is_finished_once_by_the_next_daemon() {
         sh(&hive, "git init -q");
         meet_limit(&hive);
         let daemon = hive.daemon_pid();
-        let then = if program == "git" { "/usr/bin/git" } else { "acme" };
-        hive.script(
-            program,
-            &format!(r#"mkdir "$HOME/struck" 2>/dev/null && kill -9 {daemon}; exec {then} "$@""#),
-        );
+        let (words, then) = if program == "git" { (GIT_FOR_A_BRIEF, "/usr/bin/git") } else { ("*", "acme") };
+        let strike = format!(r#"mkdir "$HOME/struck" 2>/dev/null && kill -9 {daemon}"#);
+        hive.script(program, &format!(r#"case "$*" in {words}) {strike};; esac; exec {then} "$@""#));
         hive.refused(&["ctl", "handoff", "old", "--profile", "spare"], "UNAVAILABLE");
         is_handed_over(&hive);
         hive.kill_daemon();

@@ -20,6 +20,9 @@ type Faults = HashMap<String, String>;
 
 impl Handle<Fleet> for RegistryList {
     async fn handle(self, fleet: &Rc<Fleet>, _: &impl Caller) -> Result<KnownAgents, Error> {
+        // In turn, or a client could get an older list after a newer one.
+        static LISTING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+        let _in_turn = LISTING.lock().await;
         let (path, faults) = (search_path(self.path), faults(fleet));
         with_catalogs(fleet, self.cwd, move |catalogs, registry| {
             let (settings, mut room) = (registry.settings(), Room::of_frame());

@@ -154,6 +154,7 @@ impl Handle<Landings> for PaneLand {
                 let order = Order {
                     key,
                     folder: shown(&pane.git()?.folder),
+                    project: None,
                     branch: None,
                     into: self.into,
                     message: self.message.unwrap_or_else(|| subject(&pane)),

@@ -67,6 +67,7 @@ pub async fn land(board: &Rc<Board>, id: &str, mut env: Environment) -> Result<M
         let order = Order {
             key: key(id),
             folder: worktree(board, &task, project, &branch, &env).await?,
+            project: task.cwd.clone(),
             branch: Some(branch.clone()),
             into: task.into.clone(),
             message: task.title.clone(),

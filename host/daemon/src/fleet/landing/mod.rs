@@ -3,6 +3,7 @@
 //! All but the last happens in the worktree, and the last is a fast-forward. Each step that writes is a job and can be
 //! repeated, so the next daemon lands an order by being given it again.
 
+mod advancing;
 mod hooks;
 mod preparing;
 mod proposal;
@@ -19,7 +20,6 @@ use super::Fleet;
 use super::worker::gate::{self, Gate};
 use super::worktrees::confinement;
 use crate::base::{Environment, Job, random, record, subprocess};
-use crate::git::worktree::real;
 use crate::git::{Git, Repository, job_name, named, shown};
 use crate::pane::Confined;
 
@@ -35,6 +35,8 @@ pub struct Order {
     pub key: String,
     /// The top of the worktree.
     pub folder: String,
+    /// A folder in the checkout that its work was asked for in.
+    pub project: Option<String>,
     /// The one that it must be on.
     pub branch: Option<String>,
     pub into: Option<String>,
@@ -283,39 +285,6 @@ impl Landing<'_> {
             () if head.as_ref() != Some(&candidate.head) => Some(format!("{} moved", self.branch)),
             () => (base != candidate.base && !self.order.is_proposal).then(|| format!("{} moved", self.into)),
         })
-    }
-
-    async fn advance(&self, Candidate { base, head, result, .. }: Candidate) -> Result<Landed, Error> {
-        if result == base {
-            return Ok(self.landed(result, None));
-        }
-        let worktrees = self.git.worktrees().await?;
-        let checkout = worktrees.iter().find(|it| it.branch.as_ref() == Some(&self.into) && it.path.exists());
-        let checkout = checkout.map(|it| self.git.in_other(&real(&it.path)));
-        // A bare repository is listed too, but has no files.
-        match checkout.filter(|git| Repository::around(&git.folder).is_some_and(|it| it.root == git.folder)) {
-            Some(checkout) => {
-                let moved = checkout.forward(&self.job(), &self.into, &result).await;
-                moved.map_err(|error| error.code.error(format!("nothing was landed: {error}")))?;
-            }
-            None => self.move_branch(&self.into, &base, &result).await?,
-        }
-        if head != result {
-            // The branch keeps its commits, and what it does next counts from the squashed one.
-            let (tree, message) = (
-                self.git.tree_of(&head).await?,
-                format!("Merge branch '{}' into {}", self.into, self.branch),
-            );
-            if let Ok(tie) = self.git.commit_tree(&tree, [&head, &result], &message).await {
-                let _ = self.move_branch(&self.branch, &head, &tie).await;
-            }
-        }
-        Ok(self.landed(result, None))
-    }
-
-    async fn move_branch(&self, branch: &str, from: &str, to: &str) -> Result<(), Error> {
-        let (name, why) = (format!("refs/heads/{branch}"), format!("hive: land {}", self.branch));
-        self.git.run(["update-ref", "-m", &why, &name, to, from]).await.map(drop)
     }
 
     fn landed(&self, commit: String, url: Option<String>) -> Landed {

@@ -39,7 +39,7 @@ export function Sidebar() {
         <a class="button plain" href="#/settings" aria-label="Settings" title="Settings (S)">
           <Glyph name="settings" />
           <span class="wide">Settings</span>
-          {troubles > 0 && <span class="count">{troubles}</span>}
+          {mayAct.value && troubles > 0 && <span class="count">{troubles}</span>}
         </a>
         <span class="wide">
           <GlyphButton name="keys" label="Keyboard" onClick={() => (overlay.value = "keys")} />
