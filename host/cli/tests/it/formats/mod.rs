@@ -37,7 +37,12 @@ fn relocate(path: &str, (from, to): (&Path, &Path), (old, new): (&str, &str)) {
         if file.extension().is_some_and(|it| it == "db") {
             fs::write(&copy, fs::read(&file).unwrap()).unwrap();
             let state = rusqlite::Connection::open(&copy).unwrap();
-            state.execute("UPDATE records SET json = replace(json, ?1, ?2)", [old, new]).unwrap();
+            state
+                .execute(
+                    "UPDATE records SET key = replace(key, ?1, ?2), json = replace(json, ?1, ?2)",
+                    [old, new],
+                )
+                .unwrap();
             // The old paths would stay in the free pages.
             state.execute_batch("VACUUM").unwrap();
             continue;

@@ -75,8 +75,8 @@ fn a_new_set() {
     work_in_panes(&hive);
     record_a_bridge(&hive, &paths, &set.join("bridge"));
     plan_work(&hive);
-    undo_and_land(&hive);
     die_during_a_launch(&hive);
+    undo_and_land(&hive);
     stop_at_a_limit(&hive);
 
     let registry = Registry::load(&paths, None);
@@ -194,10 +194,11 @@ fn undo_and_land(hive: &Hive) {
 
 /// Trying a confinement runs Git, after the launch was stored and before its holder starts.
 fn die_during_a_launch(hive: &Hive) {
-    hive.script("git", &format!("rm \"$0\"; kill -9 {}", hive.daemon_pid()));
+    let for_a_checkpoint = r#"case $1 in -*) exec /usr/bin/git "$@";; esac"#;
+    hive.script("git", &format!("{for_a_checkpoint}; rm \"$0\"; kill -9 {}", hive.daemon_pid()));
     let origin = json!({"cwd": hive.path("project")});
     let request = json!({"agent": "acme", "access": "read_only", "idempotency_key": "k", "origin": origin});
-    assert!(hive.client().request::<serde_json::Value>("agent.spawn", &request).is_err());
+    hive.client().request::<serde_json::Value>("agent.spawn", &request).map(|it| it.0).unwrap_err();
     run(hive, "ctl list");
 }
 

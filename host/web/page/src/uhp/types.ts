@@ -1,5 +1,5 @@
 // Generated from the types of host/protocol and host/web by `cargo xtask web`.
-// Schema: b202e1eaa8bbfa78f2a6bcb6712eab7230b8b03d26f9870eba763cc74cfe07fd
+// Schema: 7a2680b9263c7f49cf6cb04b867a308d2d23a92796a7273af6941b7c8b1c3965
 
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -2542,6 +2542,7 @@ export interface PaneFacts {
   agent_authority: string;
   agent_session: string | null;
   exit: Exit | null;
+  restore: boolean;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
