@@ -7,9 +7,6 @@ enabled: true
 bundled: true
 verified: "7.7.9"
 
-lacks:
-  oneShot: It has the three levels, but they are not proven. All that was seen is that `workspace` refuses a write outside the project.
-
 caps:
   promptDelivery: argv
   turnSignal: true

@@ -135,6 +135,15 @@ fn an_agent_with_no_provider_has_turns_and_hears_of_an_undo() {
 }
 
 #[test]
+fn an_edit_after_an_enter_that_started_nothing_is_no_turn() {
+    let hive = in_project();
+    hive.keys("rev", "enter");
+    sh(&hive, "touch mine");
+    turn(&hive, "rev", "touch theirs");
+    assert_eq!(files_by_turn(&hive, "rev"), json!([["theirs"]]));
+}
+
+#[test]
 fn outside_a_repository_the_commands_say_why() {
     let hive = Hive::new();
     hive.agent("rev");

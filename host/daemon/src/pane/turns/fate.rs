@@ -48,6 +48,10 @@ impl Pulse {
     }
 }
 
+pub(super) fn shows_turns(state: &PaneState) -> bool {
+    state.can_come_to(&[AgentStatus::Idle])
+}
+
 impl Underway {
     pub(super) fn fate(&self, state: &PaneState, now: Millis) -> Fate {
         let (pulse, resident) = (Pulse::of(state), state.running());
@@ -70,7 +74,7 @@ impl Underway {
 
     /// While the agent rests, and no turn has shown.
     fn fate_unseen(&self, state: &PaneState, now: Millis) -> Fate {
-        let shows_turns = state.can_come_to(&[AgentStatus::Idle]);
+        let shows_turns = shows_turns(state);
         let at = |due: Millis, fate| if now < due { Fate::GoesOn(Some(due)) } else { fate };
         match &self.occasion {
             Occasion::Sent(key) if state.prompts.pending().any(|it| it.key == *key) => Fate::GoesOn(None),

@@ -191,6 +191,10 @@ impl Pane {
             }
             Some(earlier) if occasion == Occasion::Enter && earlier.number.is_some() => return,
             Some(earlier) if earlier.occasion == occasion && earlier.is_about_to_start() => return,
+            // That Enter started nothing, so what has changed since is not the agent's.
+            Some(earlier) if !earlier.has_begun() && fate::shows_turns(&self.state()) => {
+                self.drop_turn(earlier).await
+            }
             Some(earlier) => self.close_turn(earlier, now()).await,
             None => {}
         }

@@ -1,7 +1,7 @@
 //! A checkpoint of 50,000 files of which ten have changed, against `git status`.
 
 use std::fs;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -9,11 +9,14 @@ use super::Run;
 use super::support::hive::{Hive, Provider};
 use super::support::samples::{Samples, show};
 use super::support::table::Row;
+use super::support::wait;
 
 const GOAL: f64 = 2.0;
 const FOLDERS: usize = 500;
 const FILES_IN_EACH: usize = 100;
 const CHANGED: usize = 10;
+/// For the row of a new agent, which runs Git too.
+const COUNTING_LINES: Duration = Duration::from_millis(800);
 
 pub fn measure(run: &Run) -> Result<Vec<Row>> {
     let hive = Hive::start(run.program, Provider::With)?;
@@ -37,8 +40,10 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
     ] {
         git(words)?;
     }
-    let (pane, mut status, mut checkpoint) = (hive.agent()?, Samples::default(), Samples::default());
-    for round in 0..run.full_or_quick(40, 10) {
+    let (mut status, mut checkpoint) = (Samples::default(), Samples::default());
+    for round in 0..run.full_or_quick(20, 5) {
+        let pane = hive.agent()?;
+        wait::pause(COUNTING_LINES)?;
         for folder in 0..CHANGED {
             fs::write(hive.path(&format!("project/{folder}/0.txt")), format!("round {round}\n"))?;
         }
@@ -49,7 +54,7 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
         let began = Instant::now();
         hive.press(pane, "enter")?;
         checkpoint.push(began.elapsed());
-        let kept = git("for-each-ref --count=1 --format=%(refname) refs/hive")?;
+        let kept = git("for-each-ref --count=1 --sort=-refname --format=%(refname) refs/hive")?;
         ensure!(
             git(&format!("show {}:0/0.txt", kept.trim()))? == format!("round {round}\n"),
             "no checkpoint was taken"
