@@ -16,6 +16,14 @@ test("without the secret the page is refused", async ({ page, hive, browser }) =
   await stranger.close();
 });
 
+test("a link with a wrong key signs nobody out", async ({ page, hive, context }) => {
+  const key = await page.evaluate(() => localStorage.getItem("key"));
+  const other = await context.newPage();
+  await other.goto(new URL("/#key=junk", hive.url).href);
+  await expect(other).toHaveURL(new URL("/", hive.url).href);
+  await expect.poll(() => other.evaluate(() => localStorage.getItem("key"))).toBe(key);
+});
+
 test("a page of another origin is refused, though it has the cookie and the key", async ({
   page,
   hive,

@@ -43,11 +43,14 @@ let lastId = 0;
 let pause = 0;
 let retry: number | undefined;
 let silentRounds = 0;
+/** Any link can put a key in the address, so the one before it comes back if that is refused. */
+let formerKey: string | null = null;
 
 /** Moves the key that the secret bought from the address into this origin's storage. */
 export function keepKey(): void {
   const key = /^#key=(\w+)$/.exec(location.hash)?.[1];
   if (!key) return;
+  formerKey = localStorage.getItem("key");
   localStorage.setItem("key", key);
   history.replaceState(null, "", "/");
 }
@@ -106,6 +109,11 @@ async function lose(stopped: boolean): Promise<void> {
   const asking = { method: "POST", signal: AbortSignal.timeout(LONGEST_PAUSE_MS) };
   const probe = await fetch(api("socket"), asking).catch(() => undefined);
   if (socket) return;
+  if (probe?.status === 401 && formerKey) {
+    localStorage.setItem("key", formerKey);
+    formerKey = null;
+    return connect(false);
+  }
   link.value = [401, 429].includes(probe?.status ?? 0) ? "refused" : stopped ? "stopped" : "lost";
   pause = Math.min(2 * pause + 200, LONGEST_PAUSE_MS);
   clearTimeout(retry);
