@@ -271,7 +271,8 @@ impl Worker {
     }
 
     fn ask_for_bond(&mut self) -> Result<(Bond, Vec<Event>), Fault> {
-        self.subject.last_prompt = self.signals.last_prompt();
+        // One that was sent before this worker started is in its subject already.
+        self.subject.last_prompt = self.signals.last_prompt().or(self.subject.last_prompt.take());
         self.bond_watch.arm(&self.files);
         let mut answer = self.sandbox.bind(&self.subject)?;
         if self.bond_watch.moves_to(answer.watches) {

@@ -10,6 +10,8 @@ use crate::support::{Hive, PROGRAM, in_workspace, sh};
 fn recorded(agent: &str) -> Hive {
     let hive = Hive::empty();
     sh(&hive, &format!("cp -R '{}/.' ..", in_workspace(&format!("fixtures/stores/{agent}")).display()));
+    // A file that has just changed may be in the middle of a write, and is judged otherwise.
+    sh(&hive, "find .. -type f -exec touch -d '1 minute ago' {} +");
     hive.ok(&["agents", "install", agent, "--yes"]);
     hive
 }
