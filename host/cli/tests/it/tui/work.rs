@@ -9,7 +9,7 @@ use crate::work::{repository, turn, worker};
 #[test]
 fn work_is_reviewed_undone_brought_back_and_landed() {
     let hive = repository();
-    worker(&hive, "rev");
+    let folder = worker(&hive, "rev");
     turn(&hive, "rev", "rm a.txt; git commit -qam gone; echo 'fn main() {}' > 0.rs");
     let mut terminal = open(&hive);
     terminal.see("+1 -1 in 2 files");
@@ -23,13 +23,14 @@ fn work_is_reviewed_undone_brought_back_and_landed() {
     terminal.press("csay: noted\r");
     terminal.see("┃ say: noted");
     terminal.press("s\r");
-    terminal.see("1 note to rev");
+    terminal.see("(sent) say: noted");
     assert_eq!(hive.read("rev"), "noted");
 
     terminal.press("Uju");
-    terminal.see("Put back 2 files");
+    terminal.see("undone");
+    assert_eq!(sh(&hive, &format!("ls '{folder}'")), "a.txt");
     terminal.press("R");
-    terminal.see("Brought back 2 files");
+    terminal.until(|screen| !screen.contents().contains("undone"));
     terminal.press("qLfalse\r");
     terminal.see("send it to the agent");
     terminal.press("\x03L\r");
