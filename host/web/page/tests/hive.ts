@@ -152,13 +152,11 @@ export const test = base.extend<{ hive: Hive; chat: Chat }>({
         !["127.0.0.1", "localhost"].includes(new URL(request.url()).hostname) && faults.push(request.url()),
     );
     if (process.env.PAGE_FROM_DISK) {
-      await page
-        .context()
-        .route("**/page.{js,css}", (route) =>
-          route.fulfill({
-            path: join(WORKSPACE, "host/web/assets", new URL(route.request().url()).pathname),
-          }),
-        );
+      await page.context().route("**/page.{js,css}", (route) =>
+        route.fulfill({
+          path: join(WORKSPACE, "host/web/assets", new URL(route.request().url()).pathname),
+        }),
+      );
     }
     await page.goto(hive.url);
     await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
