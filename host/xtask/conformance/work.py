@@ -45,7 +45,8 @@ def turns_and_landings(uhp: Client, folder: Path) -> None:
     assert uhp("pane.land", pane=pane, env=env)["into"] == "main"
     assert (folder / "told.txt").exists()
 
-    task = uhp("task.add", title="Wait", prompt="run: until [ -e ~/go ]; do sleep 0.1; done")["task"]["id"]
+    prompt = "run: touch waited; until [ -e ~/go ]; do sleep 0.1; done"
+    task = uhp("task.add", title="Wait", prompt=prompt)["task"]["id"]
     run = uhp("task.run", **terms)["run"]
     assert uhp("task.stop", cwd=str(folder))["run"] == run
     (Path(env["HOME"]) / "go").touch()
