@@ -173,7 +173,11 @@ impl<C: Caller> Sender<'_, C> {
     async fn deliver(&self, text: String, key: Option<String>) -> Result<ConversationSent, Error> {
         let pane = self.pane;
         // The chat shows the queue beside a card, and a prompt that is stored outlives its page.
-        let waits = matches!(pane.state().obstacle(), Some(Obstacle::Dialog(_) | Obstacle::Starting));
+        let obstacle = pane.state().obstacle();
+        let waits = match obstacle {
+            Some(Obstacle::Starting) => pane.state().can_come_to(&[AgentStatus::Idle]),
+            obstacle => matches!(obstacle, Some(Obstacle::Dialog(_))),
+        };
         let offer = if waits { Offer::queued(text, key) } else { Offer { key, ..Offer::of(text) } };
         let ticket = self.call.while_connected(pane.submit(offer)).await?;
         let sent = |delivery, shows| ConversationSent {
