@@ -17,7 +17,8 @@ pub trait Binding {
 /// serialized between batches, so keep it small: it must not grow with the journal.
 pub trait Journal: Default + Serialize + DeserializeOwned {
     /// The session's sources in reading order, sub-agents included. Empty while it has none.
-    /// `hint` is the key under which [`History`] lists the session, when the host knows it.
+    /// `hint` is the key under which [`History`] lists the session, when the host knows it. With it, the
+    /// sub-agents that [`History`] lists as sessions of their own may be left out.
     fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>>;
 
     /// Maps one line of a [`Format::Lines`] source, already repaired as by [`crate::jsonl::lines`].
@@ -34,6 +35,38 @@ pub trait Journal: Default + Serialize + DeserializeOwned {
     /// Maps what is new in a [`Format::Database`] source. `true` asks for another call at once.
     fn database(&mut self, _source: &Source, _files: &dyn Files, _sink: &mut dyn Sink) -> Result<bool> {
         Err("this provider reads no database".into())
+    }
+}
+
+/// Reads a stored journal of lines for its tokens alone, so that adding up a long history takes less time.
+pub trait Counting: Journal {
+    /// The lines that bear on usage. The host skips all others, unless they are no whole JSON object.
+    const NEEDS: &'static [Need];
+
+    /// As [`Journal::record`], for those lines. It must tell of the same usage, and may leave out all other events.
+    fn count(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
+        self.record(line, source, sink)
+    }
+}
+
+/// Names lines by their bytes. A single key or value, with its quotes, holds however the JSON is spaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Need {
+    /// What such a line has in it.
+    pub holds: &'static str,
+    /// What it has not.
+    pub lacks: Option<&'static str>,
+}
+
+impl Need {
+    /// Every line that holds this.
+    pub const fn of(holds: &'static str) -> Self {
+        Self { holds, lacks: None }
+    }
+
+    /// Less those that also hold this.
+    pub const fn without(self, lacks: &'static str) -> Self {
+        Self { lacks: Some(lacks), ..self }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Write a provider: the part of a hive plugin that reads one agent's sessions.
 //!
 //! A provider knows no pane, screen or rule. It sees only what its manifest grants, starts nothing and
-//! writes nothing. Implement any of [`Binding`], [`Journal`], [`History`] and [`Hooks`], name them in
-//! [`export!`], and build for `wasm32-wasip2`. The `testing` module runs the same code under plain
+//! writes nothing. Implement any of [`Binding`], [`Journal`], [`Counting`], [`History`] and [`Hooks`],
+//! name them in [`export!`], and build for `wasm32-wasip2`. The `testing` module runs the same code under plain
 //! `cargo test`.
 //!
 //! ```
@@ -60,7 +60,9 @@ mod time;
 mod wait;
 
 pub use broker::{Agent, Denial, Entry, Files, Place, Process, Prompt, Value, log};
-pub use capability::{Binding, Bond, Format, History, Journal, Obstacle, Source, Stored, Summary};
+pub use capability::{
+    Binding, Bond, Counting, Format, History, Journal, Need, Obstacle, Source, Stored, Summary,
+};
 pub use dialogue::Dialogue;
 pub use edit::{Edit, Spelling};
 pub use failure::{Cause, Failure, error_words};
@@ -100,6 +102,9 @@ macro_rules! export {
     };
     (@Journal $exported:ident) => {
         $crate::component::journal::export!($exported with_types_in $crate::component::journal);
+    };
+    (@Counting $exported:ident) => {
+        $crate::component::counting::export!($exported with_types_in $crate::component::counting);
     };
     (@Hooks $exported:ident) => {
         $crate::component::hooks::export!($exported with_types_in $crate::component::hooks);

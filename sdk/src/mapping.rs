@@ -30,6 +30,7 @@ impl<J: Journal> State<J> {
 }
 
 pub fn lines<J: Journal>(
+    record: impl Fn(&mut J, &str, &Source, &mut dyn Sink) -> Result<()>,
     source: &Source,
     state: &[u8],
     batch: &[u8],
@@ -38,7 +39,7 @@ pub fn lines<J: Journal>(
     let mut state = State::<J>::load(state)?;
     let (mut reason, mut has_loss) = (None, false);
     for line in jsonl::lines(batch) {
-        let mapped = state.journal.record(&line, source, sink);
+        let mapped = record(&mut state.journal, &line, source, sink);
         has_loss |= mapped.is_err() && may_hold_counters(&line);
         match mapped {
             Ok(()) => state.understood = true,

@@ -15,6 +15,7 @@ pub mod probe;
 mod providers;
 mod reader;
 pub mod running;
+mod sieve;
 pub mod skill;
 mod tally;
 pub mod trial;

@@ -55,10 +55,19 @@ impl Providers {
         entry: &Entry,
         env: &BTreeMap<String, String>,
     ) -> Result<(Sandbox, Files), ProviderError> {
+        let (provider, files) = self.open(entry, env)?;
+        Ok((Sandbox::new(provider, files.clone()), files))
+    }
+
+    /// As [`Providers::sandbox`], for work that makes several.
+    pub(crate) fn open(
+        &self,
+        entry: &Entry,
+        env: &BTreeMap<String, String>,
+    ) -> Result<(hive_runtime::Provider, Files), ProviderError> {
         let parts = entry.agent.provider.as_ref().zip(entry.component.as_ref());
         let (provider, component) = parts.ok_or_else(|| ProviderError::None(entry.id().to_owned()))?;
-        let files = Files::new(&provider.grants, env);
-        Ok((Sandbox::new(self.load(provider, component)?, files.clone()), files))
+        Ok((self.load(provider, component)?, Files::new(&provider.grants, env)))
     }
 
     /// Compiles the component, unless that was done before. None of its code runs.

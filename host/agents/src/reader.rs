@@ -1,11 +1,15 @@
 //! Reading one session's sources through its provider, each from where it was left.
 
+use std::sync::Arc;
+
 use hive_broker::follow::{Cursor, Unpacking};
 use hive_broker::{Denial, Files, Place};
 use hive_runtime::event::Event;
 use hive_runtime::{Fault, Format, Sandbox, Source};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+
+use crate::sieve::Sieve;
 
 /// A provider that traps on more records than this in one session is broken, not unlucky.
 const MOST_TRAPS: u32 = 5;
@@ -19,6 +23,8 @@ pub struct SessionReader {
     is_stored: bool,
     /// Its sources changed so that what was told of them is void.
     is_outdated: bool,
+    /// With it, only tokens are asked for.
+    sieve: Option<Arc<Sieve>>,
     /// A stored journal that ends within a record.
     pub cut_short: Option<Place>,
 }
@@ -70,13 +76,17 @@ impl Track {
 
 impl SessionReader {
     pub fn new(session: String) -> SessionReader {
-        let (tracks, traps, unpacking, is_stored, is_outdated, cut_short) = Default::default();
-        SessionReader { session, tracks, traps, unpacking, is_stored, is_outdated, cut_short }
+        let (tracks, traps, unpacking, is_stored, is_outdated, sieve, cut_short) = Default::default();
+        SessionReader { session, tracks, traps, unpacking, is_stored, is_outdated, sieve, cut_short }
     }
 
     pub fn over(session: String, sources: impl IntoIterator<Item = Source>) -> SessionReader {
         let tracks = sources.into_iter().map(Track::new).collect();
         SessionReader { tracks, is_stored: true, ..SessionReader::new(session) }
+    }
+
+    pub(crate) fn counting_through(self, sieve: Option<Arc<Sieve>>) -> SessionReader {
+        SessionReader { sieve, ..self }
     }
 
     pub fn bookmark(&self) -> Bookmark {
@@ -168,8 +178,11 @@ impl SessionReader {
             state: track.state.clone(),
             steps: Vec::new(),
             traps: &mut self.traps,
+            is_counting: self.sieve.is_some(),
         };
-        mapping.map(&batch.lines)?;
+        mapping.map(
+            self.sieve.as_ref().map(|sieve| sieve.sift(&batch.lines)).as_ref().unwrap_or(&batch.lines),
+        )?;
         // Only a batch that was mapped counts as read. An unfinished line is read again, with what it gains.
         let state = mapping.state.clone();
         let last = batch.unfinished.trim_ascii();
@@ -192,6 +205,7 @@ struct Mapping<'a> {
     state: Vec<u8>,
     steps: Vec<Step>,
     traps: &'a mut u32,
+    is_counting: bool,
 }
 
 impl Mapping<'_> {
@@ -200,7 +214,8 @@ impl Mapping<'_> {
         if lines.is_empty() {
             return Ok(());
         }
-        match self.sandbox.map_lines(self.source, &self.state, lines) {
+        let call = if self.is_counting { Sandbox::count_lines } else { Sandbox::map_lines };
+        match call(self.sandbox, self.source, &self.state, lines) {
             Ok(answer) => {
                 self.state = answer.value;
                 self.steps.push(Step::Events(answer.events));

@@ -1,6 +1,6 @@
 //! The granted roots, as one agent's environment resolves them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use hive_core::grants::Grants;
 
 use crate::pattern::Pattern;
 use crate::root::{Access, Root, Visitor};
-use crate::{Denial, Entry, Place, Value, database, packed};
+use crate::{Denial, Entry, Place, Stamp, Value, database, packed};
 
 const MAX_FOUND: usize = 250_000;
 const MOST_PASSED_OVER: usize = 1000;
@@ -24,6 +24,8 @@ pub struct Files {
     roots: Arc<[Arc<Root>]>,
     variables: Arc<BTreeMap<String, Option<String>>>,
     passed_over: Arc<Mutex<BTreeMap<Place, Denial>>>,
+    /// Some while they are being noted.
+    stamps: Arc<Mutex<Option<HashMap<Place, Stamp>>>>,
 }
 
 impl Files {
@@ -33,6 +35,7 @@ impl Files {
             roots: grants.roots.iter().map(|grant| Arc::new(Root::new(grant, env))).collect(),
             variables: Arc::new(variables.collect()),
             passed_over: Arc::default(),
+            stamps: Arc::default(),
         }
     }
 
@@ -48,8 +51,9 @@ impl Files {
 
     /// The granted files and databases that match, in name order. A root that does not exist has none.
     pub fn find(&self, root: &str, pattern: &str) -> Result<Vec<Entry>, Denial> {
-        let mut found = Found { root, entries: Vec::new(), passed_over: &self.passed_over };
-        match self.root(root)?.walk(&Pattern::parse(pattern)?, &mut found) {
+        let root = self.root(root)?;
+        let mut found = Found { root, entries: Vec::new(), files: self };
+        match root.walk(&Pattern::parse(pattern)?, &mut found) {
             Ok(()) | Err(Denial::Missing) => {}
             Err(denial) => return Err(denial),
         }
@@ -60,6 +64,21 @@ impl Files {
     /// What [`Files::find`] has met and could not look at, in this and its clones, each with the reason.
     pub fn take_passed_over(&self) -> BTreeMap<Place, Denial> {
         std::mem::take(&mut self.passed_over.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Also gives the stamps of the plain files that [`Files::find`] met meanwhile, which cost nothing then.
+    pub fn noting_stamps<T>(&self, work: impl FnOnce() -> T) -> (T, HashMap<Place, Stamp>) {
+        let stamps = || self.stamps.lock().unwrap_or_else(PoisonError::into_inner);
+        *stamps() = Some(HashMap::new());
+        (work(), stamps().take().unwrap_or_default())
+    }
+
+    /// That of a database covers its write-ahead log.
+    pub fn stamp(&self, place: &Place) -> Result<Stamp, Denial> {
+        let root = self.root(&place.root)?;
+        let file = root.resolve(&place.path, Access::Facts)?;
+        let log = root.allows(&file.path, Access::Query).then(|| file.write_ahead_log()).flatten();
+        Ok(log.iter().map(Stamp::of).fold(Stamp::of(&file.metadata), Stamp::and))
     }
 
     pub fn stat(&self, place: &Place) -> Result<Entry, Denial> {
@@ -154,9 +173,9 @@ fn entry(place: Place, metadata: &Metadata) -> Entry {
 }
 
 struct Found<'a> {
-    root: &'a str,
+    root: &'a Root,
     entries: Vec<Entry>,
-    passed_over: &'a Mutex<BTreeMap<Place, Denial>>,
+    files: &'a Files,
 }
 
 impl Visitor for Found<'_> {
@@ -164,14 +183,20 @@ impl Visitor for Found<'_> {
         if self.entries.len() == MAX_FOUND {
             return Err(Denial::Limit(format!("more than {MAX_FOUND} files match")));
         }
-        self.entries.push(entry(Place::new(self.root, path), metadata));
+        let place = Place::new(&self.root.name, path);
+        if let Some(stamps) = &mut *self.files.stamps.lock().unwrap_or_else(PoisonError::into_inner)
+            && !self.root.allows(&place.path, Access::Query)
+        {
+            stamps.insert(place.clone(), Stamp::of(metadata));
+        }
+        self.entries.push(entry(place, metadata));
         Ok(())
     }
 
     fn passed_over(&mut self, path: String, why: Denial) {
-        let mut all = self.passed_over.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.files.passed_over.lock().unwrap_or_else(PoisonError::into_inner);
         if all.len() < MOST_PASSED_OVER {
-            all.insert(Place::new(self.root, path), why);
+            all.insert(Place::new(&self.root.name, path), why);
         }
     }
 }

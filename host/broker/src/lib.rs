@@ -9,9 +9,11 @@ mod packed;
 mod pattern;
 pub mod process;
 mod root;
+mod stamp;
 mod types;
 pub mod watch;
 
 pub use files::Files;
 pub use location::{expand, without_links};
+pub use stamp::Stamp;
 pub use types::{Denial, Entry, Place, Value};

@@ -123,6 +123,11 @@ pub(crate) struct Resolved {
 }
 
 impl Resolved {
+    /// One that is empty says nothing: a mere reader makes it.
+    pub fn write_ahead_log(&self) -> Option<Metadata> {
+        self.root.symlink_metadata(format!("{}-wal", self.path)).ok().filter(|log| log.len() > 0)
+    }
+
     /// Neither follows a link nor blocks on a FIFO that has taken the place of any part since.
     pub fn open(self) -> Result<File, Denial> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;

@@ -12,7 +12,7 @@ use toml_edit::DocumentMut;
 use crate::files::{self, ConfigLock, FileError};
 use crate::text::{MAX_BYTES, Mistake, decode};
 use crate::toml_changes::apply;
-use crate::{LinkedModule, NotifyVia, Paths};
+use crate::{LinkedModule, NotifyVia, Paths, Span};
 
 const VERSION: i64 = 1;
 
@@ -30,6 +30,8 @@ pub struct Settings {
     pub declined: Vec<String>,
     /// Whether panes come back after a reboot. They do unless this is false.
     pub restore: Option<bool>,
+    /// For how long an agent rests before it is put to sleep. None ever is without this.
+    pub sleep_after: Option<Span>,
     /// Whether a catalog's agent is added when its program is found. It is unless this is false.
     pub auto_add: Option<bool>,
     /// The seconds for which a catalog's server may stay silent.

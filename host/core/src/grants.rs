@@ -47,11 +47,17 @@ pub enum Capability {
     Journal,
     History,
     Hooks,
+    Counting,
 }
 
 impl Capability {
-    pub const ALL: &[Capability] =
-        &[Capability::Binding, Capability::Journal, Capability::History, Capability::Hooks];
+    pub const ALL: &[Capability] = &[
+        Capability::Binding,
+        Capability::Journal,
+        Capability::History,
+        Capability::Hooks,
+        Capability::Counting,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -59,6 +65,7 @@ impl Capability {
             Capability::Journal => "journal",
             Capability::History => "history",
             Capability::Hooks => "hooks",
+            Capability::Counting => "counting",
         }
     }
 }

@@ -34,6 +34,7 @@ pub struct Connection {
     seen_report: u64,
     seen_hints: u64,
     seen_exit: bool,
+    seen_asleep: bool,
 }
 
 impl Connection {
@@ -51,10 +52,20 @@ impl Connection {
             seen_report: 0,
             seen_hints: 0,
             seen_exit: false,
+            seen_asleep: false,
         };
         connection.send(hello);
         connection.outbox.push(&state.screen_frame);
         connection
+    }
+
+    /// For another child, whose screen follows.
+    pub fn greet_anew(&mut self, hello: &Event) {
+        self.send(hello);
+        self.seen_asleep = false;
+        if self.watch == Watch::Live {
+            self.watch = Watch::NeedsRestore;
+        }
     }
 
     pub fn interest(&self) -> PollFlags {
@@ -108,7 +119,9 @@ impl Connection {
     }
 
     pub fn send_reports(&mut self, state: &State) {
-        for (serial, report) in &state.reports {
+        for (serial, report) in
+            state.reports.iter().take_while(|(serial, _)| *serial <= state.released_report)
+        {
             if *serial > self.seen_report && self.outbox.len() <= LAGGING_BYTES {
                 self.seen_report = *serial;
                 self.send(&Event::Report(report.clone()));
@@ -143,6 +156,9 @@ impl Connection {
         // After the screen, whose own foreground group may be older.
         if std::mem::replace(&mut self.seen_hints, state.hints) != state.hints && state.exit.is_none() {
             self.send(&Event::Foreground { pgid: state.foreground });
+        }
+        if state.is_asleep && !std::mem::replace(&mut self.seen_asleep, true) {
+            self.send(&Event::Asleep);
         }
         if let Some(exit) = state.exit.filter(|_| !self.seen_exit) {
             self.seen_exit = true;

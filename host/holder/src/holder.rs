@@ -32,6 +32,10 @@ const MAX_CONNECTIONS: usize = 64;
 const MAX_SOURCES: usize = MAX_CONNECTIONS + 3;
 /// Accepting fails when descriptors run out, and would fail again at once.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(20);
+/// Ends any sequence that was cut short, and resets the terminal.
+const RESET: &[u8] = b"\x18\x1bc";
+/// As a shell's, for a command that cannot be run.
+const NOT_STARTED: i32 = 127;
 const FRAME_START: &[u8] = b"\x1b[?2026h";
 
 pub struct Holder {
@@ -41,6 +45,8 @@ pub struct Holder {
     /// `None` once it can no longer be read.
     pty: Option<Pty>,
     child: Child,
+    /// While it sleeps: what it starts when it wakes.
+    next_launch: Option<Box<Launch>>,
     child_signals: UnixStream,
     input: Queue,
     input_tokens: VecDeque<String>,
@@ -78,6 +84,7 @@ impl Holder {
             state: State::new(Terminal::new(size), pty.foreground(), wall_clock_ms()),
             pty: Some(pty),
             child,
+            next_launch: None,
             child_signals,
             input: Queue::default(),
             input_tokens: VecDeque::new(),
@@ -98,7 +105,9 @@ impl Holder {
         while !self.closing {
             self.turn()?;
         }
-        crate::session::end(&mut self.child, || self.pty = None);
+        if !self.state.is_asleep {
+            crate::session::end(&mut self.child, || self.pty = None);
+        }
         self.check_exit();
         let removed = std::fs::remove_file(&self.socket);
         self.publish();
@@ -154,7 +163,10 @@ impl Holder {
             count += 1;
         }
 
-        let deadline = self.screen_due().into_iter().chain(self.state.hint_due()).min();
+        let deadline = [self.screen_due(), self.state.hint_due(), self.state.report_pace.due]
+            .into_iter()
+            .flatten()
+            .min();
         let timeout = deadline.map(|due| Duration::from_millis(due).saturating_sub(self.started.elapsed()));
         let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
         match rustix::event::poll(&mut sources[..count], timeout.as_ref()) {
@@ -179,6 +191,9 @@ impl Holder {
     fn publish(&mut self) {
         self.take_due_screen();
         let now = self.now();
+        if self.state.report_pace.due.is_some_and(|due| due <= now) {
+            self.state.release_reports();
+        }
         if self.state.hint_due().is_some_and(|due| due <= now) {
             self.state.take_hint(now);
             self.check_foreground();
@@ -244,7 +259,7 @@ impl Holder {
             self.check_foreground();
         }
         for report in reports {
-            self.state.add_report(Report { report, at_ms, foreground: self.state.foreground });
+            self.state.add_report(Report { report, at_ms, foreground: self.state.foreground }, now);
             self.connections.iter_mut().for_each(|connection| connection.send_reports(&self.state));
         }
     }
@@ -257,10 +272,12 @@ impl Holder {
 
     fn check_exit(&mut self) {
         if self.state.exit.is_none()
+            && !self.state.is_asleep
             && let Ok(Some(status)) = self.child.try_wait()
         {
             let _drained = (0..BATCHES_AFTER_EXIT).any(|_| !self.read_output(0));
             self.input = Queue::default();
+            self.state.release_reports();
             self.state.take_screen(self.now());
             self.state.exit =
                 Some(Exit { code: status.code(), signal: status.signal(), at_ms: wall_clock_ms() });
@@ -274,16 +291,51 @@ impl Holder {
         }
         self.check_foreground();
         self.refresh_screen();
+        self.state.release_reports();
+        self.connections.push(Connection::new(stream, &self.hello(), &self.state));
+    }
+
+    fn hello(&self) -> Event {
         let Started { holder_pid, child_pid } = self.started();
-        let hello = Event::Hello(Hello {
+        Event::Hello(Hello {
             version: wire::VERSION,
             holder_pid,
             child_pid,
             label: self.label.clone(),
             size: self.state.terminal.size(),
             input_tokens: self.input_tokens.iter().cloned().collect(),
-        });
-        self.connections.push(Connection::new(stream, &hello, &self.state));
+        })
+    }
+
+    fn sleep(&mut self, launch: Box<Launch>) {
+        self.check_exit();
+        if self.state.exit.is_none() && !self.state.is_asleep {
+            // What a program prints as it leaves is never read, so the screen stays as it was.
+            crate::session::end(&mut self.child, || self.pty = None);
+            (self.input, self.state.is_asleep, self.next_launch) = (Queue::default(), true, Some(launch));
+            (self.state.reports, self.state.foreground) = (Vec::new(), None);
+        }
+    }
+
+    fn wake(&mut self) {
+        let Some(launch) = self.next_launch.take() else { return };
+        let pty = Pty::open(self.state.terminal.size()).map_err(LaunchError::holder);
+        self.state.is_asleep = false;
+        self.feed(RESET);
+        match pty.and_then(|pty| Ok((pty.spawn(&launch)?, pty))) {
+            Ok((child, pty)) => {
+                (self.child, self.pty, self.label) = (child, Some(pty), launch.label);
+                self.check_foreground();
+            }
+            Err(error) => {
+                self.feed(format!("hive: {error}\r\n").as_bytes());
+                self.state.exit =
+                    Some(Exit { code: Some(NOT_STARTED), signal: None, at_ms: wall_clock_ms() });
+            }
+        }
+        self.state.take_screen(self.now());
+        let hello = self.hello();
+        self.connections.iter_mut().for_each(|connection| connection.greet_anew(&hello));
     }
 
     /// Brings the screen up to date ahead of its time, unless that would show half a frame.
@@ -315,6 +367,8 @@ impl Holder {
                     self.connections[index].send(&Event::Measured { id, history });
                 }
                 Request::Palette(palette) => self.state.terminal.set_palette(palette),
+                Request::Sleep(launch) => self.sleep(launch),
+                Request::Wake => self.wake(),
                 Request::Close => self.closing = true,
                 Request::Unknown => {}
             }

@@ -1,4 +1,4 @@
-//! The limit on the rate of screens. It goes by whether output repeats itself, and never reads the screen.
+//! The limits on the rates of screens and of status reports. They go by the output alone, and never read the screen.
 
 use std::hash::{DefaultHasher, Hasher};
 
@@ -15,6 +15,33 @@ const REMEMBERED: usize = 32;
 const LATELY_MS: u64 = 3000;
 /// For how long output may be the answer to a key.
 const ANSWER_MS: u64 = 1000;
+
+/// More reports than this in one window are a flood.
+const REPORTS_IN_WINDOW: usize = 32;
+const REPORT_WINDOW_MS: u64 = 100;
+
+/// Reports go at once, but of a flood only the latest of each id, once in a window.
+#[derive(Default)]
+pub struct ReportPace {
+    window_end: u64,
+    count: usize,
+    is_flooded: bool,
+    /// When those that were held back go.
+    pub due: Option<u64>,
+}
+
+impl ReportPace {
+    pub fn admits(&mut self, now: u64) -> bool {
+        if now >= self.window_end {
+            self.is_flooded = self.count > REPORTS_IN_WINDOW && now < self.window_end + REPORT_WINDOW_MS;
+            (self.window_end, self.count) = (now + REPORT_WINDOW_MS, 0);
+        }
+        self.count += 1;
+        self.is_flooded |= self.count > REPORTS_IN_WINDOW;
+        self.due = self.is_flooded.then(|| self.due.unwrap_or(self.window_end));
+        !self.is_flooded
+    }
+}
 
 #[derive(Default)]
 pub struct Pace {
@@ -105,6 +132,14 @@ mod tests {
         let mut answering = Pace::default();
         answering.note_key(0);
         assert_eq!(screens(answering, [(0, "a"), (50, "a"), (100, "a")]), [0, 50, 100]);
+    }
+
+    #[test]
+    fn reports_are_held_back_only_while_they_flood() {
+        let mut pace = ReportPace::default();
+        assert_eq!((0..10_000).filter(|step| pace.admits(step / 10)).count(), REPORTS_IN_WINDOW);
+        assert_eq!(pace.due, Some(REPORT_WINDOW_MS));
+        assert!((2000..3000).step_by(5).all(|now| pace.admits(now)) && pace.due.is_none());
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use hive_term::{ReportedState, Terminal};
 
-use crate::pace::Pace;
+use crate::pace::{Pace, ReportPace};
 use crate::wire::{self, Event, Exit, Report, Screen};
 
 const MAX_REPORT_IDS: usize = 64;
@@ -22,12 +22,17 @@ pub struct State {
     pub pace: Pace,
     /// The latest report of each id with its serial number, oldest first.
     pub reports: Vec<(u64, Report)>,
+    last_report: u64,
+    /// The serial number of the last that clients may have.
+    pub released_report: u64,
+    pub report_pace: ReportPace,
     pub foreground: Option<u32>,
     /// Rises each time that clients should look at the foreground group.
     pub hints: u64,
     hints_since: u64,
     hint_delays: &'static [u64],
     pub exit: Option<Exit>,
+    pub is_asleep: bool,
 }
 
 impl State {
@@ -40,12 +45,16 @@ impl State {
             changed_at_ms: Some(at_ms),
             pace: Pace::default(),
             reports: Vec::new(),
+            last_report: 0,
+            released_report: 0,
+            report_pace: ReportPace::default(),
             foreground,
             hints: 0,
             hints_since: 0,
             // Launchers and shims `exec` too.
             hint_delays: &HINT_DELAYS_MS,
             exit: None,
+            is_asleep: false,
         }
     }
 
@@ -76,8 +85,8 @@ impl State {
         }
     }
 
-    pub fn add_report(&mut self, report: Report) {
-        let serial = self.reports.last().map_or(1, |(serial, _)| serial + 1);
+    pub fn add_report(&mut self, report: Report, now: u64) {
+        self.last_report += 1;
         self.reports.retain(|(_, old)| old.report.id != report.report.id);
         if self.reports.len() >= MAX_REPORT_IDS {
             let reports = || self.reports.iter().map(|(_, old)| &old.report);
@@ -85,7 +94,14 @@ impl State {
             let oldest_part = reports().position(|old| old.id.is_some());
             self.reports.remove(cleared.or(oldest_part).unwrap_or(0));
         }
-        self.reports.push((serial, report));
+        self.reports.push((self.last_report, report));
+        if self.report_pace.admits(now) {
+            self.release_reports();
+        }
+    }
+
+    pub fn release_reports(&mut self) {
+        (self.released_report, self.report_pace.due) = (self.last_report, None);
     }
 
     pub fn note_foreground(&mut self, foreground: Option<u32>, now: u64) {
@@ -100,7 +116,10 @@ impl State {
     }
 
     pub fn hint_due(&self) -> Option<u64> {
-        self.hint_delays.first().filter(|_| self.exit.is_none()).map(|delay| self.hints_since + delay)
+        self.hint_delays
+            .first()
+            .filter(|_| self.exit.is_none() && !self.is_asleep)
+            .map(|delay| self.hints_since + delay)
     }
 
     pub fn take_hint(&mut self, now: u64) {

@@ -7,8 +7,10 @@ use hive_term::{Capture, CaptureRequest, HistorySize, Palette, Size, Snapshot, S
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Since 3, a holder passes a line of any length on whole.
-pub const VERSION: u32 = 3;
+use crate::Launch;
+
+/// Since 3, a holder passes a line of any length on whole. Since 4, it can sleep.
+pub const VERSION: u32 = 4;
 pub const MAX_FRAME_BYTES: usize = 16 * 1024 * 1024;
 /// How much input may wait for a child that is not reading.
 pub const MAX_QUEUED_INPUT: usize = 4 * 1024 * 1024;
@@ -41,13 +43,18 @@ pub enum Request {
     Measure {
         id: u64,
     },
+    /// Since version 4. Ends the child and all that it started, keeps the screen as it is, and answers
+    /// [`Event::Asleep`]. The launch is for [`Request::Wake`]; its socket and size play no part.
+    Sleep(Box<Launch>),
+    /// Since version 4. Starts that launch on a blank screen, and greets every client anew.
+    Wake,
     /// From a newer version; holders skip it.
     #[serde(other)]
     Unknown,
 }
 
 /// From the holder to a client: first `Hello`, then at once `Screen`, the latest `Report` of each id and,
-/// if the child is gone, `Exited`.
+/// if the child is gone, `Exited` or `Asleep`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
     Hello(Hello),
@@ -74,6 +81,8 @@ pub enum Event {
         id: u64,
         history: HistorySize,
     },
+    /// There is no child, until the next `Hello`.
+    Asleep,
     /// From a newer version; to be ignored.
     #[serde(other)]
     Unknown,

@@ -31,7 +31,7 @@ const REACH: &[(Reach, &str)] = &[
     ),
     (
         Reach::Pane(&["pane"]),
-        "agent.stop queue.resume queue.list approval.list approval.log approval.standing turn.list turn.changes",
+        "agent.stop agent.sleep queue.resume queue.list approval.list approval.log approval.standing turn.list turn.changes",
     ),
     (Reach::Pane(&["target"]), "agent.get agent.prompt agent.send agent.keys agent.read"),
     (Reach::Pane(&["pane", "target"]), "agent.explain"),

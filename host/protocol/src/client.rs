@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::methods::Ping;
-use crate::{Code, Error, Method, frame};
+use crate::{Code, Error, Method, frame, paging};
 
 /// A connection carries one request, so all have the same id.
 pub const REQUEST_ID: &str = "1";
@@ -62,12 +63,17 @@ impl Client {
         &self.socket
     }
 
+    /// Gives all of a list, however many pages that takes.
     pub fn call<M: Method>(&self, params: &M) -> Result<M::Reply, ClientError> {
         self.open(params).map(|(reply, _)| reply)
     }
 
     pub fn open<M: Method>(&self, params: &M) -> Result<(M::Reply, Stream), ClientError> {
-        match self.request(M::CONTRACT.method, params) {
+        let reply = match M::CONTRACT.list() {
+            Some(list) => self.request_all(M::CONTRACT.method, list, serde_json::to_value(params)?),
+            None => self.request(M::CONTRACT.method, params),
+        };
+        match reply {
             Err(ClientError::Refused(error)) if error.details.contains_key("unknown_method") => {
                 let (pong, _) = self.request::<<Ping as Method>::Reply>(Ping::CONTRACT.method, &Ping {})?;
                 let client = env!("CARGO_PKG_VERSION");
@@ -75,6 +81,22 @@ impl Client {
             }
             other => other,
         }
+    }
+
+    fn request_all<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        list: &str,
+        mut params: Value,
+    ) -> Result<(R, Stream), ClientError> {
+        let mut last = None;
+        let whole = paging::join(list, |offset| {
+            offset.into_iter().for_each(|offset| params[paging::OFFSET] = offset.into());
+            let (page, stream) = self.request(method, &params)?;
+            last = Some(stream);
+            Ok::<_, ClientError>(page)
+        })?;
+        Ok((serde_json::from_value(whole)?, last.expect("a list has a page")))
     }
 
     /// Calls a method by its name.

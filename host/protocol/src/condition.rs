@@ -14,6 +14,8 @@ pub enum Condition {
     Failed,
     /// Its queue waits after a turn that was interrupted.
     Held,
+    /// It is idle, and has no process.
+    Asleep,
     Plain(AgentStatus),
 }
 
@@ -36,10 +38,17 @@ impl Condition {
         }
     }
 
+    /// What needs a person shows, whether or not the agent sleeps.
+    #[must_use]
+    pub fn or_asleep(self, is_asleep: bool) -> Condition {
+        if is_asleep && self == Condition::Plain(AgentStatus::Idle) { Condition::Asleep } else { self }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Condition::Failed => "failed",
             Condition::Held => "held",
+            Condition::Asleep => "asleep",
             Condition::Plain(status) => status.as_str(),
         }
     }
@@ -60,7 +69,11 @@ impl Urgency {
 impl PaneSummary {
     /// None without a running agent.
     pub fn condition(&self) -> Option<Condition> {
-        self.status.map(|status| Condition::of(status, &self.trouble))
+        self.status.map(|status| Condition::of(status, &self.trouble).or_asleep(self.asleep))
+    }
+
+    pub fn memory_in_words(&self) -> Option<String> {
+        memory_in_words(self.memory, self.asleep)
     }
 
     pub fn urgency(&self) -> Urgency {
@@ -93,6 +106,16 @@ impl ContextFill {
     pub fn is_nearly_full(self) -> bool {
         self.percent() >= 80
     }
+}
+
+/// Such as "712M" or "1.4G".
+pub fn memory_in_words(bytes: Option<u64>, is_asleep: bool) -> Option<String> {
+    let mebibytes = bytes.or(is_asleep.then_some(0))?.div_ceil(1 << 20);
+    Some(if mebibytes < 1000 {
+        format!("{mebibytes}M")
+    } else {
+        format!("{:.1}G", mebibytes as f64 / 1024.0)
+    })
 }
 
 /// In Unix milliseconds.

@@ -18,6 +18,7 @@ pub mod event;
 pub mod frame;
 mod ids;
 pub mod methods;
+pub mod paging;
 pub mod registry;
 pub mod schema;
 pub mod tree;

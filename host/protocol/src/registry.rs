@@ -17,7 +17,7 @@ const STREAMS: [&str; 5] = [
 
 /// A method, named by the type of its parameters.
 pub trait Method: Serialize + DeserializeOwned + JsonSchema {
-    type Reply: Serialize + DeserializeOwned + JsonSchema;
+    type Reply: Serialize + DeserializeOwned + JsonSchema + Send + 'static;
     const CONTRACT: Contract;
 }
 
@@ -338,6 +338,7 @@ macro_rules! for_all_methods {
             "queue.retry" QueueRetry => "queued_prompt" ThePrompt, Write, Agent;
             "queue.resume" QueueResume => "ok" Done, Write, Agent;
             "agent.stop" AgentStop => "ok" Done, Write, Agent;
+            "agent.sleep" AgentSleep => "ok" Done, Write, Agent;
             "agent.handoff" AgentHandoff => "pane_launched" Launched, Write, Agent;
 
             "turn.list" TurnList => "turn_list" Turns, Read, Agent;

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::frame::{self, MAX_BYTES};
 use crate::methods::{self, AttachInput, AttachOutput, ProtocolVersion};
+use crate::paging::{NEXT_OFFSET, OFFSET};
 use crate::registry::{CONTRACTS, Contract};
 use crate::{Code, Error, Event, Method};
 
@@ -51,6 +52,12 @@ impl MethodSchema {
         let counter = json!({"type": "integer", "minimum": 0});
         if contract.takes_if_revision() {
             params["properties"]["if_revision"] = counter.clone();
+        }
+        if let Some(list) = contract.list() {
+            let described = |text: String| json!({"type": "integer", "minimum": 0, "description": text});
+            params["properties"][OFFSET] = described(format!("How many of `{list}` to skip."));
+            result["properties"][NEXT_OFFSET] =
+                described(format!("The `offset` of the rest, if `{list}` did not fit."));
         }
         let mut required = result["required"].as_array().cloned().unwrap_or_default();
         result["properties"]["type"] = json!({"const": contract.result});

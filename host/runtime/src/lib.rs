@@ -22,6 +22,6 @@ pub use limits::Limits;
 pub use load::{INTERFACE_VERSION, LoadError, Provider, Runtime};
 pub use sandbox::Sandbox;
 pub use types::{
-    Answer, Fault, Format, Heard, Hook, HookAnswer, Moment, Progress, SentPrompt, Source, Stored, Subject,
-    Summary,
+    Answer, Fault, Format, Heard, Hook, HookAnswer, Moment, Need, Progress, SentPrompt, Source, Stored,
+    Subject, Summary,
 };

@@ -13,7 +13,7 @@ use wasmtime::{Config, Engine};
 use crate::cache::CacheEntry;
 use crate::host::Host;
 use crate::ticker::Ticker;
-use crate::wit::{binding, broker, events, history, hooks, journal};
+use crate::wit::{binding, broker, counting, events, history, hooks, journal};
 use crate::{Capability, Limits};
 
 /// The version of `wit/agent.wit` that this host implements.
@@ -73,6 +73,7 @@ pub(crate) struct Linked {
     pub ticker: Arc<Ticker>,
     pub binding: Option<binding::GuestIndices>,
     pub journal: Option<journal::GuestIndices>,
+    pub counting: Option<counting::GuestIndices>,
     pub history: Option<history::GuestIndices>,
     pub hooks: Option<hooks::GuestIndices>,
     exports: Vec<Capability>,
@@ -153,6 +154,7 @@ impl Machine {
         Ok(Provider(Arc::new(Linked {
             binding: has(Capability::Binding).then(|| binding::GuestIndices::new(&pre)).transpose()?,
             journal: has(Capability::Journal).then(|| journal::GuestIndices::new(&pre)).transpose()?,
+            counting: has(Capability::Counting).then(|| counting::GuestIndices::new(&pre)).transpose()?,
             history: has(Capability::History).then(|| history::GuestIndices::new(&pre)).transpose()?,
             hooks: has(Capability::Hooks).then(|| hooks::GuestIndices::new(&pre)).transpose()?,
             ticker: Arc::clone(&self.ticker),

@@ -12,11 +12,14 @@ use crate::host::{Call, Host};
 use crate::limits::at_most;
 use crate::log::Log;
 use crate::sink::Sink;
-use crate::wit::{binding, history, hooks, journal};
+use crate::wit::{binding, counting, history, hooks, journal};
 use crate::{
-    Answer, Capability, Fault, Heard, Hook, HookAnswer, Limits, Progress, Provider, Source, Stored, Subject,
-    Summary,
+    Answer, Capability, Fault, Heard, Hook, HookAnswer, Limits, Need, Progress, Provider, Source, Stored,
+    Subject, Summary,
 };
+
+/// Each is a pass over every line.
+const MOST_NEEDS: usize = 32;
 
 /// Instantiates its provider at the first call, and afresh after a trap.
 ///
@@ -37,6 +40,7 @@ struct Instance {
 struct Guest {
     binding: Option<binding::Guest>,
     journal: Option<journal::Guest>,
+    counting: Option<counting::Guest>,
     history: Option<history::Guest>,
     hooks: Option<hooks::Guest>,
 }
@@ -94,6 +98,38 @@ impl Sandbox {
                 guest.journal()?.call_map_database(store, &source.into(), state, lend(), lend()).await
             },
             |progress, limits| Ok(Progress { state: limits.state(progress.state)?, more: progress.more }),
+        )
+    }
+
+    pub fn needs(&mut self) -> Result<Answer<Vec<Need>>, Fault> {
+        self.run(
+            self.prepare(Capability::Counting, self.limits.time, None)?,
+            async |store, guest| guest.counting()?.call_needs(store).await,
+            |needs, limits| {
+                at_most(needs.len(), MOST_NEEDS, "needs")?;
+                let checked = |counting::Need { holds, lacks }| {
+                    Ok(Need { holds: limits.id(holds)?, lacks: limits.optional_id(lacks)? })
+                };
+                needs.into_iter().map(checked).collect()
+            },
+        )
+    }
+
+    /// As [`Sandbox::map_lines`], for the lines that the provider needs to count tokens.
+    pub fn count_lines(
+        &mut self,
+        source: &Source,
+        state: &[u8],
+        lines: &[u8],
+    ) -> Result<Answer<Vec<u8>>, Fault> {
+        let journal::Source { session, subagent, place, note, .. } = source.into();
+        let counted = counting::Source { session, subagent, place, note };
+        self.run(
+            self.prepare(Capability::Counting, self.limits.time, Some(source))?,
+            async |store, guest| {
+                guest.counting()?.call_count_lines(store, &counted, state, lines, lend()).await
+            },
+            |state, limits| limits.state(state),
         )
     }
 
@@ -252,6 +288,11 @@ impl Instance {
                 .as_ref()
                 .map(|indices| indices.load(&mut store, &instance))
                 .transpose()?,
+            counting: linked
+                .counting
+                .as_ref()
+                .map(|indices| indices.load(&mut store, &instance))
+                .transpose()?,
             history: linked
                 .history
                 .as_ref()
@@ -270,6 +311,10 @@ impl Guest {
 
     fn journal(&self) -> Result<&journal::Guest, Fault> {
         self.journal.as_ref().ok_or(Fault::Unsupported(Capability::Journal))
+    }
+
+    fn counting(&self) -> Result<&counting::Guest, Fault> {
+        self.counting.as_ref().ok_or(Fault::Unsupported(Capability::Counting))
     }
 
     fn hooks(&self) -> Result<&hooks::Guest, Fault> {

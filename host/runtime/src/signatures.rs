@@ -7,7 +7,7 @@ use wasmtime::error::Context;
 
 use crate::host::Host;
 use crate::wit::journal::{Progress, Source};
-use crate::wit::{binding, broker, events, history, hooks};
+use crate::wit::{binding, broker, counting, events, history, hooks};
 use crate::{Capability, INTERFACE_VERSION};
 
 type Agent = Resource<broker::Agent>;
@@ -23,6 +23,10 @@ pub(crate) fn check(pre: &InstancePre<Host>, capability: Capability) -> Result<(
             interface.has::<(Files, String, Option<String>), Vec<Source>>("sources")?;
             interface.has::<(Source, Bytes, Bytes, Sink), Bytes>("map-lines")?;
             interface.has::<(Source, Bytes, Files, Sink), Progress>("map-database")
+        }
+        Capability::Counting => {
+            interface.has::<(), Vec<counting::Need>>("needs")?;
+            interface.has::<(counting::Source, Bytes, Bytes, Sink), Bytes>("count-lines")
         }
         Capability::History => {
             interface.has::<(Files,), Vec<history::Stored>>("scan")?;

@@ -76,6 +76,12 @@ pub struct Progress {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Need {
+    pub holds: String,
+    pub lacks: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stored {
     pub key: String,
     pub updated: Millis,

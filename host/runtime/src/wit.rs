@@ -19,7 +19,7 @@ mod generated {
     });
 }
 
-pub(crate) use generated::exports::hive::agent::{binding, history, hooks, journal};
+pub(crate) use generated::exports::hive::agent::{binding, counting, history, hooks, journal};
 pub(crate) use generated::hive::agent::{broker, events};
 
 /// Converts between two enums whose cases have the same names.

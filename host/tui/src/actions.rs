@@ -37,6 +37,7 @@ pub const GROUPS: &[(&str, &[Action])] = &[
         action("history", "h", "Resume or fork a session", |it| it.open(agents::History::default())),
         action("why", "w", "Why it has this status", agents::why),
         action("resume-queue", "C", "Let a held queue go on", arrange::resume_queue),
+        action("sleep", "Z", "Put it to sleep", arrange::sleep),
         action("hand-over", "T", "Hand its work to another", agents::hand_over),
         action("standing", "A", "Standing answers", |it| it.open(agents::Standing::default())),
         action("usage", "u", "Usage: tokens by day", |it| it.open(agents::Usage::default())),

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use hive_protocol::condition::Urgency;
 use hive_protocol::methods::{
-    Direction, LayoutApply, Origin, PaneClose, PaneFocus, PaneLaunch, PaneMove, PaneRename, PaneRestart,
-    PaneSplit, PaneSummary, PaneZoom, QueueResume, Rect, Sideways, SplitDirection, TabClose, TabMove,
-    TabRename, WhichTab, WhichWorkspace, WorkspaceClose, WorkspaceOpen, WorkspacePin, WorkspaceRename,
+    AgentSleep, Direction, LayoutApply, Origin, PaneClose, PaneFocus, PaneLaunch, PaneMove, PaneRename,
+    PaneRestart, PaneSplit, PaneSummary, PaneZoom, QueueResume, Rect, Sideways, SplitDirection, TabClose,
+    TabMove, TabRename, WhichTab, WhichWorkspace, WorkspaceClose, WorkspaceOpen, WorkspacePin,
+    WorkspaceRename,
 };
 use hive_protocol::{PaneId, PaneRef};
 
@@ -148,6 +149,12 @@ pub fn resume_queue(context: &mut Context) {
         Some(pane) if pane.trouble.held => context.send(QueueResume { pane: pane.pane.into() }),
         Some(_) => context.toast("Its queue is not held"),
         None => {}
+    }
+}
+
+pub fn sleep(context: &mut Context) {
+    if let Some(pane) = current(context) {
+        context.send(AgentSleep { pane: pane.pane.into() });
     }
 }
 

@@ -76,6 +76,7 @@ impl Theme {
         match condition {
             Some(Condition::Failed) => Span::styled("✗", self.blocked),
             Some(Condition::Held) => Span::styled("‖", self.warning),
+            Some(Condition::Asleep) => Span::styled("z", self.muted),
             Some(Condition::Plain(status)) => self.mark(Some(status)),
             None => self.mark(None),
         }

@@ -44,6 +44,7 @@ pub struct ListedPane {
     urgency: Urgency,
     /// Why its work stands still, if it does.
     obstacle: Option<&'static str>,
+    memory_in_words: Option<String>,
     context_percent: Option<u8>,
     context_nearly_full: bool,
     requests: Vec<ApprovalRequest>,
@@ -99,6 +100,7 @@ impl PaneListing {
                 Some(Condition::Held) => Some("stopped"),
                 _ => None,
             },
+            memory_in_words: summary.memory_in_words(),
             context_percent: summary.context.map(ContextFill::percent),
             context_nearly_full: summary.context.is_some_and(ContextFill::is_nearly_full),
             requests: requests.iter().filter(|request| request.pane == summary.pane).cloned().collect(),

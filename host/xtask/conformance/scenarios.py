@@ -246,6 +246,9 @@ def carrying_on(uhp: Client, folder: Path) -> None:
     assert uhp("agent.reply", **wait)["held"]
     uhp("queue.resume", pane=pane)
     assert uhp("agent.reply", **wait)["text"] == "held"
+    uhp("agent.sleep", pane=pane)
+    uhp("agent.deliver", text="say: awake", **wait)
+    assert uhp("agent.reply", **wait)["text"] == "awake"
     assert uhp("agent.until", statuses=AT_REST, **wait)["matched"]
     heir = uhp("agent.handoff", pane=pane, agent="acme", name="heir")["pane"]
     assert uhp("agent.reply", pane=heir, timeout_ms=50_000)["text"] == "ready"

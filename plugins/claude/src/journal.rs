@@ -1,8 +1,8 @@
 //! Maps journal records to events.
 
 use hive_sdk::{
-    Failure, Files, Journal, Millis, Outcome, Result, Role, Sink, Source, is_news, jsonl, keep_latest,
-    one_line, rfc3339, tagged,
+    Counting, Failure, Files, Journal, Millis, Need, Outcome, Result, Role, Sink, Source, is_news, jsonl,
+    keep_latest, one_line, rfc3339, tagged,
 };
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,10 @@ use crate::{
 
 /// How many open questions and running sub-agents are remembered.
 const MAX_OPEN: usize = 64;
+/// These logs of each request are the bulk of a journal.
+const REQUEST_LOG: &str = r#"{"type":"api-request"#;
+/// The model of a reply that Claude Code wrote itself.
+const NO_MODEL: &str = "<synthetic>";
 
 /// What is remembered about one journal.
 #[derive(Default, Serialize, Deserialize)]
@@ -61,8 +65,7 @@ impl Journal for Claude {
     }
 
     fn record(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
-        // These logs of each request are the bulk of a journal.
-        if line.starts_with(r#"{"type":"api-request"#) {
+        if line.starts_with(REQUEST_LOG) {
             return Ok(());
         }
         let record: Record = jsonl::parse(line)?;
@@ -71,16 +74,7 @@ impl Journal for Claude {
             sink.rewind(&abandoned);
         }
         match (&*record.kind, &*record.subtype) {
-            // Older releases put sub-agents into their parent's journal.
-            ("user" | "assistant", _)
-                if record.is_sidechain && !source.place.stem().starts_with("agent-") =>
-            {
-                sink.at(rfc3339(&record.timestamp));
-                sink.about(record.agent_id.filled().or(Some("sidechain")));
-                let counted = record.message().map(|message| usage(&message, &record, sink));
-                sink.about(None);
-                counted?;
-            }
+            ("user" | "assistant", _) if is_guest(&record, source) => guest_usage(&record, sink)?,
             ("user", _) => self.user(&record, sink)?,
             ("assistant", _) => self.assistant(&record, sink)?,
             ("system", "turn_duration") => {
@@ -134,6 +128,32 @@ impl Journal for Claude {
         if !self.reply.may_go_on {
             self.close_reply(sink);
         }
+    }
+}
+
+impl Counting for Claude {
+    /// Prompts tell where a fork's copies end.
+    const NEEDS: &'static [Need] =
+        &[Need::of(r#""assistant""#), Need::of(r#""user""#).without(r#""tool_use_id":"#)];
+
+    fn count(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
+        if line.starts_with(REQUEST_LOG) {
+            return Ok(());
+        }
+        let record: Record = jsonl::parse(line)?;
+        match &*record.kind {
+            "user" | "assistant" if is_guest(&record, source) => guest_usage(&record, sink)?,
+            "user" => self.fork.note(&record, sink),
+            "assistant" => {
+                let message = record.message()?;
+                self.enter(&record, sink);
+                if !record.is_api_error_message && &*message.model != NO_MODEL {
+                    self.request(&message, &record, sink);
+                }
+            }
+            _ => return self.record(line, source, sink),
+        }
+        Ok(())
     }
 }
 
@@ -257,17 +277,14 @@ impl Claude {
             }
             return Ok(());
         }
-        if &*message.model == "<synthetic>" {
+        if &*message.model == NO_MODEL {
             return Ok(());
         }
         // A skill or a hook can make the model go on without a prompt.
         if first_block && !self.in_turn {
             self.start_turn(id, sink);
         }
-        if !self.fork.copying && is_news(&mut self.model, &message.model) {
-            sink.model(&self.model);
-        }
-        usage(&message, record, sink);
+        self.request(&message, record, sink);
         for block in &blocks {
             if let Some(text) = block.text.filled() {
                 let id = self.reply.text_id(text);
@@ -290,6 +307,13 @@ impl Claude {
             self.reply.at = rfc3339(&record.timestamp);
         }
         Ok(())
+    }
+
+    fn request(&mut self, message: &Message, record: &Record, sink: &mut dyn Sink) {
+        if !self.fork.copying && is_news(&mut self.model, &message.model) {
+            sink.model(&self.model);
+        }
+        usage(message, record, sink);
     }
 
     fn tool_use(&mut self, block: &Block, sink: &mut dyn Sink) {
@@ -380,6 +404,19 @@ impl Reply {
         self.opening = text.chars().take(64).collect();
         if self.texts == 1 { self.id.clone() } else { format!("{}:{}", self.id, self.texts) }
     }
+}
+
+/// Older releases put sub-agents into their parent's journal.
+fn is_guest(record: &Record, source: &Source) -> bool {
+    record.is_sidechain && !source.place.stem().starts_with("agent-")
+}
+
+fn guest_usage(record: &Record, sink: &mut dyn Sink) -> Result<()> {
+    sink.at(rfc3339(&record.timestamp));
+    sink.about(record.agent_id.filled().or(Some("sidechain")));
+    let counted = record.message().map(|message| usage(&message, record, sink));
+    sink.about(None);
+    counted
 }
 
 /// Each block repeats its response's usage, so the response's id is the key.

@@ -14,4 +14,4 @@ pub use journal::Claude;
 
 const ROOT: &str = "claude";
 
-hive_sdk::export!(Claude: Binding, Journal, History, Hooks);
+hive_sdk::export!(Claude: Binding, Journal, Counting, History, Hooks);

@@ -5,13 +5,16 @@ use hive_sdk::{Entry, Files, History, Place, Result, Source, Stored, Summary, js
 
 use crate::{Claude, ROOT, record::Record};
 
+/// How the type of a record that names the session ends.
+const NAME: &str = "-title\"";
 const TAIL: u32 = 32 << 10;
 const HEAD_STEPS: [u32; 3] = [64 << 10, 512 << 10, 4 << 20];
 
 pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<Vec<Source>> {
     let Some(journal) = journal(files, plain_id(session)?, hint)? else { return Ok(Vec::new()) };
     let mut sources = vec![Source::lines(session, journal.place.clone())];
-    if let (None, Some(folder)) = (parent_of(&journal.place), journal.place.path.strip_suffix(".jsonl")) {
+    let is_live_parent = hint.is_none() && parent_of(&journal.place).is_none();
+    if let Some(folder) = journal.place.path.strip_suffix(".jsonl").filter(|_| is_live_parent) {
         for child in files.follow(ROOT, &format!("{folder}/subagents/**/agent-*.jsonl"))? {
             let subagent = Some(id_of(&child.place).to_owned());
             sources.push(Source { subagent, ..Source::lines(session, child.place) });
@@ -55,6 +58,9 @@ impl History for Claude {
         let (mut names, mut bookkeeping) = (Names::default(), false);
         for length in HEAD_STEPS {
             for line in jsonl::lines(&files.read(&place, 0, length)?) {
+                if summary.title.is_some() && summary.cwd.is_some() && !line.contains(NAME) {
+                    continue;
+                }
                 let Ok(record) = jsonl::parse::<Record>(&line) else { continue };
                 bookkeeping |= !record.session_id.is_empty() || &*record.kind == "summary";
                 names.note(&record);
@@ -70,7 +76,7 @@ impl History for Claude {
         }
         // A later name is written again at the end.
         let tail = files.tail(&entry, TAIL)?;
-        for line in jsonl::lines(&tail).filter(|line| line.contains("-title\"")) {
+        for line in jsonl::lines(&tail).filter(|line| line.contains(NAME)) {
             names.note(&jsonl::parse(&line).unwrap_or_default());
         }
         summary.title = names.chosen.or(names.generated).or(summary.title);

@@ -1,8 +1,8 @@
 //! Maps rollout records to events.
 
 use hive_sdk::{
-    Cause, Failure, Files, Journal, Millis, OpenWait, Outcome, Result, Role, Sink, Source, WaitKind, jsonl,
-    one_line, rfc3339,
+    Cause, Counting, Failure, Files, Journal, Millis, Need, OpenWait, Outcome, Result, Role, Sink, Source,
+    WaitKind, jsonl, one_line, rfc3339,
 };
 use serde::{Deserialize, Serialize};
 
@@ -93,6 +93,17 @@ impl Journal for Codex {
         }
         Ok(())
     }
+}
+
+impl Counting for Codex {
+    /// The starts of turns tell where a fork's copies end.
+    const NEEDS: &'static [Need] = &[
+        Need::of(r#"tokens""#),
+        Need::of(r#""turn_context""#),
+        Need::of(r#""task_started""#),
+        Need::of(r#""user_message""#),
+        Need::of(r#""session_meta""#),
+    ];
 }
 
 impl Codex {

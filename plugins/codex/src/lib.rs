@@ -15,4 +15,4 @@ pub use journal::Codex;
 
 const ROOT: &str = "codex";
 
-hive_sdk::export!(Codex: Binding, Journal, History, Hooks);
+hive_sdk::export!(Codex: Binding, Journal, Counting, History, Hooks);

@@ -62,7 +62,7 @@ pub fn sources(files: &dyn Files, session: &str, hint: Option<&str>) -> Result<V
             sources.insert(0, left_at(place, 0));
         }
     }
-    for place in subagents(files, &own)? {
+    for place in if hint.is_none() { subagents(files, &own)? } else { Vec::new() } {
         sources
             .push(Source { subagent: Some(session_of(&place).to_owned()), ..Source::lines(session, place) });
     }

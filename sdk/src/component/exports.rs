@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::{
     binding::exports::hive::agent::binding,
+    counting::exports::hive::agent::counting,
     handles::{Lent, alike, convert},
     history::exports::hive::agent::history,
     hooks::exports::hive::agent::hooks,
@@ -14,8 +15,8 @@ use super::{
     journal::exports::hive::agent::journal,
 };
 use crate::{
-    Answer, Binding, Bond, Error, Format, History, Hook, Hooks, Journal, Moment, Obstacle, Source, Stored,
-    Summary, mapping,
+    Answer, Binding, Bond, Counting, Error, Format, History, Hook, Hooks, Journal, Moment, Obstacle, Source,
+    Stored, Summary, mapping,
 };
 
 pub struct Component<P>(PhantomData<P>);
@@ -46,7 +47,7 @@ impl<P: Journal> journal::Guest for Component<P> {
         lines: Vec<u8>,
         sink: &Sink,
     ) -> Result<Vec<u8>, String> {
-        mapping::lines::<P>(&source.into(), &state, &lines, &mut Lent(sink)).map_err(reason)
+        mapping::lines(P::record, &source.into(), &state, &lines, &mut Lent(sink)).map_err(reason)
     }
 
     fn map_database(
@@ -58,6 +59,24 @@ impl<P: Journal> journal::Guest for Component<P> {
         let (state, more) =
             mapping::database::<P>(&source.into(), &state, &Lent(files), &mut Lent(sink)).map_err(reason)?;
         Ok(journal::Progress { state, more })
+    }
+}
+
+impl<P: Counting> counting::Guest for Component<P> {
+    fn needs() -> Result<Vec<counting::Need>, String> {
+        let need =
+            |it: &crate::Need| counting::Need { holds: it.holds.into(), lacks: it.lacks.map(Into::into) };
+        Ok(P::NEEDS.iter().map(need).collect())
+    }
+
+    fn count_lines(
+        counting::Source { session, subagent, place, note }: counting::Source,
+        state: Vec<u8>,
+        lines: Vec<u8>,
+        sink: &Sink,
+    ) -> Result<Vec<u8>, String> {
+        let source = Source { subagent, note, ..Source::lines(&session, place.into()) };
+        mapping::lines(P::count, &source, &state, &lines, &mut Lent(sink)).map_err(reason)
     }
 }
 

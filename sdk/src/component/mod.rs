@@ -37,6 +37,18 @@ pub mod journal {
     });
 }
 
+pub mod counting {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package hive:sdk-counting; world only-counting { export hive:agent/counting@1.0.0; }",
+        with: {
+            "hive:agent/broker@1.0.0": crate::component::imports::hive::agent::broker,
+            "hive:agent/events@1.0.0": crate::component::imports::hive::agent::events,
+        },
+        pub_export_macro: true,
+    });
+}
+
 pub mod history {
     wit_bindgen::generate!({
         path: "wit",

@@ -23,7 +23,7 @@ pub use conversation::{Conversation, Item, Message, Tool, Turn, Wait};
 pub use home::Home;
 pub use transcript::Transcript;
 
-use crate::{Binding, Bond, Files, Format, History, Journal, Result, Summary, mapping};
+use crate::{Binding, Bond, Counting, Files, Format, History, Journal, Need, Result, Summary, mapping};
 
 impl Home {
     /// Binds `agent`, and returns what the provider told the sink as well.
@@ -58,9 +58,25 @@ impl Home {
                 bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n")).collect();
             for batch in whole.chunks(lines) {
                 transcript.start_batch(&source);
-                state = mapping::lines::<P>(&source, &state, &batch.concat(), &mut transcript)?;
+                state = mapping::lines(P::record, &source, &state, &batch.concat(), &mut transcript)?;
                 transcript.state_size = transcript.state_size.max(state.len());
             }
+        }
+        Ok(transcript)
+    }
+
+    /// Counts a session's tokens, from those lines of its own journals that the provider needs.
+    pub fn counted<P: Counting>(&self, session: &str) -> Result<Transcript> {
+        let mut transcript = Transcript::default();
+        for source in P::sources(self, session, None)?.iter().filter(|source| !source.inherited) {
+            let bytes = self.read(&source.place, 0, u32::MAX)?;
+            let is_needed = |line: &&[u8]| {
+                let holds = |text: &str| memchr::memmem::find(line, text.as_bytes()).is_some();
+                P::NEEDS.iter().any(|need: &Need| holds(need.holds) && !need.lacks.is_some_and(holds))
+            };
+            let needed: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').filter(is_needed).collect();
+            transcript.start_batch(source);
+            mapping::lines(P::count, source, &[], &needed.concat(), &mut transcript)?;
         }
         Ok(transcript)
     }

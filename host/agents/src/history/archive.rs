@@ -1,24 +1,17 @@
 //! One agent's stored sessions, seen through its provider.
 
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, SystemTime};
 
-use hive_broker::Files;
+use hive_broker::{Files, Place, Stamp};
 use hive_catalog::Entry;
 use hive_runtime::event::{Event, EventKind};
-use hive_runtime::{Fault, Millis, Sandbox, Source, Stored, Summary};
-use rusqlite::{Connection, params};
+use hive_runtime::{Fault, Provider, Sandbox, Source};
 
 use super::cache::Cache;
+use super::growth::is_settled;
+use super::summaries::{self, Described, SUMMARIES};
 use super::{History, HistoryError, Progress, Session};
 use crate::reader::{ReadError, SessionReader, Step};
-
-const SCHEMA: &str = "CREATE TABLE summaries
-    (key TEXT PRIMARY KEY, updated INTEGER, id TEXT, cwd TEXT, title TEXT, parent TEXT) WITHOUT ROWID;";
-/// A file this young can change again without getting another time.
-pub(crate) const SETTLING: Duration = Duration::from_secs(2);
-/// Each costs the provider's whole time limit.
-const MOST_TIMEOUTS: u32 = 3;
 
 pub(crate) enum Reading {
     Event(Event),
@@ -40,8 +33,11 @@ impl From<Event> for Reading {
 pub(crate) struct Archive<'a> {
     pub history: &'a History,
     pub agent: String,
-    pub sandbox: Sandbox,
-    pub files: Files,
+    pub cache: Cache,
+    provider: Provider,
+    pub(super) files: Files,
+    /// Of the files that the provider listed.
+    pub(super) stamps: HashMap<Place, Stamp>,
     /// Newest first, with sub-agents.
     pub sessions: Vec<Session>,
     /// The keys that the provider failed to describe and the paths that it was kept from, each with the reason.
@@ -51,7 +47,7 @@ pub(crate) struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     /// None if the agent has stored nothing here, in which case its provider is not even loaded.
-    pub fn open(history: &'a History, entry: &Entry) -> Result<Option<(Archive<'a>, Cache)>, HistoryError> {
+    pub fn open(history: &'a History, entry: &Entry) -> Result<Option<Archive<'a>>, HistoryError> {
         let agent = entry.id().to_owned();
         let Some((roots, component)) = history.roots_of(entry).zip(entry.component.as_ref()) else {
             return Err(HistoryError::Unsupported { agent });
@@ -61,20 +57,28 @@ impl<'a> Archive<'a> {
         }
         let failed = |error: &dyn std::error::Error| HistoryError::unreadable(entry.id(), error);
         history.tell(Progress { agent: &agent, done: 0, total: 0 });
-        let (mut sandbox, files) =
-            history.providers.sandbox(entry, &history.env).map_err(|it| failed(&it))?;
-        let stored = sandbox.scan().map_err(|it| failed(&it))?.value;
+        let (provider, files) = history.providers.open(entry, &history.env).map_err(|it| failed(&it))?;
+        let (scan, stamps) = files.noting_stamps(|| Sandbox::new(provider.clone(), files.clone()).scan());
+        let stored = scan.map_err(|it| failed(&it))?.value;
 
-        let cache = Cache::new(&history.paths.cache, &agent, &roots, component.digest());
+        let cache = Cache::new(&history.paths.cache, &agent, roots, component.digest());
         let (sessions, unreadable, ids) = Default::default();
-        let mut archive = Archive { history, agent, sandbox, files, sessions, unreadable, ids };
-        cache.with("sessions", SCHEMA, |it| archive.describe(it, &stored)).map_err(|it| failed(&it))?;
+        let mut archive =
+            Archive { history, agent, cache, provider, files, stamps, sessions, unreadable, ids };
+        let described = archive.cache.with(&SUMMARIES, |it| summaries::describe(&archive, it, &stored));
+        Described { sessions: archive.sessions, unreadable: archive.unreadable } =
+            described.map_err(|it| failed(&it))?;
+        archive.unreadable.sort();
         let passed_over = archive.files.take_passed_over().into_iter();
         archive.unreadable.extend(passed_over.map(|(place, why)| (place.path, why.to_string())));
-        archive.sessions.sort_by(Session::newest_first);
+        archive.sessions.sort_unstable_by(Session::newest_first);
         // A session that is stored in several files is listed by the newest.
         archive.sessions.retain(|session| archive.ids.insert(session.id.clone()));
-        Ok(Some((archive, cache)))
+        Ok(Some(archive))
+    }
+
+    pub fn sandbox(&self) -> Sandbox {
+        Sandbox::new(self.provider.clone(), self.files.clone())
     }
 
     /// Whether this is a sub-agent with a session of its own, so that it is no part of its parent's.
@@ -87,8 +91,8 @@ impl<'a> Archive<'a> {
     }
 
     /// The sources of a session, without those of sub-agents that are apart.
-    pub fn sources(&mut self, session: &Session) -> Result<Vec<Source>, Fault> {
-        let mut sources = self.sandbox.sources(&session.id, Some(&session.key))?.value;
+    pub fn sources(&self, sandbox: &mut Sandbox, session: &Session) -> Result<Vec<Source>, Fault> {
+        let mut sources = sandbox.sources(&session.id, Some(&session.key))?.value;
         sources.retain(|source| !self.is_apart(source.subagent.as_deref()));
         match sources.is_empty() {
             true => Err(Fault::Declined("it finds no records of this session".into())),
@@ -98,20 +102,19 @@ impl<'a> Archive<'a> {
 
     /// Reads to the end, a bounded batch at a time.
     pub fn read(
-        &mut self,
+        &self,
+        sandbox: &mut Sandbox,
         reader: &mut SessionReader,
         progress: Progress<'_>,
-        mut take: impl FnMut(&Self, Reading),
+        mut take: impl FnMut(Reading),
     ) -> Result<(), ReadError> {
         loop {
             self.history.tell(progress);
-            for step in reader.step(&mut self.sandbox, &self.files)? {
+            for step in reader.step(sandbox, &self.files)? {
                 match step {
-                    Step::Events(events) => events.into_iter().for_each(|event| take(self, event.into())),
-                    Step::StartedOver => take(self, Reading::StartedOver),
-                    Step::Skipped(fault) => {
-                        take(self, Reading::Gap(format!("a record was skipped: {fault}")))
-                    }
+                    Step::Events(events) => events.into_iter().for_each(|event| take(event.into())),
+                    Step::StartedOver => take(Reading::StartedOver),
+                    Step::Skipped(fault) => take(Reading::Gap(format!("a record was skipped: {fault}"))),
                     Step::CaughtUp => return self.check_is_whole(reader),
                 }
             }
@@ -120,9 +123,10 @@ impl<'a> Archive<'a> {
 
     /// A journal that has just changed may be in the middle of a write.
     fn check_is_whole(&self, reader: &mut SessionReader) -> Result<(), ReadError> {
-        let is_settled =
-            |file: hive_broker::Entry| Millis::from(SystemTime::now()).since(file.modified) >= SETTLING;
-        let cut = reader.cut_short.take().filter(|place| self.files.stat(place).is_ok_and(is_settled));
+        let cut = reader
+            .cut_short
+            .take()
+            .filter(|place| self.files.stat(place).is_ok_and(|it| is_settled(it.modified)));
         cut.map_or(Ok(()), |place| Err(ReadError::CutShort(place)))
     }
 
@@ -150,54 +154,4 @@ impl<'a> Archive<'a> {
         };
         Some(format!("{}: left out {key}{more}: {reason}", self.agent))
     }
-
-    fn describe(&mut self, database: &Connection, stored: &[Stored]) -> rusqlite::Result<()> {
-        (self.sessions, self.unreadable) = Default::default();
-        let mut known = remembered(database)?;
-        let mut remember = database.prepare("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?)")?;
-        let (now, mut timeouts) = (Millis::from(SystemTime::now()), 0);
-        for (done, Stored { key, updated }) in stored.iter().enumerate() {
-            self.history.tell(Progress { agent: &self.agent, done, total: stored.len() });
-            let stamp = updated.0.cast_signed();
-            let answer = match known.remove(key) {
-                Some((then, summary)) if then == stamp => Ok(summary),
-                _ if timeouts == MOST_TIMEOUTS => Err(Fault::OutOfTime),
-                _ => {
-                    let answer = self.sandbox.describe(key).map(|answer| answer.value);
-                    timeouts += u32::from(answer == Err(Fault::OutOfTime));
-                    match &answer {
-                        Ok(_) if now.since(*updated) < SETTLING => 0,
-                        Ok(Some(it)) => {
-                            remember.execute(params![key, stamp, it.id, it.cwd, it.title, it.parent])?
-                        }
-                        Ok(None) => remember.execute(params![key, stamp, NONE, NONE, NONE, NONE])?,
-                        Err(_) => 0,
-                    };
-                    answer
-                }
-            };
-            match answer {
-                Ok(Some(Summary { id, cwd, title, parent })) => {
-                    let (agent, key, updated) = (self.agent.clone(), key.clone(), *updated);
-                    self.sessions.push(Session { agent, id, cwd, title, parent, updated, key });
-                }
-                Ok(None) => {}
-                Err(fault) => self.unreadable.push((key.clone(), fault.to_string())),
-            }
-        }
-        let mut forget = database.prepare("DELETE FROM summaries WHERE key = ?")?;
-        known.keys().try_for_each(|key| forget.execute([key]).map(drop))
-    }
-}
-
-const NONE: Option<&str> = None;
-
-fn remembered(database: &Connection) -> rusqlite::Result<HashMap<String, (i64, Option<Summary>)>> {
-    let mut all = database.prepare("SELECT key, updated, id, cwd, title, parent FROM summaries")?;
-    let rows = all.query_map([], |row| {
-        let (cwd, title, parent) = (row.get(3)?, row.get(4)?, row.get(5)?);
-        let summary = row.get::<_, Option<String>>(2)?.map(|id| Summary { id, cwd, title, parent });
-        Ok((row.get(0)?, (row.get(1)?, summary)))
-    })?;
-    rows.collect()
 }

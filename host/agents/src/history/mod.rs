@@ -2,7 +2,12 @@
 
 mod archive;
 mod cache;
+mod cores;
+mod growth;
+mod index;
+mod phrase;
 mod search;
+mod summaries;
 mod transcript;
 
 use std::cmp::Ordering;
@@ -16,9 +21,12 @@ pub use hive_runtime::Millis;
 pub use hive_runtime::conversation::{Body, Item};
 pub use hive_runtime::event::Role;
 
-pub(crate) use self::archive::{Archive, Reading, SETTLING};
-pub(crate) use self::cache::{Cache, store_name};
-pub use self::search::{Hit, LONGEST_QUERY};
+pub(crate) use self::archive::{Archive, Reading};
+pub(crate) use self::cache::{Cache, Part, decoded, store_name, to_bytes};
+pub(crate) use self::cores::on_every_core;
+pub(crate) use self::growth::{Pass, Position, Seal};
+pub use self::phrase::LONGEST_QUERY;
+pub use self::search::{Found, Hit, Search};
 pub use self::transcript::{Transcript, role_name, role_of};
 use crate::Providers;
 
@@ -27,7 +35,7 @@ pub struct History {
     providers: Providers,
     pub(crate) paths: Paths,
     env: BTreeMap<String, String>,
-    progress: Box<dyn Fn(Progress<'_>) + Send>,
+    progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +88,7 @@ impl History {
         History { providers, paths: paths.clone(), env, progress: Box::new(|_| {}) }
     }
 
-    pub fn on_progress(self, progress: impl Fn(Progress<'_>) + Send + 'static) -> History {
+    pub fn on_progress(self, progress: impl Fn(Progress<'_>) + Send + Sync + 'static) -> History {
         History { progress: Box::new(progress), ..self }
     }
 
@@ -91,13 +99,11 @@ impl History {
 
     /// The sessions of these agents without their sub-agents: all, or those that ran in `folder`.
     pub fn list(&self, agents: &[&Entry], folder: Option<&Path>, limit: usize) -> Listing<Session> {
-        let (archives, warnings) = self.archives(agents);
-        Listing::of(
-            archives.into_iter().flat_map(|(archive, _)| archive.sessions).collect(),
-            folder,
-            limit,
-            warnings,
-        )
+        let (lists, warnings) = self.in_each_archive(agents, |archive| {
+            archive.forget_deleted_words();
+            Ok(archive.sessions)
+        });
+        Listing::of(lists.concat(), folder, limit, warnings)
     }
 
     /// Where an agent's sessions would be. None if it has no provider that reads them.
@@ -113,23 +119,45 @@ impl History {
 
     fn archive_with(&self, agent: &Entry, id: &str) -> Result<Archive<'_>, HistoryError> {
         let opened = Archive::open(self, agent)?;
-        opened.map(|(archive, _)| archive).ok_or_else(|| HistoryError::not_found(agent.id(), id))
+        opened.ok_or_else(|| HistoryError::not_found(agent.id(), id))
     }
 
-    /// Those that open, and warnings about the rest.
-    pub(crate) fn archives(&self, agents: &[&Entry]) -> (Vec<(Archive<'_>, Cache)>, Vec<String>) {
-        let (mut archives, mut warnings) = (Vec::new(), Vec::new());
-        for agent in agents {
-            match Archive::open(self, agent) {
-                Ok(Some((archive, cache))) => {
-                    warnings.extend(archive.warning());
-                    archives.push((archive, cache));
+    /// Opens the stores side by side. An agent that has none gives None.
+    pub(crate) fn open_each<'a, T: Send>(
+        &'a self,
+        agents: &[&Entry],
+        work: impl Fn(Archive<'a>) -> Result<T, HistoryError> + Sync,
+    ) -> Vec<Option<Result<T, HistoryError>>> {
+        Cache::sweep(&self.paths.cache);
+        let has_store = |agent: &Entry| self.roots_of(agent).iter().flatten().any(|root| root.exists());
+        let stored: Vec<_> = agents.iter().map(|agent| Some(*agent).filter(|it| has_store(it))).collect();
+        let open = |agent| match Archive::open(self, agent) {
+            Err(HistoryError::Unsupported { .. }) => None,
+            opened => Some(opened.transpose()?.and_then(&work)),
+        };
+        let mut results = cores::side_by_side(stored.iter().flatten().copied(), open).into_iter();
+        stored.iter().map(|agent| agent.and_then(|_| results.next()?)).collect()
+    }
+
+    /// What comes of those that open, and warnings about the rest.
+    fn in_each_archive<'a, T: Send>(
+        &'a self,
+        agents: &[&Entry],
+        work: impl Fn(Archive<'a>) -> Result<T, HistoryError> + Sync,
+    ) -> (Vec<T>, Vec<String>) {
+        let (mut results, mut warnings) = (Vec::new(), Vec::new());
+        for opened in
+            self.open_each(agents, |archive| Ok((archive.warning(), work(archive)?))).into_iter().flatten()
+        {
+            match opened {
+                Ok((warning, result)) => {
+                    warnings.extend(warning);
+                    results.push(result);
                 }
-                Ok(None) | Err(HistoryError::Unsupported { .. }) => {}
                 Err(error) => warnings.push(error.to_string()),
             }
         }
-        (archives, warnings)
+        (results, warnings)
     }
 }
 

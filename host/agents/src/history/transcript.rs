@@ -80,16 +80,18 @@ impl History {
         id: &str,
         prices: &Prices,
     ) -> Result<Transcript, HistoryError> {
-        let mut archive = self.archive_with(agent, id)?;
+        let archive = self.archive_with(agent, id)?;
+        let sandbox = &mut archive.sandbox();
         let mut session = archive.find(id)?;
         let children = archive.sessions.iter().rev().filter(|it| it.parent.as_ref() == Some(&session.id));
         let subagents = children.map(|child| child.id.clone()).collect();
-        let sources = archive.sources(&session).map_err(|it| HistoryError::unreadable(agent.id(), it))?;
+        let sources =
+            archive.sources(sandbox, &session).map_err(|it| HistoryError::unreadable(agent.id(), it))?;
         let mut reader = SessionReader::over(session.id.clone(), sources);
 
         let mut fold = Fold::default();
         let progress = Progress { agent: agent.id(), done: 0, total: 1 };
-        let read = archive.read(&mut reader, progress, |archive, reading| match reading {
+        let read = archive.read(sandbox, &mut reader, progress, |reading| match reading {
             Reading::Event(event) if archive.is_apart(event.subagent.as_deref()) => {}
             Reading::Event(event) => fold.take(event, &session, prices),
             Reading::StartedOver => fold = Fold::default(),

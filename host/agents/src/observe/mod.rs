@@ -8,6 +8,7 @@ mod signals;
 mod tail;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hive_catalog::Entry;
@@ -19,6 +20,12 @@ use worker::Worker;
 use crate::Providers;
 pub use crate::observation::Observation;
 
+pub enum Followed {
+    Process(Subject),
+    /// The session of an agent that has no process for now, and the environment that it had.
+    Session(String, BTreeMap<String, String>),
+}
+
 /// Stops when dropped.
 pub struct Observer(Arc<Signals>);
 
@@ -27,15 +34,22 @@ impl Observer {
     pub fn start(
         providers: &Providers,
         entry: &Entry,
-        subject: Subject,
+        followed: Followed,
         tell: impl Fn(Observation) + Send + 'static,
     ) -> std::io::Result<Observer> {
         let signals = Arc::new(Signals::default());
         let (providers, entry, shared) = (providers.clone(), entry.clone(), signals.clone());
         std::thread::Builder::new().name(format!("observe {}", entry.id())).spawn(move || {
-            let env = hive_os::process::environment(subject.pid);
+            let (env, has_process, subject) = match followed {
+                Followed::Process(subject) => (hive_os::process::environment(subject.pid), true, subject),
+                Followed::Session(id, env) => {
+                    (env, false, Subject { bound_session: Some(id), ..Subject::default() })
+                }
+            };
             match providers.sandbox(&entry, &env) {
-                Ok((sandbox, files)) => Worker::new(sandbox, files, subject, shared, Box::new(tell)).run(),
+                Ok((sandbox, files)) => {
+                    Worker::new(sandbox, files, subject, has_process, shared, Box::new(tell)).run()
+                }
                 Err(error) => tell(Observation::SwitchedOff(error.to_string())),
             }
         })?;

@@ -24,6 +24,7 @@ pub struct Worker {
     sandbox: Sandbox,
     files: Files,
     subject: Subject,
+    has_process: bool,
     signals: Arc<Signals>,
     tell: Box<dyn Fn(Observation)>,
     bond: Option<Bond>,
@@ -72,6 +73,7 @@ impl Worker {
         sandbox: Sandbox,
         files: Files,
         subject: Subject,
+        has_process: bool,
         signals: Arc<Signals>,
         tell: Box<dyn Fn(Observation)>,
     ) -> Worker {
@@ -82,6 +84,7 @@ impl Worker {
             sandbox,
             files,
             subject,
+            has_process,
             signals,
             tell,
             bond: None,
@@ -271,6 +274,9 @@ impl Worker {
     }
 
     fn ask_for_bond(&mut self) -> Result<(Bond, Vec<Event>), Fault> {
+        if let Some(session) = self.subject.bound_session.clone().filter(|_| !self.has_process) {
+            return Ok((Bond::Exact(Tie { session, evidence: "before it fell asleep".into() }), Vec::new()));
+        }
         // One that was sent before this worker started is in its subject already.
         self.subject.last_prompt = self.signals.last_prompt().or(self.subject.last_prompt.take());
         self.bond_watch.arm(&self.files);

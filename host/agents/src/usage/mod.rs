@@ -1,5 +1,6 @@
 //! Tokens and cost, from the counters that agents store. Nothing is estimated.
 
+mod account;
 mod kept;
 mod ledger;
 
@@ -10,9 +11,10 @@ use hive_catalog::Entry;
 use hive_runtime::conversation::Request;
 pub use hive_runtime::event::Tokens;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::history::{History, Millis, Session, canonical};
+use crate::history::{History, HistoryError, Millis, Session, canonical};
 pub use crate::prices::Prices;
 pub use crate::tally::Tally;
 
@@ -68,8 +70,16 @@ impl History {
     /// Each request counts once, in the session that made it.
     pub fn usage(&self, agents: &[&Entry], query: &Query) -> Report {
         let mut sums = Sums::new(query);
-        for agent in agents {
-            match ledger::add_up(self, agent, query) {
+        let opened = self.open_each(agents, |archive| {
+            archive.forget_deleted_words();
+            Ok(archive)
+        });
+        for (agent, opened) in agents.iter().zip(opened) {
+            let opened = opened.transpose().map_err(|error| match error {
+                HistoryError::Unreadable { reason, .. } => reason,
+                other => other.to_string(),
+            });
+            match opened.and_then(|archive| ledger::add_up(self, agent, archive, query)) {
                 Ok(more) => sums.merge(more),
                 Err(reason) => {
                     sums.missing.push(Missing { agent: agent.id().to_owned(), session: None, reason });
@@ -80,6 +90,26 @@ impl History {
             }
         }
         sums.report()
+    }
+}
+
+/// One session's tokens, by the model or the day where rows stand for those.
+type Shares = Vec<(Option<String>, Tally)>;
+
+impl Query {
+    fn share_out(&self, requests: &[Request]) -> Shares {
+        let mut shares = BTreeMap::<(Option<&String>, Option<Date>), Tally>::new();
+        for request in requests.iter().filter(|it| self.since.is_none_or(|since| it.at >= since)) {
+            let key = match self.by {
+                By::Model => (request.model.as_ref(), None),
+                By::Day => (None, day(request.at, &self.zone)),
+                By::Session | By::Agent | By::Project => (None, None),
+            };
+            shares.entry(key).or_default().count(request.tokens, self.prices.cost(request));
+        }
+        let name =
+            |(model, day): (Option<&String>, Option<Date>)| model.cloned().or(day.map(|it| it.to_string()));
+        shares.into_iter().map(|(key, tally)| (name(key), tally)).collect()
     }
 }
 
@@ -97,17 +127,14 @@ impl<'a> Sums<'a> {
         Sums { query, rows: BTreeMap::new(), projects: HashMap::new(), missing: Vec::new(), newly_read: 0 }
     }
 
-    fn count(&mut self, session: &Session, request: &Request) {
-        if self.query.since.is_some_and(|since| request.at < since) {
-            return;
+    fn count(&mut self, session: &Session, shares: Shares) {
+        for (key, tally) in shares {
+            let row = match self.query.by {
+                By::Model | By::Day => self.rows.entry((None, key)).or_default(),
+                By::Session | By::Agent | By::Project => self.row_of(session),
+            };
+            row.tally.add(tally);
         }
-        let cost = self.query.prices.cost(request);
-        let row = match self.query.by {
-            By::Model => self.rows.entry((None, request.model.clone())).or_default(),
-            By::Day => self.rows.entry((None, day(request.at, &self.query.zone))).or_default(),
-            By::Session | By::Agent | By::Project => self.row_of(session),
-        };
-        row.tally.count(request.tokens, cost);
     }
 
     fn miss(&mut self, session: &Session, reason: String) {
@@ -169,7 +196,7 @@ impl<'a> Sums<'a> {
     }
 }
 
-fn day(time: Millis, zone: &TimeZone) -> Option<String> {
+fn day(time: Millis, zone: &TimeZone) -> Option<Date> {
     let time = Timestamp::from_millisecond(time.0.try_into().ok()?).ok()?;
-    Some(zone.to_datetime(time).date().to_string())
+    Some(zone.to_datetime(time).date())
 }

@@ -34,7 +34,7 @@ fn describe(explanation: &Explanation) -> String {
         (_, _, Some(exit)) => format!("pane {pane}: {} {exit}", agent.as_deref().unwrap_or("its command")),
         (Some(agent), Some(status), _) => {
             let guess = if explanation.guess { ", as a guess" } else { "" };
-            match Condition::of(*status, trouble) {
+            match Condition::of(*status, trouble).or_asleep(explanation.asleep) {
                 Condition::Failed => format!("pane {pane}: the turn of {agent}{process} failed"),
                 other => format!("pane {pane}: {agent}{process} is {}{guess}", other.as_str()),
             }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hive_protocol::condition::{Condition, Urgency};
+use hive_protocol::condition::{Condition, Urgency, memory_in_words};
 use hive_protocol::methods::{
     AgentStatus, ContextFill, Exit, PaneOverview, PaneSummary, WorkTally, WorkspaceOverview,
 };
@@ -79,14 +79,16 @@ fn tile(pane: &PaneSummary) -> Value {
         "context": pane.context,
         "changes": pane.changes,
         "landing": pane.landing,
+        "asleep": pane.asleep,
+        "memory": pane.memory,
     });
     trouble::added_to(tile, &pane.trouble)
 }
 
 /// Drawn from the JSON, which is all that another machine sends. Agents that are stuck come first.
 pub fn table_of_frames(frames: &[Value]) -> String {
-    let header =
-        ["ID", "NAME", "AGENT", "STATUS", "CONTEXT", "LINES", "PID", "WORKSPACE", ""].map(String::from);
+    let header = ["ID", "NAME", "AGENT", "STATUS", "CONTEXT", "LINES", "MEMORY", "PID", "WORKSPACE", ""]
+        .map(String::from);
     let mut tiles: Vec<_> = frames
         .iter()
         .flat_map(|frame| frame["tiles"].as_array().into_iter().flatten().map(move |tile| (frame, tile)))
@@ -103,7 +105,7 @@ fn status_of(tile: &Value) -> Option<AgentStatus> {
     AgentStatus::deserialize(&tile["status"]).ok()
 }
 
-fn row(frame: &Value, tile: &Value) -> [String; 9] {
+fn row(frame: &Value, tile: &Value) -> [String; 10] {
     let cell = |value: &Value| match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
@@ -111,11 +113,25 @@ fn row(frame: &Value, tile: &Value) -> [String; 9] {
     };
     let [id, label, agent, status, pid] =
         ["tileId", "label", "agent", "status", "pid"].map(|key| cell(&tile[key]));
-    let condition = status_of(tile).map(|status| Condition::of(status, &trouble::found_in(tile)));
+    let is_asleep = tile["asleep"] == true;
+    let condition =
+        status_of(tile).map(|status| Condition::of(status, &trouble::found_in(tile)).or_asleep(is_asleep));
+    let memory = memory_in_words(tile["memory"].as_u64(), is_asleep).unwrap_or_else(|| "-".to_owned());
     let status = condition.map_or(status, |condition| condition.as_str().to_owned());
     let context = trouble::fill(ContextFill::deserialize(&tile["context"]).ok());
     let lines = changes_of(tile).lines().unwrap_or_else(|| "-".to_owned());
-    [id, label, agent, status, context, lines, pid, cell(&frame["title"]), remark(tile).unwrap_or_default()]
+    [
+        id,
+        label,
+        agent,
+        status,
+        context,
+        lines,
+        memory,
+        pid,
+        cell(&frame["title"]),
+        remark(tile).unwrap_or_default(),
+    ]
 }
 
 fn remark(tile: &Value) -> Option<String> {

@@ -16,7 +16,7 @@ mod workflow;
 
 use clap::{Args, Subcommand};
 use hive_protocol::PaneRef;
-use hive_protocol::methods::{AgentStop, PaneClose, PaneFocus, PaneKeys, PaneRestart};
+use hive_protocol::methods::{AgentSleep, AgentStop, PaneClose, PaneFocus, PaneKeys, PaneRestart};
 use serde_json::json;
 pub use talk::read_prompt;
 
@@ -47,6 +47,8 @@ pub enum Verb {
     Wait(talk::Wait),
     /// Interrupt an agent's turn, or call off its going on at a reset; its queue then holds
     Stop(Tile),
+    /// End an idle agent's processes to save memory; a prompt or a key wakes it in the same session
+    Sleep(Tile),
     /// List, edit and cancel the prompts that wait for an agent, or let a held queue go on
     #[command(subcommand)]
     Queue(queue::Verb),
@@ -134,6 +136,10 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Stop(tile) => {
             host.call(&AgentStop { pane: tile.pane() })?;
             output.result(json!({"ok": true}), || format!("stopped {}", tile.tile))
+        }
+        Verb::Sleep(tile) => {
+            host.call_across_crashes(|| AgentSleep { pane: tile.pane() })?;
+            output.result(json!({"ok": true}), || format!("{} sleeps; a prompt or a key wakes it", tile.tile))
         }
         Verb::Queue(verb) => verb.run(host, output),
         Verb::Approvals(approvals) => approvals.run(host, output),

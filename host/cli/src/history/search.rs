@@ -1,11 +1,15 @@
+use std::time::{Duration, Instant};
+
 use clap::{Args, value_parser};
-use hive_agents::history::role_name;
-use hive_agents::history::{Hit, LONGEST_QUERY};
+use hive_agents::history::{Found, Hit, LONGEST_QUERY, Search, role_name};
 use serde_json::{Value, json};
 
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output};
+
+/// A first search stores what it has read this often, and lets another command have the index.
+const STINT: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -38,7 +42,20 @@ impl Arguments {
         let stored = Stored::open()?;
         let folder = self.here.then(std::env::current_dir).transpose()?;
         let agents = stored.agents(self.agent.as_deref())?;
-        let found = stored.history().search(&agents, &text, folder.as_deref(), self.limit as usize);
+        let (history, folder, limit) = (stored.history(), folder.as_deref(), self.limit as usize);
+        let found = loop {
+            let search = Search {
+                text: &text,
+                folder,
+                has_subagents: true,
+                limit,
+                reads_until: Instant::now() + STINT,
+            };
+            if let Found { listing, unread: 0 } = history.search(&agents, &search) {
+                break listing;
+            }
+        };
+        drop(history);
         if found.items.is_empty() {
             output.remark("no prompt or reply holds this text");
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use hive_agents::Providers;
@@ -73,18 +74,23 @@ impl From<HistoryError> for Failure {
 }
 
 /// Draws only if standard error is a terminal.
-fn progress_bar() -> impl Fn(Progress<'_>) + Send {
-    let style = ProgressStyle::with_template("reading {msg} {wide_bar} {pos}/{len} {elapsed}");
+fn progress_bar() -> impl Fn(Progress<'_>) + Send + Sync {
+    let style = ProgressStyle::with_template("reading sessions {wide_bar} {pos}/{len} {elapsed}");
     let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden())
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear);
     let (began, shown) = (Instant::now(), std::sync::Once::new());
+    // Agents are read side by side.
+    let shares = Mutex::new(BTreeMap::<String, (usize, usize)>::new());
     move |Progress { agent, done, total }| {
+        let mut shares = shares.lock().unwrap_or_else(PoisonError::into_inner);
+        if total > 0 || !shares.contains_key(agent) {
+            shares.insert(agent.to_owned(), (done, total));
+        }
         if began.elapsed() >= SLOW {
-            bar.set_message(agent.to_owned());
             bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(done as u64);
+                state.set_len(shares.values().map(|(_, total)| *total as u64).sum());
+                state.set_pos(shares.values().map(|(done, _)| *done as u64).sum());
             });
             shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
             bar.tick();

@@ -168,9 +168,6 @@ impl Verb {
                     ]
                 };
                 let rows = reply.automations.iter().map(row).collect();
-                if reply.truncated {
-                    output.remark("the list is too long to show whole");
-                }
                 output.result(json!(reply), || {
                     listing(["ID", "NAME", "WHEN", "NEXT", "RESULT", "RUNS"], rows, "no automations")
                 })

@@ -225,15 +225,7 @@ impl Verb {
 }
 
 pub fn all(host: &Host) -> Result<Vec<Task>, Failure> {
-    let mut tasks: Vec<Task> = Vec::new();
-    loop {
-        let page =
-            host.call_across_crashes(|| TaskList { after: tasks.last().map(|task| task.id.clone()) })?;
-        tasks.extend(page.tasks);
-        if !page.truncated {
-            return Ok(tasks);
-        }
-    }
+    Ok(host.call_across_crashes(TaskList::default)?.tasks)
 }
 
 pub fn table_of(tasks: &[Task]) -> String {

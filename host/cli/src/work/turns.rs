@@ -84,15 +84,7 @@ impl Verb {
 }
 
 fn list(host: &Host, pane: PaneRef, output: Output) -> Outcome {
-    let mut turns: Vec<TurnRow> = Vec::new();
-    loop {
-        let page = host.call(&TurnList { pane: pane.clone(), after: turns.last().map(|it| it.turn) })?;
-        let is_last = !page.truncated || page.turns.is_empty();
-        turns.extend(page.turns);
-        if is_last {
-            break;
-        }
-    }
+    let turns = host.call(&TurnList { pane, after: None })?.turns;
     let row = |it: &TurnRow| {
         let outcome = it.standing().to_owned();
         let files = it.problem.clone().unwrap_or_else(|| shorten(&it.files.join(", "), 60));

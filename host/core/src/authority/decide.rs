@@ -8,7 +8,9 @@ use crate::rules::{Dialog, Reading};
 use crate::{Millis, Status, WaitKind};
 
 /// On the screen alone, idle must last this long: spinners drop out for a frame.
-const SETTLE: Duration = Duration::from_millis(400);
+const SETTLE: Duration = Duration::from_millis(220);
+/// How long a dialog may be gone while it is drawn again.
+const REDRAW: Duration = Duration::from_millis(400);
 /// How far the screen may trail exact evidence.
 const LAG: Duration = Duration::from_millis(300);
 /// How long an idle screen must last to overrule exact evidence.
@@ -154,7 +156,7 @@ impl State {
             && (self.status, before.status) == (Status::Blocked, Status::Blocked)
             && reading.is_default()
             && self.tracks.values().all(|track| track.tool_ended < Some(*until))
-            && !clock.has_reached(*until + SETTLE)
+            && !clock.has_reached(*until + REDRAW)
         {
             return Winner { claim: screen_claim(before, *until), guess: false };
         }
@@ -193,7 +195,7 @@ impl State {
         };
         if let Some((before, until)) = &sight.before
             && self.status != Status::Idle
-            && !clock.has_reached(*until + SETTLE)
+            && !clock.has_reached(*until + if before.status == Status::Blocked { REDRAW } else { SETTLE })
         {
             return Winner { claim: screen_claim(before, *until), guess: before.is_default() };
         }

@@ -30,8 +30,13 @@ impl<R: Record + Clone> Table<R> {
         self.rows().iter().filter(|row| wanted(row)).cloned().collect()
     }
 
+    /// Looks at a row without copying it.
+    pub fn read<T>(&self, key: &str, look: impl FnOnce(&R) -> T) -> Option<T> {
+        self.places.borrow().get(key).map(|place| look(&self.rows()[*place]))
+    }
+
     pub fn get(&self, key: &str) -> Result<R, Error> {
-        let found = self.places.borrow().get(key).map(|place| self.rows()[*place].clone());
+        let found = self.read(key, R::clone);
         let start = &key[..key.floor_char_boundary(64)];
         found.ok_or_else(|| Code::NotFound.error(format!("there is no {} {start:?}", R::KIND)))
     }

@@ -11,6 +11,7 @@ pub mod notifications;
 pub mod quota;
 pub mod review;
 mod search;
+pub mod sleep;
 pub mod tasks;
 pub mod together;
 pub mod turns;

@@ -10,6 +10,7 @@ pub mod landing;
 pub mod launch;
 pub mod layout;
 pub mod limits;
+mod memory;
 pub mod one_shot;
 pub mod restore;
 mod spawn;
@@ -46,6 +47,7 @@ pub struct Fleet {
     /// Shared by the launches whose holders may run but are not listed yet.
     launches: RwLock<()>,
     starts: limits::Rate,
+    memory: memory::Readings,
     /// By worktree. Each start there wants it, and the one whose setup command runs has it.
     setups: Locks<PathBuf>,
     /// By worktree, and by the Git data of a repository.
@@ -66,7 +68,7 @@ impl Deref for Fleet {
 
 impl Fleet {
     pub fn new(context: Context) -> anyhow::Result<Fleet> {
-        let (panes, reserved_names, launches, starts, setups, landings, stale_branches, attendants) =
+        let (panes, reserved_names, launches, starts, memory, setups, landings, stale_branches, attendants) =
             Default::default();
         let layout = RefCell::new(context.store.all()?.pop().unwrap_or_default());
         let (context, program) = (Rc::new(context), Program::prepare()?);
@@ -78,6 +80,7 @@ impl Fleet {
             reserved_names,
             launches,
             starts,
+            memory,
             setups,
             landings,
             stale_branches,

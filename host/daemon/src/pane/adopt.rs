@@ -12,7 +12,7 @@ impl Pane {
         self.update(|state| {
             if state.exit.is_none()
                 && state.record.mode.is_terminal()
-                && let Some(resident) = &mut state.resident
+                && let Some(resident) = state.resident.as_mut().filter(|it| !it.is_asleep)
                 && let Some(entry) = registry.get(resident.entry.id())
             {
                 resident.adopt(self, entry, state.record.launch_session.clone());

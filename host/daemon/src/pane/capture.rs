@@ -8,7 +8,7 @@ use hive_holder::wire::{Event, Request};
 use hive_protocol::{Code, Error};
 use hive_term::{Capture, CaptureRange, CaptureRequest, HistorySize};
 use tokio::sync::oneshot;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{HOLDER_PATIENCE, Pane, PaneState};
 use crate::base::clock::is_ahead;
@@ -17,7 +17,8 @@ use crate::base::now;
 const MEASURE_PATIENCE: Duration = Duration::from_secs(2);
 const REFRESH_PATIENCE: Duration = Duration::from_millis(200);
 const BETWEEN_REFRESHES: Duration = Duration::from_millis(100);
-const LOOKS_AT_IDLE: usize = 3;
+/// The last is just before an idle screen is believed, and before a dialog counts as gone.
+const LOOKS_AT_IDLE: [u64; 4] = [70, 140, 200, 350];
 /// No holder waits this long to send a screen on which only a spinner has moved. Those of the first release wait 5 s.
 const BETWEEN_ANIMATED_SCREENS: Duration = Duration::from_secs(6);
 
@@ -62,10 +63,10 @@ impl Pane {
     /// A holder is slow to send a spinner that comes back after a flicker. So before the screen's `idle` is believed,
     /// the pane asks.
     pub(super) fn doubt_idle_screen(self: &Rc<Self>) {
-        let pane = self.clone();
+        let (pane, seen) = (self.clone(), Instant::now());
         self.spawn(async move {
-            for _ in 0..LOOKS_AT_IDLE {
-                sleep(BETWEEN_REFRESHES).await;
+            for after in LOOKS_AT_IDLE {
+                sleep_until(seen + Duration::from_millis(after)).await;
                 pane.refresh_screen().await;
             }
         });

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hive_agents::Providers;
 use hive_agents::history::History;
 use hive_agents::log::ProviderLog;
-use hive_agents::observe::{Errand, Observation, Observer, SentPrompt, Subject};
+use hive_agents::observe::{Errand, Followed, Observation, Observer, SentPrompt};
 use hive_catalog::Entry;
 use hive_config::Places;
 use hive_protocol::PaneId;
@@ -104,7 +104,7 @@ pub trait Outside {
         &self,
         pane: &Pane,
         entry: &Entry,
-        subject: Subject,
+        followed: Followed,
         tell: mpsc::Sender<Observation>,
     ) -> Option<io::Result<Box<dyn Provider>>>;
 }
@@ -133,7 +133,7 @@ impl Outside for Machine {
         &self,
         pane: &Pane,
         entry: &Entry,
-        subject: Subject,
+        followed: Followed,
         tell: mpsc::Sender<Observation>,
     ) -> Option<io::Result<Box<dyn Provider>>> {
         entry.component.as_ref()?;
@@ -144,7 +144,7 @@ impl Outside for Machine {
                 drop(tell.blocking_send(observation));
             }
         };
-        Some(Observer::start(&pane.context.providers, entry, subject, tell).map(|it| Box::new(it) as _))
+        Some(Observer::start(&pane.context.providers, entry, followed, tell).map(|it| Box::new(it) as _))
     }
 }
 

@@ -48,6 +48,8 @@ impl PaneState {
                 .map(|(_, Fill { used, size })| ContextFill { used, size }),
             changes: self.activity.changes.clone(),
             landing: self.activity.landing.clone(),
+            asleep: self.is_asleep(),
+            memory: None,
         }
     }
 
@@ -138,6 +140,7 @@ impl PaneState {
                 None => resident.binding(),
             }),
             pid: self.pid(),
+            asleep: self.is_asleep(),
             question: self.question(),
             outcome: resident.and_then(|resident| resident.verdict().outcome).map(Into::into),
             background: verdict.map_or(0, |verdict| verdict.background),
@@ -203,7 +206,8 @@ impl PaneState {
 
     pub fn pid(&self) -> Option<u32> {
         let own = self.resident.as_ref().and_then(|resident| resident.pid);
-        own.or(self.hello.as_ref().map(|hello| hello.child_pid)).filter(|_| self.exit.is_none())
+        own.or(self.hello.as_ref().map(|hello| hello.child_pid))
+            .filter(|_| self.exit.is_none() && !self.is_asleep())
     }
 }
 

@@ -26,9 +26,13 @@ impl Pane {
         if self.admit_keys(&bytes).await { self.write(None, bytes).await } else { Ok(()) }
     }
 
-    /// Comes before a person's keys are written, and holds them while a prompt is being typed. False if that takes
-    /// so long that the pane keeps them, to write them itself afterwards.
+    /// Comes before a person's keys are written, and holds them while a prompt is being typed. False if the pane
+    /// keeps them, to write them itself afterwards: when that takes long, and when the agent has to wake first.
     pub async fn admit_keys(self: &Rc<Self>, bytes: &[u8]) -> bool {
+        !self.keep_while_waking(bytes).await && self.admit_to_running(bytes).await
+    }
+
+    pub(super) async fn admit_to_running(self: &Rc<Self>, bytes: &[u8]) -> bool {
         self.before_enter(bytes).await;
         if self.within(KEYS_PATIENCE, |state| !state.prompts.is_typing).await == Ok(false)
             && self.state().prompts.is_typing
@@ -89,7 +93,7 @@ impl Pane {
 
     /// An agent that asks to be told of the focus may ignore keys until it hears that it has it.
     pub(super) async fn give_focus(&self) -> Result<(), Error> {
-        if self.state().running().is_some() && self.state().screen.modes.focus_reports {
+        if self.state().running().is_some_and(|it| !it.is_asleep) && self.state().screen.modes.focus_reports {
             self.write(None, keys::FOCUS_IN.to_vec()).await?;
             sleep(BETWEEN_KEYS).await;
         }

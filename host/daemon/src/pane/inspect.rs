@@ -58,6 +58,12 @@ impl PaneState {
     }
 }
 
+/// A shell that was given no command, and so waits for one.
+pub(super) fn is_shell_at_its_prompt(process: &Process) -> bool {
+    let is_flag = |word: &String| word.starts_with("--") || (word.starts_with('-') && !word.contains('c'));
+    SHELLS.contains(&process.name.as_str()) && process.argv.iter().skip(1).all(is_flag)
+}
+
 /// Its program's, and its script's if it is an interpreter.
 fn names(process: &Process) -> impl Iterator<Item = String> {
     let base = |path: &Path| Some(path.file_name()?.to_str()?.trim_start_matches('-').to_owned());

@@ -77,7 +77,14 @@ async fn listen(pane: &Rc<Pane>, mut events: HolderEvents) {
         let deadline = pane.state().deadline;
         tokio::select! {
             event = events.next() => match event {
-                Some(event) => pane.update(|state| state.hear(pane, event)),
+                Some(event) => {
+                    // The holder of an earlier release passes a flood of reports on whole.
+                    let may_flood = matches!(event, Event::Report(_));
+                    pane.update(|state| state.hear(pane, event));
+                    if may_flood {
+                        tokio::task::yield_now().await;
+                    }
+                }
                 None => return,
             },
             () = sleep_until(deadline) => pane.update(|state| state.tick(pane)),
@@ -114,6 +121,9 @@ impl PaneState {
     fn hear(&mut self, pane: &Rc<Pane>, event: Event) {
         match event {
             Event::Hello(hello) => {
+                if self.hello.as_ref().is_some_and(|earlier| earlier.child_pid != hello.child_pid) {
+                    self.rise();
+                }
                 let start_marker =
                     process::facts(hello.child_pid).map(|root| format!("{OS}:{}", root.start_marker));
                 self.root = Some(RootProcess { pid: hello.child_pid, start_marker });
@@ -129,7 +139,7 @@ impl PaneState {
                 if !is_frame || self.resident.as_ref().is_none_or(|resident| resident.starting) {
                     self.after_output(pane, screen.foreground);
                 }
-                if let Some(resident) = &mut self.resident {
+                if let Some(resident) = self.resident.as_mut().filter(|it| !it.is_asleep) {
                     let reads = |it: &Resident| it.detector.reading().map(|reading| reading.status);
                     let before = reads(resident);
                     resident.detector.screen(&self.screen, now());
@@ -141,7 +151,7 @@ impl PaneState {
             }
             Event::Report(report) => {
                 self.after_output(pane, report.foreground);
-                if let Some(resident) = &mut self.resident {
+                if let Some(resident) = self.resident.as_mut().filter(|it| !it.is_asleep) {
                     resident.hear_report(&report);
                 }
                 self.keep_report(report);
@@ -155,6 +165,7 @@ impl PaneState {
                 self.end(Exit { code: exit.code, signal: exit.signal });
                 self.close_if_finished(pane);
             }
+            Event::Asleep => self.hear_of_sleep(pane),
             Event::InputAck { outcome, .. } => {
                 if let Some(acknowledge) = self.acknowledgements.pop_front() {
                     let _ = acknowledge.send(outcome);
@@ -207,6 +218,7 @@ impl PaneState {
     fn end(&mut self, exit: Exit) {
         if self.exit.is_none() {
             self.exit = Some(exit);
+            self.sleep.end();
             if let Some(resident) = &mut self.resident {
                 resident.end();
             }

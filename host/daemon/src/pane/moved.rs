@@ -1,4 +1,4 @@
-//! The conversation of a pane that has moved to another mode, to show until the agent has loaded its session.
+//! The conversation of a pane that has moved to another mode or process, to show until the agent has loaded its session.
 
 use std::rc::Rc;
 
@@ -27,6 +27,17 @@ impl Pane {
 }
 
 impl PaneState {
+    pub(super) fn forget_move(&mut self) {
+        let is_current = self.resident().is_some_and(|resident| resident.observed.is_current());
+        if self.moved.is_some()
+            && is_current
+            && !self.sleep.is_under_way()
+            && self.conversation_before_move().is_none()
+        {
+            self.moved = None;
+        }
+    }
+
     /// None once the agent shows the session itself, or has gone to another.
     pub fn conversation_before_move(&self) -> Option<&Conversation> {
         let (moved, Resident { observed, starting, .. }) = (self.moved.as_ref()?, self.resident()?);

@@ -5,7 +5,7 @@ use std::io;
 use std::rc::Rc;
 use std::time::Duration;
 
-use hive_agents::observe::{Errand, Observation, Subject};
+use hive_agents::observe::{Errand, Followed, Observation, Subject};
 use hive_catalog::{Capability, Entry};
 use hive_core::Millis;
 use hive_core::authority::{Channel, Evidence};
@@ -85,9 +85,9 @@ impl Observed {
 }
 
 impl Observing {
-    pub fn start(pane: &Rc<Pane>, entry: &Entry, subject: Subject) -> Option<io::Result<Observing>> {
+    pub fn start(pane: &Rc<Pane>, entry: &Entry, followed: Followed) -> Option<io::Result<Observing>> {
         let (tell, mut observations) = mpsc::channel(QUEUED_OBSERVATIONS);
-        let (observer, pane) = (pane.context.outside.observe(pane, entry, subject, tell)?, pane.clone());
+        let (observer, pane) = (pane.context.outside.observe(pane, entry, followed, tell)?, pane.clone());
         let listener = Chore(pane.clone().spawn(async move {
             while let Some(observation) = observations.recv().await {
                 pane.update(|state| state.resident.as_mut().map(|resident| resident.take_in(observation)));
@@ -232,6 +232,8 @@ impl Resident {
                 event.at = Some(now);
             }
             match (Evidence::from_event(Channel::Journal, &event), &mut observed.backlog) {
+                // It is what the agent knew already, or else another process's.
+                _ if self.is_asleep => {}
                 // It dates from before the clock was set back, and would count as the latest news.
                 (Some(_), Some(_)) if is_ahead => {}
                 (Some(evidence), Some(backlog)) => {

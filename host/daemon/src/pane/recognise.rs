@@ -32,6 +32,10 @@ impl Schedule {
         self.due
     }
 
+    pub fn look_again_at(&mut self, due: Millis) {
+        self.due = Some(due);
+    }
+
     pub fn note_hint(&mut self, now: Millis) {
         self.hinted = now;
     }
@@ -77,6 +81,9 @@ impl PaneState {
         self.scan = Schedule { last: now(), due: None, ..self.scan };
         let is_live = self.greeted && self.exit.is_none() && !self.closed;
         let Some(root) = self.hello.as_ref().map(|hello| hello.child_pid).filter(|_| is_live) else { return };
+        if self.is_asleep() {
+            return self.doze(pane);
+        }
         let mut processes = process::foreground(root, self.foreground.unwrap_or(root));
         // The bridge of an ACP tab stands for its agent.
         processes.retain(|_| self.record.mode.is_terminal());
@@ -100,6 +107,9 @@ impl PaneState {
             screen: screen.as_ref(),
             previous: self.resident.as_ref().map(|resident| resident.entry.id()),
         });
+        if self.awaits_its_agent(pane, found.as_ref()) {
+            return;
+        }
         let Some((identity, entry)) =
             found.and_then(|found| registry.get(&found.agent).map(|entry| (found, entry)))
         else {

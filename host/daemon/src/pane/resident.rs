@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use hive_agents::observe::Followed;
 use hive_catalog::Entry;
 use hive_core::authority::{Evidence, Verdict};
 use hive_core::identity::Identified;
@@ -43,6 +44,8 @@ pub struct Resident {
     pub(super) detector: Detector,
     /// It has yet to show that it is up.
     pub starting: bool,
+    /// It has no process, and keeps the status that it had.
+    pub(super) is_asleep: bool,
     /// Until when a prompt among its arguments may still start, though its input box shows.
     first_turn_due: Option<Millis>,
     pub observed: Observed,
@@ -87,6 +90,7 @@ impl Resident {
             started: now(),
             group,
             starting,
+            is_asleep: false,
             first_turn_due: None,
             observing: None,
             prolonging: None,
@@ -126,7 +130,11 @@ impl Resident {
         self.observing = None;
         self.observed = Observed::new(self.observed.exact_session().map(str::to_owned));
         let subject = self.pid.filter(|_| self.bridge.is_none()).map(|pid| self.subject(pid, launch_session));
-        match subject.and_then(|subject| Observing::start(pane, &self.entry, subject)) {
+        subject.into_iter().for_each(|subject| self.observe(pane, Followed::Process(subject)));
+    }
+
+    pub(super) fn observe(&mut self, pane: &Rc<Pane>, followed: Followed) {
+        match Observing::start(pane, &self.entry, followed) {
             Some(Ok(observing)) => self.observing = Some(observing),
             Some(Err(error)) => self.observed.fault = Some(error.to_string()),
             None => {}
@@ -161,6 +169,11 @@ impl Resident {
             AgentStatus::Blocked => self.can_show(AgentStatus::Idle) || rules.can_read(Status::Blocked),
             AgentStatus::Unknown => rules.can_be_unknown() || self.entry.agent.verified.is_some(),
         }
+    }
+
+    pub fn has_spoken(&self) -> bool {
+        self.verdict().turns_started > 0
+            || self.observed.conversation.main.items().any(|item| !item.is_notice())
     }
 
     /// Whether a provider or a bridge follows it.
@@ -236,7 +249,11 @@ impl Resident {
             return None;
         }
         self.remembered = Some(summary);
-        Some(Memory {
+        Some(self.memory(pane))
+    }
+
+    pub(super) fn memory(&self, pane: PaneId) -> Memory {
+        Memory {
             pane,
             agent: self.entry.id().to_owned(),
             group: self.group,
@@ -244,6 +261,6 @@ impl Resident {
             starting: self.starting,
             session: self.session(),
             announced: self.announced.clone(),
-        })
+        }
     }
 }

@@ -57,6 +57,9 @@ impl Revival {
 impl Pane {
     /// Keeps the stored revival true. `is_news` is false for what happened while no daemon ran.
     pub(super) fn track_revival(&self, state: &mut PaneState, is_news: bool) {
+        if state.sleep.is_under_way() {
+            return;
+        }
         let next = match state.running().and_then(|resident| Some((resident, resident.pid?))) {
             Some((resident, pid)) => {
                 let session = resident.observed.exact_session();

@@ -13,6 +13,7 @@ use tokio::sync::oneshot;
 
 use super::approvals::Approvals;
 use super::prompts::Prompts;
+use super::sleep::Sleep;
 use super::typing::Typing;
 use super::{
     Context, Memory, Noticed, PaneRecord, Reported, Resident, Revival, Stored, activity, announce, capture,
@@ -46,6 +47,7 @@ pub struct PaneState {
     pub(super) prompts: Prompts,
     pub(super) approvals: Approvals,
     pub(super) typing: Typing,
+    pub(super) sleep: Sleep,
     /// How many people look at it.
     pub(super) watchers: usize,
     pub(super) connected: bool,
@@ -80,6 +82,7 @@ impl PaneState {
             reported: Reported::load(store, &record),
             approvals: Approvals::load(store, record.id),
             prompts: Prompts::new(prompts, store.get(&record.id.to_string())),
+            sleep: Sleep::load(store, record.id),
             record,
             hello: None,
             greeted: false,
@@ -90,7 +93,6 @@ impl PaneState {
             exit: None,
             closed: false,
             resident: None,
-
             typing: Typing::default(),
             watchers: 0,
             connected: true,
@@ -165,7 +167,7 @@ impl PaneState {
         self.resident.as_ref()
     }
 
-    /// The agent, while its process runs.
+    /// The agent, while its process runs or it sleeps.
     pub fn running(&self) -> Option<&Resident> {
         self.resident.as_ref().filter(|_| self.exit.is_none())
     }
@@ -215,6 +217,7 @@ impl PaneState {
     }
 
     pub(super) fn settle(&mut self, now: Millis) {
+        self.forget_move();
         let Some(resident) = &mut self.resident else { return };
         // Its deadline would be as far off as the clock was set back.
         if resident.detector.deadline().is_some_and(|due| due.since(now) > LONGEST_DOUBT) {
@@ -246,6 +249,7 @@ impl PaneState {
         self.resident = None;
         self.prompts.forget(&context.store);
         self.approvals.forget(context);
+        self.sleep.forget(&context.store);
         self.memory.take().iter().for_each(|memory| context.store.forget(memory));
         self.revival.take().iter().for_each(|revival| context.store.forget(revival));
         context.store.forget(&self.reported);

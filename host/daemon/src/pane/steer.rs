@@ -22,6 +22,9 @@ impl Pane {
     /// Returns once the turn has ended, or the agent has had time to end it. The queue holds afterwards.
     pub async fn interrupt(self: &Rc<Self>) -> Result<(), Error> {
         self.halt();
+        if self.state().is_asleep() {
+            return Ok(());
+        }
         let goes_on = self.state().last_ending().is_some_and(|end| end.failure.is_some_and(|it| it.goes_on));
         // The key that ends a turn also calls off the one that an agent means to start at a reset.
         if let Some(key) = self.agent()?.agent.prompt.interrupt.first().filter(|_| goes_on) {
@@ -85,7 +88,8 @@ impl Pane {
         Ok(())
     }
 
-    async fn await_rest(&self) -> Result<(), Error> {
+    async fn await_rest(self: &Rc<Self>) -> Result<(), Error> {
+        self.wake().await?;
         let is_at_rest = |state: &PaneState| state.is_at_rest() && state.obstacle().is_none();
         if self.within(EFFECT, is_at_rest).await? {
             return Ok(());

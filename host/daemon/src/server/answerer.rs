@@ -57,7 +57,7 @@ impl Peer {
 
     /// An orphan has lost its ancestors, but keeps its terminal unless it starts a session of its own.
     fn is_in(&self, pane: &Pane) -> bool {
-        let terminal = pane.state().hello().and_then(|hello| process::terminal(hello.child_pid));
+        let terminal = pane.state().root().and_then(|root| process::terminal(root.pid));
         self.distance_to(pane) != usize::MAX || (terminal.is_some() && terminal == self.terminal)
     }
 

@@ -11,8 +11,8 @@ use super::traffic::Traffic;
 use super::uhp::backend::Streams;
 use crate::base::Store;
 use crate::features::{
-    automations, conversation, handoff, history, landing, modules, notifications, quota, review, tasks,
-    together, turns,
+    automations, conversation, handoff, history, landing, modules, notifications, quota, review, sleep,
+    tasks, together, turns,
 };
 use crate::fleet::Fleet;
 use crate::pane::{Context, Machine};
@@ -48,6 +48,7 @@ impl Daemon {
             Rc::new(conversation::Conversations(fleet.clone())),
             Rc::new(notifications::Notifications::new(&fleet)),
             Rc::new(quota::QuotaKeeper(fleet.clone())),
+            Rc::new(sleep::Bedtime::new(&fleet)),
             schedules.clone(),
             board.clone(),
             modules.clone(),

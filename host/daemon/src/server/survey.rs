@@ -41,6 +41,7 @@ const KINDS: &[Kind] = &[
     kind::<pane::PaneRecord>(),
     kind::<pane::Reported>(),
     kind::<pane::Revival>(),
+    kind::<pane::Waking>(),
     kind::<PathLease>(),
     kind::<prompts::Prompt>(),
     kind::<quota::Account>(),

@@ -91,6 +91,13 @@ pub fn environment(pid: u32) -> BTreeMap<String, String> {
     portable::variables(words(pid, "environ"))
 }
 
+/// In bytes, as `ps` counts it.
+pub fn resident_memory(pid: u32) -> Option<u64> {
+    let pages: u64 =
+        fs::read_to_string(format!("/proc/{pid}/statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * rustix::param::page_size() as u64)
+}
+
 pub fn open_paths(pid: u32) -> Vec<PathBuf> {
     let descriptors =
         fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten().take(MOST_OPEN_FILES);

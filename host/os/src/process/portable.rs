@@ -80,6 +80,10 @@ mod single {
         with(pid, |process| variables(text(process.environ()))).unwrap_or_default()
     }
 
+    pub fn resident_memory(pid: u32) -> Option<u64> {
+        with(pid, sysinfo::Process::memory)
+    }
+
     pub fn terminal(_: u32) -> Option<i64> {
         None
     }

@@ -36,6 +36,10 @@ impl Session {
         !self.alive.is_empty()
     }
 
+    pub fn members(&self) -> Vec<u32> {
+        self.alive.iter().map(|process| process.pid).collect()
+    }
+
     pub fn signal(&self, signal: Signal) {
         for pid in self.alive.iter().filter_map(|process| Pid::from_raw(process.pid as i32)) {
             let _ = rustix::process::kill_process(pid, signal);
@@ -58,6 +62,10 @@ impl Session {
 
     pub fn refresh(&mut self) -> bool {
         self.0.is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok())
+    }
+
+    pub fn members(&self) -> Vec<u32> {
+        super::descendants(&Vec::from_iter(self.0.map(|leader| leader.as_raw_nonzero().get().unsigned_abs())))
     }
 
     pub fn signal(&self, signal: Signal) {

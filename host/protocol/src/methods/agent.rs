@@ -206,6 +206,8 @@ wire! {
         /// How the session is known, or why it is not.
         pub binding: Option<String>,
         pub pid: Option<u32>,
+        #[serde(default)]
+        pub asleep: bool,
         pub question: Option<Question>,
         /// How the last turn ended.
         pub outcome: Option<TurnOutcome>,

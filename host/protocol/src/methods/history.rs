@@ -14,6 +14,9 @@ wire! {
         pub cwd: Option<String>,
         /// Only those whose agent, profile, title, folder or id holds each of these words, in any letter case.
         pub query: Option<String>,
+        /// Also those in which `query` was typed or replied, as `hive history search` finds them.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub in_messages: bool,
         /// 200 without it.
         pub limit: Option<usize>,
         /// The environment that says where sessions are stored. Without it, the daemon's.
@@ -24,6 +27,9 @@ wire! {
         pub sessions: Vec<PastSession>,
         /// Older ones were left out.
         pub more: bool,
+        /// How many sessions' messages have yet to be indexed. Each call with `in_messages` indexes more.
+        #[serde(default)]
+        pub unread: usize,
         pub warnings: Vec<String>,
     }
 
@@ -40,6 +46,8 @@ wire! {
         pub pane: Option<PaneId>,
         pub can_resume: bool,
         pub can_fork: bool,
+        /// The words around the match, if only a message matches.
+        pub snippet: Option<String>,
     }
 
     /// Gives the end of a stored session.

@@ -104,6 +104,11 @@ wire! {
         /// Null without an agent, and outside a repository.
         pub changes: Option<super::WorkTally>,
         pub landing: Option<super::LandingState>,
+        /// Its agent's processes were ended to save memory. A prompt or a key wakes it.
+        #[serde(default)]
+        pub asleep: bool,
+        /// The resident memory of its agent and all the pane's other processes, in bytes.
+        pub memory: Option<u64>,
     }
 
     /// How a pane's process ended. Both are null if its holder was lost.
@@ -149,6 +154,13 @@ wire! {
         /// It gets `env` and `args` as they are, even if they name another account than it had.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub new_env: bool,
+    }
+
+    /// Ends the processes of an idle agent, and keeps its pane, screen, conversation and queue. A prompt or a key wakes
+    /// it in the same session.
+    #[serde(deny_unknown_fields)]
+    pub struct AgentSleep {
+        pub pane: PaneRef,
     }
 
     /// Ends a pane and every process in it.

@@ -10,14 +10,27 @@ use super::go_to;
 use super::parts::{Frame, Notice, Page, Reader, amount, padded, side_by_side, stacked};
 use crate::key::{Key, Mouse};
 use crate::screen::{Canvas, Context, Screen};
-use crate::text::{age, counted};
+use crate::text::{age, counted, fit};
 use crate::widgets::{Item, Picked, Picker, row};
 
 const FORK: Key = Key::Ctrl('f');
 const WARNINGS: Key = Key::Ctrl('o');
 const READING: &str = "Reading the agents' sessions…";
 const MOST_SESSIONS: usize = 2000;
+const MOST_FOUND: usize = 100;
+/// Of a title, beside the words that matched.
+const TITLE_COLUMNS: usize = 16;
 const MOST_MESSAGES: usize = 60;
+
+/// The sessions in whose messages the query was found.
+#[derive(Default)]
+struct Search {
+    /// The query, and whether it was for every folder.
+    answered: (String, bool),
+    found: Vec<PastSession>,
+    unread: usize,
+    is_under_way: bool,
+}
 
 pub struct History {
     is_everywhere: bool,
@@ -27,6 +40,8 @@ pub struct History {
     now_ms: u64,
     empty: &'static str,
     warnings: Vec<String>,
+    sessions: Vec<PastSession>,
+    search: Search,
     picker: Picker<PastSession>,
     preview: Option<(PastSession, Result<PastConversation, String>)>,
     is_reading: bool,
@@ -38,7 +53,7 @@ pub struct History {
 impl Default for History {
     fn default() -> History {
         let (is_everywhere, asked, now_ms, empty, warnings, preview) = Default::default();
-        let (is_reading, is_starting, reader, frame) = Default::default();
+        let (sessions, search, is_reading, is_starting, reader, frame) = Default::default();
         let picker = Picker::new(Vec::new());
         History {
             is_everywhere,
@@ -46,6 +61,8 @@ impl Default for History {
             now_ms,
             empty,
             warnings,
+            sessions,
+            search,
             picker,
             preview,
             is_reading,
@@ -57,7 +74,7 @@ impl Default for History {
 }
 
 impl History {
-    fn list(&mut self, sessions: Vec<PastSession>) {
+    fn list(&mut self) {
         let item = |session: PastSession| {
             let folder =
                 session.cwd.as_deref().and_then(|cwd| cwd.rsplit('/').next()).filter(|_| self.is_everywhere);
@@ -66,28 +83,65 @@ impl History {
                 .map_or_else(|| age(self.now_ms.saturating_sub(session.updated_ms)), |_| "open".into());
             let words: Vec<&str> = folder.into_iter().chain([session.agent.as_str()]).collect();
             let detail = format!("{} {when:>4}", words.join(" · "));
-            Item {
-                label: session.title.clone().unwrap_or_else(|| session.id.clone()),
-                detail,
-                value: session,
-            }
+            let title = session.title.as_ref().unwrap_or(&session.id);
+            let label = session
+                .snippet
+                .as_ref()
+                .map_or(title.clone(), |it| format!("{}: {it}", fit(title, TITLE_COLUMNS)));
+            Item { label, detail, value: session }
         };
+        let is_same = |one: &PastSession, other: &PastSession| one.id == other.id && one.agent == other.agent;
+        let found = &self.search.found;
+        let others = self.sessions.iter().filter(|session| !found.iter().any(|it| is_same(it, session)));
+        let mut sessions: Vec<_> = others.chain(found).cloned().collect();
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.updated_ms));
+        let selected = self.picker.selected().cloned();
         self.picker.set_items(sessions.into_iter().map(item).collect());
+        self.picker.select(|session| selected.as_ref().is_some_and(|it| is_same(it, session)));
     }
 
-    fn show(&mut self, PastSessions { sessions, more, warnings }: PastSessions, context: &mut Context) {
+    /// One at a time, so that the daemon is asked only for what stands when it has answered.
+    fn search(&mut self, context: &mut Context) {
+        let asked = (self.picker.query().trim().to_owned(), self.is_everywhere);
+        if self.search.is_under_way || (asked == self.search.answered && self.search.unread == 0) {
+            return;
+        } else if asked.0.is_empty() {
+            self.search = Search { answered: asked, ..Search::default() };
+            return self.list();
+        }
+        self.search.is_under_way = true;
+        let query = Some(asked.0.clone());
+        let request =
+            HistoryList { query, in_messages: true, limit: Some(MOST_FOUND), ..self.request(context) };
+        context.call(request, move |screen: &mut History, reply, context| {
+            let (found, unread) = reply.map(|it| (it.sessions, it.unread)).unwrap_or_default();
+            let found = if asked.1 == screen.is_everywhere { found } else { Vec::new() };
+            screen.search = Search { answered: asked, found, unread, is_under_way: false };
+            screen.list();
+            screen.read(context);
+        });
+    }
+
+    fn request(&self, context: &Context) -> HistoryList {
+        let Origin { cwd, env, .. } = context.model.origin();
+        HistoryList { cwd: (!self.is_everywhere).then_some(cwd), env, ..HistoryList::default() }
+    }
+
+    fn show(&mut self, PastSessions { sessions, more, warnings, .. }: PastSessions, context: &mut Context) {
         self.empty =
             if self.is_everywhere { "No stored sessions" } else { "None in this folder; Tab shows all" };
         self.warnings = warnings;
         self.warnings.extend(
             more.then(|| format!("These are the newest {}; `hive history` has all.", sessions.len())),
         );
-        self.list(sessions);
+        self.sessions = sessions;
+        self.list();
         self.read(context);
     }
 
     /// One at a time, so that running down the list reads only where it stops.
     fn read(&mut self, context: &mut Context) {
+        self.search(context);
         let is_shown =
             |session: &&PastSession| self.preview.as_ref().is_some_and(|(shown, _)| shown == *session);
         let Some(session) = self.picker.selected().filter(|it| !is_shown(it) && !self.is_reading).cloned()
@@ -194,9 +248,8 @@ fn write(page: &mut Page, conversation: &PastConversation) {
 impl Screen for History {
     fn load(&mut self, context: &mut Context) {
         (self.asked, self.empty) = (self.asked + 1, READING);
-        let (asked, Origin { cwd, env, .. }) = (self.asked, context.model.origin());
-        let cwd = (!self.is_everywhere).then_some(cwd);
-        let request = HistoryList { agent: None, cwd, query: None, limit: Some(MOST_SESSIONS), env };
+        let (asked, request) =
+            (self.asked, HistoryList { limit: Some(MOST_SESSIONS), ..self.request(context) });
         context.call(request, move |screen: &mut History, reply, context| match reply {
             _ if asked != screen.asked => {}
             Ok(sessions) => screen.show(sessions, context),
@@ -210,8 +263,12 @@ impl Screen for History {
     fn draw(&mut self, canvas: &mut Canvas) {
         self.now_ms = canvas.now_ms;
         let title = if self.is_everywhere { "History of all folders" } else { "History of this folder" };
+        let title = match self.search.unread {
+            0 => title.to_owned(),
+            unread => format!("{title} · {} still to index", counted(unread, "session")),
+        };
         let keys = self.keys();
-        let area = self.frame.draw(canvas, title, (150, 44), &keys);
+        let area = self.frame.draw(canvas, &title, (150, 44), &keys);
         let (list, preview) = match area.width >= 110 {
             true => side_by_side(canvas, area, area.width * 2 / 5),
             false => stacked(canvas, area, area.height * 2 / 5 + 1),
@@ -229,7 +286,8 @@ impl Screen for History {
             Key::PageUp | Key::PageDown => self.reader.key(key),
             Key::Tab => {
                 self.is_everywhere ^= true;
-                self.picker.set_items(Vec::new());
+                (self.sessions, self.search.found) = Default::default();
+                self.list();
                 self.load(context);
             }
             _ => {

@@ -62,7 +62,8 @@ impl Why {
 
 fn write(page: &mut Page, explanation: &Explanation) {
     let (theme, trouble) = (page.theme, &explanation.trouble);
-    let condition = explanation.status.map(|status| Condition::of(status, trouble));
+    let condition =
+        explanation.status.map(|status| Condition::of(status, trouble).or_asleep(explanation.asleep));
     let summary = match (&explanation.agent, condition, explanation.exit) {
         (.., Some(exit)) => format!("Its program {exit}."),
         (Some(agent), Some(Condition::Failed), _) => format!("The turn of {agent} failed"),

@@ -32,7 +32,9 @@ fn tab_label(canvas: &Canvas, tab: &TabSnapshot, longest: usize) -> Line<'static
     let (theme, model) = (canvas.theme, canvas.model);
     let summaries = tab.panes.iter().filter_map(|pane| model.summary(pane.facts.pane_id));
     let conditions = summaries.filter_map(|pane| Some((pane.urgency(), pane.condition()?)));
-    let first = conditions.min_by_key(|(urgency, it)| (*urgency, *it == Condition::Plain(AgentStatus::Idle)));
+    let first = conditions.min_by_key(|(urgency, it)| {
+        (*urgency, matches!(it, Condition::Plain(AgentStatus::Idle) | Condition::Asleep))
+    });
     let focused = focus_of(tab).and_then(|pane| model.summary(pane)).map(|pane| &pane.label);
     let name = fit(tab.name.as_ref().or(focused).map_or("", String::as_str), longest);
     let style = if tab.active { theme.heading } else { theme.muted };

@@ -169,7 +169,10 @@ pub(super) fn lines(
     let mut lines = vec![spread(vec![mark.clone(), Span::raw(" ")], name, end, width)];
     if let Some(status) = pane.condition().filter(|_| !is_compact) {
         let queued = (pane.queued > 0).then(|| format!("{} queued", pane.queued));
-        let facts = Vec::from_iter([agent, queued, pane.branch.clone()].into_iter().flatten()).join(" · ");
+        let facts = Vec::from_iter(
+            [agent, queued, pane.memory_in_words(), pane.branch.clone()].into_iter().flatten(),
+        )
+        .join(" · ");
         let mut line = detail(&facts, theme.muted);
         // The mark says it too, so the word is the first to give way.
         if line.width() + status.as_str().len() + 3 <= width {

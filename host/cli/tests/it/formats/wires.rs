@@ -28,17 +28,20 @@ pub struct Holder {
 }
 
 impl Holder {
-    pub fn start(hive: &Hive, label: String) -> Holder {
-        let mut command = hive.program(PROGRAM);
-        command.arg(hive_daemon::HOLDER_ARGUMENT);
-        let launch = Launch {
+    pub fn launch(hive: &Hive, label: String) -> Launch {
+        Launch {
             socket: hive.path("holder"),
             argv: ["sh", "-c", CHILD].map(String::from).into(),
             cwd: hive.path("project"),
             env: vec![("PATH".into(), "/usr/bin:/bin".into())],
             size: Size { columns: 30, rows: 4 },
             label,
-        };
+        }
+    }
+
+    pub fn start(hive: &Hive, label: String) -> Holder {
+        let (mut command, launch) = (hive.program(PROGRAM), Holder::launch(hive, label));
+        command.arg(hive_daemon::HOLDER_ARGUMENT);
         hive_holder::launch(command, &launch).unwrap();
         let stream = UnixStream::connect(&launch.socket).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();

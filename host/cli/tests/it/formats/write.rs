@@ -12,7 +12,7 @@ use hive_bridge::wire::{self as bridge, Command, Line, Record, Reply};
 use hive_catalog::Registry;
 use hive_config::{Paths, Settings};
 use hive_holder::wire::{self, Event, Request};
-use hive_holder::{CaptureRange, CaptureRequest, Palette, Size};
+use hive_holder::{CaptureRange, CaptureRequest, Launch, Palette, Size};
 use serde::Serialize;
 use serde_json::json;
 
@@ -26,6 +26,7 @@ default-agent = "wren"
 disabled = ["pi"]
 declined = ["aider"]
 restore = true
+sleep-after = "30m"
 auto-add = false
 catalog-timeout = 30
 token-socket = false
@@ -77,6 +78,7 @@ fn a_new_set() {
     plan_work(&hive);
     die_during_a_launch(&hive);
     undo_and_land(&hive);
+    type_into_a_waking_agent(&hive);
     stop_at_a_limit(&hive);
 
     let registry = Registry::load(&paths, None);
@@ -192,6 +194,20 @@ fn undo_and_land(hive: &Hive) {
     landing.kill().and_then(|()| landing.wait()).unwrap();
 }
 
+/// Its program no longer draws anything, so the keys stay stored.
+fn type_into_a_waking_agent(hive: &Hive) {
+    hive.script(
+        "drowsy",
+        &format!("[ -e ~/asleep ] && exec cat; exec {} \"$@\"", hive.path("bin/acme").display()),
+    );
+    run(hive, "agents profile add drowsy --agent acme --command drowsy");
+    run(hive, "ctl spawn --profile drowsy --name drowsy");
+    hive.wait("drowsy", "idle");
+    run(hive, "ctl sleep drowsy");
+    hive.write("asleep", "");
+    hive.keys("drowsy", "hello");
+}
+
 /// Trying a confinement runs Git, after the launch was stored and before its holder starts.
 fn die_during_a_launch(hive: &Hive) {
     let for_a_checkpoint = r#"case $1 in -*) exec /usr/bin/git "$@";; esac"#;
@@ -272,7 +288,10 @@ fn record_a_bridge(hive: &Hive, paths: &Paths, folder: &Path) {
 
 fn record_a_holder(hive: &Hive, label: String, folder: &Path) {
     let capture = CaptureRequest { range: CaptureRange::Recent, lines: 10, styled: true };
+    let launch = Launch { socket: HOME.into(), cwd: "/".into(), ..Holder::launch(hive, String::new()) };
     let requests = [
+        Request::Sleep(Box::new(launch)),
+        Request::Wake,
         Request::Screens(true),
         Request::Palette(Palette::default()),
         Request::Resize(Size { columns: 40, rows: 5 }),
@@ -286,10 +305,12 @@ fn record_a_holder(hive: &Hive, label: String, folder: &Path) {
     let frames = requests.each_ref().map(|request| wire::encode(request).unwrap());
     let mut holder = Holder::start(hive, label);
     holder.until(|event| matches!(event, Event::Report(_)));
-    holder.send(&frames[..5].concat());
+    holder.send(&frames[0]);
+    holder.until(|event| *event == Event::Asleep);
+    holder.send(&frames[1..7].concat());
     holder.until(|event| matches!(event, Event::Foreground { .. }));
     holder.until(|event| matches!(event, Event::Screen(it) if it.snapshot.text().contains("hello")));
-    holder.send(&frames[5..8].concat());
+    holder.send(&frames[7..10].concat());
     holder.until(|event| matches!(event, Event::Exited(_)));
     put(&folder.join("requests.bin"), &frames.concat());
     put(&folder.join("requests.jsonl"), &as_lines(&requests));

@@ -8,7 +8,7 @@ use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
 use super::{grant_lines, search_path, with_catalogs};
-use crate::base::{Room, invalid};
+use crate::base::invalid;
 use crate::features::Handle;
 use crate::fleet::{Caller, Fleet};
 
@@ -17,7 +17,7 @@ impl Handle<Fleet> for RegistryOffers {
         let path = search_path(self.path);
         with_catalogs(fleet, None, move |catalogs, _| {
             let refused = if self.refresh { catalogs.refresh_all() } else { Vec::new() };
-            let mut warnings: Vec<String> = refused
+            let warnings: Vec<String> = refused
                 .iter()
                 .map(|it| format!("the catalog {} is refused: {}", it.catalog, it.reason))
                 .collect();
@@ -38,10 +38,7 @@ impl Handle<Fleet> for RegistryOffers {
                     unavailable,
                 }
             };
-            let mut room = Room::of_frame();
-            let offers = room.keep(catalogs.offers().into_iter().map(describe));
-            warnings.extend(room.is_exceeded.then(|| "`hive catalog search` lists more".to_owned()));
-            Ok(CatalogOffers { offers, warnings })
+            Ok(CatalogOffers { offers: catalogs.offers().into_iter().map(describe).collect(), warnings })
         })
         .await
     }

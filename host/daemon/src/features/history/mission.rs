@@ -7,8 +7,8 @@ use hive_protocol::{Error, Position};
 use tokio::task::spawn_local;
 use tokio::time::timeout;
 
+use super::sessions::MOST_WARNINGS;
 use super::{Accounts, spending};
-use crate::base::Room;
 use crate::features::Handle;
 use crate::fleet::Caller;
 
@@ -74,16 +74,16 @@ impl Handle<Accounts> for MissionSnapshot {
             });
         }
         let refreshing = timeout(PATIENCE, accounts.reading.lock()).await.is_err();
-        let (rows, mut room) = (rows(accounts, chosen(accounts, &self)?), Room::of_frame());
+        let rows = rows(accounts, chosen(accounts, &self)?);
         let summary = summary(&rows);
         Ok(MissionReport {
             scope: self.scope,
             refreshing,
             cost_note: summary.spending.cost_usd.and(accounts.latest.borrow().total.cost_note()),
             summary,
-            rows: room.keep(rows),
-            warnings: room.keep(accounts.latest.borrow().warnings.iter().cloned()),
-            truncated: room.is_exceeded,
+            rows,
+            warnings: accounts.latest.borrow().warnings.iter().take(MOST_WARNINGS).cloned().collect(),
+            truncated: false,
         })
     }
 }

@@ -1,24 +1,28 @@
 //! Agents' stored sessions, and their tokens.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
-use hive_agents::history::{Body, History, HistoryError, Item, Millis, Session, role_of};
+use hive_agents::history::{Body, History, HistoryError, Item, Millis, Search, Session, role_of};
 use hive_agents::usage::{By, Missing, Prices, Query, Tally};
 use hive_catalog::Entry;
 use hive_config::Paths;
 use hive_protocol::methods::*;
-use hive_protocol::{Code, Error};
+use hive_protocol::{Code, Error, PaneId};
 use jiff::tz::TimeZone;
 
 use super::Accounts;
 use crate::base::{Environment, Room, invalid, off_the_loop};
 use crate::features::Handle;
 use crate::fleet::Caller;
+use crate::pane::Pane;
 
 const LONGEST_TEXT: usize = 16 * 1024;
-const MOST_WARNINGS: usize = 20;
+pub(super) const MOST_WARNINGS: usize = 20;
+/// For how long a search indexes before it answers with what it has.
+const STINT: Duration = Duration::from_millis(700);
 const MOST_DAYS: u16 = 366;
 
 impl Handle<Accounts> for HistoryList {
@@ -41,38 +45,85 @@ impl Handle<Accounts> for HistoryList {
                 ));
             }
         }
-        let query = self.query.unwrap_or_default().to_lowercase();
-        let (found, warnings) = off_the_loop(move || gather(stores, folder.as_deref(), &query)).await?;
-        let (count, mut room) = (found.len(), Room::of_frame());
-        let warnings = room.keep(warnings.into_iter().take(MOST_WARNINGS));
-        let newest = found.into_iter().take(self.limit.unwrap_or(200));
-        let sessions = room.keep(newest.map(|(profile, session)| describe(accounts, profile, session)));
-        Ok(PastSessions { more: sessions.len() < count, sessions, warnings })
+        let (query, limit) = (self.query.unwrap_or_default(), self.limit.unwrap_or(200));
+        let in_messages = self.in_messages;
+        let turn = match in_messages {
+            true => {
+                Some(call.while_connected(async { Ok(accounts.searching.clone().lock_owned().await) }).await?)
+            }
+            false => None,
+        };
+        let Gathered { found, unread, mut warnings } = off_the_loop(move || {
+            let _turn = turn;
+            gather(stores, folder.as_deref(), &query, in_messages, limit)
+        })
+        .await?;
+        warnings.truncate(MOST_WARNINGS);
+        let (more, open) = (found.len() > limit, open_sessions(accounts));
+        let shown = |(profile, session, snippet)| PastSession {
+            snippet,
+            ..describe(accounts, &open, profile, session)
+        };
+        Ok(PastSessions {
+            more,
+            unread,
+            sessions: found.into_iter().take(limit).map(shown).collect(),
+            warnings,
+        })
     }
 }
 
 type ProfileName = Option<String>;
 
-/// The sessions that match, newest first, and warnings. One that several profiles share counts for the first.
+#[derive(Default)]
+struct Gathered {
+    /// Newest first, each with its snippet, and one more than the limit at most.
+    found: Vec<(ProfileName, Session, Option<String>)>,
+    unread: usize,
+    warnings: Vec<String>,
+}
+
+/// A session that several profiles share counts for the first.
 fn gather(
     stores: Vec<(ProfileName, History, Vec<Entry>)>,
     folder: Option<&Path>,
-    query: &str,
-) -> (Vec<(ProfileName, Session)>, Vec<String>) {
-    let (mut found, mut warnings, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    text: &str,
+    in_messages: bool,
+    limit: usize,
+) -> Gathered {
+    let (mut all, mut seen, query) = (Gathered::default(), HashSet::new(), text.to_lowercase());
     for (profile, history, entries) in stores {
-        let listing = history.list(&Vec::from_iter(&entries), folder, usize::MAX);
+        let agents = Vec::from_iter(&entries);
+        let (listing, mut snippets) = (history.list(&agents, folder, usize::MAX), HashMap::new());
+        all.warnings.extend(listing.warnings);
+        if in_messages {
+            let (limit, reads_until) = (limit.saturating_add(1), Instant::now() + STINT);
+            let found =
+                history.search(&agents, &Search { text, folder, has_subagents: false, limit, reads_until });
+            snippets.extend(
+                found.listing.items.into_iter().map(|hit| ((hit.session.agent, hit.session.id), hit.snippet)),
+            );
+            all.warnings.extend(found.listing.warnings);
+            all.unread += found.unread;
+        }
         let matches = |it: &Session| {
             let facts = [Some(&it.agent), Some(&it.id), profile.as_ref(), it.title.as_ref(), it.cwd.as_ref()];
             let text = Vec::from_iter(facts.into_iter().flatten().map(|fact| fact.to_lowercase())).join(" ");
             query.split_whitespace().all(|word| text.contains(word))
         };
-        let new = listing.items.into_iter().filter(|it| seen.insert((it.agent.clone(), it.id.clone())));
-        found.extend(new.filter(matches).map(|session| (profile.clone(), session)));
-        warnings.extend(listing.warnings);
+        for session in listing.items {
+            let key = (session.agent.clone(), session.id.clone());
+            let snippet = if matches(&session) { Some(None) } else { snippets.remove(&key).map(Some) };
+            all.found
+                .extend(snippet.filter(|_| !seen.contains(&key)).map(|it| (profile.clone(), session, it)));
+            seen.insert(key);
+        }
     }
-    found.sort_by_key(|(_, session)| std::cmp::Reverse(session.updated));
-    (found, warnings)
+    all.found.sort_by_key(|(_, session, _)| std::cmp::Reverse(session.updated));
+    all.found.truncate(limit.saturating_add(1));
+    let mut told = HashSet::new();
+    all.warnings.retain(|warning| told.insert(warning.clone()));
+    all
 }
 
 fn history_of(accounts: &Accounts, mut env: Environment, profile: Option<&str>) -> Result<History, Error> {
@@ -107,7 +158,7 @@ impl Handle<Accounts> for HistoryShow {
             usage: to_wire(transcript.usage),
             warnings: transcript.missing_usage().map(str::to_owned).into_iter().chain(fault).collect(),
             model: transcript.model.clone(),
-            session: describe(accounts, self.profile, transcript.session.clone()),
+            session: describe(accounts, &open_sessions(accounts), self.profile, transcript.session.clone()),
         })
     }
 }
@@ -171,19 +222,28 @@ fn entry_named(accounts: &Accounts, name: &str) -> Result<Entry, Error> {
         .map_err(|error| Code::NotFound.error(error.to_string()))
 }
 
+/// The panes that run a session, by its agent and its id.
+type Open = HashMap<(String, String), PaneId>;
+
+fn open_sessions(accounts: &Accounts) -> Open {
+    let session = |pane: &Rc<Pane>| {
+        let session = pane.state().running().and(pane.state().session())?;
+        Some(((session.agent, session.id), pane.id))
+    };
+    accounts.fleet.panes().iter().rev().filter_map(session).collect()
+}
+
 fn describe(
     accounts: &Accounts,
+    open: &Open,
     profile: ProfileName,
     Session { agent, id, cwd, title, updated, .. }: Session,
 ) -> PastSession {
     let registry = accounts.fleet.agents.common();
     let commands = registry.spawnable(&agent).ok().map(|entry| &entry.agent.commands);
-    let pane = accounts.fleet.panes().into_iter().find(|pane| {
-        let state = pane.state();
-        state.running().is_some() && state.session().is_some_and(|it| it.agent == agent && it.id == id)
-    });
     PastSession {
-        pane: pane.map(|pane| pane.id),
+        pane: open.get(&(agent.clone(), id.clone())).copied(),
+        snippet: None,
         can_resume: commands.is_some_and(|it| it.resume.is_some()),
         can_fork: commands.is_some_and(|it| it.fork.is_some()),
         updated_ms: updated.0,

@@ -25,11 +25,18 @@ pub struct Accounts {
     pub(super) latest: RefCell<Figures>,
     /// Held while the records are read.
     pub(super) reading: Arc<Mutex<()>>,
+    /// Held by a search, so that those of someone who types take no thread each.
+    pub(super) searching: Arc<Mutex<()>>,
 }
 
 impl Accounts {
     pub fn new(fleet: &Rc<Fleet>) -> Accounts {
-        Accounts { fleet: fleet.clone(), latest: RefCell::default(), reading: Arc::default() }
+        Accounts {
+            fleet: fleet.clone(),
+            latest: RefCell::default(),
+            reading: Arc::default(),
+            searching: Arc::default(),
+        }
     }
 }
 

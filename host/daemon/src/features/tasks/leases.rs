@@ -7,34 +7,72 @@ use hive_protocol::methods::{PathLease, Task};
 use hive_protocol::{Code, Error, Event};
 
 use super::{Board, paths, watch};
-use crate::base::{record, seconds_now};
+use crate::base::{off_the_loop, record, seconds_now};
 use crate::pane::Pane;
 
 pub const MAX_LEASES: usize = 1000;
 
 record!(PathLease, "lease", |it| it.id);
 
-/// Fails if another task has leased any of `wanted`, or is being started or run with it.
-pub fn check_free(board: &Board, task: &Task, wanted: &[String]) -> Result<(), Error> {
-    if wanted.is_empty() {
-        return Ok(());
+/// The paths that tasks have leased, or are being started or run with. It can be taken to another thread.
+pub struct Held(Vec<Claim>);
+
+/// One task's paths, in its project.
+pub struct Claim {
+    pub task: String,
+    project: String,
+    paths: Vec<String>,
+}
+
+impl Claim {
+    pub fn of(task: &Task, paths: &[String]) -> Claim {
+        Claim { task: task.id.clone(), project: task.cwd.clone().unwrap_or_default(), paths: paths.to_vec() }
     }
-    let whole = |task: &Task, path: &str| format!("{}/{path}", task.cwd.as_deref().unwrap_or_default());
-    let (leases, busy) = (board.leases.rows(), board.busy.borrow());
-    for other in board.tasks.rows().iter().filter(|other| other.id != task.id) {
-        let leased = leases.iter().filter(|lease| lease.task == other.id).flat_map(|lease| &lease.paths);
-        let is_in_hand =
-            (busy.contains_key(&other.id) && !other.status.is_finished()) || board.is_run(&other.id);
-        for held in leased.chain(other.paths.iter().filter(|_| is_in_hand)) {
-            if let Some(path) =
-                wanted.iter().find(|path| paths::overlap(&whole(task, path), &whole(other, held)))
-            {
-                let message = format!("{path:?} overlaps {held:?}, which task {} holds", other.id);
-                return Err(Code::LeaseConflict.error(message).with("task", other.id.as_str()));
+
+    /// Each path as it was given, and from the top.
+    fn whole_paths(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str> + Clone)> {
+        self.paths.iter().map(|path| (path.as_str(), paths::parts(&self.project).chain(paths::parts(path))))
+    }
+}
+
+impl Held {
+    pub fn on(board: &Board) -> Held {
+        let (leases, busy) = (board.leases.rows(), board.busy.borrow());
+        let leased =
+            leases.iter().filter_map(|it| board.tasks.read(&it.task, |task| Claim::of(task, &it.paths)));
+        let is_in_hand = |task: &&Task| {
+            (busy.contains_key(&task.id) && !task.status.is_finished()) || board.is_run(&task.id)
+        };
+        let tasks = board.tasks.rows();
+        Held(leased.chain(tasks.iter().filter(is_in_hand).map(|task| Claim::of(task, &task.paths))).collect())
+    }
+
+    /// Fails if another task holds any of these paths.
+    pub fn check_free(&self, wanted: &Claim) -> Result<(), Error> {
+        for other in self.0.iter().filter(|other| other.task != wanted.task) {
+            for (held, whole) in other.whole_paths() {
+                if let Some((path, _)) =
+                    wanted.whole_paths().find(|(_, it)| paths::overlap(it.clone(), whole.clone()))
+                {
+                    let message = format!("{path:?} overlaps {held:?}, which task {} holds", other.task);
+                    return Err(Code::LeaseConflict.error(message).with("task", other.task.as_str()));
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
+
+    /// The first of these whose paths are free. That takes as long as both lists multiplied.
+    pub async fn first_free(self, wanted: Vec<Claim>) -> Result<Option<String>, Error> {
+        off_the_loop(move || {
+            wanted.into_iter().find(|claim| self.check_free(claim).is_ok()).map(|it| it.task)
+        })
+        .await
+    }
+}
+
+pub fn check_free(board: &Board, task: &Task, wanted: &[String]) -> Result<(), Error> {
+    if wanted.is_empty() { Ok(()) } else { Held::on(board).check_free(&Claim::of(task, wanted)) }
 }
 
 pub fn acquire(

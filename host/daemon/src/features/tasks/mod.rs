@@ -13,7 +13,7 @@ mod run;
 mod start;
 pub mod watch;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -24,6 +24,7 @@ use serde_json::json;
 use tokio::sync::Notify;
 
 pub use self::errand::Errand;
+use self::leases::{Claim, Held};
 pub use self::run::Run;
 use crate::base::{Environment, StoreError, Table, record, seconds_now};
 use crate::fleet::worker::shift;
@@ -45,6 +46,8 @@ pub struct Board {
     watched: RefCell<BTreeSet<String>>,
     /// Told when a task or a run changes, and when a slow step ends.
     changed: Notify,
+    /// How often that was.
+    revision: Cell<u64>,
     environments: Table<environment::OfTask>,
     runs: Table<Run>,
     errands: Table<Errand>,
@@ -56,14 +59,30 @@ impl Board {
     pub fn load(fleet: &Rc<Fleet>) -> Result<Board, StoreError> {
         let store = &fleet.store;
         let (tasks, leases, environments) = (Table::load(store)?, Table::load(store)?, Table::load(store)?);
-        let (runs, errands, (busy, watched, changed)) =
+        let (runs, errands, (busy, watched, changed, revision)) =
             (Table::load(store)?, Table::load(store)?, Default::default());
         runs.rows()
             .iter()
             .filter(|it: &&Run| !it.is_over)
             .for_each(|it| fleet.vault.expect(&it.surroundings));
         environments.rows().iter().for_each(|it: &environment::OfTask| fleet.vault.expect(&it.surroundings));
-        Ok(Board { fleet: fleet.clone(), tasks, leases, busy, watched, changed, environments, runs, errands })
+        Ok(Board {
+            fleet: fleet.clone(),
+            tasks,
+            leases,
+            busy,
+            watched,
+            changed,
+            revision,
+            environments,
+            runs,
+            errands,
+        })
+    }
+
+    fn note_change(&self) {
+        self.revision.set(self.revision.get() + 1);
+        self.changed.notify_waiters();
     }
 
     pub fn is_gating(&self, id: &str) -> bool {
@@ -82,9 +101,24 @@ impl Board {
         }
     }
 
+    /// The first task that is `wanted` and whose paths are free. The board may change while it is looked for.
+    async fn first_free(&self, wanted: impl Fn(&Task) -> bool) -> Result<Option<Task>, Error> {
+        loop {
+            let is_open = |task: &&Task| wanted(task) && !self.busy.borrow().contains_key(&task.id);
+            let claims =
+                self.tasks.rows().iter().filter(is_open).map(|it| Claim::of(it, &it.paths)).collect();
+            let Some(id) = Held::on(self).first_free(claims).await? else { return Ok(None) };
+            let still_is =
+                |task: &Task| is_open(&task) && leases::check_free(self, task, &task.paths).is_ok();
+            if let Some(task) = self.tasks.get(&id).ok().filter(still_is) {
+                return Ok(Some(task));
+            }
+        }
+    }
+
     /// Whether a run or a race has it in hand.
     fn is_run(&self, id: &str) -> bool {
-        self.errands.get(id).is_ok_and(|errand| !errand.is_over())
+        self.errands.read(id, Errand::is_over) == Some(false)
     }
 
     /// The one that has yet to land from the worktree whose top is `root`.
@@ -100,7 +134,7 @@ impl Board {
         self.tasks.put(&task)?;
         environment::take(self, &task.id, env, None);
         self.fleet.events.publish(Event::TaskAdded(task.clone()));
-        self.changed.notify_waiters();
+        self.note_change();
         Ok(task)
     }
 
@@ -113,7 +147,7 @@ impl Board {
     }
 
     pub fn check_deps(&self, task: &Task) -> Result<(), Error> {
-        let is_open = |id: &&String| self.tasks.get(id).is_ok_and(|dep| !dep.status.is_finished());
+        let is_open = |id: &&String| self.tasks.read(id, |dep| dep.status.is_finished()) == Some(false);
         match task.deps.iter().find(is_open) {
             Some(dep) => Err(Code::DepsUnmet.error(format!("task {} waits for {dep}", task.id))),
             None => Ok(()),
@@ -124,7 +158,7 @@ impl Board {
 impl Attendant for Board {
     fn succeeded(self: Rc<Self>, pane: &Rc<Pane>) {
         watch::follow_successor(&self, pane);
-        self.changed.notify_waiters();
+        self.note_change();
     }
 
     fn handed_over(self: Rc<Self>, from: &Pane, to: &Rc<Pane>) {
@@ -135,7 +169,7 @@ impl Attendant for Board {
     }
 
     fn closed(&self, _: PaneId) {
-        self.changed.notify_waiters();
+        self.note_change();
     }
 
     fn gate_of(&self, root: &Path) -> Option<String> {
@@ -176,7 +210,7 @@ impl Busy {
 impl Drop for Busy {
     fn drop(&mut self) {
         self.board.busy.borrow_mut().remove(&self.id);
-        self.board.changed.notify_waiters();
+        self.board.note_change();
     }
 }
 
@@ -205,7 +239,7 @@ fn change_as(
     task.updated = seconds_now();
     board.tasks.put(&task)?;
     board.fleet.events.publish(event(task.clone()));
-    board.changed.notify_waiters();
+    board.note_change();
     if is_left {
         call_pause_off(board, &before);
     }

@@ -22,15 +22,14 @@ pub fn check(paths: &[String]) -> Result<(), Error> {
 }
 
 /// Whether some file could lie under both. In doubt, it could.
-pub fn overlap(one: &str, other: &str) -> bool {
+pub fn overlap<'a>(one: impl Iterator<Item = &'a str>, other: impl Iterator<Item = &'a str>) -> bool {
     let spans_folders = |part: &str| part.contains("**") || part.contains('{');
-    parts(one)
-        .zip(parts(other))
+    one.zip(other)
         .take_while(|(a, b)| !spans_folders(a) && !spans_folders(b))
-        .all(|(a, b)| could_match(a, b))
+        .all(|(a, b)| a == b || could_match(a, b))
 }
 
-fn parts(path: &str) -> impl Iterator<Item = &str> {
+pub fn parts(path: &str) -> impl Iterator<Item = &str> + Clone {
     path.split('/').filter(|part| !["", "."].contains(part))
 }
 
@@ -70,7 +69,11 @@ mod tests {
             ("src/*.rs", "src/a.md", false),
             ("*/a", "src/b", false),
         ] {
-            assert_eq!((overlap(one, other), overlap(other, one)), (expected, expected), "{one} and {other}");
+            assert_eq!(
+                (overlap(parts(one), parts(other)), overlap(parts(other), parts(one))),
+                (expected, expected),
+                "{one} and {other}"
+            );
         }
     }
 }

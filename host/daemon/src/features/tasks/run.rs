@@ -1,5 +1,6 @@
 //! A run: it gives the tasks of a repository to its agents, a few at a time, until none can go further.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use hive_protocol::{Error, PaneId};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_local;
 
-use super::{Board, Errand, change, errand, leases};
+use super::{Board, Errand, change, errand};
 use crate::base::{Surroundings, record};
 
 /// Of those that are over.
@@ -44,12 +45,12 @@ pub struct Terms {
 
 record!(Run, "task run", |it| it.id);
 
-pub fn begin(board: &Rc<Board>, run: Run) -> Result<RunReport, Error> {
+pub async fn begin(board: &Rc<Board>, run: Run) -> Result<RunReport, Error> {
     let over = board.runs.select(|run| run.is_over);
     let oldest = &over[..over.len().saturating_sub(KEPT_RUNS)];
     board.runs.remove(|run| oldest.iter().any(|it| it.id == run.id));
     board.runs.put(&run)?;
-    let report = report(board, &advance(board, &run.id)?);
+    let report = report(board, &advance(board, &run.id).await?);
     spawn_local(conduct(board.clone(), run.id));
     Ok(report)
 }
@@ -65,39 +66,65 @@ pub fn resume(board: &Rc<Board>) {
 }
 
 async fn conduct(board: Rc<Board>, id: String) {
-    let is_over = || {
-        let advanced =
-            advance(&board, &id).inspect_err(|error| tracing::error!("in run {id}: {:?}", error.code));
-        advanced.is_ok_and(|run| run.is_over)
-    };
-    board.until(is_over).await;
+    loop {
+        // Made first, so that it hears of what changes while this looks.
+        let changed = board.changed.notified();
+        match advance(&board, &id).await {
+            Ok(run) if run.is_over => return,
+            Ok(_) => {}
+            Err(error) => tracing::error!("in run {id}: {:?}", error.code),
+        }
+        changed.await;
+    }
 }
 
 /// Takes up what it has room for.
-fn advance(board: &Rc<Board>, id: &str) -> Result<Run, Error> {
-    let mut run = board.runs.get(id)?;
-    let known = run.tasks.len();
-    let new = board.tasks.select(|task| run.is_for(task) && !run.tasks.contains(&task.id));
-    run.tasks.extend(new.into_iter().map(|task| task.id));
+async fn advance(board: &Rc<Board>, id: &str) -> Result<Run, Error> {
     let in_hand = || board.errands.rows().iter().filter(|it| it.run == id && !it.is_over()).count();
-    while !run.is_stopped && !run.is_over && in_hand() < run.terms.jobs {
-        let mut tasks = run.tasks.iter().filter_map(|id| board.tasks.get(id).ok());
-        let Some(task) = tasks.find(|task| can_take(board, &run, task)) else { break };
-        let errand = Errand::new(board, &run, &task);
-        board.errands.put(&errand)?;
-        change(board, &task.id, |task| {
-            task.waits_for = None;
-            task.gate = run.terms.gate.clone().filter(|_| errand.has_lent_gate).or(task.gate.take());
-        })?;
-        spawn_local(errand::drive(board.clone(), errand));
+    loop {
+        let (run, revision) = (take_in_new_tasks(board, id)?, board.revision.get());
+        let has_room = |run: &Run| !run.is_stopped && !run.is_over && in_hand() < run.terms.jobs;
+        let own: HashSet<&String> = run.tasks.iter().collect();
+        let next = match has_room(&run) {
+            true => board.first_free(|task| own.contains(&task.id) && can_take(board, &run, task)).await?,
+            false => None,
+        };
+        let mut run = board.runs.get(id)?;
+        if let Some(task) = next.filter(|_| has_room(&run)) {
+            take(board, &run, &task)?;
+        } else if run.is_over || in_hand() > 0 {
+            return Ok(run);
+        } else if revision == board.revision.get() {
+            run.is_over = true;
+            board.runs.put(&run)?;
+            board.note_change();
+            return Ok(run);
+        }
     }
-    let has_ended = !run.is_over && in_hand() == 0;
-    if has_ended || run.tasks.len() != known {
-        run.is_over |= has_ended;
+}
+
+fn take_in_new_tasks(board: &Board, id: &str) -> Result<Run, Error> {
+    let mut run = board.runs.get(id)?;
+    let known: HashSet<&String> = run.tasks.iter().collect();
+    let is_new = |task: &&Task| !known.contains(&task.id) && run.is_for(task);
+    let new: Vec<String> = board.tasks.rows().iter().filter(is_new).map(|task| task.id.clone()).collect();
+    if !new.is_empty() {
+        run.tasks.extend(new);
         board.runs.put(&run)?;
-        board.changed.notify_waiters();
+        board.note_change();
     }
     Ok(run)
+}
+
+fn take(board: &Rc<Board>, run: &Run, task: &Task) -> Result<(), Error> {
+    let errand = Errand::new(board, run, task);
+    board.errands.put(&errand)?;
+    change(board, &task.id, |task| {
+        task.waits_for = None;
+        task.gate = run.terms.gate.clone().filter(|_| errand.has_lent_gate).or(task.gate.take());
+    })?;
+    spawn_local(errand::drive(board.clone(), errand));
+    Ok(())
 }
 
 impl Run {
@@ -124,10 +151,7 @@ fn can_take(board: &Board, run: &Run, task: &Task) -> bool {
         TaskStatus::Queued | TaskStatus::Done if task.waits_for.is_none() => true,
         _ => task.waits_for.is_some() && earlier.is_some_and(|it| it.run != run.id),
     };
-    is_due
-        && task.deps.iter().filter_map(|dep| board.tasks.get(dep).ok()).all(|dep| is_settled(&dep))
-        && board.at_rest(&task.id).is_ok()
-        && leases::check_free(board, task, &task.paths).is_ok()
+    is_due && task.deps.iter().all(|dep| board.tasks.read(dep, is_settled) != Some(false))
 }
 
 pub fn report(board: &Board, run: &Run) -> RunReport {

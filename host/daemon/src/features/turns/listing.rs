@@ -38,8 +38,7 @@ impl Handle<Turns> for TurnList {
                 ended_ms: turn.ended.map(|at| at.0),
             }
         });
-        let mut room = Room::of_frame();
-        Ok(methods::Turns { turns: room.keep(rows), truncated: room.is_exceeded })
+        Ok(methods::Turns { turns: rows.collect(), truncated: false })
     }
 }
 

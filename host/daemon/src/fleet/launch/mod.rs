@@ -103,9 +103,13 @@ impl Fleet {
 }
 
 impl NewPane {
-    async fn start(mut self, fleet: &Rc<Fleet>, id: PaneId) -> Result<Rc<Pane>, Error> {
-        let earlier = self.replaces.take();
-        let before = earlier.as_ref().map(|earlier| &earlier.record);
+    /// Its record, and what its holder is to run. `before` is the record of the pane whose place it takes.
+    pub(super) async fn prepare(
+        mut self,
+        fleet: &Rc<Fleet>,
+        id: PaneId,
+        before: Option<&PaneRecord>,
+    ) -> Result<(PaneRecord, Launch), Error> {
         let confined = before.map_or(self.confined.take(), |it| it.confined.clone());
         if let Some(confined) = &confined {
             self.origin.cwd.clone_from(&confined.folder);
@@ -114,9 +118,6 @@ impl NewPane {
         if !Path::new(&cwd).is_absolute() || !Path::new(&cwd).is_dir() {
             return Err(invalid(format!("{cwd:?} is not the absolute path of a folder")));
         }
-        let has_prompt =
-            self.prompt.is_some() || (self.prompt_argument.is_some() && self.one_shot_of.is_none());
-        let prompt = has_prompt.then(|| Prompt::first(id, self.prompt.take())).transpose()?;
         let registry = fleet.agents.at(&cwd);
         let agent = self.agent.as_ref().or(self.one_shot_of.as_ref()).and_then(|id| registry.get(id));
         let mut env = self.origin.env.take().unwrap_or_else(own_environment);
@@ -193,6 +194,16 @@ impl NewPane {
                 .map_or(DEFAULT_SIZE, |size| Size::new(size.columns, size.rows).clamped_or(DEFAULT_SIZE)),
             label: serde_json::to_string(&record).expect("a record has string keys"),
         };
+        Ok((record, launch))
+    }
+
+    async fn start(mut self, fleet: &Rc<Fleet>, id: PaneId) -> Result<Rc<Pane>, Error> {
+        let (earlier, placement, focus) =
+            (self.replaces.take(), std::mem::take(&mut self.placement), self.focus);
+        let has_prompt =
+            self.prompt.is_some() || (self.prompt_argument.is_some() && self.one_shot_of.is_none());
+        let prompt = has_prompt.then(|| Prompt::first(id, self.prompt.take())).transpose()?;
+        let (mut record, launch) = self.prepare(fleet, id, earlier.as_ref().map(|it| &it.record)).await?;
         let unlisted = fleet.launches.read().await;
         // If the daemon dies from here on, the next one finds the holder, and the prompt for it.
         if let Some(prompt) = &prompt {
@@ -220,7 +231,7 @@ impl NewPane {
             Some(earlier) => Stored { record, ..earlier },
             None => Stored { prompts: prompt.into_iter().collect(), ..Stored::new(record) },
         };
-        let pane = fleet.open(stored, &self.placement, self.focus);
+        let pane = fleet.open(stored, &placement, focus);
         drop(unlisted);
         pane.until_greeted().await;
         Ok(pane)

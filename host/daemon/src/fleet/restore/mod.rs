@@ -12,12 +12,12 @@ use hive_protocol::methods::{AgentStatus, PaneMode};
 use hive_protocol::{Code, Error};
 
 pub use self::plan::{Brought, as_it_runs};
-use self::plan::{fresh_start, repetition, resumption};
+use self::plan::{fresh_start, repetition, resumption, start_as};
 use super::launch::{acp, refusal};
 use super::worker::shift;
 use super::{Fleet, NewPane};
 use crate::base::{Environment, invalid, own_environment};
-use crate::pane::{Memory, Moved, Pane, PaneState, Revival, Stored, prompts};
+use crate::pane::{Memory, Moved, Pane, PaneState, Resident, Revival, Stored, prompts};
 
 /// For a pane whose holder is gone. A command is never run again unasked, and an agent only in its session.
 pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option<Millis>) {
@@ -116,9 +116,7 @@ pub async fn switch(
         if !state.is_at_rest() || !state.status().is_some_and(AgentStatus::is_resting) {
             return Err(Code::AgentNotReady.error(format!("nothing was switched: {}", state.situation())));
         }
-        let has_spoken = resident.verdict().turns_started > 0
-            || resident.observed.conversation.main.items().any(|item| !item.is_notice());
-        Ok((resident.entry.clone(), has_spoken))
+        Ok((resident.entry.clone(), resident.has_spoken()))
     };
     if pane.state().record().mode == mode {
         return Ok(());
@@ -147,6 +145,31 @@ pub async fn switch(
     relaunch(fleet, plan, stored).await?;
     fleet.pane(pane.id).inspect(|successor| successor.inherit(shown));
     Ok(())
+}
+
+/// Ends the processes of an agent at rest, once it is known how to bring its session back.
+pub async fn sleep(fleet: &Rc<Fleet>, pane: &Rc<Pane>) -> Result<(), Error> {
+    pane.until_greeted().await;
+    pane.recognise();
+    if pane.state().is_asleep() {
+        return Ok(());
+    }
+    let rest = pane.come_to_rest().await?;
+    let (stored, has_spoken) =
+        (pane.state().stored(), pane.state().running().is_some_and(Resident::has_spoken));
+    let brought = stored.revival.as_ref().map(|it| Brought::by_running(fleet, it)).unwrap_or_default();
+    // An agent stores no session until its first prompt, and is then given the same id again.
+    let unspoken = |error: Error| {
+        let revival = stored.revival.as_ref().filter(|it| !has_spoken && it.argv.is_some());
+        let plan = revival.and_then(|it| start_as(it.session.clone()?, fleet, &stored, it, &brought).ok());
+        plan.filter(|plan| error.code == Code::SessionUnknown && plan.launch_session.is_some()).ok_or(error)
+    };
+    let plan = resumption(fleet, &stored, &brought).await.or_else(unspoken).map_err(|mut error| {
+        error.message.insert_str(0, "it stays awake: ");
+        error
+    })?;
+    let (record, launch) = plan.prepare(fleet, pane.id, Some(&stored.record)).await?;
+    pane.fall_asleep(rest, record, launch).await
 }
 
 /// For a pane that was retired, or whose holder is gone.

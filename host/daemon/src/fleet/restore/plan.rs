@@ -108,11 +108,22 @@ pub fn fresh_start(
     revival: &Revival,
     brought: &Brought,
 ) -> Result<NewPane, Error> {
+    start_as(random::uuid(), fleet, stored, revival, brought)
+}
+
+/// A new session, which has this id if the agent takes one.
+pub fn start_as(
+    session: String,
+    fleet: &Fleet,
+    stored: &Stored,
+    revival: &Revival,
+    brought: &Brought,
+) -> Result<NewPane, Error> {
     let registry = fleet.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
     let args = brought.flags(fleet, &chosen, revival.argv.as_deref().unwrap_or_default())?;
     // Over ACP, the agent names a new session.
-    let new_session = stored.record.mode.is_terminal().then(random::uuid);
+    let new_session = stored.record.mode.is_terminal().then_some(session);
     let invocation = chosen.invocation(&Launch { args, new_session, ..Launch::default() });
     let invocation = invocation.map_err(|error| invalid(error.to_string()))?;
     agent_pane(

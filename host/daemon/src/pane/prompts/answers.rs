@@ -91,6 +91,6 @@ pub(super) fn successor<'a>(prompts: &'a Prompts, prompt: &Prompt) -> Option<&'a
     prompts.all.iter().skip_while(|it| it.key != prompt.key).skip(1).find(|it| it.typed.is_some())
 }
 
-fn sent(prompt: &Prompt) -> Millis {
+pub(super) fn sent(prompt: &Prompt) -> Millis {
     prompt.typed.map_or(prompt.accepted, |typed| typed.at)
 }

@@ -189,6 +189,13 @@ impl Prompts {
         }
     }
 
+    /// For an agent that goes on counting its turns in another process, or in none.
+    pub(in crate::pane) fn move_halt(&mut self, store: &Store, from: Option<u32>, to: Option<u32>) {
+        let moved =
+            |halt: Halt| if halt.turn.0 == from { Halt { turn: (to, halt.turn.1), ..halt } } else { halt };
+        self.set_halt(store, self.halt.clone().map(moved));
+    }
+
     /// For a pane that closes, or whose agent is replaced by a stranger to that turn.
     pub(super) fn forget_halt(&mut self, store: &Store) {
         self.set_halt(store, None);

@@ -189,7 +189,7 @@ impl Prompts {
     }
 
     /// The one whose turn it is, unless the queue holds.
-    pub(super) fn due(&self) -> Option<&Prompt> {
+    pub(in crate::pane) fn due(&self) -> Option<&Prompt> {
         self.pending().next().filter(|next| {
             next.typed.is_some() || (!self.is_frozen && (next.goes_first || self.holding().is_none()))
         })

@@ -24,6 +24,7 @@ pub enum Obstacle {
     /// Keys were pressed, and these rules cannot see what became of them.
     Keys,
     Starting,
+    Asleep,
     NoInputBox,
 }
 
@@ -42,6 +43,7 @@ impl Obstacle {
     fn find(state: &PaneState, resident: &Resident, force: bool) -> Option<Obstacle> {
         let verdict = resident.verdict();
         match (verdict.status, resident.detector.input()) {
+            _ if resident.is_asleep => Some(Obstacle::Asleep),
             (Status::Blocked, _) => Some(Obstacle::Dialog(
                 verdict.dialog.as_ref().map(|it| excerpt(&it.text)).unwrap_or_default(),
             )),
@@ -50,6 +52,7 @@ impl Obstacle {
             _ if verdict.menu => Some(Obstacle::Menu),
             _ if force && resident.has_outgrown_rules() => None,
             _ if resident.starting => Some(Obstacle::Starting),
+            _ if state.sleep.has_keys() => Some(Obstacle::Starting),
             _ if verdict.unknown && !force => Some(Obstacle::Unknown),
             (_, Input::Draft(draft)) if input_box::leftover(state, &draft).is_some() => {
                 Some(Obstacle::Leftover)
@@ -93,6 +96,7 @@ impl fmt::Display for Obstacle {
             ),
             Obstacle::Keys => write!(formatter, "text was typed and not entered (Ctrl+U clears it)"),
             Obstacle::Starting => write!(formatter, "the agent is still starting"),
+            Obstacle::Asleep => write!(formatter, "the agent is asleep"),
             Obstacle::NoInputBox => write!(formatter, "the agent shows no input box"),
         }
     }

@@ -338,7 +338,9 @@ fn fit_in_frame(text: &mut String) -> bool {
 /// Prompts for an earlier agent in this pane do not count.
 fn latest_prompt<'a>(state: &'a PaneState, resident: &Resident) -> Option<&'a Prompt> {
     let is_for_it = |prompt: &&Prompt| {
-        resident.group.is_none() || prompt.accepted >= resident.started || is_ahead(resident.started)
+        // One that woke the agent was accepted before that started.
+        let is_since_start = prompt.result.is_none() || answers::sent(prompt) >= resident.started;
+        resident.group.is_none() || is_since_start || is_ahead(resident.started)
     };
     state.prompts.latest().filter(is_for_it)
 }

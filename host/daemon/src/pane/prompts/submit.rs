@@ -125,14 +125,15 @@ fn check_takes_a_line(state: &PaneState, offer: &Offer) -> Result<(), Error> {
 async fn await_room(pane: &Pane, prompt: &Prompt) -> Result<(), Error> {
     let deadline = Instant::now() + prompt.patience.max(GRACE);
     let hindrance = |state: &PaneState| hindrance(state, prompt);
-    if !prompt.force && !pane.can_come_to(&[AgentStatus::Idle]).await? {
+    if !prompt.force && !pane.state().is_asleep() && !pane.can_come_to(&[AgentStatus::Idle]).await? {
         let dialog = hindrance(&pane.state()).filter(|obstacle| matches!(obstacle, Obstacle::Dialog(_)));
         return Err(dialog.unwrap_or(Obstacle::Unknown).refusal());
     }
     let is_acceptable = |state: &PaneState| match hindrance(state) {
         _ if state.prompts.awaits_reset() => true,
         None => state.prompts.due().is_none() || state.running().is_none(),
-        Some(obstacle) => obstacle == Obstacle::Working,
+        // Its place in the queue must not depend on how long an agent takes to wake.
+        Some(obstacle) => matches!(obstacle, Obstacle::Working | Obstacle::Asleep) || state.is_waking(),
     };
     let is_stuck = |state: &PaneState| {
         !state.prompts.awaits_reset() && hindrance(state).is_some_and(|obstacle| obstacle.needs_a_person())

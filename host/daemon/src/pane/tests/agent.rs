@@ -8,7 +8,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use hive_agents::observe::{Errand, Hearing, Hook, Moment, Observation, Subject};
+use hive_agents::observe::{Errand, Followed, Hearing, Hook, Moment, Observation};
 use hive_catalog::Entry;
 use hive_core::event::{Bond, Event, EventKind, Tie};
 use hive_holder::wire::{self, Exit, Hello, InputOutcome, Request, Screen};
@@ -183,7 +183,7 @@ impl Outside for Shared {
         &self,
         _: &Pane,
         _: &Entry,
-        _: Subject,
+        _: Followed,
         tell: mpsc::Sender<Observation>,
     ) -> Option<io::Result<Box<dyn Provider>>> {
         let mut agent = self.0.borrow_mut();

@@ -101,9 +101,6 @@ impl Serve for ApprovalLog {
         let mut decisions = log::all(&call.fleet.store)?;
         decisions.retain(|decision| pane.is_none_or(|pane| decision.pane == pane));
         decisions.drain(..decisions.len().saturating_sub(limit));
-        while frame::encode(&decisions).len() > ROOM {
-            decisions.drain(..decisions.len().div_ceil(4));
-        }
         Ok(ApprovalRecords { decisions })
     }
 }

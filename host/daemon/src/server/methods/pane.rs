@@ -4,7 +4,7 @@ use hive_protocol::{Code, Error};
 use crate::fleet::restore::{self, Brought};
 use crate::fleet::{Caller, NewPane};
 use crate::git::Repository;
-use crate::pane::name;
+use crate::pane::{PaneState, name};
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
@@ -27,6 +27,11 @@ impl Serve for PaneLaunch {
 
 impl Serve for PaneOverview {
     async fn serve(self, call: &Call<'_>) -> Result<Overview, Error> {
+        let memory = call.fleet.memory().await;
+        let summary = |state: &PaneState| {
+            let root = state.running().and(state.root()).filter(|_| !state.is_asleep());
+            PaneSummary { memory: root.and_then(|root| memory.get(&root.pid).copied()), ..state.summary() }
+        };
         let layout = call.fleet.layout();
         let workspaces = layout.workspaces.iter().map(|workspace| {
             let repository = Repository::around(workspace.cwd.as_ref());
@@ -43,7 +48,7 @@ impl Serve for PaneOverview {
                     .or(repository.and_then(|repository| repository.branch)),
                 panes: workspace
                     .panes()
-                    .filter_map(|id| Some(call.fleet.pane(id)?.state().summary()))
+                    .filter_map(|id| Some(summary(&call.fleet.pane(id)?.state())))
                     .collect(),
             }
         });

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
-use crate::base::{Room, invalid};
+use crate::base::invalid;
 use crate::fleet::Caller;
 use crate::fleet::worktrees::{Site, remove_worktree, vacate};
 use crate::git::{Git, shown};
@@ -45,8 +45,7 @@ impl Serve for WorktreeList {
             head: it.head,
             main: it.is_main,
         });
-        let mut room = Room::of_frame();
-        Ok(Worktrees { worktrees: room.keep(rows), truncated: room.is_exceeded })
+        Ok(Worktrees { worktrees: rows.collect(), truncated: false })
     }
 }
 

@@ -3,7 +3,7 @@ import { paneAddress } from "../state/addresses";
 import { panes } from "../state/hive";
 import { go } from "../state/route";
 import { attempt } from "../state/toasts";
-import { call, hostOf, mayAct } from "../uhp/link";
+import { call, callForAll, hostOf, mayAct } from "../uhp/link";
 import { useRead } from "../uhp/useRead";
 import { Glyph } from "../ui/Glyph";
 import { ChangedFile } from "./ChangedFile";
@@ -23,7 +23,7 @@ export function Changes({ id }: { id: string }) {
   const which = { pane: id, turn };
   const signs = [revision, pane?.status === "working", pane?.changes?.added, pane?.changes?.removed];
   const { value, fault } = useRead(
-    () => Promise.all([call("diff.list", which), call("diff.note.list", which)]),
+    () => Promise.all([callForAll("diff.list", which, "files"), callForAll("diff.note.list", which, "notes")]),
     [turn, ...signs],
   );
   const [files, notes] = [value?.[0].files, value?.[1].notes ?? []];

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { attempt } from "../state/toasts";
-import { call, mayAct } from "../uhp/link";
+import { call, callForAll, mayAct } from "../uhp/link";
 import type { Rewound } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 
@@ -18,7 +18,7 @@ const LONGEST_PROMPT = 60;
 
 export function Turns({ pane, turn, signs, onChoose, onRewind }: Props) {
   const [news, setNews] = useState("");
-  const turns = useRead(() => call("turn.list", { pane }), signs).value?.turns ?? [];
+  const turns = useRead(() => callForAll("turn.list", { pane }, "turns"), signs).value?.turns ?? [];
   const rewind = async (verb: string, work: Promise<Rewound>) => {
     const done = await attempt(work);
     if (!done) return;

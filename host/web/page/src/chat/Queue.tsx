@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { attempt } from "../state/toasts";
-import { call, hostOf } from "../uhp/link";
+import { call, callForAll, hostOf } from "../uhp/link";
 import type { ListedPane, QueuedPrompt } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import type { Draft } from "./draft";
@@ -10,7 +10,7 @@ import { QueueEntry } from "./QueueEntry";
 export function Queue({ pane: { pane, status, held }, draft }: { pane: ListedPane; draft: Draft }) {
   const [edited, setEdited] = useState<QueuedPrompt>();
   const { value } = useRead(
-    () => call("queue.list", { pane }),
+    () => callForAll("queue.list", { pane }, "prompts"),
     [pane, status],
     ({ event, data }) => event === "queue.changed" && data.pane === pane,
   );

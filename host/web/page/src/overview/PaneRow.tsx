@@ -37,6 +37,7 @@ export function PaneRow({ pane }: { pane: ListedPane }) {
       <span class="marks">
         <StatusMark pane={pane} />
         <ContextMark pane={pane} />
+        {pane.memory_in_words && <small title="Memory">{pane.memory_in_words}</small>}
       </span>
     </a>
   );

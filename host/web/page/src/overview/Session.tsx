@@ -22,6 +22,7 @@ export function Session({ session }: { session: PastSession }) {
       <AgentIcon svg={agentOf(session.agent)?.icon} />
       <span class="lines">
         <span class="clip">{session.title ?? session.id}</span>
+        {session.snippet && <small>{session.snippet}</small>}
         <small class="clip">
           {[moment(session.updated_ms), session.profile, shortPath(session.cwd ?? "")]
             .filter(Boolean)

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { call, panesHere } from "../uhp/link";
 import { useRead } from "../uhp/useRead";
 import { Session } from "./Session";
@@ -9,12 +9,17 @@ const FURTHER_SHOWN = 50;
 export function Sessions() {
   const [query, setQuery] = useState("");
   const [shown, setShown] = useState(FIRST_SHOWN);
+  const [stints, setStints] = useState(0);
   const running = panesHere.value?.panes.filter((pane) => pane.session && pane.status).length ?? 0;
   // Those that are open are listed too, and left out here.
   const { value } = useRead(
-    () => call("history.list", { query, limit: shown + running }),
-    [query, shown, running],
+    () => call("history.list", { query, in_messages: query.trim() !== "", limit: shown + running }),
+    [query, shown, running, stints],
   );
+  // A first search answers with what it has indexed so far, and each call indexes more.
+  useEffect(() => {
+    if (value?.unread) setStints((count) => count + 1);
+  }, [value]);
   const closed = value?.sessions.filter((session) => session.can_resume && !session.pane) ?? [];
   if (closed.length === 0 && !value?.more && query === "" && shown === FIRST_SHOWN) return null;
   return (
@@ -35,7 +40,8 @@ export function Sessions() {
         {closed.map((session) => (
           <Session key={`${session.agent} ${session.id}`} session={session} />
         ))}
-        {closed.length === 0 && <li class="row muted">No session matches.</li>}
+        {Boolean(value?.unread) && <li class="row muted">Sessions still to index: {value?.unread}</li>}
+        {closed.length === 0 && !value?.unread && <li class="row muted">No session matches.</li>}
       </ul>
       {value?.more && <button onClick={() => setShown(shown + FURTHER_SHOWN)}>Show more</button>}
     </section>

@@ -1,12 +1,7 @@
-import { call } from "../uhp/link";
+import { callForAll } from "../uhp/link";
 import type { Task } from "../uhp/types";
 import { useRead } from "../uhp/useRead";
 import { TaskRow } from "./TaskRow";
-
-async function readAll(earlier: Task[] = []): Promise<Task[]> {
-  const { tasks, truncated } = await call("task.list", { after: earlier.at(-1)?.id });
-  return truncated ? readAll([...earlier, ...tasks]) : [...earlier, ...tasks];
-}
 
 function groupOf({ status, waits_for }: Task): string {
   if (waits_for || status === "failed" || status === "blocked") return "Needs you";
@@ -14,7 +9,8 @@ function groupOf({ status, waits_for }: Task): string {
 }
 
 export function Tasks() {
-  const { value: tasks, fault } = useRead(readAll, [], ({ event }) => event.startsWith("task."));
+  const read = async () => (await callForAll("task.list", {}, "tasks")).tasks;
+  const { value: tasks, fault } = useRead(read, [], ({ event }) => event.startsWith("task."));
   const groups = ["Needs you", "Under way", "Queued", "Landed"]
     .map((title) => ({ title, members: tasks?.filter((task) => groupOf(task) === title) ?? [] }))
     .filter(({ members }) => members.length > 0);

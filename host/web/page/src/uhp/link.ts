@@ -159,6 +159,18 @@ export function call<M extends keyof Methods>(
   });
 }
 
+/** As `call`, through every page of the reply's `list`. */
+export async function callForAll<M extends keyof Methods>(
+  method: M,
+  params: Methods[M][0],
+  list: keyof Methods[M][1],
+): Promise<Methods[M][1]> {
+  const page: Methods[M][1] & { next_offset?: number } = await call(method, params);
+  if (page.next_offset === undefined) return page;
+  const rest = await callForAll(method, { ...params, offset: page.next_offset }, list);
+  return { ...rest, [list]: [page[list], rest[list]].flat() };
+}
+
 /** Returns what ends the subscription. */
 export function listen(listener: (event: Event) => void): () => void {
   listeners.add(listener);

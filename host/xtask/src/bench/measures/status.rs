@@ -14,7 +14,7 @@ use super::support::table::Row;
 use super::support::wait;
 
 pub const AT_ONCE: Duration = Duration::from_millis(25);
-const ONCE_STEADY: Duration = Duration::from_millis(500);
+const ONCE_STEADY: Duration = Duration::from_millis(250);
 
 struct Evidence {
     name: &'static str,

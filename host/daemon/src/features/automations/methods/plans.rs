@@ -7,7 +7,7 @@ use hive_protocol::{Code, Error, Event, PaneRef};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::base::{Room, check_text, invalid, seconds_now};
+use crate::base::{check_text, invalid, seconds_now};
 use crate::features::Handle;
 use crate::features::automations::binding::Binding;
 use crate::features::automations::schedule::Schedule;
@@ -100,9 +100,8 @@ impl Handle<Schedules> for AutomationUpdate {
 
 impl Handle<Schedules> for AutomationList {
     async fn handle(self, schedules: &Rc<Schedules>, _: &impl Caller) -> Result<Automations, Error> {
-        let mut room = Room::of_frame();
-        let automations = room.keep(schedules.plans.rows().iter().map(|plan| plan.automation.clone()));
-        Ok(Automations { automations, truncated: room.is_exceeded })
+        let automations = schedules.plans.rows().iter().map(|plan| plan.automation.clone()).collect();
+        Ok(Automations { automations, truncated: false })
     }
 }
 

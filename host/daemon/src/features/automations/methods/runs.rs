@@ -6,7 +6,7 @@ use hive_core::plain;
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error};
 
-use crate::base::{Room, check_text, invalid, seconds_now};
+use crate::base::{check_text, invalid, seconds_now};
 use crate::features::Handle;
 use crate::features::automations::runs::{self, KEPT_RUNS};
 use crate::features::automations::schedule::{Schedule, check_time};
@@ -54,7 +54,7 @@ impl Handle<Schedules> for AutomationHistory {
         let all = schedules.runs.rows();
         let wanted =
             all.iter().rev().filter(|run| self.id.as_ref().is_none_or(|id| run.shown.automation_id == *id));
-        Ok(ScheduledRuns { runs: Room::of_frame().keep(wanted.take(limit).map(|run| run.shown.clone())) })
+        Ok(ScheduledRuns { runs: wanted.take(limit).map(|run| run.shown.clone()).collect() })
     }
 }
 

@@ -8,7 +8,7 @@ use hive_core::plain;
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, Event};
 
-use crate::base::{Room, invalid, off_the_loop};
+use crate::base::{invalid, off_the_loop};
 use crate::features::Handle;
 use crate::features::modules::{MOST_MODULES, Manifest, Module, Modules};
 use crate::fleet::Caller;
@@ -63,7 +63,7 @@ fn row(module: &Module) -> ModuleRow {
 impl Handle<Modules> for ModuleList {
     async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<Self::Reply, Error> {
         modules.sync();
-        Ok(Self::Reply { modules: Room::of_frame().keep(modules.all().iter().map(|it| row(it))) })
+        Ok(Self::Reply { modules: modules.all().iter().map(|it| row(it)).collect() })
     }
 }
 

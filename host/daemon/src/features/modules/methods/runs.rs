@@ -6,7 +6,6 @@ use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, PaneId};
 
 use super::links::{fresh, refusal};
-use crate::base::Room;
 use crate::features::Handle;
 use crate::features::modules::ui::check;
 use crate::features::modules::{ModulePane, Modules, Occasion};
@@ -25,7 +24,7 @@ impl Handle<Modules> for ModuleActionList {
                 contexts: action.contexts.clone(),
             })
         });
-        Ok(ModuleActions { actions: Room::of_frame().keep(actions) })
+        Ok(ModuleActions { actions: actions.collect() })
     }
 }
 
@@ -54,9 +53,10 @@ impl Handle<Modules> for ModuleActionInvoke {
 
 impl Handle<Modules> for ModuleLogList {
     async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleLogs, Error> {
-        let mut room = Room::of_frame();
-        let logs = room.keep(modules.runs.logs(self.id.as_deref(), self.limit.unwrap_or(50)));
-        Ok(ModuleLogs { logs, truncated: room.is_exceeded })
+        Ok(ModuleLogs {
+            logs: modules.runs.logs(self.id.as_deref(), self.limit.unwrap_or(50)),
+            truncated: false,
+        })
     }
 }
 

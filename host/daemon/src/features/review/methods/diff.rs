@@ -38,7 +38,7 @@ impl Handle<Fleet> for DiffList {
         let wanted: Vec<_> = wanted.cloned().collect();
         let total = wanted.len();
         let (files, notes) = tokio::try_join!(review.files(wanted), review.notes(&fleet.store))?;
-        let files = Room::of_frame().keep(files.into_iter().map(|file| with_notes(file, &notes)));
+        let files = Vec::from_iter(files.into_iter().map(|file| with_notes(file, &notes)));
         Ok(DiffFiles { truncated: review.is_cut || files.len() < total, files, refreshing: false })
     }
 }

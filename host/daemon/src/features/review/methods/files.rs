@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hive_protocol::Error;
 use hive_protocol::methods::{Done, FileRow, FileTree, FilesRefresh, FilesTree};
 
-use crate::base::{Room, off_the_loop};
+use crate::base::off_the_loop;
 use crate::features::Handle;
 use crate::fleet::{Caller, Fleet};
 use crate::git::files::{self, Listing};
@@ -43,8 +43,7 @@ fn tree(root: String, listing: &Listing) -> FileTree {
         levels += 1;
     };
     let parents: BTreeSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
-    let mut room = Room::of_frame();
-    let rows = room.keep(paths.iter().map(|path| {
+    let rows = Vec::from_iter(paths.iter().map(|path| {
         let (whole, expanded) = (Path::new(&root).join(path), parents.contains(path.as_path()));
         FileRow {
             path: shown(&whole),
@@ -54,5 +53,5 @@ fn tree(root: String, listing: &Listing) -> FileTree {
             expanded,
         }
     }));
-    FileTree { root, rows, truncated: listing.is_cut || !is_whole || room.is_exceeded }
+    FileTree { root, rows, truncated: listing.is_cut || !is_whole }
 }

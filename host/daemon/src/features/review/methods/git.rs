@@ -43,8 +43,7 @@ impl Handle<Fleet> for GitStatus {
 impl Handle<Fleet> for GitBranches {
     async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Branches, Error> {
         let (branches, is_cut) = git(fleet, call, &self.which)?.branches().await?;
-        let mut room = Room::of_frame();
-        Ok(Branches { branches: room.keep(branches), truncated: is_cut || room.is_exceeded })
+        Ok(Branches { branches, truncated: is_cut })
     }
 }
 
@@ -52,7 +51,6 @@ impl Handle<Fleet> for GitLog {
     async fn handle(self, fleet: &Rc<Fleet>, call: &impl Caller) -> Result<Commits, Error> {
         let (commits, is_cut) =
             git(fleet, call, &self.which)?.commits(self.n.unwrap_or(DEFAULT_COMMITS)).await?;
-        let mut room = Room::of_frame();
-        Ok(Commits { commits: room.keep(commits), truncated: is_cut || room.is_exceeded })
+        Ok(Commits { commits, truncated: is_cut })
     }
 }

@@ -62,7 +62,10 @@ impl Handle<Fleet> for DiffNoteList {
         let is_wanted = |note: &ReviewNote| {
             file.is_none_or(|file| note.path == file) && self.state.is_none_or(|state| note.state == state)
         };
-        Ok(fitted(review.notes(&fleet.store).await?.into_iter().filter(is_wanted)))
+        Ok(ReviewNotes {
+            notes: review.notes(&fleet.store).await?.into_iter().filter(is_wanted).collect(),
+            truncated: false,
+        })
     }
 }
 

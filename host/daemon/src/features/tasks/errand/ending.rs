@@ -64,7 +64,7 @@ impl Driver {
             board.errands.note(&self.errand);
         }
         landing::forget(&board.fleet, &merge::key(&id));
-        board.changed.notify_waiters();
+        board.note_change();
         let (Ok(task), Some(pane)) = (task, self.pane()) else { return };
         let (kind, what) = match (&task.waits_for, task.status) {
             (Some(_), _) => (NotificationKind::Blocked, "needs you"),

@@ -4,7 +4,7 @@ use hive_protocol::Error;
 use hive_protocol::methods::{Done, LeaseAcquire, LeaseList, LeaseRelease, PathLeases, TheLease};
 
 use super::task::live_pane;
-use crate::base::{Room, invalid};
+use crate::base::invalid;
 use crate::features::Handle;
 use crate::features::tasks::{Board, leases, paths, wrong_status};
 use crate::fleet::Caller;
@@ -27,9 +27,7 @@ impl Handle<Board> for LeaseAcquire {
 
 impl Handle<Board> for LeaseList {
     async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<PathLeases, Error> {
-        let mut room = Room::of_frame();
-        let leases = room.keep(board.leases.rows().iter().cloned());
-        Ok(PathLeases { leases, truncated: room.is_exceeded })
+        Ok(PathLeases { leases: board.leases.rows().clone(), truncated: false })
     }
 }
 

@@ -82,11 +82,11 @@ impl Handle<Board> for TaskRun {
         let terms = Terms { agents, jobs, access, retries, gate, removes_worktrees: remove };
         let wanted = plan(board, call, &cwd, terms, env).await?;
         let Some(Run { id, tasks, .. }) = under_way(board, &wanted.folder) else {
-            return run::begin(board, Run { id: next_id(board)?, ..wanted });
+            return run::begin(board, Run { id: next_id(board)?, ..wanted }).await;
         };
         let run = Run { id, tasks, ..wanted };
         board.runs.put(&run)?;
-        board.changed.notify_waiters();
+        board.note_change();
         Ok(run::report(board, &run))
     }
 }
@@ -123,7 +123,7 @@ impl Handle<Board> for RaceStart {
         let (prompt, cwd, race) = (Some(prompt), Some(run.folder.clone()), Some(id.clone()));
         let task = Task { title, prompt, cwd, race, ..Task::default() };
         run.terms.agents.iter().try_for_each(|_| board.add(task.clone(), &env).map(drop))?;
-        run::begin(board, Run { id, ..run })
+        run::begin(board, Run { id, ..run }).await
     }
 }
 

@@ -6,8 +6,8 @@ use hive_protocol::methods::*;
 use hive_protocol::{Error, Method};
 
 use crate::features::Handle;
+use crate::features::tasks::Board;
 use crate::features::tasks::start::{Brief, start};
-use crate::features::tasks::{self, Board};
 use crate::fleet::Caller;
 
 impl Handle<Board> for TaskNext {
@@ -17,9 +17,9 @@ impl Handle<Board> for TaskNext {
         if starts {
             call.authorize(&TaskStart::CONTRACT)?;
         }
-        let is_ready =
-            |task: &&Task| tasks::check_ready(board, task).is_ok() && board.at_rest(&task.id).is_ok();
-        let next = board.tasks.rows().iter().find(is_ready).cloned();
+        let next = board
+            .first_free(|task| task.status == TaskStatus::Queued && board.check_deps(task).is_ok())
+            .await?;
         match next {
             Some(Task { id, .. }) if starts => {
                 let request = TaskStart { id, mode, agent, branch: None, workspace_id: None, access, env };

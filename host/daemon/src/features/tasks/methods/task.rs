@@ -3,7 +3,7 @@ use std::rc::Rc;
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, Event, PaneRef};
 
-use crate::base::{Room, check_text, invalid};
+use crate::base::{check_text, invalid};
 use crate::features::Handle;
 use crate::features::tasks::{self, Board, leases, merge, paths, wrong_status};
 use crate::fleet::worker::{MAX_GATE_BYTES, MAX_PROMPT_BYTES, MAX_TITLE_BYTES, project_folder};
@@ -42,12 +42,11 @@ impl Handle<Board> for TaskAdd {
 
 impl Handle<Board> for TaskList {
     async fn handle(self, board: &Rc<Board>, _: &impl Caller) -> Result<Tasks, Error> {
-        let mut room = Room::of_frame();
         let number = |id: &str| id.strip_prefix('t').and_then(|number| number.parse::<u32>().ok());
         let after =
             self.after.map(|id| number(&id).ok_or_else(|| invalid("`after` is a task's id"))).transpose()?;
-        let tasks = room.keep(board.tasks.rows().iter().filter(|task| number(&task.id) > after).cloned());
-        Ok(Tasks { tasks, truncated: room.is_exceeded })
+        let tasks = board.tasks.select(|task| number(&task.id) > after);
+        Ok(Tasks { tasks, truncated: false })
     }
 }
 
@@ -159,7 +158,7 @@ impl Handle<Board> for TaskDelete {
         tasks::call_pause_off(board, &task);
         board.environments.remove(|it| it.task == *id);
         board.errands.remove(|it| it.task == *id);
-        board.changed.notify_waiters();
+        board.note_change();
         board.fleet.events.publish(Event::TaskDeleted { id: self.id });
         Ok(TheTask { task })
     }

@@ -24,7 +24,7 @@ const ROOM_IN_FRAME: usize = frame::MAX_BYTES - 4096;
 impl Serve for BackendInventory {
     async fn serve(self, call: &Call<'_>) -> Result<TerminalInventory, Error> {
         let layout = call.fleet.layout();
-        let (mut terminals, mut bytes, mut truncated) = (Vec::new(), 0, false);
+        let mut terminals = Vec::new();
         for (spot, tab) in layout.tabs() {
             let workspace = &layout.workspaces[spot.workspace];
             let mut ids = tab.tree.panes();
@@ -33,7 +33,7 @@ impl Serve for BackendInventory {
                 let state = pane.state();
                 let is_live = state.is_greeted() && state.exit().is_none() && !state.is_closed();
                 let Some(root_process) = state.root().cloned().filter(|_| is_live) else { continue };
-                let row = TerminalRow {
+                terminals.push(TerminalRow {
                     terminal_id: state.record().terminal_id.clone(),
                     pane_id: pane.id,
                     workspace: TerminalWorkspace {
@@ -48,12 +48,11 @@ impl Serve for BackendInventory {
                     terminal_title: Some(state.screen().title.clone()).filter(|title| !title.is_empty()),
                     label: state.record().title.clone(),
                     restore: !state.record().is_transient,
-                };
-                bytes += frame::encode(&row).len();
-                truncated |= terminals.len() == MAX_TERMINALS || bytes > ROOM_IN_FRAME;
-                terminals.extend((!truncated).then_some(row));
+                });
             }
         }
+        let truncated = terminals.len() > MAX_TERMINALS;
+        terminals.truncate(MAX_TERMINALS);
         Ok(TerminalInventory { server_generation: call.fleet.generation.clone(), terminals, truncated })
     }
 }
