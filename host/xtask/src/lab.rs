@@ -74,9 +74,14 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
         let began = Instant::now();
         // Homes are made in TMPDIR, and some agents refuse one beneath /tmp.
         let mut test = isolated("TMPDIR=/home/dev");
-        let output = test.arg(&tests).args(["--ignored", "--exact", name]).output()?;
+        let output = test.arg(&tests).args(["--ignored", "--nocapture", "--exact", name]).output()?;
         let verdict = if output.status.success() { "ok" } else { "FAILED" };
         println!("{name} ... {verdict} ({} s)", began.elapsed().as_secs());
+        let printed = String::from_utf8_lossy(&output.stdout);
+        printed
+            .lines()
+            .filter_map(|line| line.split_once("figure: "))
+            .for_each(|(_, figure)| println!("  {figure}"));
         if !output.status.success() {
             println!("{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
             failed.push(*name);

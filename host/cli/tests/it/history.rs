@@ -1,6 +1,8 @@
 //! `hive history list`, `show` and `search`, on recorded homes and on the stand-in's journals.
 
 use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -185,6 +187,71 @@ fn search_finds_what_was_said_in_any_case_and_stops_at_its_limit() {
     assert_eq!((column(&first["data"], "id"), &first["truncated"]), (json!(["new"]), &json!(true)));
     assert_eq!(hive.ok(&["history", "search", ".*"])["data"], json!([]));
     assert_eq!(hive.run(&["history", "search", " "]).json["code"], "usage");
+}
+
+fn found(hive: &Hive, text: &str) -> Value {
+    column(&hive.ok(&["history", "search", "--", text])["data"], "id")
+}
+
+#[test]
+fn search_finds_any_part_of_a_message_and_nothing_else() {
+    let hive = Hive::new();
+    let text = "ΟΔΟΣ say \"Straße\" a*b OR (c) -d 日本語 x\0after 🐝";
+    store(&hive, "s", "/a", 1, &[prompt("p", text)]);
+    store(&hive, "shuffled", "/a", 2, &[prompt("p", "wxy xyz"), prompt("q", "z")]);
+    let characters: Vec<char> = text.replace('\0', " ").chars().collect();
+    for part in [1, 2, 3, 7].into_iter().flat_map(|length| characters.chunks(length)).map(String::from_iter) {
+        assert!(part == " " || found(&hive, &part).as_array().unwrap().contains(&json!("s")), "{part:?}");
+    }
+    for part in ["οδος", "οδοσ", "STRAẞE\" A*"] {
+        assert_eq!(found(&hive, part), json!(["s"]), "{part}");
+    }
+    for absent in ["wxyz", "a?b", "%", "_", "\"\"\"", "say OR nothing", "NEAR(a b)"] {
+        assert_eq!(found(&hive, absent), json!([]), "{absent}");
+    }
+}
+
+#[test]
+fn the_index_follows_its_journals_is_private_and_keeps_no_trace_of_a_deleted_one() {
+    let hive = Hive::new();
+    fs::remove_file(hive.path("hive/cache")).unwrap();
+    store(&hive, "other", "/a", 1, &[prompt("p", "hello")]);
+    let journal = store(&hive, "s", "/a", 1, &[prompt("p", "first words")]);
+    assert_eq!(found(&hive, "words"), json!(["s"]));
+    store(&hive, "s", "/a", 1, &[prompt("p", "other talks")]);
+    assert_eq!((found(&hive, "words"), found(&hive, "talks")), (json!([]), json!(["s"])));
+    let more = format!("{}\n{}\n", prompt("p", "said anew"), prompt("q", "the key is ŵŷẑ"));
+    File::options().append(true).open(&journal).unwrap().write_all(more.as_bytes()).unwrap();
+    assert_eq!((found(&hive, "talks"), found(&hive, "ŵŷẑ")), (json!([]), json!(["s"])));
+
+    let holding = |text: &str| {
+        let files = fs::read_dir(hive.path("hive/cache/history")).unwrap().map(|it| it.unwrap().path());
+        let files = files.inspect(|file| assert_eq!(file.metadata().unwrap().permissions().mode() & 0o77, 0));
+        files.filter(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text)).count()
+    };
+    assert_eq!((holding("ŷẑ"), holding("other talks")), (1, 0));
+    fs::remove_file(journal).unwrap();
+    hive.ok(&["history", "list"]);
+    assert_eq!((holding("ŷẑ"), holding("said anew"), found(&hive, "hello")), (0, 0, json!(["other"])));
+    fs::remove_dir_all(hive.path(".acme")).unwrap();
+    hive.ok(&["usage"]);
+    assert_eq!(holding("hello"), 0);
+}
+
+#[test]
+fn the_daemon_lists_sessions_by_what_was_said_in_them() {
+    let hive = Hive::new();
+    store(&hive, "s", "/a", 1, &[prompt("p", "hello"), prompt("q", "mend the Flaky test")]);
+    store(&hive, "flaky", "/a", 2, &[]);
+    store(&hive, "other", "/a", 3, &[prompt("p", "hello")]);
+    let listed =
+        |in_messages| hive.call("history.list", json!({"query": "flaky", "in_messages": in_messages}));
+    assert_eq!(column(&listed(false)["sessions"], "id"), json!(["flaky"]));
+    let all = listed(true);
+    assert_eq!(
+        (column(&all["sessions"], "snippet"), &all["unread"]),
+        (json!([null, "mend the Flaky test"]), &json!(0))
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use hive_core::authority::Verdict;
 use hive_core::rules::{Input, Rules};
 use hive_core::{Millis, Outcome, Status, WaitKind};
 use hive_detector::Detector;
-use hive_detector::replay::{check, play, replay};
+use hive_detector::replay::{Moment, check, play, replay};
 use hive_term::{Size, Terminal};
 use serde_json::{Value, json};
 
@@ -80,6 +80,34 @@ fn recordings_are_right_without_status_reports() {
 fn recordings_are_right_on_the_screen_alone() {
     assert!(!without(REPORTS_AND_TITLES, &recording("codex", "turn")).contains("]7501"));
     assert_right_at_every_marker(REPORTS_AND_TITLES);
+}
+
+/// A spinner that is gone for a moment, with no marker between, has not ended its turn.
+#[test]
+fn no_turn_of_any_recording_ends_early_on_the_screen_alone() {
+    let mut longest = (0, String::new());
+    for (agent, name, cast) in recordings().chain(recordings_of(&further::AGENTS)) {
+        let (mut was_working, mut gap) = (false, None);
+        let follow = |moment: Moment<'_>| {
+            let reads = moment.detector.reading().map(|reading| reading.status);
+            let has_ended = moment.detector.verdict().status == Status::Idle;
+            gap = match gap {
+                _ if moment.marker.is_some_and(|(_, marker)| marker.starts_with("idle")) => None,
+                None if was_working && reads == Some(Status::Idle) => Some((moment.at.0, false)),
+                Some((since, ended)) if reads == Some(Status::Idle) => Some((since, ended || has_ended)),
+                Some((since, ended)) if moment.at.0 - since < 600 => {
+                    assert!(!ended, "{agent}/{name} from {since} to {} ms", moment.at.0);
+                    longest = longest.clone().max((moment.at.0 - since, format!("{agent}/{name}")));
+                    None
+                }
+                _ => None,
+            };
+            was_working = reads == Some(Status::Working);
+        };
+        play(rules(agent), &without(REPORTS_AND_TITLES, &cast), follow).unwrap();
+    }
+    println!("the longest gap: {longest:?}");
+    assert!(longest.0 > 0, "no recording has a gap");
 }
 
 /// Each turn's changes are known from the script, so any other change is a flicker.
@@ -268,7 +296,7 @@ fn frames_resizes_and_deadlines_take_effect_at_the_recordings_times() {
         json!([1.2, "o", "\x1b[?2026l"]),
         json!([2, "o", "\x1b[2J"]),
     ]);
-    assert_eq!(changes(&clean), [(0.0, Status::Idle), (1.2, Status::Working), (2.4, Status::Idle)]);
+    assert_eq!(changes(&clean), [(0.0, Status::Idle), (1.2, Status::Working), (2.22, Status::Idle)]);
     assert_eq!(changes(&format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n"))), changes(&clean));
 }
 

@@ -17,7 +17,7 @@ wire! {
         pub id: String,
         pub pane: PaneId,
         pub text: String,
-        /// `text` is only the start, since all of it would not fit in a frame.
+        /// `text` is only the start, since the whole list would not fit in a frame.
         #[serde(default)]
         pub cut: bool,
         pub state: QueueState,

@@ -84,6 +84,8 @@ test("every stored session is found, a profile's too, and none opens twice", asy
     await chat.press("Resume");
     await expect(chat.log).toContainText("about oldest");
   };
+  await page.getByLabel("Search sessions").fill("OUT OLDES");
+  await expect(rows).toHaveText([/about oldest/]);
   await resume();
   await chat.send("/exit");
   await expect(page.getByRole("button", { name: "Start again" })).toBeVisible();

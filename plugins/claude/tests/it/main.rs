@@ -37,3 +37,14 @@ fn a_session_id_is_never_a_pattern_or_a_path() {
         assert!(recorded().session::<Claude>(id).unwrap_err().to_string().contains("not a session id"));
     }
 }
+
+#[test]
+fn counting_gives_the_requests_that_reading_gives() {
+    let home = recorded();
+    for session in home.history::<Claude>().unwrap() {
+        let [read, counted] =
+            [home.session::<Claude>(&session.id), home.counted::<Claude>(&session.id)].map(Result::unwrap);
+        assert!(!read.requests.is_empty());
+        assert_eq!((&counted.requests, &counted.models), (&read.requests, &read.models), "{}", session.id);
+    }
+}

@@ -14,6 +14,7 @@ mod night;
 mod prompts;
 mod sessions;
 mod setups;
+mod sleep;
 mod together;
 mod turns;
 mod web;
@@ -49,6 +50,7 @@ macro_rules! agent {
                 sessions::a_new_conversation_rebinds,
                 history::a_stored_session_resumes_and_forks,
                 history::a_stored_session_comes_back_after_a_reboot,
+                sleep::a_prompt_or_a_key_wakes_it_in_its_session,
             }
         }
     };
@@ -112,5 +114,6 @@ mod pi {
         sessions::a_new_conversation_rebinds,
         history::a_stored_session_resumes_and_forks,
         history::a_stored_session_comes_back_after_a_reboot,
+        sleep::a_prompt_or_a_key_wakes_it_in_its_session,
     }
 }

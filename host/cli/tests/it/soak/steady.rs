@@ -7,13 +7,16 @@ use hive_protocol::PaneRef;
 use hive_protocol::methods::{EventsSubscribe, TerminalAttach};
 
 use super::{Dice, Rig, size};
-use crate::support::eventually;
+use crate::support::{eventually, sh};
 
 const RESIDENTS: [&str; 3] = ["a", "b", "c"];
-const WARM_UP_ROUNDS: usize = 2;
-const FEWEST_ROUNDS: usize = 6;
-/// Room for the allocator, and for the conversations of the agents that stay.
-const SPARE_KIB: usize = 4096;
+const WARM_UP_ROUNDS: usize = 3;
+const FEWEST_ROUNDS: usize = 3;
+/// Room for the allocator. A short run also has the agents that stay fill what is kept of them.
+const SPARE_KIB: usize = 512;
+const SPARE_KIB_IN_SHORT_RUN: usize = 4096;
+/// Each adds this much to a conversation, so that what is kept of one is full within the first third of a long run.
+const REPLY_BYTES: usize = 12_000;
 
 #[derive(Clone, Copy, Debug)]
 struct Sample {
@@ -30,6 +33,8 @@ struct Sample {
 fn memory_descriptors_threads_and_processes_stay_flat() {
     let mut rig = Rig::new();
     rig.hive.set("ACME_SPINNER", 0);
+    rig.hive.write(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n");
+    sh(&rig.hive, "git init -q; git commit -q --allow-empty -m first");
     for name in RESIDENTS {
         rig.agent(name, name != "b");
     }
@@ -40,8 +45,6 @@ fn memory_descriptors_threads_and_processes_stay_flat() {
     let mut samples = Vec::new();
     while samples.len() < FEWEST_ROUNDS || began.elapsed() < length {
         churn(&rig, samples.len(), &mut dice);
-        // The long form leaves the machine to others.
-        std::thread::sleep((length / 600).min(Duration::from_secs(3)));
         samples.push(sample(&rig, daemon, began));
     }
     println!("{} rounds\nsecond  memory KiB  descriptors  threads  processes", samples.len());
@@ -51,11 +54,13 @@ fn memory_descriptors_threads_and_processes_stay_flat() {
     }
 
     assert_eq!(rig.daemon(), Some(daemon), "the daemon was replaced");
-    let early = &samples[..samples.len() / 3];
+    // What is kept of each agent is bounded, and has to be full before memory can be level.
+    let early = &samples[..samples.len() * 2 / 3];
+    let spare = if length.is_zero() { SPARE_KIB_IN_SHORT_RUN } else { SPARE_KIB };
     let most = |of: fn(&Sample) -> usize| early.iter().map(of).max().unwrap();
     eventually(|| {
         let last = sample(&rig, daemon, began);
-        let is_flat = last.memory_kib <= most(|it| it.memory_kib) + SPARE_KIB
+        let is_flat = last.memory_kib <= most(|it| it.memory_kib) + spare
             && last.descriptors <= most(|it| it.descriptors)
             && last.threads <= most(|it| it.threads)
             && last.processes <= most(|it| it.processes);
@@ -73,8 +78,9 @@ fn churn(rig: &Rig, round: usize, dice: &mut Dice) {
         client.open(&TerminalAttach { pane: PaneRef(name.into()), size: None, mirror: false }).unwrap()
     });
     for name in [resident, "visitor"] {
-        rig.ok(&["ctl", "send", name, &format!("say: {round}")]);
-        assert_eq!(rig.ok(&["ctl", "read", name])["text"], round.to_string());
+        let words = format!("{round}{}", " and so on".repeat(REPLY_BYTES / 10));
+        rig.ok(&["ctl", "send", name, &format!("say: {words}")]);
+        assert_eq!(rig.ok(&["ctl", "read", name])["text"], words);
     }
     rig.ok(&["ctl", "send", resident, "run: true"]);
     eventually(|| rig.allow(resident).ok_or_else(|| rig.describe(resident)));
@@ -82,6 +88,47 @@ fn churn(rig: &Rig, round: usize, dice: &mut Dice) {
     for name in ["visitor", "flood"] {
         rig.ok(&["ctl", "close", name]);
     }
+    // One never sleeps, since that reads its conversation anew.
+    match round % 3 {
+        0 => drop(rig.ok(&["ctl", "sleep", RESIDENTS[1 + dice.below(2) as usize]])),
+        1 => meet_a_limit(rig, resident),
+        _ => land(rig, round),
+    }
+}
+
+fn meet_a_limit(rig: &Rig, name: &str) {
+    rig.hive.limit_usage();
+    rig.ok(&["ctl", "send", name, "say: too much"]);
+    assert_eq!(rig.run(&["ctl", "read", name]).json["cause"], "usage_limit", "{}", rig.describe(name));
+    fs::remove_file(rig.hive.path(".acme/limit")).unwrap();
+    rig.ok(&["ctl", "queue", "resume", name]);
+    eventually(|| {
+        let explanation = rig.ok(&["ctl", "explain", name]);
+        (explanation["outcome"] == "finished").then_some(()).ok_or_else(|| rig.describe(name))
+    });
+}
+
+fn land(rig: &Rig, round: usize) {
+    let branch = format!("topic-{round}-{}", hive_protocol::condition::now_ms());
+    let prompt = format!("run: echo {branch} > work.txt");
+    rig.ok(&[
+        "ctl",
+        "spawn",
+        "--agent",
+        "acme",
+        "--name",
+        "lander",
+        "--worktree",
+        &branch,
+        "--prompt",
+        &prompt,
+    ]);
+    eventually(|| rig.allow("lander").ok_or_else(|| rig.describe("lander")));
+    rig.wait("lander", "idle");
+    rig.ok(&["land", "lander", "--gate", "true"]);
+    rig.ok(&["ctl", "close", "lander"]);
+    rig.ok(&["worktree", "remove", &branch]);
+    assert_eq!(sh(&rig.hive, "cat work.txt"), branch);
 }
 
 fn sample(rig: &Rig, daemon: u64, began: Instant) -> Sample {

@@ -10,8 +10,8 @@ use crate::pane::Pane;
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
-/// What is left of a text that, with its escapes, is too long for a frame.
-const LONGEST_CUT: usize = 16 << 10;
+/// What is left of each text when the list is too long for a frame. The first that fits is taken.
+const SHORTER_BYTES: [usize; 3] = [16 << 10, 1 << 10, 64];
 
 impl Serve for QueueList {
     async fn serve(self, call: &Call<'_>) -> Result<Queue, Error> {
@@ -21,11 +21,14 @@ impl Serve for QueueList {
         };
         let mut prompts: Vec<_> = panes.iter().flat_map(|pane| pane.state().queue()).collect();
         off_the_loop(move || {
-            for prompt in
-                prompts.iter_mut().filter(|it| frame::encode(it).len() > frame::MAX_BYTES - LONGEST_CUT)
-            {
-                prompt.text.truncate(prompt.text.floor_char_boundary(LONGEST_CUT));
-                prompt.cut = true;
+            for longest in SHORTER_BYTES {
+                if frame::encode(&prompts).len() < frame::MAX_BYTES - 4096 {
+                    break;
+                }
+                for prompt in prompts.iter_mut().filter(|prompt| prompt.text.len() > longest) {
+                    prompt.text.truncate(prompt.text.floor_char_boundary(longest));
+                    prompt.cut = true;
+                }
             }
             Queue { prompts }
         })

@@ -90,3 +90,20 @@ fn a_second_click_goes_to_the_pane_of_a_session_that_is_open() {
     click(&mut harness, "Checkout");
     assert_eq!(harness.answer("pane.focus", json!({}))["pane"], "1");
 }
+
+#[test]
+fn typing_searches_the_messages_until_all_are_indexed() {
+    let mut harness = history();
+    let mut hit = session("s9", "An old one", 500, None);
+    hit["snippet"] = json!("…the Zebra crossing…");
+    let reply = |unread: u32| json!({"sessions": [hit], "more": false, "unread": unread, "warnings": []});
+    assert_eq!(harness.keys("z e b").answer("history.list", reply(7))["query"], "z");
+    assert!(harness.text().contains("7 sessions still to index"));
+    let asked = harness.answer("history.list", reply(0));
+    assert_eq!((&asked["query"], &asked["in_messages"]), (&json!("zeb"), &json!(true)));
+    let text = harness.text();
+    assert!(
+        text.contains("Zebra crossing") && !text.contains("Checkout") && !text.contains("index"),
+        "{text}"
+    );
+}

@@ -20,26 +20,8 @@ const COUNTING_LINES: Duration = Duration::from_millis(800);
 
 pub fn measure(run: &Run) -> Result<Vec<Row>> {
     let hive = Hive::start(run.program, Provider::With)?;
-    let git = |words: &str| {
-        let output = hive.command("git").current_dir(hive.path("project")).args(words.split(' ')).output()?;
-        ensure!(output.status.success(), "git {words}: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?)
-    };
-    for folder in 0..FOLDERS {
-        fs::create_dir(hive.path(&format!("project/{folder}")))?;
-        for file in 0..FILES_IN_EACH {
-            fs::write(hive.path(&format!("project/{folder}/{file}.txt")), format!("{folder} {file}\n"))?;
-        }
-    }
-    for words in [
-        "init -q",
-        "add .",
-        "-c user.name=Dev -c user.email=dev@example.com -c gc.auto=0 commit -qm first",
-        "gc -q",
-        "status",
-    ] {
-        git(words)?;
-    }
+    fill_repository(&hive)?;
+    let git = |words: &str| git(&hive, words);
     let (mut status, mut checkpoint) = (Samples::default(), Samples::default());
     for round in 0..run.full_or_quick(20, 5) {
         let pane = hive.agent()?;
@@ -69,4 +51,29 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
         Row::new("A checkpoint against `git status`", result)
             .goal(format!("at most {GOAL} times"), ratio <= GOAL),
     ])
+}
+
+fn git(hive: &Hive, words: &str) -> Result<String> {
+    let output = hive.command("git").args(words.split(' ')).output()?;
+    ensure!(output.status.success(), "git {words}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+pub fn fill_repository(hive: &Hive) -> Result<()> {
+    for folder in 0..FOLDERS {
+        fs::create_dir(hive.path(&format!("project/{folder}")))?;
+        for file in 0..FILES_IN_EACH {
+            fs::write(hive.path(&format!("project/{folder}/{file}.txt")), format!("{folder} {file}\n"))?;
+        }
+    }
+    for words in [
+        "init -q",
+        "add .",
+        "-c user.name=Dev -c user.email=dev@example.com -c gc.auto=0 commit -qm first",
+        "gc -q",
+        "status",
+    ] {
+        git(hive, words)?;
+    }
+    Ok(())
 }

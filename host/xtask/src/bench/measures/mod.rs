@@ -7,6 +7,7 @@ mod history;
 mod hook;
 mod ingest;
 mod interface;
+mod load;
 mod memory;
 mod recognition;
 mod spinners;
@@ -39,6 +40,7 @@ const BENCHMARKS: &[(&str, Measure)] = &[
     ("conversation", conversation::measure),
     ("history", history::measure),
     ("checkpoint", checkpoint::measure),
+    ("load", load::measure),
 ];
 
 struct Run<'a> {

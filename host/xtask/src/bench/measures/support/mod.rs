@@ -2,6 +2,7 @@
 
 pub mod events;
 pub mod hive;
+pub mod journals;
 pub mod processes;
 pub mod samples;
 pub mod table;

@@ -1,0 +1,65 @@
+//! Real agents that sleep.
+
+use std::fs;
+
+use hive_os::process;
+
+use super::{Agent, Lab};
+use crate::support::{eventually, parent_of};
+
+pub fn a_prompt_or_a_key_wakes_it_in_its_session(lab: &Lab) {
+    lab.spawn("rev", &["--prompt", "run: touch a.txt"]);
+    lab.wait("rev", "blocked");
+    lab.ok(&["ctl", "approve", lab.request()["id"].as_str().unwrap(), "allow"]);
+    lab.read("rev");
+    let (session, family) =
+        (lab.session("rev"), process::descendants(&[lab.explain("rev")["pid"].as_u64().unwrap() as u32]));
+    lab.ok(&["ctl", "sleep", "rev"]);
+    assert!(family.iter().all(|pid| process::facts(*pid).is_none()));
+    lab.kill_daemon();
+    lab.converse("rev", "woken");
+    lab.heard_together(["run: touch a.txt", "say: woken"]);
+
+    lab.ok(&["ctl", "sleep", "rev"]);
+    lab.keys("rev", "s,ay: typ,ed,Enter");
+    eventually(|| if lab.heard().contains(&"say: typed".into()) { Ok(()) } else { Err(lab.screen("rev")) });
+    lab.heard_together(["say: woken", "say: typed"]);
+    assert_eq!(lab.session("rev"), session);
+}
+
+/// It prints the figures of docs/performance.md.
+#[test]
+#[ignore = "needs the real CLIs: cargo xtask lab"]
+fn twenty_agents_of_which_eighteen_sleep() {
+    const AGENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "qwen"];
+    let mut lab = Lab::new(Agent { id: AGENTS[0], ..Agent::USUAL });
+    AGENTS[1..].iter().for_each(|id| lab.add(id));
+    let names: Vec<String> = (0..20).map(|number| format!("agent{number}")).collect();
+    lab.ok(&["ctl", "list"]);
+    let mut roots = vec![lab.daemon_pid()];
+    // The two that stay awake come last, and are a heavy one and a light one.
+    for (name, id) in names.iter().rev().zip(["gemini", "codex"].iter().chain(AGENTS.iter().cycle())) {
+        lab.ok(&["ctl", "spawn", "--agent", id, "--name", name, "--prompt", "say: ready"]);
+        assert_eq!(lab.read(name), "ready");
+        let line = std::iter::successors(lab.explain(name)["pid"].as_u64(), |pid| Some(parent_of(*pid)));
+        let is_holder =
+            |pid: &u64| process::facts(*pid as u32).unwrap().argv.get(1).is_some_and(|it| it == "holder");
+        roots.extend(line.into_iter().find(is_holder));
+    }
+    let mebibytes = || {
+        let share = |pid: u32| {
+            let sums = fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
+            sums.split_once("\nPss:")?.1.split_whitespace().next()?.parse::<f64>().ok()
+        };
+        let all = roots.iter().flat_map(|root| process::descendants(&[*root as u32]));
+        all.filter_map(share).sum::<f64>() / 1024.0
+    };
+    let awake = mebibytes();
+    for name in &names[..18] {
+        lab.ok(&["ctl", "sleep", name]);
+    }
+    let asleep = mebibytes();
+    println!("figure: {asleep:.0} MiB with 18 asleep, {awake:.0} MiB with all awake: {:.3}", asleep / awake);
+    assert_eq!(lab.tiles().iter().filter(|tile| tile["asleep"] == true).count(), 18);
+    names[13..18].iter().for_each(|name| lab.converse(name, "again"));
+}
