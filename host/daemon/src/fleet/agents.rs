@@ -16,11 +16,11 @@ impl Fleet {
         self.agents.at(cwd)
     }
 
-    /// Reads the files again, and hands what has changed to the running panes.
+    /// Reads the files again, and hands what has changed to the running panes and the attendants.
     pub fn reload_registries(&self) {
         let panes = self.panes();
         let of_panes = || panes.iter().map(|pane| self.agents.at(&pane.state().record().cwd));
-        let before: Vec<_> = of_panes().collect();
+        let (common, before): (_, Vec<_>) = (self.agents.common(), of_panes().collect());
         if self.agents.reload(&self.folders()) {
             self.events.publish(Event::RegistryChanged {});
         }
@@ -29,16 +29,12 @@ impl Fleet {
                 pane.adopt(&after);
             }
         }
+        self.attendants().for_each(|attendant| attendant.settings_read(&common));
     }
 
     /// Runs for as long as the daemon does.
     pub async fn follow_files(&self) {
-        let reload = || {
-            let before = self.agents.common();
-            self.reload_registries();
-            self.attendants().for_each(|attendant| attendant.settings_read(&before));
-        };
-        self.agents.follow_files(reload).await;
+        self.agents.follow_files(|| self.reload_registries()).await;
     }
 
     /// `only` is for a launch that comes before the first sync has ended, or whose program was not found then.

@@ -98,7 +98,7 @@ impl<'a> Home<'a> {
             first = first.min(self.hive(&["usage"])?.time);
             self.writer.grow(&self.hive.path(""), 2 + round)?;
             let ours = self.hive(&["usage"])?;
-            let other = timed(self.hive.command(peer).args(["daily", "--offline", "--json"]))?;
+            let other = timed(self.hive.command(peer).args(["session", "--offline", "--json"]))?;
             (again, theirs) = (again.min(ours.time), theirs.min(other.time));
             let ours = serde_json::from_slice::<Value>(&ours.printed)?["data"]["total"].take();
             let other = serde_json::from_slice::<Value>(&other.printed)?["totals"].take();

@@ -32,7 +32,6 @@ pub async fn change_settings(
     let updated = off_the_loop(move || Settings::update(&paths, change)).await?;
     updated.map_err(|error| Code::PersistenceFailed.error(error.to_string()))?;
     modules.fleet.reload_registries();
-    modules.sync();
     modules.fleet.events.publish(Event::ConfigChanged {});
     Ok(Done {})
 }

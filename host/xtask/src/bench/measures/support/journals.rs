@@ -14,6 +14,8 @@ pub const AGENTS: [&str; 2] = ["claude", "codex"];
 pub const SESSION_BYTES: usize = 400_000;
 /// Each stands in a recorded session for what every copy has anew.
 const MARKS: [&str; 4] = ["@session@", "@round@", "@time@", "@words@"];
+/// At both ends of a string that is written without its quotes.
+const BARE: &str = "@bare@";
 const YEAR_BEGAN: i64 = 1_767_225_600;
 
 /// Makes the same history at each run.
@@ -113,10 +115,10 @@ impl Recorded {
             for line in fs::read_to_string(folder.join("home").join(path))?.replace(id, MARKS[0]).lines() {
                 let mut record: Value = serde_json::from_str(line)?;
                 mark(&mut record, session);
+                let line =
+                    format!("{record}\n").replace(&format!("\"{BARE}"), "").replace(&format!("{BARE}\""), "");
                 // A null character, which JSON never holds, then stands on each side of a mark's name.
-                let line = MARKS
-                    .iter()
-                    .fold(format!("{record}\n"), |line, it| line.replace(it, &it.replace('@', "\0")));
+                let line = MARKS.iter().fold(line, |line, it| line.replace(it, &it.replace('@', "\0")));
                 match record["type"].as_str() {
                     Some("session_meta") if header.is_empty() => header = line,
                     Some("session_meta") => {}
@@ -144,6 +146,14 @@ fn mark(value: &mut Value, session: &Value) {
             for (key, field) in fields {
                 match field {
                     Value::String(time) if key == "timestamp" => MARKS[2].clone_into(time),
+                    // The peer leaves out a request that does not add to the session's total.
+                    Value::Object(total) if key == "total_token_usage" => {
+                        for count in total.values_mut().filter(|it| it.as_u64() > Some(0)) {
+                            *count =
+                                format!("{BARE}{}{:06}{BARE}", MARKS[1], count.as_u64().unwrap_or_default())
+                                    .into();
+                        }
+                    }
                     Value::String(id) if id != MARKS[0] && is_id(key) => id.push_str(MARKS[1]),
                     other => mark(other, session),
                 }
