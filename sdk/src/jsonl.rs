@@ -58,6 +58,12 @@ pub fn lines(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
         .filter(|line| !line.is_empty())
 }
 
+/// Whether a record holds `text`, or is too damaged to tell. It is much quicker than parsing.
+pub fn may_be(record: &str, text: &str) -> bool {
+    !(record.starts_with('{') && record.ends_with('}'))
+        || memchr::memmem::find(record.as_bytes(), text.as_bytes()).is_some()
+}
+
 /// Drops a byte order mark and outer white space, and puts U+FFFD in place of invalid UTF-8 and of lone
 /// surrogates, which JavaScript writes when it cuts a string inside an emoji.
 pub fn repair(bytes: &[u8]) -> Cow<'_, str> {

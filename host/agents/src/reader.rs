@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hive_broker::follow::{Cursor, Unpacking};
+use hive_broker::follow::{BATCH, Cursor, Unpacking};
 use hive_broker::{Denial, Files, Place};
 use hive_runtime::event::Event;
 use hive_runtime::{Fault, Format, Sandbox, Source};
@@ -161,7 +161,9 @@ impl SessionReader {
             return Ok(vec![Step::Events(answer.events)]);
         }
         let mut cursor = track.cursor.clone();
-        let batch = match self.unpacking.next_batch(files, &track.source.place, &mut cursor) {
+        // About a quarter of the bytes pass a sieve.
+        let most = if self.sieve.is_some() { BATCH * 4 } else { BATCH };
+        let batch = match self.unpacking.next_batch(files, &track.source.place, &mut cursor, most) {
             Err(Denial::Missing) => {
                 track.is_due = false;
                 return Ok(Vec::new());

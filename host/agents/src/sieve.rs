@@ -13,7 +13,7 @@ impl Sieve {
 
     /// `lines` are whole, each with its line feed.
     pub fn sift(&self, lines: &[u8]) -> Vec<u8> {
-        let (mut kept, mut start) = (Vec::with_capacity(lines.len() / 2), 0);
+        let (mut kept, mut start) = (Vec::with_capacity(lines.len() / 3), 0);
         for end in memchr::memchr_iter(b'\n', lines) {
             let line = &lines[std::mem::replace(&mut start, end + 1)..=end];
             if self.keeps(line.trim_ascii()) {

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use cap_std::fs::Metadata;
 use hive_core::grants::Grants;
+use rustix::buffer::spare_capacity;
+use rustix::io::{pread, retry_on_intr};
 
 use crate::pattern::Pattern;
 use crate::root::{Access, Root, Visitor};
@@ -158,12 +160,15 @@ fn read_packed(file: File, offset: u64, length: u32) -> Result<Vec<u8>, Denial> 
     Ok(bytes)
 }
 
-pub(crate) fn read_range(mut file: &File, offset: u64, length: usize) -> Result<Vec<u8>, Denial> {
+pub(crate) fn read_range(file: &File, offset: u64, length: usize) -> Result<Vec<u8>, Denial> {
     let mut bytes = Vec::with_capacity(length);
-    if length > 0 {
-        file.seek(SeekFrom::Start(offset))?;
-        file.take(length as u64).read_to_end(&mut bytes)?;
+    while bytes.len() < length {
+        let from = offset + bytes.len() as u64;
+        if retry_on_intr(|| pread(file, spare_capacity(&mut bytes), from)).map_err(io::Error::from)? == 0 {
+            break;
+        }
     }
+    bytes.truncate(length);
     Ok(bytes)
 }
 

@@ -11,7 +11,7 @@ use crate::files::read_range;
 use crate::packed::{self, Unpacked};
 use crate::{Denial, Files, Place};
 
-const BATCH: usize = 256 << 10;
+pub const BATCH: usize = 256 << 10;
 const MAX_RECORD: usize = 8 << 20;
 const SAMPLE: u64 = 4096;
 
@@ -49,14 +49,24 @@ pub struct Batch {
 /// The next lines: up to 256 KiB of them, or one longer record. Records over 8 MiB are skipped, and a
 /// line waits for its line feed. An error leaves the cursor as it was.
 pub fn next_batch(files: &Files, place: &Place, cursor: &mut Cursor) -> Result<Batch, Denial> {
-    Unpacking::default().next_batch(files, place, cursor)
+    Unpacking::default().next_batch(files, place, cursor, BATCH)
 }
 
 impl Unpacking {
-    /// As [`next_batch`].
-    pub fn next_batch(&mut self, files: &Files, place: &Place, cursor: &mut Cursor) -> Result<Batch, Denial> {
+    /// As [`next_batch`], with up to `most` bytes of a plain file.
+    pub fn next_batch(
+        &mut self,
+        files: &Files,
+        place: &Place,
+        cursor: &mut Cursor,
+        most: usize,
+    ) -> Result<Batch, Denial> {
         let file = files.open(place)?;
-        if packed::is_packed(place) { self.packed_batch(file, cursor) } else { plain_batch(file, cursor) }
+        if packed::is_packed(place) {
+            self.packed_batch(file, cursor)
+        } else {
+            plain_batch(file, cursor, most)
+        }
     }
 
     /// A compressed file does not grow: any change replaces it.
@@ -90,7 +100,7 @@ impl Unpacking {
     }
 }
 
-fn plain_batch(file: File, cursor: &mut Cursor) -> Result<Batch, Denial> {
+fn plain_batch(file: File, cursor: &mut Cursor, most: usize) -> Result<Batch, Denial> {
     let metadata = file.metadata()?;
     let (size, inode) = (metadata.len(), metadata.ino());
     let restarted = cursor.offset > 0
@@ -103,7 +113,7 @@ fn plain_batch(file: File, cursor: &mut Cursor) -> Result<Batch, Denial> {
     let first_end = loop {
         let seen = lines.len();
         let from = start + seen as u64;
-        let chunk = read_range(&file, from, (size - from).min(BATCH as u64) as usize)?;
+        let chunk = read_range(&file, from, (size - from).min(most as u64) as usize)?;
         let end = memchr(b'\n', &chunk).map(|index| seen + index);
         if seen == 0 {
             lines = chunk
@@ -117,7 +127,7 @@ fn plain_batch(file: File, cursor: &mut Cursor) -> Result<Batch, Denial> {
     let read_to = start + lines.len() as u64;
     let skip = was_skipping || first_end.unwrap_or(lines.len()) > MAX_RECORD;
     let consumed = match first_end {
-        Some(end) if skip || end >= BATCH => end + 1,
+        Some(end) if skip || end >= most => end + 1,
         Some(end) => memrchr(b'\n', &lines).unwrap_or(end) + 1,
         None if skip => lines.len(),
         None => 0,

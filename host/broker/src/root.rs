@@ -92,16 +92,25 @@ impl Root {
     /// Follows links to a regular file. Both the name and the file that it leads to must be granted.
     pub fn resolve(&self, path: &str, access: Access) -> Result<Resolved, Denial> {
         self.check(path, access)?;
-        let root = self.open()?;
-        let real = root.canonicalize(path)?;
-        let real = real.to_str().filter(|real| self.allows(real, access)).ok_or_else(|| {
+        if let Ok(plain) = self.reach(path) {
+            return Ok(plain);
+        }
+        let real = self.open()?.canonicalize(path)?;
+        self.reach(real.to_str().filter(|real| self.allows(real, access)).ok_or_else(|| {
             Denial::NotGranted(format!("{path} in {} is a link to something that is not granted", self.name))
-        })?;
-        let metadata = root.symlink_metadata(real)?;
+        })?)
+    }
+
+    /// Follows no link.
+    fn reach(&self, path: &str) -> Result<Resolved, Denial> {
+        let mut folders = path.split('/');
+        let name = folders.next_back().unwrap_or(path);
+        let folder = folders.try_fold(self.open()?, |parent, name| enter(&parent, name))?;
+        let metadata = folder.symlink_metadata(name)?;
         if !metadata.is_file() {
             return Err(not_regular(path));
         }
-        Ok(Resolved { root, path: real.to_owned(), metadata })
+        Ok(Resolved { folder, path: path.to_owned(), metadata })
     }
 
     /// Shows `visitor` what both `pattern` and the grants can match. Links to folders are not entered.
@@ -117,7 +126,7 @@ impl Root {
 
 /// A granted regular file, by a path that holds no links.
 pub(crate) struct Resolved {
-    root: Dir,
+    folder: Dir,
     pub path: String,
     pub metadata: Metadata,
 }
@@ -125,18 +134,26 @@ pub(crate) struct Resolved {
 impl Resolved {
     /// One that is empty says nothing: a mere reader makes it.
     pub fn write_ahead_log(&self) -> Option<Metadata> {
-        self.root.symlink_metadata(format!("{}-wal", self.path)).ok().filter(|log| log.len() > 0)
+        self.folder.symlink_metadata(format!("{}-wal", self.name())).ok().filter(|log| log.len() > 0)
     }
 
-    /// Neither follows a link nor blocks on a FIFO that has taken the place of any part since.
+    /// Neither follows a link nor blocks on a FIFO that has taken its place since.
     pub fn open(self) -> Result<File, Denial> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let mut file = self.root.into_std_file();
-        for name in self.path.split('/') {
-            file = openat(&file, name, flags, Mode::empty()).map_err(io::Error::from)?.into();
-        }
+        let file =
+            File::from(openat(&self.folder, self.name(), flags, Mode::empty()).map_err(io::Error::from)?);
         if file.metadata()?.is_file() { Ok(file) } else { Err(not_regular(&self.path)) }
     }
+
+    fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or(&self.path)
+    }
+}
+
+/// Refuses a link.
+fn enter(parent: &Dir, name: &str) -> io::Result<Dir> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    Ok(Dir::from_std_file(openat(parent, name, flags, Mode::empty())?.into()))
 }
 
 pub(crate) trait Visitor {
@@ -192,10 +209,8 @@ impl Walk<'_> {
         }
         let Some(metadata) = self.if_readable(&path, dir.symlink_metadata(name))? else { return Ok(()) };
         if wanted_folder && metadata.is_dir() {
-            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-            let opened = openat(dir, name, flags, Mode::empty()).map_err(Into::into);
-            if let Some(folder) = self.if_readable(&path, opened)? {
-                return match self.folder(&Dir::from_std_file(folder.into()), &path) {
+            if let Some(folder) = self.if_readable(&path, enter(dir, name))? {
+                return match self.folder(&folder, &path) {
                     Err(Denial::Missing) => Ok(()),
                     other => other,
                 };

@@ -19,6 +19,11 @@ pub struct Fork {
 }
 
 impl Fork {
+    /// Whether a reply tells by itself if it is a copy.
+    pub fn is_past_copies(&self) -> bool {
+        self.past_copies
+    }
+
     pub fn note(&mut self, record: &Record, sink: &mut dyn Sink) {
         let author = record.author.filled().filter(|_| !self.past_copies && &*record.kind == "assistant");
         let origin = record.copied_from().or(author.filter(|&author| author != &*record.session_id));

@@ -21,7 +21,8 @@ use crate::{
 /// How many open questions and running sub-agents are remembered.
 const MAX_OPEN: usize = 64;
 /// These logs of each request are the bulk of a journal.
-const REQUEST_LOG: &str = r#"{"type":"api-request"#;
+pub const REQUEST_LOG: &str = r#"{"type":"api-request"#;
+const ASSISTANT: &str = r#""assistant""#;
 /// The model of a reply that Claude Code wrote itself.
 const NO_MODEL: &str = "<synthetic>";
 
@@ -133,11 +134,10 @@ impl Journal for Claude {
 
 impl Counting for Claude {
     /// Prompts tell where a fork's copies end.
-    const NEEDS: &'static [Need] =
-        &[Need::of(r#""assistant""#), Need::of(r#""user""#).without(r#""tool_use_id":"#)];
+    const NEEDS: &'static [Need] = &[Need::of(ASSISTANT), Need::of(r#""user""#).without(r#""tool_use_id":"#)];
 
     fn count(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
-        if line.starts_with(REQUEST_LOG) {
+        if line.starts_with(REQUEST_LOG) || (self.fork.is_past_copies() && !jsonl::may_be(line, ASSISTANT)) {
             return Ok(());
         }
         let record: Record = jsonl::parse(line)?;

@@ -3,7 +3,7 @@
 
 use hive_sdk::{Entry, Files, History, Place, Result, Source, Stored, Summary, jsonl, one_line, plain_id};
 
-use crate::{Claude, ROOT, record::Record};
+use crate::{Claude, ROOT, journal::REQUEST_LOG, record::Record};
 
 /// How the type of a record that names the session ends.
 const NAME: &str = "-title\"";
@@ -58,7 +58,10 @@ impl History for Claude {
         let (mut names, mut bookkeeping) = (Names::default(), false);
         for length in HEAD_STEPS {
             for line in jsonl::lines(&files.read(&place, 0, length)?) {
-                if summary.title.is_some() && summary.cwd.is_some() && !line.contains(NAME) {
+                let is_described = summary.title.is_some() && summary.cwd.is_some();
+                if (bookkeeping && line.starts_with(REQUEST_LOG))
+                    || (is_described && !jsonl::may_be(&line, NAME))
+                {
                     continue;
                 }
                 let Ok(record) = jsonl::parse::<Record>(&line) else { continue };
@@ -76,7 +79,7 @@ impl History for Claude {
         }
         // A later name is written again at the end.
         let tail = files.tail(&entry, TAIL)?;
-        for line in jsonl::lines(&tail).filter(|line| line.contains(NAME)) {
+        for line in jsonl::lines(&tail).filter(|line| jsonl::may_be(line, NAME)) {
             names.note(&jsonl::parse(&line).unwrap_or_default());
         }
         summary.title = names.chosen.or(names.generated).or(summary.title);

@@ -104,6 +104,16 @@ impl Counting for Codex {
         Need::of(r#""user_message""#),
         Need::of(r#""session_meta""#),
     ];
+
+    /// Where each request has its own record, running totals and turns tell nothing more.
+    fn count(&mut self, line: &str, source: &Source, sink: &mut dyn Sink) -> Result<()> {
+        let matters = |kind| jsonl::may_be(line, kind);
+        let kinds = [r#""token_usage_record""#, r#""turn_context""#, r#""session_meta""#];
+        if self.meter.itemized && !self.copying && !kinds.into_iter().any(matters) {
+            return Ok(());
+        }
+        self.record(line, source, sink)
+    }
 }
 
 impl Codex {
@@ -164,7 +174,7 @@ impl Codex {
                 }
             }
             "turn_aborted" if self.leave_turn(sink) => sink.turn_ended(Outcome::Interrupted, None),
-            "token_count" => self.count(event, source, sink),
+            "token_count" => self.totals(event, source, sink),
             "item_completed" => event.item.iter().for_each(|item| self.item(item, source, sink)),
 
             // The rest is what older releases write.
@@ -197,7 +207,7 @@ impl Codex {
         }
     }
 
-    fn count(&mut self, event: &Payload, source: &Source, sink: &mut dyn Sink) {
+    fn totals(&mut self, event: &Payload, source: &Source, sink: &mut dyn Sink) {
         if let Some(totals) = &event.info {
             if let Some(tokens) = self.meter.advance(totals) {
                 sink.usage(&self.id("", source), self.model.as_deref(), tokens, None);

@@ -90,7 +90,9 @@ fn a_compressed_journal_reads_as_what_it_holds_over_all_its_frames() {
     let (mut cursor, mut unpacking) = (Cursor::default(), Unpacking::default());
     let mut batches = vec![next_batch(&home.files, &packed, &mut cursor).unwrap()];
     while batches.last().unwrap().more {
-        batches.push(unpacking.next_batch(&home.files, &packed, &mut cursor).unwrap());
+        batches.push(
+            unpacking.next_batch(&home.files, &packed, &mut cursor, hive_broker::follow::BATCH).unwrap(),
+        );
     }
     assert!(batches.len() > 2 && batches.iter().flat_map(|it| &it.lines).eq(text.as_bytes()));
     assert_eq!(next_batch(&home.files, &packed, &mut cursor), Ok(Batch::default()));

@@ -101,15 +101,27 @@ impl Household {
         let all: Vec<Process> =
             Session::of(self.root, false).members().into_iter().filter_map(process::facts).collect();
         let agents = descendants(&[self.group.unwrap_or(self.root)]);
+        let is_new = |it: &Process| self.tools_since.is_some_and(|at| it.started >= at);
         let is_job = |it: &&Process| {
             let is_the_shells = self.group.is_some() && !agents.contains(&it.pid);
             let is_waiting = is_shell_at_its_prompt(it) && all.iter().all(|other| other.parent != it.pid);
             it.pid != self.root
                 && !is_waiting
-                && (is_the_shells || self.tools_since.is_some_and(|at| it.started >= at))
+                && !all
+                    .iter()
+                    .any(|parent| parent.pid == it.parent && !is_new(parent) && is_part_of(it, parent))
+                && (is_the_shells || is_new(it))
         };
         all.iter().rfind(is_job).cloned()
     }
+}
+
+/// A program that ships beside another and bears its name, as `acme-runner` beside `acme`, is started again with it.
+fn is_part_of(child: &Process, parent: &Process) -> bool {
+    let program = |process: &Process| Some(process.executable.as_ref()?.to_str()?.to_owned());
+    program(child).zip(program(parent)).is_some_and(|(child, parent)| {
+        child.strip_prefix(&parent).is_some_and(|rest| rest.starts_with('-') && !rest.contains('/'))
+    })
 }
 
 impl Pane {
