@@ -8,7 +8,7 @@ use crate::rules::{Dialog, Reading};
 use crate::{Millis, Status, WaitKind};
 
 /// On the screen alone, idle must last this long: spinners drop out for a frame.
-const SETTLE: Duration = Duration::from_millis(220);
+const SETTLE: Duration = Duration::from_millis(240);
 /// How long a dialog may be gone while it is drawn again.
 const REDRAW: Duration = Duration::from_millis(400);
 /// How far the screen may trail exact evidence.

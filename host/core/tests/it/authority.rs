@@ -191,13 +191,13 @@ fn a_state_file_does_not_hide_the_question_that_the_terminal_reported() {
 fn a_guess_says_so_and_ends_no_turn() {
     assert!(check(&[screen(0, "nothing")], "idle@0", 0).guess);
     let lost_sight = [screen(0, "spinner"), screen(1000, "nothing"), screen(9000, "prompt")];
-    assert!(check(&lost_sight[..2], "working@0 idle@1220", 0).guess);
-    assert!(!check(&lost_sight, "working@0 idle@1220", 1).guess);
+    assert!(check(&lost_sight[..2], "working@0 idle@1240", 0).guess);
+    assert!(!check(&lost_sight, "working@0 idle@1240", 1).guess);
 }
 
 #[test]
 fn rules_that_cannot_say_idle_end_a_turn_when_the_spinner_goes() {
-    check(&[screen(0, "spinner"), screen(1000, "nothing, and no rule says idle")], "working@0 idle@1220", 1);
+    check(&[screen(0, "spinner"), screen(1000, "nothing, and no rule says idle")], "working@0 idle@1240", 1);
 }
 
 #[test]
@@ -297,7 +297,7 @@ fn an_older_event_that_lands_later_does_not_win() {
 fn a_dropped_frame_or_a_still_screen_is_working_throughout() {
     let steps =
         [screen(0, "spinner"), screen(500, "prompt"), screen(580, "spinner"), screen(31_000, "prompt")];
-    check(&steps, "working@0 idle@31220", 1);
+    check(&steps, "working@0 idle@31240", 1);
     check(&[&[start(0, Journal)], &steps[..], &[end(31_010, Journal)]].concat(), "working@0 idle@31010", 1);
 }
 

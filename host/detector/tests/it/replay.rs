@@ -296,7 +296,7 @@ fn frames_resizes_and_deadlines_take_effect_at_the_recordings_times() {
         json!([1.2, "o", "\x1b[?2026l"]),
         json!([2, "o", "\x1b[2J"]),
     ]);
-    assert_eq!(changes(&clean), [(0.0, Status::Idle), (1.2, Status::Working), (2.22, Status::Idle)]);
+    assert_eq!(changes(&clean), [(0.0, Status::Idle), (1.2, Status::Working), (2.24, Status::Idle)]);
     assert_eq!(changes(&format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n"))), changes(&clean));
 }
 

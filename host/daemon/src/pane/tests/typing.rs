@@ -57,7 +57,7 @@ async fn an_enter_that_was_visibly_swallowed_is_pressed_again_but_not_for_ever()
 
 #[tokio::test(start_paused = true)]
 async fn a_turn_that_ends_while_a_prompt_is_stored_does_not_strand_it() {
-    for lead in [0.0, 0.005, 0.2, 0.4, 0.405] {
+    for lead in [0.0, 0.005, 0.12, 0.24, 0.245] {
         let rig = Rig::new().await;
         rig.start_turn("one").await;
         rig.show(|agent| agent.is_busy = false);
@@ -83,7 +83,7 @@ async fn a_draft_that_has_yet_to_show_keeps_a_queued_prompt_out() {
     rig.start_turn("one").await;
     rig.send("two").await;
     rig.show(|agent| (agent.is_busy, agent.is_frozen) = (false, true));
-    rig.pass(0.3).await;
+    rig.pass(0.15).await;
     rig.run(rig.pane.type_in(b"mine".to_vec())).await.unwrap();
     rig.pass(2.0).await;
     rig.show(|agent| (agent.input_box, agent.is_frozen) = ("mine".into(), false));
@@ -98,7 +98,7 @@ async fn a_prompt_that_is_edited_as_the_turn_ends_goes_with_its_new_text() {
     rig.start_turn("one").await;
     let ticket = rig.send("two").await;
     rig.show(|agent| agent.is_busy = false);
-    rig.pass(0.39).await;
+    rig.pass(0.23).await;
     rig.run(async { rig.pane.edit_prompt(&ticket.key, "three".into()) }).await.unwrap();
     rig.until_pasted("three").await;
     assert!(rig.run(async { rig.pane.cancel_prompt(&ticket.key) }).await.is_err());
