@@ -92,9 +92,11 @@ impl<'a> Home<'a> {
     fn beside_ccusage(&mut self, peer: &Path, sessions: usize) -> Result<Vec<Row>> {
         let index = self.hive.path("index");
         fs::rename(self.hive.path("hive/cache/history"), &index)?;
-        let [mut first, mut again, mut theirs] = [Duration::MAX; 3];
+        let [mut uncompiled, mut first, mut again, mut theirs] = [Duration::MAX; 4];
         for round in 0..self.run.full_or_quick(3, 1) {
             self.forget(&["cache", "state/usage"]);
+            uncompiled = uncompiled.min(self.hive(&["usage"])?.time);
+            self.forget(&["cache/history", "state/usage"]);
             first = first.min(self.hive(&["usage"])?.time);
             self.writer.grow(&self.hive.path(""), 2 + round)?;
             let ours = self.hive(&["usage"])?;
@@ -112,6 +114,7 @@ impl<'a> Home<'a> {
         let size = format!("{:.1} GB in {sessions} sessions", self.bytes as f64 / 1e9);
         Ok(vec![
             compared(format!("First `usage`, {size}, against ccusage"), first, theirs, 1.0),
+            compared("The same with both providers yet to be compiled".into(), uncompiled, theirs, 1.0),
             compared("The same after one session grew".into(), again, theirs, 0.1),
         ])
     }
@@ -162,7 +165,7 @@ fn install_peer() -> Result<PathBuf> {
 fn timed(command: &mut Command) -> Result<Timed> {
     wait::pause(Duration::from_millis(1))?;
     let (began, mut printed) = (Instant::now(), Vec::new());
-    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
+    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
     let mut child = spawned.with_context(|| format!("starting {}", command.get_program().display()))?;
     child.stdout.take().context("its output")?.read_to_end(&mut printed)?;
     // SAFETY: the structure is made of integers, and both pointers outlive the call.
