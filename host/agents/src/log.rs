@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::observation::Observation;
 
 const VERSION: u32 = 1;
+/// Limit on notifications and logs: bytes of a provider's log. Then it replaces the file before it.
 const FILE_BYTES: u64 = 256 << 10;
 
 pub struct ProviderLog {

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::sieve::Sieve;
 
-/// A provider that traps on more records than this in one session is broken, not unlucky.
+/// Limit on providers: records of one session that trap. With more the provider is broken, not unlucky, and
+/// is switched off for that agent's process.
 const MOST_TRAPS: u32 = 5;
 
 pub struct SessionReader {

@@ -7,6 +7,7 @@ use hive_core::event::Edit;
 
 use crate::wire::{self, Line, Record};
 
+/// Limit on ACP: bytes of conversation that a bridge keeps. The oldest go.
 const KEPT_BYTES: usize = 4 * 1024 * 1024;
 const LINE_OVERHEAD: usize = 128;
 

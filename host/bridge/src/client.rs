@@ -22,6 +22,7 @@ use crate::wire::{Choice, Command, Named, Record, Reply, Request, Session, Tool}
 
 pub const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
+/// Limit on ACP: open requests for permission. More are answered as cancelled.
 const MOST_OPEN_REQUESTS: usize = 64;
 
 #[derive(Debug, PartialEq)]

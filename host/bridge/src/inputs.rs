@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::wire::Command;
 
-/// A longer line from the agent is skipped.
+/// Limit on ACP: bytes of a line from the agent. A longer one is skipped.
 const MAX_LINE_BYTES: u64 = 32 * 1024 * 1024;
 const MAX_COMPLAINT_BYTES: u64 = 4096;
 /// Between the agent's exit and the end of what it wrote.

@@ -6,7 +6,9 @@ use agent_client_protocol::v1::schema::{ContentBlock, ImageContent, TextContent}
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+/// Limit on ACP: bytes of a picture. A larger one is not attached.
 const MAX_PICTURE_BYTES: u64 = 10 * 1024 * 1024;
+/// Limit on ACP: pictures of a prompt. More are not attached.
 const MOST_PICTURES: usize = 8;
 
 /// A line that is only the absolute path of a picture attaches it, as dropping a file on a terminal does.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub const VERSION: u32 = 1;
 /// The name of a call for which the agent gives neither a name nor a kind.
 pub const UNNAMED_TOOL: &str = "tool";
-/// Of one message's text, and of a tool's input or output. The rest is left out.
+/// Limit on ACP: bytes of a message, or of a tool's input or output. The rest is cut.
 pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,9 +14,12 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 use crate::root::{SIDE_FILES, not_regular};
 use crate::{Denial, Value};
 
+/// Limit on providers: rows of a query's result. More are denied.
 const MAX_ROWS: usize = 250_000;
+/// Limit on providers: bytes of a query's result. More are denied.
 const MAX_RESULT_BYTES: usize = 64 << 20;
 const MAX_VALUE_BYTES: i32 = 16 << 20;
+/// Limit on providers: bytes of a query. A longer one is denied.
 const MAX_SQL_BYTES: usize = 64 << 10;
 /// For all of the process's queries together.
 const MAX_HEAP_BYTES: i64 = 256 << 20;

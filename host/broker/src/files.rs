@@ -14,8 +14,10 @@ use crate::pattern::Pattern;
 use crate::root::{Access, Root, Visitor};
 use crate::{Denial, Entry, Place, Stamp, Value, database, packed};
 
+/// Limit on providers: files that match a pattern. More are denied.
 const MAX_FOUND: usize = 250_000;
 const MOST_PASSED_OVER: usize = 1000;
+/// Limit on providers: bytes of a read. A longer one is denied.
 const MAX_READ: usize = 16 << 20;
 
 /// All that one provider may see for one agent. It holds nothing open, and clones are cheap.

@@ -12,6 +12,7 @@ use crate::packed::{self, Unpacked};
 use crate::{Denial, Files, Place};
 
 const BATCH: usize = 256 << 10;
+/// Limit on providers: bytes of a journal's record. A longer one is skipped.
 const MAX_RECORD: usize = 8 << 20;
 const SAMPLE: u64 = 4096;
 

@@ -4,8 +4,11 @@ use globset::{Glob, GlobMatcher};
 
 use crate::Denial;
 
+/// Limit on providers: parts of a path or a pattern. More are denied.
 pub(crate) const MAX_DEPTH: usize = 24;
+/// Limit on providers: bytes of a path or a pattern. A longer one is denied.
 const MAX_LENGTH: usize = 1024;
+/// Limit on providers: pairs of braces in a pattern. More are denied.
 const MAX_ALTERNATIONS: usize = 16;
 
 /// Refuses a path or pattern that does not plainly stay beneath its root.

@@ -13,6 +13,7 @@ use crate::Denial;
 use crate::location::{self, without_links};
 use crate::pattern::{MAX_DEPTH, Pattern, check_relative};
 
+/// Limit on providers: files that a listing passes. More are denied.
 const MAX_VISITED: usize = 2_000_000;
 
 /// The files in which SQLite keeps parts of a database.

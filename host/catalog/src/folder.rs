@@ -10,6 +10,7 @@ use hive_manifest::{Agent, MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent};
 use crate::last_good::LastGood;
 use crate::{Component, Entry, LoadError, Source, pins};
 
+/// Limit on manifests: bytes of a component. A larger one is refused.
 pub(crate) const MAX_COMPONENT_BYTES: usize = 20 << 20;
 
 /// Whether this path within a folder names its manifest, in any letter case and with either extension.

@@ -16,7 +16,9 @@ use crate::catalogs::{Notes, RECEIPT};
 use crate::ownership::{self, Contents};
 use crate::{Component, EmbeddedPlugin, LoadError, folder, pins};
 
+/// Limit on manifests: entries of an agent's folder. More are refused.
 const MAX_ENTRIES: usize = 1000;
+/// Limit on manifests: bytes of an agent's folder. More are refused.
 const MAX_TOTAL_BYTES: usize = 50 << 20;
 const BUILD_FOLDERS: &[&str] = &["target", "node_modules"];
 /// The registry skips it, as it does every name that starts with a dot.

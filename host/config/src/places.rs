@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use crate::{Lock, Paths};
 
 const DEFAULT_SESSION: &str = "default";
+/// Limit on panes: bytes of a named session's name. A longer one is refused.
 const LONGEST_NAME: usize = 64;
 
 #[derive(Debug, thiserror::Error)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum NotifyVia {
-    /// The kind of notification that the terminal is known to show, else the bell.
+    /// The sequence that the terminal is known to show, by `TERM` and `TERM_PROGRAM`, else the bell.
     Auto,
     Bell,
     Osc9,
@@ -30,9 +30,12 @@ impl NotifyVia {
     }
 }
 
+/// A module that `hive module link` added.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkedModule {
+    /// Its folder.
     pub path: PathBuf,
+    /// Whether it is switched off.
     #[serde(default)]
     pub disabled: bool,
 }

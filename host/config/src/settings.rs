@@ -19,49 +19,64 @@ const VERSION: i64 = 1;
 /// The values of launch options, by their ids.
 type Choices = BTreeMap<String, String>;
 
+/// `settings.toml`, in hive's config folder. It may have `version = 1`. `hive config get` and `hive config
+/// set` read and write it with no daemon, and keep its comments. In their keys a dot leads into a table; a
+/// list is written as JSON, and `null` removes a value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Settings {
-    /// The agent to spawn when none is named.
+    /// The agent to start when none is named. Without it, the first of `hive agents list` that is on `PATH`.
     pub default_agent: Option<String>,
-    /// Agents that are switched off.
+    /// Agents that are switched off: they are recognised, but not started.
     pub disabled: Vec<String>,
     /// Agents that the user removed, and that are never added by themselves.
     pub declined: Vec<String>,
-    /// Whether panes come back after a reboot. They do unless this is false.
+    /// Whether panes come back after a reboot. If false, they stay ended until they are restarted.
     pub restore: Option<bool>,
-    /// For how long an agent rests before it is put to sleep. None ever is without this.
+    /// For how long an agent that nobody watches rests before it is put to sleep. None ever is without this.
     pub sleep_after: Option<Span>,
     /// Whether a catalog's agent is added when its program is found. It is unless this is false.
     pub auto_add: Option<bool>,
-    /// The seconds for which a catalog's server may stay silent.
+    /// The seconds for which a catalog's server may stay silent. 20 by default.
     pub catalog_timeout: Option<u64>,
-    /// A second socket, which demands a token. It is read when the daemon starts.
+    /// A second socket, which demands a token: an absolute path, or true for a folder beside the first. It is
+    /// read when the daemon starts.
     pub token_socket: Option<TokenSocket>,
-    /// A shell command that prepares a worktree for its first agent.
+    /// A shell command that prepares a worktree for its first agent. It has `HIVE_WORKTREE_BRANCH` and
+    /// `HIVE_MAIN_WORKTREE`, and runs until a setup has succeeded there.
     pub worktree_setup: Option<String>,
-    /// For how many days the checkpoints of a turn are kept.
+    /// For how many days a turn can be shown and undone. 14 by default.
     pub checkpoint_days: Option<u32>,
-    /// How a terminal tells of an agent that blocks or finishes.
+    /// How the terminal interface passes a notification on. `auto` by default, or `off` with a
+    /// `notify-command`. Inside tmux a sequence needs `allow-passthrough on`.
     pub notify: Option<NotifyVia>,
-    /// A program and its arguments, run for each notification.
+    /// A program and its arguments, run for each notification without a shell, in the home folder. Nothing
+    /// that an agent wrote enters its arguments. It has `HIVE_NOTIFY_KIND` (`blocked`, or `done`, which a
+    /// failed turn is too), `HIVE_NOTIFY_CAUSE`, `HIVE_NOTIFY_TITLE`, `HIVE_NOTIFY_BODY`, `HIVE_NOTIFY_PANE`,
+    /// `HIVE_NOTIFY_NAME`, `HIVE_NOTIFY_AGENT`, `HIVE_NOTIFY_CWD`, `HIVE_NOTIFY_WORKSPACE`,
+    /// `HIVE_NOTIFY_BRANCH`, `HIVE_BIN_PATH` and `HIVE_SOCKET_PATH`.
     pub notify_command: Vec<String>,
     /// Origins that Web Push may go to although they are not public or not `https`.
     pub push_endpoints: Vec<String>,
-    /// The id of the interface's colours.
+    /// The id of the interface's colours, from `hive theme list`. `terminal`, the terminal's own, by default.
+    /// `NO_COLOR` outranks it.
     pub theme: Option<String>,
     /// Linked modules, by id.
     pub modules: BTreeMap<String, LinkedModule>,
     /// Whether agents are told of hive and of the panes around them. They are unless this is false.
     pub workspace_context: Option<bool>,
-    /// Stored choices of launch options, by agent id.
+    /// Stored choices of launch options, by agent id, as in `options.ID.model = "small"`. A launch's flags
+    /// and its profile come first.
     pub options: BTreeMap<String, Choices>,
-    /// The view in which an agent's panes open, by agent id.
+    /// The view in which the page opens an agent's panes, by agent id. The chat by default, where there is
+    /// one.
     pub open_in: BTreeMap<String, OpenIn>,
+    /// Profiles, by the name that `--profile` takes.
     pub profiles: BTreeMap<String, Profile>,
-    /// The interface's prefix key, and the keys that follow it, by the names of their actions.
+    /// The interface's `prefix`, and the keys that follow it by the names of their actions, as in `zoom = "z
+    /// f11"`. An empty text unbinds one.
     pub keys: BTreeMap<String, String>,
-    /// The keys that need no prefix.
+    /// Keys that need no prefix, by the names of their actions. Each has Ctrl or Alt, or is a function key.
     pub direct_keys: BTreeMap<String, String>,
     /// Other machines, by the name that `--host` takes.
     pub hosts: BTreeMap<String, RemoteHost>,
@@ -94,14 +109,18 @@ pub enum TokenSocket {
 /// A named way to launch one agent, such as under a second account.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
+    /// The agent's id.
     pub agent: String,
     /// Runs in place of the agent's `bin`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub command: Vec<String>,
+    /// Added to its arguments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
+    /// Variables that it gets.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
+    /// Choices of its launch options.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: Choices,
 }

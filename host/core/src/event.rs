@@ -132,6 +132,8 @@ pub struct Edit {
 }
 
 impl Edit {
+    /// Limit on providers: bytes of a tool call's edits. The rest is cut.
+    ///
     /// Above what a reader is shown of one call, so that the reader can tell that there was more.
     const KEPT_BYTES: usize = 128 << 10;
 

@@ -5,12 +5,18 @@ use std::time::Duration;
 use crate::event::Failure;
 use crate::{Cause, Millis};
 
+/// Timing of going on after a failure: the pauses before each retry after an overload or a lost connection.
+/// After the last it waits for a person.
+///
 /// Before each retry of a turn that met a passing trouble.
 const PAUSES: [Duration; 4] =
     [Duration::from_secs(10), Duration::from_secs(40), Duration::from_secs(160), Duration::from_secs(640)];
+/// Timing of going on after a failure: how long after a usage limit's reset the turn is continued.
+///
 /// A service's clock and this one differ a little.
 const PAST_RESET: Duration = Duration::from_secs(2);
-/// A timer stands still during a suspend, so the clock is read this often, in milliseconds.
+/// Timing of going on after a failure: milliseconds between two readings of the clock, since a timer stands
+/// still during a suspend.
 const LONGEST_NAP_MS: u64 = 15_000;
 
 /// For an agent that still has the turn before it.

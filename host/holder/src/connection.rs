@@ -9,7 +9,8 @@ use crate::queue::Queue;
 use crate::state::State;
 use crate::wire::{self, Decoder, Event, Request};
 
-/// With more than this unsent, a client gets no news until it has caught up.
+/// Limit on panes: bytes of output that a watcher has not read. It gets no news until it has caught up, and
+/// then the screen.
 const LAGGING_BYTES: usize = 256 * 1024;
 /// With more than this unsent, its requests wait too. Below it, a lagging watcher can still type.
 const STALLED_BYTES: usize = 2 * 1024 * 1024;

@@ -28,6 +28,7 @@ const GATHERING: Duration = Duration::from_millis(2);
 const SHORT_READ_BYTES: usize = 256;
 /// More than a PTY can hold, so all that the child wrote; a grandchild may go on for ever.
 const BATCHES_AFTER_EXIT: usize = 4;
+/// Limit on panes: connections to a holder. A further one is closed.
 const MAX_CONNECTIONS: usize = 64;
 const MAX_SOURCES: usize = MAX_CONNECTIONS + 3;
 /// Accepting fails when descriptors run out, and would fail again at once.

@@ -2,8 +2,12 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
+/// Limit on panes: milliseconds between two screens. The changes come as one.
 const INTERVAL_MS: u64 = 10;
+/// Limit on panes: milliseconds between two screens in a flood of output.
 const FLOOD_INTERVAL_MS: u64 = 50;
+/// Limit on panes: milliseconds between two screens while only a spinner moves.
+///
 /// While output only repeats itself, as a spinner's does. One rate for all would either keep a dialog waiting
 /// behind a spinner, or wake the daemon for every frame.
 const REPEAT_INTERVAL_MS: u64 = 1000;
@@ -16,8 +20,9 @@ const LATELY_MS: u64 = 3000;
 /// For how long output may be the answer to a key.
 const ANSWER_MS: u64 = 1000;
 
-/// More reports than this in one window are a flood.
+/// Limit on panes: status reports of a pane in one window. More are a flood, and are paced.
 const REPORTS_IN_WINDOW: usize = 32;
+/// Limit on panes: milliseconds of the window in which status reports are counted.
 const REPORT_WINDOW_MS: u64 = 100;
 
 /// Reports go at once, but of a flood only the latest of each id, once in a window.

@@ -11,8 +11,9 @@ use crate::Launch;
 
 /// Since 3, a holder passes a line of any length on whole. Since 4, it can sleep.
 pub const VERSION: u32 = 4;
+/// Limit on panes: bytes of a message to or from a holder. The connection is closed.
 pub const MAX_FRAME_BYTES: usize = 16 * 1024 * 1024;
-/// How much input may wait for a child that is not reading.
+/// Limit on panes: bytes of input that the program has not read. New input is refused whole.
 pub const MAX_QUEUED_INPUT: usize = 4 * 1024 * 1024;
 /// How many tokens of accepted input a holder remembers.
 pub const REMEMBERED_TOKENS: usize = 16;

@@ -18,8 +18,11 @@ use crate::relay::{self, End};
 use crate::{Daemon, Follower, News};
 
 const TIME_TO_GREET: Duration = Duration::from_secs(30);
+/// Timing of other devices and machines: how often a saved host is pinged.
+///
 /// Silence alone does not tell a quiet host from one that is gone.
 const BETWEEN_PINGS: Duration = Duration::from_secs(5);
+/// Timing of other devices and machines: how long it has to answer. Then it is stale.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 const LONGEST_REMARKS: u64 = 4096;

@@ -20,6 +20,7 @@ use crate::link::{self, Dial};
 use crate::{Daemon, Listing, News};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
+/// Timing of other devices and machines: the longest pause between two tries at a stale host.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 const NEWS_IN_FLIGHT: usize = 1024;
 

@@ -79,7 +79,7 @@ blocks! {
         "modelMenu"? Map(&MODEL_MENU), "Used in its place, where the command would change the default of all sessions.";
         "rewindCommand"? Text, "Opens the agent's screen for going back to an earlier message.";
         "rewindKeys"? TEXTS, "The keys that open that screen, if no command does.";
-        "pictures"? Words(|| PICTURES.iter().map(|(word, _)| *word).collect()), "How a picture's path is given: as text, after an @, the same if it has no space, in quotes after an @, or as a paste of its own.";
+        "pictures"? Words(|| PICTURES.iter().map(|(word, _)| *word).collect()), "How a picture's path is typed: path as text, the default; mention as `@path`; wordMention the same, refusing a space; quotedMention as `@\"path\"`; paste as a paste of its own.";
         "injected"? TEXTS, "How messages start that the agent adds in the user's name. An ACP tab leaves them out.";
     }
     MODEL_MENU "modelMenu" Ignored {

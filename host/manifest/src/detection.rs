@@ -13,9 +13,9 @@ use crate::{Parsed, Problems, decode};
 
 blocks! {
     FILE "detection" Ignored {
-        "agent"? Text, "The agent's id, or generic for every agent.";
+        "agent"? Text, "The agent's id, or generic for every agent but never a plain shell.";
         "identity"? Map(&IDENTITY), "Names to add. This table registers a new agent.";
-        "rule"? List(&Map(&RULE)), "The matching rule with the highest priority wins.";
+        "rule"? List(&Map(&RULE)), "The matching rule with the highest priority wins. On a tie the earlier one does. Matching ignores letter case.";
     }
     IDENTITY "identity" Ignored {
         "distinct"? TEXTS, "Unmistakable names.";
@@ -25,7 +25,7 @@ blocks! {
     RULE "rule" Ignored {
         "state"! Text, "working, blocked, idle or done.";
         "priority"? Integer, "0 by default.";
-        "region"? Text, "screen or title.";
+        "region"? Text, "screen, which is the bottom 14 rows, or title.";
         "any"? TEXTS, "At least one appears.";
         "all"? TEXTS, "Every one appears.";
         "not"? TEXTS, "None appears.";

@@ -109,14 +109,14 @@ blocks! {
         "deny"? TEXTS, "The keys that refuse a permission. Escape by default.";
         "afterDeny"? Text, "How the text starts of a dialog that follows a refusal and asks for a note. Enter leaves it empty.";
         "dismiss"? TEXTS, "Phrases of menus that the agent opens by itself when a turn fails. Escape closes one before a prompt is typed.";
-        "optIn"? Boolean, "It asks for permission only where its user has set it up to.";
+        "optIn"? Boolean, "It asks for permission only where its user has set it up to. So a handoff to it is confined.";
         "picks"? Dictionary(&TEXTS), "How labels start, each with the keys that pick such a choice.";
         "digits"? Boolean, "A choice's number picks it at once. For lists that show no pointer.";
         "next"? Text, "The key that moves to the next choice. Down by default.";
         "words"? TEXTS, "How the labels start of choices that take the user's own words.";
         "beforeWords"? TEXTS, "Pressed on such a choice before the words are typed.";
         "lasting"? TEXTS, "Tools for which a supervisor's allow counts as always.";
-        "tools"? List(&Map(&DIALOG_TOOL)), "The tools that run commands, or read or write files.";
+        "tools"? List(&Map(&DIALOG_TOOL)), "The tools that run commands, or read or write files. For any other, always covers only the same input.";
         "script"? Map(&DIALOG_SCRIPT), "A tool whose input is a script that calls other tools.";
         "patch"? Map(&DIALOG_PATCH), "How a patch in a tool's input names its files.";
         "userRules"? Map(&USER_RULES), "The user's own ask and deny rules, which a standing answer never beats.";
@@ -125,8 +125,8 @@ blocks! {
     }
     DIALOG_TOOL "dialogTool" Ignored {
         "names"! TEXTS, "Its names in hooks, in journals, over ACP and in the user's rules.";
-        "does"! words!(PURPOSES), "What it is for.";
-        "dependsOn"? TEXTS, "Fields of its input that change what a command does, such as its folder.";
+        "does"! words!(PURPOSES), "What it is for. A command is the input itself, or its `command` or `cmd`. Files are in the fields whose names end in path, or in a patch.";
+        "dependsOn"? TEXTS, "Fields of its input that change what a command does, such as its folder. A standing answer needs them equal.";
         "titled"? Boolean, "Over ACP, a call without an input has its command as its title.";
         "destination"? Text, "The label before each file in its dialog, if its input does not say where relative paths start.";
     }
@@ -141,8 +141,8 @@ blocks! {
         "headings"! TEXTS, "How the lines start that name a file.";
     }
     USER_RULES "userRules" Ignored {
-        "form"! words!(FORMS), "How they are written.";
-        "from"! TEXTS, "Files and folders, or a --flag or $VARIABLE that holds a path or the text itself.";
+        "form"! words!(FORMS), "lists is `{\"permissions\": {\"ask\": [\"Tool(pattern)\"]}}`, and likewise deny. table is `{\"tool\": {\"pattern\": \"ask\"}}`, at any depth. policy is a TOML `[[rule]]` with `toolName`, `commandPrefix` and `decision`. prefixes is `prefix_rule(pattern = [\"git\", \"push\"], decision = \"prompt\")`.";
+        "from"! TEXTS, "Files and folders, or a --flag or $VARIABLE that holds a path or the text itself. A relative one is looked for in the pane's folder and in those above it.";
     }
 }
 

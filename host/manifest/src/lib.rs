@@ -50,7 +50,7 @@ pub use parse::parse_agent;
 pub use problem::{Parsed, Problem, Problems, Severity, near_miss};
 pub use prompt::{PromptKeys, is_slash_command};
 pub use releases::Verified;
-pub use schema::json_schema;
+pub use schema::{detection_schema, json_schema};
 pub use settings::{Setting, Settings};
 pub use source::{MAX_FILE_BYTES, decode};
 pub use trust::Trust;

@@ -25,19 +25,31 @@ pub struct PriceTable {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Affixes {
+    /// Such as a gateway's `corp/`.
     pub prefixes: Vec<String>,
+    /// Such as `[1m]`.
     pub suffixes: Vec<String>,
 }
 
+/// `prices.toml` in hive's config folder, or a catalog's table. Rates are US dollars for a million tokens. A
+/// user's entry replaces the whole of a table's entry.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Document {
+    /// 1.
     version: Option<i64>,
+    /// When its prices were taken. A catalog's table needs one. Of the tables that have a model the newest
+    /// prices it, and one that is older than its catalog's last is refused.
     date: Option<Date>,
+    /// Whom its prices come from.
     #[serde(default, rename = "credits")]
     _credits: Vec<String>,
+    /// A name that no table has is tried again without these, and without a date such as `-20251101`. Nothing
+    /// else is cut off, so a new version never gets an old one's price.
     #[serde(default)]
     ignored: Affixes,
+    /// By name. One that ends in `*` covers every model that begins so; an exact name wins, then the longest.
+    /// Letter case plays no part, and `4.5` is `4-5`.
     #[serde(default)]
     models: BTreeMap<String, Model>,
 }
@@ -46,15 +58,22 @@ struct Document {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Model {
+    /// For tokens that are neither read from a cache nor written to one. A free model has rates of 0.
     input: Rate,
+    /// For tokens that the model writes.
     output: Rate,
+    /// For tokens read from a cache. Without it, a request that had some has no cost.
     cached: Option<Rate>,
+    /// For tokens written to a cache. Without it, a request that had some has no cost.
     #[serde(alias = "cache_write")]
     cache_write: Option<Rate>,
+    /// For what is kept for an hour. Without it, `cache-write` holds for that too.
     #[serde(alias = "cache_write_1h")]
     cache_write_1h: Option<Rate>,
+    /// More names of the model.
     #[serde(default)]
     aliases: Vec<String>,
+    /// Other prices. Of those that apply, the latest `from` wins, then the highest `above`.
     #[serde(default)]
     tiers: Vec<Price>,
 }
@@ -64,11 +83,15 @@ struct Model {
 pub struct Price {
     /// The first day on which it holds, in UTC.
     pub from: Option<Date>,
-    /// It holds for the whole of a request whose prompt has more tokens than this.
+    /// It holds for the whole of a request whose prompt, cache included, has more tokens than this.
     pub above: Option<u64>,
+    /// As a model's.
     pub input: Rate,
+    /// As a model's.
     pub output: Rate,
+    /// As a model's.
     pub cached: Option<Rate>,
+    /// As a model's.
     #[serde(alias = "cache_write")]
     pub cache_write: Option<Rate>,
     /// For what is kept for an hour. Without it, `cache_write` holds for that too.

@@ -36,14 +36,14 @@ pub struct PromptKeys {
 
 blocks! {
     PROMPT "prompt" Ignored {
-        "enterPauseMs"? Integer, "Between the pasted text and Enter. 200 by default.";
+        "enterPauseMs"? Integer, "Between the pasted text and Enter: 0 to 5000, and 200 by default.";
         "interrupt"? TEXTS, "The keys that end a turn. Escape by default.";
         "lineFeeds"? Boolean, "The agent has no bracketed paste, but takes a line feed for a new line of the prompt.";
-        "firstArgs"? TEXTS, "With promptDelivery argv, the arguments that carry a first prompt. One of them is {prompt}.";
-        "guards"? Dictionary(&Text), "Starts of a prompt that the agent would act on, each with the text that hive puts before it.";
+        "firstArgs"? TEXTS, "With promptDelivery argv, the arguments that carry a first prompt. One of them is {prompt}. If it stands alone, a single word gets a space after it, so that it names no subcommand.";
+        "guards"? Dictionary(&Text), "Starts of a prompt that the agent would act on, each with the text that hive puts before it. By default `!` gets `Text: `. A slash command gets none.";
         "argumentGuards"? Dictionary(&Text), "The same for a prompt that is an argument. guards by default.";
-        "words"? TEXTS, "Whole prompts that the agent would act on, such as exit.";
-        "completions"? TEXTS, "Signs in a last word that open a list, which would take the Enter. @ by default.";
+        "words"? TEXTS, "Whole prompts that the agent would act on, such as exit. They get `Text: ` before them.";
+        "completions"? TEXTS, "Signs in a last word that open a list, which would take the Enter. @ by default. Such a word gets a space after it, as a last backslash does.";
         "closeKeys"? TEXTS, "The keys that close that list. Without them, a space is typed.";
     }
 }

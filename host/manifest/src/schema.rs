@@ -5,10 +5,19 @@ use crate::parse::AGENT;
 
 /// A JSON Schema of `agent.yaml`, for editors.
 pub fn json_schema() -> Value {
+    of_file(&AGENT, "hive agent manifest")
+}
+
+/// A JSON Schema of a detection file.
+pub fn detection_schema() -> Value {
+    of_file(&crate::detection::FILE, "hive detection file")
+}
+
+fn of_file(top: &Block, title: &str) -> Value {
     let mut definitions = Map::new();
-    let mut schema = of_block(&AGENT, &mut definitions);
+    let mut schema = of_block(top, &mut definitions);
     schema["$schema"] = json!("https://json-schema.org/draft/2020-12/schema");
-    schema["title"] = json!("hive agent manifest");
+    schema["title"] = json!(title);
     schema["$defs"] = Value::Object(definitions);
     schema
 }

@@ -37,9 +37,9 @@ blocks! {
         "denying"? TEXTS, "Settings that take tools away.";
         "lifting"? TEXTS, "Settings that lift its permission prompts.";
         "withoutHooks"? TEXTS, "Settings under which it takes no hooks from a launch.";
-        "prolonging"? TEXTS, "Hooks that can send the model back to work, where its journal would not tell in time.";
+        "prolonging"? TEXTS, "Hooks that can send the model back to work, where its journal would not tell in time. With one, a turn is over only once the screen shows no work.";
         "keysFrom"? TEXTS, "The files in which its keys are bound.";
-        "submit"? Text, "The name there of the action that sends a prompt.";
+        "submit"? Text, "The name there of the action that sends a prompt. hive presses that key in place of Enter.";
     }
 }
 

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use crate::Problems;
 
+/// Limit on manifests: bytes of a manifest, a detection file or a table of prices. A longer one is refused.
 pub const MAX_FILE_BYTES: usize = 256 << 10;
 
 /// The text of a file as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ending.

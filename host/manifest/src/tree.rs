@@ -11,7 +11,7 @@ use crate::keys::{Block, Key, Unknown};
 use crate::problem::Position;
 use crate::{Parsed, Problem, Problems, Severity, near_miss};
 
-/// For each severity. More would only bury the first.
+/// Limit on manifests: errors, or warnings, for one file. More would only bury the first, and are not shown.
 const MAX_NOTES: usize = 50;
 
 /// A place in a file, which only its parser can turn into a position.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::{Agent, LaunchOption, ValueList};
 
+/// Limit on manifests: values of an option. The rest are left out.
 const MAX_VALUES: usize = 1000;
 /// Long options line up behind the `-x, ` of short ones. Whatever is deeper is a description.
 const SHORT_FLAG_WIDTH: usize = 4;

@@ -9,9 +9,13 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use crate::problem::{Position, position_of};
 use crate::tree::{Mark, Node, Value};
 
+/// Limit on manifests: levels of YAML. More are refused.
 const MAX_DEPTH: usize = 32;
+/// Limit on manifests: nodes of YAML, with aliases expanded. More are refused.
+///
 /// No file within the size limit comes near these, unless its aliases multiply.
 const MAX_NODES: usize = 140_000;
+/// Limit on manifests: bytes of text, with aliases expanded. More are refused.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// Turns the tabs that YAML refuses, though their meaning is plain, into spaces.

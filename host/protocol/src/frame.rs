@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::{Code, Error};
 
-/// The most bytes in a frame, its line feed included.
+/// Limit on UHP: bytes of a frame, its line feed included. A longer one is `frame_too_large`.
 pub const MAX_BYTES: usize = 1 << 20;
 
 /// The id of the reply to a request whose own id cannot be read.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::PaneId;
 
+/// Limit on panes: levels of nested splits. More are refused.
+///
 /// Nesting beyond this would not fit a terminal, nor a JSON reader's limit.
 pub const MAX_DEPTH: usize = 32;
 

@@ -13,6 +13,8 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 
 const FORMAT_VERSION: u32 = 1;
+/// Limit on providers: compiled components in the cache. The one that was used longest ago goes.
+///
 /// Each upgrade of hive or of a provider leaves entries behind.
 const KEPT_ENTRIES: usize = 32;
 

@@ -60,7 +60,9 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Bytes of stack. It is set for the engine, so no sandbox can have another.
+    /// Limit on providers: bytes of stack. More is a fault.
+    ///
+    /// It is set for the engine, so no sandbox can have another.
     pub const STACK: usize = 512 * KIB;
 
     pub(crate) fn id(&self, id: String) -> Result<String, Fault> {

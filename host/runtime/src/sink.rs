@@ -11,6 +11,7 @@ use crate::{Limits, Millis, Source};
 
 type Handle = Resource<events::Sink>;
 
+/// Limit on providers: choices of a question. More are a fault.
 const CHOICES: usize = 100;
 
 pub(crate) struct Sink {

@@ -7,7 +7,9 @@ use crate::scrollback::Scrollback;
 use crate::view::ALL_ROWS;
 use crate::{FRAME_TIMEOUT_MS, Size, StatusReport, Terminal};
 
+/// Limit on terminals: the length of a title. The rest is cut.
 const MAX_TITLE: usize = 1024;
+/// Limit on terminals: saved titles. No more are saved.
 const MAX_SAVED_TITLES: usize = 10;
 /// There are no pixels, but programs that ask divide by the answer.
 const CELL_PIXELS: (u32, u32) = (8, 16);

@@ -5,9 +5,11 @@ const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
 
-/// Longer control sequences are dropped.
+/// Limit on terminals: bytes of a control sequence. A longer one is dropped.
 pub const MAX_CSI: usize = 256;
-/// Longer strings (OSC, DCS, APC) are dropped. Clipboard writes are the longest in honest use.
+/// Limit on terminals: bytes of an OSC, DCS or APC string. A longer one is dropped.
+///
+/// Clipboard writes are the longest in honest use.
 pub const MAX_STRING: usize = 128 * 1024;
 
 #[derive(Clone, Copy, Debug)]

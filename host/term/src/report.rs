@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::lexer::printable;
 
+/// Limit on terminals: the length of a status report's name. The rest is cut.
 const MAX_NAME: usize = 128;
+/// Limit on terminals: the length of a status report's text. The rest is cut.
 const MAX_TEXT: usize = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// Limit on terminals: rows of scrollback. The oldest go.
 pub const MAX_ROWS: usize = 10_000;
 const CHUNK_BYTES: usize = 16 * 1024;
+/// Limit on terminals: bytes of scrollback. The oldest rows go.
 const MAX_BYTES: usize = 4 * 1024 * 1024;
 
 /// Every row starts with the default pen and ends with one of these.

@@ -7,7 +7,9 @@ pub struct Size {
 }
 
 impl Size {
+    /// Limit on terminals: the smallest size, in columns and rows. A smaller one is raised to it.
     pub const MIN: Self = Self::new(10, 2);
+    /// Limit on terminals: the largest size. A larger one is lowered to it.
     pub const MAX: Self = Self::new(1000, 300);
 
     pub const fn new(columns: u16, rows: u16) -> Self {

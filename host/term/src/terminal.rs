@@ -6,7 +6,7 @@ use crate::modes::Modes;
 use crate::view::ALL_ROWS;
 use crate::{InputModes, Palette, Size, StatusReport};
 
-/// A synchronized frame that stays open for this long is shown as it is.
+/// Limit on terminals: milliseconds that a synchronized frame stays open. Then it is shown as it is.
 pub const FRAME_TIMEOUT_MS: u64 = 500;
 
 /// Replies and reports pile up until they are taken, so take them after every `feed`.

@@ -19,7 +19,7 @@ use crate::socket::{self, PageSocket};
 use crate::wire::{Hello, ListedHost, PaneListing, Update};
 use crate::{Site, methods, pane_address};
 
-/// For one page. Further calls wait their turn.
+/// Limit on the interfaces: calls of one page at once. The others wait.
 const MAX_CALLS: usize = 32;
 
 #[derive(Deserialize)]

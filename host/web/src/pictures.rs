@@ -19,9 +19,13 @@ use crate::Site;
 use crate::door::Visitor;
 use crate::door::secret::random_word;
 
+/// Limit on the interfaces: bytes of a picture from the page. A larger one is refused.
 const MAX_BYTES: usize = 10 << 20;
+/// Limit on the interfaces: bytes of the stored pictures. The oldest go.
 const MAX_KEPT_BYTES: u64 = 256 << 20;
+/// Limit on the interfaces: stored pictures. The oldest go.
 const MAX_KEPT: usize = 1000;
+/// Limit on the interfaces: the age of a stored picture. Then it goes.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub async fn upload(

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use crate::Site;
 use crate::door::Visitor;
 
-/// After this much silence the browser is pinged, and after as much again it is given up.
+/// Limit on the interfaces: a page's silence. Then it is pinged, and after as much again it is given up.
 const PATIENCE: Duration = Duration::from_secs(20);
 const BETWEEN_SIGHTINGS: Duration = Duration::from_secs(60);
 

@@ -14,7 +14,7 @@ enum Chore {
     },
     /// Make the release archive and its checksum, in target/dist
     Dist(xtask::dist::Options),
-    /// Generate docs/supported-agents.md from the manifests
+    /// Generate docs/supported-agents.md and most of docs/reference from the source
     Docs,
     /// Test with the real agent CLIs, offline; installs them first (2 GB)
     Lab(xtask::lab::Options),

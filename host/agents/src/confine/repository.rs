@@ -16,7 +16,10 @@ use super::rules::Rules;
 const SHARED_DATA: [&str; 6] = ["objects", "refs", "logs", "reftable", "lfs", "rr-cache"];
 /// In a Git folder, these hold commands or lead to other configs.
 const COMMANDS: [&str; 4] = ["config", "hooks", "modules", "worktrees"];
+/// Limit on access levels: folders that are searched for repositories. Those beyond are not protected.
 const MOST_FOLDERS_SEARCHED: usize = 20_000;
+/// Limit on access levels: levels that are searched for repositories. Deeper ones, and those in
+/// `node_modules`, are not protected.
 const DEEPEST_SEARCHED: usize = 6;
 
 pub fn add(rules: &mut Rules, folder: &Path, may_change: bool) {

@@ -1,6 +1,6 @@
 //! What is searched for. Letter case and the kind of white space play no part.
 
-/// In bytes. A longer text finds nothing.
+/// Limit on history: bytes of a search's text. A longer one finds nothing.
 pub const LONGEST_QUERY: usize = 1000;
 /// Characters on each side of a match.
 const CONTEXT: usize = 40;

@@ -9,6 +9,8 @@ use crate::prices::Prices;
 use crate::reader::SessionReader;
 use crate::tally::{NO_COUNTERS, Tally};
 
+/// Limit on history: bytes of a stored session that are shown. Its start is left out, and its tokens still
+/// count.
 const KEPT_BYTES: usize = 32 << 20;
 /// Agents repeat a request soon after it, so older ones can be added up and forgotten.
 const KEPT_REQUESTS: usize = 50_000;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
+/// Limit on hooks: bytes of a config file to install into. A larger one is refused.
 const MOST_BYTES: u64 = 8 << 20;
 const MOST_LINKS: usize = 16;
 

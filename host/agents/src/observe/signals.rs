@@ -8,7 +8,7 @@ use hive_runtime::SentPrompt;
 
 use super::hooks::Errand;
 
-/// While a provider is stuck, the oldest hooks give way.
+/// Limit on hooks: hooks that wait for a provider that is stuck. The oldest go.
 const MOST_WAITING_HOOKS: usize = 64;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -15,7 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use self::run::{MAX_OUTPUT_BYTES, Printed, run};
 
+/// Limit on manifests: the time of a program's `--version`. Then it is ended.
 const VERSION_PATIENCE: Duration = Duration::from_secs(5);
+/// Limit on manifests: the time of a program's `--help`, or of its list of values. Then it is ended.
 const HELP_PATIENCE: Duration = Duration::from_secs(8);
 const LONGEST_VERSION: usize = 119;
 const CACHE_VERSION: u32 = 1;

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ProbeError;
 
+/// Limit on manifests: bytes that such a program prints. Then it is ended.
 pub(super) const MAX_OUTPUT_BYTES: usize = 4 << 20;
 /// A process that left the group may hold the pipes for ever.
 const DRAIN: Duration = Duration::from_millis(500);

@@ -16,6 +16,7 @@ use crate::pattern::Pattern;
 use crate::root::{Access, Root, Visitor};
 use crate::{Denial, Files, Place};
 
+/// Limit on providers: watched folders. More are denied.
 const MAX_FOLDERS: usize = 16_384;
 /// A commit shows only after the last write to its log, through shared memory, which raises no event.
 const COMMIT_DELAY: Duration = Duration::from_millis(250);

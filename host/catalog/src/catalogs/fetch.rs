@@ -15,7 +15,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::CatalogError;
 
-/// A whole file may take this many times the longest silence.
+/// Limit on catalogs: how many times `catalog-timeout` a whole download may take. Then it fails.
 const PATIENCES_PER_FILE: u32 = 15;
 
 /// A URL without its final slash, or the absolute path of a folder.

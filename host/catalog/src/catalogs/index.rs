@@ -13,24 +13,36 @@ use crate::component::sha256;
 pub(super) const INDEX: &str = "index.json";
 pub(super) const SIGNATURE: &str = "index.json.minisig";
 pub(super) const FORMAT: u32 = 1;
+/// Limit on catalogs: bytes of an index. A larger one is refused.
 pub(super) const MAX_INDEX_BYTES: u64 = 4 << 20;
+/// Limit on catalogs: bytes of an index's signature. A larger one is refused.
 pub(super) const MAX_SIGNATURE_BYTES: u64 = 8 << 10;
+/// Limit on catalogs: files of a release. More are refused.
 const MAX_FILES: usize = 200;
+/// Limit on catalogs: bytes of a release's file. A larger one is refused.
 const MAX_FILE_BYTES: u64 = 20 << 20;
+/// Limit on catalogs: bytes of a release. More are refused.
 const MAX_TOTAL_BYTES: u64 = 50 << 20;
 
+/// `index.json` of a catalog, signed by `index.json.minisig`, which `minisign -Vm index.json -P KEY` checks
+/// too. Beside it lie `plugins/ID/VERSION/`, `rules/SHA256/NAME` and `prices/SHA256/prices.toml`. While
+/// `publish` runs, the signature file covers both the old index and the new.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Index {
+    /// Of this format: 1.
     pub version: u32,
+    /// Rises with each publication. A lower one than was seen before is refused.
     pub sequence: u64,
-    /// RFC 3339.
+    /// In RFC 3339. After it the index is refused.
     pub expires: String,
     /// The root key, for the publisher's own checks. A reader trusts only the key that it pinned.
     pub root: String,
+    /// Present if another key than the root signs the index.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handover: Option<Handover>,
     /// The releases of each id.
     pub plugins: BTreeMap<String, Vec<Release>>,
+    /// Versions that no longer load.
     #[serde(default)]
     pub revoked: Vec<Revocation>,
     /// Detection files.
@@ -46,41 +58,58 @@ pub struct Index {
 pub struct Handover {
     /// A higher one retires the keys before it.
     pub serial: u64,
+    /// The public key that signs the index.
     pub key: String,
+    /// By the root key.
     pub signature: String,
 }
 
+/// One version of an agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Release {
+    /// As in its manifest, or counted up from 0.1.0.
     pub version: Version,
+    /// As in its manifest.
     pub label: String,
+    /// As in its manifest.
     pub bin: String,
+    /// Whether it is added when its program is found.
     pub auto_add: bool,
     /// The versions of hive that it works with.
     pub requires: VersionReq,
     /// The provider contract that it needs.
     pub wit: Option<Version>,
+    /// What its provider may read, as in its manifest.
     pub grants: Grants,
     /// It passes hooks to the agent.
     pub hooks: bool,
+    /// What it changes beyond its own launch. An agent that has any of this waits for consent.
     #[serde(default, skip_serializing_if = "Reach::is_empty")]
     pub reach: Reach,
+    /// Its manifest, its component and the scripts that the manifest pins.
     pub files: Vec<Listed>,
 }
 
+/// A file of a catalog.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listed {
+    /// A plain name.
     pub path: String,
+    /// In bytes.
     pub size: u64,
+    /// Its digest.
     pub sha256: String,
 }
 
+/// A release that must not load.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revocation {
+    /// The agent's id.
     pub id: String,
-    /// None revokes every version.
+    /// Without it, every version is revoked.
     pub version: Option<Version>,
+    /// Shown to those who have it.
     pub reason: String,
 }
 

@@ -10,6 +10,7 @@ use minisign::{KeyPair, PublicKey, SecretKey, SignatureBox};
 
 use super::CatalogError;
 
+/// Limit on catalogs: bytes of a key file. A larger one is refused.
 const MAX_KEY_BYTES: usize = 4 << 10;
 const SIGNATURE_LINES: usize = 4;
 

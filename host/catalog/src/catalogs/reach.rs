@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Reach {
     /// `NAME=value`, under the kind of command that gets it.
     variables: BTreeMap<String, BTreeSet<String>>,
+    /// The arguments that pass its hooks.
     hook_args: Vec<String>,
     /// Each with its SHA-256.
     scripts: BTreeMap<String, String>,

@@ -1,4 +1,4 @@
-# Every key is described in hive's docs/manifest.md.
+# Every key is described in hive's docs/reference/manifest.md.
 manifestVersion: 1
 id: "{ID}"
 # The name that people see.

@@ -11,6 +11,7 @@ use super::settings::{check_choices, update};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, table};
 
+/// Limit on manifests: characters of a profile's name. A longer one is refused.
 const LONGEST_NAME: usize = 40;
 
 #[derive(Subcommand)]

@@ -4,7 +4,9 @@ use hive_agents::history::Session;
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
 use crate::output::{Outcome, Output, shorten, table};
 
+/// Limit on history: sessions that `history list` prints without `--limit`.
 const FOR_PEOPLE: u32 = 50;
+/// Limit on history: sessions that `history list --json` prints without `--limit`.
 const FOR_SCRIPTS: u32 = 100_000;
 
 #[derive(Args)]

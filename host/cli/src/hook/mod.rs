@@ -18,9 +18,12 @@ use hive_protocol::{PaneId, frame};
 /// The first argument that makes the binary a hook.
 pub const ARGUMENT: &str = "hook";
 
+/// Limit on hooks: a hook's wait for the daemon. Then the agent goes on without it.
 const PATIENCE: Duration = Duration::from_millis(800);
 const LONGEST_DECISION: Duration = Duration::from_secs(3600);
 const MOST_READ: u64 = 256 << 20;
+/// Limit on hooks: bytes of a payload. Its long strings are cut to fit.
+///
 /// Leaves room in a frame for the rest of the request.
 const MOST_SENT: usize = frame::MAX_BYTES - (16 << 10);
 

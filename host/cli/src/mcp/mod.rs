@@ -27,6 +27,7 @@ use crate::failure::Failure;
 use crate::host::SESSION_FLAG;
 use crate::output::Outcome;
 
+/// Limit on agents that work together: calls to `hive mcp` at once. One more is `RATE_LIMITED`.
 const MOST_CALLS: usize = 64;
 const INSTRUCTIONS: &str = "hive runs coding agents in terminals called panes. `spawn` starts an agent and gives \
     its `tileId`, `send` prompts it, and `read` waits for its reply. Wherever a tool takes a `tile`, give a pane's \

@@ -19,8 +19,12 @@ use crate::failure::Failure;
 use crate::host::{Host, SESSION_FLAG};
 use crate::output::{Outcome, Output, join_words};
 
+/// Limit on other devices and machines: bytes of a host's listing. A larger one is refused.
 const MAX_ANSWER_BYTES: usize = 4 << 20;
+/// Limit on other devices and machines: characters of a text in a host's listing. The rest is cut.
 const MAX_TEXT_CHARACTERS: usize = 4096;
+/// Limit on other devices and machines: panes of a host's listing. With more it is refused.
+///
 /// A table pads every row to its widest cell, so the rows need a limit of their own.
 const MAX_TILES: usize = 4096;
 /// For ssh to exit once it has closed its output.

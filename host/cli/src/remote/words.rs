@@ -13,6 +13,9 @@ use crate::failure::Failure;
 
 /// The first argument of a packed command line.
 pub const ARGUMENT: &str = "relayed";
+/// Limit on other devices and machines: bytes of the arguments of a command for another machine. More are
+/// refused.
+///
 /// Encoded, this fits in the 128 KiB that Linux allows the shell's one argument.
 const MAX_BYTES: usize = 90 * 1024;
 /// Some shells limit a word's length. A multiple of 3, so that the pieces join into one encoding.

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+/// Limit on tasks and schedules: bytes of a checklist. A longer one is refused.
 pub const MAX_BYTES: u64 = 1 << 20;
+/// Limit on tasks and schedules: levels of a checklist. More are refused.
 const DEEPEST: usize = 16;
 
 /// An item with a box. It comes after those that it waits for.

@@ -30,6 +30,8 @@ use crate::host;
 use crate::output::{Outcome, Output, shorten};
 
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
+/// Limit on tasks and schedules: bytes of each output that `hive exec` keeps. The rest is cut, and marked
+/// `truncated`.
 const MOST_KEPT_BYTES: u64 = 16 << 20;
 const LONGEST_DETAIL: usize = 1000;
 

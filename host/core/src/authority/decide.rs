@@ -7,16 +7,19 @@ use super::{Source, State};
 use crate::rules::{Dialog, Reading};
 use crate::{Millis, Status, WaitKind};
 
-/// On the screen alone, idle must last this long: spinners drop out for a frame.
+/// Timing of status: how long idle must last on the screen alone, since spinners drop out for a frame.
 const SETTLE: Duration = Duration::from_millis(220);
-/// How long a dialog may be gone while it is drawn again.
+/// Timing of status: how long it must last after a dialog, which may be gone while it is drawn again.
 const REDRAW: Duration = Duration::from_millis(400);
-/// How far the screen may trail exact evidence.
+/// Timing of status: how far the screen may trail exact evidence. After that, a change to working or blocked
+/// wins at once.
 const LAG: Duration = Duration::from_millis(300);
-/// How long an idle screen must last to overrule exact evidence.
+/// Timing of status: how long an idle screen must last to overrule exact evidence.
 const STEADY: Duration = Duration::from_millis(1500);
-/// How long a screen that has not changed since exact evidence must outlast it.
+/// Timing of status: how long a screen that has not changed since exact evidence must outlast it.
 pub(super) const OUTLAST: Duration = Duration::from_secs(2);
+/// Timing of status: how long a dialog must have shown before hive presses keys in it.
+///
 /// Agents ignore keys on a dialog that has just been drawn, lest someone who is typing answers it.
 const FRESH_DIALOG: Duration = Duration::from_millis(600);
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Millis, Outcome};
 
-/// How long one source may trail another in telling of the same start or end.
+/// Timing of status: how long one source may trail another in telling of the same start or end of a turn.
 pub(super) const ECHO: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

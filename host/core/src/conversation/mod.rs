@@ -115,6 +115,7 @@ impl Conversation {
 
     /// Drops the oldest part, so that about `bytes` of it remain. Token totals are then no longer whole.
     pub fn keep_recent(&mut self, bytes: usize) {
+        /// Limit on conversations: sub-agents that are kept for a live pane. The oldest go.
         const MOST_SUBAGENTS: usize = 32;
         const MOST_REQUESTS: usize = 1024;
         self.main.keep_recent(bytes);

@@ -17,6 +17,9 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// Limit on manifests: the size of one `regex`, in bytes and ranges of characters with repeats written
+    /// out. A larger one is refused.
+    ///
     /// The bound on [`Pattern::size`], and so on the time and the memory that compiling takes.
     pub const MAX_SIZE: usize = 10_000;
 

@@ -9,9 +9,14 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::Seat;
 
+/// Limit on UHP: events that a subscriber has not read. Then it gets `events.resync_required`, and its stream
+/// ends.
 pub const QUEUE_CAPACITY: usize = 256;
+/// Limit on UHP: subscriptions, of which the token socket gets half. More are refused.
 pub const MAX_SUBSCRIBERS: usize = 64;
+/// Limit on UHP: events that are kept for replay. The oldest go.
 pub const REPLAY_EVENTS: usize = 256;
+/// Limit on UHP: bytes of the events that are kept for replay. The oldest go.
 pub const REPLAY_BYTES: usize = 1 << 20;
 
 /// An event, encoded once for all subscribers.

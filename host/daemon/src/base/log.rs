@@ -9,6 +9,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+/// Limit on notifications and logs: bytes of the daemon's log. Then it replaces the file before it.
 const FILE_BYTES: i64 = 1 << 20;
 
 /// With a file, standard error goes there from now on.

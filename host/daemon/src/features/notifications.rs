@@ -16,8 +16,11 @@ use crate::fleet::{Attendant, Fleet};
 use crate::pane::News;
 
 const LONGEST_LABEL: usize = 60;
+/// Limit on notifications and logs: characters of a notification. The rest is cut.
 const LONGEST_BODY: usize = 240;
+/// Limit on notifications and logs: the time of `notify-command`. Then it is ended.
 const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
+/// Limit on notifications and logs: runs of `notify-command` at once. No more are started.
 const MOST_COMMANDS: usize = 64;
 const MOST_OUTPUT: usize = 1 << 20;
 

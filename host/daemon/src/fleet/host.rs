@@ -13,7 +13,7 @@ use super::Fleet;
 use super::worker::shift;
 use crate::pane::{Briefing, Host, Later, News, Offer, Pane};
 
-/// How long a supervisor may take once it has been told.
+/// Limit on approvals: a supervisor's time once it has been told. Then the request is left to a person.
 const LONGEST_THOUGHT: Duration = Duration::from_secs(9 * 60);
 
 /// A feature that hears from the fleet.

@@ -9,7 +9,11 @@ use hive_protocol::{Code, Error, PaneId};
 use super::Fleet;
 use crate::pane::Lineage;
 
+/// Limit on agents that work together: levels of panes beneath an agent that a person started. One more is
+/// `DEPTH_EXCEEDED`.
 const DEEPEST: u32 = 3;
+/// Limit on agents that work together: new panes in a minute, of that agent and all beneath it. One more is
+/// `RATE_LIMITED`.
 const STARTS_PER_MINUTE: usize = 16;
 const MINUTE: Duration = Duration::from_secs(60);
 

@@ -8,6 +8,8 @@ use hive_protocol::{Code, Error};
 use super::launch::{install_advice, refusal};
 use crate::base::{invalid, random};
 
+/// Limit on tasks and schedules: bytes of a one-shot run's prompt. A longer one is refused.
+///
 /// Linux refuses an argument of 128 KiB.
 pub const MAX_PROMPT_BYTES: usize = 100 * 1024;
 

@@ -10,7 +10,9 @@ use super::location::Location;
 use super::{Git, path};
 use crate::base::{Environment, off_the_loop};
 
+/// Limit on Git: bytes of a listing of files. The rest is cut.
 const MOST_BYTES: usize = 8 << 20;
+/// Limit on Git: files that are listed outside a repository. The rest are left out.
 const MOST_WALKED: usize = 20_000;
 
 pub struct Listing {

@@ -33,7 +33,9 @@ use hive_protocol::{Code, Error};
 pub use self::repository::Repository;
 use crate::base::{Environment, Invocation, Job, subprocess};
 
+/// Limit on Git: the time of a Git command. Then it is ended.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// Limit on Git: bytes that a Git command prints. Then it is ended.
 const MOST_BYTES: usize = 16 << 20;
 const NAMED_FILES: usize = 20;
 

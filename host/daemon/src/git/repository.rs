@@ -11,6 +11,7 @@ use super::location::{Location, read};
 use super::{Git, text};
 use crate::base::own_environment;
 
+/// Limit on Git: the time to ask for the branch of a reftable repository. Then none is shown.
 const PATIENCE: Duration = Duration::from_secs(2);
 const MOST_REMEMBERED: usize = 1024;
 

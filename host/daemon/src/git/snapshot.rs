@@ -17,8 +17,12 @@ use super::unsaved::{Made, is_in_cache};
 use super::{Git, shown, text};
 use crate::base::{now, off_the_loop, random};
 
+/// Limit on Git: bytes of a file in a checkpoint. A larger one is left out, and named.
 pub const LARGEST_FILE: u64 = 10 << 20;
+/// Limit on Git: files of a checkpoint that differ from the last commit. With more the turn has no
+/// checkpoint, and says why.
 const MOST_FILES: usize = 20_000;
+/// Limit on Git: bytes of those files together. With more the turn has no checkpoint.
 const MOST_BYTES: u64 = 1 << 30;
 const REFS: &str = "refs/hive/checkpoints/";
 /// `fast-import` builds on a branch. This one is never written.

@@ -16,6 +16,8 @@ use super::submodule::DEEPEST;
 use super::{Git, shown};
 use crate::base::off_the_loop;
 
+/// Limit on Git: untracked files that a worktree's removal checks, less build caches. With more it takes
+/// `--force`.
 const MOST_FILES: usize = 300_000;
 const CACHES: [&str; 2] = ["node_modules", "__pycache__"];
 /// How a `CACHEDIR.TAG` begins, by the Cache Directory Tagging Specification.

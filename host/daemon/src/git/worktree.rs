@@ -13,7 +13,9 @@ use super::location::{self, Location, OWN_WORKTREES};
 use super::{Git, job_about, path, text};
 use crate::base::invalid;
 
+/// Limit on Git: the time to make or remove a worktree. Then it is ended.
 pub const CHECKOUT_PATIENCE: Duration = Duration::from_secs(600);
+/// Limit on Git: bytes of a new branch's name. A longer one is refused.
 const LONGEST_BRANCH: usize = 200;
 /// The reason with which Git locks a worktree while it makes it.
 const UNFINISHED: &str = "initializing";

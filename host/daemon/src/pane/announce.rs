@@ -14,7 +14,12 @@ use super::{Pane, PaneState};
 
 /// A key's echo and the program's answer to it come as two screens, and clients expect one event for both.
 const BEFORE_FIRST_OUTPUT: Duration = Duration::from_millis(50);
+/// Limit on terminals over UHP: the least time between two `terminal.output_ready` of one pane. The last
+/// change is always announced.
 const BETWEEN_OUTPUTS_OF_ONE_PANE: Duration = Duration::from_millis(100);
+/// Limit on terminals over UHP: the least time between two `terminal.output_ready` of any panes. Waits and
+/// streams are not delayed.
+///
 /// However many panes print, the replay window then spans seconds, and a subscriber's queue does too.
 const BETWEEN_OUTPUTS: Duration = Duration::from_millis(20);
 

@@ -5,6 +5,7 @@ use hive_protocol::Error;
 
 use crate::base::invalid;
 
+/// Limit on panes: characters of a pane's name. The rest is cut.
 const LONGEST: usize = 40;
 
 /// A long name is cut, the same way wherever it is given.

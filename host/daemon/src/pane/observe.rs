@@ -21,10 +21,13 @@ use crate::base::{Chore, now};
 
 /// A long journal is read no faster than it is taken in.
 const QUEUED_OBSERVATIONS: usize = 4;
+/// Limit on conversations: bytes that are kept for a live pane. The oldest messages go, and `hive history
+/// show` still has them.
 const KEPT_CONVERSATION_BYTES: usize = 2 << 20;
 /// Only the end of a journal bears on the status now.
 const KEPT_BACKLOG: usize = 256;
-/// An agent that runs on for this long after unbinding was not leaving: it is in another session.
+/// Timing of restoring: how long an agent may run on unbound. Then it is in another session, and its old one
+/// is not restored.
 const TIME_TO_LEAVE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]

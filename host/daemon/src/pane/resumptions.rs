@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::{Pane, PaneState};
 
+/// Timing of going on after a failure: how far apart the panes of one agent and profile go on.
 const APART: Duration = Duration::from_secs(5);
 
 /// When an agent last went on, by its id and profile.

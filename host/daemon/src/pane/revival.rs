@@ -13,11 +13,13 @@ use serde::{Deserialize, Serialize};
 use super::{Pane, PaneState, Resident};
 use crate::base::{Surroundings, now, record};
 
-/// An agent that leaves this soon after a key or a command was asked to.
+/// Timing of restoring: how soon after a key or a slash command an agent must leave to count as quit, and so
+/// not be restored.
 const TIME_TO_QUIT: Duration = Duration::from_secs(10);
 /// A shell that is killed this soon after its agent was killed with it.
 const SAME_BLOW: Duration = Duration::from_millis(200);
-/// A shutdown ends the agents up to this long before the daemon.
+/// Timing of restoring: how long before the daemon a shutdown may end the agents. One that was gone earlier
+/// is not restored.
 const SHUTDOWN: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use hive_protocol::methods::{AgentStatus, StatusChange, Timeline};
 use super::PaneState;
 use crate::base::now;
 
+/// Limit on panes: remembered changes of a pane's status. The oldest go.
 const KEPT: usize = 100;
 const LONGEST_REASON: usize = 1024;
 

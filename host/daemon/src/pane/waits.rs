@@ -10,7 +10,8 @@ use tokio::time::Instant;
 use super::{Pane, PaneState, Resident, Ticket};
 use crate::base::now;
 
-/// An agent that reports its own status has this long after its start to do so for the first time.
+/// Timing of status: how long an agent has after its start to report its status, before `send` and `wait`
+/// refuse it as `unknown`.
 const FIRST_REPORT: Duration = Duration::from_secs(2);
 /// An agent whose screen stays as it is for this long is not on its way to a dialog.
 const STILL: Duration = Duration::from_secs(2);

@@ -25,8 +25,9 @@ use crate::base::Seat;
 use crate::base::events::{Published, Subscriber};
 use crate::fleet::{Fleet, restore};
 
+/// Limit on UHP: the time to send a request. Then the connection is closed.
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(5);
-/// A client that does not read its reply gives up its place after this long.
+/// Limit on UHP: the time to read a reply. Then the connection is closed.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 /// A client that has its answer may finish writing, or it would see a broken pipe in place of that answer.
 const LINGER: Duration = Duration::from_secs(2);

@@ -17,6 +17,8 @@ use super::connection;
 use super::daemon::Daemon;
 use crate::base::random;
 
+/// Limit on panes: bytes of a socket's path that you give. A longer one is refused.
+///
 /// What fits in a socket address on every Unix.
 const LONGEST_PATH: usize = 103;
 /// Accepting fails when descriptors run out, and would fail again at once.

@@ -4,7 +4,9 @@ use super::listener::Door;
 use crate::base::Pool;
 use crate::base::events::MAX_SUBSCRIBERS;
 
+/// Limit on UHP: requests at once on each socket. One more is `server_busy`.
 pub const MAX_REQUESTS: usize = 80;
+/// Limit on UHP: waits and streams at once on each socket. More are refused.
 pub const MAX_WAITS: usize = 1024;
 const MAX_LINGERING: usize = 64;
 

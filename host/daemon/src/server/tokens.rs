@@ -20,6 +20,7 @@ use super::listener::Door;
 use crate::base::random;
 use crate::fleet::Fleet;
 
+/// Limit on UHP: tokens. More are refused.
 pub const CAPACITY: usize = 64;
 /// Git runs the programs that a repository's settings name, and a container can often write those settings.
 const RUNS_GIT: [&str; 5] = ["diff.", "files.", "git.", "search.query", "worktree."];

@@ -21,9 +21,9 @@ fn capabilities() -> Vec<(&'static str, Capability)> {
 blocks! {
     CAPS "caps" Ignored {
         "promptDelivery"! words!(DELIVERIES), "Whether a first prompt is typed or passed as the last argument.";
-        "turnSignal"! Boolean, "Replies can be collected. Needs a provider with a journal or with hooks.";
-        "resume"! words!(RESUMES), "Anything but none needs a provider and commands.resume.";
-        "supervise"! words!(SUPERVISIONS), "Who answers permission prompts. broker needs a provider.";
+        "turnSignal"! Boolean, "Replies can be collected. Needs a provider with a binding and a journal, or with hooks and no journal.";
+        "resume"! words!(RESUMES), "cwd goes on with the folder's newest session, and tile with the pane's own. Both need a provider and commands.resume.";
+        "supervise"! words!(SUPERVISIONS), "Who answers permission prompts: none if it never asks. broker needs a provider.";
         "blockedDetection"! Boolean, "The rules can tell when the agent waits for a person.";
     }
     PROVIDER "provider" Refused {
@@ -38,13 +38,13 @@ blocks! {
     }
     ROOT "root" Refused {
         "name"! Text, "What the provider calls this root.";
-        "paths"! TEXTS, "$VARIABLE, $VARIABLE/folder or ~/folder, or FILE#/pointer for a folder that a JSON file names. The first that is set is the root.";
-        "files"? TEXTS, "Patterns of readable files. * stays within a folder; ** does not.";
+        "paths"! TEXTS, "Up to 8 of `$VARIABLE`, `$VARIABLE/folder` or `~/folder`, or `FILE#/pointer` for a folder that a JSON file names. The first that is set is the root. `$PWD` is the agent's folder, and `$HIVE_REPOSITORY` the top of its repository.";
+        "files"? TEXTS, "Patterns of readable files. `*` stays within a folder; `**` does not.";
         "databases"? List(&Map(&DATABASE)), "SQLite files that can be queried.";
     }
     DATABASE "database" Refused {
         "file"! Text, "A pattern, as in files. Or a $VARIABLE that names the file, which is then all of the root.";
-        "tables"! TEXTS, "The tables that can be read.";
+        "tables"! TEXTS, "Up to 64 tables that can be read.";
     }
 }
 

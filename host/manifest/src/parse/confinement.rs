@@ -23,7 +23,7 @@ blocks! {
     }
     HOME "confinedHome" Refused {
         "paths"! TEXTS, "$VARIABLE, $VARIABLE/folder or ~/folder. The first whose variable is set counts.";
-        "sessions"? TEXTS, "What it really writes. A folder ends with /, and ./ is the whole home. {folder} is the working folder, with a dash for all but letters and digits.";
+        "sessions"? TEXTS, "What it really writes. A folder ends with /, and ./ is the whole home. {folder} is the working folder, with a dash for all but letters and digits. Past 200 characters, the folder above counts.";
         "logins"? TEXTS, "Files directly in the home that are kept the same inside and outside, however they are replaced.";
         "except"? TEXTS, "Paths among the sessions that hold settings or code, and stay as they are.";
     }

@@ -21,15 +21,15 @@ const LAYOUTS: &[(&str, HookLayout)] = &[
 
 blocks! {
     INTEGRATION "integration" Refused {
-        "args"? TEXTS, "Added to each launch. They may hold {hook}, {hookEscaped}, {folder} and {folderUrl}.";
+        "args"? TEXTS, "Added to each launch, after spawn.args. {hook} is the shell command that runs `hive hook`, to be followed by the event's name, and {hookEscaped} the same for double quotes in TOML. {folder} and {folderUrl} are the private folder of files and writes. These are also filled in env, writes and files that end in .json.";
         "extra"? Map(&EXTRA), "Arguments that give way to the user's own.";
-        "env"? Dictionary(&Text), "Variables set at each launch, with the same placeholders. A user's JSON is added to.";
-        "files"? Dictionary(&Text), "Files beside the manifest, each with its SHA-256. They are copied into {folder}.";
+        "env"? Dictionary(&Text), "Variables set at each launch. If the user has set one and both values are JSON objects, they are merged; otherwise the agent starts without hooks.";
+        "files"? Dictionary(&Text), "Files beside the manifest, each with its SHA-256. They are copied into {folder}. One that differs fails the launch. A script runs `$HIVE_BIN_PATH hook EVENT --launched`, and in an installed copy that flag becomes `--installed=ID`.";
         "shells"? Boolean, "Also set the variables in shell panes, for an agent that is started by hand.";
         "writes"? Dictionary(&Text), "Paths in {folder}, each with the JSON object to write there. A value of {hooks} becomes the events' entries.";
         "unlessExists"? TEXTS, "Files that args or env would hide from the agent. If one exists, the launch gets no hooks.";
-        "events"? List(&Map(&EVENT)), "The agent's events that run the hook.";
-        "layout"? words!(LAYOUTS), "The shape of an event's entry. The default is grouped.";
+        "events"? List(&Map(&EVENT)), "The agent's events that run the hook. The host writes the command.";
+        "layout"? words!(LAYOUTS), "The shape of an event's entry. grouped, the default, is `{matcher, hooks: [{type, command, timeout}]}`, and grouped-ms the same in milliseconds. flat is `{matcher, type, bash, timeoutSec}`, and bare `{matcher, command, timeout}`. Two keep all events in one list: listed is `{event, matcher, command, timeout}`, and named `{name, type, command, timeout}`.";
         "install"? Map(&INSTALL), "The file that `hive hooks install` edits.";
     }
     EXTRA "extraArgs" Refused {
@@ -39,7 +39,7 @@ blocks! {
     EVENT "hookEvent" Refused {
         "name"! Text, "The agent's name for it: letters, digits, _ and dots.";
         "matcher"? Text, "The agent's own filter, such as a tool's name.";
-        "held"? Boolean, "The hook may wait for a decision, so its timeout is an hour.";
+        "held"? Boolean, "The hook may wait for a decision, so its timeout is an hour and not 10 seconds.";
     }
     INSTALL "hookInstall" Refused {
         "paths"! TEXTS, "$VARIABLE/file or ~/file. The first whose variable is set is the file.";

@@ -35,11 +35,11 @@ blocks! {
     OPTION "option" Ignored {
         "id"! Text, "model and mode are the ones that --model and --mode set.";
         "label"! Text, "The name that people see.";
-        "flag"? Text, "A choice is passed as this flag and its value.";
+        "flag"? Text, "A choice is passed as this flag and its value. An option needs a flag, values or both.";
         "values"? Dictionary(&TEXTS), "Values, each with the arguments that replace the flag and the value.";
         "default"? Text, "Used when nothing is chosen.";
         "unattended"? Text, "Used when nothing is chosen and --unattended is given.";
-        "list"? Map(&VALUE_LIST), "How to ask the program for the values.";
+        "list"? Map(&VALUE_LIST), "How to ask the program for the values. Without it, they are read from `--help`: quoted choices, possible values, and words in parentheses or between bars. They are suggestions, and are cached until the program's file changes.";
     }
     VALUE_LIST "valueList" Ignored {
         "args"! TEXTS, "One to eight plain words.";
@@ -48,9 +48,9 @@ blocks! {
     }
     COMMANDS "commands" Ignored {
         "start"? Map(&START), "Gives a new session an id chosen by hive.";
-        "resume"? Map(&TEMPLATE), "Continues the session {id}.";
+        "resume"? Map(&TEMPLATE), "Continues the session {id}. With caps.resume cwd, it may leave the {id} out. Needs a provider.";
         "fork"? Map(&TEMPLATE), "Starts a new session from a copy of {id}.";
-        "oneShot"? Map(&ONE_SHOT), "Answers {prompt} and exits. It may take an {id} for its session.";
+        "oneShot"? Map(&ONE_SHOT), "Answers {prompt} and exits. With an {id} for its session, a run is never mistaken for another of the same prompt.";
         "acp"? Map(&TEMPLATE), "Speaks the Agent Client Protocol on standard input and output.";
         "acpAdapter"? Map(&ADAPTER), "A package that speaks it for the agent. It takes the place of bin in acp.";
         "acpBin"? Text, "Another program on PATH that speaks it for the agent. It takes the place of bin in acp.";

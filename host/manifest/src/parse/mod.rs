@@ -30,10 +30,10 @@ const INERT_BLOCKS: &[&str] = &["session", "launch", "hooks", "assets", "home"];
 blocks! {
     AGENT "agent" Ignored {
         "manifestVersion"! Integer, "1 or 2.";
-        "id"! Text, "Lower-case letters, digits and dashes. Also the name of the folder.";
+        "id"! Text, "1 to 32 lower-case letters, digits and dashes. Also the name of the folder.";
         "label"! Text, "The name that people see.";
         "bin"! Text, "The program's name on PATH, never a path.";
-        "aliases"? TEXTS, "Other names for this agent.";
+        "aliases"? TEXTS, "Other names for this agent and its program.";
         "enabled"? Boolean, "Unless true, the agent is recognised but cannot be spawned.";
         "note"? Text, "Shown with the agent.";
         "caps"! Map(&caps::CAPS), "What the agent can do.";
@@ -41,23 +41,23 @@ blocks! {
         "spawn"? Map(&launch::SPAWN), "Fixed arguments, labels and titles.";
         "options"? List(&Map(&launch::OPTION)), "What a user can choose at launch.";
         "detect"? Map(&rule_keys::DETECT), "How to read the status from the screen.";
-        "input"? Map(&rule_keys::INPUT), "Where prompts are typed.";
+        "input"? Map(&rule_keys::INPUT), "The input box, so that a prompt is never typed into a splash screen or a draft. Faint text is no draft. Without this, Enter follows only once the text shows at the cursor.";
         "icon"? Map(&icon::ICON), "An icon, made of shapes.";
-        "identity"? Map(&IDENTITY), "How to recognise the agent when someone starts it by hand.";
-        "env"? Dictionary(&Text), "Variables set at launch.";
+        "identity"? Map(&IDENTITY), "How to recognise the agent when someone starts it by hand. bin and aliases always count as names, and so does id without this block. A general runtime, such as node, never does.";
+        "env"? Dictionary(&Text), "Variables set at launch. Those that load code, such as `LD_PRELOAD`, are refused.";
         "scrubEnv"? TEXTS, "Variables that mark its tool calls, which new panes must not inherit. A final * makes a prefix.";
         "accountEnv"? TEXTS, "Variables that choose its account or its endpoint. A * at either end stands for any text.";
-        "confinement"? Map(&confinement::CONFINEMENT), "What it needs under an access level. Needs trust.";
+        "confinement"? Map(&confinement::CONFINEMENT), "What it needs under an access level. Needs trust. Without it, its sessions are the folders in which its provider reads.";
         "skills"? TEXTS, "Where it reads skills: $VARIABLE/folder or ~/folder. The first whose variable is set counts. Needs trust.";
         "provider"? Map(&caps::PROVIDER), "The Wasm component that reads its sessions. Needs trust.";
-        "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch. Needs trust.";
+        "integration"? Map(&integration::INTEGRATION), "Hooks that are passed for one launch, or installed. Needs trust, and a provider with the hooks capability.";
         "commands"? Map(&launch::COMMANDS), "Argument templates.";
         "prompt"? Map(&crate::prompt::PROMPT), "How to type into the agent.";
         "dialog"? Map(&crate::dialog::DIALOG_KEYS), "How to answer the agent's dialogs.";
-        "settings"? Map(&crate::settings::SETTINGS), "What bears on hive in the agent's own settings.";
+        "settings"? Map(&crate::settings::SETTINGS), "What bears on hive in the agent's own settings. A setting is `a.b`, for a key that is set and not off, or `a.b=value`. A handoff goes by them.";
         "verified"? Shape::TextOrTexts, "The release that it was proven on, or a list of the oldest and the newest.";
         "platforms"? List(&words!(PLATFORMS)), "Where the agent runs. Anywhere by default.";
-        "lacks"? Map(&crate::abilities::LACKS), "What its program allows no way to do, each with the reason.";
+        "lacks"? Map(&crate::abilities::LACKS), "What its program allows no way to do, each with the reason. Whatever else a verified manifest offers is listed as proven.";
         "chat"? Map(&crate::chat::CHAT), "What a chat over its terminal offers.";
         "example"? Boolean, "In hive's own sources: ships as an example, and is not built in.";
         "version"? Text, "Its version in a catalog, such as 1.2.0. Without it, publishing counts up from 0.1.0.";
@@ -79,7 +79,7 @@ blocks! {
         "distinct"? TEXTS, "Unmistakable names, trusted even in screen text.";
         "ambiguous"? TEXTS, "Ordinary words, trusted only as a program's name, in a command or in a title.";
         "versioned"? TEXTS, "Names whose binary also carries a version or a platform.";
-        "packages"? TEXTS, "Packages that an interpreter runs, with their whole scope.";
+        "packages"? TEXTS, "Packages that an interpreter runs, with their whole scope. A package outranks a name.";
         "overlapPriority"? Integer, "Between two agents with the same name, the higher wins.";
     }
 }

@@ -9,9 +9,12 @@ use hive_core::rules::Pattern;
 use crate::near_miss;
 use crate::tree::{Fields, Item};
 
+/// Limit on manifests: named regions, or named tests. More are refused.
 const MAX_NAMES: usize = 256;
-/// Of all the different patterns together.
+/// Limit on manifests: bytes of all the different patterns together, as typed. More are refused.
 const MAX_PATTERN_BYTES: usize = 4 << 10;
+/// Limit on manifests: bytes of the rules, with names and repeats written out. More are refused.
+///
 /// Of every use of a name or a pattern, by [`Item::size`] and [`Pattern::size`].
 const MAX_WRITTEN_OUT: usize = 256 << 10;
 

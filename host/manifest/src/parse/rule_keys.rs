@@ -51,23 +51,23 @@ pub(super) const COMPARISONS: &[(&str, Comparison)] = &[
 
 blocks! {
     DETECT "detect" Ignored {
-        "default"! words!(STATES), "The status when no rule matches.";
+        "default"! words!(STATES), "The status when no rule matches. permission and question are kinds of blocked. menu is idle, but takes no prompt. unknown says that the screen does not tell.";
         "rules"! List(&Map(&RULE)), "The first that matches decides.";
         "live"? List(&Map(&RULE)), "Tried before rules. Other hosts ignore them, so hive's own tests are safe here.";
         "scope"? MapOrName(&SCOPE), "The scope of rules that have none.";
         "regions"? Dictionary(&MapOrName(&SCOPE)), "Parts of the screen, each under a name that stands wherever a scope does.";
-        "tests"? Dictionary(&MapOrName(&EXPRESSION)), "Tests, each under a name that stands wherever a test does.";
+        "tests"? Dictionary(&MapOrName(&EXPRESSION)), "Tests, each under a name that stands wherever a test does. Names may use each other, but not in a circle. A test has one key, and matching takes time linear in the screen.";
     }
     RULE "rule" Ignored {
         "name"? Text, "What an explanation calls the rule.";
         "when"! MapOrName(&EXPRESSION), "The test.";
         "then"! words!(STATES), "The status.";
         "scope"? MapOrName(&SCOPE), "The text that the test reads.";
-        "priority"? Integer, "Its rank among the rules of detection files.";
+        "priority"? Integer, "Its rank among the rules of detection files. By default 315 for blocked or menu, 115 for working and -1000 for idle.";
         "dialog"? MapOrName(&SCOPE), "Where the question and its choices are, if not in the rule's scope.";
     }
     SCOPE "scope" Ignored {
-        "kind"! words!(SCOPES), "The part of the screen.";
+        "kind"! words!(SCOPES), "screen is every row, and title the window's title. tail is the last n lines, less trailing blank ones, and tailNonEmpty the last n that are not blank, in reverse order. bottom is the bottom n rows. cursor is the n rows that end with the cursor's, while that shows. live starts where from leads, and ends at until, after n lines or at the bottom. A rule whose scope is not found does not match.";
         "n"? Integer, "How many lines.";
         "from"? List(&MapOrName(&EXPRESSION)), "For live: from the bottom, go up to a line that passes each in turn.";
         "until"? MapOrName(&EXPRESSION), "For live: the region ends before the first later line that passes.";
@@ -78,15 +78,15 @@ blocks! {
         "not"? MapOrName(&EXPRESSION), "It does not hold.";
         "contains"? Text, "The text appears, in any letter case.";
         "containsCS"? Text, "The text appears exactly.";
-        "line"? List(&Map(&LINE_TEST)), "One line passes every test.";
-        "helper"? words!(HELPERS), "A ready-made test.";
-        "seq"? List(&Map(&TERM)), "The terms match in order within one line.";
+        "line"? List(&Map(&LINE_TEST)), "One line, without its indentation, passes every test.";
+        "helper"? words!(HELPERS), "hasBrailleSpinner: a line starts with a braille cell. hasSpinner: with one that is not blank, a moon or a half circle. hasConfirmationPrompt: `do you want` or `would you like` is followed by `yes` or ❯. hasInterruptPattern: `ctrl+c to interrupt` appears, or both `esc` and `interrupt` do.";
+        "seq"? List(&Map(&TERM)), "1 to 12 terms match in order within one line. They never backtrack, so a run that would swallow the next term needs a max.";
         "phrase"? Text, "The words appear, however they are wrapped, indented or boxed.";
-        "regex"? Text, "A regular expression matches within one line, indentation and all.";
-        "hint"? TextOrTexts, "The text, or one of several, appears in any letter case, and no prose follows it.";
-        "within"? Map(&WITHIN), "A test of another part of the screen.";
+        "regex"? Text, "A regular expression matches within one line, indentation and all. It has the syntax of Rust's regex crate: no look-around, no backreferences, and of Unicode's classes only `\\d`, `\\s` and `\\w`. `(?i)` ignores case. Lines have no trailing spaces.";
+        "hint"? TextOrTexts, "The text, or one of up to 8, appears in any letter case, and no word, quote or full stop follows it, even after a comma or a space.";
+        "within"? Map(&WITHIN), "A test of another part of the screen. Not allowed in the anchors of a live scope.";
         "at"? Words(|| vec!["start"]), "For seq: only from the first column.";
-        "ci"? Boolean, "For seq: in any letter case.";
+        "ci"? Boolean, "For seq: in any letter case. Write its terms in lower case.";
     }
     WITHIN "within" Refused {
         "scope"! MapOrName(&SCOPE), "The text that the test reads.";

@@ -11,6 +11,8 @@ use crate::tree::{Fields, Item};
 
 /// The file's size is the only bound on a list of tests.
 const UNLIMITED: usize = usize::MAX;
+/// Limit on manifests: levels of tests, with names written out. More are refused.
+///
 /// As deep as a file can nest them without names.
 const MAX_DEPTH: usize = 32;
 

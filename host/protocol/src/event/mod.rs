@@ -1,4 +1,4 @@
-//! Every event that the daemon publishes. The schema, `docs/uhp-events.md` and the page's types come from here.
+//! Every event that the daemon publishes. The schema, `docs/reference/events.md` and the page's types come from here.
 
 mod data;
 

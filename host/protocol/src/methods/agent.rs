@@ -27,6 +27,15 @@ wire! {
     }
 
     /// Starts an agent in a new pane. The prompt is an argument, or is typed once the agent is ready for it.
+    ///
+    /// It answers once the agent is up or after a second, and fails if it has exited by then. The pane gets
+    /// the caller's environment, less the variables that mark another agent's tool call. A name is unique and
+    /// is not a number.
+    ///
+    /// `on_limit` is checked now, keeps this caller's environment, and outlasts a crash and a restore. A pane
+    /// hands over once and the new agent does not inherit it, so work never goes to and fro. If the handoff
+    /// fails, or another pane shows the other account at its limit too, the pane waits for its reset and its
+    /// `note` says why.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct AgentSpawn {
@@ -93,6 +102,22 @@ wire! {
 
     /// Gives an agent a prompt, and answers once its turn starts or it is queued behind a running one.
     /// Nothing is typed into a dialog or a draft. A pane without an agent gets the text and Enter.
+    ///
+    /// A ready agent gives the delivery `started`, and one that works or waits for a reset gives `queued`. A
+    /// slash command, and text for a pane without an agent, give `entered`. A dialog, a menu, a draft or the
+    /// status `unknown` gives `agent_not_ready`; `force` lifts only the last. If the agent that got the last
+    /// prompt has gone, it fails, because the shell in its place would run the text. After `timeout`, Enter
+    /// was pressed and the prompt may yet start.
+    ///
+    /// Control characters other than line ends and tabs are dropped. The manifest's `prompt` block keeps the
+    /// rest from acting as a command, and only a slash command that the sender wrote is left for the agent to
+    /// run. Enter follows only once the text shows in the input box, or else at the cursor. If it does not
+    /// show, or Enter changes the words or has no effect, the send fails and the text is taken out again. A
+    /// line of any length arrives whole.
+    ///
+    /// A stop hook that can carry a turn on gets a queued prompt as its answer, so a draft is no obstacle. A
+    /// prompt is typed instead if the queue was held, the turn ended while no daemon ran, it is a slash
+    /// command or needs a guard, or the agent's replies go to another pane.
     #[serde(deny_unknown_fields)]
     pub struct AgentDeliver {
         pub pane: PaneRef,
@@ -129,6 +154,11 @@ wire! {
     }
 
     /// Waits for the turn that follows the latest prompt, and gives its reply from the agent's journal.
+    ///
+    /// With `prompt_id`, it gives that prompt's reply whatever was sent later. A reply is stored when its
+    /// turn ends, and outlasts a crash, `/clear` and a restart of the pane. A restarted, resumed or forked
+    /// agent has no reply until its next turn. For a prompt that waits in a held queue it answers at once,
+    /// with no `outcome`; with `through_reset` it waits on if the work will go on by itself.
     #[serde(deny_unknown_fields)]
     pub struct AgentReply {
         pub pane: PaneRef,
@@ -157,6 +187,9 @@ wire! {
 
     /// Waits for a status. `idle` matches `done` too; neither matches while a prompt has yet to start.
     /// A wait that can never end is refused.
+    ///
+    /// While prompts wait in a held queue it answers at once with `matched: false`, unless `through_reset` is
+    /// set and the work will go on by itself.
     #[serde(deny_unknown_fields)]
     pub struct AgentUntil {
         pub pane: PaneRef,
@@ -178,6 +211,10 @@ wire! {
     }
 
     /// Says which agent runs in a pane, in what state, and on what evidence.
+    ///
+    /// A shell has null for `agent` and `status`. `state_source` is `integration_report` for an agent's
+    /// journal, hooks and terminal reports too; `evidence` tells them apart. A wait of no known kind, such as
+    /// a reminder, blocks only during a turn and only if no rule matches.
     #[serde(deny_unknown_fields)]
     pub struct AgentExplain {
         pub target: Option<PaneRef>,

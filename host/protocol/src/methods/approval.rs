@@ -2,6 +2,10 @@ use crate::{PaneId, PaneRef};
 
 wire! {
     /// Lists the permissions and questions that wait for an answer.
+    ///
+    /// `tool` and `input` come from the hook, or from the unfinished call in the journal that the dialog
+    /// quotes. `text` holds the whole command, unless `cut` is true. A dialog whose choices the rules cannot
+    /// read has `answerable: false`. After a restart of the daemon, open requests have new ids.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct ApprovalList {
@@ -98,6 +102,26 @@ wire! {
 
     /// Answers a request with exactly one of `decision`, `choices` and `text`. The agent that asks, and
     /// whatever it started, is refused.
+    ///
+    /// A hook that can take the answer is kept open for it. Otherwise hive presses the dialog's keys, and
+    /// checks before each that the screen still shows that dialog. It follows the pointer wherever a person
+    /// left it, and refuses if the choice is marked only by colour and someone has pressed keys. `allow`
+    /// picks the narrowest yes, and is refused if every yes widens later permissions. `deny` presses the
+    /// manifest's keys, and a reason follows as a prompt.
+    ///
+    /// A standing prefix covers no command with a line break, a leading assignment, or any of `` ; & | < > (
+    /// ) { } $ ` \ ! # ``, quoted or not. A folder covers a path only if it stays inside with `..` and links
+    /// resolved. It leaves out what could be run or obeyed later: names that start with a dot, files named
+    /// like Git's hooks or under any manifest's `dialog.guarded`, folders on the agent's `PATH`, the agents'
+    /// homes, hive's folders, and files with a second hard link. A standing allow presses keys only if the
+    /// dialog itself shows what it covers.
+    ///
+    /// Where `always` can cover nothing it allows once, with `remembered: false` and a `note`. Where the tool
+    /// is not known, `always` and `never` are refused.
+    ///
+    /// The kernel says who calls. Refused are the agent's descendants, a later process that has its terminal
+    /// or its pane's variables, and anything in a pane that it opened. A token changes none of that, must
+    /// have the scope `admin`, and must not be limited to some panes.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct ApprovalAnswer {
@@ -147,6 +171,8 @@ wire! {
     }
 
     /// Lists how the latest requests ended, oldest first.
+    ///
+    /// `closed` means that it was answered in the terminal, or withdrawn. Entries outlast their pane.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct ApprovalLog {

@@ -99,6 +99,23 @@ wire! {
     }
 
     /// Stores a prompt that runs on a schedule.
+    ///
+    /// A time that daylight saving skips moves on by the length of the gap, and one that it repeats runs the
+    /// first time. Setting the clock back by up to a day repeats nothing; after a larger step the times are
+    /// planned anew. A run is stored before it starts, so no crash repeats it. One that a reboot cuts off has
+    /// failed.
+    ///
+    /// A new worker is a one-shot run in a pane, which stays until the next run. It succeeds if the agent
+    /// exits with 0, its turn has not failed and its gate passes. In the mode `worktree`, the default here,
+    /// the next run removes the last one's worktree only if it holds no work.
+    ///
+    /// A worker that waits for a reset or a retry stays `running`, with `resumes_at` in seconds since 1970.
+    /// It then starts a new session in the same pane and folder, and is told that an earlier run was cut off.
+    /// Disabling, deleting or closing the pane calls that off.
+    ///
+    /// A live agent gets the prompt with the permissions that it has, so `task.access` does not apply. Once
+    /// its process is gone, only the same agent in the same session and folder is followed; otherwise runs
+    /// fail until `automation.rebind`.
     #[serde(deny_unknown_fields)]
     pub struct AutomationCreate {
         pub name: String,

@@ -93,6 +93,9 @@ located! {
     pub struct BackendClose {}
 
     /// Waits until the terminal's content is newer than `after_revision`.
+    ///
+    /// `content_revision` follows the screen's text, cursor, title and modes. A change of colour alone may
+    /// not move it.
     pub struct BackendWaitChange {
         pub after_revision: u64,
         pub timeout_ms: u64,
@@ -114,6 +117,9 @@ wire! {
     }
 
     /// Lists the terminals whose programs run.
+    ///
+    /// A pane stays after its program ends, so that its last screen can be read, but it leaves this list and
+    /// answers `terminal_gone`.
     #[serde(deny_unknown_fields)]
     pub struct BackendInventory {}
 
@@ -128,6 +134,8 @@ wire! {
     }
 
     /// Starts a command, or a shell, in a new terminal of 80 by 24.
+    ///
+    /// It closes a second after its program exits, unless that was an agent or a signal ended it.
     #[serde(deny_unknown_fields)]
     pub struct BackendCreate {
         pub cwd: String,

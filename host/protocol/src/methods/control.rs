@@ -48,6 +48,9 @@ wire! {
     }
 
     /// Types an agent's command into a shell: that of `pane`, or a new one beside `anchor`.
+    ///
+    /// It refuses every control character in `args`, and a long line for a shell without bracketed paste.
+    /// `agent.spawn` needs no shell and has neither limit.
     #[serde(deny_unknown_fields)]
     pub struct AgentStart {
         pub name: String,
@@ -69,6 +72,10 @@ wire! {
     }
 
     /// Queues a prompt. With `wait`, answers once its turn has started and the status is in `until`.
+    ///
+    /// It uses the queue of `agent.deliver`, and only the prompt's own turn counts. An agent that only a
+    /// report tells of has no queue, because its input box cannot be seen: it gets the text and Enter at
+    /// once, unless it is reported as `blocked`.
     #[serde(deny_unknown_fields)]
     pub struct AgentPrompt {
         pub target: PaneRef,
@@ -99,6 +106,9 @@ wire! {
     }
 
     /// Waits for `status`, or for one of `statuses`.
+    ///
+    /// A turn ends as `done` until a person looks. In the focused pane, `idle` matches `done`. Neither
+    /// matches while the agent starts or a prompt has yet to start.
     #[serde(deny_unknown_fields)]
     pub struct AgentWait {
         pub pane: PaneRef,
@@ -166,6 +176,9 @@ wire! {
     }
 
     /// Lists the newest sessions that agents have stored.
+    ///
+    /// It looks where the daemon's environment points, as does any method without `env`, unless a hive
+    /// command calls it, which means its own.
     pub struct AgentSessions {}
 
     pub struct StoredSessions {

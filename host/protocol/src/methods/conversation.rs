@@ -3,6 +3,12 @@ use crate::{PaneId, PaneRef};
 
 wire! {
     /// Gives the latest page of a pane's conversation, an earlier page, or what changed since a cursor.
+    ///
+    /// Keep items by `id` and sort them by `seq`. When `reset` is true, drop all and start from that page:
+    /// that follows a new daemon, a new session, and changes that do not fit one reply. A long journal is
+    /// first shown from its end, with a `note`, and a reset follows. A provider with hooks and no journal
+    /// gives what they told since the daemon started. A tool call's `diffs` show what was asked for, also
+    /// when it was denied.
     #[serde(deny_unknown_fields)]
     pub struct ConversationRead {
         pub pane: PaneRef,
@@ -100,6 +106,11 @@ wire! {
     }
 
     /// Does what a chat offers: prompt, stop, continue, change the model, or edit an earlier message.
+    ///
+    /// `continue` sends `Continue.`, or the stopped prompt again if the agent took that back. `edit` opens
+    /// the agent's own screen for going back, and stores `text` as the draft. A command that is known to open
+    /// a screen is refused during a turn. A prompt that the agent put back into its input box is cleared
+    /// first, but text that a person typed there fails the send and stays.
     #[serde(deny_unknown_fields)]
     pub struct ConversationSend {
         pub pane: PaneRef,

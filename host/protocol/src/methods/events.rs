@@ -1,5 +1,8 @@
 wire! {
     /// Turns the connection into a stream of events.
+    ///
+    /// To reconnect, pass the last sequence seen as `after_sequence`. For events that are no longer kept the
+    /// answer is `resync_required`. Treat any end of the stream as a loss.
     #[serde(deny_unknown_fields)]
     pub struct EventsSubscribe {
         /// Retained events after this one come first.

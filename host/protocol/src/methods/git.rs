@@ -2,6 +2,16 @@ use super::WhichWorkspace;
 
 wire! {
     /// What has changed in a workspace's repository.
+    ///
+    /// Nothing is cached: each request of `git.*`, `diff.*` and `files.*` asks Git again, with the caller's
+    /// environment less variables such as `GIT_DIR`. Hooks, `fsmonitor`, external diff programs and text
+    /// conversions are off, and Git never asks for a password. Bytes of a name that are not UTF-8 are written
+    /// as `\xNN`.
+    ///
+    /// An agent can write its worktree's Git data, so no program that is named there runs. A rewritten `.git`
+    /// or `commondir` file is not followed, and submodules are read without their own config. A setting that
+    /// can run a program fails the request if it stands in a linked worktree's own config, or in that of a
+    /// repository inside a worktree that hive made.
     pub struct GitStatus {
         #[serde(flatten)]
         pub which: WhichWorkspace,

@@ -2,6 +2,9 @@ use crate::PaneId;
 
 wire! {
     /// Forwards one run of an agent's hook. It is refused unless `ancestry` leads to the pane's agent.
+    ///
+    /// No other agent may stand between, so a copy that a tool call starts changes nothing. A hook is weighed
+    /// by its own time, not by its arrival. One that fires while no daemon runs is lost.
     pub struct AgentHook {
         pub pane: PaneId,
         pub event: String,

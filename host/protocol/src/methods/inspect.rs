@@ -72,6 +72,8 @@ wire! {
     }
 
     /// Types a command and Enter.
+    ///
+    /// Where an agent runs, it is a prompt, as for `agent.send`.
     pub struct PaneRun {
         pub pane: Option<PaneRef>,
         pub command: String,

@@ -7,6 +7,21 @@ use crate::PaneRef;
 wire! {
     /// Commits what is left in a pane's worktree, merges the base in, runs the gate on the result, and advances the base.
     /// An error that the agent could mend has `follow_up`, a prompt for it.
+    ///
+    /// The base is the branch that hive started this one from, else that of the caller's checkout, else the
+    /// repository's usual one. A task's own gate runs first. A gate sees ignored files, which do not land,
+    /// and nor do the files that it makes. Where the base is checked out its files follow, and the landing is
+    /// refused if it would overwrite uncommitted or ignored ones.
+    ///
+    /// A repository's landings go one at a time, and outlive a crash of the daemon. One is refused while an
+    /// agent works in the worktree, and prompts wait until it has ended. In the main checkout it is refused
+    /// while files are uncommitted that none of the agent's turns changed. A pull request merges in the
+    /// remote's base as last fetched.
+    ///
+    /// The hooks `pre-commit`, `pre-merge-commit`, `prepare-commit-msg`, `commit-msg`, `post-commit` and
+    /// `pre-push` run as for any commit, and moving the base runs none. Once a confined agent has worked in
+    /// the worktree, they and the gate run under its confinement. Git itself stays outside, where it can
+    /// reach the signing keys.
     #[serde(deny_unknown_fields)]
     pub struct PaneLand {
         pub pane: PaneRef,

@@ -11,6 +11,9 @@ wire! {
     }
 
     /// The running agents, with the tokens and cost of their sessions.
+    ///
+    /// A session's figures include its sub-agents', and `burn_usd_per_hour` is its cost in the past hour. If
+    /// the records take long to read, it gives the earlier figures with `refreshing: true`.
     pub struct MissionSnapshot {
         #[serde(default)]
         pub scope: MissionScope,

@@ -94,6 +94,9 @@ wire! {
     }
 
     /// Lists a workspace's notes, oldest first.
+    ///
+    /// A note follows its lines when they move, are staged, or their file is renamed. It is `outdated` when
+    /// the diff has its file but not its lines, and `orphaned` while its file has left the diff.
     pub struct DiffNoteList {
         #[serde(flatten)]
         pub which: WhichDiff,

@@ -47,6 +47,9 @@ wire! {
     }
 
     /// Shows a workspace's changes, at one file or at the first.
+    ///
+    /// It publishes `ui.open`, and succeeds with no client attached, as the other methods that show a view
+    /// do.
     pub struct DiffOpen {
         #[serde(flatten)]
         pub which: WhichWorkspace,

@@ -45,6 +45,8 @@ wire! {
     }
 
     /// Lists every pane of every workspace.
+    ///
+    /// It does not page.
     pub struct PaneOverview {}
 
     pub struct Overview {
@@ -158,6 +160,9 @@ wire! {
 
     /// Ends the processes of an idle agent, and keeps its pane, screen, conversation and queue. A prompt or a key wakes
     /// it in the same session.
+    ///
+    /// It is refused, with the reason, while the agent works, asks, has a draft, a due prompt or work in the
+    /// background, or while its session is not known exactly.
     #[serde(deny_unknown_fields)]
     pub struct AgentSleep {
         pub pane: PaneRef,

@@ -2,6 +2,10 @@ use crate::{PaneId, PaneRef};
 
 wire! {
     /// Lists the prompts that have not reached their agent, in the order in which they go.
+    ///
+    /// A prompt is `waiting`, `sending`, `in_doubt` (it went out, and nothing shows that the agent took it)
+    /// or `failed`. The last two hold no other up, and outlast a restart of the pane. A doubt ends if the
+    /// prompt turns up in the journal. In a list that would not fit, long texts are marked `cut`.
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct QueueList {

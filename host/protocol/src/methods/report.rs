@@ -5,6 +5,11 @@ use crate::{PaneId, PaneRef};
 
 wire! {
     /// Takes or renews a pane's lease. Its word overrides detection until it is released or expires.
+    ///
+    /// It may name an agent that no manifest knows, and may hold a plain shell. Meanwhile another source gets
+    /// `authority_conflict`, and a `sequence` that does not rise gets `stale_report`. The lease survives a
+    /// crash of the daemon. It ends on `agent.release`, after `ttl_s` (an hour by default), or when the
+    /// pane's program or its detected agent exits, which is published as `expired`.
     #[serde(deny_unknown_fields)]
     pub struct AgentReport {
         pub pane: Option<PaneRef>,
@@ -49,6 +54,8 @@ wire! {
     }
 
     /// Says which session a pane's agent has.
+    ///
+    /// It counts where hive does not know the session exactly. Restoring after a reboot does not use it.
     #[serde(deny_unknown_fields)]
     pub struct PaneReportSession {
         pub pane: Option<PaneRef>,

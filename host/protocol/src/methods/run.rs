@@ -8,6 +8,10 @@ use crate::PaneId;
 wire! {
     /// Has the daemon give each task of a repository a worktree, an agent, its gate and a landing. Tasks that wait for a
     /// person since an earlier run are tried again. If a run is under way there, it goes on with these terms.
+    ///
+    /// An interactive agent that waits for an answer keeps its place among the jobs, and its pane closes when
+    /// its task has landed. A task whose agent changed nothing has failed, and `task.done` accepts it. Tasks
+    /// that are added meanwhile are taken too.
     #[serde(deny_unknown_fields)]
     pub struct TaskRun {
         /// A folder in the repository.

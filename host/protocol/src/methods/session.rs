@@ -4,6 +4,8 @@ use crate::PaneId;
 wire! {
     /// Gives every workspace, tab and pane as of `event_sequence`. The `state.*` events that follow it keep
     /// it current.
+    ///
+    /// It does not page.
     #[serde(deny_unknown_fields)]
     pub struct SessionSnapshot {}
 

@@ -132,6 +132,11 @@ wire! {
     }
 
     /// Opens a pane for a ready task: an agent that gets its prompt, or else a shell.
+    ///
+    /// The pane has `HIVE_TASK_ID`. With `access` the agent runs once, and its exit finishes or fails the
+    /// task. A new worktree starts from the project's head with the commits of dependencies that are done and
+    /// not merged; if those conflict, the start is refused. A start that fails leaves no worktree, branch or
+    /// lease.
     #[serde(deny_unknown_fields)]
     pub struct TaskStart {
         pub id: String,
@@ -167,6 +172,10 @@ wire! {
     }
 
     /// Finishes a task. One with a gate is in `review` until that has passed.
+    ///
+    /// A gate runs in `/bin/sh` with `HIVE_TASK_ID`, outlives the daemon, and a second call waits for the
+    /// same run. It has the caller's variables. Without a caller, or with one of another account, it has
+    /// those of the command that last added, claimed or started the task, and waits if they are not known.
     #[serde(deny_unknown_fields)]
     pub struct TaskDone {
         pub id: String,
@@ -187,6 +196,10 @@ wire! {
     }
 
     /// Lands a finished task's branch, as `pane.land` does, with a merge commit.
+    ///
+    /// Unless the result has the same files as `gated_commit`, the gate runs again on it, and a failure puts
+    /// the task back in `review`. On a conflict the task is `blocked`: resolve it in the worktree, then
+    /// finish and merge again.
     #[serde(deny_unknown_fields)]
     pub struct TaskMerge {
         pub id: String,
@@ -201,6 +214,8 @@ wire! {
     }
 
     /// Puts a task back in the queue and frees its paths. Its pane and worktree stay.
+    ///
+    /// The end of its pane does the same to a task that is `claimed` or `running`.
     #[serde(deny_unknown_fields)]
     pub struct TaskRelease {
         pub id: String,
@@ -227,6 +242,8 @@ wire! {
     }
 
     /// Reserves paths or globs of a task's project, until the task or the pane ends.
+    ///
+    /// One that could overlap another task's is refused. Leases bind only those who ask: they stop no write.
     #[serde(deny_unknown_fields)]
     pub struct LeaseAcquire {
         pub task: String,

@@ -3,6 +3,11 @@ use crate::{PaneId, PaneRef};
 wire! {
     /// From now on, gives each finished reply of `pane` to the agent in `to` as a prompt. A connection that
     /// would close a cycle is refused.
+    ///
+    /// A reply joins the receiver's queue under a line that names its source, and is never typed into a
+    /// shell. A failed turn is passed on with its cause. Connections survive a crash, and no reply is sent
+    /// twice. If the receiver has no agent or its queue is full, that is logged, and the reply can still be
+    /// read.
     #[serde(deny_unknown_fields)]
     pub struct AgentConnect {
         pub pane: PaneRef,
@@ -50,6 +55,9 @@ wire! {
 
     /// Gives a pane's output as plain text that only grows: a line that is drawn anew is added to its end.
     /// With neither `since` nor `lines`, it starts at the end.
+    ///
+    /// Lines that pass through the whole scrollback between two looks are missed, and after a restart of the
+    /// daemon the scrollback comes again.
     #[serde(deny_unknown_fields)]
     pub struct PaneOutput {
         pub pane: PaneRef,

@@ -42,6 +42,8 @@ wire! {
     }
 
     /// Lets a held queue go on. A turn that waited for a reset or a retry is continued first.
+    ///
+    /// Otherwise the request of the failed turn is skipped. To have it finished, send a prompt instead.
     #[serde(deny_unknown_fields)]
     pub struct QueueResume {
         pub pane: PaneRef,

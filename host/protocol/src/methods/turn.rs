@@ -5,6 +5,10 @@ use crate::{PaneId, PaneRef};
 
 wire! {
     /// Lists a pane's turns, oldest first. The last may still run.
+    ///
+    /// A checkpoint is a Git tree of the worktree as it is on the disk, taken before and after each turn. It
+    /// has untracked files, and neither ignored ones nor nested repositories. Changes to a file marked
+    /// assume-unchanged are not seen.
     #[serde(deny_unknown_fields)]
     pub struct TurnList {
         pub pane: PaneRef,
@@ -35,6 +39,8 @@ wire! {
     }
 
     /// Gives what one turn changed, or else all since the pane's branch left its base, committed or not.
+    ///
+    /// For an agent that works on the base itself, it counts from its first turn.
     #[serde(deny_unknown_fields)]
     pub struct TurnChanges {
         pub pane: PaneRef,
@@ -73,6 +79,11 @@ wire! {
     }
 
     /// Puts the files back as before a turn, and keeps what others changed since. If any file cannot have both, none changes.
+    ///
+    /// It also keeps what the turn merged in from the base, and what Git's filters drop from a file. A file
+    /// also stands in the way if it changed while two agents worked there at once, or was moved in from where
+    /// no checkpoint looks and may be the only copy. An ignored file that the turn deleted is named, and does
+    /// not come back. The agent is told with the next prompt that hive sends, or through its hooks.
     #[serde(deny_unknown_fields)]
     pub struct TurnUndo {
         pub pane: PaneRef,

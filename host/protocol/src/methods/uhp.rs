@@ -98,6 +98,14 @@ wire! {
     }
 
     /// Makes a token, which lives in the daemon's memory. Its secret is given only here.
+    ///
+    /// A token may call a method if it holds that method's scope or `all`. `read` also covers every method
+    /// that only reads, except those of `admin`. One with `admin` can make tokens with its own scopes, for no
+    /// longer than it has left, and revoking it revokes those. When a token ends, its streams close and its
+    /// waits get `forbidden`; a write that had begun completes.
+    ///
+    /// With `panes`, it may call only the capabilities' `hive.pane_token_methods`, must name one of its
+    /// panes, and sees only their events.
     #[serde(deny_unknown_fields)]
     pub struct UhpTokenCreate {
         #[schemars(length(min = 1, max = 8))]

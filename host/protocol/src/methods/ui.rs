@@ -174,6 +174,9 @@ wire! {
     }
 
     /// Replaces the content of a bar widget that an enabled module declares.
+    ///
+    /// What is pushed lives in the daemon's memory, so a module pushes it again at startup. Where room is
+    /// short, the lowest priority turns compact first, and is then counted as `+1`.
     pub struct UiBarPush {
         /// Needed unless `id` is `MODULE:WIDGET`, or only one module has it.
         pub owner: Option<String>,

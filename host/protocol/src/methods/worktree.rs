@@ -35,6 +35,11 @@ wire! {
     }
 
     /// Gives a new or existing branch a worktree, unless it has one.
+    ///
+    /// A new branch starts from `base`, read in the caller's folder; else from the remote branch of that
+    /// name, where `checkout.defaultRemote` chooses among several; else from the main worktree's head. A
+    /// branch that exists must hold `base`. The main worktree's branch is refused. A checkout or a setup
+    /// outlives the daemon, and if it fails, what this request made goes again.
     pub struct WorktreeCreate {
         #[serde(flatten)]
         pub which: WhichRepository,
@@ -58,6 +63,15 @@ wire! {
     }
 
     /// Removes a linked worktree and closes its workspace. The branch stays.
+    ///
+    /// Without `force` it refuses while an agent, even an idle one, a pane's program, a gate or a setup runs
+    /// there; while it has uncommitted, untracked or ignored files, nested repositories, or files marked
+    /// assume-unchanged or skip-worktree, in submodules too; while a detached head, or a submodule's commit
+    /// or stash, would be lost; and during a rebase, merge, cherry-pick, revert or bisection.
+    ///
+    /// `node_modules`, `__pycache__`, folders with a valid `CACHEDIR.TAG` and unchanged files that the setup
+    /// made do not count. The main worktree is never removed, and a locked one only after `git worktree
+    /// unlock`.
     pub struct WorktreeRemove {
         pub path: String,
         /// Removes it even if that discards work or ends an agent.

@@ -16,6 +16,7 @@ use crate::widgets::{Item, Picked, Picker, row};
 const FORK: Key = Key::Ctrl('f');
 const WARNINGS: Key = Key::Ctrl('o');
 const READING: &str = "Reading the agents' sessions…";
+/// Limit on history: sessions that the terminal interface lists. The oldest are left out.
 const MOST_SESSIONS: usize = 2000;
 const MOST_FOUND: usize = 100;
 /// Of a title, beside the words that matched.

@@ -8,6 +8,7 @@ use ratatui::layout::Position;
 use crate::key::{Key, Mouse, MouseKind};
 
 const PASTE_END: &[u8] = b"\x1b[201~";
+/// Limit on the interfaces: bytes of a paste in the terminal interface. A longer one is refused.
 pub const MAX_PASTE_BYTES: usize = 2 * 1024 * 1024;
 
 #[derive(Debug, PartialEq)]

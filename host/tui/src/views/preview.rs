@@ -11,6 +11,7 @@ use super::list::List;
 use super::{code, explain};
 use crate::screen::Canvas;
 
+/// Limit on the interfaces: bytes of a file's preview. The rest is cut.
 const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Default)]

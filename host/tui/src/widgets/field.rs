@@ -9,6 +9,7 @@ use crate::key::Key;
 use crate::screen::Canvas;
 use crate::text::safe;
 
+/// Limit on the interfaces: bytes of a field in the terminal interface. The rest is cut.
 const MAX_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Debug, Default)]

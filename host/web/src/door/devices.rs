@@ -15,8 +15,11 @@ use crate::push::Subscription;
 
 const VERSION: u64 = 1;
 const MAX_BYTES: usize = 1 << 20;
+/// Limit on other devices and machines: milliseconds for which a pairing code works, once.
 const INVITATION_MS: u64 = 5 * 60 * 1000;
+/// Limit on other devices and machines: paired devices. With more `web pair` fails.
 const MOST_DEVICES: usize = 100;
+/// Limit on other devices and machines: open pairing codes. The oldest ends.
 const MOST_INVITATIONS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

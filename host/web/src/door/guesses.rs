@@ -7,6 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+/// Limit on other devices and machines: wrong guesses at one code or credential in a minute. Then that one is
+/// refused with 429, and nobody else is locked out.
 const MOST_WRONG: usize = 10;
 const WINDOW: Duration = Duration::from_secs(60);
 

@@ -18,7 +18,8 @@ use super::endpoint::{Endpoint, PublicOnly};
 use super::{Push, Subscription};
 use crate::wire::PushMessage;
 
-/// How long a message is worth delivering, here and at the push service.
+/// Limit on other devices and machines: how long a push message is tried, here and at the push service, after
+/// a 429, a 5xx or no answer.
 const LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 const PATIENCE: Duration = Duration::from_secs(20);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);

@@ -10,6 +10,9 @@ use hive_protocol::{Event, PaneId, plain};
 use crate::pane_address;
 use crate::wire::PushMessage;
 
+/// Timing of other devices and machines: how long an agent stays blocked in a pane that a screen shows before
+/// a push message goes.
+///
 /// The daemon tells nothing of a pane that a screen shows, but nobody may sit at that screen. Nor is it heard
 /// while the connection is down. So whatever waits this long is told anyway.
 const UNATTENDED: Duration = Duration::from_secs(30);

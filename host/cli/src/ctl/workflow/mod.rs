@@ -19,7 +19,9 @@ use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
 
+/// Limit on agents that work together: jobs of a workflow at once. The others wait.
 const MOST_AT_ONCE: usize = 12;
+/// Limit on agents that work together: jobs of a workflow. More are refused.
 const MOST_JOBS: usize = 1000;
 
 #[derive(Args)]

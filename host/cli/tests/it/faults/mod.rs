@@ -1,4 +1,4 @@
-//! What each fault of the machine costs. docs/faults.md says the same in words.
+//! What each fault of the machine costs. docs/troubleshooting.md says the same in words.
 #![cfg(target_os = "linux")]
 
 mod clock;

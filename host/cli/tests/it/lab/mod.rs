@@ -1,4 +1,4 @@
-//! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/testing.md.
+//! Real agent CLIs against a scripted model. `cargo xtask lab` runs these tests; see docs/contributing.md.
 
 mod acp;
 mod callers;

@@ -17,6 +17,7 @@ use tokio::sync::Notify;
 use crate::base::{Environment, StoreError, Surroundings, Table, own_environment, record};
 use crate::fleet::{Attendant, Fleet};
 
+/// Limit on tasks and schedules: automations. More are refused.
 pub const MAX_AUTOMATIONS: usize = 100;
 
 pub struct Schedules {

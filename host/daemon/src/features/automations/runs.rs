@@ -10,7 +10,7 @@ use tokio::task::spawn_local;
 use super::{Run, Schedules, work};
 use crate::base::seconds_now;
 
-/// For each automation.
+/// Limit on tasks and schedules: remembered runs of each automation. The oldest go.
 pub const KEPT_RUNS: usize = 200;
 
 /// Oldest first.

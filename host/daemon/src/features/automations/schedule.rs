@@ -5,6 +5,7 @@ use jiff::civil::Time;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
+/// Limit on tasks and schedules: seconds of the shortest interval. A shorter one is refused.
 pub const MIN_INTERVAL_S: u32 = 60;
 /// A run that starts no later than this was not missed.
 pub const PUNCTUAL_S: i64 = 60;

@@ -12,7 +12,9 @@ use hive_protocol::methods::{SlashCommand, SlashCommandKind as Kind};
 
 use super::clip;
 
+/// Limit on conversations: entries of a folder of an agent's commands. The rest are not listed.
 const MOST_PER_FOLDER: usize = 500;
+/// Limit on conversations: levels of a folder of an agent's commands. Deeper ones are not listed.
 const DEEPEST: usize = 3;
 /// A description stands near the top of its file.
 const HEAD_BYTES: u64 = 8 << 10;

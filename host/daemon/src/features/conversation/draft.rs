@@ -7,8 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Store, invalid, record};
 use crate::pane::prompts::MAX_BYTES;
 
+/// Limit on prompts: pictures of a prompt or a draft. More are refused.
 const MOST_IMAGES: usize = 20;
 const LONGEST_PATH: usize = 1024;
+/// Limit on prompts: prompts in a chat's history, which together may be a quarter longer than one prompt may.
+/// The oldest go.
 const KEPT_PROMPTS: usize = 100;
 /// Both in bytes of JSON, so that a draft and its history fit in one frame.
 const LONGEST_DRAFT: usize = 2 * MAX_BYTES;

@@ -8,8 +8,11 @@ use hive_protocol::methods::ConversationFileList;
 use crate::base::Letters;
 
 pub const LONGEST_QUERY: usize = 256;
+/// Limit on conversations: matches of a search for files. The rest are left out.
 const MOST_MATCHES: usize = 50;
+/// Limit on conversations: entries that a search for files visits. Then it stops.
 const MOST_ENTRIES: usize = 200_000;
+/// Limit on conversations: the time of a search for files. Then it stops.
 const LONGEST_WALK: Duration = Duration::from_secs(2);
 const LONGEST_PATH: usize = 1024;
 

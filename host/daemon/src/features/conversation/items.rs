@@ -9,9 +9,13 @@ use hive_protocol::methods::{
 use super::{clip, diffs};
 
 // JSON takes up to six bytes for one, and even then an item has to fit in a frame.
+/// Limit on conversations: bytes of an item's text. The rest is cut, and marked `truncated`.
 const TEXT_BYTES: usize = 128 << 10;
+/// Limit on conversations: bytes of a tool's input. The rest is cut.
 const INPUT_BYTES: usize = 16 << 10;
+/// Limit on conversations: bytes of a tool's output. The rest is cut.
 const OUTPUT_BYTES: usize = 32 << 10;
+/// Limit on conversations: bytes of a tool's diffs. The rest is cut.
 const DIFF_BYTES: usize = 64 << 10;
 const MOST_DIFFS: usize = 100;
 pub const LABEL_BYTES: usize = 1 << 10;

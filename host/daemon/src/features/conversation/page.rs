@@ -10,6 +10,7 @@ use crate::base::{Room, invalid};
 use crate::pane::PaneState;
 
 const USUAL_ITEMS: usize = 100;
+/// Limit on conversations: items of a page. More are refused.
 const MOST_ITEMS: usize = 1000;
 
 #[derive(Default)]

@@ -21,11 +21,17 @@ const AT_REST: &str =
     "## Nothing is under way\nChange nothing, and wait for the next prompt. Just say: ready";
 const GAP: &str = "[…]";
 
-/// How many of each are quoted, and how many bytes of one.
+/// Limit on agents that work together: requests in a handoff's brief, and the bytes of each. The rest is cut.
 const MOST_REQUESTS: (usize, usize) = (12, 1200);
+/// Limit on agents that work together: replies in a handoff's brief, and the bytes of each. The rest is cut.
 const MOST_REPLIES: (usize, usize) = (3, 3000);
+/// Limit on agents that work together: lines of a list of files in a handoff's brief, and the bytes of each.
+/// The rest is cut.
 const MOST_LINES: (usize, usize) = (40, 200);
+/// Limit on agents that work together: steps in a handoff's brief. The rest are left out.
 const MOST_STEPS: usize = 10;
+/// Limit on agents that work together: bytes of the request under way in a handoff's brief. The rest is cut.
+///
 /// With this, the whole fits in one argument of a command line.
 const LONGEST_REQUEST: usize = 48 * 1024;
 

@@ -19,10 +19,12 @@ use crate::features::Handle;
 use crate::fleet::Caller;
 use crate::pane::Pane;
 
+/// Limit on history: bytes of a stored message over UHP. The rest is cut.
 const LONGEST_TEXT: usize = 16 * 1024;
 pub(super) const MOST_WARNINGS: usize = 20;
 /// For how long a search indexes before it answers with what it has.
 const STINT: Duration = Duration::from_millis(700);
+/// Limit on history: days of a usage report. More are refused.
 const MOST_DAYS: u16 = 366;
 
 impl Handle<Accounts> for HistoryList {

@@ -16,6 +16,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// A service takes a while to announce a check, and may be out of reach for as long.
 const PATIENCE_WITHOUT_NEWS: Duration = Duration::from_secs(5 * 60);
+/// Limit on Git: how long the checks of a pull request are followed.
 const PATIENCE: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Deserialize)]

@@ -12,33 +12,49 @@ use super::settings::Setting;
 
 const FILES: [&str; 2] = ["hive-module.toml", "luvus-module.toml"];
 const CONTEXTS: [&str; 5] = ["pane", "workspace", "node", "agent", "tab"];
+/// Limit on modules: widgets, or docks, in a module's manifest. More are refused.
 const MOST_WIDGETS: usize = 16;
+/// Limit on modules: actions, panes or settings in a module's manifest. More are refused.
 const MOST_ENTRIES: usize = 128;
 const LONGEST_ID: usize = 120;
 const LONGEST_TEXT: usize = 256;
 
+/// `hive-module.toml`, or `luvus-module.toml`, in a module's folder. It is read again at each `module`
+/// command.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 pub struct Manifest {
+    /// Of `a-z`, `0-9`, `:`, `_`, `-` and inner dots.
     pub id: String,
+    /// The name that people see.
     pub name: String,
+    /// Its own version.
     pub version: String,
+    /// What it is for.
     #[serde(default)]
     pub description: String,
     /// It speaks of another program's releases, so it is read and not compared.
     min_luvus_version: Option<String>,
+    /// Where it runs, of `linux` and `macos`. Anywhere without this.
     platforms: Option<Vec<String>>,
+    /// Commands for the palette and for clicks, each with `id`, `title` and `command`.
     #[serde(default)]
     pub actions: Vec<Entry>,
+    /// Programs that run in a pane, each with `id`, `title`, `command` and `placement`.
     #[serde(default)]
     pub panes: Vec<Entry>,
+    /// Commands that run when the daemon starts, and when the module is linked or enabled.
     #[serde(default)]
     pub startup: Vec<Entry>,
+    /// Commands that run `on` an event.
     #[serde(default)]
     pub events: Vec<Entry>,
+    /// Widgets that it may push.
     #[serde(default)]
     pub bars: Vec<Bar>,
+    /// Lists that it shows in a sidebar.
     #[serde(default)]
     pub docks: Vec<DeclaredDock>,
+    /// What `hive module settings` stores for it.
     #[serde(default)]
     pub settings: Vec<Setting>,
     #[serde(skip)]
@@ -46,31 +62,55 @@ pub struct Manifest {
 }
 
 /// A command, with the fields of every kind of command.
+///
+/// It gets these variables, each with the prefix `HIVE_` and again with `LUVUS_`. To call back: `BIN_PATH`,
+/// `SOCKET_PATH`. Of the module: `MODULE_ID`, `MODULE_VERSION`, `MODULE_ROOT`, `MODULE_CONFIG_DIR`,
+/// `MODULE_STATE_DIR`, `MODULE_SETTINGS_JSON`, and `SETTING_KEY` for each setting. Of the event's pane, or
+/// else the focused one: `WORKSPACE_ID`, `WORKSPACE_CWD`, `TAB_INDEX`, `PANE_ID`, `PANE_CWD`, `PANE_AGENT`,
+/// `PANE_STATUS`, `MODULE_CONTEXT_JSON`. Why it runs: `MODULE_ACTION_ID`, `MODULE_ENTRYPOINT_ID`,
+/// `MODULE_EVENT`, `MODULE_EVENT_JSON`. What was clicked: `MODULE_BAR_ID`, `MODULE_BAR_SEGMENT`,
+/// `MODULE_BAR_VALUE`, `MODULE_DOCK_ID`, `MODULE_ROW_INDEX`, `MODULE_ROW_TEXT`, `MODULE_ROW_VALUE`.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Entry {
+    /// Its name within the module, without dots.
     pub id: String,
+    /// The name that people see.
     pub title: String,
+    /// A program and its arguments, run in the module's folder without a shell or a time limit.
     pub command: Vec<String>,
+    /// Checked, but it adds no menu.
     pub contexts: Vec<String>,
+    /// For a pane: `split`, `tab`, or `overlay` for a zoomed split.
     pub placement: ModulePlacement,
+    /// For an event: any but `ui.*` and `terminal.output_ready`.
     pub on: String,
+    /// As the module's.
     platforms: Option<Vec<String>>,
 }
 
+/// A widget beside the tabs or in the bottom line.
 #[derive(Clone, PartialEq, Deserialize)]
 pub struct Bar {
+    /// What `hive ui bar push` calls it.
     pub id: String,
+    /// The name that people see.
     pub title: String,
+    /// `top-right`, `bottom-right` or `off`.
     #[serde(default)]
     pub region: BarRegion,
+    /// From 0 to 255, and 50 by default. The lowest gives way first.
     pub priority: Option<u8>,
 }
 
+/// A list in a sidebar.
 #[derive(Clone, PartialEq, Deserialize)]
 pub struct DeclaredDock {
+    /// What `hive ui dock push` calls it.
     pub id: String,
+    /// The name that people see.
     pub title: String,
+    /// `left` or `right`.
     #[serde(default)]
     pub placement: DockSide,
 }

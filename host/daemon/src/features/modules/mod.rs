@@ -24,6 +24,7 @@ use crate::base::events::Published;
 use crate::base::record;
 use crate::fleet::{Attendant, Fleet};
 
+/// Limit on modules: linked modules. The rest are not loaded.
 pub const MOST_MODULES: usize = 64;
 
 pub struct Modules {

@@ -17,8 +17,11 @@ use super::{Entry, Module, Modules, Occasion};
 use crate::base::now;
 use crate::base::subprocess::{Group, LAST_WORDS_PATIENCE};
 
+/// Limit on modules: commands at once. More are refused.
 const MOST_RUNNING: usize = 32;
+/// Limit on modules: commands in the log. The oldest go.
 const KEPT_LOGS: usize = 200;
+/// Limit on modules: bytes of each output in the log.
 const KEPT_OUTPUT: usize = 64 * 1024;
 
 #[derive(Default)]

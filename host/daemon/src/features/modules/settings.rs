@@ -10,21 +10,32 @@ use super::Module;
 /// No setting's key has a dot, so modules can go on reading the file as a flat object.
 const VERSION_KEY: &str = ".version";
 const VERSION: u64 = 1;
+/// Limit on modules: bytes of a setting. A longer one is refused.
 const LONGEST_VALUE: usize = 4096;
 
+/// A setting of a module.
 #[derive(Clone, PartialEq, Deserialize)]
 pub struct Setting {
+    /// Its name. A command gets `row-limit` as `SETTING_ROW_LIMIT`.
     pub key: String,
+    /// The name that people see.
     #[serde(default)]
     title: String,
+    /// `string`, `bool`, `number` or `enum`.
     #[serde(default, rename = "type")]
     kind: SettingKind,
+    /// Its value until one is stored.
     default: Option<Value>,
+    /// The values of an `enum`.
     #[serde(default)]
     options: Vec<String>,
+    /// The least `number`.
     min: Option<f64>,
+    /// The greatest `number`.
     max: Option<f64>,
+    /// It does nothing.
     step: Option<f64>,
+    /// Only a read by its key gives its value.
     #[serde(default)]
     pub secret: bool,
 }

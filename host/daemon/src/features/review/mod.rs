@@ -23,6 +23,8 @@ use crate::git::status::Change;
 use crate::git::{Git, path, shown, text};
 use crate::pane::turns::Comparison;
 
+/// Limit on Git: changed files. The rest are left out.
+///
 /// More could not be in one reply anyway.
 const MOST_FILES: usize = 5000;
 /// Once this much of the untracked files has been read, the rest are listed without counts.

@@ -20,9 +20,12 @@ use crate::fleet::{Attendant, Fleet};
 use crate::git::shown;
 use crate::git::status::Change;
 
+/// Limit on Git: bytes of a review note. A longer one is refused.
 const LONGEST_BODY: usize = 8 * 1024;
 const LONGEST_AUTHOR: usize = 64;
+/// Limit on Git: lines that a review note covers. More are refused.
 const MOST_LINES: u32 = 1000;
+/// Limit on Git: review notes of a worktree. More are refused.
 const MOST_NOTES: usize = 1000;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

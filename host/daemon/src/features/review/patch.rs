@@ -11,8 +11,11 @@ use rustix::fs::OFlags;
 
 use crate::git::Printed;
 
+/// Limit on Git: bytes of a file's diff. The rest is cut.
 pub const MOST_BYTES: usize = 4 << 20;
+/// Limit on Git: rows of a file's diff. The rest are cut.
 const MOST_ROWS: usize = 20_000;
+/// Limit on Git: bytes of a diff's line. The rest is cut.
 const LONGEST_LINE: usize = 16 * 1024;
 /// How far Git looks for a NUL.
 const SNIFFED_BYTES: usize = 8000;

@@ -8,6 +8,7 @@ use crate::base::{Room, invalid};
 use crate::features::{Handle, search};
 use crate::fleet::{Caller, Fleet};
 
+/// Limit on UHP: bytes of a search's query. A longer one is refused.
 const LONGEST_QUERY: usize = 256;
 const DEFAULT_LIMIT: usize = 50;
 

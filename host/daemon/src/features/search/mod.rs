@@ -18,6 +18,7 @@ use crate::base::{Environment, off_the_loop};
 use crate::fleet::Fleet;
 use crate::git::{files, shown};
 
+/// Limit on UHP: matches of a search. The rest are left out.
 pub const MOST_MATCHES: usize = 200;
 const HOLDER_PATIENCE: Duration = Duration::from_secs(5);
 /// Below every match of a name that holds the query whole.

@@ -10,6 +10,7 @@ use super::{Board, paths, watch};
 use crate::base::{off_the_loop, record, seconds_now};
 use crate::pane::Pane;
 
+/// Limit on tasks and schedules: leases. More are refused.
 pub const MAX_LEASES: usize = 1000;
 
 record!(PathLease, "lease", |it| it.id);

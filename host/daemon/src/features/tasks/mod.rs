@@ -31,8 +31,9 @@ use crate::fleet::worker::shift;
 use crate::fleet::{Attendant, Fleet};
 use crate::pane::Pane;
 
+/// Limit on tasks and schedules: tasks. More are refused.
 pub const MAX_TASKS: usize = 1000;
-/// Of notes, and of outputs.
+/// Limit on tasks and schedules: notes, or outputs, of a task. The oldest go.
 const KEPT_REMARKS: usize = 20;
 const GATING: &str = "is running its gate";
 

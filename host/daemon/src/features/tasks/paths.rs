@@ -4,7 +4,9 @@ use hive_protocol::Error;
 
 use crate::base::{check_text, invalid};
 
+/// Limit on tasks and schedules: paths of a task or a lease. More are refused.
 const MAX_PATHS: usize = 64;
+/// Limit on tasks and schedules: bytes of such a path. A longer one is refused.
 const MAX_PATH_BYTES: usize = 1024;
 const WILD: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 

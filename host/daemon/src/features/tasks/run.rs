@@ -12,7 +12,7 @@ use tokio::task::spawn_local;
 use super::{Board, Errand, change, errand};
 use crate::base::{Surroundings, record};
 
-/// Of those that are over.
+/// Limit on tasks and schedules: runs and races that are over. The oldest go.
 const KEPT_RUNS: usize = 50;
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -13,6 +13,8 @@ use crate::base::record;
 use crate::pane::{Briefing, Pane};
 
 const GUIDE: &str = include_str!("guide.md");
+/// Limit on agents that work together: panes in the map that an agent hears. The rest are left out.
+///
 /// With these, the block stays below the 10,000 characters at which some agents cut a hook's answer.
 const MOST_PANES: usize = 20;
 

@@ -18,6 +18,7 @@ use crate::base::StoreError;
 use crate::fleet::{Attendant, Fleet, limits};
 use crate::pane::{Briefing, Pane};
 
+/// Limit on agents that work together: characters of a name or a title in that map. The rest is cut.
 const LONGEST_QUOTE: usize = 60;
 
 pub struct Together {

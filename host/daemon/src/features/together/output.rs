@@ -17,6 +17,7 @@ use super::Together;
 use crate::base::{invalid, record};
 use crate::pane::{Pane, PaneState};
 
+/// Limit on panes: bytes of a pane's output that are kept for `ctl stream`. The oldest go.
 const KEPT_BYTES: usize = 2 << 20;
 /// Fits in a frame however much of it JSON escapes.
 const CHUNK_BYTES: usize = 256 * 1024;

@@ -20,8 +20,11 @@ use crate::base::{invalid, now, record};
 use crate::fleet::limits;
 use crate::pane::{Offer, Pane, PaneState, check_prompt, prompts};
 
+/// Limit on agents that work together: bytes of a reply that is passed on. The rest is cut, with a note.
 const LONGEST_REPLY: usize = 64 * 1024;
+/// Limit on agents that work together: reports from a pane in a minute. One more is `RATE_LIMITED`.
 const REPORTS_PER_MINUTE: usize = 30;
+/// Limit on agents that work together: panes that get one pane's replies. More are refused.
 const MOST_FEEDS: usize = 32;
 /// A receiver that is still being restored is looked for this often, a pause apart.
 const ARRIVAL_LOOKS: usize = 120;

@@ -23,9 +23,12 @@ use crate::base::{Environment, Job, random, record, subprocess};
 use crate::git::{Git, Repository, job_name, named, shown};
 use crate::pane::Confined;
 
+/// Limit on Git: the time of a landing's Git command, with its hooks. Then it is ended.
+///
 /// Hooks run whole test suites.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
-/// How often it starts over because the base or the files changed under it.
+/// Limit on Git: rounds of a landing, which starts over when the base or the files change under it. Then it
+/// fails.
 const ROUNDS: usize = 3;
 const GATE_SETTING: &str = "hive.gate";
 

@@ -11,6 +11,7 @@ use super::{Candidate, Landing, Manner, unavailable};
 use crate::base::Invocation;
 use crate::git::{Git, Repository, leave_repository, text};
 
+/// Limit on Git: the time of `gh`. Then it is ended.
 const PATIENCE: Duration = Duration::from_secs(120);
 const MOST_BYTES: usize = 4 << 20;
 const PUSH: &str = r#""$@" push --quiet $HIVE_FORCE -- "$HIVE_REMOTE" "$HIVE_REFSPEC""#;

@@ -16,6 +16,7 @@ use crate::base::{Environment, random, subprocess};
 use crate::fleet::Fleet;
 use crate::pane::PaneRecord;
 
+/// Limit on ACP: the time to fetch an adapter. Then it fails.
 const FETCH_PATIENCE: Duration = Duration::from_secs(600);
 const MAX_NPM_OUTPUT: usize = 1024 * 1024;
 

@@ -7,6 +7,7 @@ use hive_protocol::{Code, Error, PaneId, Position};
 use super::{Layout, Spot};
 use crate::base::invalid;
 
+/// Limit on panes: characters of a tab's or a workspace's name. A longer one is refused.
 const LONGEST_TITLE: usize = 40;
 
 impl Layout {

@@ -14,6 +14,7 @@ use crate::fleet::worktrees::{confinement, ports};
 use crate::git::{Git, leave_repository};
 use crate::pane::{Confined, Pane};
 
+/// Limit on tasks and schedules: a gate's time. Then it is ended.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 pub const JOB_PREFIX: &str = "gate-";
 

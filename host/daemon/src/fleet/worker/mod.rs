@@ -20,8 +20,11 @@ use crate::base::{Job, invalid};
 use crate::git::worktree::Start;
 use crate::pane::{Confined, Pane, PaneState};
 
+/// Limit on tasks and schedules: bytes of a title. A longer one is refused.
 pub const MAX_TITLE_BYTES: usize = 256;
+/// Limit on tasks and schedules: bytes of a task's or a schedule's prompt. A longer one is refused.
 pub const MAX_PROMPT_BYTES: usize = 32 * 1024;
+/// Limit on tasks and schedules: bytes of a gate's command. A longer one is refused.
 pub const MAX_GATE_BYTES: usize = 4096;
 const KEPT_OUTPUT_BYTES: usize = 2048;
 const CLOSED: &str = "the worker's pane was closed";

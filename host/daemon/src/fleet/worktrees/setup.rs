@@ -15,6 +15,7 @@ use crate::git::location::{self, Location, last_change};
 use crate::git::unsaved::Made;
 use crate::git::{Git, job_about, shown};
 
+/// Limit on Git: the time of a worktree's setup command. Then it is ended.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// In the worktree's own part of `.git`, so that it goes with the worktree.
 const SET_UP_MARK: &str = "hive-set-up";

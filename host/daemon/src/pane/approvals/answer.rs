@@ -13,6 +13,7 @@ use super::{Request, Ruling, cut, keys, log, standing};
 use crate::base::invalid;
 use crate::pane::{Offer, Pane, PaneState, Policy};
 
+/// Limit on approvals: bytes of an answer or a reason. A longer one is refused.
 const LONGEST_WORDS: usize = 8 << 10;
 const LONGEST_DEVICE: usize = 100;
 

@@ -7,6 +7,7 @@ use super::cut;
 use crate::base::record;
 use crate::base::{Record, Store, StoreError, now};
 
+/// Limit on approvals: entries of the log. The oldest go.
 pub const KEPT: u32 = 1000;
 pub(super) const LONGEST_TEXT: usize = 300;
 

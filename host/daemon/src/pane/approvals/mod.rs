@@ -41,10 +41,15 @@ pub(super) use self::user_rules::limits as limits_of_rules;
 use super::{Context, Pane, PaneState};
 use crate::base::{Store, now, random};
 
+/// Limit on approvals: open requests of a pane. No more are taken.
 const MOST_OPEN: usize = 32;
+/// Limit on approvals: bytes of a request's text. The rest is cut, and the request is marked `cut`.
 const LONGEST_TEXT: usize = 64 << 10;
+/// Limit on approvals: bytes of a tool's input. A longer one is left out.
 const LONGEST_INPUT: usize = 16 << 10;
+/// Limit on approvals: bytes of a choice's label. The rest is cut.
 const LONGEST_LABEL: usize = 300;
+/// Limit on approvals: choices of a request. The rest are left out.
 const MOST_CHOICES: usize = 32;
 
 /// One pane's.

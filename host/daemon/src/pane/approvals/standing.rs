@@ -18,6 +18,7 @@ use crate::base::invalid;
 use crate::pane::setup::Site;
 use crate::pane::{Pane, PaneState};
 
+/// Limit on approvals: `always` answers of a pane. The oldest go.
 const MOST_GRANTS: usize = 256;
 
 /// What one `always` allows.

@@ -16,12 +16,14 @@ use super::{Answerer, Asked, Request, cut};
 use crate::base::{Store, invalid, record};
 use crate::pane::{Offer, Pane, PaneState, Prompt};
 
-/// How long a supervisor may take in all.
+/// Limit on approvals: a supervisor's time in all. Then the request is left to a person.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(20 * 60);
 /// How long a dialog may take to be drawn once its hook has run.
 const DRAWING: Duration = Duration::from_secs(3);
 const ALL: &str = "all";
+/// Limit on approvals: supervised tools. More are refused.
 const MOST_TOOLS: usize = 64;
+/// Limit on approvals: bytes of a supervised tool's name. A longer one is refused.
 const LONGEST_TOOL: usize = 128;
 const QUOTED_BYTES: usize = 2000;
 /// Starts the key of each prompt that asks a supervisor.

@@ -20,6 +20,8 @@ use super::prompts::handover;
 use super::{Briefing, Pane};
 use crate::base::now;
 
+/// Limit on hooks: a hook's wait for the provider. Then the agent goes on without it.
+///
 /// How long a hook waits for the provider, which takes this long only while it is compiled.
 pub const PROVIDER_PATIENCE: Duration = Duration::from_secs(3);
 

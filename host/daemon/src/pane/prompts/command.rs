@@ -13,8 +13,10 @@ use tokio::time::Instant;
 use crate::base::now;
 use crate::pane::{Pane, PaneState, Prompt};
 
-/// A command that leaves no trace, or a screen that never rests, holds the next prompt up for this long.
+/// Timing of prompts and turns: how long a slash command that leaves no trace, or a screen that never rests,
+/// holds up the next prompt.
 const LONGEST_COMMAND: Duration = Duration::from_secs(5);
+/// Timing of prompts and turns: how long a fork's first prompt waits for the copy to be known.
 const LONGEST_FORK: Duration = Duration::from_secs(10);
 const STILL: Duration = Duration::from_millis(500);
 

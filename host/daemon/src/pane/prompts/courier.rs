@@ -24,16 +24,21 @@ use crate::pane::setup::Submit;
 use crate::pane::turns::Occasion;
 use crate::pane::{Briefing, Pane, PaneState, Prompt, Resident};
 
-/// How long pasted text may take to show, at the least.
+/// Limit on prompts: the least time that pasted text gets to show, however short the timeout.
 const PASTE_ECHO: Duration = Duration::from_secs(3);
-/// And at the most. A person's keys wait meanwhile.
+/// Limit on prompts: the most time that pasted text gets to show. Then the send fails, and Enter is not
+/// pressed.
+///
+/// A person's keys wait meanwhile.
 const LONGEST_ECHO: Duration = Duration::from_secs(20);
-/// The same where nothing shows that an input box is there at all.
+/// Limit on prompts: the time that pasted text gets to show where no input box is seen.
 const BLIND_ECHO: Duration = Duration::from_secs(6);
 /// How long an Enter may take to have its effect before it counts as swallowed.
 const ENTER_EFFECT: Duration = Duration::from_secs(1);
 /// Escape and the key after it would be taken for one key with Alt.
 const BETWEEN_KEYS: Duration = Duration::from_millis(200);
+/// Limit on prompts: presses of Enter for one prompt. It is pressed again only if the agent redrew and kept
+/// the text, since one that lags would take it for the answer to its next dialog.
 const ENTERS: u32 = 3;
 
 pub async fn deliver_pending(pane: Rc<Pane>) {

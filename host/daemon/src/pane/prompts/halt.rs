@@ -20,10 +20,15 @@ use crate::base::{Store, clock, now, record};
 use crate::pane::ending::TurnEnd;
 use crate::pane::{Pane, PaneState, Resident};
 
+/// Timing of going on after a failure: how long after the reset hive steps in for an agent that said that it
+/// would continue by itself.
+///
 /// An agent that continues by itself was seen to do so two minutes late.
 const OWN_DELAY: Duration = Duration::from_secs(6 * 60);
 /// How long a turn may take to end after the key that interrupts it.
 const KEY_TO_END: Duration = Duration::from_secs(5);
+/// Limit on prompts: bytes of a request that is quoted when its turn is continued. A longer one is not
+/// quoted.
 const LONGEST_REQUEST: usize = 64 * 1024;
 const KEY_PREFIX: &str = "hive-go-on-";
 

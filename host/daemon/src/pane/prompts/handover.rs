@@ -18,13 +18,18 @@ use crate::pane::hooks::{self, HookEnd, Line, Printed};
 use crate::pane::turns::{LONGEST_HOLD, Occasion};
 use crate::pane::{Pane, PaneState, Prompt, Resident};
 
+/// Limit on prompts: bytes of a prompt that goes through a stop hook.
+///
 /// Agents cut what a hook prints, so a longer prompt is typed.
 const LONGEST_BYTES: usize = 8000;
+/// Limit on prompts: prompts in a row that go through a stop hook. The next is typed.
+///
 /// Agents stop obeying a hook that carries a turn on too often.
 const MOST_IN_A_ROW: usize = 5;
 /// How long the journal may trail the hook that ends the previous prompt's work.
 const JOURNAL_LAG: Duration = Duration::from_secs(1);
-/// An agent that rests for this long, with no trace of the prompt, may have dropped it.
+/// Timing of prompts and turns: how long an agent may rest with no trace of a prompt that its stop hook took.
+/// Then the prompt is in doubt.
 const REST: Duration = Duration::from_secs(5);
 
 /// Whether the hook printed a prompt. If not, the prompt is typed once the agent is idle.

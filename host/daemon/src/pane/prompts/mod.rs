@@ -32,12 +32,20 @@ pub use self::submit::{Offer, Policy, Ticket};
 use super::{Pane, PaneState};
 use crate::base::{Chore, Store, invalid, now, random, record};
 
+/// Limit on prompts: bytes of a prompt or a draft. A longer one is refused.
 pub const MAX_BYTES: usize = 256 * 1024;
+/// Limit on prompts: prompts that wait in a pane. More are refused.
 pub const MAX_PENDING: usize = 100;
+/// Limit on prompts: bytes of an idempotency key. A longer one is refused.
 pub const MAX_KEY_BYTES: usize = 128;
+/// Limit on prompts: started prompts that a pane remembers, with their replies and keys. The oldest go.
+///
 /// Prompts that started are kept, without their text, for their replies and to answer a repeated request.
 const KEPT_RECEIPTS: usize = 256;
+/// Limit on prompts: bytes of the replies that a pane keeps for `read --prompt`. The oldest go.
 const KEPT_REPLY_BYTES: usize = 4 << 20;
+/// Limit on prompts: prompts of a pane that failed or are in doubt. The oldest go.
+///
 /// The others are kept whole, to be retried.
 const KEPT_FAILURES: usize = MAX_PENDING;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);

@@ -21,6 +21,8 @@ const JOURNAL_LAG: Duration = Duration::from_secs(3);
 const LONGEST_JOURNAL_LAG: Duration = Duration::from_secs(15);
 /// After a crash of the daemon, even a reader that does not want to wait gives the provider this long.
 const CATCH_UP: Duration = Duration::from_secs(2);
+/// Limit on prompts: bytes of a reply. The rest is cut.
+///
 /// In bytes of JSON, so that the reply fits in a frame.
 const LONGEST_TEXT: usize = 900 * 1024;
 

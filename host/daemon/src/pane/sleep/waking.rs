@@ -22,7 +22,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 /// An agent may draw its input box, load its session and then draw an empty one.
 const STILL: Duration = Duration::from_millis(500);
 const LONGEST_LOAD: Duration = Duration::from_secs(5);
-/// Whoever types more has to wait.
+/// Limit on panes: bytes of keys that wait for an agent to wake. Whoever types more has to wait.
 const MOST_KEPT_BYTES: usize = 256 * 1024;
 const LONGEST_NOTE: usize = 4096;
 /// How a terminal's reports of the focus, of the mouse and of itself begin.

@@ -10,7 +10,8 @@ use crate::pane::PaneState;
 
 /// How long a turn may take to show after a person's Enter.
 const ENTER_TO_TURN: Duration = Duration::from_secs(10);
-/// Where nothing tells of turns, one ends when the screen has been still for this long.
+/// Timing of prompts and turns: how long the screen must be still to end a turn, where nothing tells of
+/// turns.
 const STILL: Duration = Duration::from_secs(3);
 /// Some journals have their times in whole seconds.
 const COARSEST_CLOCK: Duration = Duration::from_secs(1);

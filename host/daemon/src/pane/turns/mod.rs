@@ -32,7 +32,7 @@ use crate::git::worktree::real;
 use crate::git::{Git, shown};
 
 const DEFAULT_DAYS: u32 = 14;
-/// How long a person's Enter, a hook or a wait is held for a checkpoint.
+/// Timing of prompts and turns: how long a person's Enter, a hook or a wait is held for a checkpoint.
 pub const LONGEST_HOLD: Duration = Duration::from_secs(3);
 const LONGEST_PROMPT: usize = 16 * 1024;
 

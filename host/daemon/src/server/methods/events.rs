@@ -12,8 +12,10 @@ use crate::fleet::Caller;
 use crate::server::connection::{Call, Connection};
 use crate::server::dispatch::Serve;
 
+/// Limit on UHP: seconds of a `timeout_s`. More are refused.
 pub const LONGEST_WAIT_S: usize = 3600;
 const DEFAULT_WAIT_S: f64 = 30.0;
+/// Limit on UHP: conditions of `events.wait`. More are refused.
 const MAX_CONDITIONS: usize = 16;
 /// How long a subscriber that overflowed has to read what was queued for it, and the notice.
 const LAST_WORD_PATIENCE: Duration = Duration::from_secs(5);

@@ -8,6 +8,7 @@ use crate::pane::{PaneState, name};
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
+/// Limit on panes: keys in one request. More are refused.
 const MAX_KEYS: usize = 1000;
 const DEFAULT_LINES: usize = 200;
 

@@ -9,6 +9,7 @@ use crate::server::dispatch::Serve;
 use crate::server::tokens::CAPACITY;
 
 const DEFAULT_LIFE_S: u64 = 3600;
+/// Limit on UHP: seconds of a token's `ttl_s`. More are refused.
 const LONGEST_LIFE_S: u64 = 86_400;
 
 impl Serve for UhpTokenCreate {

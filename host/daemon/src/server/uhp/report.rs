@@ -14,6 +14,7 @@ use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
 const DEFAULT_TTL_S: u64 = 3600;
+/// Limit on UHP: seconds of a report's `ttl_s`. More are refused.
 const LONGEST_TTL_S: u64 = 86_400;
 const LONGEST_MESSAGE: usize = 4096;
 

@@ -10,11 +10,17 @@ use unicode_width::UnicodeWidthStr;
 use crate::base::invalid;
 use crate::features::modules::Module;
 
+/// Limit on modules: segments of a widget. More are refused.
 const MOST_SEGMENTS: usize = 16;
+/// Limit on modules: columns of a widget. More are refused.
 const MOST_COLUMNS: usize = 256;
+/// Limit on modules: bytes of a pushed text. A longer one is refused.
 const FIELD_BYTES: usize = 256;
+/// Limit on modules: bytes of a widget. More are refused.
 const CONTENT_BYTES: usize = 3 * 1024;
+/// Limit on modules: rows of a dock. More are refused.
 const MOST_ROWS: usize = 256;
+/// Limit on modules: bytes of a dock. More are refused.
 const DOCK_BYTES: usize = 32 * 1024;
 
 /// Every text in `pushed` must be one short line.

@@ -13,10 +13,15 @@ use serde::{Deserialize, Serialize};
 use super::Modules;
 use crate::base::{now, record};
 
+/// Limit on modules: widgets of all modules. More are refused.
 pub const MOST_WIDGETS: usize = 64;
+/// Limit on modules: docks of all modules. More are refused.
 pub const MOST_DOCKS: usize = 16;
+/// Limit on modules: messages. The oldest go.
 pub const MOST_BANNERS: usize = 32;
+/// Limit on modules: characters of a toast. The rest is cut.
 pub const LONGEST_TOAST: usize = 120;
+/// Limit on modules: pushes of a module in a second. More are refused.
 const UPDATES_PER_SECOND: usize = 30;
 const DEFAULT_PRIORITY: u8 = 50;
 

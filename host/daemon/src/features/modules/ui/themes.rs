@@ -12,6 +12,7 @@ use crate::features::modules::Modules;
 
 pub const DEFAULT: &str = "terminal";
 const VERSION: u32 = 1;
+/// Limit on modules: theme files. The rest are not loaded.
 const MOST_FILES: usize = 100;
 const ROLES: [&str; 8] = ["text", "muted", "accent", "border", "selection", "success", "warning", "error"];
 
@@ -42,13 +43,22 @@ const BUILT_IN: [(&str, &str, &str, &str); 8] = [
     ),
 ];
 
+/// `ID.toml`, in the folder that `hive theme path` names. `hive theme reload` reads it again. A theme colours
+/// the interface, never what runs in a pane, and sets no background.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ThemeFile {
+    /// 1.
     version: Option<u32>,
+    /// The name that people see.
     name: Option<String>,
+    /// The kind of terminal that it is made for, such as `dark` or `light`.
     appearance: Option<String>,
+    /// A built-in theme: `terminal`, `catppuccin-mocha`, `gruvbox`, `nord`, `tokyo-night`,
+    /// `catppuccin-latte`, `gruvbox-light` or `solarized-light`.
     extends: Option<String>,
+    /// Colours such as `#d08770`, for `text`, `muted`, `accent`, `border`, `selection`, `success`, `warning`
+    /// and `error`.
     #[serde(default)]
     colors: BTreeMap<String, String>,
 }

@@ -11,6 +11,7 @@ use crate::fleet::{Caller, Fleet};
 use crate::git::files::{self, Listing};
 use crate::git::shown;
 
+/// Limit on Git: rows of `files.tree`. The rest are left out.
 const MOST_ROWS: usize = 3000;
 
 impl Handle<Fleet> for FilesTree {

@@ -16,7 +16,9 @@ use crate::git::{Git, shown};
 
 const DEFAULT_JOBS: usize = 2;
 const DEFAULT_RETRIES: u32 = 2;
+/// Limit on tasks and schedules: tasks that a run works on at once. More are refused.
 const MOST_JOBS: usize = 32;
+/// Limit on tasks and schedules: retries of a run. More are refused.
 const MOST_RETRIES: u32 = 20;
 const LONGEST_TITLE: usize = 60;
 

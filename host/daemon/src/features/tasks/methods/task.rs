@@ -10,6 +10,7 @@ use crate::fleet::worker::{MAX_GATE_BYTES, MAX_PROMPT_BYTES, MAX_TITLE_BYTES, pr
 use crate::fleet::{Caller, Fleet};
 use crate::pane::Pane;
 
+/// Limit on tasks and schedules: bytes of a task's note or output. A longer one is refused.
 const MAX_REMARK_BYTES: usize = 2048;
 const CONTEXT_THRESHOLD: f64 = 0.85;
 

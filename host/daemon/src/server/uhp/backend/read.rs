@@ -13,10 +13,15 @@ use crate::pane::Pane;
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
+/// Limit on terminals over UHP: terminals in a list. The rest are left out, and it is marked `truncated`.
 pub const MAX_TERMINALS: usize = 1024;
+/// Limit on terminals over UHP: lines of a capture. More are refused.
 pub const MAX_LINES: u64 = 300;
+/// Limit on terminals over UHP: bytes of a capture. The rest is cut.
 pub const MAX_CAPTURE_BYTES: usize = 512 * 1024;
+/// Limit on terminals over UHP: bytes of the text that a wait looks for. A longer one is refused.
 pub const MAX_MATCH_BYTES: u64 = 4096;
+/// Limit on terminals over UHP: milliseconds of a wait. More are refused.
 pub const MAX_WAIT_MS: u64 = 300_000;
 /// What a frame holds besides its list or its text.
 const ROOM_IN_FRAME: usize = frame::MAX_BYTES - 4096;

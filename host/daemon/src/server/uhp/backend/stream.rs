@@ -26,13 +26,19 @@ use crate::server::connection::{Call, Connection, FrameReader, Incoming};
 use crate::server::dispatch::Serve;
 use crate::server::methods::events;
 
+/// Limit on terminals over UHP: streams, on both sockets together. More are refused.
 pub const MAX_STREAMS: usize = 8;
 pub const QUEUE_CAPACITY: usize = 2;
+/// Limit on terminals over UHP: bytes of a stream's frame. The rest is cut.
 pub const MAX_FRAME_TEXT: usize = 64 * 1024;
+/// Limit on terminals over UHP: lines of a stream's frame. More are refused.
 pub const MAX_LINES: u64 = 200;
 const DEFAULT_LINES: u32 = 80;
+/// Limit on terminals over UHP: the least time between two frames of a stream. A reader that lags gets the
+/// newest screen.
 const BETWEEN_FRAMES: Duration = Duration::from_millis(25);
-/// A reader that leaves the queue full for this long is too slow.
+/// Limit on terminals over UHP: how long a reader may leave its queue full. Then it gets
+/// `terminal.resync_required`, and its stream ends.
 const READER_PATIENCE: Duration = Duration::from_secs(2);
 const LAST_WORD_PATIENCE: Duration = Duration::from_secs(30);
 

@@ -12,11 +12,15 @@ use crate::fleet::{Fleet, NewPane, Placement};
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
+/// Limit on terminals over UHP: bytes of input. More are refused.
 pub const MAX_INPUT_BYTES: usize = 256 * 1024;
 pub const MAX_TITLE_BYTES: u64 = 256;
 pub const MAX_BODY_BYTES: u64 = 8192;
+/// Limit on terminals over UHP: words of a command. More are refused.
 pub const MAX_ARGUMENTS: u64 = 128;
+/// Limit on terminals over UHP: bytes of a command's word. A longer one is refused.
 pub const MAX_ARGUMENT_BYTES: u64 = 16 * 1024;
+/// Limit on terminals over UHP: bytes of a command. A longer one is refused.
 pub const MAX_COMMAND_BYTES: u64 = 64 * 1024;
 pub const MAX_CWD_BYTES: u64 = 4096;
 const SIZE: TerminalSize = TerminalSize { columns: 80, rows: 24 };

@@ -16,6 +16,7 @@ use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
 const DEFAULT_TURN_S: f64 = 300.0;
+/// Limit on UHP: waits on one pane's agent. More are refused.
 const MAX_WAITS_IN_PANE: usize = 64;
 const MAX_WAITS: usize = 1024;
 const AT_TURN_END: [AgentStatus; 3] = [AgentStatus::Idle, AgentStatus::Done, AgentStatus::Blocked];

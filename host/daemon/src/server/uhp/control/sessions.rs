@@ -11,6 +11,7 @@ use crate::pane::{PaneState, name};
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
+/// Limit on history: sessions of `agent.sessions`. The oldest are left out.
 const MAX_LISTED: usize = 1000;
 
 impl Serve for AgentSessions {

@@ -17,8 +17,13 @@ use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
 
 const DEFAULT_START_S: f64 = 30.0;
+/// Limit on UHP: arguments of `agent.start`. More are refused.
 const MAX_ARGUMENTS: usize = 64;
+/// Limit on UHP: characters of an argument of `agent.start`. A longer one is refused.
 const LONGEST_ARGUMENT: usize = 4096;
+/// Limit on UHP: bytes of the line that `agent.start` types into a shell without bracketed paste. A longer
+/// one is refused.
+///
 /// The kernel cuts a longer line short, unless the shell edits lines itself.
 const LONGEST_PLAIN_LINE: usize = 4000;
 const SHELL_START: Duration = Duration::from_secs(5);

@@ -1,19 +1,14 @@
-//! The pages that are generated from the manifests.
+//! The table of supported agents, from their manifests.
 
 use std::fmt::{self, Write};
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hive_manifest::{Agent, MANIFEST_NAME, Parsed, Trust, abilities, parse_agent};
 
+use super::{cell, heading};
 use crate::children;
-
-pub const SUPPORTED_AGENTS: &str = "docs/supported-agents.md";
-
-pub fn write(workspace: &Path) -> Result<()> {
-    fs::write(workspace.join(SUPPORTED_AGENTS), supported_agents(workspace)?).context(SUPPORTED_AGENTS)
-}
 
 /// The built-in and the bundled agents, in order of id.
 pub fn builtins(workspace: &Path) -> Result<Vec<Parsed<Agent>>> {
@@ -31,22 +26,21 @@ pub fn has_rules(agent: &Agent) -> bool {
     agent.rules.iter().flat_map(|rules| &rules.sets).any(|set| !set.rules.is_empty())
 }
 
-pub fn supported_agents(workspace: &Path) -> Result<String> {
+pub(super) fn page(workspace: &Path) -> Result<String> {
     let agents: Vec<Agent> = builtins(workspace)?.into_iter().map(|parsed| parsed.value).collect();
     let (total, bundled) = (agents.len(), agents.iter().filter(|agent| agent.listing.bundled).count());
     let (proven, unproven): (Vec<_>, Vec<_>) = agents.iter().partition(|agent| agent.verified.is_some());
     let mut page = format!(
-        "<!-- Generated from the manifests by `cargo xtask docs`. -->
-# Supported agents
-
+        "{}
 hive recognises and launches {total} agents. {} are built in. The other {bundled} are in the
 [bundled catalog](catalog.md): each is added when its program is found, or by `hive agents install ID`.
+[Providers](providers.md#the-providers-that-ship) says what each records, and [Agents' set-ups](reference/agents.md) which files hive reads and edits.
 ",
+        heading("Supported agents", "the manifests"),
         total - bundled
     );
     proofs(&proven, &mut page)?;
     limits(&proven, &mut page)?;
-    page.push_str(include_str!("failures.md"));
     never_run(&unproven, &mut page)?;
     Ok(page)
 }
@@ -58,7 +52,7 @@ fn proofs(agents: &[&Agent], page: &mut String) -> fmt::Result {
         "
 ## Proven on the real program
 
-These {} were run in the [lab](testing.md), on Linux and against a scripted model, at the release in the table. None
+These {} were run in the [lab](contributing.md#real-agents), on Linux and against a scripted model, at the release in the table. None
 was run against its vendor's service. `hive agents list --json` gives the same as `verified` and `proven`.
 
 | Agent | Id | Release | Comes | {} |
@@ -129,8 +123,4 @@ fn arrival(agent: &Agent) -> &'static str {
         (true, false) => "when found",
         (true, true) => "by name",
     }
-}
-
-fn cell(text: &str) -> String {
-    text.replace('|', "\\|").replace('\n', " ")
 }
