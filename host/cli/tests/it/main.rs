@@ -53,6 +53,7 @@ mod support;
 mod together;
 mod tokens;
 mod tui;
+mod tutorial;
 mod uhp;
 mod uhp_agent;
 mod uhp_clients;

@@ -24,8 +24,12 @@ fn cells(count: u16) -> std::num::NonZeroU16 {
 
 impl UserTerminal {
     pub fn run(hive: &Hive, args: &[&str]) -> UserTerminal {
+        UserTerminal::of(PROGRAM, hive, args)
+    }
+
+    pub fn of(program: &str, hive: &Hive, args: &[&str]) -> UserTerminal {
         let pty = portable_pty::native_pty_system().openpty(size(80, 24)).unwrap();
-        let mut command = CommandBuilder::new(PROGRAM);
+        let mut command = CommandBuilder::new(program);
         command.args(args);
         command.cwd(hive.path("project"));
         command.env_clear();
