@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Read, Write};
 
-use rustix::termios::{self, LocalModes, OptionalActions};
+use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector};
 
 use crate::output::printable;
 
@@ -11,10 +11,20 @@ pub fn is_attended() -> bool {
 }
 
 pub fn agrees(question: &str) -> io::Result<bool> {
-    write!(io::stderr(), "{} [y/N] ", printable(question))?;
+    Ok(matches!(line(&format!("{question} [y/N]"))?.to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Empty at the end of the input.
+pub fn line(question: &str) -> io::Result<String> {
+    write!(io::stderr(), "{} ", printable(question))?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(answer.trim().to_owned())
+}
+
+/// Drops what was typed so far, which cannot answer a question that is yet to be shown.
+pub fn forget_typed() -> io::Result<()> {
+    Ok(termios::tcflush(io::stdin(), QueueSelector::IFlush)?)
 }
 
 /// One key, with no Enter. What was typed before the question does not count.

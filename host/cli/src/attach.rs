@@ -23,7 +23,7 @@ use crate::raw::{RawTerminal, show, signal_pipe, suspend, terminal_size};
 #[derive(Args)]
 pub struct Arguments {
     /// A pane's id or name
-    tile: String,
+    pane: String,
     /// The key that leaves the pane running and gives you your terminal back
     #[arg(long, value_name = "KEY", env = "HIVE_DETACH_KEY", default_value = "ctrl+]")]
     detach_key: DetachKey,
@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             "attaching needs a terminal; `hive ctl screen` prints a pane without one",
         ));
     }
-    let pane = PaneRef(arguments.tile.clone());
+    let pane = PaneRef(arguments.pane.clone());
     if let Some(own) = host.own_pane() {
         let explained = host.call(&AgentExplain { target: Some(pane.clone()), pane: None })?;
         if explained.pane == own {
@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
     };
     drop(raw);
-    let pane = &arguments.tile;
+    let pane = &arguments.pane;
     Output { json: false }.remark(&match ending {
         Ending::Detached | Ending::Suspended => format!("detached from {pane}, which keeps running"),
         Ending::Exited(exit) => format!("{pane} {exit}"),

@@ -12,6 +12,7 @@ use hive_protocol::client::{Client, ClientError, Stream};
 use hive_protocol::{Code, Method, PaneId};
 
 use crate::failure::Failure;
+use crate::mistyped;
 
 /// How long a daemon that another command started may take to listen, or a busy one to make room.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -122,6 +123,9 @@ impl Host {
                 }
                 Err(ClientError::Refused(error))
                     if error.code == Code::ServerBusy && Instant::now() < deadline => {}
+                Err(ClientError::Refused(error)) => {
+                    return Err(ClientError::Refused(mistyped::with_pane_hint(error, &self.client)));
+                }
                 result => return result,
             }
             pause = (2 * pause).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);

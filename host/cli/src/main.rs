@@ -16,6 +16,7 @@ mod hooks;
 mod host;
 mod manual;
 mod mcp;
+mod mistyped;
 mod output;
 mod plugin;
 mod ps;
@@ -27,6 +28,7 @@ mod server;
 mod service;
 mod session;
 mod skill;
+mod time;
 mod trouble;
 mod tui;
 mod uhp;
@@ -67,7 +69,11 @@ struct Globals {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Start, drive and inspect agents
+    New(Box<ctl::start::Spawn>),
+    Ls(ctl::list::List),
+    #[command(flatten)]
+    Everyday(ctl::Everyday),
+    /// Every verb that starts, drives and inspects agents, for scripts
     #[command(subcommand)]
     Ctl(ctl::Verb),
     /// Serve the verbs of ctl to an MCP client, on standard input and output
@@ -184,6 +190,9 @@ fn run_command() -> ExitCode {
     match cli.command {
         None if tui::has_terminal() && !cli.globals.json => output.finish(tui::run(None)),
         None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
+        Some(Command::New(spawn)) => output.finish(ctl::run(ctl::Verb::Spawn(spawn), output)),
+        Some(Command::Ls(list)) => output.finish(ctl::run(ctl::Verb::List(list), output)),
+        Some(Command::Everyday(verb)) => output.finish(ctl::run(ctl::Verb::Everyday(verb), output)),
         Some(Command::Ctl(verb)) => output.finish(ctl::run(verb, output)),
         // Standard output belongs to the protocol.
         Some(Command::Mcp(arguments)) => Output { json: false }.finish(mcp::run(arguments)),
@@ -235,6 +244,13 @@ fn refuse_usage(error: &clap::Error) -> ExitCode {
         }
         Some(command)
             if [
+                "new",
+                "ls",
+                "send",
+                "read",
+                "approve",
+                "stop",
+                "close",
                 "ctl",
                 "session",
                 "uhp",

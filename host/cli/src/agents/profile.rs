@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 40;
 
 #[derive(Subcommand)]
 pub enum Verb {
-    /// Add a profile, for `hive ctl spawn --profile`
+    /// Add a profile, for `hive new --profile`
     Add(Addition),
     /// List the profiles, without the values of their variables
     List,
@@ -111,7 +111,7 @@ impl Addition {
         if is_taken {
             return Err(refuse(format!("the profile {name} exists; give --replace to change it")));
         }
-        output.data(describe(&name, &profile), || format!("start it with: hive ctl spawn --profile {name}"))
+        output.data(describe(&name, &profile), || format!("start it with: hive new --profile {name}"))
     }
 }
 

@@ -8,6 +8,8 @@ use hive_protocol::methods::{
 };
 use serde_json::json;
 
+use super::dialog;
+use crate::ask;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output, shorten, table};
@@ -15,7 +17,7 @@ use crate::output::{Outcome, Output, shorten, table};
 #[derive(Args)]
 pub struct Approvals {
     /// A pane's id or name [default: every pane]
-    tile: Option<String>,
+    pane: Option<String>,
     /// List how earlier requests ended
     #[arg(long)]
     log: bool,
@@ -27,10 +29,15 @@ pub struct Approvals {
     limit: Option<usize>,
 }
 
+/// Answer an agent's permission or question
+///
+/// Given a pane, it shows the open request and asks you. Without a terminal, or with --json, it needs the request's id
+/// and the answer, so that a script cannot allow a request that came after the one that it saw.
 #[derive(Args)]
-#[command(group = ArgGroup::new("answer").required(true))]
+#[command(group = ArgGroup::new("answer"))]
 pub struct Approve {
-    /// From `hive ctl approvals`
+    /// A request's id from `hive ctl approvals`, or in a terminal a pane's id or name
+    #[arg(value_name = "PANE|REQUEST")]
     id: String,
     /// always also allows that command, or files in the pane's folder, from now on; never denies the whole tool
     #[arg(group = "answer", ignore_case = true)]
@@ -62,7 +69,7 @@ enum Decision {
 
 impl Approvals {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let pane = self.tile.map(PaneRef);
+        let pane = self.pane.map(PaneRef);
         if self.log {
             let log = host.call(&ApprovalLog { pane, limit: self.limit })?;
             return output.result(json!(log), || describe_log(&log.decisions));
@@ -88,22 +95,75 @@ impl Approve {
             };
             return output.result(json!({"ok": true, "withdrawn": answer}), said);
         }
+        let given = self.given();
+        let request = match given.as_ref().map(|answer| give(host, answer, output)) {
+            Some(Err(failure)) if failure.code == "NOT_FOUND" => match self.request(host) {
+                Err(miss) if miss.code == "TILE_NOT_FOUND" => return Err(neither(&failure, &miss)),
+                found => found?,
+            },
+            Some(outcome) => return outcome,
+            None => self.request(host)?,
+        };
+        // A pane's request may have changed since the caller saw it, so only one that is shown now is answered.
+        if output.json || !ask::is_attended() {
+            let why = "without a terminal, give the request's id and the answer";
+            return Err(Failure::new("USAGE", format!("{why}:\n{}", describe(&request))));
+        }
+        ask::forget_typed()?;
+        output.remark(&show(&request));
+        if !request.answerable || request.cut {
+            return Err(Failure::new("UNSUPPORTED", how_to_answer(&request)));
+        }
+        let answer = match given {
+            Some(answer) => ask::agrees("Give your answer to this request?")?.then_some(answer),
+            None => dialog::answer(&request)?.map(|it| ApprovalAnswer { reason: self.reason, ..it }),
+        };
+        let answer = answer.ok_or_else(|| Failure::new("UNANSWERED", "the request stays open"))?;
+        give(host, &ApprovalAnswer { id: request.id, ..answer }, output).map_err(expired)
+    }
+
+    /// The answer on the command line, if there is one.
+    fn given(&self) -> Option<ApprovalAnswer> {
         let decision = self.decision.map(|decision| match decision {
             Decision::Allow => ApprovalDecision::Allow,
             Decision::Deny => ApprovalDecision::Deny,
             Decision::Always => ApprovalDecision::Always,
             Decision::Never => ApprovalDecision::Never,
         });
-        let Approve { id, choice: choices, text, reason, prefix, .. } = self;
-        let record = host
-            .call(&ApprovalAnswer { id, decision, choices, text, reason, prefix, device: None })
-            .map_err(expired)?;
-        let mut result = json!({"ok": true, "decision": record.outcome, "remembered": record.remembered, "via": record.via});
-        if decision == Some(ApprovalDecision::Always) && !record.remembered {
-            result["note"] = json!(record.detail);
-        }
-        output.result(result, || format!("pane {}: {}", record.pane, outcome(&record)))
+        (decision.is_some() || !self.choice.is_empty() || self.text.is_some()).then(|| ApprovalAnswer {
+            id: self.id.clone(),
+            decision,
+            choices: self.choice.clone(),
+            text: self.text.clone(),
+            reason: self.reason.clone(),
+            prefix: self.prefix.clone(),
+            device: None,
+        })
     }
+
+    /// The one of that id, or else the oldest of that pane.
+    fn request(&self, host: &Host) -> Result<ApprovalRequest, Failure> {
+        let list = |pane| host.call(&ApprovalList { pane }).map(|list| list.requests.into_iter());
+        if let Some(request) = list(None).ok().and_then(|mut all| all.find(|it| it.id == self.id)) {
+            return Ok(request);
+        }
+        let none = || Failure::new("NOT_FOUND", format!("nothing in pane {} waits for an answer", self.id));
+        list(Some(PaneRef(self.id.clone())))?.next().ok_or_else(none)
+    }
+}
+
+fn give(host: &Host, answer: &ApprovalAnswer, output: Output) -> Outcome {
+    let record = host.call(answer)?;
+    let mut result =
+        json!({"ok": true, "decision": record.outcome, "remembered": record.remembered, "via": record.via});
+    if answer.decision == Some(ApprovalDecision::Always) && !record.remembered {
+        result["note"] = json!(record.detail);
+    }
+    output.result(result, || format!("pane {}: {}", record.pane, outcome(&record)))
+}
+
+fn neither(request: &Failure, pane: &Failure) -> Failure {
+    expired(Failure::new("NOT_FOUND", format!("{}, and {}", request.message, pane.message)))
 }
 
 /// Scripts know an expired id by this code.
@@ -112,21 +172,33 @@ fn expired(failure: Failure) -> Failure {
 }
 
 fn describe(request: &ApprovalRequest) -> String {
-    let tool = request.tool.as_ref().map(|tool| format!(" ({})", shorten(tool, 60))).unwrap_or_default();
-    let (what, mut answers) = match request.kind {
-        ApprovalKind::Permission => ("asks permission", vec!["allow", "deny"]),
-        ApprovalKind::Question => ("asks a question", vec!["deny"]),
-    };
-    let is_memorable = request.kind == ApprovalKind::Permission && request.tool.is_some();
-    for (is_offered, answer) in [
+    format!("{}\n  {}", show(request), how_to_answer(request))
+}
+
+fn how_to_answer(request: &ApprovalRequest) -> String {
+    if !request.answerable || request.cut {
+        return format!("answer it in the pane: hive attach {}", request.pane);
+    }
+    let is_permission = request.kind == ApprovalKind::Permission;
+    let answers = [
+        (is_permission, "allow"),
+        (true, "deny"),
         (request.always.is_some(), "always"),
-        (is_memorable, "never"),
+        (is_permission && request.tool.is_some(), "never"),
         (!request.choices.is_empty(), "--choice N"),
         (!request.parts.is_empty(), "--choice WORDS (once for each question)"),
         (request.free_text, "--text WORDS"),
-    ] {
-        answers.extend(is_offered.then_some(answer));
-    }
+    ];
+    let answers: Vec<_> = answers.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    format!("hive approve {} {}", request.id, answers.join("|"))
+}
+
+fn show(request: &ApprovalRequest) -> String {
+    let tool = request.tool.as_ref().map(|tool| format!(" ({})", shorten(tool, 60))).unwrap_or_default();
+    let what = match request.kind {
+        ApprovalKind::Permission => "asks permission",
+        ApprovalKind::Question => "asks a question",
+    };
     let mut lines = vec![format!("{}  pane {} {what}{tool}", request.id, request.pane)];
     let mut add = |text: &str, choices: &[ApprovalChoice], is_numbered: bool| {
         lines.extend(text.lines().map(|line| format!("  │ {line}")));
@@ -149,10 +221,6 @@ fn describe(request: &ApprovalRequest) -> String {
     if request.cut {
         lines.push("  this is cut: a part of what it asks is missing".into());
     }
-    lines.push(match request.answerable && !request.cut {
-        true => format!("  hive ctl approve {} {}", request.id, answers.join("|")),
-        false => format!("  answer it in the pane: hive attach {}", request.pane),
-    });
     lines.join("\n")
 }
 

@@ -13,16 +13,20 @@ use crate::output::{Outcome, Output};
 #[derive(Args)]
 pub struct Connect {
     /// The pane whose replies are passed on
+    #[arg(value_name = "PANE")]
     src: String,
     /// The pane that gets them as prompts
+    #[arg(value_name = "TO_PANE")]
     dst: String,
 }
 
 #[derive(Args)]
 pub struct Disconnect {
     /// The pane whose replies are passed on
+    #[arg(value_name = "PANE")]
     src: String,
     /// The pane that gets them [default: every one, its parent too]
+    #[arg(value_name = "TO_PANE")]
     dst: Option<String>,
 }
 
@@ -32,8 +36,8 @@ pub struct Report {
     #[arg(allow_hyphen_values = true)]
     message: String,
     /// The pane that reports [default: the one that this runs in]
-    #[arg(long)]
-    tile: Option<String>,
+    #[arg(long, alias = "tile")]
+    pane: Option<String>,
 }
 
 impl Connect {
@@ -63,8 +67,8 @@ fn announce(Connections { pane, to, note }: &Connections, output: Output) -> Out
 
 impl Report {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let pane = self.tile.map(PaneRef).or(host.own_pane().map(PaneRef::from)).ok_or_else(|| {
-            Failure::new("TILE_NOT_FOUND", "this runs in no pane, so it has no parent; --tile names one")
+        let pane = self.pane.map(PaneRef).or(host.own_pane().map(PaneRef::from)).ok_or_else(|| {
+            Failure::new("TILE_NOT_FOUND", "this runs in no pane, so it has no parent; --pane names one")
         })?;
         let text = if self.message == "-" { read_prompt()? } else { self.message };
         let parent = host.call(&AgentTellParent { pane, text })?.parent;

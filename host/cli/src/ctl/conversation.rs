@@ -13,7 +13,7 @@ use hive_protocol::methods::{
 use hive_protocol::{Event, PaneId, PaneRef};
 use serde_json::json;
 
-use super::Tile;
+use super::Target;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output, json_line, printable};
@@ -21,7 +21,7 @@ use crate::output::{Outcome, Output, json_line, printable};
 #[derive(Args)]
 pub struct Show {
     #[command(flatten)]
-    tile: Tile,
+    target: Target,
     /// Only what changed since this cursor, which --json prints
     #[arg(long, value_name = "CURSOR")]
     since: Option<String>,
@@ -38,8 +38,8 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let Show { tile, since, follow, subagent, limit } = self;
-        let mut request = ConversationRead { pane: tile.pane(), since, before: None, subagent, limit };
+        let Show { target, since, follow, subagent, limit } = self;
+        let mut request = ConversationRead { pane: target.pane(), since, before: None, subagent, limit };
         let subscribe = || Ok::<_, Failure>(host.open(&EventsSubscribe { after_sequence: None })?.1);
         // Subscribed before the first read, so that no change falls between them.
         let mut events = follow.then(subscribe).transpose()?;

@@ -3,14 +3,14 @@
 use clap::Args;
 use hive_protocol::methods::AgentHandoff;
 
-use super::Tile;
+use super::Target;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
 
 #[derive(Args)]
 pub struct Handoff {
     #[command(flatten)]
-    tile: Tile,
+    target: Target,
     /// The agent that takes over: an id from `hive agents list`
     #[arg(long, value_name = "ID", required_unless_present = "profile")]
     agent: Option<String>,
@@ -24,10 +24,10 @@ pub struct Handoff {
 
 impl Handoff {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let Handoff { tile, agent, profile, name } = self;
+        let Handoff { target, agent, profile, name } = self;
         let env = Some(hive_daemon::own_environment());
         super::start::announce(
-            &host.call(&AgentHandoff { pane: tile.pane(), agent, profile, name, env })?,
+            &host.call(&AgentHandoff { pane: target.pane(), agent, profile, name, env })?,
             output,
         )
     }

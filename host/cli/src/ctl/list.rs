@@ -1,7 +1,8 @@
-//! `hive ctl list`.
+//! `hive ls`. Its JSON calls a pane a tile, and a workspace a frame.
 
 use std::path::Path;
 
+use clap::Args;
 use hive_protocol::condition::{Condition, Urgency, memory_in_words};
 use hive_protocol::methods::{
     AgentStatus, ContextFill, Exit, PaneOverview, PaneSummary, WorkTally, WorkspaceOverview,
@@ -12,16 +13,40 @@ use serde_json::{Value, json};
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output, shorten, table};
-use crate::trouble;
+use crate::{mistyped, time, trouble};
 
 const QUESTION_COLUMNS: usize = 60;
 
-pub fn run(host: &Host, frame: Option<&str>, output: Output) -> Outcome {
-    let frames = frames(host, frame)?;
-    output.result(json!({"frames": frames, "loose": []}), || match frames.is_empty() {
-        true => "no panes; start one with `hive ctl spawn --agent ID`".into(),
-        false => table_of_frames(&frames),
-    })
+/// List the panes, and what their agents do
+///
+/// An agent is idle, working, blocked (it waits for an answer), done (idle after a turn that nobody has seen), failed,
+/// held (its queue waits after an interruption), asleep or unknown. Blocked and failed ones come first.
+///
+/// A pane whose program has exited stays, with its screen, until you close it. A shell that you leave closes itself.
+#[derive(Args)]
+pub struct List {
+    /// Only this workspace: its id, its name or a part of its name
+    #[arg(long, alias = "frame")]
+    workspace: Option<String>,
+    /// Also the panes of every machine in `hive hosts list`
+    #[arg(long, conflicts_with = "workspace")]
+    all_hosts: bool,
+    /// How long a host may take before it counts as unreachable; a bare number is milliseconds
+    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = time::milliseconds, requires = "all_hosts")]
+    timeout: u64,
+}
+
+impl List {
+    pub fn run(self, host: &Host, output: Output) -> Outcome {
+        if self.all_hosts {
+            return crate::remote::survey::list(self.timeout.try_into().unwrap_or(u32::MAX), output);
+        }
+        let frames = frames(host, self.workspace.as_deref())?;
+        output.result(json!({"frames": frames, "loose": []}), || match frames.is_empty() {
+            true => "no panes; start an agent with `hive new`".into(),
+            false => table_of_frames(&frames),
+        })
+    }
 }
 
 /// Those that have panes.
@@ -43,7 +68,8 @@ pub fn find_workspace(workspaces: &[WorkspaceOverview], wanted: &str) -> Result<
         &|workspace| workspace.name.to_lowercase().contains(&lowercase),
     ];
     let found = tests.into_iter().find_map(|test| workspaces.iter().position(test));
-    found.ok_or_else(|| Failure::new("NOT_FOUND", format!("no workspace matches {wanted:?}")))
+    let hint = || mistyped::hint(wanted, workspaces.iter().map(|workspace| workspace.name.as_str()));
+    found.ok_or_else(|| Failure::new("NOT_FOUND", format!("no workspace matches {wanted:?}{}", hint())))
 }
 
 pub fn frames(host: &Host, frame: Option<&str>) -> Result<Vec<Value>, Failure> {

@@ -5,7 +5,7 @@ use hive_protocol::PaneRef;
 use hive_protocol::methods::{QueueCancel, QueueEdit, QueueList, QueueResume, QueueRetry, QueuedPrompt};
 use serde_json::json;
 
-use super::Tile;
+use super::Target;
 use super::talk::read_prompt;
 use crate::host::Host;
 use crate::output::{Outcome, Output, shorten, table};
@@ -15,7 +15,7 @@ pub enum Verb {
     /// List the prompts that have not reached their agent
     List {
         /// A pane's id or name [default: every pane]
-        tile: Option<String>,
+        pane: Option<String>,
     },
     /// Replace a prompt's text; it keeps its place
     Edit {
@@ -39,14 +39,14 @@ pub enum Verb {
         force: bool,
     },
     /// Let a queue go on that holds after a failed or interrupted turn
-    Resume(Tile),
+    Resume(Target),
 }
 
 impl Verb {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         match self {
-            Verb::List { tile } => {
-                let queue = host.call(&QueueList { pane: tile.map(PaneRef) })?;
+            Verb::List { pane } => {
+                let queue = host.call(&QueueList { pane: pane.map(PaneRef) })?;
                 output.result(json!(queue), || describe(&queue.prompts))
             }
             Verb::Edit { id, text } => {
@@ -62,9 +62,9 @@ impl Verb {
                 let prompt = host.call(&QueueRetry { id, force })?.prompt;
                 output.result(json!({"ok": true, "prompt": prompt}), || format!("queued as {}", prompt.id))
             }
-            Verb::Resume(tile) => {
-                host.call(&QueueResume { pane: tile.pane() })?;
-                output.result(json!({"ok": true}), || format!("the queue of {} goes on", tile.tile))
+            Verb::Resume(target) => {
+                host.call(&QueueResume { pane: target.pane() })?;
+                output.result(json!({"ok": true}), || format!("the queue of {} goes on", target.pane))
             }
         }
     }

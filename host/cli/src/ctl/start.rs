@@ -12,10 +12,17 @@ use crate::host::Host;
 use crate::output::{Outcome, Output};
 use crate::work::Access;
 
+/// Start an agent in a new pane
+///
+/// It returns once the agent is up or after a second, and fails if the agent has exited by then. The prompt waits for
+/// as long as a dialog, such as a question of trust, is in the way.
+///
+/// The pane gets the folder and the environment of this command, less the variables that mark another agent's tool
+/// call, plus `HIVE_PANE_ID`, `HIVE_SOCKET_PATH` and `HIVE_BIN_PATH`.
 #[derive(Args)]
 pub struct Spawn {
     /// An id from `hive agents list`; without it, the default agent, or else the first one on PATH
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// Typed once the agent is ready for it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -38,10 +45,10 @@ pub struct Spawn {
     #[arg(long, requires = "acp")]
     fetch_adapter: bool,
     /// A name from `hive agents profile list`
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "PROFILE")]
     profile: Option<String>,
     /// At a usage limit, hand its work to this agent, or to this profile of it
-    #[arg(long, value_name = "handoff:ID[@PROFILE]")]
+    #[arg(long, value_name = "handoff:AGENT[@PROFILE]")]
     on_limit: Option<String>,
     /// Start in this branch's own worktree; the branch and the worktree are made if need be
     #[arg(long, value_name = "BRANCH")]
@@ -53,8 +60,8 @@ pub struct Spawn {
     #[arg(long, value_name = "COMMAND", requires = "worktree")]
     setup: Option<String>,
     /// The workspace to open in, and without --cwd its folder: its id, its name or a part of its name
-    #[arg(long)]
-    frame: Option<String>,
+    #[arg(long, alias = "frame")]
+    workspace: Option<String>,
     /// Do not send its replies to the agent that runs this command
     #[arg(long)]
     no_report: bool,
@@ -68,7 +75,7 @@ pub struct Spawn {
 #[derive(Args)]
 pub struct Run {
     /// The agent to take this pane for, when a sandbox hides its process
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     #[command(flatten)]
     pane: NewPane,
@@ -79,7 +86,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct NewPane {
-    /// A name to use in place of the pane's id
+    /// A name to use in place of the pane's id; it is unique, and not a number
     #[arg(long)]
     pub name: Option<String>,
     /// The folder to start in [default: this one]
@@ -92,7 +99,7 @@ pub struct NewPane {
 
 impl Spawn {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let (origin, workspace) = self.pane.place(host, self.frame.as_deref())?;
+        let (origin, workspace) = self.pane.place(host, self.workspace.as_deref())?;
         let request = AgentSpawn {
             agent: self.agent,
             name: self.pane.name,
@@ -135,10 +142,10 @@ impl NewPane {
         NewPane { name: None, cwd, size: None }
     }
 
-    /// Its origin, and the id of the workspace that `frame` names.
-    pub fn place(&self, host: &Host, frame: Option<&str>) -> Result<(Origin, Option<String>), Failure> {
-        let Some(frame) = frame else { return Ok((self.origin(host)?, None)) };
-        let workspace = super::frames::find(host, frame)?;
+    /// Its origin, and the id of the workspace that `wanted` names.
+    pub fn place(&self, host: &Host, wanted: Option<&str>) -> Result<(Origin, Option<String>), Failure> {
+        let Some(wanted) = wanted else { return Ok((self.origin(host)?, None)) };
+        let workspace = super::workspaces::find(host, wanted)?;
         let cwd = self.cwd.clone().or(Some(workspace.cwd.into()));
         Ok((NewPane { cwd, name: None, size: self.size }.origin(host)?, Some(workspace.workspace_id)))
     }

@@ -8,7 +8,7 @@ use hive_protocol::PaneRef;
 use hive_protocol::methods::PaneOutput;
 use serde_json::json;
 
-use super::Tile;
+use super::Target;
 use super::talk::countdown;
 use crate::host::Host;
 use crate::output::{Outcome, Output, json_line, printable};
@@ -16,15 +16,15 @@ use crate::output::{Outcome, Output, json_line, printable};
 #[derive(Args)]
 pub struct Stream {
     #[command(flatten)]
-    tile: Tile,
+    target: Target,
     /// First print what followed this offset of an earlier stream
     #[arg(long, value_name = "OFFSET")]
     since: Option<u64>,
     /// First print this many of the last lines
     #[arg(long, value_name = "N", conflicts_with = "since")]
     lines: Option<usize>,
-    /// Stop after this long [default: when the pane ends]
-    #[arg(long, value_name = "MS")]
+    /// Stop after this long, such as 30s; a bare number is milliseconds [default: when the pane ends]
+    #[arg(long, value_name = "DURATION", value_parser = crate::time::milliseconds)]
     timeout: Option<u64>,
     /// Print what is there already, and stop
     #[arg(long)]
@@ -35,7 +35,7 @@ impl Stream {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         let left = countdown(self.timeout.unwrap_or(u64::MAX));
         let since = self.since.or((self.snapshot && self.lines.is_none()).then_some(0));
-        let first = PaneOutput { pane: self.tile.pane(), since, lines: self.lines, timeout_ms: 0 };
+        let first = PaneOutput { pane: self.target.pane(), since, lines: self.lines, timeout_ms: 0 };
         let mut read = host.call_across_crashes(|| first.clone())?;
         let (mut chunks, mut is_replay) = (0, true);
         loop {

@@ -13,7 +13,7 @@ use crate::output::{Outcome, Output};
 #[derive(Args)]
 pub struct Switch {
     /// A pane's id or name
-    tile: String,
+    pane: String,
     /// How the agent is to run from now on
     mode: Mode,
     /// Agree to fetch the ACP adapter that the agent needs, if any
@@ -33,7 +33,7 @@ impl Switch {
             Mode::Terminal => PaneMode::Terminal,
             Mode::Acp => PaneMode::Acp,
         };
-        let request = AgentSwitch { pane: PaneRef(self.tile), mode, fetch_adapter: self.fetch_adapter };
+        let request = AgentSwitch { pane: PaneRef(self.pane), mode, fetch_adapter: self.fetch_adapter };
         let Launched { pane, .. } = call_with_consent(host, output, request, |it| it.fetch_adapter = true)?;
         output.result(json!({"tileId": pane, "mode": mode}), || format!("switched pane {pane}"))
     }

@@ -13,24 +13,35 @@ use hive_protocol::methods::{
 };
 use serde_json::{Value, json};
 
-use super::Tile;
+use super::Target;
 use crate::failure::{Failure, TIMEOUT_EXIT};
 use crate::host::Host;
 use crate::output::{Outcome, Output};
-use crate::trouble;
+use crate::{time, trouble};
 
 const REPLY_TIMEOUT_MS: u64 = 100_000;
 
+/// Give an agent a prompt; succeeds once its turn starts or the prompt is queued
+///
+/// While the agent works or waits for the reset of a usage limit, the prompt is stored and goes afterwards. A slash
+/// command, or a line for a pane without an agent, is just entered. After a slash command, the next prompt waits until
+/// the screen or the session has changed and the screen is still, for 5 s at most.
+///
+/// Nothing is typed into a dialog, a menu or a draft, or while the status is unknown: that fails with
+/// `AGENT_NOT_READY`. It also fails if the agent that got the last prompt has gone, because the shell in its place
+/// would run the text; `hive ctl keys` types there. `TIMEOUT` means that Enter was pressed, and the turn may yet start.
+///
+/// Control characters other than line ends and tabs are dropped. The command carries on across a crash of the daemon.
 #[derive(Args)]
 pub struct Send {
     #[command(flatten)]
-    tile: Tile,
+    target: Target,
     /// The prompt, or - to read it from standard input
     #[arg(allow_hyphen_values = true)]
     text: String,
-    /// How long to wait for the agent to be ready, and again for its turn to start [default: 60000]; with --wait,
-    /// also for the reply [default: 100000]
-    #[arg(long, value_name = "MS")]
+    /// How long to wait for the agent to be ready, and again for its turn to start [default: 60s]; with --wait,
+    /// also for the reply [default: 100s]. A bare number is milliseconds
+    #[arg(long, value_name = "DURATION", value_parser = time::milliseconds)]
     timeout: Option<u64>,
     /// Wait for the reply to this prompt, and print it as `read` does
     #[arg(long)]
@@ -43,16 +54,22 @@ pub struct Send {
     agent_only: bool,
 }
 
+/// Wait for the reply to the latest prompt, and print it
+///
+/// The reply comes from the agent's journal, never from the screen. An interrupted or failed turn exits 1. So does a
+/// prompt that waits in a held queue, at once and with --poll too. The command carries on across a crash of the daemon.
+///
+/// A restarted, resumed or forked agent has no reply until its next turn; `hive ctl conversation` shows earlier ones.
 #[derive(Args)]
 pub struct Read {
     #[command(flatten)]
-    tile: Tile,
-    /// The reply to this prompt, whatever was sent later: the `promptId` of `send` or `spawn`
+    target: Target,
+    /// The reply to this prompt, whatever was sent later: the `promptId` that --json printed for it
     #[arg(long, value_name = "ID")]
     prompt: Option<String>,
-    /// Exit 4 after this long
-    #[arg(long, value_name = "MS", default_value_t = REPLY_TIMEOUT_MS)]
-    timeout: u64,
+    /// Exit 4 after this long, such as 5m; a bare number is milliseconds [default: 100s]
+    #[arg(long, value_name = "DURATION", value_parser = time::milliseconds)]
+    timeout: Option<u64>,
     /// Answer at once, and exit 0 if the turn has not ended
     #[arg(long)]
     poll: bool,
@@ -61,12 +78,12 @@ pub struct Read {
 #[derive(Args)]
 pub struct Wait {
     #[command(flatten)]
-    tile: Tile,
+    target: Target,
     /// Any of idle, working, blocked, done and unknown; idle matches done too
     #[arg(long, value_name = "STATUSES", value_delimiter = ',', value_parser = parse_status, default_value = "idle,blocked")]
     until: Vec<AgentStatus>,
-    /// Exit 4 after this long [default: never]
-    #[arg(long, value_name = "MS")]
+    /// Exit 4 after this long, such as 5m; a bare number is milliseconds [default: never]
+    #[arg(long, value_name = "DURATION", value_parser = time::milliseconds)]
     timeout: Option<u64>,
 }
 
@@ -77,7 +94,7 @@ impl Send {
             // An agent that gives no replies says so now, before it has the prompt.
             let look = || AgentReply {
                 through_reset: false,
-                pane: self.tile.pane(),
+                pane: self.target.pane(),
                 timeout_ms: 0,
                 prompt_id: Some(String::new()),
             };
@@ -88,7 +105,7 @@ impl Send {
         }
         let left = countdown(self.timeout.unwrap_or(REPLY_TIMEOUT_MS));
         let request = AgentDeliver {
-            pane: self.tile.pane(),
+            pane: self.target.pane(),
             text,
             timeout_ms: self.timeout,
             idempotency_key: Some(hive_daemon::random::hex()),
@@ -97,11 +114,11 @@ impl Send {
         };
         let Receipt { delivery, prompt_id, .. } = host.call_across_crashes(|| request.clone())?;
         if self.wait {
-            return Read { tile: self.tile, prompt: Some(prompt_id), timeout: left(), poll: false }
+            return Read { target: self.target, prompt: Some(prompt_id), timeout: Some(left()), poll: false }
                 .run(host, output);
         }
         let result = json!({"ok": true, "delivery": delivery, "promptId": prompt_id});
-        if let Some(trouble) = (delivery == Delivery::Queued).then(|| holding(host, &self.tile)).flatten() {
+        if let Some(trouble) = (delivery == Delivery::Queued).then(|| holding(host, &self.target)).flatten() {
             let why = trouble.in_words(now_ms()).unwrap_or_default();
             return output.result(trouble::added_to(result, &trouble), || format!("queued to wait: {why}"));
         }
@@ -117,8 +134,8 @@ impl Send {
 }
 
 /// What holds the pane's queue. The prompt is stored already, so a failure to learn this fails nothing.
-fn holding(host: &Host, tile: &Tile) -> Option<Trouble> {
-    let explanation = host.call(&AgentExplain { target: Some(tile.pane()), pane: None }).ok()?;
+fn holding(host: &Host, target: &Target) -> Option<Trouble> {
+    let explanation = host.call(&AgentExplain { target: Some(target.pane()), pane: None }).ok()?;
     Some(explanation.trouble).filter(|trouble| trouble.held)
 }
 
@@ -132,11 +149,11 @@ pub fn read_prompt() -> Result<String, Failure> {
 
 impl Read {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
-        let left = countdown(if self.poll { 0 } else { self.timeout });
+        let left = countdown(if self.poll { 0 } else { self.timeout.unwrap_or(REPLY_TIMEOUT_MS) });
         let collect = |reader| {
             host.call_across_crashes(|| AgentCollect {
                 through_reset: false,
-                pane: self.tile.pane(),
+                pane: self.target.pane(),
                 reader,
                 timeout_ms: left(),
                 prompt_id: self.prompt.clone(),
@@ -148,7 +165,7 @@ impl Read {
         let reply = host.own_pane().map(collect).filter(is_allowed).unwrap_or_else(|| {
             host.call_across_crashes(|| AgentReply {
                 through_reset: false,
-                pane: self.tile.pane(),
+                pane: self.target.pane(),
                 timeout_ms: left(),
                 prompt_id: self.prompt.clone(),
             })
@@ -190,7 +207,7 @@ impl Wait {
         let left = countdown(self.timeout.unwrap_or(u64::MAX));
         let request = || AgentUntil {
             through_reset: false,
-            pane: self.tile.pane(),
+            pane: self.target.pane(),
             statuses: self.until.clone(),
             timeout_ms: left(),
         };
@@ -198,7 +215,7 @@ impl Wait {
         let status = waited.status.map_or("without an agent", AgentStatus::as_str);
         if !waited.matched {
             let why = waited.note.unwrap_or_else(|| format!("it is {status}"));
-            let message = format!("gave up waiting for {}: {why}", self.tile.tile);
+            let message = format!("gave up waiting for {}: {why}", self.target.pane);
             if !waited.trouble.held {
                 return Err(Failure::new("TIMEOUT", message));
             }

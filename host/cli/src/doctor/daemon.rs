@@ -94,7 +94,7 @@ pub fn check_state(report: &mut Report, places: &Places, scratch: &Scratch, is_r
         }
         Err(error @ StoreError::Damaged(_)) => report.fault(
             format!("{name}: {error}"),
-            "put a backup in its place, or run `hive ctl list`: the daemon sets it aside and finds running panes again",
+            "put a backup in its place, or run `hive ls`: the daemon sets it aside and finds running panes again",
         ),
         Err(error) => report.fault(format!("{name}: {error}"), "make it a file that you can read and write"),
     }

@@ -12,6 +12,10 @@ use crate::failure::Failure;
 /// The parameters that an agent is sent.
 const PROMPTS: [&str; 4] = ["text", "prompt", "reduce_prompt", "stages"];
 
+/// Clients know these tools and parameters by their released names.
+const RELEASED_NAMES: [(&str, &str); 3] =
+    [("pane", "tile"), ("workspace", "frame"), ("workspaces", "frames")];
+
 pub struct Verb {
     /// What follows `hive ctl`.
     words: Vec<String>,
@@ -30,14 +34,14 @@ pub struct Invocation {
 pub fn verbs(allowed: &[String]) -> Vec<Verb> {
     let bare = Command::new("ctl").disable_help_flag(true).disable_help_subcommand(true);
     let mut ctl = crate::ctl::Verb::augment_subcommands(bare);
-    // Until then, the verbs have no arguments.
+    // Until then, an argument has no action or parser of its own.
     ctl.build();
     beneath(&ctl, &[], allowed)
 }
 
 fn beneath(group: &Command, path: &[String], allowed: &[String]) -> Vec<Verb> {
     let verbs = group.get_subcommands().filter(|command| !command.is_hide_set()).flat_map(|command| {
-        let words = [path, &[command.get_name().to_owned()]].concat();
+        let words = [path, &[released(command.get_name())]].concat();
         match command.has_subcommands() {
             true => beneath(command, &words, allowed),
             false => {
@@ -142,7 +146,11 @@ fn as_text(prompts: &str, key: &str) -> String {
 }
 
 fn key_of(arg: &Arg) -> String {
-    arg.get_long().unwrap_or(arg.get_id().as_str()).replace('-', "_")
+    released(arg.get_long().unwrap_or(arg.get_id().as_str())).replace('-', "_")
+}
+
+fn released(name: &str) -> String {
+    RELEASED_NAMES.iter().find(|(own, _)| *own == name).map_or(name, |(_, released)| released).to_owned()
 }
 
 fn help_of(arg: &Arg) -> String {
@@ -169,14 +177,12 @@ fn schema_of(arg: &Arg) -> Value {
     let mut schema = if is_list(arg) { json!({"type": "array", "items": one}) } else { one };
     let help = help_of(arg);
     let help = help.split(", or - to read").next().unwrap_or_default();
-    let is_time = arg.get_value_names().is_some_and(|names| names.iter().any(|name| name == "MS"));
-    let unit = if is_time { " (in milliseconds)" } else { "" };
     let default = arg
         .get_default_values()
         .first()
         .filter(|_| !is_switch(arg))
         .map(|value| format!(" [default: {}]", value.display()));
-    schema["description"] = format!("{help}{unit}{}", default.unwrap_or_default()).trim().into();
+    schema["description"] = format!("{help}{}", default.unwrap_or_default()).trim().into();
     schema
 }
 

@@ -3,6 +3,8 @@
 use hive_protocol::schema::{alternatives, choices, types};
 use serde_json::{Map, Value};
 
+use crate::{mistyped, time};
+
 const MAX_DEPTH: usize = 32;
 
 pub fn parse(schema: &Value, words: &[String]) -> Result<Map<String, Value>, String> {
@@ -11,7 +13,9 @@ pub fn parse(schema: &Value, words: &[String]) -> Result<Map<String, Value>, Str
         let (key, text) = word.split_once('=').ok_or_else(|| format!("{word:?} is not KEY=VALUE"))?;
         let (key, value) = match key.strip_suffix(':') {
             Some(key) => (key, serde_json::from_str(text).map_err(|error| format!("not JSON: {error}"))),
-            None => (key, typed(&field(schema, key)?, schema, text)),
+            None => {
+                (key, typed(&field(schema, key)?, schema, text).or_else(|why| timed(key, text).ok_or(why)))
+            }
         };
         value
             .and_then(|value| insert(&mut params, key, value))
@@ -31,8 +35,9 @@ fn field<'a>(root: &'a Value, key: &str) -> Result<Vec<&'a Value>, String> {
         // The daemon would ignore a misspelt `pane`, and act on the focused one.
         if found.is_empty() && shapes.iter().any(|shape| types(shape).next().is_some()) {
             let known = shapes.iter().filter_map(|shape| shape["properties"].as_object()).flat_map(Map::keys);
-            let known = known.map(String::as_str).collect::<Vec<_>>().join(", ");
-            return Err(format!("there is no parameter `{key}`; known are [{known}]"));
+            let known: Vec<_> = known.map(String::as_str).collect();
+            let hint = mistyped::hint(name, known.iter().copied());
+            return Err(format!("there is no parameter `{key}`; known are [{}]{hint}", known.join(", ")));
         }
         shapes = found;
     }
@@ -67,6 +72,15 @@ fn typed(shapes: &[&Value], root: &Value, text: &str) -> Result<Value, String> {
     match kinds.first() {
         None => Ok(text.into()),
         Some(kind) => Err(format!("{text:?} is no {kind}")),
+    }
+}
+
+/// A time with its unit, for a number whose key names the unit that it counts.
+fn timed(key: &str, text: &str) -> Option<Value> {
+    match key.rsplit_once('_')?.1 {
+        "ms" => time::milliseconds(text).ok().map(Value::from),
+        "s" | "seconds" => time::seconds(text).ok().map(Value::from),
+        _ => None,
     }
 }
 
@@ -115,6 +129,8 @@ mod tests {
                 json!({"origin": {"size": {"rows": 9}, "env": {"A": "1"}}}),
             ),
             ("events.wait", "where.pane=7 where.to:=7", json!({"where": {"pane": "7", "to": 7}})),
+            ("uhp.token.create", "ttl_s=5m", json!({"ttl_s": 300})),
+            ("agent.until", "timeout_ms=30s", json!({"timeout_ms": 30_000})),
             ("config.patch", "patch.restore=false", json!({"patch": {"restore": false}})),
         ] {
             assert_eq!(read(method, words), Ok(expected));

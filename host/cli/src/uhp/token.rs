@@ -17,8 +17,8 @@ pub enum Verb {
         /// read, workspace, agent, terminal, admin or all
         #[arg(long, alias = "scopes", required = true, value_delimiter = ',', value_parser = parse_scope)]
         scope: Vec<Scope>,
-        /// How long it lives, up to 86400; an hour by default
-        #[arg(long, value_name = "SECONDS")]
+        /// How long it lives, up to 24h; a bare number is seconds [default: 1h]
+        #[arg(long, value_name = "DURATION", value_parser = crate::time::seconds)]
         ttl: Option<u64>,
         /// Limit it to these panes
         #[arg(long, alias = "panes", value_delimiter = ',')]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use hive_protocol::methods::{AutomationCreate, AutomationTarget, IfBusy, Misfire, Overlap, PaneOverview};
 
-use super::when::{self, When};
+use super::when::When;
 use super::{Access, Mode};
 use crate::failure::Failure;
 use crate::host::Host;
@@ -42,7 +42,7 @@ pub struct Definition {
     #[arg(long, value_parser = ["run_latest", "skip"])]
     misfire: Option<String>,
     /// How late run_latest still runs [default: 1h]
-    #[arg(long, value_name = "DURATION", value_parser = when::seconds)]
+    #[arg(long, value_name = "DURATION", value_parser = crate::time::seconds_with_unit)]
     grace: Option<u32>,
     /// When the last run has not ended [default: skip]
     #[arg(long, value_parser = ["skip", "queue_one"])]

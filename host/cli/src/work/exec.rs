@@ -48,7 +48,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
     /// Stop it after this long, such as 90s or 10m, and exit with 4
-    #[arg(long, value_name = "DURATION", value_parser = when::seconds)]
+    #[arg(long, value_name = "DURATION", value_parser = crate::time::seconds_with_unit)]
     timeout: Option<u32>,
     /// The prompt, or - to read it from standard input
     prompt: String,

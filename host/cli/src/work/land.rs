@@ -99,7 +99,7 @@ impl Arguments {
         let question = format!("Close {} and remove its worktree?", self.pane);
         if !self.remove && (output.json || !ask::is_attended() || !ask::agrees(&question)?) {
             output.remark(&format!(
-                "its worktree stays; `hive ctl close {}` and `hive worktree remove {folder}` remove it",
+                "its worktree stays; `hive close {}` and `hive worktree remove {folder}` remove it",
                 self.pane
             ));
             return Ok(());

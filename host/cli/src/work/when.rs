@@ -17,7 +17,7 @@ pub struct When {
     #[arg(long, value_name = "TIME", group = "when")]
     at: Option<String>,
     /// At an interval, such as 30m, 6h or 2d
-    #[arg(long, value_name = "DURATION", group = "when", value_parser = seconds)]
+    #[arg(long, value_name = "DURATION", group = "when", value_parser = crate::time::seconds_with_unit)]
     every: Option<u32>,
     /// Each day, at a time such as 09:00
     #[arg(long, value_name = "HH:MM", group = "when", value_parser = second_of_day)]
@@ -68,14 +68,7 @@ impl When {
     }
 }
 
-pub fn seconds(text: &str) -> Result<u32, String> {
-    let parsed = UNITS
-        .iter()
-        .find_map(|(unit, size)| text.strip_suffix(*unit)?.parse::<u32>().ok()?.checked_mul(*size));
-    parsed.ok_or_else(|| "give a whole number and s, m, h or d, such as 30m".to_owned())
-}
-
-/// The reverse of [`seconds`].
+/// In the largest unit that fits.
 pub fn span(seconds: u32) -> String {
     let (unit, size) = UNITS.into_iter().find(|(_, size)| seconds.is_multiple_of(*size)).unwrap_or(('s', 1));
     format!("{}{unit}", seconds / size)

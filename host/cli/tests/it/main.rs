@@ -14,6 +14,7 @@ mod daemon;
 mod demo;
 mod doctor;
 mod environments;
+mod everyday;
 mod failures;
 mod faults;
 mod formats;

@@ -147,9 +147,7 @@ impl Fleet {
     pub fn check_name_is_free(&self, name: &str) -> Result<(), Error> {
         let is_held = self.pane_named(name).is_some_and(|pane| !pane.state().failed_to_start());
         if is_held || self.reserved_names.borrow().contains(name) {
-            return Err(
-                Code::NameInUse.error(format!("the name {name:?} is in use; `hive ctl close` frees it"))
-            );
+            return Err(Code::NameInUse.error(format!("the name {name:?} is in use; `hive close` frees it")));
         }
         Ok(())
     }

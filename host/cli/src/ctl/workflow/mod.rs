@@ -43,21 +43,21 @@ pub struct Workflow {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     input: Option<String>,
     /// The workers' agent; several take the items or stages in turn [default: as for spawn]
-    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    #[arg(long, value_name = "AGENT,AGENT", value_delimiter = ',')]
     agent: Vec<String>,
     /// One model for all, or one for each agent; an empty one leaves that agent's own
     #[arg(long, value_name = "MODEL,MODEL", value_delimiter = ',')]
     model: Vec<String>,
     /// The agent that merges the replies [default: the first of --agent, with its model]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     reduce_agent: Option<String>,
     /// The model that merges the replies
     #[arg(long, value_name = "MODEL")]
     reduce_model: Option<String>,
     /// The workers' workspace: its id, its name or a part of its name
-    #[arg(long)]
-    frame: Option<String>,
-    /// The workers' folder [default: that of --frame, or else this one]
+    #[arg(long, alias = "frame")]
+    workspace: Option<String>,
+    /// The workers' folder [default: that of --workspace, or else this one]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
     /// Have the agent that runs this command asked first when a worker wants these tools
@@ -66,8 +66,8 @@ pub struct Workflow {
     /// How many workers have a turn at once; 12 at most
     #[arg(long, value_name = "N", default_value_t = 6)]
     max_concurrent: usize,
-    /// How long each worker's turn may take
-    #[arg(long, value_name = "MS", default_value_t = 600_000)]
+    /// How long each worker's turn may take, such as 30m; a bare number is milliseconds
+    #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = crate::time::milliseconds)]
     timeout: u64,
     /// Close each worker whose turn has finished
     #[arg(long)]
@@ -85,7 +85,7 @@ impl Workflow {
     pub fn run(self, host: &Host, output: Output) -> Outcome {
         let list = self.checked_list()?;
         let pane = NewPane::in_folder(self.cwd.clone());
-        let (origin, workspace) = pane.place(host, self.frame.as_deref())?;
+        let (origin, workspace) = pane.place(host, self.workspace.as_deref())?;
         let registry = Registry::load(&host.places.paths, Registry::repository_of(origin.cwd.as_ref()));
         let roles = self.roles(&registry)?;
         let reducer = match &self.reduce_agent {

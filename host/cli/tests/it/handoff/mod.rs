@@ -137,7 +137,7 @@ fn a_handoff_that_cannot_be_changes_nothing() {
     hive.send("old", "hang:");
     hive.wait("old", "working");
     assert!(
-        hive.refused(&["ctl", "handoff", "old", "--agent", "acme"], "AGENT_NOT_READY").contains("ctl stop")
+        hive.refused(&["ctl", "handoff", "old", "--agent", "acme"], "AGENT_NOT_READY").contains("hive stop")
     );
     hive.ok(&["ctl", "stop", "old"]);
     meet_limit(&hive);

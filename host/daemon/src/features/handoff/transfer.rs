@@ -97,7 +97,7 @@ fn check_rests(state: &PaneState) -> Result<(), Error> {
     let is_in_turn = state.status() == Some(AgentStatus::Working)
         || (state.is_busy() && verdict.turns_started > verdict.turns_ended);
     if is_in_turn || state.prompts().is_sending() {
-        let why = format!("the agent in pane {id} is in a turn; stop it first, with `hive ctl stop {id}`");
+        let why = format!("the agent in pane {id} is in a turn; stop it first, with `hive stop {id}`");
         return Err(Code::AgentNotReady.error(why));
     }
     Ok(())

@@ -65,9 +65,10 @@ impl Occupants {
 
     /// One of them, in words.
     pub fn first(&self) -> Option<String> {
-        let pane = self.panes.first().map(|(id, label)| {
-            format!("{label} works there, in pane {id}, which `hive ctl close {id}` ends")
-        });
+        let pane = self
+            .panes
+            .first()
+            .map(|(id, label)| format!("{label} works there, in pane {id}, which `hive close {id}` ends"));
         pane.or_else(|| {
             self.agents.first().map(|(pid, agent)| format!("{agent} works there, as process {pid}"))
         })

@@ -30,7 +30,7 @@ impl Fleet {
     pub fn check_at_rest(&self, root: &Path, asker: Option<PaneId>) -> Result<(), Error> {
         match self.panes_in(root).iter().find(|pane| pane.is_at_work() && Some(pane.id) != asker) {
             Some(pane) => Err(Code::AgentPaneBusy.error(format!(
-                "the agent in pane {0} is working there; wait for it, or `hive ctl stop {0}`",
+                "the agent in pane {0} is working there; wait for it, or `hive stop {0}`",
                 pane.id
             ))),
             None => Ok(()),

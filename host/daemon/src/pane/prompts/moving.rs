@@ -49,7 +49,7 @@ impl Pane {
         let receipt = |prompt: &Prompt, id: String| {
             let pane = heir.id;
             let why = format!(
-                "the prompt was handed over to pane {pane}; `hive ctl read {pane} --prompt {id}` gives its reply"
+                "the prompt was handed over to pane {pane}; `hive read {pane} --prompt {id}` gives its reply"
             );
             let moved = Code::Conflict.error(why).with("moved_to", pane.to_string()).with("prompt_id", id);
             Prompt {

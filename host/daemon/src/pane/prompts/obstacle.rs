@@ -92,7 +92,7 @@ impl fmt::Display for Obstacle {
             Obstacle::Unknown => write!(
                 formatter,
                 "the agent's status is unknown, so Enter could answer a dialog; \
-                 look at its screen, and then `hive ctl send --force` types anyway"
+                 look at its screen, and then `hive send --force` types anyway"
             ),
             Obstacle::Keys => write!(formatter, "text was typed and not entered (Ctrl+U clears it)"),
             Obstacle::Starting => write!(formatter, "the agent is still starting"),

@@ -310,8 +310,7 @@ fn why_no_reply(state: &PaneState) -> String {
         return format!("the turn has not ended: {}", state.situation());
     };
     let id = state.record.id;
-    let mut note =
-        format!("the agent has had no turn since it started; `hive ctl send {id} TEXT` begins one");
+    let mut note = format!("the agent has had no turn since it started; `hive send {id} TEXT` begins one");
     if resident.observed.conversation.main.turns().next_back().is_some() {
         note.push_str(&format!(", and `hive ctl conversation {id}` shows the earlier ones"));
     }

@@ -1,4 +1,4 @@
-//! Workspaces, which `ctl` calls frames.
+//! Workspaces, which the JSON of `ctl` calls frames.
 
 use hive_protocol::methods::{PaneOverview, WorkspaceOverview};
 use serde_json::{Value, json};
@@ -30,7 +30,7 @@ pub fn list(host: &Host, output: Output) -> Outcome {
         [it.name.clone(), it.panes.len().to_string(), it.branch.clone().unwrap_or("-".into()), it.cwd.clone()]
     });
     output.result(json!({"frames": frames.collect::<Value>()}), || match workspaces.is_empty() {
-        true => "no workspaces; start a pane with `hive ctl spawn --agent ID`".into(),
+        true => "no workspaces; start a pane with `hive new`".into(),
         false => table(std::iter::once(header).chain(rows)),
     })
 }

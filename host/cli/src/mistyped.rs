@@ -1,0 +1,24 @@
+//! What a person meant by a name that names nothing.
+
+use hive_catalog::manifest::near_miss;
+use hive_protocol::client::Client;
+use hive_protocol::methods::PaneOverview;
+use hive_protocol::{Code, Error};
+
+/// The end of a message; empty if no name is close.
+pub fn hint<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let meant = near_miss(typed, known).filter(|meant| *meant != typed);
+    meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default()
+}
+
+/// The caller asks for the names itself, so a token learns none that it could not list.
+pub fn with_pane_hint(mut error: Error, client: &Client) -> Error {
+    let typed = error.details.get("pane").and_then(|pane| pane.as_str());
+    if let Some(typed) = typed.filter(|typed| error.code == Code::NotFound && typed.parse::<u64>().is_err())
+        && let Ok(overview) = client.call(&PaneOverview {})
+    {
+        let panes = overview.workspaces.iter().flat_map(|workspace| &workspace.panes);
+        error.message += &hint(typed, panes.filter_map(|pane| pane.name.as_deref()));
+    }
+    error
+}
