@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::failure::Failure;
 use crate::output::{Outcome, Output};
-use crate::{host, rescan, uhp};
+use crate::{host, mistyped, rescan, uhp};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -32,14 +32,21 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         let mut names = key.into_iter().flat_map(|key| key.split('.'));
         names.try_fold(Value::Object(settings.to_json()), |value, name| value.get(name).cloned())
     };
-    let show = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
     match verb {
         Verb::Get { key } => {
             let settings = Settings::load(&paths).map_err(|error| failure(error.into()))?;
-            let missing = || format!("there is no setting {:?}", key.as_deref().unwrap_or_default());
+            let name = key.as_deref().unwrap_or_default();
+            let missing = || {
+                let all = Value::Object(settings.to_json());
+                let known = leaves("", &all);
+                format!(
+                    "there is no setting {name:?}{}",
+                    mistyped::hint(name, known.iter().map(|it| it.0.as_str()))
+                )
+            };
             let value =
                 find(&settings, key.as_deref()).ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
-            output.data(json!({"key": key, "value": value}), || show(&value))
+            output.data(json!({"key": key, "value": value}), || show(name, &value))
         }
         Verb::Set { key, value } => {
             let set = |value: Value| {
@@ -59,6 +66,29 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             let data = json!({"key": key, "value": value, "rescanned": rescan::reload_with(&paths, ServerReloadConfig {})});
             output.data(data, || format!("{key} = {value}"))
         }
+    }
+}
+
+/// A table is shown as a line for each setting in it, under the name that `set` takes.
+fn show(key: &str, value: &Value) -> String {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match value {
+        Value::Object(_) => leaves(key, value)
+            .iter()
+            .map(|(key, value)| format!("{key} = {value}"))
+            .collect::<Vec<_>>()
+            .join("\n"),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("\n"),
+        other => plain(other),
+    }
+}
+
+fn leaves<'a>(key: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
+    let within = |name: &str| if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") };
+    match value {
+        Value::Object(fields) => fields.iter().flat_map(|(name, it)| leaves(&within(name), it)).collect(),
+        Value::Null => Vec::new(),
+        _ => vec![(key.to_owned(), value)],
     }
 }
 

@@ -13,21 +13,55 @@ pub struct Failure {
 
 pub const TIMEOUT_EXIT: u8 = 4;
 
+pub struct Exit {
+    pub status: u8,
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test writes it into the manual"))]
+    pub meaning: &'static str,
+    pub codes: &'static [&'static str],
+}
+
+pub const EXITS: [Exit; 8] = [
+    Exit { status: 0, meaning: "Success", codes: &[] },
+    Exit {
+        status: 1,
+        meaning: "Any other failure, such as these, or a turn that failed or was interrupted",
+        codes: &[
+            "AGENT_NOT_READY",
+            "AGENT_NOT_RUNNING",
+            "SEND_FAILED",
+            "SPAWN_FAILED",
+            "SESSION_UNKNOWN",
+            "QUEUE_HELD",
+            "UNANSWERED",
+        ],
+    },
+    Exit {
+        status: 2,
+        meaning: "The command line or the request is wrong, or the daemon is older than the command",
+        codes: &["USAGE", "BAD_REQUEST", "UNKNOWN_METHOD"],
+    },
+    Exit { status: 3, meaning: "The daemon or the host cannot be reached", codes: &["UNAVAILABLE"] },
+    Exit { status: TIMEOUT_EXIT, meaning: "The time ran out", codes: &["TIMEOUT"] },
+    Exit {
+        status: 5,
+        meaning: "No pane, or nothing else, has that name",
+        codes: &["TILE_NOT_FOUND", "NOT_FOUND"],
+    },
+    Exit { status: 6, meaning: "The token does not allow it", codes: &["UNAUTHORIZED"] },
+    Exit {
+        status: 7,
+        meaning: "The program is missing, the agent has no provider, a restriction cannot be kept, or a limit of hive's is reached",
+        codes: &["UNSUPPORTED", "DEPTH_EXCEEDED", "RATE_LIMITED"],
+    },
+];
+
 impl Failure {
     pub fn new(code: impl Into<Cow<'static, str>>, message: impl ToString) -> Failure {
         Failure { code: code.into(), message: message.to_string() }
     }
 
     pub fn exit_code(&self) -> u8 {
-        match &*self.code {
-            "USAGE" | "BAD_REQUEST" | "UNKNOWN_METHOD" => 2,
-            "UNAVAILABLE" => 3,
-            "TIMEOUT" => TIMEOUT_EXIT,
-            "TILE_NOT_FOUND" | "NOT_FOUND" => 5,
-            "UNAUTHORIZED" => 6,
-            "RATE_LIMITED" | "DEPTH_EXCEEDED" | "UNSUPPORTED" => 7,
-            _ => 1,
-        }
+        EXITS.iter().find(|exit| exit.codes.contains(&&*self.code)).map_or(1, |exit| exit.status)
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Verb {
     /// Say whether the hook is installed, and whether the agent has run it
     Status {
         /// The agent
+        #[arg(value_name = "AGENT")]
         id: String,
     },
     /// Take the hook out, and leave the config as it was
@@ -30,6 +31,7 @@ pub enum Verb {
 #[derive(Args)]
 pub struct Edit {
     /// The agent
+    #[arg(value_name = "AGENT")]
     id: String,
     /// Show the change as a diff, and make none
     #[arg(long)]

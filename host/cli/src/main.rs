@@ -4,12 +4,14 @@ mod agents;
 mod ask;
 mod attach;
 mod catalog;
+mod completions;
 mod config;
 mod ctl;
 mod demo;
 mod doctor;
 mod failure;
 mod figures;
+mod help;
 mod history;
 mod hook;
 mod hooks;
@@ -22,6 +24,7 @@ mod plugin;
 mod ps;
 mod quota;
 mod raw;
+mod refusal;
 mod remote;
 mod rescan;
 mod server;
@@ -39,9 +42,8 @@ mod worktree;
 
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
-use crate::failure::Failure;
 use crate::output::Output;
 
 /// Runs coding agents in terminals that outlive it, and knows which one waits for you.
@@ -82,12 +84,15 @@ enum Command {
     #[command(subcommand)]
     Skill(skill::Verb),
     /// Use a pane as your terminal
+    ///
+    /// Ctrl+] detaches. The pane takes the size of the terminal that last attached or resized. Ctrl+Z goes to the
+    /// pane; SIGTSTP from outside gives your terminal back until `fg`.
     Attach(attach::Arguments),
     /// Open the terminal interface at Settings; `hive` alone opens it at your panes
     Settings,
     /// Chat with agents in a browser, and pair a phone
     Web(web::Arguments),
-    /// List, install and configure agents, and try their rules
+    /// List, install and configure agents, and try their rules; needs no daemon
     #[command(subcommand)]
     Agents(agents::Verb),
     /// Put hive's hook into an agent's own config, or take it out
@@ -107,6 +112,9 @@ enum Command {
     /// Add up the tokens and cost that agents have stored
     Usage(usage::Arguments),
     /// Show how much of each account's quota is used, and when it resets
+    ///
+    /// An account is an agent, or an agent with a profile. hive asks no vendor: it shows what the agents last recorded.
+    /// So an agent that records no quota is not listed, and use from elsewhere shows only after the next turn.
     Quota,
     /// List the agents that run under this user, in any terminal
     Ps,
@@ -116,15 +124,8 @@ enum Command {
     /// Read and change the settings
     #[command(subcommand)]
     Config(config::Verb),
-    /// Discover the protocol, bridge a request, and manage tokens
-    #[command(subcommand)]
-    Uhp(uhp::Verb),
-    /// Call any UHP method
-    Call(uhp::call::Arguments),
     #[command(flatten)]
-    Wire(uhp::WireVerb),
-    #[command(flatten)]
-    Namespace(uhp::Namespace),
+    Protocol(uhp::Command),
     /// Run the daemon in the foreground, ask about it or stop it
     Server(server::Arguments),
     /// Keep the daemon and the page running, through logouts and reboots
@@ -139,10 +140,16 @@ enum Command {
     /// Check this installation, and say how to mend what is wrong; changes nothing
     Doctor,
     /// Print the script that completes hive's commands in a shell
-    Completions(manual::Completions),
+    ///
+    /// It also offers the panes that are open, workspaces, agents, profiles and branches. For that it runs `hive` from
+    /// your PATH, which starts no daemon.
+    Completions(completions::Arguments),
     /// Print the man page, or write one for every command
     Man(manual::Man),
     /// See hive at work with a stand-in agent; needs no agent and no API key
+    ///
+    /// In a temporary home, it answers a dialog, survives a crash of the daemon, waits out a usage limit, undoes a turn
+    /// and lands the work. The last two need git.
     Demo(demo::Arguments),
 }
 
@@ -169,6 +176,7 @@ fn main() -> ExitCode {
     if demo::is_stand_in() {
         return hive_stand_in::run();
     }
+    completions::answer_shell();
     // The other machine's hive parses the command, and may know more commands than this one.
     if let Some(code) = remote::intercept() {
         return code;
@@ -181,7 +189,7 @@ fn main() -> ExitCode {
 fn run_command() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return refuse_usage(&error),
+        Err(error) => return refusal::refuse(error),
     };
     let output = Output { json: cli.globals.json };
     if let Some(session) = cli.globals.session {
@@ -189,7 +197,7 @@ fn run_command() -> ExitCode {
     }
     match cli.command {
         None if tui::has_terminal() && !cli.globals.json => output.finish(tui::run(None)),
-        None => Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
+        None => help::documented().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Some(Command::New(spawn)) => output.finish(ctl::run(ctl::Verb::Spawn(spawn), output)),
         Some(Command::Ls(list)) => output.finish(ctl::run(ctl::Verb::List(list), output)),
         Some(Command::Everyday(verb)) => output.finish(ctl::run(ctl::Verb::Everyday(verb), output)),
@@ -207,90 +215,18 @@ fn run_command() -> ExitCode {
         Some(Command::Worktree(verb)) => output.finish_enveloped(worktree::run(verb, output)),
         Some(Command::Work(command)) => command.run(output),
         Some(Command::Usage(arguments)) => output.finish_enveloped(arguments.run(output)),
-        Some(Command::Quota) => output.finish_enveloped(quota::run(output)),
+        Some(Command::Quota) => output.finish_coded(quota::run(output)),
         Some(Command::Ps) => output.finish_enveloped(ps::run(output)),
         Some(Command::Catalog(verb)) => output.finish_enveloped(catalog::run(verb, output)),
         Some(Command::Config(verb)) => output.finish_enveloped(config::run(verb, output)),
-        Some(Command::Uhp(verb)) => output.finish(uhp::run(verb, output)),
-        Some(Command::Call(arguments)) => output.finish(arguments.run(output)),
-        Some(Command::Wire(verb)) => output.finish(verb.run()),
-        Some(Command::Namespace(call)) => output.finish(call.run()),
+        Some(Command::Protocol(command)) => output.finish(command.run(output)),
         Some(Command::Server(arguments)) => output.finish(server::run(arguments, output)),
-        Some(Command::Service(verb)) => output.finish_enveloped(service::run(verb, output)),
+        Some(Command::Service(verb)) => output.finish_coded(service::run(verb, output)),
         Some(Command::Session(verb)) => output.finish(session::run(verb, output)),
         Some(Command::Hosts(verb)) => output.finish_enveloped(remote::hosts::run(verb, output)),
         Some(Command::Doctor) => output.finish_enveloped(doctor::run(output)),
-        Some(Command::Completions(arguments)) => {
-            output.finish_enveloped(arguments.run(Cli::command(), output))
-        }
-        Some(Command::Man(arguments)) => output.finish_enveloped(arguments.run(Cli::command(), output)),
+        Some(Command::Completions(arguments)) => output.finish_enveloped(arguments.run(output)),
+        Some(Command::Man(arguments)) => output.finish_enveloped(arguments.run(output)),
         Some(Command::Demo(arguments)) => output.finish(demo::run(&arguments)),
-    }
-}
-
-/// A script that asked for JSON gets JSON, even when its command line is wrong.
-fn refuse_usage(error: &clap::Error) -> ExitCode {
-    let words: Vec<_> = std::env::args_os().skip(1).take_while(|word| word != "--").collect();
-    if !error.use_stderr() || !words.iter().any(|word| word == "--json") {
-        error.exit();
-    }
-    let text = error.render().to_string();
-    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    let failure = Err(Failure::new("USAGE", message.split_whitespace().collect::<Vec<_>>().join(" ")));
-    let output = Output { json: true };
-    match remote::Line::of(&words).command {
-        _ if words.windows(2).any(|pair| pair[0] == "task" && pair[1] == "run") => {
-            output.finish_enveloped(failure)
-        }
-        Some(command)
-            if [
-                "new",
-                "ls",
-                "send",
-                "read",
-                "approve",
-                "stop",
-                "close",
-                "ctl",
-                "session",
-                "uhp",
-                "call",
-                "agent",
-                "pane",
-                "tab",
-                "workspace",
-                "exec",
-                "automation",
-                "task",
-                "lease",
-            ]
-            .iter()
-            .any(|name| command == *name) =>
-        {
-            output.finish(failure)
-        }
-        _ => output.finish_enveloped(failure),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn without_help(command: &clap::Command, path: &str) -> Vec<String> {
-        let arguments = command.get_arguments().filter(|it| !it.is_hide_set() && it.get_help().is_none());
-        let mut found: Vec<String> = arguments.map(|it| format!("{path} <{}>", it.get_id())).collect();
-        for child in command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help") {
-            let path = format!("{path} {}", child.get_name());
-            found.extend(without_help(child, &path));
-            found.extend(child.get_about().is_none().then_some(path));
-        }
-        found
-    }
-
-    #[test]
-    fn every_visible_command_and_argument_has_help() {
-        let missing = without_help(&Cli::command(), "hive");
-        assert!(missing.is_empty(), "these need a doc comment: {missing:#?}");
     }
 }

@@ -32,6 +32,17 @@ impl Output {
         self.result(json!({"ok": true, "data": data}), text)
     }
 
+    /// Prints a script or a page of hive's own making, byte for byte.
+    pub fn document(self, bytes: &[u8]) -> Outcome {
+        if self.json {
+            return self.data(json!({"text": String::from_utf8_lossy(bytes)}), String::new);
+        }
+        match io::stdout().write_all(bytes) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(ExitCode::SUCCESS),
+        }
+    }
+
     /// A remark for a person, beside the result.
     pub fn remark(self, text: &str) {
         if !self.json {
@@ -51,18 +62,27 @@ impl Output {
             facts["message"] = json!(failure.message);
             print_json(&facts);
         }
-        self.remark(&format!("error [{}] {}", failure.code, failure.message));
+        // People know no tiles.
+        self.remark(&format!("error [{}] {}", failure.code.trim_start_matches("TILE_"), failure.message));
         ExitCode::from(failure.exit_code())
     }
 
-    /// The counterpart of [`Output::data`]: every failure exits 1.
-    pub fn finish_enveloped(self, outcome: Outcome) -> ExitCode {
+    /// The counterpart of [`Output::data`].
+    pub fn finish_coded(self, outcome: Outcome) -> ExitCode {
         outcome.unwrap_or_else(|failure| {
             if self.json {
                 let code = failure.code.to_lowercase();
                 print_json(&json!({"ok": false, "error": failure.message, "code": code}));
             }
             self.remark(&format!("error: {}", failure.message));
+            ExitCode::from(failure.exit_code())
+        })
+    }
+
+    /// The same, for the commands that were released with exit code 1 for every failure.
+    pub fn finish_enveloped(self, outcome: Outcome) -> ExitCode {
+        outcome.unwrap_or_else(|failure| {
+            self.finish_coded(Err(failure));
             ExitCode::FAILURE
         })
     }

@@ -26,7 +26,7 @@ pub enum Verb {
 #[derive(Args)]
 pub struct Agents {
     /// Ids from `hive agents list` [default: those on PATH, and those that have the skill]
-    #[arg(value_name = "ID")]
+    #[arg(value_name = "AGENT")]
     ids: Vec<String>,
 }
 

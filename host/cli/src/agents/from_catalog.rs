@@ -27,6 +27,7 @@ pub struct Wish<'a> {
 #[derive(Args)]
 pub struct Updating {
     /// Without any, all of them
+    #[arg(value_name = "AGENT")]
     ids: Vec<String>,
     /// Consent to whatever more the new versions ask for
     #[arg(long, short)]
@@ -36,6 +37,7 @@ pub struct Updating {
 #[derive(Args)]
 pub struct Rollback {
     /// The id of an agent that came from a catalog
+    #[arg(value_name = "AGENT")]
     id: String,
     /// Consent, if the earlier version asks for more
     #[arg(long, short)]

@@ -40,6 +40,7 @@ pub struct Arguments {
 #[derive(Args)]
 pub struct Removal {
     /// An installed agent's id, or the name of a detection file
+    #[arg(value_name = "AGENT")]
     id: String,
 }
 

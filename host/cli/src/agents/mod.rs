@@ -5,7 +5,7 @@ mod from_catalog;
 mod import;
 mod install;
 mod list;
-mod lookup;
+pub mod lookup;
 mod mask;
 mod new;
 mod profile;

@@ -31,7 +31,7 @@ pub struct Addition {
     /// The profile's name
     name: String,
     /// The agent that it launches
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: String,
     /// Runs in place of the agent's program; repeat it for each word
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]

@@ -12,6 +12,7 @@ use crate::output::{Outcome, Output, table};
 #[derive(Args)]
 pub struct Arguments {
     /// The agent whose rules to apply
+    #[arg(value_name = "AGENT")]
     id: String,
     /// An asciicast recording, in version 2 or 3
     cast: PathBuf,

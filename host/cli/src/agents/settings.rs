@@ -14,12 +14,14 @@ use crate::rescan::rescan;
 #[derive(Args)]
 pub struct Switch {
     /// An agent's id, as `hive agents list` shows it
+    #[arg(value_name = "AGENT")]
     id: String,
 }
 
 #[derive(Args)]
 pub struct DefaultAgent {
     /// The agent that becomes the default; without it, the default is shown
+    #[arg(value_name = "AGENT")]
     id: Option<String>,
     /// Go back to the first agent on PATH
     #[arg(long, conflicts_with = "id")]
@@ -29,6 +31,7 @@ pub struct DefaultAgent {
 #[derive(Args)]
 pub struct Set {
     /// An agent's id, as `hive agents list` shows it
+    #[arg(value_name = "AGENT")]
     id: String,
     /// An empty value removes the choice
     #[arg(value_name = "OPTION=VALUE", required = true, value_parser = parse_pair)]
@@ -38,6 +41,7 @@ pub struct Set {
 #[derive(Args)]
 pub struct View {
     /// An agent's id, as `hive agents list` shows it
+    #[arg(value_name = "AGENT")]
     id: String,
     /// Where its panes are to open; without it, the choice is shown
     #[arg(value_parser = ["terminal", "chat"])]

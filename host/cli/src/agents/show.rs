@@ -15,6 +15,7 @@ use crate::output::{Outcome, Output, table};
 #[derive(Args)]
 pub struct Arguments {
     /// An agent's id, as `hive agents list` shows it
+    #[arg(value_name = "AGENT")]
     id: String,
 }
 
@@ -52,6 +53,9 @@ impl Arguments {
         data["probeError"] =
             json!(probe.as_ref().map_or_else(Some, |it| it.faults.first()).map(ToString::to_string));
         output.data(data.clone(), || {
+            if entry.agent.caps.resume == Resume::Pane {
+                data["caps"]["resume"] = json!("pane");
+            }
             let mut rows = plain_rows(&data);
             rows.extend(powers(&entry.agent, entry.component.as_ref()));
             rows.extend(options.iter().map(ShownOption::cells));

@@ -12,10 +12,10 @@ pub struct Handoff {
     #[command(flatten)]
     target: Target,
     /// The agent that takes over: an id from `hive agents list`
-    #[arg(long, value_name = "ID", required_unless_present = "profile")]
+    #[arg(long, value_name = "AGENT", required_unless_present = "profile")]
     agent: Option<String>,
     /// Its profile, such as one for another account
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "PROFILE")]
     profile: Option<String>,
     /// A name for the new pane
     #[arg(long)]

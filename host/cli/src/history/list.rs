@@ -10,7 +10,7 @@ const FOR_SCRIPTS: u32 = 100_000;
 #[derive(Args)]
 pub struct Arguments {
     /// Only this agent's sessions
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// Ask that agent itself, over ACP, as is done for one that has no provider
     #[arg(long, requires = "agent")]

@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
     /// The profile under which the session is stored
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "PROFILE")]
     profile: Option<String>,
     /// Continue it in an ACP tab, as is done for an agent that has no provider
     #[arg(long)]

@@ -17,7 +17,7 @@ pub struct Arguments {
     #[arg(required = true)]
     text: Vec<String>,
     /// Only this agent's sessions
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// Only this folder's sessions
     #[arg(long)]

@@ -10,6 +10,7 @@ use crate::output::{Outcome, Output, table};
 #[derive(Args)]
 pub struct Arguments {
     /// An agent's id
+    #[arg(value_name = "AGENT")]
     id: String,
     /// How many of the latest lines to show
     #[arg(long, default_value_t = 200)]

@@ -56,7 +56,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             let host = RemoteHost { ssh: ssh.or(known.ssh), program: program.or(known.program) };
             Remote::new(&name, host.clone())?;
             update(|settings| drop(settings.hosts.insert(name.clone(), host.clone())))?;
-            output.data(entry((&name, &host)), || format!("saved {name}; try `hive --host {name} ctl list`"))
+            output.data(entry((&name, &host)), || format!("saved {name}; try `hive --host {name} ls`"))
         }
         Verb::List => output.data(hosts.iter().map(entry).collect(), || {
             if hosts.is_empty() {

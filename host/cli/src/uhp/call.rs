@@ -1,12 +1,14 @@
 //! Any method, by its name.
 
 use clap::Args;
+use hive_protocol::registry::CONTRACTS;
 use hive_protocol::schema::MethodSchema;
 use serde_json::Value;
 
 use super::{follow, params};
 use crate::failure::Failure;
 use crate::host::Host;
+use crate::mistyped;
 use crate::output::{Outcome, Output};
 
 #[derive(Args)]
@@ -25,8 +27,13 @@ impl Arguments {
         let is_stream = schema.as_ref().is_some_and(|schema| schema.contract.is_stream());
         let params = params::parse(&schema.map_or(Value::Null, |schema| schema.params), &self.params)
             .map_err(|reason| Failure::new("USAGE", format!("{}: {reason}", self.method)))?;
-        let (result, stream) =
-            Host::find()?.reach(|client| client.request::<Value>(&self.method, &params))?;
+        let reply = Host::find()?.reach(|client| client.request::<Value>(&self.method, &params));
+        let (result, stream) = reply.map_err(Failure::from).map_err(|mut failure| {
+            if MethodSchema::named(&self.method).is_none() {
+                failure.message += &mistyped::hint(&self.method, CONTRACTS.iter().map(|it| it.method));
+            }
+            failure
+        })?;
         Output { json: output.json || is_stream }.result(result.clone(), || format!("{result:#}"))?;
         follow(&self.method, stream)
     }

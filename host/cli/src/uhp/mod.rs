@@ -1,6 +1,6 @@
 //! `hive uhp` and `hive call`: the protocol itself, for scripts.
 
-pub mod call;
+mod call;
 mod namespace;
 mod params;
 mod proxy;
@@ -13,13 +13,26 @@ use std::process::ExitCode;
 use clap::Subcommand;
 use hive_protocol::client::{ClientError, REQUEST_ID, Stream};
 use hive_protocol::{frame, schema};
-pub use namespace::Namespace;
+use namespace::Namespace;
 pub use params::insert;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Discover the protocol, bridge a request, and manage tokens
+    #[command(subcommand)]
+    Uhp(Verb),
+    /// Call any UHP method
+    Call(call::Arguments),
+    #[command(flatten)]
+    Wire(WireVerb),
+    #[command(flatten)]
+    Namespace(Namespace),
+}
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -49,14 +62,18 @@ pub enum WireVerb {
     Proxy,
 }
 
-pub fn run(verb: Verb, output: Output) -> Outcome {
-    match verb {
-        Verb::Schema => {
-            let document = schema::document();
-            output.result(document.clone(), || format!("{document:#}"))
+impl Command {
+    pub fn run(self, output: Output) -> Outcome {
+        match self {
+            Command::Uhp(Verb::Schema) => {
+                let document = schema::document();
+                output.result(document.clone(), || format!("{document:#}"))
+            }
+            Command::Uhp(Verb::Token(verb)) => verb.run(output),
+            Command::Uhp(Verb::Wire(verb)) | Command::Wire(verb) => verb.run(),
+            Command::Call(arguments) => arguments.run(output),
+            Command::Namespace(call) => call.run(output),
         }
-        Verb::Wire(verb) => verb.run(),
-        Verb::Token(verb) => verb.run(output),
     }
 }
 

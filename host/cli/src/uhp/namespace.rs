@@ -7,7 +7,8 @@ use hive_protocol::schema::MethodSchema;
 use super::screen::ScreenNamespace;
 use super::{params, print_reply};
 use crate::failure::Failure;
-use crate::output::Outcome;
+use crate::mistyped;
+use crate::output::{Outcome, Output};
 
 /// A bare first word is the first of these that the method takes.
 const SUBJECTS: [&str; 4] = ["pane", "target", "tab", "workspace"];
@@ -40,18 +41,19 @@ pub struct Words {
 }
 
 impl Namespace {
-    pub fn run(self) -> Outcome {
+    pub fn run(self, output: Output) -> Outcome {
         let (namespace, Words { verb, params: mut words }) = match self {
             Namespace::Agent(words) => ("agent", words),
             Namespace::Pane(words) => ("pane", words),
             Namespace::Tab(words) => ("tab", words),
             Namespace::Workspace(words) => ("workspace", words),
-            Namespace::Screen(namespace) => return namespace.run(),
+            Namespace::Screen(namespace) => return namespace.run(output),
         };
         let method = format!("{namespace}.{}", verb.replace('-', "_"));
         let refuse = |reason: String| Failure::new("USAGE", format!("{method}: {reason}"));
+        let hint = || mistyped::hint(&verb, verbs(namespace));
         let schema = MethodSchema::named(&method)
-            .ok_or_else(|| refuse(format!("there is no such method. {}", list_verbs(namespace))))?;
+            .ok_or_else(|| refuse(format!("there is no such method{}\n{}", hint(), list_verbs(namespace))))?;
         let subject = SUBJECTS.iter().find(|key| schema.params["properties"].get(key).is_some());
         if let Some((key, word)) = subject.zip(words.first_mut().filter(|word| !word.contains('='))) {
             *word = format!("{key}={word}");
@@ -60,7 +62,10 @@ impl Namespace {
     }
 }
 
+pub fn verbs(namespace: &str) -> impl Iterator<Item = &'static str> {
+    CONTRACTS.iter().filter_map(move |it| it.method.strip_prefix(namespace)?.strip_prefix('.'))
+}
+
 fn list_verbs(namespace: &str) -> String {
-    let verbs = CONTRACTS.iter().filter_map(|it| it.method.strip_prefix(namespace)?.strip_prefix('.'));
-    format!("Verbs: {}", verbs.collect::<Vec<_>>().join(", "))
+    format!("Verbs: {}", verbs(namespace).collect::<Vec<_>>().join(", "))
 }

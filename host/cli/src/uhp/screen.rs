@@ -2,15 +2,17 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Subcommand};
 use hive_protocol::frame;
-use hive_protocol::registry::CONTRACTS;
 use hive_protocol::schema::MethodSchema;
 use serde_json::{Map, Value};
 
+use super::namespace::verbs;
 use super::{params, print_reply};
 use crate::failure::Failure;
-use crate::output::Outcome;
+use crate::host::Host;
+use crate::mistyped;
+use crate::output::{Outcome, Output};
 
 /// The parameters that bare words fill, in order. In any other method a bare word is `id` or `path`.
 const BARE_WORDS: [(&str, &[&str]); 13] = [
@@ -31,41 +33,41 @@ const BARE_WORDS: [(&str, &[&str]); 13] = [
 
 #[derive(Subcommand)]
 pub enum ScreenNamespace {
-    /// Link modules and run their actions; prints JSON
+    /// Link modules and run their actions
     #[command(after_help = list_verbs("module") + "\nShort forms: run MODULE ACTION, log [ID], settings ID [KEY [VALUE]]")]
     Module(Words),
-    /// Show toasts, docks and bar widgets in the interface; prints JSON
+    /// Show toasts, docks and bar widgets in the interface
     #[command(after_help = list_verbs("ui"))]
     Ui(Words),
     /// The same as `ui bar`
     #[command(hide = true, after_help = list_verbs("ui.bar"))]
     Bar(Words),
-    /// List and choose the interface's colours; prints JSON
+    /// List and choose the interface's colours
     #[command(after_help = list_verbs("theme"))]
     Theme(Words),
-    /// List a workspace's files, or show one in the interface; prints JSON
+    /// List a workspace's files, or show one in the interface
     #[command(after_help = list_verbs("files"))]
     Files(Words),
-    /// Read a workspace's changes and notes, or show them in the interface; prints JSON
+    /// Read a workspace's changes and notes, or show them in the interface
     #[command(after_help = list_verbs("diff"))]
     Diff(Words),
-    /// Read a workspace's branches and commits, or show them in the interface; prints JSON
+    /// Read a workspace's branches and commits, or show them in the interface
     #[command(after_help = list_verbs("git"))]
     Git(Words),
-    /// Read what the running agents spend, or show it in the interface; prints JSON
+    /// Read what the running agents spend, or show it in the interface
     #[command(after_help = list_verbs("mission"))]
     Mission(Words),
 }
 
 #[derive(Args)]
 pub struct Words {
-    /// A verb, its subjects, and then parameters as KEY=VALUE or --KEY VALUE
+    /// A verb, its subjects, and then parameters as KEY=VALUE or --KEY VALUE. Into a pipe, the reply is JSON
     #[arg(required = true, trailing_var_arg = true, value_name = "WORD")]
     words: Vec<String>,
 }
 
 impl ScreenNamespace {
-    pub fn run(self) -> Outcome {
+    pub fn run(self, output: Output) -> Outcome {
         let (namespace, Words { words }) = match self {
             ScreenNamespace::Module(words) => ("module", words),
             ScreenNamespace::Ui(words) => ("ui", words),
@@ -78,18 +80,48 @@ impl ScreenNamespace {
         };
         // After the verb, the parser takes every word for a subject.
         if words.iter().take_while(|word| *word != "--").any(|word| word == "-h" || word == "--help") {
-            crate::Cli::parse_from(["hive", namespace.trim_end_matches(".bar"), "--help"]);
+            crate::help::show(["hive", namespace.trim_end_matches(".bar"), "--help"]);
         }
+        let json = output.json || words.iter().any(|word| word == "--json");
         let words: Vec<_> = words.into_iter().filter(|word| word != "--json").collect();
-        let unknown =
-            || Failure::new("USAGE", format!("{namespace} has no such verb. {}", list_verbs(namespace)));
+        let unknown = || {
+            let firsts = verbs(namespace).filter_map(|verb| verb.split('.').next());
+            let hint = mistyped::hint(words.first().map_or("", String::as_str), firsts);
+            Failure::new("USAGE", format!("{namespace} has no such verb{hint}\n{}", list_verbs(namespace)))
+        };
         let (method, rest) = resolve(namespace, &words).ok_or_else(unknown)?;
         let schema = MethodSchema::named(&method).ok_or_else(unknown)?.params.clone();
         let refuse = |reason: String| Failure::new("USAGE", format!("{method}: {reason}"));
         let mut params = read_words(&method, &schema, rest).map_err(refuse)?;
         complete(&method, &schema, &mut params).map_err(refuse)?;
-        print_reply(&method, &params.into())
+        // Modules' scripts read the protocol's reply without asking for JSON.
+        if json || !io::stdout().is_terminal() {
+            return print_reply(&method, &params.into());
+        }
+        let params = Value::Object(params);
+        let (result, _) = Host::find()?.reach(|client| client.request::<Map<_, _>>(&method, &params))?;
+        output.result(Value::Null, || outline(result))
     }
+}
+
+fn outline(mut result: Map<String, Value>) -> String {
+    fn without_nulls(value: &mut Value) {
+        match value {
+            Value::Object(fields) => {
+                fields.retain(|_, field| !field.is_null());
+                fields.values_mut().for_each(without_nulls);
+            }
+            Value::Array(items) => items.iter_mut().for_each(without_nulls),
+            _ => {}
+        }
+    }
+    result.retain(|key, _| key != "type" && key != "revision");
+    if result.is_empty() {
+        return "done".to_owned();
+    }
+    let mut result = result.into();
+    without_nulls(&mut result);
+    serde_yaml::to_string(&result).unwrap_or_default().trim_end().to_owned()
 }
 
 /// The method that the first words name, and the words after those.
@@ -186,9 +218,8 @@ fn read_all(source: impl Read) -> Result<String, String> {
 }
 
 fn list_verbs(namespace: &str) -> String {
-    let verbs = CONTRACTS.iter().filter_map(|it| it.method.strip_prefix(namespace)?.strip_prefix('.'));
     format!(
         "Verbs: {}",
-        verbs.map(|verb| verb.replace('.', " ").replace('_', "-")).collect::<Vec<_>>().join(", ")
+        verbs(namespace).map(|verb| verb.replace('.', " ").replace('_', "-")).collect::<Vec<_>>().join(", ")
     )
 }

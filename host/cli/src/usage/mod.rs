@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Group::Agent, ignore_case = true)]
     by: Group,
     /// Only this agent's sessions
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// Only requests since a local date (2026-03-01), a time (2026-03-01T09:00Z), a span (7d, 12h) or today
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| since(text, &ZonedDateTime::now()))]

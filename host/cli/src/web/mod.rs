@@ -40,7 +40,7 @@ pub struct Address {
 impl Arguments {
     pub fn run(self, output: Output) -> ExitCode {
         match self.verb {
-            Some(verb) => output.finish_enveloped(verb.run(output)),
+            Some(verb) => output.finish_coded(verb.run(output)),
             None => output.finish(serve(self.address, output)),
         }
     }

@@ -18,7 +18,7 @@ pub struct Definition {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub prompt: Option<String>,
     /// Run this agent once each time, in a new pane
-    #[arg(long, value_name = "ID", requires = "access")]
+    #[arg(long, value_name = "AGENT", requires = "access")]
     pub agent: Option<String>,
     /// What the agent may do
     #[arg(long)]

@@ -36,7 +36,7 @@ const LONGEST_DETAIL: usize = 1000;
 #[derive(Args)]
 pub struct Arguments {
     /// The agent [default: the profile's, or the default one]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// What it may do; a level that cannot be enforced is refused
     #[arg(long)]
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FOLDER")]
     cwd: Option<PathBuf>,
     /// Use this profile's command and variables
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "PROFILE")]
     profile: Option<String>,
     /// Stop it after this long, such as 90s or 10m, and exit with 4
     #[arg(long, value_name = "DURATION", value_parser = crate::time::seconds_with_unit)]

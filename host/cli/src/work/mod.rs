@@ -48,9 +48,8 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, output: Output) -> ExitCode {
-        let enveloped = |run: &dyn Fn(&Host) -> Outcome| {
-            output.finish_enveloped(Host::find().and_then(|host| run(&host)))
-        };
+        let enveloped =
+            |run: &dyn Fn(&Host) -> Outcome| output.finish_coded(Host::find().and_then(|host| run(&host)));
         output.finish(match self {
             Command::Turns(verb) => return enveloped(&|host| verb.run(host, output)),
             Command::Land(arguments) => return enveloped(&|host| arguments.run(host, output)),

@@ -35,7 +35,7 @@ pub struct Arguments {
 #[derive(Args)]
 pub struct Crew {
     /// The agents, by their ids
-    #[arg(long = "agent", value_name = "A[,B]", value_delimiter = ',', required = true)]
+    #[arg(long = "agent", value_name = "AGENT,AGENT", value_delimiter = ',', required = true)]
     pub agents: Vec<String>,
     /// Run them unattended, at this level [default: interactive, asking what they always ask]
     #[arg(long)]

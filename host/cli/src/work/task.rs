@@ -126,7 +126,7 @@ pub enum Verb {
 #[derive(Args)]
 pub struct Worker {
     /// The agent that gets the task's prompt [default: a shell]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// Run the agent once at this level, and then finish the task
     #[arg(long, requires = "agent")]

@@ -79,7 +79,7 @@ fn in_a_terminal_approve_shows_the_request_and_asks() {
     assert!(denying.see("[y/N]").contains("touch other"));
     denying.press("y\r");
     assert_eq!(denying.exit_code(), 0);
-    denying.see("denied");
+    denying.see("pane 1: deny");
     assert!(!hive.path("project/other").exists());
 }
 
@@ -119,7 +119,7 @@ fn without_a_terminal_approve_needs_the_id() {
         let (code, said) = complaint(&hive, line);
         assert!(code == 2 && said.contains(&format!("hive approve {id} allow|deny")), "{line}: {said}");
     }
-    assert_eq!(hive.ok(&["approve", &id, "allow"])["decision"], "allowed");
+    assert_eq!(hive.ok(&["approve", &id, "allow"])["decision"], "allow");
     hive.refused(&["approve", &id, "allow"], "BAD_REQUEST");
 }
 
@@ -129,15 +129,42 @@ fn a_mistyped_name_suggests_the_right_one() {
     hive.agent("review");
     for (line, code, meant) in [
         ("read reveiw", 5, "did you mean review?"),
-        ("attach Reviw", 5, "did you mean review?"),
+        ("ctl screen Reviw", 5, "did you mean review?"),
         ("approve reveiw allow", 2, "did you mean review?"),
         ("new --agent amce", 2, "did you mean acme?"),
         ("ls --workspace porject", 5, "did you mean project?"),
         ("aprove review", 2, "'approve'"),
+        ("spawn", 2, "'new'"),
+        ("explian review", 2, "'ctl explain'"),
+        ("pane raed", 2, "did you mean read?"),
+        ("theme lsit", 2, "did you mean list?"),
+        ("call pane.raed", 2, "did you mean pane.read?"),
+        ("turns reveiw", 5, "did you mean review?"),
         ("read review --timeuot 1s", 2, "'--timeout'"),
     ] {
         let (exit, said) = complaint(&hive, line);
-        assert!(exit == code && said.contains(meant), "{line}: {exit} {said}");
+        assert!(exit == code && said.contains(meant) && !said.contains("TILE"), "{line}: {exit} {said}");
     }
     assert!(!complaint(&hive, "read other").1.contains("did you mean"));
+}
+
+#[test]
+fn without_the_flag_a_person_gets_no_json() {
+    let hive = Hive::new();
+    hive.agent("rev");
+    hive.ok(&["config", "set", "keys.prefix", "ctrl+b"]);
+    assert!(hive.text(&["config", "get"]).lines().any(|line| line == r#"keys.prefix = "ctrl+b""#));
+    let lines = "ls, ctl explain rev, ctl workspaces, ctl approvals, ctl queue list, config get keys, agents show acme, \
+                 task list, automation list, session list, server status, quota, uhp token list";
+    for line in lines.split(", ") {
+        let text = hive.text(&line.split(' ').collect::<Vec<_>>());
+        let is_json = text.contains("{\"") || text.starts_with(['{', '[']);
+        assert!(!text.is_empty() && !is_json && !text.contains("tile"), "{line}: {text}");
+    }
+
+    let mut terminal = UserTerminal::run(&hive, &["theme", "path"]);
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(!terminal.see("path: /").contains('{'));
+    let piped: serde_json::Value = serde_json::from_str(&hive.text(&["theme", "path"])).unwrap();
+    assert!(piped["result"]["path"].is_string(), "{piped}");
 }

@@ -99,7 +99,13 @@ fn data(hive: &Hive, words: &str) -> Value {
 #[track_caller]
 fn error(hive: &Hive, args: &[&str], code: &str) -> String {
     let answer = hive.run(args);
-    assert_eq!((answer.code, answer.json["code"].as_str()), (1, Some(code)), "{}", answer.json);
+    let exit = match code {
+        "usage" | "bad_request" => 2,
+        "not_found" | "tile_not_found" => 5,
+        "unsupported" => 7,
+        _ => 1,
+    };
+    assert_eq!((answer.code, answer.json["code"].as_str()), (exit, Some(code)), "{}", answer.json);
     answer.json["error"].as_str().unwrap().to_owned()
 }
 
