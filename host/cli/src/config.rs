@@ -36,14 +36,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         Verb::Get { key } => {
             let settings = Settings::load(&paths).map_err(|error| failure(error.into()))?;
             let name = key.as_deref().unwrap_or_default();
-            let missing = || {
-                let all = Value::Object(settings.to_json());
-                let known = leaves("", &all);
-                format!(
-                    "there is no setting {name:?}{}",
-                    mistyped::hint(name, known.iter().map(|it| it.0.as_str()))
-                )
-            };
+            let missing = || format!("there is no setting {name:?}{}", hint(&settings, name));
             let value =
                 find(&settings, key.as_deref()).ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
             output.data(json!({"key": key, "value": value}), || show(name, &value))
@@ -62,7 +55,11 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
                 Ok(json) => set(json),
                 Err(_) => set(value.into()),
             };
-            let value = find(&settings.map_err(failure)?, Some(&key)).unwrap_or_default();
+            let settings = settings.map_err(failure).map_err(|mut failure| {
+                failure.message.extend(Settings::load(&paths).map(|settings| hint(&settings, &key)));
+                failure
+            })?;
+            let value = find(&settings, Some(&key)).unwrap_or_default();
             let data = json!({"key": key, "value": value, "rescanned": rescan::reload_with(&paths, ServerReloadConfig {})});
             output.data(data, || format!("{key} = {value}"))
         }
@@ -75,7 +72,10 @@ fn show(key: &str, value: &Value) -> String {
     match value {
         Value::Object(_) => leaves(key, value)
             .iter()
-            .map(|(key, value)| format!("{key} = {value}"))
+            .map(|(key, value)| match value {
+                Value::Null | Value::Object(_) => format!("{key} is not set"),
+                _ => format!("{key} = {value}"),
+            })
             .collect::<Vec<_>>()
             .join("\n"),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("\n"),
@@ -83,11 +83,17 @@ fn show(key: &str, value: &Value) -> String {
     }
 }
 
+fn hint(settings: &Settings, key: &str) -> String {
+    let all = Value::Object(settings.to_json());
+    mistyped::hint(key, leaves("", &all).iter().map(|(key, _)| key.as_str()))
+}
+
 fn leaves<'a>(key: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
     let within = |name: &str| if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") };
     match value {
-        Value::Object(fields) => fields.iter().flat_map(|(name, it)| leaves(&within(name), it)).collect(),
-        Value::Null => Vec::new(),
+        Value::Object(fields) if !fields.is_empty() => {
+            fields.iter().flat_map(|(name, it)| leaves(&within(name), it)).collect()
+        }
         _ => vec![(key.to_owned(), value)],
     }
 }

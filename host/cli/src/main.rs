@@ -62,10 +62,10 @@ struct Cli {
 #[derive(Args)]
 struct Globals {
     /// Print the result as one line of JSON
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 100)]
     json: bool,
     /// Use this named session, which has a daemon and panes of its own [env: HIVE_SESSION]
-    #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
+    #[arg(long, global = true, display_order = 100, value_name = "NAME", allow_hyphen_values = true)]
     session: Option<String>,
 }
 

@@ -1,6 +1,7 @@
 //! What a person meant by a name that names nothing.
 
 use hive_catalog::manifest::near_miss;
+use hive_config::{Paths, Settings};
 use hive_protocol::client::Client;
 use hive_protocol::methods::PaneOverview;
 use hive_protocol::{Code, Error};
@@ -9,6 +10,11 @@ use hive_protocol::{Code, Error};
 pub fn hint<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let meant = near_miss(typed, known).filter(|meant| *meant != typed);
     meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default()
+}
+
+pub fn profile_hint(paths: &Paths, typed: &str) -> String {
+    let profiles = Settings::load(paths).map(|settings| settings.profiles).unwrap_or_default();
+    hint(typed, profiles.keys().map(String::as_str))
 }
 
 /// The caller asks for the names itself, so a token learns none that it could not list.

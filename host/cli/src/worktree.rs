@@ -56,9 +56,11 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
                 Err(_) if Path::new(&worktree).exists() => Vec::new(),
                 listed => listed?.worktrees,
             };
+            let hint = crate::mistyped::hint(&worktree, rows.iter().filter_map(|row| row.branch.as_deref()));
             let of_branch = rows.into_iter().find(|row| row.branch.as_ref() == Some(&worktree));
             let path = of_branch.map_or_else(|| absolute(&worktree), |row| Ok(row.path))?;
-            host.call(&WorktreeRemove { path: path.clone(), force, which, closing: None })?;
+            let removal = host.call(&WorktreeRemove { path: path.clone(), force, which, closing: None });
+            removal.map_err(|failure| Failure::new(failure.code, failure.message + &hint))?;
             output.data(json!({"path": path}), || format!("removed {path}"))
         }
     }

@@ -22,6 +22,7 @@ pub enum Verb {
     /// Remove a profile
     Remove {
         /// The profile's name
+        #[arg(value_name = "PROFILE")]
         name: String,
     },
 }
@@ -61,7 +62,9 @@ pub fn run(verb: Verb, paths: &Paths, output: Output) -> Outcome {
         Verb::Remove { name } => {
             let mut removed = None;
             update(paths, |settings| removed = settings.profiles.remove(&name))?;
-            removed.ok_or_else(|| Failure::new("NOT_FOUND", format!("no profile is named {name:?}")))?;
+            let missing =
+                || format!("no profile is named {name:?}{}", crate::mistyped::profile_hint(paths, &name));
+            removed.ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
             output.data(json!({"name": name}), || format!("removed the profile {name}"))
         }
     }

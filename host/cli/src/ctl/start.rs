@@ -109,7 +109,7 @@ impl Spawn {
             unattended: self.unattended,
             mode: if self.acp { PaneMode::Acp } else { PaneMode::Terminal },
             fetch_adapter: self.fetch_adapter,
-            profile: self.profile,
+            profile: self.profile.clone(),
             supervise: self.supervise,
             on_limit: self.on_limit,
             workspace,
@@ -120,10 +120,14 @@ impl Spawn {
             worktree: self.worktree.map(|branch| OwnWorktree { branch, base: self.base, setup: self.setup }),
             origin,
         };
-        announce(
-            &super::switch::call_with_consent(host, output, request, |it| it.fetch_adapter = true)?,
-            output,
-        )
+        let launched = super::switch::call_with_consent(host, output, request, |it| it.fetch_adapter = true);
+        let launched = launched.map_err(|mut failure| {
+            if let (Some(profile), Ok(paths)) = (&self.profile, crate::host::paths()) {
+                failure.message += &crate::mistyped::profile_hint(&paths, profile);
+            }
+            failure
+        })?;
+        announce(&launched, output)
     }
 }
 

@@ -69,7 +69,8 @@ fn wait_out_a_limit(stage: &Stage) -> Result<()> {
     stage.say(&format!("The agent meets a usage limit, which resets in {} seconds.", LIMIT.as_secs()))?;
     stage.limit_usage(LIMIT)?;
     stage.attempt(&["send", PANE, "Check your work", "--wait"])?;
-    stage.say("Nobody has to come back for it: hive has the agent go on after the reset.")?;
+    stage.show(&["send", PANE, "say: I am back, and all is well."])?;
+    stage.say("Nobody has to come back. After the reset, hive has it go on, and then sends what waits.")?;
     wait_until(stage, AgentStatus::Idle)?;
     stage.show(&["read", PANE])
 }

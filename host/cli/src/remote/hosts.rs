@@ -72,7 +72,11 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
             output.data(json!({"name": name}), || format!("removed {name}"))
         }
         Verb::Remove { name } => {
-            Err(Failure::new("NOT_FOUND", format!("there is no host {name:?}; `hive hosts list` shows them")))
+            let hint = crate::mistyped::hint(&name, hosts.keys().map(String::as_str));
+            Err(Failure::new(
+                "NOT_FOUND",
+                format!("there is no host {name:?}; `hive hosts list` shows them{hint}"),
+            ))
         }
     }
 }

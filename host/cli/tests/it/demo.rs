@@ -28,7 +28,7 @@ fn the_demo_tells_the_whole_story_within_a_minute_and_leaves_nothing_behind() {
     let pid = story.split_once("(process ").and_then(|(_, rest)| rest.split_once(')')).unwrap().0;
     let crash = ["$ hive new", "is blocked", "$ kill -9", "$ hive ls", "blocked", pid];
     let dialog = ["$ hive approve", "pane 1: allow"];
-    let limit = ["--wait\n", "usage limit", "$ hive read"];
+    let limit = ["--wait\n", "usage limit", "queued to wait", "$ hive read rev\nI am back"];
     let undo = ["echo oops", "$ hive undo", "$ hive changes", "+hello"];
     let landing = ["landed hello on main", "log --oneline", "Say hello", "$ cat hello.txt\nhello\n"];
     assert_in_order(&story, &[&crash[..], &dialog, &limit, &undo, &landing].concat());

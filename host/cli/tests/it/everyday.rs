@@ -127,12 +127,17 @@ fn without_a_terminal_approve_needs_the_id() {
 fn a_mistyped_name_suggests_the_right_one() {
     let hive = Hive::new();
     hive.agent("review");
+    hive.ok(&["agents", "profile", "add", "work", "--agent", "acme"]);
     for (line, code, meant) in [
         ("read reveiw", 5, "did you mean review?"),
         ("ctl screen Reviw", 5, "did you mean review?"),
         ("approve reveiw allow", 2, "did you mean review?"),
         ("new --agent amce", 2, "did you mean acme?"),
         ("ls --workspace porject", 5, "did you mean project?"),
+        ("new --profile wrok", 2, "did you mean work?"),
+        ("session stop defualt", 5, "did you mean default?"),
+        ("config get restor", 1, "did you mean restore?"),
+        ("config set slep-after 5m", 1, "did you mean sleep-after?"),
         ("aprove review", 2, "'approve'"),
         ("spawn", 2, "'new'"),
         ("explian review", 2, "'ctl explain'"),

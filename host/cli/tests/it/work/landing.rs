@@ -199,6 +199,6 @@ fn a_person_is_offered_the_removal_which_keeps_what_git_cannot_bring_back() {
     terminal.see("remove its worktree?");
     terminal.press("y\r");
     assert_eq!(terminal.exit_code(), 0);
-    assert!(terminal.raw().contains("notes.log"));
+    terminal.see("notes.log");
     assert_eq!((within(&hive, &folder, "ls notes.log").as_str(), hive.tiles().len()), ("notes.log", 1));
 }
