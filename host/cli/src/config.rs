@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::failure::Failure;
 use crate::output::{Outcome, Output};
-use crate::{host, rescan, uhp};
+use crate::{host, mistyped, rescan, uhp};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -32,14 +32,14 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
         let mut names = key.into_iter().flat_map(|key| key.split('.'));
         names.try_fold(Value::Object(settings.to_json()), |value, name| value.get(name).cloned())
     };
-    let show = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
     match verb {
         Verb::Get { key } => {
             let settings = Settings::load(&paths).map_err(|error| failure(error.into()))?;
-            let missing = || format!("there is no setting {:?}", key.as_deref().unwrap_or_default());
+            let name = key.as_deref().unwrap_or_default();
+            let missing = || format!("there is no setting {name:?}{}", hint(&settings, name));
             let value =
                 find(&settings, key.as_deref()).ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
-            output.data(json!({"key": key, "value": value}), || show(&value))
+            output.data(json!({"key": key, "value": value}), || show(name, &value))
         }
         Verb::Set { key, value } => {
             let set = |value: Value| {
@@ -55,10 +55,46 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
                 Ok(json) => set(json),
                 Err(_) => set(value.into()),
             };
-            let value = find(&settings.map_err(failure)?, Some(&key)).unwrap_or_default();
+            let settings = settings.map_err(failure).map_err(|mut failure| {
+                failure.message.extend(Settings::load(&paths).map(|settings| hint(&settings, &key)));
+                failure
+            })?;
+            let value = find(&settings, Some(&key)).unwrap_or_default();
             let data = json!({"key": key, "value": value, "rescanned": rescan::reload_with(&paths, ServerReloadConfig {})});
             output.data(data, || format!("{key} = {value}"))
         }
+    }
+}
+
+/// A table is shown as a line for each setting in it, under the name that `set` takes.
+fn show(key: &str, value: &Value) -> String {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match value {
+        Value::Object(_) => leaves(key, value)
+            .iter()
+            .map(|(key, value)| match value {
+                Value::Null | Value::Object(_) => format!("{key} is not set"),
+                _ => format!("{key} = {value}"),
+            })
+            .collect::<Vec<_>>()
+            .join("\n"),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("\n"),
+        other => plain(other),
+    }
+}
+
+fn hint(settings: &Settings, key: &str) -> String {
+    let all = Value::Object(settings.to_json());
+    mistyped::hint(key, leaves("", &all).iter().map(|(key, _)| key.as_str()))
+}
+
+fn leaves<'a>(key: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
+    let within = |name: &str| if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") };
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            fields.iter().flat_map(|(name, it)| leaves(&within(name), it)).collect()
+        }
+        _ => vec![(key.to_owned(), value)],
     }
 }
 

@@ -23,6 +23,7 @@ pub enum Verb {
     /// Remove a profile
     Remove {
         /// The profile's name
+        #[arg(value_name = "PROFILE")]
         name: String,
     },
 }
@@ -32,7 +33,7 @@ pub struct Addition {
     /// The profile's name
     name: String,
     /// The agent that it launches
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: String,
     /// Runs in place of the agent's program; repeat it for each word
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
@@ -62,7 +63,9 @@ pub fn run(verb: Verb, paths: &Paths, output: Output) -> Outcome {
         Verb::Remove { name } => {
             let mut removed = None;
             update(paths, |settings| removed = settings.profiles.remove(&name))?;
-            removed.ok_or_else(|| Failure::new("NOT_FOUND", format!("no profile is named {name:?}")))?;
+            let missing =
+                || format!("no profile is named {name:?}{}", crate::mistyped::profile_hint(paths, &name));
+            removed.ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
             output.data(json!({"name": name}), || format!("removed the profile {name}"))
         }
     }
