@@ -8,7 +8,7 @@ use crate::rules::{Dialog, Reading};
 use crate::{Millis, Status, WaitKind};
 
 /// Timing of status: how long idle must last on the screen alone, since spinners drop out for a frame.
-const SETTLE: Duration = Duration::from_millis(220);
+const SETTLE: Duration = Duration::from_millis(240);
 /// Timing of status: how long it must last after a dialog, which may be gone while it is drawn again.
 const REDRAW: Duration = Duration::from_millis(400);
 /// Timing of status: how far the screen may trail exact evidence. After that, a change to working or blocked

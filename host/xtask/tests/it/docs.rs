@@ -21,8 +21,10 @@ fn pages() -> Vec<PathBuf> {
     children(&workspace()).unwrap().into_iter().flat_map(beneath).collect()
 }
 
-fn is_generated(text: &str) -> bool {
-    text.lines().take(5).any(|line| line.to_lowercase().contains("generated from"))
+/// A template elsewhere may say so too, but it is written by hand.
+fn is_generated(page: &Path) -> bool {
+    let says_so = |text: String| text.lines().take(5).any(|line| line.contains("generated from"));
+    page.starts_with(workspace().join("docs")) && says_so(fs::read_to_string(page).unwrap())
 }
 
 fn links(text: &str) -> Vec<String> {
@@ -77,17 +79,15 @@ fn the_reference_is_generated_and_says_so() {
     let reference = files_beneath(&workspace().join("docs/reference")).unwrap();
     assert!(!reference.is_empty());
     for page in reference {
-        assert!(is_generated(&fs::read_to_string(&page).unwrap()), "{}", page.display());
+        assert!(is_generated(&page), "{}", page.display());
     }
 }
 
 #[test]
 fn the_hand_written_pages_are_short() {
-    let texts = pages().into_iter().map(|page| (fs::read_to_string(&page).unwrap(), page));
-    let counts: Vec<_> = texts
-        .filter(|(text, _)| !is_generated(text))
-        .map(|(text, page)| (text.split_whitespace().count(), page))
-        .collect();
+    let count = |page| (fs::read_to_string(&page).unwrap().split_whitespace().count(), page);
+    let counts: Vec<(_, PathBuf)> =
+        pages().into_iter().filter(|page| !is_generated(page)).map(count).collect();
     assert!(counts.iter().any(|(_, page)| page.ends_with("docs/tutorial.md")));
     let total: usize = counts.iter().map(|(words, _)| words).sum();
     assert!(total < MOST_HAND_WRITTEN_WORDS, "they have {total} words: {counts:?}");
