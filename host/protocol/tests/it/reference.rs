@@ -58,7 +58,13 @@ fn methods_page() -> String {
         page.extend(group.iter().map(section));
     }
     let codes = serde_json::to_value(schemars::schema_for!(Code)).unwrap();
-    let codes: Vec<_> = choices(&codes).filter_map(Value::as_str).map(|code| format!("`{code}`")).collect();
+    let codes: Vec<_> = alternatives(&codes, &codes)
+        .into_iter()
+        .flat_map(choices)
+        .filter_map(Value::as_str)
+        .map(|code| format!("`{code}`"))
+        .collect();
+    assert!(!codes.is_empty());
     page + &format!("\n## Errors\n\nAn error's `code` is one of {}.\n", codes.join(", "))
 }
 
