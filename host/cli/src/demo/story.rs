@@ -29,14 +29,12 @@ pub fn tell(stage: &Stage, is_attended: bool) -> Result<()> {
     } else {
         stage.say("Undoing a turn and landing the work need git, which does not run here.")?;
     }
-    stage.say("For real work, run `hive new` in a project, or `hive` for the terminal interface.")
+    stage.say("For real work, run `hive` or `hive new` in a project of yours.")
 }
 
 fn start(stage: &Stage, has_git: bool) -> Result<()> {
     let (agent, prompt) = (hive_stand_in::NAME, format!("run: echo hello > {FILE}"));
-    stage.say(&format!(
-        "{agent} is a stand-in agent that ships with hive. It works in a temporary project."
-    ))?;
+    stage.say(&format!("{agent} is a stand-in agent that ships with hive. Its project is temporary."))?;
     let worktree: &[&str] = if has_git { &["--worktree", "hello"] } else { &[] };
     stage.show(&[&["new", "--agent", agent, "--name", PANE], worktree, &["--prompt", &prompt]].concat())?;
     open_request(stage)?;
@@ -70,7 +68,7 @@ fn wait_out_a_limit(stage: &Stage) -> Result<()> {
     stage.limit_usage(LIMIT)?;
     stage.attempt(&["send", PANE, "Check your work", "--wait"])?;
     stage.show(&["send", PANE, "say: I am back, and all is well."])?;
-    stage.say("Nobody has to come back. After the reset, hive has it go on, and then sends what waits.")?;
+    stage.say("After the reset, hive has it go on, and then sends what waits.")?;
     wait_until(stage, AgentStatus::Idle)?;
     stage.show(&["read", PANE])
 }
