@@ -11,17 +11,19 @@ use super::settings::{check_choices, update};
 use crate::failure::Failure;
 use crate::output::{Outcome, Output, table};
 
+/// Limit on manifests: characters of a profile's name. A longer one is refused.
 const LONGEST_NAME: usize = 40;
 
 #[derive(Subcommand)]
 pub enum Verb {
-    /// Add a profile, for `hive ctl spawn --profile`
+    /// Add a profile, for `hive new --profile`
     Add(Addition),
     /// List the profiles, without the values of their variables
     List,
     /// Remove a profile
     Remove {
         /// The profile's name
+        #[arg(value_name = "PROFILE")]
         name: String,
     },
 }
@@ -31,7 +33,7 @@ pub struct Addition {
     /// The profile's name
     name: String,
     /// The agent that it launches
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: String,
     /// Runs in place of the agent's program; repeat it for each word
     #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
@@ -61,7 +63,9 @@ pub fn run(verb: Verb, paths: &Paths, output: Output) -> Outcome {
         Verb::Remove { name } => {
             let mut removed = None;
             update(paths, |settings| removed = settings.profiles.remove(&name))?;
-            removed.ok_or_else(|| Failure::new("NOT_FOUND", format!("no profile is named {name:?}")))?;
+            let missing =
+                || format!("no profile is named {name:?}{}", crate::mistyped::profile_hint(paths, &name));
+            removed.ok_or_else(|| Failure::new("NOT_FOUND", missing()))?;
             output.data(json!({"name": name}), || format!("removed the profile {name}"))
         }
     }
@@ -111,7 +115,7 @@ impl Addition {
         if is_taken {
             return Err(refuse(format!("the profile {name} exists; give --replace to change it")));
         }
-        output.data(describe(&name, &profile), || format!("start it with: hive ctl spawn --profile {name}"))
+        output.data(describe(&name, &profile), || format!("start it with: hive new --profile {name}"))
     }
 }
 

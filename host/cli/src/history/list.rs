@@ -4,13 +4,15 @@ use hive_agents::history::Session;
 use super::stored::{Stored, local_time, or_dash, print_partial, session_json};
 use crate::output::{Outcome, Output, shorten, table};
 
+/// Limit on history: sessions that `history list` prints without `--limit`.
 const FOR_PEOPLE: u32 = 50;
+/// Limit on history: sessions that `history list --json` prints without `--limit`.
 const FOR_SCRIPTS: u32 = 100_000;
 
 #[derive(Args)]
 pub struct Arguments {
     /// Only this agent's sessions
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// Ask that agent itself, over ACP, as is done for one that has no provider
     #[arg(long, requires = "agent")]

@@ -30,13 +30,15 @@ use crate::host;
 use crate::output::{Outcome, Output, shorten};
 
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
+/// Limit on tasks and schedules: bytes of each output that `hive exec` keeps. The rest is cut, and marked
+/// `truncated`.
 const MOST_KEPT_BYTES: u64 = 16 << 20;
 const LONGEST_DETAIL: usize = 1000;
 
 #[derive(Args)]
 pub struct Arguments {
     /// The agent [default: the profile's, or the default one]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// What it may do; a level that cannot be enforced is refused
     #[arg(long)]
@@ -45,10 +47,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FOLDER")]
     cwd: Option<PathBuf>,
     /// Use this profile's command and variables
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "PROFILE")]
     profile: Option<String>,
     /// Stop it after this long, such as 90s or 10m, and exit with 4
-    #[arg(long, value_name = "DURATION", value_parser = when::seconds)]
+    #[arg(long, value_name = "DURATION", value_parser = crate::time::seconds_with_unit)]
     timeout: Option<u32>,
     /// The prompt, or - to read it from standard input
     prompt: String,
