@@ -105,7 +105,10 @@ impl Bridge {
                     }
                 }
                 Input::Connected(daemon) => {
-                    daemon.set_write_timeout(Some(DAEMON_PATIENCE))?;
+                    // macOS refuses this once the other end has closed.
+                    if daemon.set_write_timeout(Some(DAEMON_PATIENCE)).is_err() {
+                        continue;
+                    }
                     self.hang_up();
                     self.daemon = Some(daemon);
                     self.tell_daemon(&self.backlog.greeting(now()));

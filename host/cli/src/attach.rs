@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use clap::Args;
+use hive_os::wait::{PollFd, PollFlags, Timespec, poll};
 use hive_protocol::PaneRef;
 use hive_protocol::client::Stream;
 use hive_protocol::methods::{AgentExplain, AttachInput, AttachOutput, Exit, TerminalAttach};
 use hive_term::attach::{self, DetachKey, InputFilter};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use crate::failure::Failure;

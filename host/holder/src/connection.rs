@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Read};
 use std::os::unix::net::UnixStream;
 
-use rustix::event::PollFlags;
+use hive_os::wait::PollFlags;
 
 use crate::queue::Queue;
 use crate::state::State;

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::process::Child;
 use std::time::{Duration, Instant, SystemTime};
 
+use hive_os::wait::{PollFd, PollFlags, Timespec};
 use hive_term::{Size, Terminal};
-use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 
 use crate::child::Pty;
@@ -169,7 +169,7 @@ impl Holder {
             .min();
         let timeout = deadline.map(|due| Duration::from_millis(due).saturating_sub(self.started.elapsed()));
         let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
-        match rustix::event::poll(&mut sources[..count], timeout.as_ref()) {
+        match hive_os::wait::poll(&mut sources[..count], timeout.as_ref()) {
             Ok(_) | Err(Errno::INTR | Errno::NOMEM) => {}
             Err(error) => return Err(error.into()),
         }

@@ -6,16 +6,22 @@ use std::process::Command;
 
 use crate::files::name_before_deletion;
 
-/// This very binary, even after an upgrade has replaced its file.
+/// This very binary, even after an upgrade has replaced its file. macOS has no name for that, and gives the newer one.
 pub fn own_program() -> io::Result<PathBuf> {
-    let path = std::env::current_exe()?;
+    let path = started_from()?;
     Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }
 
 /// Where this binary was started from. After an upgrade, the newer one is there.
 pub fn installed_program() -> io::Result<PathBuf> {
-    let path = name_before_deletion(std::env::current_exe()?);
+    let path = name_before_deletion(started_from()?);
     if path.exists() { Ok(path) } else { own_program() }
+}
+
+/// Behind any link, which macOS does not resolve by itself.
+fn started_from() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    Ok(if cfg!(target_os = "macos") { path.canonicalize().unwrap_or(path) } else { path })
 }
 
 /// The program gets `SIGTERM` when the thread that starts it ends, however it does. Only Linux offers this.
@@ -43,12 +49,17 @@ pub unsafe fn close_inherited_descriptors() {
     if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) } == 0 {
         return;
     }
-    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
+    for descriptor in further_descriptors() {
         // SAFETY: nothing in this process owns a descriptor yet.
         unsafe { libc::close(descriptor) };
     }
+}
+
+/// Those beyond the three standard ones, and the one that served to list them, which is closed again.
+pub(crate) fn further_descriptors() -> Vec<i32> {
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    open.filter(|descriptor| *descriptor > 2).collect()
 }
 
 /// Gives back the heap that a burst of work has used and freed.

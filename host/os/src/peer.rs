@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Peer {
     pub user: u32,
-    /// None if the system does not tell, or the process is outside this one's namespace.
+    /// None if the process is outside this one's namespace.
     pub pid: Option<u32>,
 }
 
@@ -26,25 +26,25 @@ fn credentials(socket: BorrowedFd<'_>) -> io::Result<(u32, i32)> {
     Ok((found.uid, found.pid))
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "macos")]
 fn credentials(socket: BorrowedFd<'_>) -> io::Result<(u32, i32)> {
+    /// No process has it, so the peer counts as one that has left, and not as one of another namespace.
+    const GONE: i32 = i32::MAX;
+
     let (mut user, mut group) = (0, 0);
     // SAFETY: both pointers are to integers that outlive the call.
     if unsafe { libc::getpeereid(socket.as_raw_fd(), &mut user, &mut group) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    #[cfg(target_os = "macos")]
+    // The user is noted at the connection, but the pid is known only while the other end is open.
     // SAFETY: a pid is an integer.
-    let pid = unsafe { option(socket, libc::SOL_LOCAL, libc::LOCAL_PEEREPID) }?;
-    #[cfg(not(target_os = "macos"))]
-    let pid = 0;
-    Ok((user, pid))
+    let pid = unsafe { option(socket, libc::SOL_LOCAL, libc::LOCAL_PEERPID) };
+    Ok((user, pid.unwrap_or(GONE)))
 }
 
 /// # Safety
 ///
 /// Any bytes must make a valid `T`.
-#[cfg(any(target_os = "linux", target_os = "macos"))]
 unsafe fn option<T>(socket: BorrowedFd<'_>, level: i32, name: i32) -> io::Result<T> {
     let (mut value, mut size) = (MaybeUninit::<T>::zeroed(), size_of::<T>() as libc::socklen_t);
     // SAFETY: the call writes no more than `size` bytes, and the caller vouches for what they make.

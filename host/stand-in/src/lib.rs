@@ -26,7 +26,7 @@ use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result};
 use base64::Engine;
-use rustix::event::{PollFd, PollFlags, Timespec};
+use hive_os::wait::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::stdio::stdin;
 use rustix::termios::{self, OptionalActions, Termios};
@@ -80,7 +80,7 @@ fn converse(options: Options) -> Result<ExitCode> {
         let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
         let mut sources =
             [PollFd::from_borrowed_fd(stdin(), PollFlags::IN), PollFd::new(&signals, PollFlags::IN)];
-        match rustix::event::poll(&mut sources, timeout.as_ref()) {
+        match hive_os::wait::poll(&mut sources, timeout.as_ref()) {
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, mpsc};
 
+use hive_os::wait::{PollFd, PollFlags};
 use hive_protocol::client::{Client, REQUEST_ID};
 use hive_protocol::{Error, Method, frame};
-use rustix::event::{PollFd, PollFlags};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -37,7 +37,7 @@ pub(super) fn hold(folder: &Path) -> Result<(), Denial> {
     let watcher = match &mut hub.watcher {
         Some(watcher) => watcher,
         // Not metadata: a reader of a SQLite file may set the owner of its log.
-        none => none.insert(Watcher::new(Interest::Contents, deliver).map_err(denial)?),
+        none => none.insert(Watcher::of_some_files(Interest::Contents, matters, deliver).map_err(denial)?),
     };
     // Even if it is held already: this may be a new folder of the same name.
     watcher.watch(folder).map_err(denial)?;
@@ -53,6 +53,10 @@ pub(super) fn release(folder: &Path) {
         hub.holders.remove(folder);
         watcher.unwatch(folder);
     }
+}
+
+fn matters(file: &Path) -> bool {
+    lock(&LISTENERS).iter().any(|listener| listener.wants(file))
 }
 
 fn deliver(notice: Notice) {

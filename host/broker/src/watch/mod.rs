@@ -194,6 +194,10 @@ struct Listener {
 }
 
 impl Listener {
+    fn wants(&self, file: &Path) -> bool {
+        lock(&self.targets).iter().any(|target| target.change(file, true).is_some())
+    }
+
     fn hear(self: &Arc<Self>, notice: &Notice) {
         let targets = lock(&self.targets).clone();
         let changes = targets.iter().filter_map(|target| match notice {

@@ -97,14 +97,22 @@ fn read_only_changes_nothing_but_the_agents_sessions_and_login() {
     // These seem to work, as an agent expects, and last only for the run.
     let scratch =
         "for f in ~/.wren/settings.json ~/.wren/hook ~/.wren.json /tmp/wren-$$; do echo x > $f; cat $f; done";
-    assert_eq!(exec(&hive, "read_only", &format!("cat a.txt; {scratch}")), "one\nx\nx\nx\nx");
+    // Seatbelt can only refuse them.
+    let seen = if cfg!(target_os = "macos") { "one\nminemine" } else { "one\nx\nx\nx\nx" };
+    assert_eq!(exec(&hive, "read_only", &format!("cat a.txt; {scratch}")), seen);
     assert_eq!(snapshot(&hive), before);
 
-    exec(&hive, "read_only", "cd ~/.wren; echo said > sessions/s; echo new > draft; mv draft login.json");
+    let renew = if cfg!(target_os = "macos") {
+        "echo new > login.json"
+    } else {
+        "echo new > draft; mv draft login.json"
+    };
+    exec(&hive, "read_only", &format!("cd ~/.wren; echo said > sessions/s; {renew}"));
     assert_eq!([text(&hive, ".wren/sessions/s"), text(&hive, ".wren/login.json")], ["said\n", "new\n"]);
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "Seatbelt shows only real files")]
 fn a_file_that_an_agent_would_write_among_its_settings_is_there_for_it_alone() {
     let hive = with_wren();
     let script = "cat .wren/*; echo x > .wren/needed";
@@ -206,6 +214,7 @@ fn workspace_changes_the_folder_but_nothing_that_runs_later() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "Seatbelt needs no stand-ins")]
 fn a_guard_and_a_login_follow_what_is_replaced_outside() {
     let hive = with_wren();
     let script = "echo up > up; until grep -q renewed ~/.wren/login.json; do sleep 0.05; done
@@ -231,12 +240,13 @@ fn neither_level_reaches_hive_or_any_other_socket_and_nothing_outlives_the_run()
     let attempts = [
         format!("'{PROGRAM}' ctl list"),
         format!("HIVE_SOCKET_PATH='{}' '{PROGRAM}' ctl list", socket.display()),
-        "test -S ~/other.sock".to_owned(),
+        r#"perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new("$ENV{HOME}/other.sock") or die'"#.to_owned(),
         "cat $HIVE_HOME/state/default.db".to_owned(),
         "ls $HIVE_HOME/config/agents".to_owned(),
         "echo x > $HIVE_HOME/config/settings.toml".to_owned(),
         format!("cat /proc/{daemon}/environ"),
     ];
+    assert_eq!(exec(&hive, "full_access", &trying(&[&attempts[2]])), "0");
     for level in ["read_only", "workspace"] {
         assert_eq!(exec(&hive, level, &trying(&attempts.each_ref().map(String::as_str))), "");
         wait_until_gone(exec(&hive, level, "setsid sleep 600 >/dev/null 2>&1 & echo $!").parse().unwrap());

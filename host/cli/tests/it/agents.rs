@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::support::{Hive, PROGRAM, UserTerminal, eventually, in_workspace, wait_until_gone};
+use crate::support::{Hive, PROGRAM, UserTerminal, in_workspace, wait_until_gone};
 
 const INSTALLED: &str = "hive/config/agents/wren/agent.yaml";
 const ECHO: &str = "echo \"up [$*] $ACCOUNT\"; while read line; do :; done";
@@ -270,7 +270,7 @@ fn watching_wakes_nothing_while_nothing_changes() {
             .map(String::from)
             .collect()
     };
-    eventually(|| {
+    crate::support::eventually(|| {
         let before = switches();
         std::thread::sleep(std::time::Duration::from_secs(2));
         if switches() == before { Ok(()) } else { Err("the daemon keeps waking".into()) }

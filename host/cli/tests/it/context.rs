@@ -58,7 +58,7 @@ fn the_map_is_bounded_and_a_setting_turns_it_off() {
     let hive = with_agent();
     let before = told(&hive);
     for _ in 0..25 {
-        hive.call("pane.launch", json!({"argv": ["/bin/true"], "origin": {"cwd": "/"}}));
+        hive.call("pane.launch", json!({"argv": ["/usr/bin/true"], "origin": {"cwd": "/"}}));
     }
     hive.ok(&["config", "set", "workspace-context", "false"]);
     assert_eq!(told(&hive), before);

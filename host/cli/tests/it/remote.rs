@@ -120,7 +120,8 @@ fn arguments_arrive_unchanged_through_every_login_shell() {
         let seen = eventually(|| fs::read_to_string(far.path(name)).map_err(|error| error.to_string()));
         assert_eq!(seen.split_terminator('\0').collect::<Vec<_>>(), words, "{name}");
     }
-    let folder = OsStr::from_bytes(b"caf\xe9");
+    // The file system of macOS takes only UTF-8.
+    let folder = OsStr::from_bytes(if cfg!(target_os = "macos") { "café".as_bytes() } else { b"caf\xe9" });
     fs::create_dir(far.root.join(folder)).unwrap();
     let manifest = in_workspace("plugins/acme/agent.yaml");
     fs::copy(manifest, far.root.join(folder).join("agent.yaml")).unwrap();

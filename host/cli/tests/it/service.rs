@@ -69,6 +69,7 @@ impl Drop for Running {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "it reads a unit of systemd")]
 fn a_unit_is_written_started_and_undone() {
     let hive = managed();
     let installed = install(&hive, &keys(&hive, "KEY=hush", 0o600), &["--origin", "https://box.example"]);
@@ -93,6 +94,7 @@ fn a_unit_is_written_started_and_undone() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "it reads a unit of systemd")]
 fn a_unit_of_the_users_own_is_left_alone_and_a_manager_that_fails_is_quoted() {
     let hive = managed();
     hive.script("systemctl", "echo no bus >&2; exit 1");
@@ -121,6 +123,7 @@ fn a_launchd_agent_is_a_property_list() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "it reads a unit of systemd")]
 fn a_file_of_keys_must_be_the_owners_alone_and_is_never_quoted() {
     let hive = managed();
     for (text, mode, why) in [("KEY=hush", 0o640, "chmod 600"), ("A=1\nKEY hush", 0o600, "line 2")] {

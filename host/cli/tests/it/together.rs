@@ -205,7 +205,7 @@ fn an_agent_is_held_to_a_rate_and_a_script_in_a_shell_is_not() {
     let start_many = |parent: &str| {
         let (client, origin) = (hive.client(), json!({"cwd": "/", "parent": parent}));
         let start =
-            || client.request::<Value>("pane.launch", &json!({"argv": ["/bin/true"], "origin": origin}));
+            || client.request::<Value>("pane.launch", &json!({"argv": ["/usr/bin/true"], "origin": origin}));
         (0..40).take_while(|_| start().is_ok()).count()
     };
     assert_eq!(start_many("2"), 40);

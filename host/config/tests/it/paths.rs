@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use hive_config::Paths;
+use hive_config::{Paths, Places};
 
 fn paths(variables: &[(&str, &str)]) -> std::io::Result<Paths> {
     Paths::from_variables(|wanted| {
@@ -23,6 +23,19 @@ fn folders_follow_xdg_unless_hive_home_moves_them_all() {
 fn a_long_home_gets_a_short_runtime_folder_of_its_own() {
     let runtime = |letter: &str| Paths::under(&Path::new("/").join(letter.repeat(120))).runtime;
     assert!(runtime("a").as_os_str().len() < 50 && runtime("a") != runtime("b"));
+}
+
+#[test]
+fn every_socket_fits_the_shorter_address_of_macos_however_long_the_home() {
+    for length in 1..130 {
+        let paths = Paths::under(&Path::new("/").join("h".repeat(length)));
+        let named = Places::named(paths.clone(), &"s".repeat(30)).unwrap();
+        for places in [Places::new(paths), named] {
+            for socket in [places.hook_socket(), places.bridge_socket(u32::MAX), places.socket] {
+                assert!(socket.as_os_str().len() <= 103, "{}", socket.display());
+            }
+        }
+    }
 }
 
 #[test]

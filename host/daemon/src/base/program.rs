@@ -5,6 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 
+use hive_os::limits::MOST_OPEN_FILES;
 use hive_os::own::{installed_program, own_program};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
@@ -24,7 +25,7 @@ impl Program {
     pub fn prepare() -> io::Result<Program> {
         let open_files = getrlimit(Resource::Nofile);
         // Some systems refuse an unlimited soft limit.
-        let wanted = open_files.maximum.unwrap_or(u64::MAX).min(65_536);
+        let wanted = open_files.maximum.unwrap_or(u64::MAX).min(MOST_OPEN_FILES);
         if open_files.current.is_some_and(|current| current < wanted) {
             let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..open_files });
         }

@@ -17,16 +17,17 @@ impl Watch {
     pub fn new(stale: Arc<Notify>) -> std::io::Result<Watch> {
         let wanted: Arc<Mutex<BTreeSet<PathBuf>>> = Arc::default();
         let shared = wanted.clone();
-        let hear = move |notice| {
+        let matters = move |path: &Path| {
             let wanted = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            let matters = |path: &PathBuf| {
-                wanted.iter().any(|wanted| wanted.starts_with(path) || path.parent() == Some(wanted))
-            };
-            if !matches!(notice, Notice::Changed { paths, .. } if !paths.iter().any(matters)) {
-                stale.notify_one();
-            }
+            wanted.iter().any(|wanted| wanted.starts_with(path) || path.parent() == Some(wanted))
         };
-        let watcher = Watcher::new(Interest::ContentsAndMetadata, hear)?;
+        let watcher =
+            Watcher::of_some_files(Interest::ContentsAndMetadata, matters.clone(), move |notice| {
+                if !matches!(notice, Notice::Changed { paths, .. } if !paths.iter().any(|path| matters(path)))
+                {
+                    stale.notify_one();
+                }
+            })?;
         Ok(Watch { watcher, wanted, folders: BTreeSet::new() })
     }
 

@@ -57,12 +57,10 @@ fn status_field(pid: u32, name: &str) -> Option<String> {
     status.lines().find_map(|line| Some(line.strip_prefix(name)?.trim().to_owned()))
 }
 
-#[cfg(target_os = "linux")]
 fn is_running(pid: u32) -> bool {
-    status_field(pid, "State:").is_some_and(|state| !state.starts_with('Z'))
+    hive_os::process::facts(pid).is_some()
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn exit_is_reported_while_a_grandchild_holds_the_terminal_and_close_ends_it() {
     let pane = Pane::run("trap '' HUP; sleep 600 & echo $! > pid; exit 7");

@@ -1,11 +1,18 @@
 //! Running a program so that the kernel keeps it, and all that it starts, from changing what it may not.
 
+mod holds;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(any(target_os = "macos", test))]
+mod seatbelt;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+/// Shorter than whoever sends a hang-up or a termination waits before killing the warden too.
+const TIME_TO_LEAVE: Duration = Duration::from_millis(700);
 
 /// Everything is readable and nothing is writable, but for what is listed. Paths are absolute, and only
 /// the last part of a guarded one may be a link.
@@ -27,14 +34,14 @@ pub struct Policy {
 pub enum Area {
     Readable,
     Writable,
-    /// Shows what is there and takes changes, which last only for this run.
+    /// Shows what is there and takes changes, which last only for this run. On macOS it takes none.
     Scratch,
-    /// As `Scratch`, but it may start empty.
+    /// As `Scratch`, but it may start empty. On macOS, `TMPDIR` names a folder in its place.
     Temporary,
     Hidden,
 }
 
-/// A name can be held only while something has it. So a missing one is taken for the time of the run.
+/// On Linux, a name can be held only while something has it. So a missing one is taken for the time of the run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Guard {
     pub path: PathBuf,
@@ -54,7 +61,8 @@ impl Policy {
     pub fn stand_in_files(&self) -> impl Iterator<Item = &Path> {
         let guarded = self.guards.iter().filter(|guard| guard.stand_in.is_some()).map(|guard| &guard.path);
         let files = guarded.chain(self.inserts.iter().map(|(path, _)| path)).map(PathBuf::as_path);
-        files.filter(|path| self.area_of(path).is_some_and(|(_, area)| area == Area::Writable))
+        let is_writable = |path: &&Path| self.area_of(path).is_some_and(|(_, area)| area == Area::Writable);
+        files.filter(is_writable).filter(|_| cfg!(target_os = "linux"))
     }
 
     /// The area that decides for `path`, and where it begins.
@@ -71,9 +79,6 @@ impl Policy {
 pub fn run(policy: &Policy, command: Option<Command>) -> std::io::Result<ExitStatus> {
     #[cfg(target_os = "linux")]
     return linux::run(policy, command);
-    #[cfg(not(target_os = "linux"))]
-    {
-        let _ = (policy, command);
-        Err(std::io::Error::other("confinement needs Linux"))
-    }
+    #[cfg(target_os = "macos")]
+    return seatbelt::run(Path::new("/usr/bin/sandbox-exec"), policy, command);
 }

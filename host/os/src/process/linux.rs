@@ -7,9 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{Facts, portable};
-
-const MOST_OPEN_FILES: usize = 4096;
+use super::{Facts, MOST_OPEN_FILES, portable, variables, without_blanks};
 
 pub(super) struct Stat {
     pub pid: u32,
@@ -46,16 +44,13 @@ pub(super) fn stat(pid: u32) -> Option<Stat> {
 
 pub fn facts(pid: u32) -> Option<Facts> {
     let stat = stat(pid)?;
-    let mut argv = words(pid, "cmdline");
-    // A program that renames itself blanks the rest.
-    while argv.pop_if(|word| word.is_empty()).is_some() {}
     Some(Facts {
         pid,
         parent: stat.parent,
         group: stat.group,
         name: stat.name,
         executable: link(format!("/proc/{pid}/exe")),
-        argv,
+        argv: without_blanks(words(pid, "cmdline")),
         cwd: link(format!("/proc/{pid}/cwd")),
         started: start_time(stat.start_ticks),
         start_marker: stat.start_ticks.to_string(),
@@ -88,7 +83,7 @@ pub(super) fn children(pid: u32) -> Vec<u32> {
 
 /// The environment that the process started with.
 pub fn environment(pid: u32) -> BTreeMap<String, String> {
-    portable::variables(words(pid, "environ"))
+    variables(words(pid, "environ"))
 }
 
 /// In bytes, as `ps` counts it.

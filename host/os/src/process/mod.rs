@@ -2,23 +2,28 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 mod portable;
 mod session;
+#[cfg(any(target_os = "macos", test))]
+mod start_block;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 #[cfg(target_os = "linux")]
 use linux as system;
-#[cfg(not(target_os = "linux"))]
-use portable as system;
+#[cfg(target_os = "macos")]
+use macos as system;
 pub use portable::own_pids;
 pub use session::Session;
 pub use system::{environment, facts, group_of, open_paths, resident_memory, terminal};
 
 /// A build can have thousands of processes, and none of them is the agent.
 const LARGEST_FAMILY: usize = 256;
+const MOST_OPEN_FILES: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Facts {
@@ -54,4 +59,15 @@ pub fn descendants(roots: &[u32]) -> Vec<u32> {
         }
     }
     found
+}
+
+fn variables(assignments: Vec<String>) -> BTreeMap<String, String> {
+    let pairs = assignments.iter().filter_map(|assignment| assignment.split_once('='));
+    pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+}
+
+/// A program that renames itself blanks the rest.
+fn without_blanks(mut argv: Vec<String>) -> Vec<String> {
+    while argv.pop_if(|word| word.is_empty()).is_some() {}
+    argv
 }

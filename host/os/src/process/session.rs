@@ -2,16 +2,13 @@
 
 use rustix::process::{Pid, Signal};
 
-#[cfg(target_os = "linux")]
-use super::linux::{Stat, every_stat, stat};
+use super::system::{Stat, every_stat, stat};
 
-#[cfg(target_os = "linux")]
 pub struct Session {
     id: Option<u32>,
     alive: Vec<Stat>,
 }
 
-#[cfg(target_os = "linux")]
 impl Session {
     pub fn of(leader: u32, is_reaped: bool) -> Session {
         // The kernel reuses the number only once the session is empty.
@@ -43,34 +40,6 @@ impl Session {
     pub fn signal(&self, signal: Signal) {
         for pid in self.alive.iter().filter_map(|process| Pid::from_raw(process.pid as i32)) {
             let _ = rustix::process::kill_process(pid, signal);
-        }
-    }
-}
-
-/// Without `/proc`, only the leader's process group can be found.
-#[cfg(not(target_os = "linux"))]
-pub struct Session(Option<Pid>);
-
-#[cfg(not(target_os = "linux"))]
-impl Session {
-    pub fn of(leader: u32, is_reaped: bool) -> Session {
-        Session(
-            Pid::from_raw(leader as i32)
-                .filter(|pid| !is_reaped || rustix::process::test_kill_process(*pid).is_err()),
-        )
-    }
-
-    pub fn refresh(&mut self) -> bool {
-        self.0.is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok())
-    }
-
-    pub fn members(&self) -> Vec<u32> {
-        super::descendants(&Vec::from_iter(self.0.map(|leader| leader.as_raw_nonzero().get().unsigned_abs())))
-    }
-
-    pub fn signal(&self, signal: Signal) {
-        if let Some(group) = self.0 {
-            let _ = rustix::process::kill_process_group(group, signal);
         }
     }
 }

@@ -1,10 +1,12 @@
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use hive_os::peer::Peer;
+use hive_os::process;
 use hive_os::watch::{Interest, Notice, Watcher};
 
 #[test]
@@ -33,4 +35,38 @@ fn a_watcher_tells_a_file_from_a_folder_and_refuses_what_is_missing() {
     fs::create_dir(root.join("folder")).unwrap();
     assert!(!is_told_as_file("folder"));
     assert_eq!(watcher.watch(&root.join("missing")).unwrap_err().kind(), ErrorKind::NotFound);
+}
+
+#[test]
+fn a_write_to_a_file_that_is_held_open_is_told() {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().canonicalize().unwrap().join("journal");
+    let mut journal = fs::File::create(&path).unwrap();
+    let (sender, notices) = mpsc::channel();
+    let mut watcher = Watcher::new(Interest::Contents, move |notice| drop(sender.send(notice))).unwrap();
+    watcher.watch(path.parent().unwrap()).unwrap();
+    journal.write_all(b"line\n").unwrap();
+    let notice = notices.recv_timeout(Duration::from_secs(20)).unwrap();
+    assert_eq!(notice, Notice::Changed { paths: vec![path], is_file: true });
+}
+
+#[test]
+fn a_child_shows_its_command_its_folder_and_its_open_files_until_it_ends() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().canonicalize().unwrap();
+    let log = folder.join("log");
+    let mut child = Command::new("/bin/cat");
+    child.arg("-u").current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = child.stderr(fs::File::create(&log).unwrap()).spawn().unwrap();
+    // Its echo shows that it has started.
+    child.stdin.as_mut().unwrap().write_all(b"x").unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let (pid, own) = (child.id(), std::process::id());
+    let facts = process::facts(pid).unwrap();
+    assert_eq!((facts.argv.join(" "), facts.cwd, facts.parent), ("/bin/cat -u".into(), Some(folder), own));
+    assert!(process::open_paths(pid).contains(&log));
+    assert!(process::descendants(&[own]).contains(&pid) && process::ancestors(pid)[0] == own);
+    assert_eq!(process::environment(own)["PATH"], std::env::var("PATH").unwrap());
+    assert!(child.wait().unwrap().success());
+    assert!(process::facts(pid).is_none());
 }

@@ -12,9 +12,9 @@ use std::io::{self, Read};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
+use hive_os::wait::{PollFd, PollFlags, Timespec, poll};
 use hive_protocol::PaneId;
 use hive_term::Palette;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use crate::chrome::Chrome;

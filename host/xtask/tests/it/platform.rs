@@ -15,6 +15,8 @@ const MARKS: &[&str] = &[
     "peercred",
     "getpeereid",
     "libc::syscall",
+    "rustix::event",
+    "libc::poll",
     "os::linux",
     "target_os",
     "target_env",

@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use hive_holder::{Launch, Pty};
+use hive_os::wait::{PollFd, PollFlags, Timespec, poll};
 use hive_term::Size;
 use hive_term::marks::{MarkFilter, Sorted};
 use hive_term::mask::Mask;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use serde_json::json;
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};

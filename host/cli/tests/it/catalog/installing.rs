@@ -115,6 +115,7 @@ fn installs_that_run_at_once_leave_one_whole_copy() {
 
 /// strace kills the install just before its first, second, third… call that changes a file.
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "it needs strace")]
 fn an_install_that_is_killed_at_any_step_leaves_the_old_copy_or_the_new_one() {
     let shop = Shop::with_wren();
     if !shop.program("strace").args(["-o", "/dev/null", "true"]).status().is_ok_and(|it| it.success()) {

@@ -52,7 +52,7 @@ impl Hive {
         let env = [
             ("HOME", at("")),
             ("HIVE_HOME", at("hive")),
-            ("PATH", format!("{}:/usr/bin:/bin", at("bin"))),
+            ("PATH", format!("{}:{}/usr/bin:/bin", at("bin"), gnu_tools())),
             ("SHELL", "/bin/sh".into()),
             ("PS1", "ready> ".into()),
             ("LANG", "C.UTF-8".into()),
@@ -88,7 +88,8 @@ impl Hive {
         let source = self.write(&format!("scripts/{name}"), &format!("#!/bin/sh\n{body}\n"));
         fs::set_permissions(&source, fs::Permissions::from_mode(0o755)).unwrap();
         // Copied by another process: a test that forks while this one writes would keep the file busy.
-        let copy = Command::new("cp").arg("--remove-destination").arg(source).arg(self.path("bin")).status();
+        let _ = fs::remove_file(self.path("bin").join(name));
+        let copy = Command::new("cp").arg(source).arg(self.path("bin")).status();
         assert!(copy.unwrap().success());
     }
 
@@ -278,6 +279,14 @@ pub fn skip(why: &str) {
     let test = std::thread::current();
     // Written past the harness, which hides what a passing test prints.
     let _ = writeln!(std::io::stderr(), "\nskipped: {}: {why}", test.name().unwrap_or_default());
+}
+
+/// The scripts in these tests are written for GNU's tools, which a Mac has from Homebrew.
+fn gnu_tools() -> String {
+    let gnu = ["coreutils", "findutils", "gnu-sed"].map(|package| format!("{package}/libexec/gnubin"));
+    let within = gnu.iter().map(String::as_str).chain(["util-linux/bin"]);
+    let folders = within.flat_map(|it| ["/opt/homebrew", "/usr/local"].map(|top| format!("{top}/opt/{it}:")));
+    folders.filter(|_| cfg!(target_os = "macos")).collect()
 }
 
 pub fn in_workspace(path: &str) -> PathBuf {

@@ -9,9 +9,8 @@ use libc::{SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, c_int};
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, wait};
 
 use super::lock::Lock;
+use crate::confine::TIME_TO_LEAVE;
 
-/// Shorter than whoever sends a hang-up or a termination waits before killing the warden too.
-const TIME_TO_LEAVE: Duration = Duration::from_millis(700);
 const HEARD: [c_int; 6] = [SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 /// Comes before any other thread, so that all leave the signals to [`outlive`].

@@ -12,14 +12,8 @@ use rustix::fs::inotify::{self, WatchFlags};
 
 use super::failed_at;
 use super::mounts::{self, Tree};
-use crate::confine::{Area, Guard, Policy, STAND_IN_MARK, is_stand_in};
-
-#[derive(Clone, Copy)]
-enum Hold<'a> {
-    /// A folder above a guard. It can be written, but not moved away with the guard in it.
-    Pinned,
-    ReadOnly(Option<&'a str>),
-}
+use crate::confine::holds::{self, Hold};
+use crate::confine::{Policy, STAND_IN_MARK, is_stand_in};
 
 pub struct Guards<'a> {
     /// A folder comes before what is in it.
@@ -30,23 +24,7 @@ pub struct Guards<'a> {
 
 impl<'a> Guards<'a> {
     pub fn new(policy: &'a Policy) -> Guards<'a> {
-        let mut holds = BTreeMap::new();
-        let writable_top = |path: &Path| {
-            let (top, area) = policy.area_of(path.parent()?)?;
-            (area == Area::Writable).then(|| top.to_owned())
-        };
-        let areas = policy.areas.iter().map(|(path, _)| path).filter(|path| path.exists());
-        for path in policy.guards.iter().map(|guard| &guard.path).chain(areas) {
-            let Some(top) = writable_top(path) else { continue };
-            let between = path.ancestors().skip(1).take_while(|above| *above != top);
-            holds.extend(between.map(|above| (above.to_owned(), Hold::Pinned)));
-        }
-        for Guard { path, stand_in } in &policy.guards {
-            holds.extend(writable_top(path).map(|_| (path.clone(), Hold::ReadOnly(stand_in.as_deref()))));
-        }
-        let is_frozen = |above: &Path| matches!(holds.get(above), Some(Hold::ReadOnly(_)));
-        let needed = holds.iter().filter(|(path, _)| !path.ancestors().skip(1).any(is_frozen));
-        Guards { holds: needed.map(|(path, hold)| (path.clone(), *hold)).collect(), held: Mutex::default() }
+        Guards { holds: holds::of(policy), held: Mutex::default() }
     }
 
     /// Holds each name that is not held, and has `changes` tell when one may have come loose. A missing one is

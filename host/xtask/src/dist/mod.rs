@@ -1,5 +1,7 @@
 //! `cargo xtask dist`: the release archive, laid out as a prefix such as `~/.local`.
 
+mod glibc;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -36,9 +38,15 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
         Some(program) => program.canonicalize().with_context(|| format!("reading {}", program.display()))?,
         None => build(workspace, &target, &remaps)?,
     };
-    if let Some(path) = build_path_in(&fs::read(&program)?, &remaps) {
-        ensure!(options.program.is_some(), "the binary holds the build path {path}");
-        eprintln!("warning: the binary holds the build path {path}, so it is not fit to publish");
+    let holder = program.with_file_name("hive-holder");
+    for file in [&program, &holder] {
+        let binary = fs::read(file).with_context(|| format!("reading {}", file.display()))?;
+        let leak = build_path_in(&binary, &remaps).map(|path| format!("holds the build path {path}"));
+        let too_new = glibc::too_new(&binary).map(|need| format!("needs {need}, beyond {}", glibc::OLDEST));
+        for flaw in leak.into_iter().chain(too_new) {
+            ensure!(options.program.is_some(), "{} {flaw}", file.display());
+            eprintln!("warning: {} {flaw}, so it is not fit to publish", file.display());
+        }
     }
 
     let version = String::from_utf8(output(Command::new(&program).arg("--version"))?)?;
@@ -51,8 +59,7 @@ pub fn run(workspace: &Path, options: Options) -> Result<()> {
         file.parent().map_or(Ok(()), fs::create_dir_all).map(|()| file)
     };
     fs::copy(&program, place("bin/hive")?)?;
-    fs::copy(program.with_file_name("hive-holder"), place("bin/hive-holder")?)
-        .context("packing hive-holder")?;
+    fs::copy(&holder, place("bin/hive-holder")?)?;
     for (shell, path) in COMPLETIONS {
         fs::write(place(path)?, output(Command::new(&program).args(["completions", shell]))?)?;
     }
@@ -81,15 +88,22 @@ fn build(workspace: &Path, target: &str, remaps: &[(PathBuf, &str)]) -> Result<P
         flags("-ffile-prefix-map").iter().map(|flag| format!("'{}'", flag.replace('\'', r"'\''"))).collect();
     // Other flags would rebuild everything in `target/release`. With `--target`, build scripts go without them.
     let folder = workspace.join("target/dist/build");
-    let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args(["build", "--release", "--locked", "--package=hive", "--target", target, "--target-dir"])
+    let (mut cargo, verb, linked_for) = if target.ends_with("-linux-gnu") {
+        // Zig links against any version of glibc, whichever this machine has.
+        (Command::new("cargo-zigbuild"), "zigbuild", format!("{target}.{}", glibc::OLDEST))
+    } else {
+        (Command::new(env::var_os("CARGO").unwrap_or("cargo".into())), "build", target.to_owned())
+    };
+    let status = cargo
+        .args([verb, "--release", "--locked", "--package=hive", "--target", &linked_for, "--target-dir"])
         .arg(&folder)
         .current_dir(workspace)
         .env("CARGO_ENCODED_RUSTFLAGS", flags("--remap-path-prefix").join("\x1f"))
         .env("CFLAGS", for_c.join(" "))
         .env("CC_SHELL_ESCAPED_FLAGS", "1")
         .status();
-    ensure!(status.context("starting cargo")?.success(), "the release build failed");
+    let missing = || format!("starting {:?}; on Linux, pip install -r .ci/zig.txt", cargo.get_program());
+    ensure!(status.with_context(missing)?.success(), "the release build failed");
     Ok(folder.join(target).join("release/hive"))
 }
 
@@ -107,7 +121,8 @@ fn pack(workspace: &Path, stage: &Path, name: &str) -> Result<Vec<u8>> {
     let committed = output(Command::new("git").args(["log", "-1", "--format=%ct"]).current_dir(workspace));
     let time = committed.map_or("0".to_owned(), |time| String::from_utf8_lossy(&time).trim().to_owned());
     output(
-        Command::new("tar")
+        // The options are those of GNU tar, which a Mac has under this name.
+        Command::new(if cfg!(target_os = "macos") { "gtar" } else { "tar" })
             .args([
                 "--create",
                 "--gzip",

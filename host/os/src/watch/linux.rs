@@ -1,38 +1,23 @@
-//! Hearing of changes in folders, without polling. Reading a file is no change.
+//! Through inotify, where the watch on a folder also tells of writes to each file in it.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{
     Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
 
-/// Which changes are told, beside names that come and go.
-#[derive(Clone, Copy, Debug)]
-pub enum Interest {
-    Contents,
-    /// Also owners, modes and times.
-    ContentsAndMetadata,
-}
+use super::{Interest, Notice, exhausted};
 
-#[derive(Clone, Debug)]
-pub enum Notice {
-    Changed {
-        paths: Vec<PathBuf>,
-        /// False also where the system does not say.
-        is_file: bool,
-    },
-    /// Notices were lost, so anything may have changed.
-    Lost,
-}
-
-/// The system allows each user only a few.
 pub struct Watcher(RecommendedWatcher);
 
 impl Watcher {
-    /// `hear` runs on the watcher's own thread, for which each call on the watcher waits.
-    pub fn new(interest: Interest, hear: impl Fn(Notice) + Send + 'static) -> io::Result<Watcher> {
+    pub fn new(
+        interest: Interest,
+        _matters: impl Fn(&Path) -> bool,
+        hear: impl Fn(Notice) + Send + 'static,
+    ) -> io::Result<Watcher> {
         let kinds = match interest {
             Interest::Contents => EventKindMask::CORE.difference(EventKindMask::MODIFY_META),
             Interest::ContentsAndMetadata => EventKindMask::CORE,
@@ -41,7 +26,6 @@ impl Watcher {
         RecommendedWatcher::new(move |event| hear(notice(event)), config).map(Watcher).map_err(failure)
     }
 
-    /// Covers the folder and its direct children. Fails with `QuotaExceeded` when the system has no watch left.
     pub fn watch(&mut self, folder: &Path) -> io::Result<()> {
         self.0.watch(folder, RecursiveMode::NonRecursive).map_err(failure)
     }
@@ -66,9 +50,7 @@ fn notice(event: notify::Result<Event>) -> Notice {
 fn failure(error: notify::Error) -> io::Error {
     match error.kind {
         ErrorKind::PathNotFound => io::ErrorKind::NotFound.into(),
-        ErrorKind::MaxFilesWatch => {
-            io::Error::new(io::ErrorKind::QuotaExceeded, "the system's file watches are exhausted")
-        }
+        ErrorKind::MaxFilesWatch => exhausted(),
         ErrorKind::Io(error) => error,
         _ => io::Error::other(error.to_string()),
     }
