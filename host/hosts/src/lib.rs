@@ -4,6 +4,7 @@
 
 mod daemon;
 mod follower;
+mod line;
 mod link;
 pub mod relay;
 mod saved;

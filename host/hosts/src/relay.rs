@@ -1,6 +1,6 @@
 //! Many UHP connections over one pair of pipes, so that a host needs one ssh and no forwarding.
 //!
-//! The far end greets. Then each line is a connection's number, a space, and `open`, `close` or one frame.
+//! The far end greets. Then each line opens or closes a connection, or carries one frame of it.
 
 use std::collections::HashMap;
 use std::io;
@@ -13,9 +13,9 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use crate::line::{self, Message};
+
 const GREETING: &str = "hive relay 1\n";
-const OPEN: &str = "open\n";
-const CLOSE: &str = "close\n";
 const LONGEST_LINE: u64 = frame::MAX_BYTES as u64 + 32;
 /// A login script may print these before the greeting.
 const MOST_STRAY_LINES: usize = 1000;
@@ -106,7 +106,7 @@ impl Switchboard {
                 client = accept => {
                     let (client, _) = client?;
                     opened += 1;
-                    let (outgoing, open) = (self.outgoing.clone(), numbered(opened, OPEN.as_bytes()));
+                    let (outgoing, open) = (self.outgoing.clone(), line::encode(opened, Message::Open));
                     self.add(opened, async move { outgoing.send(open).await.ok().map(|()| client) });
                 }
             }
@@ -114,15 +114,14 @@ impl Switchboard {
     }
 
     async fn take(&mut self, line: &[u8], end: End<'_>) -> io::Result<()> {
-        let parts = str::from_utf8(line).ok().and_then(|line| line.split_once(' '));
-        let parts = parts.and_then(|(number, rest)| Some((number.parse().ok()?, rest)));
+        let parts = line::decode(line);
         match (parts.ok_or_else(|| io::Error::other("it sent a line that is not of hive's relay"))?, end) {
-            ((number, OPEN), End::Far(daemon)) => {
+            ((number, Message::Open), End::Far(daemon)) => {
                 let daemon = daemon.to_owned();
                 self.add(number, async move { UnixStream::connect(daemon).await.ok() });
             }
-            ((number, OPEN | CLOSE), _) => drop(self.inboxes.remove(&number)),
-            ((number, frame), _) => {
+            ((number, Message::Open | Message::Close), _) => drop(self.inboxes.remove(&number)),
+            ((number, Message::Frame(frame)), _) => {
                 if let Some(inbox) = self.inboxes.get(&number)
                     && inbox.send_timeout(frame.into(), PATIENCE).await.is_err()
                 {
@@ -140,7 +139,7 @@ impl Switchboard {
             if let Some(socket) = socket.await {
                 pump(number, socket, frames, &outgoing).await;
             }
-            let _ = outgoing.send(numbered(number, CLOSE.as_bytes())).await;
+            let _ = outgoing.send(line::encode(number, Message::Close)).await;
             number
         });
     }
@@ -157,7 +156,7 @@ async fn pump(
     let mut reader = BufReader::new(reader);
     let outwards = async {
         while let Ok(Some(frame)) = read_line(&mut reader).await {
-            let _ = outgoing.send(numbered(number, &frame)).await;
+            let _ = outgoing.send(line::encode(number, Message::Frame(&frame))).await;
         }
     };
     let inwards = async {
@@ -170,10 +169,6 @@ async fn pump(
         () = outwards => {}
         () = inwards => {}
     }
-}
-
-fn numbered(number: u64, line: &[u8]) -> Vec<u8> {
-    [format!("{number} ").as_bytes(), line].concat()
 }
 
 /// With its line feed. None at the end.
