@@ -1,41 +1,126 @@
-"""Seeds and runs the fuzz targets, one after another. It needs `cargo fuzz` and a C++ compiler."""
+"""Builds, seeds and runs the fuzz targets, one after another. It needs a C++ compiler, for libFuzzer."""
 
 import argparse
 import hashlib
 import os
+import re
+import signal
 import subprocess
 import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
 
 from seeds import MAX_BYTES, ROOT, TARGETS, words
 
-WORK = ROOT / "target/fuzz"
+WORK = ROOT / "target/fuzzing"
+COVERAGE = ["level=4", "inline-8bit-counters", "pc-table", "trace-compares"]
+TIMEOUT = "-timeout=10"
 
 
-def survives(target: str, seconds: int) -> bool:
-    corpus = WORK / "corpus" / target
+@dataclass
+class Run:
+    seconds: float = 0
+    inputs: int = 0
+    failure: str | None = None
+
+
+def build(targets: list[str]) -> Path:
+    """Gives the folder of the programs."""
+    # With a target named, the flags stay off build scripts and macros.
+    host = subprocess.check_output(["rustc", "--print=host-tuple"], cwd=ROOT, text=True).strip()
+    flags = [
+        "--cfg=fuzzing",
+        "-Cpasses=sancov-module",
+        *(f"-Cllvm-args=-sanitizer-coverage-{it}" for it in COVERAGE),
+    ]
+    command = [
+        "cargo",
+        "build",
+        "--package=hive-fuzz",
+        "--features=libfuzzer",
+        "--profile=fuzz",
+        "--target",
+        host,
+    ]
+    command += ["--target-dir=target", *(f"--example={target}" for target in targets)]
+    subprocess.run(command, cwd=ROOT, env={**os.environ, "RUSTFLAGS": " ".join(flags)}, check=True)
+    return ROOT / "target" / host / "fuzz/examples"
+
+
+def prepare(target: str) -> list[str]:
+    """Writes the seeds and the dictionary, and gives libFuzzer's arguments."""
+    corpus, dictionary = WORK / target / "corpus", WORK / target / "dictionary"
     corpus.mkdir(parents=True, exist_ok=True)
-    for seed in TARGETS[target]():
+    seeds = list(TARGETS[target]())
+    for seed in seeds:
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
-    dictionary = WORK / f"{target}.dict"
     escaped = ("".join(f"\\x{byte:02x}" for byte in word) for word in words(target))
     dictionary.write_text("".join(f'"{word}"\n' for word in escaped))
-    command = ["cargo", "fuzz", "run", "--dev", "--sanitizer", "none", "--target-dir", str(WORK)]
-    command += ["--fuzz-dir", "host/xtask/fuzz/.project", target, str(corpus), "--"]
-    command += [f"-max_total_time={seconds}", f"-max_len={MAX_BYTES}", "-timeout=10", f"-dict={dictionary}"]
-    # It lets a stable compiler take the flags of `cargo fuzz`.
-    environment = {**os.environ, "RUSTC_BOOTSTRAP": "1"}
-    return subprocess.run(command, cwd=ROOT, env=environment, check=False).returncode == 0
+    limits = [f"-max_len={max(MAX_BYTES, *map(len, seeds))}", TIMEOUT, "-report_slow_units=86400"]
+    return [
+        str(corpus),
+        f"-dict={dictionary}",
+        f"-artifact_prefix={WORK / target}/",
+        "-print_final_stats=1",
+        *limits,
+    ]
+
+
+def cpu_seconds(pid: int) -> float:
+    clock = (
+        subprocess.check_output(["ps", "-o", "time=", "-p", str(pid)], text=True).replace("-", ":").split(":")
+    )
+    return sum(float(part) * unit for part, unit in zip(reversed(clock), (1, 60, 3600, 86400), strict=False))
+
+
+def run_for(command: list[str], seconds: float, log: Path) -> tuple[bool, float]:
+    """Gives whether it passed, and the CPU seconds that it took. libFuzzer itself knows only the wall clock."""
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as fuzzer:
+        while not (ended := os.wait4(fuzzer.pid, os.WNOHANG))[0]:
+            time.sleep(1)
+            if cpu_seconds(fuzzer.pid) >= seconds:
+                os.kill(fuzzer.pid, signal.SIGUSR1)
+        _, status, usage = ended
+    return status == 0, usage.ru_utime + usage.ru_stime
+
+
+def fuzz(program: Path, seconds: float) -> Run:
+    command, log, run = [str(program), *prepare(program.name)], WORK / program.name / "log", Run()
+    while run.seconds < seconds and not run.failure:
+        passed, spent = run_for(command, max(seconds - run.seconds, 1), log)
+        output = log.read_text(errors="replace")
+        run.seconds += spent
+        run.inputs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", output)[-1:]))
+        if passed:
+            break
+        # On a busy machine, any input can run out of time.
+        slow = re.search(r"written to (.*/timeout-\w+)", output)
+        if (
+            slow
+            and subprocess.run([program, TIMEOUT, slow[1]], capture_output=True, check=False).returncode == 0
+        ):
+            Path(slow[1]).unlink()
+        else:
+            run.failure = f"see {log}"
+    return run
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; all by default")
-    parser.add_argument("--seconds", type=int, default=40, help="for each target")
+    parser.add_argument("--seconds", type=int, default=40, help="of CPU time, for each target")
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - set(TARGETS):
         parser.error(f"there is no target {min(unknown)}")
-    failed = [target for target in arguments.targets or TARGETS if not survives(target, arguments.seconds)]
-    sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
+    targets = arguments.targets or list(TARGETS)
+    programs, has_failed = build(targets), False
+    for target in targets:
+        run = fuzz(programs / target, arguments.seconds)
+        verdict = f"FAILED, {run.failure}" if run.failure else "passed"
+        print(f"{target}: {run.inputs:,} inputs in {run.seconds:.0f} CPU seconds, {verdict}", flush=True)
+        has_failed |= bool(run.failure)
+    sys.exit(has_failed)
 
 
 if __name__ == "__main__":

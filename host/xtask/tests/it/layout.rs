@@ -25,7 +25,7 @@ fn allowed(folder: &str) -> Option<&'static [&'static str]> {
         "host/daemon" => SERVER,
         "host/hosts" => &["protocol"],
         "host/tui" | "host/web" => &["protocol", "term", "hosts"],
-        "host/cli" | "host/xtask" => return None,
+        "host/cli" | "host/xtask" | "host/xtask/fuzz" => return None,
         plugin if plugin.starts_with("plugins/") || plugin.starts_with("fixtures/guests/") => &["sdk"],
         other => panic!("{other} has no place in the layout; give it one here and in docs/architecture.md"),
     })

@@ -1,5 +1,5 @@
 //! A stream of holder frames, read as each side reads it.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use std::fmt::Debug;
 
@@ -28,7 +28,7 @@ fn check<T: Serialize + DeserializeOwned + PartialEq + Debug>(stream: &[u8]) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     // Few mutations leave a length right, so the input is also tried as the body of one frame.
     for stream in [data, &[&(data.len() as u32).to_le_bytes(), data].concat()] {
         check::<Request>(stream);

@@ -1,11 +1,10 @@
 //! A detection file in TOML, and the rules of one that is accepted.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
-mod rules;
-
+use hive_fuzz::rules;
 use hive_manifest::{Rules, parse_detection};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     match parse_detection(data, "wren.toml".as_ref()) {
         Ok(parsed) => {
             rules::show(&parsed.warnings);

@@ -1,5 +1,5 @@
 //! A program's output. The byte 0xFF, which no text holds, and the two after it are a resize.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use std::panic;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -29,7 +29,7 @@ fn history(terminal: &Terminal, styled: bool) -> String {
     terminal.capture(CaptureRequest { range: CaptureRange::Recent, lines: u32::MAX, styled }).text
 }
 
-libfuzzer_sys::fuzz_target!(init: excuse_the_emulator(), |data: &[u8]| {
+hive_fuzz::fuzz_target!(init: excuse_the_emulator(), |data: &[u8]| {
     EMULATOR_PANICKED.store(false, Relaxed);
     let (mut fast, mut slow) = (terminal(), terminal());
     for (index, mut output) in data.split(|&byte| byte == RESIZE).enumerate() {

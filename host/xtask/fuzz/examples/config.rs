@@ -1,7 +1,7 @@
 //! An agent's JSON config, into which hooks are installed and from which they are removed.
 //!
 //! A file that nobody has touched gets its bytes back from the receipt. This is the harder way, by editing.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 // Its crate would bring Wasmtime along.
 #[path = "../../../agents/src/hooks/edit.rs"]
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 const FLAG: &str = "--installed=wren";
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+hive_fuzz::fuzz_target!(|text: &str| {
     let entry = |event| json!({"hooks": [{"command": format!("hive hook {event} {FLAG}")}]});
     let entries: [(String, Value); 2] = ["Start", "Stop"].map(|event| (event.into(), entry(event)));
 

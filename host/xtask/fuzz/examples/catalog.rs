@@ -1,7 +1,7 @@
 //! A catalog's `index.json`, as its publisher could sign it.
 //!
 //! The checks are private to their crate, so their files are included, and every signature counts as good.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 #![allow(dead_code, reason = "the included files serve a whole crate")]
 
 #[path = "../../../catalog/src/catalogs/error.rs"]
@@ -37,7 +37,7 @@ fn assert_inside(path: &str, depth: usize) {
     assert_eq!(names.collect::<Vec<_>>(), vec![true; depth], "{path:?}");
 }
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     let Ok(index) = Index::verified(data, "", "root") else { return };
     let _ = index.check_fresh();
     let stored: Index = serde_json::from_slice(&serde_json::to_vec(&index).unwrap()).unwrap();

@@ -1,11 +1,10 @@
 //! An `agent.yaml`, and the commands and rules of one that is accepted.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
-mod rules;
-
+use hive_fuzz::rules;
 use hive_manifest::{Access, Launch, Trust, parse_agent};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     let parsed = match parse_agent(data, "agent.yaml".as_ref(), Trust::Trusted) {
         Ok(parsed) => parsed,
         Err(problems) => {

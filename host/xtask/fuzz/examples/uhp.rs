@@ -1,5 +1,5 @@
 //! A request frame, and the parameters of the method that it names.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use hive_protocol::frame::{self, Request};
 use hive_protocol::methods;
@@ -17,7 +17,7 @@ macro_rules! read_params {
 }
 hive_protocol::for_all_methods!(read_params);
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     let (id, reply) = match Request::parse(data) {
         Ok(Request { id, method, params, .. }) => {
             read_params(&method, params.into());

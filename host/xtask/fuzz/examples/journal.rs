@@ -1,5 +1,5 @@
 //! The records of a session. The first byte picks the provider, and the second the kind of source.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use hive_sdk::testing::{Home, Transcript};
 use hive_sdk::{Files, Journal, Place, Result, Sink, Source, Value};
@@ -59,7 +59,7 @@ fn database<P: Journal>(manifest: &str, root: &str, file: &str, records: &[u8]) 
     }
 }
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     let &[provider, kind, ref records @ ..] = data else { return };
     match provider % 7 {
         0 => lines::<hive_plugin_claude::Claude>(kind, records),

@@ -1,9 +1,9 @@
 //! A flag on the first line, then what a CLI prints for `--help`.
-#![no_main]
+#![cfg_attr(feature = "libfuzzer", no_main)]
 
 use hive_manifest::{values_in_help, without_escapes};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+hive_fuzz::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
     let Some((flag, help)) = text.split_once('\n') else { return };
     assert!(!without_escapes(help).contains('\x1b'));
