@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import os
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from seeds import MAX_BYTES, ROOT, TARGETS, words
 
 WORK = ROOT / "target/fuzzing"
 COVERAGE = ["level=4", "inline-8bit-counters", "pc-table", "trace-compares"]
-TIMEOUT = "-timeout=10"
+HANG_SECONDS = 10
 
 
 @dataclass
@@ -57,7 +58,7 @@ def prepare(target: str) -> list[str]:
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     escaped = ("".join(f"\\x{byte:02x}" for byte in word) for word in words(target))
     dictionary.write_text("".join(f'"{word}"\n' for word in escaped))
-    limits = [f"-max_len={max(MAX_BYTES, *map(len, seeds))}", TIMEOUT, "-report_slow_units=86400"]
+    limits = [f"-max_len={max(MAX_BYTES, *map(len, seeds))}", "-timeout=60", "-report_slow_units=86400"]
     return [
         str(corpus),
         f"-dict={dictionary}",
@@ -75,7 +76,7 @@ def cpu_seconds(pid: int) -> float:
 
 
 def run_for(command: list[str], seconds: float, log: Path) -> tuple[bool, float]:
-    """Gives whether it passed, and the CPU seconds that it took. libFuzzer itself knows only the wall clock."""
+    """Gives whether it passed, and its CPU seconds. libFuzzer itself knows only the wall clock."""
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as fuzzer:
         while not (ended := os.wait4(fuzzer.pid, os.WNOHANG))[0]:
             time.sleep(1)
@@ -83,6 +84,16 @@ def run_for(command: list[str], seconds: float, log: Path) -> tuple[bool, float]
                 os.kill(fuzzer.pid, signal.SIGUSR1)
         _, status, usage = ended
     return status == 0, usage.ru_utime + usage.ru_stime
+
+
+def ends_in_time(program: Path, saved_input: str) -> bool:
+    """By the wall clock any input can run out of time, on a machine that is busy or asleep."""
+
+    def limit() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (HANG_SECONDS, HANG_SECONDS))
+
+    command = [str(program), "-timeout=0", saved_input]
+    return subprocess.run(command, preexec_fn=limit, capture_output=True, check=False).returncode == 0
 
 
 def fuzz(program: Path, seconds: float) -> Run:
@@ -94,12 +105,8 @@ def fuzz(program: Path, seconds: float) -> Run:
         run.inputs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", output)[-1:]))
         if passed:
             break
-        # On a busy machine, any input can run out of time.
         slow = re.search(r"written to (.*/timeout-\w+)", output)
-        if (
-            slow
-            and subprocess.run([program, TIMEOUT, slow[1]], capture_output=True, check=False).returncode == 0
-        ):
+        if slow and ends_in_time(program, slow[1]):
             Path(slow[1]).unlink()
         else:
             run.failure = f"see {log}"
