@@ -7,7 +7,6 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use hive_protocol::frame;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
@@ -16,7 +15,7 @@ use tokio::task::JoinSet;
 use crate::line::{self, Message};
 
 const GREETING: &str = "hive relay 1\n";
-const LONGEST_LINE: u64 = frame::MAX_BYTES as u64 + 32;
+const LONGEST_LINE: u64 = line::LONGEST as u64;
 /// A login script may print these before the greeting.
 const MOST_STRAY_LINES: usize = 1000;
 const LINES_IN_FLIGHT: usize = 32;
@@ -156,7 +155,8 @@ async fn pump(
     let mut reader = BufReader::new(reader);
     let outwards = async {
         while let Ok(Some(frame)) = read_line(&mut reader).await {
-            let _ = outgoing.send(line::encode(number, Message::Frame(&frame))).await;
+            let Some(line) = line::carrying(number, &frame) else { break };
+            let _ = outgoing.send(line).await;
         }
     };
     let inwards = async {
@@ -185,17 +185,26 @@ async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option
 mod tests {
     use super::*;
 
-    #[tokio::test]
-    async fn connections_are_kept_apart_and_a_close_follows_the_last_frame() {
+    /// `talk` gets the socket that clients connect to, and the daemon's listener.
+    async fn relayed(talk: impl AsyncFnOnce(&Path, &UnixListener)) {
         let folder = tempfile::tempdir().unwrap();
         let [near, far] = ["near", "far"].map(|name| folder.path().join(name));
         let [entrance, daemon] = [&near, &far].map(|path| UnixListener::bind(path).unwrap());
         let [(near_in, near_out), (far_in, far_out)] =
             <[_; 2]>::from(tokio::io::duplex(64)).map(tokio::io::split);
-        let talk = async {
+        tokio::select! {
+            ended = carry(BufReader::new(near_in), near_out, End::Near(&entrance)) => panic!("{ended:?}"),
+            ended = carry(BufReader::new(far_in), far_out, End::Far(&far)) => panic!("{ended:?}"),
+            () = talk(&near, &daemon) => {}
+        }
+    }
+
+    #[tokio::test]
+    async fn connections_are_kept_apart_and_a_close_follows_the_last_frame() {
+        relayed(async |near, daemon| {
             let mut pairs = Vec::new();
             for name in ["one\n", "two\n"] {
-                let mut client = UnixStream::connect(&near).await.unwrap();
+                let mut client = UnixStream::connect(near).await.unwrap();
                 client.write_all(name.as_bytes()).await.unwrap();
                 pairs.push((name, client, BufReader::new(daemon.accept().await.unwrap().0)));
             }
@@ -206,12 +215,28 @@ mod tests {
                 client.read_to_string(&mut answer).await.unwrap();
                 assert_eq!(answer, name.repeat(100));
             }
-        };
-        tokio::select! {
-            ended = carry(BufReader::new(near_in), near_out, End::Near(&entrance)) => panic!("{ended:?}"),
-            ended = carry(BufReader::new(far_in), far_out, End::Far(&far)) => panic!("{ended:?}"),
-            () = talk => {}
-        }
+        })
+        .await;
+    }
+
+    #[tokio::test]
+    async fn what_one_client_sends_costs_at_most_its_own_connection() {
+        let longest = [vec![b'a'; line::LONGEST - 1], vec![b'\n']].concat();
+        relayed(async |near, daemon| {
+            for (sent, arrives) in [
+                (&b"open\n"[..], false),
+                (b"close\n", false),
+                (&longest, false),
+                (b"\xff\n", true),
+                (b"{}\n", true),
+            ] {
+                let mut client = UnixStream::connect(near).await.unwrap();
+                client.write_all(sent).await.unwrap();
+                let mut served = BufReader::new(daemon.accept().await.unwrap().0);
+                assert_eq!(read_line(&mut served).await.unwrap().as_deref(), arrives.then_some(sent));
+            }
+        })
+        .await;
     }
 
     #[tokio::test]

@@ -79,8 +79,11 @@ fn endpoint(text: &str) {
 /// Each line is tried as one from the other end, and as one from a client.
 fn relay(bytes: &[u8]) {
     for line in bytes.split(|&byte| byte == b'\n').map(|line| [line, b"\n"].concat()) {
-        for (number, message) in line::decode(&line).into_iter().chain([(7, Message::Frame(&line))]) {
+        if let Some((number, message)) = line::decode(&line) {
             assert_eq!(line::decode(&line::encode(number, message)), Some((number, message)));
+        }
+        if let Some(carried) = line::carrying(7, &line) {
+            assert_eq!(line::decode(&carried), Some((7, Message::Frame(&line))));
         }
     }
 }
