@@ -90,7 +90,7 @@ def uhp() -> Seeds:
 
 
 def holder() -> Seeds:
-    for variant in range(10):
+    for variant in range(16):
         for filling in (0, 1):
             yield bytes([40, 0, 0, 0, variant] + [filling] * 39) * 2
             yield bytes([variant] + [filling] * 39)
