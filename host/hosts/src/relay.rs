@@ -1,22 +1,21 @@
 //! Many UHP connections over one pair of pipes, so that a host needs one ssh and no forwarding.
 //!
-//! The far end greets. Then each line is a connection's number, a space, and `open`, `close` or one frame.
+//! The far end greets. Then each line opens or closes a connection, or carries one frame of it.
 
 use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use hive_protocol::frame;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use crate::line::{self, Message};
+
 const GREETING: &str = "hive relay 1\n";
-const OPEN: &str = "open\n";
-const CLOSE: &str = "close\n";
-const LONGEST_LINE: u64 = frame::MAX_BYTES as u64 + 32;
+const LONGEST_LINE: u64 = line::LONGEST as u64;
 /// A login script may print these before the greeting.
 const MOST_STRAY_LINES: usize = 1000;
 const LINES_IN_FLIGHT: usize = 32;
@@ -106,7 +105,7 @@ impl Switchboard {
                 client = accept => {
                     let (client, _) = client?;
                     opened += 1;
-                    let (outgoing, open) = (self.outgoing.clone(), numbered(opened, OPEN.as_bytes()));
+                    let (outgoing, open) = (self.outgoing.clone(), line::encode(opened, Message::Open));
                     self.add(opened, async move { outgoing.send(open).await.ok().map(|()| client) });
                 }
             }
@@ -114,15 +113,14 @@ impl Switchboard {
     }
 
     async fn take(&mut self, line: &[u8], end: End<'_>) -> io::Result<()> {
-        let parts = str::from_utf8(line).ok().and_then(|line| line.split_once(' '));
-        let parts = parts.and_then(|(number, rest)| Some((number.parse().ok()?, rest)));
+        let parts = line::decode(line);
         match (parts.ok_or_else(|| io::Error::other("it sent a line that is not of hive's relay"))?, end) {
-            ((number, OPEN), End::Far(daemon)) => {
+            ((number, Message::Open), End::Far(daemon)) => {
                 let daemon = daemon.to_owned();
                 self.add(number, async move { UnixStream::connect(daemon).await.ok() });
             }
-            ((number, OPEN | CLOSE), _) => drop(self.inboxes.remove(&number)),
-            ((number, frame), _) => {
+            ((number, Message::Open | Message::Close), _) => drop(self.inboxes.remove(&number)),
+            ((number, Message::Frame(frame)), _) => {
                 if let Some(inbox) = self.inboxes.get(&number)
                     && inbox.send_timeout(frame.into(), PATIENCE).await.is_err()
                 {
@@ -140,7 +138,7 @@ impl Switchboard {
             if let Some(socket) = socket.await {
                 pump(number, socket, frames, &outgoing).await;
             }
-            let _ = outgoing.send(numbered(number, CLOSE.as_bytes())).await;
+            let _ = outgoing.send(line::encode(number, Message::Close)).await;
             number
         });
     }
@@ -157,7 +155,8 @@ async fn pump(
     let mut reader = BufReader::new(reader);
     let outwards = async {
         while let Ok(Some(frame)) = read_line(&mut reader).await {
-            let _ = outgoing.send(numbered(number, &frame)).await;
+            let Some(line) = line::carrying(number, &frame) else { break };
+            let _ = outgoing.send(line).await;
         }
     };
     let inwards = async {
@@ -170,10 +169,6 @@ async fn pump(
         () = outwards => {}
         () = inwards => {}
     }
-}
-
-fn numbered(number: u64, line: &[u8]) -> Vec<u8> {
-    [format!("{number} ").as_bytes(), line].concat()
 }
 
 /// With its line feed. None at the end.
@@ -190,17 +185,26 @@ async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option
 mod tests {
     use super::*;
 
-    #[tokio::test]
-    async fn connections_are_kept_apart_and_a_close_follows_the_last_frame() {
+    /// `talk` gets the socket that clients connect to, and the daemon's listener.
+    async fn relayed(talk: impl AsyncFnOnce(&Path, &UnixListener)) {
         let folder = tempfile::tempdir().unwrap();
         let [near, far] = ["near", "far"].map(|name| folder.path().join(name));
         let [entrance, daemon] = [&near, &far].map(|path| UnixListener::bind(path).unwrap());
         let [(near_in, near_out), (far_in, far_out)] =
             <[_; 2]>::from(tokio::io::duplex(64)).map(tokio::io::split);
-        let talk = async {
+        tokio::select! {
+            ended = carry(BufReader::new(near_in), near_out, End::Near(&entrance)) => panic!("{ended:?}"),
+            ended = carry(BufReader::new(far_in), far_out, End::Far(&far)) => panic!("{ended:?}"),
+            () = talk(&near, &daemon) => {}
+        }
+    }
+
+    #[tokio::test]
+    async fn connections_are_kept_apart_and_a_close_follows_the_last_frame() {
+        relayed(async |near, daemon| {
             let mut pairs = Vec::new();
             for name in ["one\n", "two\n"] {
-                let mut client = UnixStream::connect(&near).await.unwrap();
+                let mut client = UnixStream::connect(near).await.unwrap();
                 client.write_all(name.as_bytes()).await.unwrap();
                 pairs.push((name, client, BufReader::new(daemon.accept().await.unwrap().0)));
             }
@@ -211,12 +215,28 @@ mod tests {
                 client.read_to_string(&mut answer).await.unwrap();
                 assert_eq!(answer, name.repeat(100));
             }
-        };
-        tokio::select! {
-            ended = carry(BufReader::new(near_in), near_out, End::Near(&entrance)) => panic!("{ended:?}"),
-            ended = carry(BufReader::new(far_in), far_out, End::Far(&far)) => panic!("{ended:?}"),
-            () = talk => {}
-        }
+        })
+        .await;
+    }
+
+    #[tokio::test]
+    async fn what_one_client_sends_costs_at_most_its_own_connection() {
+        let longest = [vec![b'a'; line::LONGEST - 1], vec![b'\n']].concat();
+        relayed(async |near, daemon| {
+            for (sent, arrives) in [
+                (&b"open\n"[..], false),
+                (b"close\n", false),
+                (&longest, false),
+                (b"\xff\n", true),
+                (b"{}\n", true),
+            ] {
+                let mut client = UnixStream::connect(near).await.unwrap();
+                client.write_all(sent).await.unwrap();
+                let mut served = BufReader::new(daemon.accept().await.unwrap().0);
+                assert_eq!(read_line(&mut served).await.unwrap().as_deref(), arrives.then_some(sent));
+            }
+        })
+        .await;
     }
 
     #[tokio::test]
