@@ -110,6 +110,16 @@ fn shapes(before: Option<char>, character: char, after: Option<char>) -> bool {
     }
 }
 
+/// The same for texts that differ only in letter case, as `STRASSE` and `Straße` or `IŞIK` and `ışık` do.
+pub fn without_case(text: &str) -> String {
+    const DOT_OF_CAPITAL_I: char = '\u{307}';
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let upper = text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
+    upper.flat_map(char::to_lowercase).filter(|it| *it != DOT_OF_CAPITAL_I).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -24,6 +24,12 @@ fn started_from() -> io::Result<PathBuf> {
     Ok(if cfg!(target_os = "macos") { path.canonicalize().unwrap_or(path) } else { path })
 }
 
+/// Lets the other threads go first. Programs that this one starts would inherit that. Only Linux offers it so.
+pub fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(15);
+}
+
 /// The program gets `SIGTERM` when the thread that starts it ends, however it does. Only Linux offers this.
 pub fn take_along(command: &mut Command) {
     #[cfg(target_os = "linux")]

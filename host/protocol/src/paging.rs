@@ -7,6 +7,8 @@ use crate::registry::Contract;
 
 pub const OFFSET: &str = "offset";
 pub const NEXT_OFFSET: &str = "next_offset";
+/// What an offset has beyond a place in the list is the daemon's mark of one reading.
+pub const LONGEST_LIST: u64 = 1 << 20;
 /// Left for the envelope.
 const RESERVE: usize = 4096;
 
@@ -49,23 +51,25 @@ impl Contract {
     }
 }
 
-/// Leaves of a result's list what fits in a frame, from `offset` on.
-pub fn cut(result: &mut Value, list: &str, offset: usize) {
-    let Value::Array(all) = result[list].take() else { return };
-    let (count, mut bytes) = (all.len(), RESERVE + frame::encode(result).len());
+/// What fits in a frame of a result's list, from `offset` on.
+pub fn page(whole: &Value, list: &str, offset: u64) -> Value {
+    let (Some(fields), Some(all)) = (whole.as_object(), whole[list].as_array()) else { return whole.clone() };
+    let mut result: Value =
+        fields.iter().filter(|(name, _)| *name != list).map(|(name, it)| (name, it.clone())).collect();
+    let (start, mut bytes) = ((offset % LONGEST_LIST) as usize, RESERVE + frame::encode(&result).len());
     let mut fits = |item: &Value| {
         bytes += frame::encode(item).len();
         bytes <= frame::MAX_BYTES
     };
     // One that is too large alone fails the reply, where an empty page would be asked for without end.
-    let page = all.into_iter().skip(offset).enumerate().take_while(|(index, item)| fits(item) || *index == 0);
-    let page: Vec<Value> = page.map(|(_, item)| item).collect();
-    let next = offset.saturating_add(page.len());
-    result[list] = page.into();
-    if next < count {
-        result[NEXT_OFFSET] = next.into();
+    let page = all.iter().skip(start).enumerate().take_while(|(index, item)| fits(item) || *index == 0);
+    let page: Vec<Value> = page.map(|(_, item)| item.clone()).collect();
+    if start + page.len() < all.len() {
+        result[NEXT_OFFSET] = (offset + page.len() as u64).into();
         result.get_mut("truncated").into_iter().for_each(|truncated| *truncated = true.into());
     }
+    result[list] = page.into();
+    result
 }
 
 /// The whole result, from a function that asks for the page at an offset.
@@ -96,8 +100,7 @@ mod tests {
         let rows: Vec<String> = (0..700).map(|row| format!("{row}{}", "\u{1}".repeat(row * 3))).collect();
         let (whole, mut pages) = (json!({"rows": rows, "truncated": false, "root": "/"}), 0);
         let joined = join("rows", |offset| {
-            let mut page = whole.clone();
-            cut(&mut page, "rows", offset.unwrap_or(0) as usize);
+            let page = page(&whole, "rows", offset.unwrap_or(0));
             assert!(frame::encode(&page).len() < frame::MAX_BYTES);
             assert_eq!(page["truncated"], page.get(NEXT_OFFSET).is_some());
             pages += 1;

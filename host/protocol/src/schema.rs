@@ -55,7 +55,8 @@ impl MethodSchema {
         }
         if let Some(list) = contract.list() {
             let described = |text: String| json!({"type": "integer", "minimum": 0, "description": text});
-            params["properties"][OFFSET] = described(format!("How many of `{list}` to skip."));
+            params["properties"][OFFSET] =
+                described(format!("Where `{list}` goes on: an earlier reply's `next_offset`."));
             result["properties"][NEXT_OFFSET] =
                 described(format!("The `offset` of the rest, if `{list}` did not fit."));
         }

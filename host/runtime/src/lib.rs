@@ -16,7 +16,7 @@ mod types;
 mod wit;
 
 pub use hive_core::grants::Capability;
-pub use hive_core::{Millis, Outcome, Status, WaitKind, authority, conversation, event, gauges};
+pub use hive_core::{Millis, Outcome, Status, WaitKind, authority, conversation, event, gauges, plain};
 
 pub use limits::Limits;
 pub use load::{INTERFACE_VERSION, LoadError, Provider, Runtime};

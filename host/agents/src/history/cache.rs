@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 /// Raise it when the meaning of a stored value changes. A changed table is noticed without it.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const FOLDER: &str = "history";
 
 /// One of the databases that a store has.

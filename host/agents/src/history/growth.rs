@@ -27,6 +27,8 @@ pub(crate) struct Seal {
 pub(crate) struct Position {
     bookmark: Bookmark,
     updated: Millis,
+    /// Of the stamps that its journals had then. None if it has a database, which other sessions change too.
+    digest: Option<u64>,
 }
 
 /// What is to be read of each session.
@@ -57,20 +59,28 @@ impl Archive<'_> {
     ) -> Result<Option<Seal>, ReadError> {
         let mut sources = self.sources(sandbox, session)?;
         sources.retain(pass.is_wanted);
+        let has_database = sources.iter().any(|it| it.format == Format::Database);
         // A database has no cursor that could tell when it is put back to an earlier state.
-        let went_back =
-            position.updated > session.updated && sources.iter().any(|it| it.format == Format::Database);
+        let went_back = has_database && position.updated > session.updated;
         let is_first = position.bookmark.sources().next().is_none();
         let mut reader =
             SessionReader::over(session.id.clone(), sources).counting_through(pass.sieve.clone());
-        if is_first || went_back || !reader.skip_to(&position.bookmark) {
+        let starts_over = is_first || went_back || !reader.skip_to(&position.bookmark);
+        if starts_over {
             take(Reading::StartedOver);
         }
         // Taken first, so that what is written meanwhile counts as a change.
         let (places, updated) = (reader.places(), session.updated);
-        let stamp = self.stamp_of(&places).filter(|it| is_settled(it.changed) && is_settled(updated));
-        let read = self.read(sandbox, &mut reader, progress, take);
-        *position = Position { bookmark: reader.bookmark(), updated };
+        let stamp = self.stamp_of(&places);
+        let read = self.read(sandbox, &mut reader, progress, &mut take);
+        let digest = stamp.map(|it| it.digest).filter(|_| !has_database);
+        let before = std::mem::replace(position, Position { bookmark: reader.bookmark(), updated, digest });
+        // A journal that changed without growing was edited in place, which a cursor sees only at its ends.
+        if !starts_over && read.is_ok() && before.digest != digest && before.bookmark == position.bookmark {
+            *position = Position::default();
+            return self.catch_up(sandbox, (session, progress), (pass, position), take);
+        }
+        let stamp = stamp.filter(|it| is_settled(it.changed) && is_settled(updated));
         read.map(|()| stamp.map(|it| Seal { updated, places, digest: it.digest }))
     }
 

@@ -8,9 +8,10 @@ use std::time::Instant;
 
 use hive_runtime::Sandbox;
 use hive_runtime::event::{Event, EventKind, Role};
+use hive_runtime::plain::without_case;
 use rusqlite::{Connection, Result, params};
 
-use super::phrase::{Phrase, lower, one_line};
+use super::phrase::{Phrase, one_line};
 use super::{
     Archive, Part, Pass, Position, Progress, Reading, Seal, Session, decoded, on_every_core, to_bytes,
 };
@@ -216,7 +217,7 @@ impl<'a> Index<'a> {
             insert.execute(params![number, id, role == Role::User, text])?;
             let mut insert =
                 self.database.prepare_cached("INSERT INTO trigrams (rowid, text) VALUES (?, ?)")?;
-            insert.execute(params![number, lower(&text)])?;
+            insert.execute(params![number, without_case(&text)])?;
         }
         Ok(())
     }
@@ -230,7 +231,7 @@ impl<'a> Index<'a> {
             .collect::<Result<_>>()?;
         for (number, text) in removed {
             let forget = "INSERT INTO trigrams (trigrams, rowid, text) VALUES ('delete', ?, ?)";
-            self.database.prepare_cached(forget)?.execute(params![number, lower(&text)])?;
+            self.database.prepare_cached(forget)?.execute(params![number, without_case(&text)])?;
             self.database.prepare_cached("DELETE FROM messages WHERE number = ?")?.execute([number])?;
         }
         Ok(())

@@ -125,7 +125,7 @@ impl Send {
         output.result(result, || {
             match delivery {
                 Delivery::Started => "the turn has started",
-                Delivery::Queued => "queued behind the running turn",
+                Delivery::Queued => "queued until the agent can take it",
                 Delivery::Entered => "entered",
             }
             .into()

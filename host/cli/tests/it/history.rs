@@ -224,6 +224,12 @@ fn the_index_follows_its_journals_is_private_and_keeps_no_trace_of_a_deleted_one
     File::options().append(true).open(&journal).unwrap().write_all(more.as_bytes()).unwrap();
     assert_eq!((found(&hive, "talks"), found(&hive, "ŵŷẑ")), (json!([]), json!(["s"])));
 
+    let padded = |words| [prompt("a", &"a".repeat(9000)), prompt("b", words), prompt("c", &"c".repeat(9000))];
+    store(&hive, "long", "/a", 1, &padded("a secret"));
+    assert_eq!(found(&hive, "secret"), json!(["long"]));
+    store(&hive, "long", "/a", 1, &padded("redacted"));
+    assert_eq!((found(&hive, "secret"), found(&hive, "redacted")), (json!([]), json!(["long"])));
+
     let holding = |text: &str| {
         let files = fs::read_dir(hive.path("hive/cache/history")).unwrap().map(|it| it.unwrap().path());
         let files = files.inspect(|file| assert_eq!(file.metadata().unwrap().permissions().mode() & 0o77, 0));

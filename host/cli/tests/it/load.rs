@@ -27,14 +27,13 @@ fn lists_past_one_frame_page_and_the_next_task_is_the_first_whose_paths_are_free
 
     let first = call("task.list", json!({})).unwrap();
     let count = first["tasks"].as_array().unwrap().len();
-    assert_eq!((&first["truncated"], &first["next_offset"]), (&json!(true), &json!(count)));
-    assert_eq!(
-        call("task.list", json!({"offset": count})).unwrap()["tasks"][0]["id"],
-        format!("t{}", count + 1)
-    );
+    assert_eq!(first["truncated"], true);
+    call("task.delete", json!({"id": "t8"})).unwrap();
+    let second = call("task.list", json!({"offset": first["next_offset"]})).unwrap();
+    assert_eq!(second["tasks"][0]["id"], format!("t{}", count + 1));
     assert_eq!(call("task.list", json!({"offset": u64::MAX})).unwrap()["tasks"], json!([]));
     assert!(call("task.list", json!({"offset": -1})).unwrap_err().to_string().contains("offset"));
-    assert_eq!(client.call(&TaskList::default()).unwrap().tasks.len(), 40);
+    assert_eq!(client.call(&TaskList::default()).unwrap().tasks.len(), 39);
     assert_eq!(client.call(&LeaseList {}).unwrap().leases.len(), 19);
     assert_eq!(hive.ok(&["lease", "list"])["leases"].as_array().unwrap().len(), 19);
 }

@@ -71,7 +71,7 @@ fn keys_wake_it_and_all_arrive_but_a_look_does_not() {
     hive.ok(&["ctl", "stop", "rev"]);
     assert_eq!(hive.explain("rev")["asleep"], true);
 
-    terminal.press("say: typed");
+    terminal.press("\x1b[<35;5;5Msay: \x1b[Ityped");
     hive.tile("rev", |tile| tile["asleep"] == false);
     terminal.press(" on");
     terminal.see("say: typed on");
@@ -101,6 +101,13 @@ fn it_is_refused_where_something_would_be_lost() {
     hive.keys("rev", "Enter");
     hive.wait("rev", "idle");
     assert!(refusal("AGENT_NOT_READY").contains("background: sleep 600"));
+    let session = hive.explain("rev")["session"].take();
+    hive.send("rev", "/clear");
+    hive.tile("rev", |tile| tile["session"].is_string() && tile["session"] != session);
+    hive.send("rev", "say: anew");
+    hive.read("rev");
+    hive.kill_daemon();
+    assert!(refusal("AGENT_NOT_READY").contains("background: sleep 600"));
     crate::support::sh(&hive, "kill $(cat ../job)");
     hive.send("rev", "hang:");
     assert!(refusal("AGENT_NOT_READY").contains("working"));
@@ -111,6 +118,15 @@ fn it_is_refused_where_something_would_be_lost() {
 
     hive.shell("sh");
     assert!(hive.refused(&["ctl", "sleep", "sh"], "AGENT_NOT_READY").contains("no agent"));
+    for (start, lost) in [("nice acme", "priority"), ("(umask 077; exec acme)", "umask")] {
+        hive.send("sh", start);
+        hive.wait("sh", "idle");
+        hive.send("sh", "say: first");
+        hive.read("sh");
+        assert!(hive.refused(&["ctl", "sleep", "sh"], "AGENT_NOT_READY").contains(lost));
+        hive.send("sh", "/exit");
+        hive.tile("sh", |tile| tile["agent"].is_null());
+    }
 }
 
 #[test]

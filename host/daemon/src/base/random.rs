@@ -11,3 +11,7 @@ pub fn hex() -> String {
 pub fn uuid() -> String {
     Uuid::new_v4().to_string()
 }
+
+pub fn number() -> u32 {
+    Uuid::new_v4().as_fields().0
+}

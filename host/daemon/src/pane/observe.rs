@@ -93,7 +93,12 @@ impl Observing {
         let (observer, pane) = (pane.context.outside.observe(pane, entry, followed, tell)?, pane.clone());
         let listener = Chore(pane.clone().spawn(async move {
             while let Some(observation) = observations.recv().await {
-                pane.update(|state| state.resident.as_mut().map(|resident| resident.take_in(observation)));
+                pane.update(|state| {
+                    state.resident.as_mut().map(|resident| {
+                        resident.take_in(observation);
+                        resident.note_use_of_tools();
+                    })
+                });
                 // This lets other panes have their turn, and an abort take effect.
                 tokio::task::yield_now().await;
             }

@@ -88,6 +88,7 @@ pub struct Memory {
     /// Only a session that was known exactly.
     pub session: Option<SessionRef>,
     pub announced: Option<Announced>,
+    pub tools_since: Option<Millis>,
 }
 
 /// The session that a process last named through a hook.
@@ -131,6 +132,7 @@ impl Memory {
             authority: authority::State::default(),
             starting: true,
             announced: None,
+            tools_since: None,
             session: Some(SessionRef { agent: agent.to_owned(), id: session.to_owned() }),
         }
     }

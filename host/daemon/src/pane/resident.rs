@@ -39,6 +39,8 @@ pub struct Resident {
     pub pid: Option<u32>,
     /// When its process started.
     pub started: Millis,
+    /// When its process began the first turn that used a tool, in whichever session.
+    pub(super) tools_since: Option<Millis>,
     /// The foreground process group that it is tied to, if it was started by hand.
     pub(super) group: Option<u32>,
     pub(super) detector: Detector,
@@ -68,6 +70,7 @@ struct Summary {
     starting: bool,
     session: Option<String>,
     announced: Option<Announced>,
+    tools_since: Option<Millis>,
 }
 
 impl Resident {
@@ -79,6 +82,7 @@ impl Resident {
     ) -> Resident {
         let starting = memory.as_ref().is_none_or(|memory| memory.starting);
         let announced = memory.as_ref().and_then(|memory| memory.announced.clone());
+        let tools_since = memory.as_ref().and_then(|memory| memory.tools_since);
         let (authority, session) =
             memory.map(|memory| (memory.authority, memory.session)).unwrap_or_default();
         Resident {
@@ -88,6 +92,7 @@ impl Resident {
             identity,
             pid: None,
             started: now(),
+            tools_since,
             group,
             starting,
             is_asleep: false,
@@ -244,6 +249,7 @@ impl Resident {
             starting: self.starting,
             session: self.observed.exact_session().map(str::to_owned),
             announced: self.announced.clone(),
+            tools_since: self.tools_since,
         };
         if self.remembered.as_ref() == Some(&summary) {
             return None;
@@ -261,6 +267,7 @@ impl Resident {
             starting: self.starting,
             session: self.session(),
             announced: self.announced.clone(),
+            tools_since: self.tools_since,
         }
     }
 }

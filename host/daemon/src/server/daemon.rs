@@ -5,6 +5,7 @@ use std::rc::Rc;
 use hive_config::Places;
 use tokio::sync::Notify;
 
+use super::pages::Pages;
 use super::seats::Seats;
 use super::tokens::Tokens;
 use super::traffic::Traffic;
@@ -28,6 +29,7 @@ pub struct Daemon {
     together: Rc<together::Together>,
     accounts: Rc<history::Accounts>,
     pub seats: Seats,
+    pub pages: Pages,
     pub tokens: Tokens,
     pub traffic: Traffic,
     pub streams: Rc<Streams>,
@@ -61,6 +63,7 @@ impl Daemon {
         let (accounts, (seats, tokens, traffic, streams, stop)) =
             (Rc::new(history::Accounts::new(&fleet)), Default::default());
         Ok(Daemon {
+            pages: Pages::default(),
             fleet,
             board,
             schedules,

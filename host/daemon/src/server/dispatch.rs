@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use hive_protocol::frame::{self, Request};
 use hive_protocol::registry::{Access, Contract};
-use hive_protocol::{Code, Error, Method, methods, paging};
+use hive_protocol::{Code, Error, Method, methods};
 use serde_json::{Map, Value, json};
 
 use super::connection::Call;
 use super::daemon::Daemon;
+use super::pages::{Pages, Wanted, Whole};
 use crate::base::{contained, invalid, off_the_loop, store};
 use crate::features::Handle;
 
@@ -57,10 +58,12 @@ async fn answer<M: Serve<Part>, Part>(call: &Call<'_>, request: Request) -> Resu
         token.authorize(call.fleet, call.door, &M::CONTRACT, &mut params)?;
     }
     check_revision(call, &M::CONTRACT, &mut params)?;
-    let page = M::CONTRACT
-        .list()
-        .map(|list| Ok::<_, Error>((list, offset_in(&M::CONTRACT, &mut params)?)))
-        .transpose()?;
+    let (pages, wanted) = (&call.daemon.pages, Wanted::of(&M::CONTRACT, &mut params)?);
+    if let Some(whole) = wanted.as_ref().and_then(|wanted| pages.kept_for(wanted))
+        && let Some(wanted) = wanted
+    {
+        return Box::pin(pages.encode(id, wanted, whole)).await;
+    }
     let params: M = serde_path_to_error::deserialize(Value::Object(params))
         .map_err(|error| M::CONTRACT.refuse_params(error))?;
     // A hook's reply is for its agent, which a full disk must not hold up.
@@ -69,36 +72,20 @@ async fn answer<M: Serve<Part>, Part>(call: &Call<'_>, request: Request) -> Resu
     let reply = if acknowledges { store::acknowledging(reply).await? } else { reply.await? };
     let revision = M::CONTRACT.has_revision().then(|| call.fleet.events.sequence());
     let kind = M::result_type(&reply);
-    match page {
-        Some((list, offset)) => {
-            encode_page(id, kind, Box::new(move || json!(reply)), (list, offset), revision).await
-        }
-        None => Ok(frame::encode_result(&id, kind, &reply, revision)),
-    }
+    let Some(wanted) = wanted else { return Ok(frame::encode_result(&id, kind, &reply, revision)) };
+    encode_page(pages, id, wanted, (kind, revision), Box::new(move || json!(reply))).await
 }
 
-/// A list may be long, so that is done on another thread.
+/// Not generic, so that it is compiled once.
 async fn encode_page(
+    pages: &Pages,
     id: String,
-    kind: &'static str,
-    whole: Box<dyn FnOnce() -> Value + Send>,
-    (list, offset): (&'static str, usize),
-    revision: Option<u64>,
+    wanted: Wanted,
+    (kind, revision): (&'static str, Option<u64>),
+    result: Box<dyn FnOnce() -> Value + Send>,
 ) -> Result<Vec<u8>, Error> {
-    off_the_loop(move || {
-        let mut result = whole();
-        paging::cut(&mut result, list, offset);
-        frame::encode_result(&id, kind, &result, revision)
-    })
-    .await
-}
-
-/// Takes `offset` out of the parameters.
-fn offset_in(contract: &Contract, params: &mut Map<String, Value>) -> Result<usize, Error> {
-    let offset = serde_json::from_value::<Option<usize>>(params.remove(paging::OFFSET).unwrap_or_default());
-    offset
-        .map(Option::unwrap_or_default)
-        .map_err(|_| contract.refuse_params("`offset` must be a whole number"))
+    let result = off_the_loop(result).await?.into();
+    pages.encode(id, wanted, Whole { kind, result, revision }).await
 }
 
 /// Takes `if_revision` out of the parameters.

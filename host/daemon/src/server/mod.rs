@@ -10,6 +10,7 @@ mod doors;
 mod healing;
 mod listener;
 mod methods;
+mod pages;
 mod recovery;
 mod seats;
 mod serve;

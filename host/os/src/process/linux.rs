@@ -9,6 +9,8 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::{Facts, MOST_OPEN_FILES, portable, variables, without_blanks};
 
+const HARD_LIMIT_COLUMN: usize = 47;
+
 pub(super) struct Stat {
     pub pid: u32,
     name: String,
@@ -91,6 +93,30 @@ pub fn resident_memory(pid: u32) -> Option<u64> {
     let pages: u64 =
         fs::read_to_string(format!("/proc/{pid}/statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
     Some(pages * rustix::param::page_size() as u64)
+}
+
+/// What a shell or a wrapper can have narrowed for a process, each by a name for people.
+pub fn restraints(pid: u32) -> Option<BTreeMap<&'static str, String>> {
+    let [status, limits, groups] =
+        ["status", "limits", "cgroup"].map(|it| fs::read_to_string(format!("/proc/{pid}/{it}")).ok());
+    let (status, limits) = status.zip(limits)?;
+    let fields =
+        |names: &[&str]| status.lines().filter(|line| names.iter().any(|it| line.starts_with(it))).collect();
+    // Programs raise their own soft limits.
+    let hard_limits = limits.lines().filter_map(|line| line.get(HARD_LIMIT_COLUMN..)).collect();
+    let spaces = ["root", "ns/ipc", "ns/mnt", "ns/net", "ns/pid", "ns/user", "ns/uts"]
+        .map(|it| fs::read_link(format!("/proc/{pid}/{it}")).ok());
+    let priority =
+        rustix::process::getpriority_process(rustix::process::Pid::from_raw(pid.cast_signed())).ok()?;
+    Some(BTreeMap::from([
+        ("control group", groups.unwrap_or_default()),
+        ("limits", hard_limits),
+        ("namespaces", format!("{spaces:?}")),
+        ("priority", priority.to_string()),
+        ("sandbox", fields(&["NoNewPrivs:", "Seccomp", "CapBnd:"])),
+        ("umask", fields(&["Umask:"])),
+        ("user and groups", fields(&["Uid:", "Gid:", "Groups:"])),
+    ]))
 }
 
 pub fn open_paths(pid: u32) -> Vec<PathBuf> {

@@ -100,6 +100,11 @@ pub fn resident_memory(pid: u32) -> Option<u64> {
     unsafe { ask::<libc::proc_taskinfo>(pid, libc::PROC_PIDTASKINFO) }.map(|task| task.pti_resident_size)
 }
 
+/// The system tells nobody of another process's sandbox, limits or umask.
+pub fn restraints(_pid: u32) -> Option<BTreeMap<&'static str, String>> {
+    None
+}
+
 pub fn open_paths(pid: u32) -> Vec<PathBuf> {
     let pid = pid.cast_signed();
     let mut open = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; MOST_OPEN_FILES];

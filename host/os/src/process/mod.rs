@@ -19,7 +19,7 @@ use linux as system;
 use macos as system;
 pub use portable::own_pids;
 pub use session::Session;
-pub use system::{environment, facts, group_of, open_paths, resident_memory, terminal};
+pub use system::{environment, facts, group_of, open_paths, resident_memory, restraints, terminal};
 
 /// A build can have thousands of processes, and none of them is the agent.
 const LARGEST_FAMILY: usize = 256;

@@ -1,5 +1,6 @@
 //! A list that is narrowed by typing.
 
+use hive_protocol::plain::without_case;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -65,13 +66,13 @@ impl<T> Picker<T> {
 
     /// Every word must occur. Labels that start with the query come first.
     fn narrow(&mut self) {
-        let query = self.query.text().to_lowercase();
+        let query = without_case(self.query.text());
         let matches = |item: &Item<T>| {
-            let text = format!("{} {}", item.label, item.detail).to_lowercase();
+            let text = without_case(&format!("{} {}", item.label, item.detail));
             query.split_whitespace().all(|word| text.contains(word))
         };
         self.matches = (0..self.items.len()).filter(|index| matches(&self.items[*index])).collect();
-        self.matches.sort_by_cached_key(|index| !self.items[*index].label.to_lowercase().starts_with(&query));
+        self.matches.sort_by_cached_key(|index| !without_case(&self.items[*index].label).starts_with(&query));
         self.selected = 0;
     }
 

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
+use hive_catalog::find_on_path;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
@@ -32,7 +33,12 @@ pub struct Invocation {
 
 impl Invocation {
     pub async fn run(self, input: Stdio, most_bytes: usize) -> Result<Finished, RunError> {
-        let mut command = Command::new(&self.argv[0]);
+        // With a whole path it is started without a fork, which would copy the daemon's page tables.
+        let found = self.argv[0]
+            .to_str()
+            .zip(self.env.get("PATH"))
+            .and_then(|(name, path)| find_on_path(name, path.as_ref()));
+        let mut command = Command::new(found.as_ref().map_or(&*self.argv[0], |it| it.as_os_str()));
         command.args(&self.argv[1..]).current_dir(self.cwd).env_clear().envs(self.env);
         run_with(command.stdin(input), self.patience, most_bytes).await
     }
@@ -70,7 +76,10 @@ async fn run_with(
     most_bytes: usize,
 ) -> Result<Finished, RunError> {
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let mut group = Group(command.spawn()?);
+    // Starting waits until the new process has had its turn on a core.
+    let mut command = std::mem::replace(command, Command::new(""));
+    let mut group =
+        tokio::task::spawn_blocking(move || command.spawn().map(Group)).await.map_err(io::Error::other)??;
     let stdout = group.0.stdout.take().expect("it is piped");
     let mut stderr = group.0.stderr.take().expect("it is piped");
     let (mut output, mut tail) = (Vec::new(), Vec::new());

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use hive_broker::process::{self, Process};
-use hive_core::conversation::Body;
+use hive_core::conversation::{Body, Item};
 use hive_core::{Millis, plain};
-use hive_os::process::{Session, descendants};
+use hive_os::process::{Session, descendants, restraints};
 use hive_protocol::{Code, Error};
 use tokio::time::{Instant, sleep};
 
 use crate::base::{now, off_the_loop};
 use crate::pane::inspect::is_shell_at_its_prompt;
-use crate::pane::{Obstacle, Pane, PaneState};
+use crate::pane::{Obstacle, Pane, PaneState, Resident};
 
 /// For what follows a turn's end: its journal, its hooks, a status line.
 const AFTERMATH: Duration = Duration::from_secs(4);
@@ -72,26 +72,34 @@ impl PaneState {
         Ok(Rest { pid: resident.pid, session, turns: verdict.turns_started, last_request: self.last_request })
     }
 
-    /// As [`PaneState::rest`], for one that nobody looks at.
+    /// As [`PaneState::rest`], for one that nobody looks at. A person's shell, with its variables, is not ended unasked.
     pub fn unwatched_rest(&self) -> Option<Rest> {
-        (self.watchers == 0 && !self.is_busy()).then(|| self.rest().ok())?
+        (self.watchers == 0 && !self.record.is_shell && !self.is_busy()).then(|| self.rest().ok())?
     }
 
     fn household(&self) -> Option<Household> {
         let resident = self.running()?;
         let (thread, started) = (&resident.observed.conversation.main, resident.started);
-        // A notice may stand for a command that a person had it run.
-        let has_run = |item: &&hive_core::conversation::Item| {
-            item.at >= started && (matches!(item.body, Body::Tool { .. }) || item.is_notice())
-        };
-        let first_use = thread.items().find(has_run).map(|item| {
-            let turn = thread.turns().rfind(|turn| (started..=item.at).contains(&turn.started));
-            turn.map_or(item.at, |turn| turn.started)
-        });
         let is_unknown =
             thread.is_trimmed() || (thread.turns().next().is_none() && resident.is_between_turns());
-        let tools_since = if is_unknown { Some(started + AFTERMATH) } else { first_use };
+        let tools_since =
+            is_unknown.then_some(started + AFTERMATH).into_iter().chain(resident.tools_since).min();
         Some(Household { root: self.root.as_ref()?.pid, group: resident.group, tools_since })
+    }
+}
+
+impl Resident {
+    /// It is noted as it happens, since a new session's conversation no longer tells.
+    pub(in crate::pane) fn note_use_of_tools(&mut self) {
+        let (thread, started) = (&self.observed.conversation.main, self.started);
+        // A notice may stand for a command that a person had it run.
+        let has_run = |item: &&Item| matches!(item.body, Body::Tool { .. }) || item.is_notice();
+        let first_use = || {
+            let item = thread.items().rev().take_while(|item| item.at >= started).filter(has_run).last()?;
+            let turn = thread.turns().rfind(|turn| (started..=item.at).contains(&turn.started));
+            Some(turn.map_or(item.at, |turn| turn.started))
+        };
+        self.tools_since = self.tools_since.filter(|at| *at >= started).or_else(first_use);
     }
 }
 
@@ -116,7 +124,7 @@ impl Household {
     }
 }
 
-/// A program that ships beside another and bears its name, as `acme-runner` beside `acme`, is started again with it.
+/// A program that ships beside another and bears its name, as `NAME-runner` beside `NAME`, is started again with it.
 fn is_part_of(child: &Process, parent: &Process) -> bool {
     let program = |process: &Process| Some(process.executable.as_ref()?.to_str()?.to_owned());
     program(child).zip(program(parent)).is_some_and(|(child, parent)| {
@@ -137,6 +145,20 @@ impl Pane {
         self.within(unechoed, |state| state.rest().is_err()).await?;
         self.refresh_screen().await;
         self.state().rest()
+    }
+
+    /// It is the holder that starts the agent again, without whatever a person's shell put around it.
+    pub(super) fn check_wakes_alike(&self) -> Result<(), Error> {
+        let state = self.state();
+        if !state.record.is_shell {
+            return Ok(());
+        }
+        let pids = [state.running().and_then(|it| it.pid), state.hello.as_ref().map(|it| it.holder_pid)];
+        let [Some(agents), Some(holders)] = pids.map(|pid| restraints(pid?)) else {
+            return Err(refusal("hive cannot tell which restrictions its shell gave it"));
+        };
+        let lost = agents.iter().find(|(name, value)| holders.get(*name) != Some(value));
+        lost.map_or(Ok(()), |(name, _)| Err(refusal(format!("it would wake without its {name}"))))
     }
 
     pub(super) async fn check_has_no_job(&self) -> Result<(), Error> {

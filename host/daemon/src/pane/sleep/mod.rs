@@ -73,6 +73,7 @@ impl Pane {
         } else if self.state().rest()? != rest {
             return Err(hindrance::refusal("it was used meanwhile"));
         }
+        self.check_wakes_alike()?;
         self.relabel(|record| {
             let PaneRecord { argv, cwd, agent, launch_session, is_fork, unhooked, surroundings, .. } = next;
             *record = PaneRecord {

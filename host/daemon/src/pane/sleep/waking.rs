@@ -1,6 +1,7 @@
 //! Waking an agent for a prompt or a key, and keeping what is typed until it listens.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use hive_core::identity::Identified;
@@ -8,6 +9,7 @@ use hive_core::rules::Input;
 use hive_core::{Status, plain};
 use hive_holder::wire::Request;
 use hive_protocol::{Error, PaneId};
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
@@ -25,8 +27,11 @@ const LONGEST_LOAD: Duration = Duration::from_secs(5);
 /// Limit on panes: bytes of keys that wait for an agent to wake. Whoever types more has to wait.
 const MOST_KEPT_BYTES: usize = 256 * 1024;
 const LONGEST_NOTE: usize = 4096;
-/// How a terminal's reports of the focus, of the mouse and of itself begin.
-const NO_KEYS: [&[u8]; 6] = [b"\x1b[I", b"\x1b[O", b"\x1b[<", b"\x1b[M", b"\x1b[?", b"\x1b]"];
+/// A terminal's reports of the focus, of the mouse and of itself.
+static NO_KEYS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s-u)\x1b(\[([IO]|M...|[<?][0-9;$]*[A-Za-z])|\][^\x07\x1b]*(\x07|\x1b\\))")
+        .expect("it is valid")
+});
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Waking {
@@ -71,8 +76,8 @@ impl Pane {
             let _ = self.wake().await;
         }
         let keeps = self.state().keeps_keys();
-        if keeps && !NO_KEYS.iter().any(|start| bytes.starts_with(start)) {
-            self.update(|state| state.sleep.want(&self.context.store, self.id, Some(bytes)));
+        if let Some(keys) = keeps.then(|| NO_KEYS.replace_all(bytes, b"")).filter(|keys| !keys.is_empty()) {
+            self.update(|state| state.sleep.want(&self.context.store, self.id, Some(&keys)));
         }
         keeps
     }
@@ -173,7 +178,7 @@ impl PaneState {
         // Its prompts, its turns and what was not seen of them all go on in the new process.
         let group = self.foreground.filter(|_| self.record.agent.is_none());
         let memory = self.resident.take().map(|resident| resident.memory(pane.id)).or(self.memory.take());
-        self.memory = memory.map(|memory| Memory { group, starting: true, ..memory });
+        self.memory = memory.map(|memory| Memory { group, starting: true, tools_since: None, ..memory });
         let pid = found.and_then(|found| found.pid).or(self.root.as_ref().map(|root| root.pid));
         self.prompts.move_halt(&pane.context.store, None, pid);
         self.sleep.stage = Stage::Awake;
