@@ -23,7 +23,8 @@ export function Changes({ id }: { id: string }) {
   const which = { pane: id, turn };
   const signs = [revision, pane?.status === "working", pane?.changes?.added, pane?.changes?.removed];
   const { value, fault } = useRead(
-    () => Promise.all([callForAll("diff.list", which, "files"), callForAll("diff.note.list", which, "notes")]),
+    () =>
+      Promise.all([callForAll("diff.list", which, "files"), callForAll("diff.note.list", which, "notes")]),
     [turn, ...signs],
   );
   const [files, notes] = [value?.[0].files, value?.[1].notes ?? []];

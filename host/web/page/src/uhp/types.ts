@@ -1,5 +1,5 @@
 // Generated from the types of host/protocol and host/web by `cargo xtask web`.
-// Schema: 7a2680b9263c7f49cf6cb04b867a308d2d23a92796a7273af6941b7c8b1c3965
+// Schema: daa21a2e6839d0c5a0be27657157272548364c9438f2d0b69aea7c9201c61ded
 
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -1621,6 +1621,7 @@ export interface HistoryList {
   agent?: string | null;
   cwd?: string | null;
   query?: string | null;
+  in_messages?: boolean;
   limit?: number | null;
   env?: {
     [k: string]: string;
@@ -1633,6 +1634,7 @@ export interface HistoryList {
 export interface PastSessions {
   sessions: PastSession[];
   more: boolean;
+  unread: number;
   warnings: string[];
 }
 /**
@@ -1649,6 +1651,7 @@ export interface PastSession {
   pane: PaneId | null;
   can_resume: boolean;
   can_fork: boolean;
+  snippet: string | null;
 }
 /**
  * This interface was referenced by `Methods`'s JSON-Schema
@@ -2732,9 +2735,12 @@ export interface ListedPane {
   context: ContextFill | null;
   changes: WorkTally | null;
   landing: LandingState | null;
+  asleep: boolean;
+  memory: number | null;
   condition: string | null;
   urgency: Urgency;
   obstacle: string | null;
+  memory_in_words: string | null;
   context_percent: number | null;
   context_nearly_full: boolean;
   requests: ApprovalRequest[];
