@@ -36,7 +36,8 @@ pub fn refuse(mut error: clap::Error) -> ExitCode {
     let (failure, output) = (Err(Failure::new("USAGE", said.join("; "))), Output { json });
     let command = remote::Line::of(&words).command;
     let is_among = |names: &str| names.split(' ').any(|name| command.is_some_and(|it| it == name));
-    if is_among(CODED) || words.windows(2).any(|pair| pair[0] == "task" && pair[1] == "run") {
+    let is_unknown = command.is_some_and(|name| Cli::command().find_subcommand(name).is_none());
+    if is_unknown || is_among(CODED) || words.windows(2).any(|pair| pair[0] == "task" && pair[1] == "run") {
         output.finish_coded(failure)
     } else if is_among(BARE) {
         output.finish(failure)

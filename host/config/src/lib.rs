@@ -20,5 +20,5 @@ pub use paths::Paths;
 pub use places::{Places, SessionError};
 pub use screen_settings::{LinkedModule, NotifyVia};
 pub use settings::{OpenIn, Profile, RemoteHost, Settings, SettingsError, TokenSocket};
-pub use span::Span;
+pub use span::{Seconds, Span};
 pub use text::Mistake;

@@ -12,7 +12,7 @@ use toml_edit::DocumentMut;
 use crate::files::{self, ConfigLock, FileError};
 use crate::text::{MAX_BYTES, Mistake, decode};
 use crate::toml_changes::apply;
-use crate::{LinkedModule, NotifyVia, Paths, Span};
+use crate::{LinkedModule, NotifyVia, Paths, Seconds, Span};
 
 const VERSION: i64 = 1;
 
@@ -37,8 +37,8 @@ pub struct Settings {
     pub sleep_after: Option<Span>,
     /// Whether a catalog's agent is added when its program is found. It is unless this is false.
     pub auto_add: Option<bool>,
-    /// The seconds for which a catalog's server may stay silent. 20 by default.
-    pub catalog_timeout: Option<u64>,
+    /// For how long a catalog's server may stay silent. `20s` by default; a bare number is seconds.
+    pub catalog_timeout: Option<Seconds>,
     /// A second socket, which demands a token: an absolute path, or true for a folder beside the first. It is
     /// read when the daemon starts.
     pub token_socket: Option<TokenSocket>,

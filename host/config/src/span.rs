@@ -43,3 +43,20 @@ impl<'de> Deserialize<'de> for Span {
             .ok_or_else(|| de::Error::custom(format!("expected {EXAMPLES}")))
     }
 }
+
+/// A [`Span`], or a bare number of seconds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected seconds, or a time such as 30s")]
+pub enum Seconds {
+    Bare(u64),
+    Span(Span),
+}
+
+impl Seconds {
+    pub fn whole(&self) -> u64 {
+        match self {
+            Seconds::Bare(seconds) => *seconds,
+            Seconds::Span(span) => span.duration.as_secs(),
+        }
+    }
+}

@@ -203,7 +203,7 @@ impl<'a> Catalogs<'a> {
     }
 
     fn fetcher<'c>(&self, catalog: &'c Catalog) -> Fetcher<'c> {
-        let seconds = Settings::load(self.paths).ok().and_then(|settings| settings.catalog_timeout);
+        let seconds = Settings::load(self.paths).ok().and_then(|it| Some(it.catalog_timeout?.whole()));
         let patience = Duration::from_secs(seconds.unwrap_or(DEFAULT_PATIENCE_SECONDS).clamp(1, 600));
         Fetcher::new(&catalog.location, patience)
     }

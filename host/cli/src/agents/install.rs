@@ -127,8 +127,12 @@ fn announce(
 
 impl Removal {
     pub fn run(self, paths: &Paths, output: Output) -> Outcome {
-        let Removed { folder, kept } =
-            self.remove(paths).map_err(|error| Failure::new("REMOVE_FAILED", error))?;
+        let Removed { folder, kept } = self.remove(paths).map_err(|error| {
+            let registry =
+                matches!(error, InstallError::NotInstalled(_)).then(|| Registry::load(paths, None));
+            let known = registry.iter().flat_map(Registry::entries).map(|entry| entry.id());
+            Failure::new("REMOVE_FAILED", format!("{error}{}", crate::mistyped::hint(&self.id, known)))
+        })?;
         hive_agents::hooks::take_out(paths, &self.id).err().inspect(crate::hooks::warn_still_in);
         let place = folder.display().to_string();
         let kept: Vec<String> = kept.iter().map(|path| path.display().to_string()).collect();

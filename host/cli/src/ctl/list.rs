@@ -139,6 +139,8 @@ fn row(frame: &Value, tile: &Value) -> [String; 10] {
     };
     let [id, label, agent, status, pid] =
         ["tileId", "label", "agent", "status", "pid"].map(|key| cell(&tile[key]));
+    // Only a name can be given to a command.
+    let label = if tile["name"].is_string() { label } else { format!("({label})") };
     let is_asleep = tile["asleep"] == true;
     let condition =
         status_of(tile).map(|status| Condition::of(status, &trouble::found_in(tile)).or_asleep(is_asleep));

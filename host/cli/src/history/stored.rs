@@ -123,11 +123,20 @@ pub fn print_partial(
 
 pub fn session_json(session: &Session) -> Value {
     let Session { agent, id, cwd, title, updated, .. } = session;
+    let updated = Some(updated).filter(|it| is_known(**it));
     json!({"agent": agent, "id": id, "cwd": cwd, "updated": updated, "title": title})
 }
 
+/// An agent need not say over ACP when a session changed.
+fn is_known(time: Millis) -> bool {
+    time != Millis::default()
+}
+
 pub fn local_time(time: Millis) -> String {
-    let time = i64::try_from(time.0).ok().and_then(|it| Timestamp::from_millisecond(it).ok());
+    let time = i64::try_from(time.0)
+        .ok()
+        .filter(|_| is_known(time))
+        .and_then(|it| Timestamp::from_millisecond(it).ok());
     time.map_or_else(
         || "?".into(),
         |it| it.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string(),

@@ -37,12 +37,12 @@ pub enum Verb {
     /// Show one
     #[command(alias = "show")]
     Get {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
     },
     /// Change what the flags name
     Update {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
         /// Its new name
         #[arg(long)]
@@ -55,29 +55,29 @@ pub enum Verb {
     },
     /// Switch one on
     Enable {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
     },
     /// Switch one off
     Disable {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
     },
     /// Aim one at the agent in another pane
     Rebind {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
         /// A pane's id or name
         pane: String,
     },
     /// Delete one, with its history
     Delete {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
     },
     /// Run one now
     Run {
-        /// An automation's id, as `hive automation list` shows it
+        /// An automation's id or name, as `hive automation list` shows it
         id: String,
         /// A repeat with the same key runs nothing new
         #[arg(long, value_name = "KEY")]
@@ -98,7 +98,24 @@ pub enum Verb {
 }
 
 impl Verb {
-    pub fn run(self, host: &Host, output: Output) -> Outcome {
+    fn target(&mut self) -> Option<&mut String> {
+        match self {
+            Verb::Get { id }
+            | Verb::Update { id, .. }
+            | Verb::Enable { id }
+            | Verb::Disable { id }
+            | Verb::Rebind { id, .. }
+            | Verb::Delete { id }
+            | Verb::Run { id, .. } => Some(id),
+            Verb::History { id, .. } => id.as_mut(),
+            Verb::Create { .. } | Verb::List | Verb::Preview(_) | Verb::Health => None,
+        }
+    }
+
+    pub fn run(mut self, host: &Host, output: Output) -> Outcome {
+        if let Some(typed) = self.target() {
+            *typed = id_of(host, typed)?;
+        }
         let show = |reply: TheAutomation| output.result(json!(reply), || describe(&reply.automation));
         match self {
             Verb::Create { name, definition, disabled, idempotency_key } => {
@@ -217,6 +234,21 @@ impl Verb {
                 })
             }
         }
+    }
+}
+
+/// An id comes before a name. What is neither is left for the daemon to refuse.
+fn id_of(host: &Host, typed: &str) -> Result<String, Failure> {
+    let all = host.call(&AutomationList {}).map(|it| it.automations).unwrap_or_default();
+    let named: Vec<&str> = all.iter().filter(|it| it.name == typed).map(|it| it.id.as_str()).collect();
+    match named[..] {
+        _ if all.iter().any(|it| it.id == typed) => Ok(typed.to_owned()),
+        [] => Ok(typed.to_owned()),
+        [only] => Ok(only.to_owned()),
+        _ => Err(Failure::new(
+            "USAGE",
+            format!("several are called {typed:?}; give one of {}", named.join(", ")),
+        )),
     }
 }
 

@@ -124,6 +124,21 @@ fn without_a_terminal_approve_needs_the_id() {
 }
 
 #[test]
+fn a_schedule_goes_by_its_name_and_a_setting_takes_a_unit() {
+    let hive = Hive::new();
+    let create = ["automation", "create", "nudge", "--every", "2h", "--prompt", "hi"];
+    let create = || hive.ok(&[&create[..], &["--agent", "acme", "--access", "full_access"]].concat());
+    create();
+    assert_eq!(hive.ok(&["automation", "disable", "nudge"])["automation"]["id"], "a1");
+    create();
+    assert!(hive.refused(&["automation", "delete", "nudge"], "USAGE").contains("a1, a2"));
+    for (time, code) in [("30s", 0), ("30", 0), ("soon", 1)] {
+        assert_eq!(hive.run(&["config", "set", "catalog-timeout", time]).code, code, "{time}");
+    }
+    assert_eq!(hive.run(&["sned"]).code, 2);
+}
+
+#[test]
 fn a_mistyped_name_suggests_the_right_one() {
     let hive = Hive::new();
     hive.agent("review");
@@ -132,6 +147,7 @@ fn a_mistyped_name_suggests_the_right_one() {
         ("read reveiw", 5, "did you mean review?"),
         ("ctl screen Reviw", 5, "did you mean review?"),
         ("approve reveiw allow", 2, "did you mean review?"),
+        ("agents remove amce", 1, "did you mean acme?"),
         ("new --agent amce", 2, "did you mean acme?"),
         ("ls --workspace porject", 5, "did you mean project?"),
         ("new --profile wrok", 2, "did you mean work?"),

@@ -131,7 +131,7 @@ fn plain(name: &str) -> &'static str {
         "f64" | "Rate" => "number",
         "PathBuf" => "path",
         "Date" => "date",
-        "Span" => "time, such as `30m`",
+        "Span" | "Seconds" => "time, such as `30m`",
         "Grants" => "table",
         "Value" => "any value",
         _ => "text",
