@@ -2,6 +2,8 @@
 //!
 //! An entry is hive's if its command ends in the flag, so one that names an older binary is found too.
 
+use std::ops::Range;
+
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
@@ -54,15 +56,16 @@ pub fn add(text: &str, entries: &[(String, Value)]) -> Result<String, EditError>
 
 /// Lists and tables that this empties go too, unless `before` had them or they hold a comment.
 pub fn remove(text: &str, flag: &str, before: &str) -> Result<String, EditError> {
-    let config = Config::parse(text)?;
-    let (ours, Some(hooks)) = (config.ours(flag)?, config.hooks()?) else { return Ok(text.to_owned()) };
+    let mut config = Config::parse(text)?;
     let earlier = Config::parse(before).and_then(|before| Ok((before.hooks()?, before))).ok();
     let earlier = earlier.as_ref().and_then(|(hooks, _root)| hooks.as_ref());
-    for (event, node) in ours {
-        node.remove();
+    while let Some((event, node)) = config.ours(flag)?.into_iter().next() {
+        config.take_out(node)?;
         let was_there = earlier.is_some_and(|hooks| hooks.get(&event).is_some());
-        if !was_there && remove_if_bare(&hooks, &event) && earlier.is_none() {
-            config.root.object_value().inspect(|root| _ = remove_if_bare(root, HOOKS));
+        let Some(list) = bare(config.hooks()?, &event).filter(|_| !was_there) else { continue };
+        config.take_out(list)?;
+        if let Some(table) = bare(config.root.object_value(), HOOKS).filter(|_| earlier.is_none()) {
+            config.take_out(table)?;
         }
     }
     Ok(config.text())
@@ -91,6 +94,26 @@ impl Config {
 
     fn text(&self) -> String {
         format!("{}{}", self.bom, self.root)
+    }
+
+    /// The library tidies the lines, but takes along the comments beside a node. Then only the node and its comma
+    /// are cut from the text, which leaves no earlier node valid.
+    fn take_out(&mut self, node: CstNode) -> Result<(), EditError> {
+        let siblings = node.previous_siblings().chain(node.next_siblings());
+        let comments: Vec<_> = siblings.filter(CstNode::is_comment).collect();
+        let comma = node
+            .trailing_comma()
+            .map(CstNode::from)
+            .or_else(|| node.previous_siblings().find(CstNode::is_comma));
+        let (mut text, mut spans) =
+            (self.root.to_string(), Vec::from_iter(comma.iter().chain([&node]).map(span)));
+        node.remove();
+        if comments.iter().any(|comment| comment.parent().is_none()) {
+            spans.sort_by_key(|span| span.start);
+            spans.into_iter().rev().for_each(|span| text.replace_range(span, ""));
+            self.root = Config::parse(&text)?.root;
+        }
+        Ok(())
     }
 
     fn hooks(&self) -> Result<Option<CstObject>, EditError> {
@@ -132,11 +155,20 @@ fn check_single(object: &CstObject, key: &str) -> Result<(), EditError> {
     if count > 1 { Err(EditError::Repeated(key.to_owned())) } else { Ok(()) }
 }
 
-fn remove_if_bare(object: &CstObject, key: &str) -> bool {
-    let is_bare = |value: CstNode| {
-        value.children().iter().all(|it| it.is_token() || it.is_whitespace() || it.is_newline())
-    };
-    object.get(key).filter(|property| property.value().is_some_and(is_bare)).map(|it| it.remove()).is_some()
+/// The property, if its list or table holds nothing, not even a comment.
+fn bare(object: Option<CstObject>, key: &str) -> Option<CstNode> {
+    let property = object?.get(key)?;
+    let is_empty =
+        property.value()?.children().iter().all(|it| it.is_token() || it.is_whitespace() || it.is_newline());
+    (is_empty && !property.children().iter().any(CstNode::is_comment)).then(|| property.into())
+}
+
+/// Where a node is in the text of its root.
+fn span(node: &CstNode) -> Range<usize> {
+    let line = node.ancestors().map(CstNode::from).chain([node.clone()]);
+    let start =
+        line.flat_map(|it| it.previous_siblings().collect::<Vec<_>>()).map(|it| it.to_string().len()).sum();
+    start..start + node.to_string().len()
 }
 
 fn input(value: &Value) -> CstInputValue {
@@ -193,6 +225,26 @@ mod tests {
         let removed = remove(&add(text, &entries()).unwrap(), FLAG, text).unwrap();
         assert_eq!(found(&removed, FLAG).unwrap(), []);
         assert!(is_same(&removed.replace(',', ""), "{\"a\": 1}"), "{removed}");
+    }
+
+    #[test]
+    fn a_comment_beside_an_entry_outlives_it() {
+        let ours = json!({"command": format!("hive hook Stop {FLAG}")});
+        for (text, left) in [
+            (
+                "{\"hooks\": {\"Stop\": [/* a */ @ /* b */, 1]}}",
+                r#"{"hooks": {"Stop": [/* a */ /* b */ 1]}}"#,
+            ),
+            ("{\"hooks\": {\"Stop\": [1, @ // a\n]}}", "{\"hooks\": {\"Stop\": [1 // a\n]}}"),
+            ("{\"hooks\": {\"Stop\": [@] // a\n}}", "{\"hooks\": { // a\n}}"),
+            ("{\"hooks\": {\"Stop\" /* a */: [@]}}", r#"{"hooks": {"Stop" /* a */: []}}"#),
+            ("\u{feff}{\"é\": 1, \"hooks\": {\"Stop\": [@]} /* a */}", "\u{feff}{\"é\": 1 /* a */}"),
+        ] {
+            let removed = remove(&text.replace('@', &ours.to_string()), FLAG, "").unwrap();
+            assert!(is_same(&removed, left), "{removed}");
+        }
+        let text = "{\n  \"hooks\": {\n    \"Other\": [\n    ]/**/}\n}";
+        assert!(is_same(&remove(&add(text, &entries()).unwrap(), FLAG, text).unwrap(), text));
     }
 
     #[test]
