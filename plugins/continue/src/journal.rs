@@ -126,7 +126,7 @@ impl Continue {
         if details["cache_read_tokens"].is_null() {
             tokens = tokens.without_cache_in_input();
         }
-        self.counted = (self.counted.0 + tokens, self.counted.1 + input);
+        self.counted = (self.counted.0 + tokens, self.counted.1.saturating_add(input));
     }
 
     /// As one request, since messages go with a compaction. The session's own total does not tell what was cached.

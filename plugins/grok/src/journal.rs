@@ -46,8 +46,9 @@ impl Journal for Grok {
         let params = record.get("params").unwrap_or(&record);
         let update = &params["update"];
         let kind = update["sessionUpdate"].filled().ok_or("a record is no update")?;
-        let at =
-            params["_meta"]["agentTimestampMs"].as_u64().or(record["timestamp"].as_u64().map(|it| it * 1000));
+        let at = params["_meta"]["agentTimestampMs"]
+            .as_u64()
+            .or(record["timestamp"].as_u64().and_then(|it| it.checked_mul(1000)));
         if let Some((parent, _)) = origin.fork.as_ref().filter(|_| self.records == 1) {
             sink.forked_from(parent);
         }
