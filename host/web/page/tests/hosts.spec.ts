@@ -91,7 +91,7 @@ test("three hosts share one list, and one that drops is stale, delays none and c
 
   await expect(page.getByRole("navigation")).toContainText(/north: stale, last seen at \d/);
   await page.reload();
-  await expect(rows.last()).toHaveText(/at-north.*stale$/);
+  await expect(rows.last()).toHaveText(/at-north.*stale(\d+M)?$/);
   await rows.last().click();
   await expect(page.getByRole("main")).toContainText("hive keeps trying");
   north.far.run("ctl", "send", "at-north", "ask: Did you miss me?");

@@ -21,7 +21,7 @@ test("a usage limit ranks first although seen, and its held queue is resumed", a
 
   hive.run("pane", "seen", "one");
   const rows = page.getByRole("navigation").locator("a.row");
-  await expect(rows).toHaveText([/one.*Usage limit.*failed$/, /calm.*done\d+% context/]);
+  await expect(rows).toHaveText([/one.*Usage limit.*failed\d+M$/, /calm.*done\d+% context/]);
   await expect(page).toHaveTitle("(2) hive");
   const colour = (state: string) =>
     rows.locator(`.status.${state}`).evaluate((mark) => getComputedStyle(mark).color);
