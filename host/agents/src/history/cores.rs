@@ -49,15 +49,11 @@ pub(crate) fn on_every_core<Job: Send, Done: Send, Error>(
     })
 }
 
-/// A thread for each, with the results in their order. They and theirs yield to the thread that answers requests.
+/// A thread for each, with the results in their order.
 pub(crate) fn side_by_side<Item: Send, Done: Send>(
     items: impl Iterator<Item = Item>,
     work: impl Fn(Item) -> Done + Sync,
 ) -> Vec<Done> {
-    let work = |item| {
-        hive_os::own::give_way();
-        work(item)
-    };
     thread::scope(|scope| {
         let threads: Vec<_> = items.map(|item| scope.spawn(|| work(item))).collect();
         threads.into_iter().map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()

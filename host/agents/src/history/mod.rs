@@ -36,6 +36,7 @@ pub struct History {
     pub(crate) paths: Paths,
     env: BTreeMap<String, String>,
     progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
+    gives_way: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,7 +86,12 @@ pub enum HistoryError {
 impl History {
     /// Each agent's roots are resolved from `env`.
     pub fn new(providers: Providers, paths: &Paths, env: BTreeMap<String, String>) -> History {
-        History { providers, paths: paths.clone(), env, progress: Box::new(|_| {}) }
+        History { providers, paths: paths.clone(), env, progress: Box::new(|_| {}), gives_way: false }
+    }
+
+    /// For a program whose other threads are more urgent.
+    pub fn giving_way(self) -> History {
+        History { gives_way: true, ..self }
     }
 
     pub fn on_progress(self, progress: impl Fn(Progress<'_>) + Send + Sync + 'static) -> History {
@@ -131,9 +137,12 @@ impl History {
         Cache::sweep(&self.paths.cache);
         let has_store = |agent: &Entry| self.roots_of(agent).iter().flatten().any(|root| root.exists());
         let stored: Vec<_> = agents.iter().map(|agent| Some(*agent).filter(|it| has_store(it))).collect();
-        let open = |agent| match Archive::open(self, agent) {
-            Err(HistoryError::Unsupported { .. }) => None,
-            opened => Some(opened.transpose()?.and_then(&work)),
+        let open = |agent| {
+            self.gives_way.then(hive_os::own::give_way);
+            match Archive::open(self, agent) {
+                Err(HistoryError::Unsupported { .. }) => None,
+                opened => Some(opened.transpose()?.and_then(&work)),
+            }
         };
         let mut results = cores::side_by_side(stored.iter().flatten().copied(), open).into_iter();
         stored.iter().map(|agent| agent.and_then(|_| results.next()?)).collect()

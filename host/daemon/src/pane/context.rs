@@ -67,7 +67,7 @@ impl Context {
 
     /// The sessions that agents have stored where `env` says.
     pub fn history(&self, env: Environment) -> History {
-        History::new(self.providers.clone(), &self.places.paths, env)
+        History::new(self.providers.clone(), &self.places.paths, env).giving_way()
     }
 }
 

@@ -79,7 +79,7 @@ fn read(mut wanted: Vec<Wanted>, providers: &Providers, paths: &Paths) -> Figure
     while let Some(first) = wanted.pop() {
         let env = first.pid.map(hive_os::process::environment).filter(|env| !env.is_empty());
         let env: BTreeMap<_, _> = env.unwrap_or_else(own_environment);
-        let history = History::new(providers.clone(), paths, env);
+        let history = History::new(providers.clone(), paths, env).giving_way();
         let [whole, recent] = [None, Some(Millis(now().0.saturating_sub(HOUR_MS)))].map(|since| {
             query.since = since;
             history.usage(&[&first.entry], &query)
