@@ -83,20 +83,28 @@ impl Client {
         }
     }
 
+    /// Starts again if the daemon has dropped the list between two pages.
     fn request_all<R: DeserializeOwned>(
         &self,
         method: &str,
         list: &str,
-        mut params: Value,
+        params: Value,
     ) -> Result<(R, Stream), ClientError> {
         let mut last = None;
-        let whole = paging::join(list, |offset| {
-            offset.into_iter().for_each(|offset| params[paging::OFFSET] = offset.into());
-            let (page, stream) = self.request(method, &params)?;
-            last = Some(stream);
-            Ok::<_, ClientError>(page)
-        })?;
-        Ok((serde_json::from_value(whole)?, last.expect("a list has a page")))
+        let mut read = || {
+            paging::join(list, |offset| {
+                let mut params = params.clone();
+                offset.into_iter().for_each(|offset| params[paging::OFFSET] = offset.into());
+                let (page, stream) = self.request(method, &params)?;
+                last = Some(stream);
+                Ok(page)
+            })
+        };
+        let whole = match read() {
+            Err(ClientError::Refused(error)) if error.code == crate::Code::ResyncRequired => read(),
+            other => other,
+        };
+        Ok((serde_json::from_value(whole?)?, last.expect("a list has a page")))
     }
 
     /// Calls a method by its name.

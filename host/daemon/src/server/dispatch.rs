@@ -59,7 +59,7 @@ async fn answer<M: Serve<Part>, Part>(call: &Call<'_>, request: Request) -> Resu
     }
     check_revision(call, &M::CONTRACT, &mut params)?;
     let (pages, wanted) = (&call.daemon.pages, Wanted::of(&M::CONTRACT, &mut params)?);
-    if let Some(whole) = wanted.as_ref().and_then(|wanted| pages.kept_for(wanted))
+    if let Some(whole) = wanted.as_ref().map_or(Ok(None), |wanted| pages.kept_for(wanted))?
         && let Some(wanted) = wanted
     {
         return Box::pin(pages.encode(id, wanted, whole)).await;
