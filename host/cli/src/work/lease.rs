@@ -43,7 +43,7 @@ impl Verb {
                 let row = |it: &PathLease| {
                     [it.id.clone(), it.task.clone(), it.pane.to_string(), it.paths.join(" ")]
                 };
-                let rows = reply.leases.iter().map(row).collect();
+                let rows = reply.leases.iter().map(|lease| row(lease)).collect();
                 output.result(json!(reply), || listing(["ID", "TASK", "PANE", "PATHS"], rows, "no leases"))
             }
             Verb::Release { id } => {

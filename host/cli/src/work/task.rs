@@ -225,7 +225,12 @@ impl Verb {
 }
 
 pub fn all(host: &Host) -> Result<Vec<Task>, Failure> {
-    Ok(host.call_across_crashes(TaskList::default)?.tasks)
+    Ok(host
+        .call_across_crashes(TaskList::default)?
+        .tasks
+        .into_iter()
+        .map(std::sync::Arc::unwrap_or_clone)
+        .collect())
 }
 
 pub fn table_of(tasks: &[Task]) -> String {

@@ -1,5 +1,6 @@
 //! Long lists and floods.
 
+use hive_protocol::Code;
 use hive_protocol::methods::{EventsSubscribe, LeaseList, TaskList};
 use serde_json::{Value, json};
 
@@ -31,11 +32,38 @@ fn lists_past_one_frame_page_and_the_next_task_is_the_first_whose_paths_are_free
     call("task.delete", json!({"id": "t8"})).unwrap();
     let second = call("task.list", json!({"offset": first["next_offset"]})).unwrap();
     assert_eq!(second["tasks"][0]["id"], format!("t{}", count + 1));
-    assert_eq!(call("task.list", json!({"offset": u64::MAX})).unwrap()["tasks"], json!([]));
+    assert_eq!(call("task.list", json!({"offset": 1000})).unwrap()["tasks"], json!([]));
     assert!(call("task.list", json!({"offset": -1})).unwrap_err().to_string().contains("offset"));
     assert_eq!(client.call(&TaskList::default()).unwrap().tasks.len(), 39);
     assert_eq!(client.call(&LeaseList {}).unwrap().leases.len(), 19);
     assert_eq!(hive.ok(&["lease", "list"])["leases"].as_array().unwrap().len(), 19);
+
+    let next = call("task.list", json!({})).unwrap()["next_offset"].take();
+    hive.kill_daemon();
+    for offset in [next, json!(u64::MAX)] {
+        assert_eq!(
+            hive.try_call("task.list", json!({"offset": offset})).unwrap_err().code,
+            Code::ResyncRequired
+        );
+    }
+}
+
+#[test]
+fn of_many_who_want_one_path_at_once_one_gets_it() {
+    let hive = Hive::new();
+    hive.shell("sh");
+    let add = |_| hive.call("task.add", json!({"title": "t", "paths": ["src"]}))["task"]["id"].take();
+    let tasks: Vec<Value> = (0..12).map(add).collect();
+    let asks = [("task.claim", "id", json!({})), ("lease.acquire", "task", json!({"paths": ["src/a.rs"]}))];
+    let granted = std::thread::scope(|scope| {
+        let asking = tasks.iter().zip(asks.iter().cycle()).map(|(task, (method, field, params))| {
+            let (client, mut params) = (hive.client(), params.clone());
+            (params[*field], params["pane"]) = (task.clone(), json!("sh"));
+            scope.spawn(move || client.request::<Value>(method, &params).is_ok())
+        });
+        Vec::from_iter(asking).into_iter().filter_map(|it| it.join().unwrap().then_some(())).count()
+    });
+    assert_eq!((granted, hive.client().call(&LeaseList {}).unwrap().leases.len()), (1, 1));
 }
 
 #[test]

@@ -3,13 +3,15 @@
 use std::cell::{Ref, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hive_protocol::{Code, Error};
 
 use super::{Record, Store, StoreError};
 
 pub struct Table<R> {
-    rows: RefCell<Vec<R>>,
+    /// A row is replaced and never changed, so another thread can be given it without a copy.
+    rows: RefCell<Vec<Arc<R>>>,
     /// Where each key's row is.
     places: RefCell<HashMap<String, usize>>,
     store: Rc<Store>,
@@ -17,22 +19,26 @@ pub struct Table<R> {
 
 impl<R: Record + Clone> Table<R> {
     pub fn load(store: &Rc<Store>) -> Result<Table<R>, StoreError> {
-        let rows = store.all()?;
+        let rows: Vec<_> = store.all()?.into_iter().map(Arc::new).collect();
         Ok(Table { places: RefCell::new(places(&rows)), rows: RefCell::new(rows), store: store.clone() })
     }
 
     /// Oldest first.
-    pub fn rows(&self) -> Ref<'_, Vec<R>> {
+    pub fn rows(&self) -> Ref<'_, Vec<Arc<R>>> {
         self.rows.borrow()
     }
 
     pub fn select(&self, wanted: impl Fn(&R) -> bool) -> Vec<R> {
-        self.rows().iter().filter(|row| wanted(row)).cloned().collect()
+        self.rows().iter().filter(|row| wanted(row)).map(|row| R::clone(row)).collect()
     }
 
     /// Looks at a row without copying it.
     pub fn read<T>(&self, key: &str, look: impl FnOnce(&R) -> T) -> Option<T> {
-        self.places.borrow().get(key).map(|place| look(&self.rows()[*place]))
+        self.share(key).map(|row| look(&row))
+    }
+
+    pub fn share(&self, key: &str) -> Option<Arc<R>> {
+        self.places.borrow().get(key).map(|place| self.rows()[*place].clone())
     }
 
     pub fn get(&self, key: &str) -> Result<R, Error> {
@@ -55,7 +61,8 @@ impl<R: Record + Clone> Table<R> {
     }
 
     pub fn remove(&self, unwanted: impl Fn(&R) -> bool) -> Vec<R> {
-        let removed: Vec<R> = self.rows.borrow_mut().extract_if(.., |row| unwanted(row)).collect();
+        let removed: Vec<R> =
+            self.rows.borrow_mut().extract_if(.., |row| unwanted(row)).map(Arc::unwrap_or_clone).collect();
         removed.iter().for_each(|row| self.store.forget(row));
         self.places.replace(places(&self.rows()));
         removed
@@ -72,12 +79,12 @@ impl<R: Record + Clone> Table<R> {
         let mut rows = self.rows.borrow_mut();
         let place = *self.places.borrow_mut().entry(record.key()).or_insert(rows.len());
         match rows.get_mut(place) {
-            Some(row) => *row = record.clone(),
-            None => rows.push(record.clone()),
+            Some(row) => *row = Arc::new(record.clone()),
+            None => rows.push(Arc::new(record.clone())),
         }
     }
 }
 
-fn places<R: Record>(rows: &[R]) -> HashMap<String, usize> {
-    rows.iter().map(Record::key).zip(0..).collect()
+fn places<R: Record>(rows: &[Arc<R>]) -> HashMap<String, usize> {
+    rows.iter().map(|row| row.key()).zip(0..).collect()
 }

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::AccessLevel;
 use crate::PaneRef;
@@ -96,7 +97,7 @@ wire! {
     }
 
     pub struct Tasks {
-        pub tasks: Vec<Task>,
+        pub tasks: Vec<Arc<Task>>,
         pub truncated: bool,
     }
 
@@ -259,7 +260,7 @@ wire! {
     pub struct LeaseList {}
 
     pub struct PathLeases {
-        pub leases: Vec<PathLease>,
+        pub leases: Vec<Arc<PathLease>>,
         pub truncated: bool,
     }
 

@@ -31,7 +31,9 @@ impl Subject for Tasks {
     }
 
     fn ask(&self, context: &mut Context) {
-        Ledger::<Tasks>::fill(context, TaskList::default(), |list| list.tasks);
+        Ledger::<Tasks>::fill(context, TaskList::default(), |list| {
+            list.tasks.into_iter().map(std::sync::Arc::unwrap_or_clone).collect()
+        });
     }
 
     fn is_news(event: &Event) -> bool {

@@ -24,7 +24,7 @@ use serde_json::json;
 use tokio::sync::Notify;
 
 pub use self::errand::Errand;
-use self::leases::{Claim, Held};
+use self::leases::Claim;
 pub use self::run::Run;
 use crate::base::{Environment, StoreError, Table, record, seconds_now};
 use crate::fleet::worker::shift;
@@ -59,14 +59,11 @@ record!(Task, "task", |it| it.id);
 impl Board {
     pub fn load(fleet: &Rc<Fleet>) -> Result<Board, StoreError> {
         let store = &fleet.store;
-        let (tasks, leases, environments) = (Table::load(store)?, Table::load(store)?, Table::load(store)?);
-        let (runs, errands, (busy, watched, changed, revision)) =
-            (Table::load(store)?, Table::load(store)?, Default::default());
-        runs.rows()
-            .iter()
-            .filter(|it: &&Run| !it.is_over)
-            .for_each(|it| fleet.vault.expect(&it.surroundings));
-        environments.rows().iter().for_each(|it: &environment::OfTask| fleet.vault.expect(&it.surroundings));
+        let (tasks, leases, errands) = (Table::load(store)?, Table::load(store)?, Table::load(store)?);
+        let (runs, environments) = (Table::<Run>::load(store)?, Table::<environment::OfTask>::load(store)?);
+        let (busy, watched, changed, revision) = Default::default();
+        runs.rows().iter().filter(|it| !it.is_over).for_each(|it| fleet.vault.expect(&it.surroundings));
+        environments.rows().iter().for_each(|it| fleet.vault.expect(&it.surroundings));
         Ok(Board {
             fleet: fleet.clone(),
             tasks,
@@ -105,14 +102,13 @@ impl Board {
     /// The first task that is `wanted` and whose paths are free. The board may change while it is looked for.
     async fn first_free(&self, wanted: impl Fn(&Task) -> bool) -> Result<Option<Task>, Error> {
         loop {
-            let is_open = |task: &&Task| wanted(task) && !self.busy.borrow().contains_key(&task.id);
-            let claims =
-                self.tasks.rows().iter().filter(is_open).map(|it| Claim::of(it, &it.paths)).collect();
-            let Some(id) = Held::on(self).first_free(claims).await? else { return Ok(None) };
-            let still_is =
-                |task: &Task| is_open(&task) && leases::check_free(self, task, &task.paths).is_ok();
-            if let Some(task) = self.tasks.get(&id).ok().filter(still_is) {
-                return Ok(Some(task));
+            let is_open = |task: &Task| wanted(task) && !self.busy.borrow().contains_key(&task.id);
+            let claims = self.tasks.rows().iter().filter(|it| is_open(it)).map(Claim::of).collect();
+            let Some(found) = leases::first_free(self, claims).await? else { return Ok(None) };
+            match leases::check_free(self, || self.tasks.get(&found.task.id)).await {
+                Ok(task) if is_open(&task) => return Ok(Some(task)),
+                Err(error) if error.code == Code::Internal => return Err(error),
+                _ => {}
             }
         }
     }
@@ -164,8 +160,10 @@ impl Attendant for Board {
 
     fn handed_over(self: Rc<Self>, from: &Pane, to: &Rc<Pane>) {
         for task in self.tasks.select(|task| is_under_way(task) && task.assignee == Some(from.id.0)) {
+            let held = self.leases.select(|lease| lease.task == task.id);
             leases::release(&self, |lease| lease.task == task.id);
-            let _ = assign(&self, to, &task.id, |task| task.access = None);
+            held.into_iter().for_each(|lease| drop(leases::acquire(&self, to, &task.id, lease.paths)));
+            let _ = give(&self, to, &task.id, |task| task.access = None);
         }
     }
 
@@ -267,15 +265,20 @@ pub fn wrong_status(task: &Task, need: &str) -> Error {
     Code::Conflict.error(format!("task {} is {}; {need}", task.id, status.as_str().unwrap_or_default()))
 }
 
-/// Fails unless a pane could take the task now.
-pub fn check_ready(board: &Board, task: &Task) -> Result<(), Error> {
-    if task.status != TaskStatus::Queued {
-        return Err(wrong_status(task, "only a queued one can be taken"));
-    }
-    board.check_deps(task)?;
-    leases::check_free(board, task, &task.paths)
+/// The task, if a pane could take it now: in `project`, or else in its own.
+pub async fn check_ready(board: &Board, id: &str, project: Option<&str>) -> Result<Task, Error> {
+    let ready = || {
+        let task = board.at_rest(id)?;
+        if task.status != TaskStatus::Queued {
+            return Err(wrong_status(&task, "only a queued one can be taken"));
+        }
+        board.check_deps(&task)?;
+        Ok(Task { cwd: project.map(str::to_owned).or(task.cwd), ..task })
+    };
+    leases::check_free(board, ready).await
 }
 
+/// With a lease of its paths, which must have just been found free or be in the hand of its run.
 pub fn assign(
     board: &Rc<Board>,
     pane: &Rc<Pane>,
@@ -284,8 +287,12 @@ pub fn assign(
 ) -> Result<Task, Error> {
     let task = board.tasks.get(id)?;
     if !task.paths.is_empty() {
-        leases::acquire(board, pane, &task, task.paths.clone())?;
+        leases::acquire(board, pane, id, task.paths)?;
     }
+    give(board, pane, id, edit)
+}
+
+fn give(board: &Rc<Board>, pane: &Rc<Pane>, id: &str, edit: impl FnOnce(&mut Task)) -> Result<Task, Error> {
     watch::follow(board, pane);
     change_as(board, id, Event::TaskClaimed, |task| {
         task.assignee = Some(pane.id.0);

@@ -106,8 +106,9 @@ async fn advance(board: &Rc<Board>, id: &str) -> Result<Run, Error> {
 fn take_in_new_tasks(board: &Board, id: &str) -> Result<Run, Error> {
     let mut run = board.runs.get(id)?;
     let known: HashSet<&String> = run.tasks.iter().collect();
-    let is_new = |task: &&Task| !known.contains(&task.id) && run.is_for(task);
-    let new: Vec<String> = board.tasks.rows().iter().filter(is_new).map(|task| task.id.clone()).collect();
+    let is_new = |task: &Task| !known.contains(&task.id) && run.is_for(task);
+    let new: Vec<String> =
+        board.tasks.rows().iter().filter(|task| is_new(task)).map(|task| task.id.clone()).collect();
     if !new.is_empty() {
         run.tasks.extend(new);
         board.runs.put(&run)?;

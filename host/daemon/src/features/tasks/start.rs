@@ -8,7 +8,7 @@ use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, Event, PaneId, PaneRef};
 
 use crate::base::{invalid, random};
-use crate::features::tasks::{self, Board, Busy};
+use crate::features::tasks::{self, Board, Busy, leases};
 use crate::fleet::one_shot::OneShot;
 use crate::fleet::{Caller, Fleet, NewPane, Placement, limits, worker};
 use crate::git::Git;
@@ -33,11 +33,10 @@ pub async fn start(
     brief: Brief,
 ) -> Result<Task, Error> {
     let (id, mode) = (request.id.as_str(), request.mode.unwrap_or_default());
-    let mut task = board.at_rest(id)?;
+    let task = board.at_rest(id)?;
     let own_folder = task.cwd.as_deref().filter(|_| request.workspace_id.is_none());
     let project = worker::project_folder(&board.fleet, own_folder, request.workspace_id.as_deref())?;
-    task.cwd = Some(project.clone());
-    tasks::check_ready(board, &task)?;
+    let task = tasks::check_ready(board, id, Some(&project)).await?;
     let branch = match (mode, request.branch) {
         (WorkerMode::Workspace, Some(_)) => {
             return Err(invalid("a branch needs a worktree"));
@@ -89,9 +88,11 @@ pub async fn start(
         };
         let pane = site.or_undo(pane).await?;
         tasks::environment::take(board, id, &env, Some(&pane));
-        let assigned = tasks::assign(board, &pane, id, |task| {
-            task.worktree = branch.as_ref().map(|_| site.origin.cwd.clone());
-            (task.status, task.access) = (TaskStatus::Running, request.access);
+        let assigned = leases::check_free(board, || board.tasks.get(id)).await.and_then(|_| {
+            tasks::assign(board, &pane, id, |task| {
+                task.worktree = branch.as_ref().map(|_| site.origin.cwd.clone());
+                (task.status, task.access) = (TaskStatus::Running, request.access);
+            })
         });
         if assigned.is_err() {
             pane.close().await;

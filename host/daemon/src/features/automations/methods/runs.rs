@@ -95,7 +95,7 @@ impl Handle<Schedules> for AutomationHealth {
                 problem: check(schedules, plan).err().map(|error| error.message),
             }
         };
-        let automations: Vec<_> = schedules.plans.rows().iter().map(describe).collect();
+        let automations: Vec<_> = schedules.plans.rows().iter().map(|plan| describe(plan)).collect();
         let is_failing =
             |it: &&AutomationState| it.problem.is_some() || it.last_status == Some(RunStatus::Failed);
         let summary = AutomationSummary {

@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use hive_protocol::Error;
-use hive_protocol::methods::{Done, LeaseAcquire, LeaseList, LeaseRelease, PathLeases, TheLease};
+use hive_protocol::methods::{Done, LeaseAcquire, LeaseList, LeaseRelease, PathLeases, Task, TheLease};
 
 use super::task::live_pane;
 use crate::base::invalid;
@@ -15,13 +15,13 @@ impl Handle<Board> for LeaseAcquire {
         if self.paths.is_empty() {
             return Err(invalid("a lease needs a path"));
         }
-        let task = board.tasks.get(&self.task)?;
-        if task.status.is_finished() {
-            return Err(wrong_status(&task, "it needs no lease"));
-        }
-        Ok(TheLease {
-            lease: leases::acquire(board, &live_pane(&board.fleet, self.pane.as_ref())?, &task, self.paths)?,
-        })
+        let wanted = || match board.tasks.get(&self.task)? {
+            task if task.status.is_finished() => Err(wrong_status(&task, "it needs no lease")),
+            task => Ok(Task { paths: self.paths.clone(), ..task }),
+        };
+        let task = leases::check_free(board, wanted).await?;
+        let pane = live_pane(&board.fleet, self.pane.as_ref())?;
+        Ok(TheLease { lease: leases::acquire(board, &pane, &task.id, task.paths)? })
     }
 }
 

@@ -46,7 +46,7 @@ impl Handle<Board> for TaskList {
         let number = |id: &str| id.strip_prefix('t').and_then(|number| number.parse::<u32>().ok());
         let after =
             self.after.map(|id| number(&id).ok_or_else(|| invalid("`after` is a task's id"))).transpose()?;
-        let tasks = board.tasks.select(|task| number(&task.id) > after);
+        let tasks = board.tasks.rows().iter().filter(|task| number(&task.id) > after).cloned().collect();
         Ok(Tasks { tasks, truncated: false })
     }
 }
@@ -59,7 +59,7 @@ impl Handle<Board> for TaskGet {
 
 impl Handle<Board> for TaskClaim {
     async fn handle(self, board: &Rc<Board>, call: &impl Caller) -> Result<TheTask, Error> {
-        tasks::check_ready(board, &board.at_rest(&self.id)?)?;
+        tasks::check_ready(board, &self.id, None).await?;
         let pane = live_pane(&board.fleet, self.pane.as_ref())?;
         let task = tasks::assign(board, &pane, &self.id, |task| task.status = TaskStatus::Claimed)?;
         tasks::environment::take(board, &self.id, &call.environment(None), Some(&pane));
