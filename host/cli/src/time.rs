@@ -4,14 +4,6 @@ use std::time::Duration;
 
 use hive_config::Span;
 
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-
-/// Such as `30s`, `1h30m` or `2d`.
-pub fn with_unit(text: &str) -> Result<Duration, String> {
-    let days = text.trim().strip_suffix(['d', 'D']).and_then(|days| days.parse().ok());
-    days.map_or_else(|| text.parse().map(|span: Span| span.duration()), |days| Ok(DAY * days))
-}
-
 /// A bare number is milliseconds.
 pub fn milliseconds(text: &str) -> Result<u64, String> {
     text.parse().or_else(|_| count(text, Duration::from_millis(1)))
@@ -29,7 +21,7 @@ pub fn seconds_with_unit(text: &str) -> Result<u32, String> {
 
 /// Rounds up, since no time at all often means something else, such as not to wait.
 fn count<N: TryFrom<u128>>(text: &str, unit: Duration) -> Result<N, String> {
-    let count = with_unit(text)?.as_nanos().div_ceil(unit.as_nanos());
+    let count = text.parse::<Span>()?.duration().as_nanos().div_ceil(unit.as_nanos());
     count.try_into().map_err(|_| "that is too long".to_owned())
 }
 
@@ -46,6 +38,6 @@ mod tests {
             assert!(milliseconds(wrong).unwrap_err().contains("30s, 5m or 2h"), "{wrong}");
         }
         assert!(seconds_with_unit("90").is_err());
-        assert_eq!(seconds_with_unit("4000000000d").unwrap_err(), "that is too long");
+        assert_eq!(seconds_with_unit("400000d").unwrap_err(), "that is too long");
     }
 }

@@ -3,12 +3,12 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use jiff::SignedDuration;
+use jiff::SpanRelativeTo;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 const EXAMPLES: &str = "a time with its unit, such as 30s, 5m or 2h";
 
-/// Such as `30s`, `5m` or `1h30m`. It is written back as it was read.
+/// Such as `30s`, `1h30m` or `2d`. It is written back as it was read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
 pub struct Span {
@@ -29,7 +29,8 @@ impl FromStr for Span {
     fn from_str(text: &str) -> Result<Span, String> {
         let words = text.trim().to_lowercase();
         // The library would take `1:30` for hours and minutes, where a person may mean minutes and seconds.
-        let parsed = words.parse::<SignedDuration>().ok().filter(|_| !words.contains(':'));
+        let parsed = words.parse::<jiff::Span>().ok().filter(|_| !words.contains(':'));
+        let parsed = parsed.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
         let duration = parsed.and_then(|it| it.try_into().ok()).ok_or(format!("expected {EXAMPLES}"))?;
         Ok(Span { text: text.to_owned(), duration })
     }
