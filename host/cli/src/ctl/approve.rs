@@ -179,17 +179,13 @@ fn how_to_answer(request: &ApprovalRequest) -> String {
     if !request.answerable || request.cut {
         return format!("answer it in the pane: hive attach {}", request.pane);
     }
-    let is_permission = request.kind == ApprovalKind::Permission;
-    let answers = [
-        (is_permission, "allow"),
-        (true, "deny"),
-        (request.always.is_some(), "always"),
-        (is_permission && request.tool.is_some(), "never"),
+    let flags = [
         (!request.choices.is_empty(), "--choice N"),
         (!request.parts.is_empty(), "--choice WORDS (once for each question)"),
         (request.free_text, "--text WORDS"),
     ];
-    let answers: Vec<_> = answers.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    let flags = flags.into_iter().filter(|it| it.0).map(|it| it.1);
+    let answers: Vec<_> = request.decisions().map(ApprovalDecision::as_str).chain(flags).collect();
     format!("hive approve {} {}", request.id, answers.join("|"))
 }
 
@@ -236,9 +232,8 @@ fn describe_standing(answers: &[StandingAnswer]) -> String {
         return "no answer stands".into();
     }
     let row = |answer: &StandingAnswer| {
-        let decision = if answer.decision == ApprovalDecision::Never { "never" } else { "always" };
         let (tool, covers) = (shorten(&answer.tool, 60), shorten(&answer.covers.to_string(), 200));
-        [answer.id.clone(), answer.pane.to_string(), decision.to_owned(), tool, covers]
+        [answer.id.clone(), answer.pane.to_string(), answer.decision.as_str().to_owned(), tool, covers]
     };
     let heading = ["ID", "PANE", "ANSWER", "TOOL", "COVERS"].map(String::from);
     table([heading].into_iter().chain(answers.iter().map(row)))

@@ -37,16 +37,18 @@ fn answer_parts(request: &ApprovalRequest) -> io::Result<Option<ApprovalAnswer>>
 
 fn offer(request: &ApprovalRequest) -> String {
     let is_permission = request.kind == ApprovalKind::Permission;
-    let answers = [
-        (is_permission, "yes"),
-        (is_permission, "no"),
-        (request.always.is_some(), "always"),
-        (is_permission && request.tool.is_some(), "never"),
+    let decisions = request.decisions().map(|decision| match decision {
+        ApprovalDecision::Allow => "yes",
+        ApprovalDecision::Deny if is_permission => "no",
+        other => other.as_str(),
+    });
+    let others = [
         (!request.choices.is_empty(), if request.multiple { "numbers such as 1,3" } else { "a number" }),
         (!is_permission && request.free_text, "your own words"),
-        (!is_permission, "deny"),
     ];
-    let answers: Vec<_> = answers.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+    let mut answers: Vec<_> = decisions.chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect();
+    // A question is seldom denied, so that comes last.
+    answers.rotate_left(usize::from(!is_permission));
     format!("{} {}", if is_permission { "Allow it?" } else { "Answer with" }, answers.join(", "))
 }
 

@@ -85,12 +85,12 @@ impl Notifications {
     pub fn new(fleet: &Rc<Fleet>) -> Notifications {
         Notifications { fleet: fleet.clone(), running_commands: Cell::new(0) }
     }
-    async fn run(&self, mut command: Command) -> Result<(), String> {
+    async fn run(&self, command: Command) -> Result<(), String> {
         if self.running_commands.get() == MOST_COMMANDS {
             return Err(format!("was not run, since {MOST_COMMANDS} earlier ones have yet to end"));
         }
         self.running_commands.update(|count| count + 1);
-        let finished = subprocess::run(&mut command, COMMAND_PATIENCE, MOST_OUTPUT).await;
+        let finished = subprocess::run(command, COMMAND_PATIENCE, MOST_OUTPUT).await;
         self.running_commands.update(|count| count - 1);
         let finished = finished.map_err(|error| match error {
             subprocess::RunError::Late { patience, .. } => format!("was stopped after {patience:?}"),

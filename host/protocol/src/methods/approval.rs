@@ -238,3 +238,28 @@ impl ApprovalOutcome {
         }
     }
 }
+
+impl ApprovalRequest {
+    /// Those that it can be answered with.
+    pub fn decisions(&self) -> impl Iterator<Item = ApprovalDecision> {
+        let is_permission = self.kind == ApprovalKind::Permission;
+        let offers = [
+            (is_permission, ApprovalDecision::Allow),
+            (true, ApprovalDecision::Deny),
+            (self.always.is_some(), ApprovalDecision::Always),
+            (is_permission && self.tool.is_some(), ApprovalDecision::Never),
+        ];
+        offers.into_iter().filter_map(|(is_offered, decision)| is_offered.then_some(decision))
+    }
+}
+
+impl ApprovalDecision {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            ApprovalDecision::Allow => "allow",
+            ApprovalDecision::Deny => "deny",
+            ApprovalDecision::Always => "always",
+            ApprovalDecision::Never => "never",
+        }
+    }
+}

@@ -141,11 +141,13 @@ pub fn keep_job() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(2).collect();
     let [folder, seconds, program, rest @ ..] = &arguments[..] else { return ExitCode::FAILURE };
     let Some(seconds) = seconds.to_str().and_then(|it| it.parse().ok()) else { return ExitCode::FAILURE };
-    let kept = keep(folder.as_ref(), Command::new(program).args(rest), Duration::from_secs(seconds));
+    let mut command = Command::new(program);
+    command.args(rest);
+    let kept = keep(folder.as_ref(), command, Duration::from_secs(seconds));
     if kept.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn keep(folder: &Path, command: &mut Command, patience: Duration) -> io::Result<()> {
+fn keep(folder: &Path, command: Command, patience: Duration) -> io::Result<()> {
     let ending = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut stop = signal(SignalKind::terminate())?;
         let ended = tokio::select! {

@@ -40,7 +40,7 @@ impl Invocation {
             .and_then(|(name, path)| find_on_path(name, path.as_ref()));
         let mut command = Command::new(found.as_ref().map_or(&*self.argv[0], |it| it.as_os_str()));
         command.args(&self.argv[1..]).current_dir(self.cwd).env_clear().envs(self.env);
-        run_with(command.stdin(input), self.patience, most_bytes).await
+        run_with(command, input, self.patience, most_bytes).await
     }
 }
 
@@ -66,18 +66,18 @@ pub enum RunError {
 }
 
 /// Dropping the future ends the program and whatever it started.
-pub async fn run(command: &mut Command, patience: Duration, most_bytes: usize) -> Result<Finished, RunError> {
-    run_with(command.stdin(Stdio::null()), patience, most_bytes).await
+pub async fn run(command: Command, patience: Duration, most_bytes: usize) -> Result<Finished, RunError> {
+    run_with(command, Stdio::null(), patience, most_bytes).await
 }
 
 async fn run_with(
-    command: &mut Command,
+    mut command: Command,
+    input: Stdio,
     patience: Duration,
     most_bytes: usize,
 ) -> Result<Finished, RunError> {
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     // Starting waits until the new process has had its turn on a core.
-    let mut command = std::mem::replace(command, Command::new(""));
     let mut group =
         tokio::task::spawn_blocking(move || command.spawn().map(Group)).await.map_err(io::Error::other)??;
     let stdout = group.0.stdout.take().expect("it is piped");

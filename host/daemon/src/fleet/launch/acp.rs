@@ -169,7 +169,7 @@ async fn fetch(fleet: &Fleet, adapter: &Adapter, env: &Environment) -> Result<()
     command.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]).arg(&draft.0);
     // What is optional is a copy of the agent, which an adapter that is told of the user's does not need.
     command.args(adapter.program_variable.as_ref().map(|_| "--omit=optional")).arg(adapter.to_string());
-    let npm = subprocess::run(&mut command, FETCH_PATIENCE, MAX_NPM_OUTPUT).await;
+    let npm = subprocess::run(command, FETCH_PATIENCE, MAX_NPM_OUTPUT).await;
     let npm = npm.map_err(|error| failed(&format!("npm {error}")))?;
     if !npm.status.is_some_and(|status| status.success()) {
         return Err(failed(&npm.last_words));
