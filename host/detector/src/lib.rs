@@ -4,6 +4,7 @@
 
 pub mod replay;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hive_core::authority::{Channel, Evidence, Reported, State, TerminalReport, Verdict, weigh};
@@ -70,6 +71,12 @@ impl Detector {
             }
             _ => Input::Absent,
         }
+    }
+
+    /// As [`Rules::shown_options`], of the last screen.
+    pub fn shown_options(&self) -> BTreeMap<String, String> {
+        let sight = self.sight.as_ref().filter(|_| !self.rules.options.is_empty());
+        sight.map(|(screen, _)| self.rules.shown_options(screen)).unwrap_or_default()
     }
 
     /// Changes the rules, and reads the last screen again.

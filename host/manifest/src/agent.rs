@@ -128,11 +128,15 @@ pub struct LaunchOption {
     pub id: String,
     pub label: String,
     pub flag: Option<String>,
+    pub aliases: Vec<String>,
     /// Values, each with the arguments that replace `flag value`.
     pub values: Vec<(String, Vec<String>)>,
     pub default: Option<String>,
     pub unattended: Option<String>,
     pub list: Option<ValueList>,
+    /// Slash commands, and the names of keys.
+    pub changed_by: Vec<String>,
+    pub is_remembered: bool,
 }
 
 /// How to ask the agent's CLI for an option's values.

@@ -1,5 +1,7 @@
 //! Which arguments of one launch belong in the next.
 
+use std::sync::LazyLock;
+
 use crate::launch::flag_of;
 use crate::{Agent, LaunchOption};
 
@@ -20,6 +22,12 @@ pub enum Bearing {
 }
 
 impl LaunchOption {
+    /// One of which only the id is known.
+    pub(crate) fn usual(id: &str) -> LaunchOption {
+        let changed_by = [format!("/{id}")].into_iter().chain((id == "mode").then(|| "shift+tab".to_owned()));
+        LaunchOption { id: id.to_owned(), changed_by: changed_by.collect(), ..LaunchOption::default() }
+    }
+
     pub fn is_neutral(&self) -> bool {
         NEUTRAL_OPTIONS.contains(&self.id.as_str())
     }
@@ -44,6 +52,24 @@ impl Agent {
     /// The same, each flag with its values.
     pub fn carried_flags<'a>(&'a self, earlier: &'a [String]) -> impl Iterator<Item = &'a [String]> {
         self.pieces(earlier).filter(|(_, is_carried)| *is_carried).map(|(piece, _)| piece)
+    }
+
+    /// Its options, and a model and a mode even if its manifest says nothing of them.
+    pub fn changeable_options(&self) -> impl Iterator<Item = &LaunchOption> {
+        static USUAL: LazyLock<[LaunchOption; 2]> =
+            LazyLock::new(|| ["model", "mode"].map(LaunchOption::usual));
+        self.options
+            .iter()
+            .chain(USUAL.iter().filter(|usual| self.options.iter().all(|it| it.id != usual.id)))
+    }
+
+    /// These carried flags without any that sets `option`, and with `value` for it.
+    pub fn with_option(&self, carried: &[String], option: &LaunchOption, value: Option<&str>) -> Vec<String> {
+        let sets_it = |flag: &[String]| {
+            option.value_in(flag).is_some() || option.aliases.iter().any(|alias| alias == flag_of(&flag[0]))
+        };
+        let others = self.pieces(carried).map(|(flag, _)| flag).filter(|flag| !sets_it(flag));
+        others.flatten().cloned().chain(value.into_iter().flat_map(|value| option.args_for(value))).collect()
     }
 
     /// The flags that do not come back, though they may restrict the agent.

@@ -190,7 +190,10 @@ impl LaunchOption {
     fn args(&self, launch: &Launch) -> Vec<String> {
         // The user's own flag wins over a stored or default choice.
         let is_overridden = launch.args.iter().any(|arg| Some(flag_of(arg)) == self.flag.as_deref());
-        let Some(value) = self.value(launch).filter(|_| !is_overridden) else { return Vec::new() };
+        self.value(launch).filter(|_| !is_overridden).map(|value| self.args_for(value)).unwrap_or_default()
+    }
+
+    pub(crate) fn args_for(&self, value: &str) -> Vec<String> {
         match (self.values.iter().find(|(known, _)| known == value), &self.flag) {
             (Some((_, args)), _) => args.clone(),
             (None, Some(flag)) => vec![flag.clone(), value.to_owned()],

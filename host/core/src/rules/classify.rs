@@ -1,5 +1,7 @@
 //! Choosing the rule that decides.
 
+use std::collections::BTreeMap;
+
 use super::view::{Lines, Page};
 use super::{Dialog, Input, Reading, Rule, RuleSet, Rules, Scope, State, dialog};
 use crate::Status;
@@ -52,6 +54,18 @@ impl Rules {
         }
         let lines = Lines::of(screen);
         self.input.as_ref().map_or(Input::Unknown, |rule| rule.read(screen, &Page::new(&lines)))
+    }
+
+    /// The value of each launch option that the screen tells, by the option's id.
+    pub fn shown_options(&self, screen: &Screen) -> BTreeMap<String, String> {
+        let lines = Lines::of(screen);
+        let page = Page::new(&lines);
+        let shown = self.options.iter().filter_map(|(id, values)| {
+            let whole = page.view(&Scope::Screen)?;
+            let (value, _) = values.iter().find(|(_, when)| when.holds(&whole, Some(&page)))?;
+            Some((id.clone(), value.clone()))
+        });
+        shown.collect()
     }
 }
 

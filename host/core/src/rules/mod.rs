@@ -29,6 +29,8 @@ pub struct Rules {
     pub sets: Vec<RuleSet>,
     /// `input`, beside `detect`.
     pub input: Option<InputRule>,
+    /// `detect.options` (hive): by the id of a launch option, its values, each with the test that shows it.
+    pub options: Vec<(String, Vec<(String, Expr)>)>,
 }
 
 /// Rules that are tried in order.

@@ -74,7 +74,7 @@ pub use self::record::{Lineage, Memory, PaneRecord, Stored};
 pub use self::reported::{Hold, Reported};
 pub use self::resident::Resident;
 pub use self::revival::Revival;
-pub use self::sleep::Waking;
+pub use self::sleep::{ChangedOptions, Waking};
 pub use self::state::PaneState;
 pub use self::waits::{TurnWatch, Wait};
 use crate::base::now;

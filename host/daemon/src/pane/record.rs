@@ -7,6 +7,7 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
+use super::sleep::OptionHistory;
 use super::{Confined, Prompt, Revival, approvals};
 use crate::base::{Store, StoreError, Surroundings, record};
 
@@ -89,6 +90,8 @@ pub struct Memory {
     pub session: Option<SessionRef>,
     pub announced: Option<Announced>,
     pub tools_since: Option<Millis>,
+    #[serde(default, skip_serializing_if = "OptionHistory::is_empty")]
+    pub options: OptionHistory,
 }
 
 /// The session that a process last named through a hook.
@@ -133,6 +136,7 @@ impl Memory {
             starting: true,
             announced: None,
             tools_since: None,
+            options: OptionHistory::default(),
             session: Some(SessionRef { agent: agent.to_owned(), id: session.to_owned() }),
         }
     }

@@ -21,6 +21,7 @@ use super::observe::{Observed, Observing};
 use super::prolonging::Prolonging;
 use super::record::Announced;
 use super::sent::Sent;
+use super::sleep::OptionHistory;
 use super::{Memory, Pane};
 use crate::base::now;
 use hive_detector::Detector;
@@ -41,6 +42,7 @@ pub struct Resident {
     pub started: Millis,
     /// When its process began the first turn that used a tool, in whichever session.
     pub(super) tools_since: Option<Millis>,
+    pub(super) options: OptionHistory,
     /// The foreground process group that it is tied to, if it was started by hand.
     pub(super) group: Option<u32>,
     pub(super) detector: Detector,
@@ -71,6 +73,7 @@ struct Summary {
     session: Option<String>,
     announced: Option<Announced>,
     tools_since: Option<Millis>,
+    options: OptionHistory,
 }
 
 impl Resident {
@@ -83,6 +86,7 @@ impl Resident {
         let starting = memory.as_ref().is_none_or(|memory| memory.starting);
         let announced = memory.as_ref().and_then(|memory| memory.announced.clone());
         let tools_since = memory.as_ref().and_then(|memory| memory.tools_since);
+        let options = memory.as_ref().map(|memory| memory.options.clone()).unwrap_or_default();
         let (authority, session) =
             memory.map(|memory| (memory.authority, memory.session)).unwrap_or_default();
         Resident {
@@ -93,6 +97,7 @@ impl Resident {
             pid: None,
             started: now(),
             tools_since,
+            options,
             group,
             starting,
             is_asleep: false,
@@ -250,6 +255,7 @@ impl Resident {
             session: self.observed.exact_session().map(str::to_owned),
             announced: self.announced.clone(),
             tools_since: self.tools_since,
+            options: self.options.clone(),
         };
         if self.remembered.as_ref() == Some(&summary) {
             return None;
@@ -268,6 +274,7 @@ impl Resident {
             session: self.session(),
             announced: self.announced.clone(),
             tools_since: self.tools_since,
+            options: self.options.clone(),
         }
     }
 }

@@ -52,6 +52,12 @@ impl Pane {
     pub(super) fn note_keys(self: &Rc<Self>, state: &mut PaneState, bytes: &[u8]) {
         state.note_keys(bytes);
         let draft = state.running().filter(|_| is_enter(bytes)).and_then(input_box::draft);
+        if let Some(resident) = &mut state.resident {
+            resident.note_option_keys(bytes, &state.screen.modes);
+            // A command that comes with its Enter has yet to show.
+            let typed = std::str::from_utf8(bytes).ok().filter(|_| is_enter(bytes));
+            draft.as_deref().into_iter().chain(typed).for_each(|text| resident.note_option_command(text));
+        }
         if let Some(text) = draft {
             self.note_sent(state, text, now());
         }

@@ -4,9 +4,10 @@ use crate::keys::Shape::{Boolean, Dictionary, Integer, Map, Text};
 use crate::keys::{TEXTS, blocks};
 use crate::launch::ID;
 use crate::prompt::PLACEHOLDER as PROMPT;
-use crate::tree::Item;
+use crate::tree::{Fields, Item};
 use crate::{
-    Access, Adapter, Carry, Commands, LaunchOption, Spawn, Start, Template, Trust, ValueList, is_agent_id,
+    Access, Adapter, Agent, Carry, Commands, LaunchOption, Spawn, Start, Template, Trust, ValueList,
+    is_agent_id,
 };
 
 /// Setting one of these would run other code than the program that `bin` shows.
@@ -39,6 +40,9 @@ blocks! {
         "values"? Dictionary(&TEXTS), "Values, each with the arguments that replace the flag and the value.";
         "default"? Text, "Used when nothing is chosen.";
         "unattended"? Text, "Used when nothing is chosen and --unattended is given.";
+        "aliases"? TEXTS, "Other flags that set it.";
+        "changedBy"? TEXTS, "The slash commands and keys that change it inside a session: by default a slash and its id, and for mode also shift+tab. After one of them the agent does not sleep, unless detect.options shows the value or it is remembered.";
+        "remembered"? Boolean, "A session that is resumed without its flag has the value of its last turn.";
         "list"? Map(&VALUE_LIST), "How to ask the program for the values. Without it, they are read from `--help`: quoted choices, possible values, and words in parentheses or between bars. They are suggestions, and are cached until the program's file changes.";
     }
     VALUE_LIST "valueList" Ignored {
@@ -119,17 +123,31 @@ fn option(item: Item<'_>) -> Option<LaunchOption> {
     });
     let is_id = |id: &str| is_agent_id(id) && id.starts_with(char::is_alphabetic);
     let value = |item: Item<'_>| Some((crate::printable(item.name), item.list(Item::any_text)?));
-    Some(LaunchOption {
+    let mut option = LaunchOption {
         label: fields.read("label", Item::label).unwrap_or_default(),
         flag: fields.read("flag", flag),
+        aliases: fields.list("aliases", flag),
         values: fields.read("values", |item| item.entries(value)).unwrap_or_default(),
         default: fields.read("default", Item::shown).filter(|value| !value.is_empty()),
         unattended: fields.read("unattended", Item::shown).filter(|value| !value.is_empty()),
         list: fields.read("list", value_list),
+        changed_by: fields.list("changedBy", |item| Some(item.label()?.to_lowercase())),
+        is_remembered: fields.read("remembered", Item::boolean).unwrap_or(false),
         id: fields.read("id", |item| {
             item.label_that("a lower-case letter, then letters, digits and dashes", is_id)
         })?,
-    })
+    };
+    if fields.get("changedBy").is_none() {
+        option.changed_by = LaunchOption::usual(&option.id).changed_by;
+    }
+    Some(option)
+}
+
+pub(super) fn check_shown_options(manifest: &Fields<'_>, agent: &Agent) {
+    let Some((detect, rules)) = manifest.get("detect").zip(agent.rules.as_ref()) else { return };
+    for (id, _) in rules.options.iter().filter(|(id, _)| agent.option(id).is_err()) {
+        detect.warn(format!("`detect.options` names {id:?}, which is not among `options`"));
+    }
 }
 
 fn flag(item: Item<'_>) -> Option<String> {

@@ -150,6 +150,7 @@ fn agent(item: Item<'_>, trust: Trust) -> Option<Agent> {
         .unwrap_or_else(|| confinement::implied_by(agent.provider.as_ref()));
     agent.integration =
         fields.read("integration", |item| integration::integration(item, trust, agent.provider.as_ref()));
+    launch::check_shown_options(&fields, &agent);
     if trust == Trust::Trusted {
         caps::check_delivered(&fields, &agent);
     }

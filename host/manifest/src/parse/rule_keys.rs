@@ -55,6 +55,7 @@ blocks! {
         "rules"! List(&Map(&RULE)), "The first that matches decides.";
         "live"? List(&Map(&RULE)), "Tried before rules. Other hosts ignore them, so hive's own tests are safe here.";
         "scope"? MapOrName(&SCOPE), "The scope of rules that have none.";
+        "options"? Dictionary(&Dictionary(&MapOrName(&EXPRESSION))), "By the id of a launch option, its values, each with the test that shows it. The first that holds counts, and an agent wakes from sleep with that value.";
         "regions"? Dictionary(&MapOrName(&SCOPE)), "Parts of the screen, each under a name that stands wherever a scope does.";
         "tests"? Dictionary(&MapOrName(&EXPRESSION)), "Tests, each under a name that stands wherever a test does. Names may use each other, but not in a circle. A test has one key, and matching takes time linear in the screen.";
     }

@@ -44,7 +44,14 @@ impl<'a> Reader<'_, 'a> {
             .into_iter()
             .flat_map(|key| fields.list(key, |item| self.rule(item, &usual_scope)));
         let sets = vec![RuleSet { rules: rules.collect() }];
-        Some(Rules { sets, default: fields.read("default", |item| item.word(STATES))?, input: None })
+        let options =
+            fields.read("options", |item| item.entries(|item| self.option(item))).unwrap_or_default();
+        Some(Rules { sets, options, default: fields.read("default", |item| item.word(STATES))?, input: None })
+    }
+
+    fn option(self, item: Item<'a>) -> Option<(String, Vec<(String, Expr)>)> {
+        let value = |item: Item<'a>| Some((crate::printable(item.name), self.test(item)?));
+        Some((item.name.to_owned(), item.entries(value)?))
     }
 
     fn rule(self, item: Item<'a>, usual_scope: &Scope) -> Option<Rule> {

@@ -3,6 +3,7 @@
 use std::fs;
 
 use hive_os::process;
+use serde_json::Value;
 
 use super::{Agent, Lab};
 use crate::support::{eventually, parent_of};
@@ -25,6 +26,112 @@ pub fn a_prompt_or_a_key_wakes_it_in_its_session(lab: &Lab) {
     eventually(|| if lab.heard().contains(&"say: typed".into()) { Ok(()) } else { Err(lab.screen("rev")) });
     lab.heard_together(["say: woken", "say: typed"]);
     assert_eq!(lab.session("rev"), session);
+}
+
+/// Each of `footers` is what the agent shows after one more Shift+Tab.
+fn wakes_in_each_mode(id: &'static str, options: &[&str], footers: &[&str]) {
+    let lab = Lab::new(Agent { id, ..Agent::USUAL });
+    lab.spawn("rev", options);
+    lab.converse("rev", "ready");
+    for (round, footer) in footers.iter().enumerate() {
+        lab.keys("rev", "shift+tab");
+        let see_footer = || {
+            eventually(|| {
+                let screen = lab.screen("rev");
+                if screen.trim_end().lines().rev().take(7).any(|line| line.contains(footer)) {
+                    Ok(())
+                } else {
+                    Err(screen)
+                }
+            })
+        };
+        see_footer();
+        lab.ok(&["ctl", "sleep", "rev"]);
+        lab.converse("rev", &format!("round {round}"));
+        see_footer();
+    }
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn claude_wakes_in_its_mode() {
+    let footers = ["plan mode on", "auto mode on", "manual mode on", "accept edits on"];
+    wakes_in_each_mode("claude", &["--mode", "acceptEdits"], &footers);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn codex_wakes_in_its_mode() {
+    wakes_in_each_mode("codex", &[], &["Plan mode"]);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn gemini_wakes_in_its_mode() {
+    let footers = ["auto-accept edits", "plan Shift+Tab", "Shift+Tab to accept edits"];
+    wakes_in_each_mode("gemini", &["--", "--yolo"], &footers);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn qwen_wakes_in_its_mode() {
+    wakes_in_each_mode("qwen", &["--", "--yolo"], &["plan mode", "Ask permissions", "auto-accept edits"]);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn opencode_wakes_in_its_mode() {
+    wakes_in_each_mode("opencode", &["--unattended"], &["┃  Plan", "┃  Build"]);
+}
+
+/// Each step is keys, and what the screen shows after them.
+fn wakes_with_the_chosen_model(id: &'static str, [first, chosen]: [&str; 2], steps: &[[&str; 2]]) {
+    let lab = Lab::new(Agent { id, ..Agent::USUAL });
+    lab.spawn("rev", &["--model", first]);
+    lab.converse("rev", "ready");
+    for [keys, shown] in steps {
+        lab.keys("rev", keys);
+        lab.see("rev", shown);
+    }
+    assert!(lab.refused(&["ctl", "sleep", "rev"], "AGENT_NOT_READY").contains("its model"));
+    lab.converse("rev", "switched");
+    lab.ok(&["ctl", "sleep", "rev"]);
+    lab.converse("rev", "woken");
+    let requests = fs::read_to_string(lab.path("requests")).unwrap();
+    let request: Value =
+        serde_json::from_str(requests.lines().find(|it| it.contains("say: woken")).unwrap()).unwrap();
+    assert!(request["model"].as_str().unwrap().contains(chosen), "{}", request["model"]);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn claude_wakes_with_its_model() {
+    let steps = [
+        ["/model", "❯ /model"],
+        ["Enter", "Haiku"],
+        ["Down,Down", "Sonnet"],
+        ["s", "Yes, switch"],
+        ["Enter", "Set model to"],
+    ];
+    wakes_with_the_chosen_model("claude", ["opus", "sonnet"], &steps);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn codex_wakes_with_its_model() {
+    let steps = [
+        ["/model", "› /model"],
+        ["Enter", "Select Model"],
+        ["Down,Enter", "Reasoning"],
+        ["Enter", "Model changed"],
+    ];
+    wakes_with_the_chosen_model("codex", ["gpt-6-sol", "gpt-6-luna"], &steps);
+}
+
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn pi_wakes_with_its_model() {
+    wakes_with_the_chosen_model("pi", ["lab/scripted", "scripted-mini"], &[["ctrl+p", "scripted-mini"]]);
 }
 
 /// It prints the figures of docs/performance.md.

@@ -158,6 +158,7 @@ pub async fn sleep(fleet: &Rc<Fleet>, pane: &Rc<Pane>) -> Result<(), Error> {
     let (stored, has_spoken) =
         (pane.state().stored(), pane.state().running().is_some_and(Resident::has_spoken));
     let brought = stored.revival.as_ref().map(|it| Brought::by_running(fleet, it)).unwrap_or_default();
+    let brought = Brought { changed_options: rest.changed_options.clone(), ..brought };
     // An agent stores no session until its first prompt, and is then given the same id again.
     let unspoken = |error: Error| {
         let revival = stored.revival.as_ref().filter(|it| !has_spoken && it.argv.is_some());

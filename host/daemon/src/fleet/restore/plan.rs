@@ -11,7 +11,7 @@ use hive_protocol::{Code, Error};
 
 use crate::base::{Environment, Surroundings, invalid, is_withheld, off_the_loop, random};
 use crate::fleet::{Fleet, NewPane};
-use crate::pane::{PaneState, Revival, Stored};
+use crate::pane::{ChangedOptions, PaneState, Revival, Stored};
 
 /// Runs the agent as a job of its own and leaves the user's shell behind it. Nothing is spliced into it.
 const AGENT_THEN_SHELL: &str = r#"trap : INT; "$@"; exec "${SHELL:-/bin/sh}""#;
@@ -23,6 +23,8 @@ pub struct Brought {
     pub args: Vec<String>,
     /// They are taken even if they differ from the earlier ones.
     pub is_new: bool,
+    /// These outrank the earlier flags.
+    pub changed_options: ChangedOptions,
 }
 
 impl Brought {
@@ -64,6 +66,11 @@ impl Brought {
             } else if !self.is_new {
                 fleet.vault.reveal(flag)?;
             }
+        }
+        let agent = &chosen.entry.agent;
+        for (id, value) in &self.changed_options {
+            flags =
+                agent.option(id).map_or(flags.clone(), |it| agent.with_option(&flags, it, value.as_deref()));
         }
         Ok([fleet.vault.reveal(&flags)?, self.args.clone()].concat())
     }

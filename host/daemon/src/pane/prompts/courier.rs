@@ -179,6 +179,9 @@ impl Courier<'_> {
         }
         if self.prompt.is_command() {
             self.before_command.get_or_init(|| Before::of(&self.pane.state()));
+            self.pane.update(|state| {
+                state.resident.iter_mut().for_each(|it| it.note_option_command(&self.prompt.text))
+            });
         }
         let typed = Typed { at: now(), turns_before, by_hook: false, by_argument: false };
         let before = self.pane.state().screen.clone();

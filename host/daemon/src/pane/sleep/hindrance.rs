@@ -9,6 +9,7 @@ use hive_os::process::{Session, descendants, restraints};
 use hive_protocol::{Code, Error};
 use tokio::time::{Instant, sleep};
 
+use super::ChangedOptions;
 use crate::base::{now, off_the_loop};
 use crate::pane::inspect::is_shell_at_its_prompt;
 use crate::pane::{Obstacle, Pane, PaneState, Resident};
@@ -25,6 +26,7 @@ pub struct Rest {
     session: String,
     turns: u64,
     last_request: Millis,
+    pub changed_options: ChangedOptions,
 }
 
 /// The processes of a pane, and how to tell the agent's own from its work.
@@ -69,7 +71,13 @@ impl PaneState {
         let session = resident.observed.exact_session().map(str::to_owned).ok_or_else(|| {
             Code::SessionUnknown.error(format!("it stays awake: its session is {}", resident.binding()))
         })?;
-        Ok(Rest { pid: resident.pid, session, turns: verdict.turns_started, last_request: self.last_request })
+        Ok(Rest {
+            pid: resident.pid,
+            session,
+            turns: verdict.turns_started,
+            last_request: self.last_request,
+            changed_options: resident.changed_options()?,
+        })
     }
 
     /// As [`PaneState::rest`], for one that nobody looks at. A person's shell, with its variables, is not ended unasked.

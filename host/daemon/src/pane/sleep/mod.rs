@@ -3,6 +3,7 @@
 //! The holder keeps the screen and the command that resumes the session, so no daemon needs to remember either.
 
 mod hindrance;
+mod options;
 mod waking;
 
 use std::rc::Rc;
@@ -16,6 +17,7 @@ use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
 
 use self::hindrance::Rest;
+pub use self::options::{ChangedOptions, OptionHistory};
 pub use self::waking::Waking;
 use super::{HOLDER_PATIENCE, Memory, Moved, Pane, PaneRecord, PaneState, Resident};
 use crate::base::{Chore, Store, now};

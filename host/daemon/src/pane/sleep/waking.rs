@@ -178,7 +178,13 @@ impl PaneState {
         // Its prompts, its turns and what was not seen of them all go on in the new process.
         let group = self.foreground.filter(|_| self.record.agent.is_none());
         let memory = self.resident.take().map(|resident| resident.memory(pane.id)).or(self.memory.take());
-        self.memory = memory.map(|memory| Memory { group, starting: true, tools_since: None, ..memory });
+        self.memory = memory.map(|memory| Memory {
+            group,
+            starting: true,
+            tools_since: None,
+            options: Default::default(),
+            ..memory
+        });
         let pid = found.and_then(|found| found.pid).or(self.root.as_ref().map(|root| root.pid));
         self.prompts.move_halt(&pane.context.store, None, pid);
         self.sleep.stage = Stage::Awake;

@@ -1,0 +1,84 @@
+//! Launch options that were changed inside the session, which the flags that started it would undo.
+
+use std::collections::BTreeMap;
+
+use hive_catalog::manifest::{LaunchOption, is_slash_command};
+use hive_protocol::Error;
+use hive_term::InputModes;
+use hive_term::keys::Key;
+use serde::{Deserialize, Serialize};
+
+use super::hindrance::refusal;
+use crate::pane::Resident;
+
+/// Of one process, by the ids of the options.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OptionHistory {
+    first_shown: BTreeMap<String, String>,
+    /// How many turns had started when a key or a command that changes it was last used.
+    touched: BTreeMap<String, u64>,
+}
+
+/// An option's id, and the value that it has now. With none, the session knows it.
+pub type ChangedOptions = Vec<(String, Option<String>)>;
+
+impl OptionHistory {
+    pub fn is_empty(&self) -> bool {
+        *self == OptionHistory::default()
+    }
+}
+
+impl Resident {
+    pub(in crate::pane) fn note_first_options(&mut self) {
+        if self.options.first_shown.is_empty() {
+            self.options.first_shown = self.detector.shown_options();
+        }
+    }
+
+    pub(in crate::pane) fn note_option_keys(&mut self, bytes: &[u8], modes: &InputModes) {
+        // An attached terminal may not know the protocol that the agent asked for.
+        self.note_touched(|name| {
+            let forms = Key::parse(name)
+                .into_iter()
+                .flat_map(|key| [key.encode(modes), key.encode(&InputModes::default())]);
+            forms.into_iter().any(|form| bytes.windows(form.len()).any(|it| it == form))
+        });
+    }
+
+    /// Enter completes the start of a command, too.
+    pub(in crate::pane) fn note_option_command(&mut self, text: &str) {
+        if let Some(word) = text.split_whitespace().next().filter(|word| is_slash_command(word)) {
+            self.note_touched(|command| command.starts_with(&word.to_lowercase()));
+        }
+    }
+
+    fn note_touched(&mut self, was_used: impl Fn(&str) -> bool) {
+        let turns = self.verdict().turns_started;
+        let touched =
+            self.entry.agent.changeable_options().filter(|it| it.changed_by.iter().any(|way| was_used(way)));
+        self.options.touched.extend(touched.map(|option| (option.id.clone(), turns)));
+    }
+
+    /// Fails if it would not wake with one of them.
+    pub(super) fn changed_options(&self) -> Result<ChangedOptions, Error> {
+        let (mut shown, OptionHistory { first_shown, touched }) =
+            (self.detector.shown_options(), &self.options);
+        let change = |option: &LaunchOption| {
+            let (id, is_touched) = (&option.id, touched.contains_key(&option.id));
+            let has_had_turn = touched.get(id).is_some_and(|turns| *turns < self.verdict().turns_started);
+            match shown.remove(id) {
+                Some(value) if is_touched || first_shown.get(id) != Some(&value) => {
+                    Some(Ok((id.clone(), Some(value))))
+                }
+                _ if !is_touched => None,
+                _ if option.is_remembered && has_had_turn && self.bridge.is_none() => {
+                    Some(Ok((id.clone(), None)))
+                }
+                _ => Some(Err(refusal(format!(
+                    "its {id} may have been changed in the session, and would be lost"
+                )))),
+            }
+        };
+        self.entry.agent.changeable_options().filter_map(change).collect()
+    }
+}
