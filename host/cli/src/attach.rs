@@ -18,7 +18,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::output::{Outcome, Output};
-use crate::raw::{RawTerminal, show, signal_pipe, suspend, terminal_size};
+use crate::raw::{lend, show, signal_pipe, suspend, terminal_size};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let mut relay = Relay::new(arguments.detach_key)?;
     let (attached, mut stream) = host.open(&request(pane))?;
-    let mut raw = Some(RawTerminal::enter(&attach::enter())?);
+    let mut raw = Some(lend(&attach::enter())?);
     let ending = loop {
         match relay.run(&mut stream)? {
             Ending::DaemonLost if host.crashed() => stream = host.open(&request(attached.pane.into()))?.1,
@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
                     break Ending::Suspended;
                 }
                 stream = host.open(&request(attached.pane.into()))?.1;
-                raw = Some(RawTerminal::enter(&attach::enter())?);
+                raw = Some(lend(&attach::enter())?);
             }
             ending => break ending,
         }

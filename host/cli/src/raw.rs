@@ -4,31 +4,13 @@ use std::io::{self, Write};
 
 use hive_protocol::methods::TerminalSize;
 use hive_term::attach;
+use hive_tui::RawTerminal;
 pub use hive_tui::{signal_pipe, suspend};
-use rustix::termios::{self, OptionalActions, Termios};
+use rustix::termios;
 
-/// Puts the terminal back when dropped, so also after an error or a panic.
-pub struct RawTerminal(Termios);
-
-impl RawTerminal {
-    /// `opening` must save the title, which leaving restores.
-    pub fn enter(opening: &[u8]) -> io::Result<RawTerminal> {
-        let before = termios::tcgetattr(io::stdin())?;
-        let mut raw = before.clone();
-        raw.make_raw();
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
-        let terminal = RawTerminal(before);
-        show(opening)?;
-        Ok(terminal)
-    }
-}
-
-impl Drop for RawTerminal {
-    fn drop(&mut self) {
-        let _ = show(&attach::leave());
-        // Unread input is dropped, or a late reply from the terminal would land at the shell's prompt.
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &self.0);
-    }
+/// `opening` must save the title, which leaving restores.
+pub fn lend(opening: &[u8]) -> io::Result<RawTerminal> {
+    RawTerminal::enter(opening, attach::leave())
 }
 
 pub fn show(bytes: &[u8]) -> io::Result<()> {

@@ -59,6 +59,19 @@ pub fn line(text: &str, most: usize) -> String {
     line
 }
 
+/// At most `bytes` of it, with a mark if it was cut.
+pub fn cut(text: &str, bytes: usize) -> String {
+    match text.len() > bytes {
+        true => format!("{}…", &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))]),
+        false => text.to_owned(),
+    }
+}
+
+/// Without what wrapping and borders add, so that text can be found again on a screen of any width.
+pub fn squeezed(text: &str) -> String {
+    text.chars().filter(|it| !it.is_whitespace() && !('\u{2500}'..='\u{259f}').contains(it)).collect()
+}
+
 /// JSON of the same value, with each hidden character written as an escape.
 pub fn json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());

@@ -94,7 +94,7 @@ pub struct Price {
     /// As a model's.
     #[serde(alias = "cache_write")]
     pub cache_write: Option<Rate>,
-    /// For what is kept for an hour. Without it, `cache_write` holds for that too.
+    /// For what is kept for an hour. Without it, `cache-write` holds for that too.
     #[serde(alias = "cache_write_1h")]
     pub cache_write_1h: Option<Rate>,
 }

@@ -5,7 +5,7 @@ use crate::lexer::{self, Sequence};
 
 pub const FOCUS_IN: &[u8] = b"\x1b[I";
 pub(crate) const PASTE_START: &[u8] = b"\x1b[200~";
-pub(crate) const PASTE_END: &[u8] = b"\x1b[201~";
+pub const PASTE_END: &[u8] = b"\x1b[201~";
 
 const KITTY_DISAMBIGUATE: u8 = 1;
 const KITTY_ALL_KEYS: u8 = 8;

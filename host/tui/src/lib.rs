@@ -35,7 +35,7 @@ use hive_hosts::Hosts;
 use hive_protocol::PaneId;
 use hive_protocol::client::Client;
 use hive_protocol::methods::Origin;
-pub use tty::{signal_pipe, suspend};
+pub use tty::{RawTerminal, signal_pipe, suspend};
 
 pub struct Options {
     pub client: Client,

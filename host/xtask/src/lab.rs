@@ -3,7 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
     time::Instant,
 };
 
@@ -137,8 +137,5 @@ pub(crate) fn build_tests(workspace: &Path) -> Result<PathBuf> {
 }
 
 fn output_of(command: &mut Command) -> Result<String> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("starting {program}"))?;
-    ensure!(output.status.success(), "{program} ended with {}", output.status);
-    Ok(String::from_utf8(output.stdout)?)
+    Ok(String::from_utf8(crate::output(command)?)?)
 }

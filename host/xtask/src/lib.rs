@@ -15,9 +15,10 @@ pub mod web;
 use std::{
     fs,
     path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 /// The top folder of the checkout.
 pub fn workspace() -> PathBuf {
@@ -53,4 +54,12 @@ pub fn files_beneath(folder: &Path) -> Result<Vec<PathBuf>> {
 /// The last part of a path.
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// What a command prints, if it succeeds.
+fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("starting {program}"))?;
+    ensure!(output.status.success(), "{program} ended with {}", output.status);
+    Ok(output.stdout)
 }

@@ -8,6 +8,7 @@ mod scratch;
 
 use std::process::ExitCode;
 
+use hive_tui::text::counted;
 use serde::Serialize;
 use serde_json::json;
 
@@ -113,10 +114,6 @@ impl Finding {
         let mend = self.mend.iter().map(|mend| format!("{:20}to mend: {mend}\n", ""));
         format!("{level:9}{:11}{}\n{}", self.check, join_words(&self.what), mend.collect::<String>())
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// As one word of a command that the user may paste into a shell.

@@ -8,10 +8,11 @@ mod then;
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 use std::sync::mpsc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{env, thread};
 
 use hive_protocol::client::{Client, Stream};
+use hive_protocol::condition::now_ms;
 use hive_protocol::methods::{AgentHook, HookReply};
 use hive_protocol::{PaneId, frame};
 
@@ -28,7 +29,7 @@ const MOST_READ: u64 = 256 << 20;
 const MOST_SENT: usize = frame::MAX_BYTES - (16 << 10);
 
 pub fn run() -> ExitCode {
-    let at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
+    let at = now_ms();
     let (extend, extensions) = mpsc::channel();
     let own = then::command().map(|command| (command, read_input().unwrap_or_default()));
     let input = own.as_ref().map(|(_, input)| input.clone());

@@ -12,7 +12,7 @@ use super::{params, print_reply};
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::mistyped;
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, table};
 
 /// The parameters that bare words fill, in order. In any other method a bare word is `id` or `path`.
 const BARE_WORDS: [(&str, &[&str]); 13] = [
@@ -100,8 +100,21 @@ impl ScreenNamespace {
         }
         let params = Value::Object(params);
         let (result, _) = Host::find()?.reach(|client| client.request::<Map<_, _>>(&method, &params))?;
-        output.result(Value::Null, || outline(result))
+        output.result(Value::Null, || if method == "theme.list" { themes(&result) } else { outline(result) })
     }
+}
+
+fn themes(result: &Map<String, Value>) -> String {
+    let row = |theme: &Value| {
+        let [id, name, appearance] =
+            ["id", "name", "appearance"].map(|key| theme[key].as_str().unwrap_or_default());
+        [id, name, appearance, if theme["active"] == true { "in use" } else { "" }].map(String::from)
+    };
+    let rows = result.get("themes").and_then(Value::as_array).into_iter().flatten().map(row);
+    let problems =
+        result.get("problems").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let listed = table([["ID", "NAME", "APPEARANCE", ""].map(String::from)].into_iter().chain(rows));
+    [&*listed].into_iter().chain(problems).collect::<Vec<_>>().join("\n")
 }
 
 fn outline(mut result: Map<String, Value>) -> String {

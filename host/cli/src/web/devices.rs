@@ -1,6 +1,6 @@
 //! `hive web pair`, `devices` and `revoke`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use clap::Subcommand;
 use hive_protocol::condition::{now_ms, time_in_words};
@@ -77,8 +77,7 @@ fn pair(devices: &Devices, terms: Terms, output: Output) -> Outcome {
 fn draw(url: &str) -> io::Result<()> {
     let code = QrCode::with_error_correction_level(url, EcLevel::L).map_err(io::Error::other)?;
     let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
-    let is_coloured = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let (on, off) = if is_coloured { ("\x1b[38;5;231;48;5;16m", "\x1b[m") } else { ("", "") };
+    let (on, off) = if crate::output::is_styled() { ("\x1b[38;5;231;48;5;16m", "\x1b[m") } else { ("", "") };
     picture.lines().try_for_each(|line| writeln!(io::stdout(), "{on}{line}{off}"))
 }
 

@@ -35,7 +35,7 @@ pub enum Verb {
     /// List the automations
     List,
     /// Show one
-    #[command(alias = "show")]
+    #[command(visible_alias = "show")]
     Get {
         /// An automation's id or name, as `hive automation list` shows it
         id: String,

@@ -49,7 +49,7 @@ pub enum Verb {
     /// List the tasks
     List,
     /// Show one, with its notes and outputs
-    #[command(alias = "show")]
+    #[command(visible_alias = "show")]
     Get {
         /// A task's id, as `hive task list` shows it
         id: String,

@@ -186,6 +186,14 @@ fn without_the_flag_a_person_gets_no_json() {
     let mut terminal = UserTerminal::run(&hive, &["theme", "path"]);
     assert_eq!(terminal.exit_code(), 0);
     assert!(!terminal.see("path: /").contains('{'));
+    let mut terminal = UserTerminal::run(&hive, &["theme", "list"]);
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(
+        terminal
+            .see("Catppuccin Mocha")
+            .lines()
+            .any(|row| row.starts_with("terminal") && row.contains("in use"))
+    );
     let piped: serde_json::Value = serde_json::from_str(&hive.text(&["theme", "path"])).unwrap();
     assert!(piped["result"]["path"].is_string(), "{piped}");
 }

@@ -4,7 +4,8 @@ use super::Dialog;
 use super::expr::is_layout;
 use crate::WaitKind;
 
-const POINTERS: [char; 7] = ['❯', '›', '>', '●', '▶', '→', '▸'];
+/// What marks the chosen row.
+pub const POINTERS: [char; 7] = ['❯', '›', '>', '●', '▶', '→', '▸'];
 const REFUSALS: [&str; 2] = ["Deny", "Reject"];
 /// A scope may be the whole screen, of which only the end is the question.
 const MOST_LINES: usize = 12;

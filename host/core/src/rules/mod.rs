@@ -13,6 +13,7 @@ mod reading;
 mod seq;
 mod view;
 
+pub use dialog::POINTERS;
 pub use expr::{CharSet, Comparison, Expr, Folded, Glyph, Helper, LineTest, Phrase, Seq, Term};
 pub use pattern::Pattern;
 pub use reading::{Dialog, Input, Reading};

@@ -120,7 +120,7 @@ impl Pane {
         self.state.borrow()
     }
 
-    /// The only way to change a pane, so that every change is published, stored and waited on.
+    /// For every change that is published, stored or waited on.
     fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut PaneState) -> T) -> T {
         let mut state = self.state.borrow_mut();
         let is_news = state.greeted;

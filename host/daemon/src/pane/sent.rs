@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use hive_agents::observe::SentPrompt;
 use hive_core::Millis;
+use hive_core::plain::squeezed;
 
 use super::prompts::input_box;
 use super::{Pane, PaneState, Resident};
@@ -37,9 +38,8 @@ impl Pane {
     pub(super) fn note_sent(self: &Rc<Self>, state: &mut PaneState, text: String, at: Millis) {
         let Some(taken) = self.rivals(state, &text) else { return };
         let Some(resident) = state.resident.as_mut().filter(|it| it.reads_prompts()) else { return };
-        let sent = resident
-            .sent
-            .insert(Sent { words: input_box::squash(&text), prompt: SentPrompt { text, at, taken } });
+        let sent =
+            resident.sent.insert(Sent { words: squeezed(&text), prompt: SentPrompt { text, at, taken } });
         if let Some(observing) = &resident.observing {
             observing.observer.prompted(sent.prompt.clone());
         }
@@ -66,7 +66,7 @@ impl Pane {
     /// The sessions of the other panes that were last sent these words. None while one of them is not known.
     fn rivals(&self, own: &PaneState, text: &str) -> Option<Vec<String>> {
         let Some(agent) = own.running().filter(|it| it.reads_prompts()) else { return Some(Vec::new()) };
-        let (words, mut taken) = (input_box::squash(text), Vec::new());
+        let (words, mut taken) = (squeezed(text), Vec::new());
         let panes = self.context.prompted.0.borrow();
         for pane in panes.iter().filter_map(Weak::upgrade).filter(|pane| pane.id != self.id) {
             let state = pane.state();

@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use super::prompts::input_box;
 use super::{Obstacle, Pane, PaneState};
 
-/// Two Escapes in one read would be taken for one key with Alt.
+/// Escape and the key after it, in one read, would be taken for one key with Alt.
 pub(super) const BETWEEN_KEYS: Duration = Duration::from_millis(200);
 /// A second Escape within this may open a menu.
 const DOUBLE_PRESS: Duration = Duration::from_secs(1);

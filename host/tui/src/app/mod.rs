@@ -112,7 +112,7 @@ impl App {
         let mut resized = tty::signal_pipe(&[SIGWINCH])?;
         let told_to_end = tty::signal_pipe(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         let mut told_to_stop = tty::signal_pipe(&[SIGTSTP])?;
-        let mut terminal = tty::Tty::enter()?;
+        let mut terminal = tty::take()?;
         self.painter = Painter::new(tty::area());
         self.connect();
         self.follow_hosts();
@@ -149,7 +149,7 @@ impl App {
                 if !tty::suspend(&told_to_end)? {
                     return Ok(Ending::Left);
                 }
-                terminal = tty::Tty::enter()?;
+                terminal = tty::take()?;
                 self.draw_anew();
             }
             self.meet_deadlines();
@@ -162,7 +162,7 @@ impl App {
                 drop(terminal);
                 let daemon = self.options.hosts.daemon(&host).map_err(io::Error::other);
                 let attached = daemon.and_then(|daemon| (self.options.attach)(&daemon.socket, pane));
-                terminal = tty::Tty::enter()?;
+                terminal = tty::take()?;
                 self.draw_anew();
                 attached.unwrap_or_else(|error| self.show_toast(error.to_string(), true));
             }

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use hive_term::keys::PASTE_END;
 use hive_term::lexer::{self, Csi, ESC, Sequence};
 use ratatui::layout::Position;
 
 use crate::key::{Key, Mouse, MouseKind};
 
-const PASTE_END: &[u8] = b"\x1b[201~";
 /// Limit on the interfaces: bytes of a paste in the terminal interface. A longer one is refused.
 pub const MAX_PASTE_BYTES: usize = 2 * 1024 * 1024;
 

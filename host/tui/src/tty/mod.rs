@@ -15,26 +15,33 @@ use rustix::termios::{self, OptionalActions, Termios};
 const OPENING: &[u8] = b"\x1b[?1049h\x1b[?2004h\x1b[?1004h\x1b[?2031h\x1b[?1002h\x1b[?1006h\x1b[?u";
 
 /// Puts the terminal back when dropped, so also after an error or a panic.
-pub struct Tty(Termios);
+pub struct RawTerminal {
+    before: Termios,
+    closing: Vec<u8>,
+}
 
-impl Tty {
-    pub fn enter() -> io::Result<Tty> {
+impl RawTerminal {
+    pub fn enter(opening: &[u8], closing: Vec<u8>) -> io::Result<RawTerminal> {
         let before = termios::tcgetattr(io::stdin())?;
         let mut raw = before.clone();
         raw.make_raw();
         termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
-        let tty = Tty(before);
-        write(&[&hive_term::attach::enter(), OPENING].concat())?;
-        Ok(tty)
+        let terminal = RawTerminal { before, closing };
+        write(opening)?;
+        Ok(terminal)
     }
 }
 
-impl Drop for Tty {
+impl Drop for RawTerminal {
     fn drop(&mut self) {
-        let _ = write(&hive_term::attach::leave_screen());
+        let _ = write(&self.closing);
         // Unread input is dropped, or a late reply from the terminal would land at the shell's prompt.
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &self.0);
+        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Flush, &self.before);
     }
+}
+
+pub fn take() -> io::Result<RawTerminal> {
+    RawTerminal::enter(&[&hive_term::attach::enter(), OPENING].concat(), hive_term::attach::leave_screen())
 }
 
 /// Unbuffered, so that a frame is one write.

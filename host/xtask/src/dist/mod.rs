@@ -3,7 +3,7 @@
 mod glibc;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::components::compile::remaps;
 use crate::components::hex;
 use crate::licences;
+use crate::output;
 
 const COMPLETIONS: [(&str, &str); 3] = [
     ("bash", "share/bash-completion/completions/hive"),
@@ -135,11 +136,4 @@ fn pack(workspace: &Path, stage: &Path, name: &str) -> Result<Vec<u8>> {
             .args(["--mode=u=rwX,go=rX", &format!("--mtime=@{time}"), name])
             .current_dir(stage),
     )
-}
-
-fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output =
-        command.stderr(Stdio::inherit()).output().with_context(|| format!("starting {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed");
-    Ok(output.stdout)
 }

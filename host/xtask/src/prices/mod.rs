@@ -5,11 +5,12 @@ pub mod table;
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::output;
 use crate::{children, licences, name_of};
 
 pub const FOLDER: &str = "host/catalog/prices";
@@ -51,12 +52,6 @@ pub fn write(workspace: &Path) -> Result<()> {
     let folder = workspace.join(FOLDER);
     fs::write(folder.join("prices.toml"), table::render(models, date, &credits)?)?;
     Ok(fs::write(folder.join(NOTICE), notice)?)
-}
-
-fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.stderr(Stdio::inherit()).output().context("starting python3")?;
-    ensure!(output.status.success(), "{command:?} failed");
-    Ok(output.stdout)
 }
 
 /// A line that credits an installed package, and the text of its licence.

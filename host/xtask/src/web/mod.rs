@@ -11,6 +11,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
+use crate::components::hex;
 use crate::files_beneath;
 
 pub const SOURCES: &str = "host/web/page";
@@ -60,8 +61,4 @@ fn digest(workspace: &Path, files: &[PathBuf]) -> Result<String> {
         digest.update("\0");
     }
     Ok(hex(&digest.finalize()))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -22,7 +22,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use self::cast::Cast;
 use crate::failure::Failure;
 use crate::output::{Outcome, Output};
-use crate::raw::{RawTerminal, show, signal_pipe, terminal_size};
+use crate::raw::{lend, show, signal_pipe, terminal_size};
 
 const MARKS: [(char, &str); 3] = [('i', "idle"), ('w', "working"), ('b', "blocked")];
 const HINT: &str = "Recording. Ctrl+] then i, w or b marks idle, working or blocked.";
@@ -62,7 +62,7 @@ impl Arguments {
             .inspect_err(|_| _ = fs::remove_file(&path))?;
         // A replay starts on an empty screen, so what is there now is scrolled away.
         let scroll = "\n".repeat(current_size().rows.into());
-        let raw = RawTerminal::enter(format!("\x1b[22;0t\x1b[999H{scroll}\x1b[H{HINT}\r\n").as_bytes())?;
+        let raw = lend(format!("\x1b[22;0t\x1b[999H{scroll}\x1b[H{HINT}\r\n").as_bytes())?;
         session.cast.output(b"\r\n");
         let ended = session.relay();
         drop(raw);

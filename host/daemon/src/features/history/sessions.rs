@@ -9,6 +9,7 @@ use hive_agents::history::{Body, History, HistoryError, Item, Millis, Search, Se
 use hive_agents::usage::{By, Missing, Prices, Query, Tally};
 use hive_catalog::Entry;
 use hive_config::Paths;
+use hive_core::plain::cut;
 use hive_protocol::methods::*;
 use hive_protocol::{Code, Error, PaneId};
 use jiff::tz::TimeZone;
@@ -249,7 +250,7 @@ fn describe(
         can_resume: commands.is_some_and(|it| it.resume.is_some()),
         can_fork: commands.is_some_and(|it| it.fork.is_some()),
         updated_ms: updated.0,
-        title: title.as_deref().map(shortened),
+        title: title.as_deref().map(|title| cut(title, LONGEST_TEXT)),
         agent,
         profile,
         id,
@@ -259,21 +260,14 @@ fn describe(
 
 fn message(item: &Item) -> Option<PastMessage> {
     let text = match &item.body {
-        Body::Message { text, .. } => shortened(text),
-        Body::Tool { name, summary, .. } => shortened(&format!("{name}: {summary}")),
+        Body::Message { text, .. } => cut(text, LONGEST_TEXT),
+        Body::Tool { name, summary, .. } => cut(&format!("{name}: {summary}"), LONGEST_TEXT),
     };
     (!text.trim().is_empty()).then(|| PastMessage {
         role: role_of(&item.body).to_owned(),
         text,
         at_ms: item.at.0,
     })
-}
-
-fn shortened(text: &str) -> String {
-    match text.len() > LONGEST_TEXT {
-        true => format!("{}…", &text[..text.floor_char_boundary(LONGEST_TEXT - '…'.len_utf8())]),
-        false => text.to_owned(),
-    }
 }
 
 fn to_wire(tally: Tally) -> TokenUsage {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_catalog::manifest::DialogKeys;
+use hive_core::rules::POINTERS;
 use hive_protocol::{Code, Error};
 use hive_term::keys::{self, Key};
 
@@ -20,7 +21,6 @@ const EFFECT: Duration = Duration::from_secs(10);
 const FRESH: Duration = Duration::from_millis(600);
 /// Keys whose effect cannot be seen are this far apart, or an agent would take them for a paste.
 const PACE: Duration = Duration::from_millis(200);
-const POINTERS: [char; 7] = ['❯', '›', '>', '●', '▶', '→', '▸'];
 /// Enough of a label to know its first row by.
 const LABEL_START: usize = 48;
 

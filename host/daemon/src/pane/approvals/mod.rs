@@ -25,6 +25,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hive_core::Millis;
+use hive_core::plain::{cut, squeezed};
 use hive_protocol::methods::{
     ApprovalChoice, ApprovalKind, ApprovalOutcome, ApprovalRecord, ApprovalRequest, StandingAnswer,
 };
@@ -352,16 +353,4 @@ fn choices(labels: &[String]) -> Vec<ApprovalChoice> {
         description: None,
     };
     labels.iter().take(MOST_CHOICES).enumerate().map(choice).collect()
-}
-
-fn cut(text: &str, bytes: usize) -> String {
-    match text.len() > bytes {
-        true => format!("{}…", &text[..text.floor_char_boundary(bytes)]),
-        false => text.to_owned(),
-    }
-}
-
-/// Without what wrapping and borders add, so that text can be found again on a screen of any width.
-fn squeezed(text: &str) -> String {
-    text.chars().filter(|it| !it.is_whitespace() && !('\u{2500}'..='\u{259f}').contains(it)).collect()
 }

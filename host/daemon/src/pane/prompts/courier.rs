@@ -21,6 +21,7 @@ use super::input_box::{self, Echo};
 use super::{Obstacle, Typed, handover};
 use crate::base::now;
 use crate::pane::setup::Submit;
+use crate::pane::steer::BETWEEN_KEYS;
 use crate::pane::turns::Occasion;
 use crate::pane::{Briefing, Pane, PaneState, Prompt, Resident};
 
@@ -35,8 +36,6 @@ const LONGEST_ECHO: Duration = Duration::from_secs(20);
 const BLIND_ECHO: Duration = Duration::from_secs(6);
 /// How long an Enter may take to have its effect before it counts as swallowed.
 const ENTER_EFFECT: Duration = Duration::from_secs(1);
-/// Escape and the key after it would be taken for one key with Alt.
-const BETWEEN_KEYS: Duration = Duration::from_millis(200);
 /// Limit on prompts: presses of Enter for one prompt. It is pressed again only if the agent redrew and kept
 /// the text, since one that lags would take it for the answer to its next dialog.
 const ENTERS: u32 = 3;

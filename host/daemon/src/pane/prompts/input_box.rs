@@ -1,17 +1,15 @@
 //! What an agent's screen shows of a prompt that is not entered yet, and taking it out again.
 
-use std::time::Duration;
-
+use hive_core::plain::squeezed;
 use hive_core::rules::Input;
 use hive_protocol::Error;
 use hive_protocol::methods::QueueState;
 use hive_term::Snapshot;
 use hive_term::keys::Key;
 
+use crate::pane::steer::EFFECT;
 use crate::pane::{Pane, PaneState, Prompt, Resident};
 
-/// How long a key may take to have its effect.
-const EFFECT: Duration = Duration::from_secs(3);
 /// So much of a text's end fits in the narrowest box.
 const END_CHARS: usize = 16;
 /// For the lines that an Enter or a completion has added.
@@ -26,7 +24,7 @@ pub fn draft(resident: &Resident) -> Option<String> {
 
 /// A box wraps its text, scrolls it, and shows a long paste or a picture as a label in brackets.
 pub fn is_shown_as(prompt: &str, shown: &str) -> bool {
-    let (prompt, shown) = (squash(prompt), squash(shown));
+    let (prompt, shown) = (squeezed(prompt), squeezed(shown));
     let unlabelled = |(index, part): (usize, &'_ str)| {
         let text = part.split_once(']').filter(|_| index > 0).map_or(part, |(_, rest)| rest);
         prompt.contains(text)
@@ -36,9 +34,9 @@ pub fn is_shown_as(prompt: &str, shown: &str) -> bool {
 
 /// Whether an Enter has changed the words in the box, as when it takes a completion.
 pub(super) fn is_altered(prompt: &str, before: &str, after: &str) -> bool {
-    let after = squash(after);
-    let is_whole = is_shown_as(prompt, &after) && (after.contains(']') || squash(prompt).ends_with(&after));
-    after != squash(before) && !is_whole
+    let after = squeezed(after);
+    let is_whole = is_shown_as(prompt, &after) && (after.contains(']') || squeezed(prompt).ends_with(&after));
+    after != squeezed(before) && !is_whole
 }
 
 /// The prompt that was given up on, if `draft` is what it left behind and nobody has added to it.
@@ -81,7 +79,7 @@ pub(super) struct Echo {
 
 impl Echo {
     pub fn new(text: &str, before: Option<Snapshot>) -> Echo {
-        let line = squash(text.trim_end().lines().next_back().unwrap_or_default());
+        let line = squeezed(text.trim_end().lines().next_back().unwrap_or_default());
         let start = line.char_indices().rev().nth(END_CHARS - 1).map_or(0, |(start, _)| start);
         Echo { end: line[start..].to_owned(), before }
     }
@@ -91,16 +89,16 @@ impl Echo {
         if !screen.cursor.visible {
             return self.is_anywhere(screen);
         }
-        let led_to = squash(&screen.text_before_cursor());
+        let led_to = squeezed(&screen.text_before_cursor());
         let label = led_to.strip_suffix(']').and_then(|text| text.rsplit_once('['));
         (led_to.ends_with(&self.end)
             || label.is_some_and(|(_, label)| label.to_lowercase().contains("paste")))
-            && self.before.as_ref().is_none_or(|before| squash(&before.text_before_cursor()) != led_to)
+            && self.before.as_ref().is_none_or(|before| squeezed(&before.text_before_cursor()) != led_to)
     }
 
     pub fn is_anywhere(&self, screen: &Snapshot) -> bool {
         let count = |screen: &Snapshot| {
-            let text = squash(&screen.text());
+            let text = squeezed(&screen.text());
             text.matches(&self.end).count() + text.to_lowercase().matches("[paste").count()
         };
         count(screen) > self.before.as_ref().map_or(0, count)
@@ -109,11 +107,6 @@ impl Echo {
     pub fn has_redrawn(&self, screen: &Snapshot) -> bool {
         self.before.as_ref().is_none_or(|before| !before.reads_like(screen))
     }
-}
-
-/// Without the white space and the borders that a box adds.
-pub fn squash(text: &str) -> String {
-    text.chars().filter(|it| !it.is_whitespace() && !('\u{2500}'..='\u{259f}').contains(it)).collect()
 }
 
 #[cfg(test)]

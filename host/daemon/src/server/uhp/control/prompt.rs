@@ -14,11 +14,11 @@ use crate::pane::prompts::{Offer, Ticket};
 use crate::pane::{Pane, TurnWatch, Wait, check_prompt};
 use crate::server::connection::Call;
 use crate::server::dispatch::Serve;
+use crate::server::seats::MAX_WAITS;
 
 const DEFAULT_TURN_S: f64 = 300.0;
 /// Limit on UHP: waits on one pane's agent. More are refused.
 const MAX_WAITS_IN_PANE: usize = 64;
-const MAX_WAITS: usize = 1024;
 const AT_TURN_END: [AgentStatus; 3] = [AgentStatus::Idle, AgentStatus::Done, AgentStatus::Blocked];
 
 impl Serve for AgentSend {
