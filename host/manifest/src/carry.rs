@@ -63,12 +63,12 @@ impl Agent {
             .chain(USUAL.iter().filter(|usual| self.options.iter().all(|it| it.id != usual.id)))
     }
 
-    /// These carried flags without any that sets `option`, and with `value` for it.
-    pub fn with_option(&self, carried: &[String], option: &LaunchOption, value: Option<&str>) -> Vec<String> {
+    /// The arguments up to any `--`, without those that set `option`, and with `value` for it.
+    pub fn with_option(&self, args: &[String], option: &LaunchOption, value: Option<&str>) -> Vec<String> {
         let sets_it = |flag: &[String]| {
             option.value_in(flag).is_some() || option.aliases.iter().any(|alias| alias == flag_of(&flag[0]))
         };
-        let others = self.pieces(carried).map(|(flag, _)| flag).filter(|flag| !sets_it(flag));
+        let others = self.pieces(args).map(|(flag, _)| flag).filter(|flag| !sets_it(flag));
         others.flatten().cloned().chain(value.into_iter().flat_map(|value| option.args_for(value))).collect()
     }
 

@@ -261,8 +261,13 @@ fn an_option_that_was_changed_in_the_session_comes_back_or_keeps_it_awake() {
     rested(&hive, "stored", &["--model", "acme-mini"]);
     hive.keys("stored", "ctrl+e");
     hive.refused(&["ctl", "sleep", "stored"], "AGENT_NOT_READY");
+    hive.send("stored", "fail:");
+    hive.wait("stored", "idle");
+    hive.refused(&["ctl", "sleep", "stored"], "AGENT_NOT_READY");
     argv("stored");
+    let holder = parent_of(hive.tile("stored", |_| true)["pid"].as_u64().unwrap());
     sleep(&hive, "stored");
+    crate::restore::reboot(&hive, &[holder]);
     assert!(!argv("stored").contains("--model"));
 
     hive.keys("stored", "shift+tab");

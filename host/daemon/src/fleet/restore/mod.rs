@@ -12,7 +12,7 @@ use hive_protocol::methods::{AgentStatus, PaneMode};
 use hive_protocol::{Code, Error};
 
 pub use self::plan::{Brought, as_it_runs};
-use self::plan::{fresh_start, repetition, resumption, start_as};
+use self::plan::{fresh_start, repetition, resumption, start_as, take_in_options};
 use super::launch::{acp, refusal};
 use super::worker::shift;
 use super::{Fleet, NewPane};
@@ -155,10 +155,10 @@ pub async fn sleep(fleet: &Rc<Fleet>, pane: &Rc<Pane>) -> Result<(), Error> {
         return Ok(());
     }
     let rest = pane.come_to_rest().await?;
-    let (stored, has_spoken) =
+    let (mut stored, has_spoken) =
         (pane.state().stored(), pane.state().running().is_some_and(Resident::has_spoken));
     let brought = stored.revival.as_ref().map(|it| Brought::by_running(fleet, it)).unwrap_or_default();
-    let brought = Brought { changed_options: rest.changed_options.clone(), ..brought };
+    take_in_options(fleet, &mut stored, &rest.changed_options)?;
     // An agent stores no session until its first prompt, and is then given the same id again.
     let unspoken = |error: Error| {
         let revival = stored.revival.as_ref().filter(|it| !has_spoken && it.argv.is_some());
@@ -170,7 +170,7 @@ pub async fn sleep(fleet: &Rc<Fleet>, pane: &Rc<Pane>) -> Result<(), Error> {
         error
     })?;
     let (record, launch) = plan.prepare(fleet, pane.id, Some(&stored.record)).await?;
-    pane.fall_asleep(rest, record, launch).await
+    pane.fall_asleep(rest, record, launch, stored.revival).await
 }
 
 /// For a pane that was retired, or whose holder is gone.

@@ -23,8 +23,6 @@ pub struct Brought {
     pub args: Vec<String>,
     /// They are taken even if they differ from the earlier ones.
     pub is_new: bool,
-    /// These outrank the earlier flags.
-    pub changed_options: ChangedOptions,
 }
 
 impl Brought {
@@ -67,11 +65,6 @@ impl Brought {
                 fleet.vault.reveal(flag)?;
             }
         }
-        let agent = &chosen.entry.agent;
-        for (id, value) in &self.changed_options {
-            flags =
-                agent.option(id).map_or(flags.clone(), |it| agent.with_option(&flags, it, value.as_deref()));
-        }
         Ok([fleet.vault.reveal(&flags)?, self.args.clone()].concat())
     }
 }
@@ -83,6 +76,20 @@ pub fn as_it_runs(fleet: &Fleet, state: &PaneState) -> Result<(Vec<String>, Envi
     let (brought, registry) = (Brought::by_running(fleet, revival), fleet.fresh_registry_in(&revival.cwd));
     let chosen = choose(&registry, state.record().profile.as_deref(), revival)?;
     Ok((brought.flags(fleet, &chosen, argv)?, brought.environment(fleet, &revival.surroundings)?))
+}
+
+/// As if it had been started with the options that it has now.
+pub fn take_in_options(fleet: &Fleet, stored: &mut Stored, changed: &ChangedOptions) -> Result<(), Error> {
+    let Some(revival) = stored.revival.as_mut().filter(|_| !changed.is_empty()) else { return Ok(()) };
+    let registry = fleet.fresh_registry_in(&revival.cwd);
+    let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
+    let (agent, Some(argv)) = (&chosen.entry.agent, &mut revival.argv) else { return Ok(()) };
+    for (id, value) in changed {
+        let option = agent.option(id).map_err(|error| invalid(error.to_string()))?;
+        let own = argv.split_off(argv.len() - chosen.own_args(argv).len());
+        argv.extend(agent.with_option(&own, option, value.as_deref()));
+    }
+    Ok(())
 }
 
 pub async fn resumption(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {

@@ -19,7 +19,7 @@ use hive_term::Snapshot;
 use self::hindrance::Rest;
 pub use self::options::{ChangedOptions, OptionHistory};
 pub use self::waking::Waking;
-use super::{HOLDER_PATIENCE, Memory, Moved, Pane, PaneRecord, PaneState, Resident};
+use super::{HOLDER_PATIENCE, Memory, Moved, Pane, PaneRecord, PaneState, Resident, Revival};
 use crate::base::{Chore, Store, now};
 
 pub(super) struct Sleep {
@@ -62,12 +62,13 @@ impl Sleep {
 }
 
 impl Pane {
-    /// `next` and `launch` resume the session that it had at `rest`.
+    /// `next` and `launch` resume the session that it had at `rest`, and `revival` does after a reboot.
     pub async fn fall_asleep(
         self: &Rc<Self>,
         rest: Rest,
         next: PaneRecord,
         launch: Launch,
+        revival: Option<Revival>,
     ) -> Result<(), Error> {
         self.check_has_no_job().await?;
         if self.state().is_asleep() {
@@ -91,7 +92,8 @@ impl Pane {
         })?;
         let label = serde_json::to_string(&self.state().record).expect("a record has string keys");
         self.update(|state| {
-            state.sleep.stage = Stage::Falling;
+            revival.iter().for_each(|revival| self.context.store.note(revival));
+            (state.revival, state.sleep.stage) = (revival, Stage::Falling);
             state.doze(self);
             let _ = self.requests.send(Request::Sleep(Box::new(Launch { label, ..launch })));
         });

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hive_catalog::manifest::{LaunchOption, is_slash_command};
+use hive_core::Outcome;
 use hive_protocol::Error;
 use hive_term::InputModes;
 use hive_term::keys::Key;
@@ -65,7 +66,9 @@ impl Resident {
             (self.detector.shown_options(), &self.options);
         let change = |option: &LaunchOption| {
             let (id, is_touched) = (&option.id, touched.contains_key(&option.id));
-            let has_had_turn = touched.get(id).is_some_and(|turns| *turns < self.verdict().turns_started);
+            // A turn that failed or was cut short may have stored nothing.
+            let has_had_turn = touched.get(id).is_some_and(|turns| *turns < self.verdict().turns_started)
+                && self.verdict().outcome == Some(Outcome::Finished);
             match shown.remove(id) {
                 Some(value) if is_touched || first_shown.get(id) != Some(&value) => {
                     Some(Ok((id.clone(), Some(value))))

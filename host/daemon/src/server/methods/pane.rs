@@ -93,7 +93,7 @@ impl Serve for PaneRestart {
         restore::restart(
             call.fleet,
             &pane,
-            Brought { env, args: self.args, is_new: self.new_env, ..Brought::default() },
+            Brought { env, args: self.args, is_new: self.new_env },
             self.fresh,
         )
         .await?;
