@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use super::checklist_fields::{field, indent, paths, unquoted, whole_value};
+
 /// Limit on tasks and schedules: bytes of a checklist. A longer one is refused.
 pub const MAX_BYTES: u64 = 1 << 20;
 /// Limit on tasks and schedules: levels of a checklist. More are refused.
@@ -75,45 +77,39 @@ pub fn parse(text: &str) -> Result<Vec<Item>, String> {
 }
 
 fn fill(mut item: Item, text: &str) -> Result<Item, String> {
-    let mut lines = text.lines();
+    let mut lines = text.lines().peekable();
     lines.next().unwrap_or_default().trim().clone_into(&mut item.title);
+    let at = item.line;
+    let refuse = |why: String| format!("line {at}: {why}");
     if item.title.is_empty() {
-        return Err(format!("line {}: the box has no title beside it", item.line));
+        return Err(refuse("the box has no title beside it".to_owned()));
     }
     let (mut details, mut is_fenced) = (Vec::new(), false);
-    for line in lines {
+    while let Some(line) = lines.next() {
         is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
         let Some((name, value)) = field(line).filter(|_| !is_fenced) else {
             details.push(line);
             continue;
         };
+        let value = whole_value(line, value, &mut lines).ok_or_else(|| {
+            refuse(format!("write all of `{name}:` on its own line, or end that line with a backslash"))
+        })?;
         match name.as_str() {
-            "gate" if item.gate.is_some() => {
-                return Err(format!("line {}: {:?} has two gates", item.line, item.title));
-            }
-            "gate" => item.gate = Some(unquoted(value)),
-            "paths" | "path" => item.paths.extend(value.split(',').map(unquoted)),
-            "after" => item.after_named.push(unquoted(value)),
-            _ => details.push(line),
+            "gate" if item.gate.is_some() => return Err(refuse(format!("{:?} has two gates", item.title))),
+            "gate" => item.gate = Some(unquoted(&value).to_owned()),
+            "after" => item.after_named.push(unquoted(&value).to_owned()),
+            _ => item.paths.extend(paths(&value).map_err(refuse)?),
         }
     }
-    let indent = |line: &&str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let margin = details.iter().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
+    let margin =
+        details.iter().filter(|line| !line.trim().is_empty()).map(|line| indent(line)).min().unwrap_or(0);
     let details: Vec<_> =
         details.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect();
     details.join("\n").trim_matches('\n').clone_into(&mut item.details);
     Ok(item)
 }
 
-/// Its name in lower case and its value, of a line such as `gate: make` or `- **Gate:** make`.
-fn field(line: &str) -> Option<(String, &str)> {
-    let (name, value) = line.split_once(':')?;
-    let opened = ["**", "__"].into_iter().find(|mark| name.matches(mark).count() == 1);
-    let value = opened.and_then(|mark| value.strip_prefix(mark)).unwrap_or(value);
-    Some((name.trim_matches([' ', '\t', '-', '*', '+', '_']).to_lowercase(), value))
-}
-
-/// Refuses what was meant as a box or a gate, but which Markdown does not take for one.
+/// Refuses what was meant as a box or a field, but which Markdown does not take for one.
 fn check_for_strays(text: &str) -> Result<(), String> {
     let (mut code, mut boxes, mut items, mut item) = (Vec::new(), Vec::new(), Vec::new(), 0..0);
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TASKLISTS).into_offset_iter() {
@@ -128,6 +124,7 @@ fn check_for_strays(text: &str) -> Result<(), String> {
         }
     }
     let (mut end, mut is_in_item, mut is_code) = (0, covers(items), covers(code));
+    let mut follows_item = false;
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         let start = end;
         end += line.len();
@@ -138,13 +135,21 @@ fn check_for_strays(text: &str) -> Result<(), String> {
         let is_like_a_box = inside
             .and_then(|it| it.split_once(']'))
             .is_some_and(|(mark, rest)| mark.trim().is_empty() && !rest.starts_with('('));
-        match () {
-            () if is_code(last) || has_box => {}
-            () if is_like_a_box => return Err(format!("line {number}: write its box as `- [ ] Title`")),
-            () if field(line).is_some_and(|(name, _)| name == "gate") && !is_in_item(last) => {
-                return Err(format!("line {number}: this gate belongs to no item; indent it beneath one"));
+        let is_inside = is_in_item(last);
+        // Elsewhere, the names of the other fields may open a sentence.
+        let stray = field(line).filter(|(name, _)| !is_inside && (name == "gate" || follows_item));
+        match stray {
+            _ if is_code(last) || has_box => {}
+            _ if is_like_a_box => return Err(format!("line {number}: write its box as `- [ ] Title`")),
+            Some((name, _)) => {
+                return Err(format!(
+                    "line {number}: this `{name}:` belongs to no item; indent it beneath one"
+                ));
             }
-            () => {}
+            None => {}
+        }
+        if !line.trim().is_empty() {
+            follows_item = is_inside;
         }
     }
     Ok(())
@@ -157,16 +162,6 @@ fn covers(ranges: Vec<Range<usize>>) -> impl FnMut(usize) -> bool {
         while ranges.next_if(|range| range.end <= at).is_some() {}
         ranges.peek().is_some_and(|range| range.contains(&at))
     }
-}
-
-fn unquoted(value: &str) -> String {
-    let value = value.trim();
-    value
-        .strip_prefix('`')
-        .and_then(|it| it.strip_suffix('`'))
-        .filter(|it| !it.contains('`'))
-        .unwrap_or(value)
-        .to_owned()
 }
 
 #[cfg(test)]
@@ -227,8 +222,29 @@ mod tests {
     }
 
     #[test]
+    fn a_field_is_read_whole_or_refused() {
+        let read = |lines: &str| parse(&format!("- [ ] One\n  {lines}\n")).map(|mut items| items.remove(0));
+        for gate in ["gate: make \\\n    && make test", "gate: \"make && make test\""] {
+            let item = read(gate).unwrap();
+            assert_eq!((item.gate.as_deref(), &*item.details), (Some("make && make test"), ""));
+        }
+        assert_eq!(read("gate: 'a' && 'b'").unwrap().gate.unwrap(), "'a' && 'b'");
+        for paths in ["\"a b\", src/*.{c,h}", "['a b', 'src/*.{c,h}']", "`a b`, `src/*.{c,h}`,"] {
+            assert_eq!(read(&format!("paths: {paths}")).unwrap().paths, ["a b", "src/*.{c,h}"], "{paths}");
+        }
+        assert!(read("paths: a b").unwrap_err().contains("commas"));
+        for (paths, expected) in [("`a, b`", ["a", "b"]), ("[ab].c, [d]", ["[ab].c", "[d]"])] {
+            assert_eq!(read(&format!("paths: {paths}")).unwrap().paths, expected, "{paths}");
+        }
+        for cut in ["gate: make\n    test", "gate: make\n  && make test", "gate: make \\", "paths:\n  - src"]
+        {
+            assert!(read(cut).unwrap_err().contains("on its own line"), "{cut}");
+        }
+    }
+
+    #[test]
     fn what_only_looks_like_a_box_or_a_gate_is_named() {
-        for stray in ["- [] Two", "-[ ] Two", "gate: make"] {
+        for stray in ["- [] Two", "-[ ] Two", "gate: make", "paths: src", "After: One"] {
             assert!(parse(&format!("- [ ] One\n\n{stray}\n")).unwrap_err().starts_with("line 3"), "{stray}");
             assert_eq!(parse(&format!("- [ ] One\n\n```\n{stray}\n```\n")).unwrap().len(), 1);
         }

@@ -31,7 +31,8 @@ pub fn run(host: &Host, file: &Path, common: &TaskAdd, output: Output) -> Outcom
         return Err(refuse(why));
     }
     if added.len() < items.len() {
-        output.remark(&format!("{} are checked, or on the board already", items.len() - added.len()));
+        output
+            .remark(&format!("left out, as checked or on the board already: {}", items.len() - added.len()));
     }
     output.result(json!({"tasks": added}), || task::table_of(&added))
 }
@@ -68,7 +69,8 @@ fn add_all(
         let fail = |why: String| format!("line {}: {why}", item.line);
         let mut deps: Vec<_> = item.after.iter().flat_map(|earlier| ids[*earlier].clone()).collect();
         for name in &item.after_named {
-            let is_named = |title: &str| title.to_lowercase() == name.to_lowercase();
+            let words = |title: &str| title.replace(['*', '`'], "").to_lowercase();
+            let is_named = |title: &str| words(title) == words(name);
             let above: Vec<_> =
                 items[..place].iter().zip(&ids).filter(|(it, _)| is_named(&it.title)).collect();
             match (&above[..], known.iter().rfind(|task| is_named(&task.id) || is_named(&task.title))) {
@@ -76,7 +78,7 @@ fn add_all(
                 ([], Some(task)) => deps.push(task.id.clone()),
                 ([], None) => {
                     return Err(fail(format!(
-                        "no task above it or on the board is called {name:?}; each `after:` names one"
+                        "no task above it or on the board is called {name:?}; each `after:` names one, so reword a sentence that starts so"
                     )));
                 }
                 _ => return Err(fail(format!("several tasks above it are called {name:?}"))),

@@ -2,6 +2,7 @@
 
 mod automation;
 mod checklist;
+mod checklist_fields;
 mod definition;
 mod exec;
 mod import;

@@ -6,6 +6,8 @@
 
 #[path = "../../../cli/src/work/checklist.rs"]
 mod checklist;
+#[path = "../../../cli/src/work/checklist_fields.rs"]
+mod checklist_fields;
 #[path = "../../../web/src/push/endpoint.rs"]
 mod endpoint;
 #[path = "../../../hosts/src/line.rs"]
