@@ -1,6 +1,7 @@
 //! `hive config`: the settings by the names of their fields. It needs no daemon.
 
 use clap::Subcommand;
+use hive_catalog::Registry;
 use hive_config::{PatchError, Settings};
 use hive_protocol::methods::ServerReloadConfig;
 use serde_json::{Map, Value, json};
@@ -56,9 +57,20 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
                 Err(_) => set(value.into()),
             };
             let settings = settings.map_err(failure).map_err(|mut failure| {
-                failure.message.extend(Settings::load(&paths).map(|settings| hint(&settings, &key)));
+                let advice = |settings: Settings| match find(&settings, Some(&key)) {
+                    Some(Value::Array(_)) => r#"; write a list as JSON, as in '["one", "two"]'"#.to_owned(),
+                    Some(_) => "; `null` removes the setting".to_owned(),
+                    None => hint(&settings, &key),
+                };
+                failure.message.extend(Settings::load(&paths).map(advice));
                 failure
             })?;
+            // It may yet be installed, or belong to one repository.
+            if let Some(agent) = settings.default_agent.as_ref().filter(|_| key == "default-agent")
+                && let Err(error) = Registry::load(&paths, None).find(agent)
+            {
+                output.remark(&error.to_string());
+            }
             let value = find(&settings, Some(&key)).unwrap_or_default();
             let data = json!({"key": key, "value": value, "rescanned": rescan::reload_with(&paths, ServerReloadConfig {})});
             output.data(data, || format!("{key} = {value}"))

@@ -16,6 +16,10 @@ const BARE: &str = "new ls send read approve stop close ctl session uhp call age
 /// Those that fail in an envelope, with the exit codes of `ctl`.
 const CODED: &str = "quota turns changes undo redo land race service web";
 
+/// What other programs call a command.
+const ELSEWHERE: [(&str, &str); 4] =
+    [("kill", "close"), ("schedule", "automation"), ("search", "history search"), ("status", "ls")];
+
 /// A script that asked for JSON gets JSON, even when its command line is wrong.
 pub fn refuse(mut error: clap::Error) -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).take_while(|word| word != "--").collect();
@@ -50,6 +54,11 @@ pub fn refuse(mut error: clap::Error) -> ExitCode {
 fn point_to_ctl(error: &mut clap::Error, words: &[OsString]) {
     let root = Cli::command();
     let Some(typed) = remote::Line::of(words).command.and_then(|word| word.to_str()) else { return };
+    if let Some((_, ours)) = ELSEWHERE.iter().find(|(theirs, _)| *theirs == typed) {
+        return drop(
+            error.insert(ContextKind::SuggestedSubcommand, ContextValue::String((*ours).to_owned())),
+        );
+    }
     let verbs = root.find_subcommand("ctl").into_iter().flat_map(clap::Command::get_subcommands);
     let names = root.get_subcommands().chain(verbs).map(clap::Command::get_name);
     let Some(name) = near_miss(typed, names).filter(|_| root.find_subcommand(typed).is_none()) else {

@@ -243,7 +243,10 @@ fn id_of(host: &Host, typed: &str) -> Result<String, Failure> {
     let named: Vec<&str> = all.iter().filter(|it| it.name == typed).map(|it| it.id.as_str()).collect();
     match named[..] {
         _ if all.iter().any(|it| it.id == typed) => Ok(typed.to_owned()),
-        [] => Ok(typed.to_owned()),
+        [] => match crate::mistyped::hint(typed, all.iter().map(|it| it.name.as_str())) {
+            hint if hint.is_empty() => Ok(typed.to_owned()),
+            hint => Err(Failure::new("NOT_FOUND", format!("there is no automation {typed:?}{hint}"))),
+        },
         [only] => Ok(only.to_owned()),
         _ => Err(Failure::new(
             "USAGE",

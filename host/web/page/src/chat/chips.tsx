@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import type { ConversationChoices } from "../uhp/types";
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }

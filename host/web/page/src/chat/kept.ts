@@ -1,6 +1,6 @@
 // What a person has typed stays in this browser until the daemon has it. A phone may end the tab at any moment.
 
-export interface Kept<T> {
+interface Kept<T> {
   get(): T | undefined;
   set(value: T | undefined): void;
 }

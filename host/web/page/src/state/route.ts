@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { type View, paneAddress } from "./addresses";
 
-export type Route =
+type Route =
   | { page: "overview" | "settings" | "usage" | "tasks" }
   | { page: "changes"; pane: string }
   | { page: "pane"; pane: string; view?: View };

@@ -167,8 +167,15 @@ export async function callForAll<M extends keyof Methods>(
 ): Promise<Methods[M][1]> {
   const page: Methods[M][1] & { next_offset?: number } = await call(method, params);
   if (page.next_offset === undefined) return page;
-  const rest = await callForAll(method, { ...params, offset: page.next_offset }, list);
-  return { ...rest, [list]: [page[list], rest[list]].flat() };
+  try {
+    const rest = await callForAll(method, { ...params, offset: page.next_offset }, list);
+    return { ...rest, [list]: [page[list], rest[list]].flat() };
+  } catch (error) {
+    // A phone may have slept between two pages.
+    const isDropped = error instanceof Refusal && error.code === "resync_required";
+    if (isDropped && !("offset" in params)) return callForAll(method, params, list);
+    throw error;
+  }
 }
 
 /** Returns what ends the subscription. */
