@@ -23,7 +23,7 @@ pub(super) const WORDS: Part = Part {
         CREATE TABLE messages (number INTEGER PRIMARY KEY, id TEXT, is_prompt INTEGER, text TEXT);
         CREATE VIRTUAL TABLE trigrams USING fts5
             (text, content = '', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1');
-        INSERT INTO trigrams (trigrams, rank) VALUES ('secure-delete', 1);",
+        INSERT INTO trigrams (trigrams, rank) VALUES ('automerge', 16), ('crisismerge', 64);",
     is_awaited: true,
 };
 /// A message's number is its session's, followed by this many bits of its own.
@@ -35,7 +35,12 @@ pub(super) struct Index<'a> {
     /// By the session's id.
     entries: HashMap<String, Entry>,
     last_number: i64,
+    /// It still has the trigrams of text that its journal no longer has.
+    has_traces: bool,
 }
+
+/// Its id, and who said what, unless it was taken back.
+type Message = (String, Option<(Role, String)>);
 
 struct Entry {
     number: i64,
@@ -57,8 +62,9 @@ impl Archive<'_> {
     /// For the commands that do not search, so that no text outlives its journal for long.
     pub fn forget_deleted_words(&self) {
         if self.cache.has(&WORDS) {
-            let _ =
-                self.cache.with(&Part { is_awaited: false, ..WORDS }, |it| Index::open(it, self).map(drop));
+            let _ = self
+                .cache
+                .with(&Part { is_awaited: false, ..WORDS }, |it| Index::open(it, self)?.wipe_traces());
         }
     }
 }
@@ -75,7 +81,7 @@ impl<'a> Index<'a> {
         let mut gone: Vec<i64> =
             entries.extract_if(|id, _| !archive.has(id)).map(|(_, it)| it.number).collect();
         gone.sort_unstable();
-        let index = Index { database, entries, last_number };
+        let index = Index { database, entries, last_number, has_traces: !gone.is_empty() };
         for number in gone {
             index.remove(messages_of(number))?;
             database.execute("DELETE FROM sessions WHERE number = ?", [number])?;
@@ -122,7 +128,15 @@ impl<'a> Index<'a> {
             read,
             |(session, position, news, read)| self.store(session, &position, news, read),
         )?;
-        Ok(left)
+        self.wipe_traces().map(|()| left)
+    }
+
+    /// Rewrites the index once. SQLite's `secure-delete` would search it for each trigram of each message.
+    fn wipe_traces(&mut self) -> Result<()> {
+        match std::mem::take(&mut self.has_traces) {
+            true => self.database.execute_batch("INSERT INTO trigrams (trigrams) VALUES ('optimize')"),
+            false => Ok(()),
+        }
     }
 
     pub fn gap_in(&self, session: &Session) -> Option<&str> {
@@ -151,7 +165,7 @@ impl<'a> Index<'a> {
             let mut rows = select.query([among.start(), among.end()])?;
             while let Some(row) = rows.next()? {
                 if let Some(snippet) = phrase.snippet(row.get_ref(1)?.as_str()?) {
-                    found.push((session, if row.get(0)? { Role::User } else { Role::Assistant }, snippet));
+                    found.push((session, role_of(row.get(0)?), snippet));
                     break;
                 }
             }
@@ -178,10 +192,15 @@ impl<'a> Index<'a> {
         let earlier = self.entries.remove(&session.id);
         let number = earlier.as_ref().map_or(self.last_number + 1, |entry| entry.number);
         self.last_number = self.last_number.max(number);
-        if news.started_over {
-            self.remove(messages_of(number))?;
+        let mut messages = Vec::from_iter(news.messages);
+        messages.sort_unstable_by_key(|(_, (place, _))| *place);
+        let mut messages: Vec<Message> = messages.into_iter().map(|(id, (_, said))| (id, said)).collect();
+        if news.started_over && earlier.is_some() {
+            messages.retain(|(_, said)| said.is_some());
+            let kept = self.keep_common_start(number, &messages)?;
+            messages.drain(..kept);
         }
-        self.add(number, news.messages)?;
+        self.add(number, messages)?;
         // A failure is met again by the next run, if it still stands.
         let gap = news.gap.or(earlier.and_then(|entry| entry.gap).filter(|_| !news.started_over));
         let (seal, failure) = read.map_or_else(|failure| (None, Some(failure)), |seal| (seal, None));
@@ -193,8 +212,30 @@ impl<'a> Index<'a> {
         Ok(())
     }
 
+    /// Removes a session's messages from the first that differs, and gives how many are left.
+    ///
+    /// A backup or a change of owner has every journal read anew, with the same words.
+    fn keep_common_start(&mut self, session: i64, messages: &[Message]) -> Result<usize> {
+        let all = messages_of(session);
+        let mut select = self.database.prepare_cached(
+            "SELECT number, id, is_prompt, text FROM messages WHERE number BETWEEN ? AND ? ORDER BY number",
+        )?;
+        let (mut rows, mut kept) = (select.query([all.start(), all.end()])?, 0);
+        while let Some(row) = rows.next()? {
+            let stored = (row.get(1)?, Some((role_of(row.get(2)?), row.get(3)?)));
+            if messages.get(kept) != Some(&stored) {
+                let first = row.get(0)?;
+                drop(rows);
+                self.has_traces = true;
+                return self.remove(first..=*all.end()).map(|()| kept);
+            }
+            kept += 1;
+        }
+        Ok(kept)
+    }
+
     /// A message with a known id takes the earlier one's place.
-    fn add(&self, session: i64, messages: HashMap<String, (usize, Option<(Role, String)>)>) -> Result<()> {
+    fn add(&self, session: i64, messages: Vec<Message>) -> Result<()> {
         if messages.is_empty() {
             return Ok(());
         }
@@ -205,9 +246,7 @@ impl<'a> Index<'a> {
             .query_map([all.start(), all.end()], |row| Ok((row.get(0)?, row.get(1)?)))?
             .collect::<Result<_>>()?;
         let mut unused = known.values().max().map_or(*all.start(), |last| last + 1)..*all.end();
-        let mut messages = Vec::from_iter(messages);
-        messages.sort_unstable_by_key(|(_, (place, _))| *place);
-        for (id, (_, message)) in messages {
+        for (id, message) in messages {
             let earlier = known.get(&id).copied();
             earlier.map_or(Ok(()), |number| self.remove(number..=number))?;
             let Some(((role, text), number)) = message.zip(earlier.or_else(|| unused.next())) else {
@@ -240,6 +279,10 @@ impl<'a> Index<'a> {
 
 fn messages_of(session: i64) -> RangeInclusive<i64> {
     session << MESSAGE_BITS..=((session + 1) << MESSAGE_BITS) - 1
+}
+
+fn role_of(is_prompt: bool) -> Role {
+    if is_prompt { Role::User } else { Role::Assistant }
 }
 
 impl News {

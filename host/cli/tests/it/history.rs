@@ -225,7 +225,7 @@ fn the_index_follows_its_journals_is_private_and_keeps_no_trace_of_a_deleted_one
     assert_eq!((found(&hive, "talks"), found(&hive, "ŵŷẑ")), (json!([]), json!(["s"])));
 
     let padded = |words| [prompt("a", &"a".repeat(9000)), prompt("b", words), prompt("c", &"c".repeat(9000))];
-    store(&hive, "long", "/a", 1, &padded("a secret"));
+    store(&hive, "long", "/a", 1, &padded("a secret, ğħĩ"));
     assert_eq!(found(&hive, "secret"), json!(["long"]));
     store(&hive, "long", "/a", 1, &padded("redacted"));
     assert_eq!((found(&hive, "secret"), found(&hive, "redacted")), (json!([]), json!(["long"])));
@@ -235,7 +235,21 @@ fn the_index_follows_its_journals_is_private_and_keeps_no_trace_of_a_deleted_one
         let files = files.inspect(|file| assert_eq!(file.metadata().unwrap().permissions().mode() & 0o77, 0));
         files.filter(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text)).count()
     };
-    assert_eq!((holding("ŷẑ"), holding("other talks")), (1, 0));
+    assert_eq!((holding("ŷẑ"), holding("other talks"), holding("ħĩ")), (1, 0, 0));
+
+    // A backup by hard links changes every journal's stamp, and must not have its words written again.
+    let index = || {
+        let files = fs::read_dir(hive.path("hive/cache/history")).unwrap().map(|it| it.unwrap().path());
+        let file = files.into_iter().find(|it| it.to_str().unwrap().ends_with("words.sqlite")).unwrap();
+        let select = "SELECT group_concat(id) FROM trigrams_data";
+        rusqlite::Connection::open(file)
+            .unwrap()
+            .query_row(select, [], |row| row.get::<_, String>(0))
+            .unwrap()
+    };
+    let before = index();
+    crate::support::sh(&hive, "mkdir ../backup && ln ../.acme/sessions/* ../backup");
+    assert_eq!((found(&hive, "redacted"), index()), (json!(["long"]), before));
     fs::remove_file(journal).unwrap();
     hive.ok(&["history", "list"]);
     assert_eq!((holding("ŷẑ"), holding("said anew"), found(&hive, "hello")), (0, 0, json!(["other"])));

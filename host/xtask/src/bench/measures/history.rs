@@ -56,6 +56,7 @@ pub fn measure(run: &Run) -> Result<Vec<Row>> {
         let row = Row::new("Its peak memory", format!("{} MiB", whole.mebibytes));
         rows.push(row.goal(format!("under {MOST_MEBIBYTES} MiB"), whole.mebibytes < MOST_MEBIBYTES));
     }
+    rows.push(home.after_upheaval(whole[1].time)?);
     home.hive.stop().map(|()| rows)
 }
 
@@ -117,6 +118,24 @@ impl<'a> Home<'a> {
             compared("The same with both providers yet to be compiled".into(), uncompiled, theirs, 1.0),
             compared("The same after one session grew".into(), again, theirs, 0.1),
         ])
+    }
+
+    /// As when an agent clears out its old sessions, and a backup changes the stamps of the others.
+    fn after_upheaval(&self, first: Duration) -> Result<Row> {
+        let stores = AGENTS.map(|agent| crate::files_beneath(&self.hive.path(&format!(".{agent}"))));
+        for (number, file) in stores.into_iter().collect::<Result<Vec<_>>>()?.concat().iter().enumerate() {
+            match number % GROWTH {
+                0 => fs::remove_file(file)?,
+                _ => fs::set_permissions(file, fs::metadata(file)?.permissions())?,
+            }
+        }
+        let time = self.hive(&["history", "search", QUERIES[0].1])?.time;
+        Ok(compared(
+            "A search with a tenth deleted and the rest touched, against the first".into(),
+            time,
+            first,
+            1.0,
+        ))
     }
 
     fn beside_ripgrep(&self) -> Result<Vec<Row>> {
