@@ -139,6 +139,7 @@ fn work_in_panes(hive: &Hive) {
     let script = "git init -q; seq 3 > a.txt; git add .; git commit -qm first; echo four >> a.txt";
     assert!(hive.program("sh").args(["-ec", script]).status().unwrap().success());
     hive.agent("rev");
+    hive.keys("rev", "shift+tab");
     hive.explained("rev", |explanation| explanation["session"].is_string());
     hive.send("rev", "say: hello");
     assert_eq!(hive.read("rev"), "hello");
