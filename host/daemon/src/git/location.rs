@@ -48,6 +48,12 @@ impl Location {
         all.parent().filter(|common| common.join("objects").is_dir() && common.join("HEAD").exists())
     }
 
+    /// The same for all worktrees of one repository.
+    pub fn shared_data(&self) -> PathBuf {
+        let data = self.common_dir().unwrap_or(&self.git_dir);
+        data.canonicalize().unwrap_or_else(|_| data.to_owned())
+    }
+
     /// The worktree of hive's own that it lies inside, as a submodule does.
     pub fn enclosing(&self) -> Option<Location> {
         let is_anchored = |folder: &&Path| anchor_of(folder).is_some_and(|it| it.exists());

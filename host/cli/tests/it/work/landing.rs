@@ -127,6 +127,7 @@ fn landings_go_one_at_a_time_and_each_gate_runs_once_across_a_crash() {
     let second = hive.start(&["land", "two", "--gate", &gate]);
     hive.tile("two", |tile| tile["landing"]["words"] == "landing: waits its turn");
     hive.kill_daemon();
+    hive.tile("one", |tile| tile["landing"]["words"] == "landing: gate runs");
     hive.write("go", "");
     assert_eq!([first, second].map(|landing| finish(landing).code), [0, 0]);
     assert_eq!(sh(&hive, "cat ~/runs; ls | xargs"), "a.txt one\na.txt one two\na.txt one two");

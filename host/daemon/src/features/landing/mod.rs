@@ -51,9 +51,11 @@ impl Landings {
 
     /// Goes on from what the last daemon stored.
     pub fn resume(self: &Rc<Self>) {
-        for request in
-            self.all.select(|it| it.shown.as_ref().is_some_and(|it| it.stage == LandingStage::UnderWay))
-        {
+        let mut requests =
+            self.all.select(|it| it.shown.as_ref().is_some_and(|it| it.stage == LandingStage::UnderWay));
+        // Another would move the base, and so waste a gate that has run.
+        requests.sort_by_key(|it| !landing::has_candidate(&self.fleet, &it.order.key));
+        for request in requests {
             let landings = self.clone();
             spawn_local(async move {
                 let env = landings.fleet.vault.until_open(&request.surroundings).await;
@@ -84,7 +86,10 @@ impl Landings {
                 Step::Gating => self.show(&request, LandingStage::UnderWay, "landing: gate runs"),
                 Step::Judged(_) => {}
             };
-            self.show(&request, LandingStage::UnderWay, "landing: waits its turn");
+            // One that an earlier daemon began keeps the step that it had reached.
+            if !landing::has_candidate(&self.fleet, &request.order.key) {
+                self.show(&request, LandingStage::UnderWay, "landing: waits its turn");
+            }
             request.result = Some(landing::land(&self.fleet, &request.order, env.clone(), tell).await);
             self.current(&request)
                 .inspect(|it| self.all.note(&Request { result: request.result.clone(), ..it.clone() }));

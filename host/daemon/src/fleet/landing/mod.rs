@@ -20,6 +20,7 @@ use super::Fleet;
 use super::worker::gate::{self, Gate};
 use super::worktrees::confinement;
 use crate::base::{Environment, Job, random, record, subprocess};
+use crate::git::location::Location;
 use crate::git::{Git, Repository, job_name, named, shown};
 use crate::pane::Confined;
 
@@ -107,13 +108,18 @@ pub async fn land(
     tell: impl Fn(Step),
 ) -> Result<Landed, Error> {
     let root = PathBuf::from(&order.folder);
-    for pane in fleet.panes_in(&root) {
-        drop(pane.hold_turns().await);
-    }
-    let _still = fleet.hold_still(&root, order.asker)?;
+    // It joins the queue before it waits for anything else, so that landings go in the order in which they came.
+    let queue =
+        fleet.landings.of(Location::around(&root).map_or_else(|| root.join(".git"), |it| it.shared_data()));
+    let still = async {
+        for pane in fleet.panes_in(&root) {
+            drop(pane.hold_turns().await);
+        }
+        fleet.hold_still(&root, order.asker)
+    };
+    let (_alone, _still) = tokio::try_join!(async { Ok(queue.lock_owned().await) }, still)?;
     let git = Git::in_folder(&root, Code::GitError, env).with_patience(PATIENCE);
     let shared = git.shared().await?;
-    let _alone = fleet.landings.of(shared.folder.clone()).lock_owned().await;
     let name = job_name("land-", &shared.folder);
     for left_running in [name.clone(), format!("{}{name}", gate::JOB_PREFIX)] {
         for job in Job::all(&fleet.places, &left_running) {
@@ -131,6 +137,11 @@ pub async fn land(
         fleet.attendants().for_each(|attendant| attendant.landed(&root, &landed));
     }
     Ok(landed)
+}
+
+/// Whether it has come as far as its gate.
+pub fn has_candidate(fleet: &Fleet, key: &str) -> bool {
+    fleet.store.get::<Candidate>(key).is_some()
 }
 
 pub fn forget(fleet: &Fleet, key: &str) {
