@@ -285,4 +285,12 @@ fn an_option_that_was_changed_in_the_session_comes_back_or_keeps_it_awake() {
     sleep(&hive, "shown");
     let woken = argv("shown");
     assert!(woken.contains("--model large") && !woken.contains("acme-mini"), "{woken}");
+
+    let pid = rested(&hive, "awake", &["--model", "acme-mini"])["pid"].as_u64().unwrap();
+    hive.send("awake", "say: now large");
+    hive.read("awake");
+    hive.see("awake", "● now large");
+    crate::restore::reboot(&hive, &[parent_of(pid)]);
+    let restored = argv("awake");
+    assert!(restored.contains("--model large") && !restored.contains("acme-mini"), "{restored}");
 }

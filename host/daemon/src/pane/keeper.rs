@@ -143,7 +143,7 @@ impl PaneState {
                     let reads = |it: &Resident| it.detector.reading().map(|reading| reading.status);
                     let before = reads(resident);
                     resident.detector.screen(&self.screen, now());
-                    resident.note_first_options();
+                    resident.note_shown_options();
                     let (after, believed) = (reads(resident), resident.verdict().status);
                     if after == Some(Status::Idle) && after != before && believed == Status::Working {
                         pane.doubt_idle_screen();

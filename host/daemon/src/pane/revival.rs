@@ -32,6 +32,9 @@ pub struct Revival {
     /// Its command line. None if it ran inside another program, such as a sandbox, without which it must
     /// not be started.
     pub argv: Option<Vec<String>>,
+    /// The values that its screen showed last, of the options that were changed in the session.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, String>,
     pub cwd: String,
     /// The first release stored only these variables, unset ones too. They become `surroundings` when read.
     pub env: BTreeMap<String, Option<String>>,
@@ -64,10 +67,14 @@ impl Pane {
         }
         let next = match state.running().and_then(|resident| Some((resident, resident.pid?))) {
             Some((resident, pid)) => {
-                let session = resident.observed.exact_session();
+                let (session, options) = (resident.observed.exact_session(), &resident.options.switched);
                 match state.revival.as_ref().filter(|known| known.pid == pid && known.left.is_none()) {
-                    Some(known) if known.session.as_deref() == session => return,
-                    Some(known) => Revival { session: session.map(str::to_owned), ..known.clone() },
+                    Some(known) if known.session.as_deref() == session && known.options == *options => return,
+                    Some(known) => Revival {
+                        session: session.map(str::to_owned),
+                        options: options.clone(),
+                        ..known.clone()
+                    },
                     None => self.describe_revival(state, resident, pid),
                 }
             }
@@ -96,6 +103,7 @@ impl Pane {
             pid,
             session: resident.observed.exact_session().map(str::to_owned),
             argv: Some(record.argv.clone()),
+            options: resident.options.switched.clone(),
             cwd: record.cwd.clone(),
             env: BTreeMap::new(),
             surroundings: record.surroundings.clone(),

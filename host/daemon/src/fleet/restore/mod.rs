@@ -12,7 +12,7 @@ use hive_protocol::methods::{AgentStatus, PaneMode};
 use hive_protocol::{Code, Error};
 
 pub use self::plan::{Brought, as_it_runs};
-use self::plan::{fresh_start, repetition, resumption, start_as, take_in_options};
+use self::plan::{fresh_start, repetition, resumption, resumption_as_left, start_as, take_in_options};
 use super::launch::{acp, refusal};
 use super::worker::shift;
 use super::{Fleet, NewPane};
@@ -31,7 +31,7 @@ pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option
     let mut plan = None;
     if is_on && is_cut_off {
         stored.record.note = None;
-        match resumption(&fleet, &stored, &brought).await {
+        match resumption_as_left(&fleet, &stored, &brought).await {
             Ok(pane) => plan = Some(pane),
             Err(error) => {
                 stored.record.note = Some(not_restored(&stored, &error));
@@ -83,6 +83,8 @@ pub async fn restart(fleet: &Rc<Fleet>, pane: &Rc<Pane>, brought: Brought, fresh
     stored.record.note = None;
     let plan = match stored.revival.as_ref().filter(|revival| revival.argv.is_some()) {
         Some(revival) if fresh => fresh_start(fleet, &stored, revival, &brought),
+        Some(_) if brought.args.is_empty() => resumption_as_left(fleet, &stored, &brought).await,
+        // Arguments that are given now decide.
         Some(_) => resumption(fleet, &stored, &brought).await,
         None => repetition(fleet, &stored, &brought),
     };

@@ -85,11 +85,20 @@ pub fn take_in_options(fleet: &Fleet, stored: &mut Stored, changed: &ChangedOpti
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
     let (agent, Some(argv)) = (&chosen.entry.agent, &mut revival.argv) else { return Ok(()) };
     for (id, value) in changed {
-        let option = agent.option(id).map_err(|error| invalid(error.to_string()))?;
+        // An update may have taken the option away, which must not keep the agent from coming back.
+        let Ok(option) = agent.option(id) else { continue };
         let own = argv.split_off(argv.len() - chosen.own_args(argv).len());
         argv.extend(agent.with_option(&own, option, value.as_deref()));
     }
     Ok(())
+}
+
+/// As [`resumption`], for an agent that has ended: with the options that its screen showed last.
+pub async fn resumption_as_left(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
+    let shown = stored.revival.iter().flat_map(|revival| revival.options.clone());
+    let (changed, mut stored) = (shown.map(|(id, value)| (id, Some(value))).collect(), stored.clone());
+    take_in_options(fleet, &mut stored, &changed)?;
+    resumption(fleet, &stored, brought).await
 }
 
 pub async fn resumption(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {

@@ -18,6 +18,9 @@ pub struct OptionHistory {
     first_shown: BTreeMap<String, String>,
     /// How many turns had started when a key or a command that changes it was last used.
     touched: BTreeMap<String, u64>,
+    /// The last value of each that the screen has shown with more than one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(in crate::pane) switched: BTreeMap<String, String>,
 }
 
 /// An option's id, and the value that it has now. With none, the session knows it.
@@ -30,9 +33,14 @@ impl OptionHistory {
 }
 
 impl Resident {
-    pub(in crate::pane) fn note_first_options(&mut self) {
-        if self.options.first_shown.is_empty() {
-            self.options.first_shown = self.detector.shown_options();
+    pub(in crate::pane) fn note_shown_options(&mut self) {
+        let OptionHistory { first_shown, switched, .. } = &mut self.options;
+        for (id, value) in self.detector.shown_options() {
+            if *first_shown.entry(id.clone()).or_insert_with(|| value.clone()) != value
+                || switched.contains_key(&id)
+            {
+                switched.insert(id, value);
+            }
         }
     }
 
@@ -62,7 +70,7 @@ impl Resident {
 
     /// Fails if it would not wake with one of them.
     pub(super) fn changed_options(&self) -> Result<ChangedOptions, Error> {
-        let (mut shown, OptionHistory { first_shown, touched }) =
+        let (mut shown, OptionHistory { first_shown, touched, .. }) =
             (self.detector.shown_options(), &self.options);
         let change = |option: &LaunchOption| {
             let (id, is_touched) = (&option.id, touched.contains_key(&option.id));
