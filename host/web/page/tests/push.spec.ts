@@ -1,4 +1,4 @@
-import { type Page, expect } from "@playwright/test";
+import { type Page, type Worker, expect } from "@playwright/test";
 import { type Hive, test } from "./hive";
 import { type Mailbox, PushService } from "./push-service";
 
@@ -29,6 +29,16 @@ function lendSubscription(page: Page, { subscription }: Mailbox) {
       return lent as unknown as PushSubscription;
     };
   }, subscription);
+}
+
+/** Hands the worker these messages at once, and gives the titles that show when it has finished with all. */
+function deliver(worker: Worker, ...messages: unknown[]) {
+  return worker.evaluate(`(async () => {
+    const handle = (message) => new Promise((waitUntil) =>
+      dispatchEvent(Object.assign(new PushEvent("push", { data: JSON.stringify(message) }), { waitUntil })));
+    await Promise.all(${JSON.stringify(messages)}.map(handle));
+    return (await registration.getNotifications()).map((it) => it.title).sort();
+  })()`);
 }
 
 test("with the page closed, a request is shown, opened by a tap, and withdrawn", async ({
@@ -66,14 +76,7 @@ test("with the page closed, a request is shown, opened by a tap, and withdrawn",
   expect(claims.exp * 1000 - Date.now()).toBeLessThan(86_400_000);
 
   const worker = context.serviceWorkers()[0]!;
-  const hand = (sent: unknown) =>
-    worker.evaluate(
-      `dispatchEvent(new PushEvent("push", { data: ${JSON.stringify(JSON.stringify(sent))} }))`,
-    );
-  const shown = () =>
-    worker.evaluate("registration.getNotifications().then((all) => all.map((it) => it.title))");
-  await hand(message);
-  await expect.poll(shown).toEqual(["one needs you"]);
+  expect(await deliver(worker, message)).toEqual(["one needs you"]);
   // Only a real tap may open a window, so this one notes what it would open.
   const opened = await worker.evaluate(`new Promise(async (resolve) => {
     clients.openWindow = resolve;
@@ -86,12 +89,25 @@ test("with the page closed, a request is shown, opened by a tap, and withdrawn",
   hive.run("ctl", "keys", "one", "Enter");
   await expect.poll(() => mailbox.summary()).toEqual(["blocked 201", "withdrawn 201", "ended 201"]);
   expect(mailbox.deliveries[1]?.headers.topic).toBe(headers.topic);
-  await hand(mailbox.deliveries[1]?.message);
-  await expect.poll(shown).toEqual([]);
+  expect(await deliver(worker, mailbox.deliveries[1]?.message)).toEqual([]);
 
   hive.run("ctl", "send", "one", "run: touch more");
   await page.goto(new URL(String(opened), hive.url).href);
   await expect(page.getByRole("group", { name: "Permission" })).toContainText("touch more");
+});
+
+test("messages that arrive together leave exactly the open requests", async ({ page, hive, context }) => {
+  await context.grantPermissions(["notifications"]);
+  await page.goto(hive.invitation());
+  await page.evaluate("navigator.serviceWorker.ready");
+  const panes = Array.from({ length: 10 }, (_, number) => number);
+  const backlog = panes.flatMap((number) => [
+    { type: "blocked", pane: `answered-${number}`, title: "stale", body: "" },
+    { type: "withdrawn", pane: `answered-${number}` },
+    { type: "blocked", pane: `open-${number}`, title: `open ${number}`, body: "" },
+  ]);
+  const shown = await deliver(context.serviceWorkers()[0]!, ...backlog);
+  expect(shown).toEqual(panes.map((number) => `open ${number}`));
 });
 
 test("404 and 410 end a subscription, and 429 delays only its own", async ({ hive }) => {

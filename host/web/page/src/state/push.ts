@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { api, greeting } from "../uhp/link";
 import { notificationTag } from "./addresses";
+import { closeTagged, inTurn } from "./notifications";
 
 declare const trustedTypes:
   | {
@@ -53,6 +54,6 @@ export async function unsubscribe(): Promise<void> {
 
 export async function closeNotification(pane: string): Promise<void> {
   const registration = await navigator.serviceWorker?.getRegistration();
-  for (const shown of (await registration?.getNotifications?.({ tag: notificationTag(pane) })) ?? [])
-    shown.close();
+  // Safari has notifications only for a page on the Home Screen.
+  if (registration?.getNotifications) await inTurn(() => closeTagged(registration, notificationTag(pane)));
 }

@@ -1,5 +1,6 @@
 // The service worker. It shows push messages while the page is closed, and caches nothing.
 import { notificationTag, paneAddress } from "../state/addresses";
+import { closeTagged, inTurn } from "../state/notifications";
 import type { PushMessage } from "../uhp/types";
 
 declare const self: ServiceWorkerGlobalScope;
@@ -9,8 +10,7 @@ async function take(message: PushMessage): Promise<void> {
   if (message.type === "withdrawn") {
     // Browsers end a subscription whose messages show nothing, so this one replaces the request for an instant.
     await self.registration.showNotification("Answered", { tag, silent: true });
-    for (const shown of await self.registration.getNotifications({ tag })) shown.close();
-    return;
+    return closeTagged(self.registration, tag);
   }
   const data = paneAddress(message.pane, message.type === "blocked" ? "chat" : undefined);
   const options = { tag, data, body: message.body, icon: "/icon.png", renotify: true };
@@ -26,7 +26,10 @@ async function open(address: string): Promise<void> {
 
 self.addEventListener("install", () => void self.skipWaiting());
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
-self.addEventListener("push", (event) => event.data && event.waitUntil(take(event.data.json())));
+self.addEventListener("push", (event) => {
+  const message = event.data?.json();
+  if (message) event.waitUntil(inTurn(() => take(message)));
+});
 self.addEventListener("notificationclick", (event) => {
   event.notification.close();
   event.waitUntil(open(event.notification.data ?? ""));
