@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use rustix::time::{ClockId, clock_gettime};
 
 use super::{Facts, MOST_OPEN_FILES, portable, variables, without_blanks};
 
 const HARD_LIMIT_COLUMN: usize = 47;
+const LONGEST_EXEC: Duration = Duration::from_secs(5);
 
 pub(super) struct Stat {
     pub pid: u32,
@@ -19,6 +20,8 @@ pub(super) struct Stat {
     pub session: u32,
     terminal: i64,
     pub start_ticks: u64,
+    /// In bytes. There is none while the kernel loads a new program.
+    environment_size: Option<usize>,
 }
 
 pub(super) fn every_stat() -> impl Iterator<Item = Stat> {
@@ -33,6 +36,8 @@ pub(super) fn stat(pid: u32) -> Option<Stat> {
     let (name, rest) = text.split_once('(')?.1.rsplit_once(')')?;
     let fields: Vec<&str> = rest.split_whitespace().collect();
     let is_alive = !matches!(*fields.first()?, "Z" | "X");
+    let address = |index: usize| fields.get(index)?.parse::<usize>().ok().filter(|address| *address != 0);
+    let [code, environment, environment_end] = [23, 47, 48].map(address);
     is_alive.then_some(Stat {
         pid,
         name: name.to_owned(),
@@ -41,6 +46,9 @@ pub(super) fn stat(pid: u32) -> Option<Stat> {
         session: fields.get(3)?.parse().ok()?,
         terminal: fields.get(4)?.parse().ok()?,
         start_ticks: fields.get(19)?.parse().ok()?,
+        environment_size: code
+            .and(environment_end.zip(environment))
+            .map(|(end, start)| end.saturating_sub(start)),
     })
 }
 
@@ -52,7 +60,7 @@ pub fn facts(pid: u32) -> Option<Facts> {
         group: stat.group,
         name: stat.name,
         executable: link(format!("/proc/{pid}/exe")),
-        argv: without_blanks(words(pid, "cmdline")),
+        argv: without_blanks(words(&fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default())),
         cwd: link(format!("/proc/{pid}/cwd")),
         started: start_time(stat.start_ticks),
         start_marker: stat.start_ticks.to_string(),
@@ -83,9 +91,19 @@ pub(super) fn children(pid: u32) -> Vec<u32> {
     lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
-/// The environment that the process started with.
+/// The environment that the process started with. During an `exec` it reads as empty or cut, so that is waited out.
 pub fn environment(pid: u32) -> BTreeMap<String, String> {
-    variables(words(pid, "environ"))
+    let deadline = Instant::now() + LONGEST_EXEC;
+    // Kernels that only imitate Linux tell no sizes.
+    let tells_sizes = || stat(std::process::id()).is_some_and(|own| own.environment_size.is_some());
+    loop {
+        let Ok(bytes) = fs::read(format!("/proc/{pid}/environ")) else { return BTreeMap::new() };
+        let is_whole = stat(pid).is_none_or(|stat| stat.environment_size == Some(bytes.len()));
+        if is_whole || !tells_sizes() || deadline < Instant::now() {
+            return variables(words(&bytes));
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
 }
 
 /// In bytes, as `ps` counts it.
@@ -128,9 +146,8 @@ pub fn open_paths(pid: u32) -> Vec<PathBuf> {
         .collect()
 }
 
-fn words(pid: u32, file: &str) -> Vec<String> {
-    let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
-    String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
+fn words(bytes: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(bytes).split_terminator('\0').map(str::to_owned).collect()
 }
 
 /// A program that updates itself runs on from a file that is gone.

@@ -70,3 +70,17 @@ fn a_child_shows_its_command_its_folder_and_its_open_files_until_it_ends() {
     assert!(child.wait().unwrap().success());
     assert!(process::facts(pid).is_none());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_environment_of_a_process_that_keeps_replacing_its_program_is_whole() {
+    let again = r#"exec /bin/sh -c "$0" "$0""#;
+    let account = "x".repeat(5000);
+    let mut child =
+        Command::new("/bin/sh").args(["-c", again, again]).env("ACCOUNT", &account).spawn().unwrap();
+    let wrong =
+        (0..1000).filter(|_| process::environment(child.id()).get("ACCOUNT") != Some(&account)).count();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(wrong, 0);
+}
