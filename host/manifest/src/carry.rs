@@ -32,6 +32,10 @@ impl LaunchOption {
         NEUTRAL_OPTIONS.contains(&self.id.as_str())
     }
 
+    fn is_set_by(&self, flag: &[String]) -> bool {
+        self.value_in(flag).is_some() || self.aliases.iter().any(|alias| alias == flag_of(&flag[0]))
+    }
+
     /// The value that a flag gives it, if the flag is its own.
     fn value_in<'a>(&'a self, flag: &'a [String]) -> Option<&'a str> {
         let named = self.values.iter().find(|(_, args)| args == flag).map(|(value, _)| value.as_str());
@@ -63,12 +67,13 @@ impl Agent {
             .chain(USUAL.iter().filter(|usual| self.options.iter().all(|it| it.id != usual.id)))
     }
 
+    pub fn sets(&self, args: &[String], option: &LaunchOption) -> bool {
+        self.pieces(args).any(|(flag, _)| option.is_set_by(flag))
+    }
+
     /// The arguments up to any `--`, without those that set `option`, and with `value` for it.
     pub fn with_option(&self, args: &[String], option: &LaunchOption, value: Option<&str>) -> Vec<String> {
-        let sets_it = |flag: &[String]| {
-            option.value_in(flag).is_some() || option.aliases.iter().any(|alias| alias == flag_of(&flag[0]))
-        };
-        let others = self.pieces(args).map(|(flag, _)| flag).filter(|flag| !sets_it(flag));
+        let others = self.pieces(args).map(|(flag, _)| flag).filter(|flag| !option.is_set_by(flag));
         others.flatten().cloned().chain(value.into_iter().flat_map(|value| option.args_for(value))).collect()
     }
 

@@ -8,6 +8,7 @@ mod approvals;
 mod attach;
 mod authoring;
 mod catalog;
+mod changed_options;
 mod context;
 mod conversation;
 mod daemon;

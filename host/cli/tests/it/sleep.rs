@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use crate::support::{Hive, UserTerminal, eventually, is_alive, parent_of};
 
 /// Starts an agent with one finished turn, and gives its tile.
-fn rested(hive: &Hive, name: &str, more: &[&str]) -> Value {
+pub fn rested(hive: &Hive, name: &str, more: &[&str]) -> Value {
     hive.ok(&[&["ctl", "spawn", "--agent", "acme", "--name", name, "--prompt", "say: first"], more].concat());
     assert_eq!(hive.read(name), "first");
     hive.tile(name, |tile| tile["status"] == "done")
 }
 
 #[track_caller]
-fn sleep(hive: &Hive, name: &str) -> Value {
+pub fn sleep(hive: &Hive, name: &str) -> Value {
     let pid = hive.tile(name, |_| true)["pid"].as_u64().unwrap();
     assert_eq!(hive.ok(&["ctl", "sleep", name]), json!({"ok": true}));
     assert!(!is_alive(pid));
@@ -225,72 +225,4 @@ fn the_setting_puts_to_sleep_those_that_nobody_uses() {
         hive.tiles().iter().filter(|tile| tile["name"] != "left" && tile["asleep"] == false).count(),
         2
     );
-}
-
-#[test]
-fn an_option_that_was_changed_in_the_session_comes_back_or_keeps_it_awake() {
-    let hive = Hive::new();
-    let argv = |name: &str| {
-        hive.send(name, "say: woken");
-        hive.read(name);
-        process::facts(hive.tile(name, |_| true)["pid"].as_u64().unwrap() as u32).unwrap().argv.join(" ")
-    };
-    rested(&hive, "rev", &["--model", "acme-mini"]);
-    hive.keys("rev", "/mod");
-    hive.see("rev", "❯ /mod");
-    hive.keys("rev", "Enter");
-    hive.send("rev", "say: second");
-    hive.read("rev");
-    hive.kill_daemon();
-    assert!(
-        hive.refused(&["ctl", "sleep", "rev"], "AGENT_NOT_READY").contains("its model may have been changed")
-    );
-
-    let manifest = fs::read_to_string(crate::support::in_workspace("plugins/acme/agent.yaml")).unwrap();
-    let install = |from: &str, to: &str| {
-        assert!(manifest.contains(from));
-        hive.write("changed/acme/agent.yaml", &manifest.replacen(from, to, 1));
-        fs::copy(
-            crate::support::in_workspace("plugins/acme/provider.wasm"),
-            hive.path("changed/acme/provider.wasm"),
-        )
-        .unwrap();
-        hive.ok(&["agents", "install", "--trust", hive.path("changed/acme").to_str().unwrap()]);
-    };
-    install("flag: --model", "flag: --model\n    remembered: true\n    changedBy: [ctrl+e]");
-    rested(&hive, "stored", &["--model", "acme-mini"]);
-    hive.keys("stored", "ctrl+e");
-    hive.refused(&["ctl", "sleep", "stored"], "AGENT_NOT_READY");
-    hive.send("stored", "fail:");
-    hive.wait("stored", "idle");
-    hive.refused(&["ctl", "sleep", "stored"], "AGENT_NOT_READY");
-    argv("stored");
-    let holder = parent_of(hive.tile("stored", |_| true)["pid"].as_u64().unwrap());
-    sleep(&hive, "stored");
-    crate::restore::reboot(&hive, &[holder]);
-    assert!(!argv("stored").contains("--model"));
-
-    hive.keys("stored", "shift+tab");
-    assert!(hive.refused(&["ctl", "sleep", "stored"], "AGENT_NOT_READY").contains("its mode may"));
-
-    install(
-        "  scope: below-last-rule",
-        "  options: {model: {large: {phrase: now large}, small: {phrase: ready}}}\n  scope: below-last-rule",
-    );
-    rested(&hive, "shown", &["--model", "acme-mini"]);
-    sleep(&hive, "shown");
-    assert!(argv("shown").contains("--model acme-mini"));
-    hive.send("shown", "say: now large");
-    hive.read("shown");
-    sleep(&hive, "shown");
-    let woken = argv("shown");
-    assert!(woken.contains("--model large") && !woken.contains("acme-mini"), "{woken}");
-
-    let pid = rested(&hive, "awake", &["--model", "acme-mini"])["pid"].as_u64().unwrap();
-    hive.send("awake", "say: now large");
-    hive.read("awake");
-    hive.see("awake", "● now large");
-    crate::restore::reboot(&hive, &[parent_of(pid)]);
-    let restored = argv("awake");
-    assert!(restored.contains("--model large") && !restored.contains("acme-mini"), "{restored}");
 }

@@ -7,7 +7,7 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::{PaneMode, SessionRef};
 use serde::{Deserialize, Serialize};
 
-use super::sleep::OptionHistory;
+use super::options::OptionHistory;
 use super::{Confined, Prompt, Revival, approvals};
 use crate::base::{Store, StoreError, Surroundings, record};
 

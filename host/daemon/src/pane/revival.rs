@@ -10,7 +10,7 @@ use hive_protocol::PaneId;
 use hive_protocol::methods::Exit;
 use serde::{Deserialize, Serialize};
 
-use super::{Pane, PaneState, Resident};
+use super::{ChangedOptions, OptionChange, Pane, PaneState, Resident};
 use crate::base::{Surroundings, now, record};
 
 /// Timing of restoring: how soon after a key or a slash command an agent must leave to count as quit, and so
@@ -32,9 +32,8 @@ pub struct Revival {
     /// Its command line. None if it ran inside another program, such as a sandbox, without which it must
     /// not be started.
     pub argv: Option<Vec<String>>,
-    /// The values that its screen showed last, of the options that were changed in the session.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub options: BTreeMap<String, String>,
+    pub options: ChangedOptions,
     pub cwd: String,
     /// The first release stored only these variables, unset ones too. They become `surroundings` when read.
     pub env: BTreeMap<String, Option<String>>,
@@ -67,15 +66,18 @@ impl Pane {
         }
         let next = match state.running().and_then(|resident| Some((resident, resident.pid?))) {
             Some((resident, pid)) => {
-                let (session, options) = (resident.observed.exact_session(), &resident.options.switched);
-                match state.revival.as_ref().filter(|known| known.pid == pid && known.left.is_none()) {
-                    Some(known) if known.session.as_deref() == session && known.options == *options => return,
-                    Some(known) => Revival {
-                        session: session.map(str::to_owned),
-                        options: options.clone(),
-                        ..known.clone()
-                    },
-                    None => self.describe_revival(state, resident, pid),
+                let (session, mut options) = (resident.observed.exact_session(), resident.changed_options());
+                let known = state.revival.as_ref().filter(|known| known.left.is_none());
+                // What an earlier process left to the session is in no flag of this one.
+                for (id, _) in
+                    known.iter().flat_map(|it| &it.options).filter(|it| *it.1 == OptionChange::Stored)
+                {
+                    options.entry(id.clone()).or_insert(OptionChange::Stored);
+                }
+                match known.filter(|known| known.pid == pid) {
+                    Some(known) if known.session.as_deref() == session && known.options == options => return,
+                    Some(known) => Revival { session: session.map(str::to_owned), options, ..known.clone() },
+                    None => Revival { options, ..self.describe_revival(state, resident, pid) },
                 }
             }
             None => {
@@ -103,7 +105,7 @@ impl Pane {
             pid,
             session: resident.observed.exact_session().map(str::to_owned),
             argv: Some(record.argv.clone()),
-            options: resident.options.switched.clone(),
+            options: ChangedOptions::new(),
             cwd: record.cwd.clone(),
             env: BTreeMap::new(),
             surroundings: record.surroundings.clone(),

@@ -134,6 +134,37 @@ fn pi_wakes_with_its_model() {
     wakes_with_the_chosen_model("pi", ["lab/scripted", "scripted-mini"], &[["ctrl+p", "scripted-mini"]]);
 }
 
+#[test]
+#[ignore = "needs the real CLI: cargo xtask lab"]
+fn codex_keeps_the_permissions_that_were_chosen_in_its_session() {
+    let lab = Lab::new(Agent { id: "codex", ..Agent::USUAL });
+    lab.spawn("rev", &["--unattended"]);
+    lab.converse("rev", "ready");
+    for [keys, shown] in [
+        ["/permissions", "› /permissions"],
+        ["Enter", "Full Access (current)"],
+        ["Up,Up,Enter", "requested: Ask for approval"],
+    ] {
+        lab.keys("rev", keys);
+        lab.see("rev", shown);
+    }
+    lab.converse("rev", "narrowed");
+    let check = |round: &str| {
+        lab.converse("rev", round);
+        lab.keys("rev", "/permissions");
+        lab.see("rev", "› /permissions");
+        lab.keys("rev", "Enter");
+        lab.see("rev", "Ask for approval (current)");
+        lab.keys("rev", "Escape");
+        lab.wait("rev", "idle");
+    };
+    crate::restore::reboot(&lab, &[]);
+    check("restored");
+    lab.converse("rev", "again");
+    lab.ok(&["ctl", "sleep", "rev"]);
+    check("woken");
+}
+
 /// It prints the figures of docs/performance.md.
 #[test]
 #[ignore = "needs the real CLIs: cargo xtask lab"]

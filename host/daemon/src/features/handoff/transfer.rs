@@ -14,7 +14,7 @@ use super::permissions::{self, Giver, site_of};
 use super::{Handoffs, Target, brief};
 use crate::base::{Environment, random, record};
 use crate::fleet::launch::refusal;
-use crate::fleet::restore::Brought;
+use crate::fleet::restore::{Brought, Sequel, present_argv};
 use crate::fleet::{Caller, Fleet, Placement, limits};
 use crate::git::{self, Git};
 use crate::pane::setup::Site;
@@ -155,6 +155,7 @@ fn request_for(
     let wish = Wish { agent: Some(&revival.agent), profile: record.profile.as_deref(), ..Wish::default() };
     let (chosen, access) =
         (registry.choose(&wish).map_err(refusal)?, record.confined.as_ref().map(|it| it.level));
+    let argv = &present_argv(&chosen, argv, &revival.options, Sequel::Elsewhere)?;
     let mut env = fleet.vault.open(&target.surroundings)?;
     let site = Site::of(state).map_or_else(|| site_of(&chosen, &revival.cwd, &env, argv), Ok)?;
     let terms =

@@ -1,5 +1,6 @@
 //! Starting a pane again under its own id and name: its shell, or its agent in the same session.
 
+mod options;
 mod plan;
 pub mod upgrade;
 
@@ -11,8 +12,9 @@ use hive_os::process;
 use hive_protocol::methods::{AgentStatus, PaneMode};
 use hive_protocol::{Code, Error};
 
+pub use self::options::{Sequel, present_argv};
 pub use self::plan::{Brought, as_it_runs};
-use self::plan::{fresh_start, repetition, resumption, resumption_as_left, start_as, take_in_options};
+use self::plan::{choose, fresh_start, repetition, resumption, start_as};
 use super::launch::{acp, refusal};
 use super::worker::shift;
 use super::{Fleet, NewPane};
@@ -31,7 +33,7 @@ pub async fn after_reboot(fleet: Rc<Fleet>, mut stored: Stored, shutdown: Option
     let mut plan = None;
     if is_on && is_cut_off {
         stored.record.note = None;
-        match resumption_as_left(&fleet, &stored, &brought).await {
+        match resumption(&fleet, &stored, &brought).await {
             Ok(pane) => plan = Some(pane),
             Err(error) => {
                 stored.record.note = Some(not_restored(&stored, &error));
@@ -67,24 +69,41 @@ pub async fn take_what_is_brought(fleet: &Rc<Fleet>, env: Environment) {
         state.awaits_restore() && state.revival().is_some_and(|it| fleet.vault.open(&it.surroundings).is_ok())
     };
     for pane in fleet.panes().iter().filter(|pane| can_go_on(&pane.state())) {
-        let _ = restart(fleet, pane, Brought { env: env.clone(), ..Brought::default() }, false).await;
+        let stored = pane.state().stored();
+        let _ =
+            start_again(fleet, pane, stored, Brought { env: env.clone(), ..Brought::default() }, false).await;
     }
 }
 
 /// For a pane whose program has ended: its agent's session, or with `fresh` a new one, or else its command.
 pub async fn restart(fleet: &Rc<Fleet>, pane: &Rc<Pane>, brought: Brought, fresh: bool) -> Result<(), Error> {
+    let mut stored = pane.state().stored();
+    if let Some(revival) = &mut stored.revival {
+        let registry = fleet.agents.at(&revival.cwd);
+        match choose(&registry, stored.record.profile.as_deref(), revival).ok().filter(|_| !fresh) {
+            Some(chosen) => options::keep_uncontested(&mut revival.options, &chosen, &brought.args),
+            None => revival.options.clear(),
+        }
+    }
+    start_again(fleet, pane, stored, brought, fresh).await
+}
+
+async fn start_again(
+    fleet: &Rc<Fleet>,
+    pane: &Rc<Pane>,
+    mut stored: Stored,
+    brought: Brought,
+    fresh: bool,
+) -> Result<(), Error> {
     let has_ended = || match pane.state() {
         state if state.exit().is_some() && !state.is_closed() => Ok(()),
         _ => Err(invalid(format!("pane {} still runs", pane.id))),
     };
     has_ended()?;
     fleet.vault.take_login(&brought.env);
-    let mut stored = pane.state().stored();
     stored.record.note = None;
     let plan = match stored.revival.as_ref().filter(|revival| revival.argv.is_some()) {
         Some(revival) if fresh => fresh_start(fleet, &stored, revival, &brought),
-        Some(_) if brought.args.is_empty() => resumption_as_left(fleet, &stored, &brought).await,
-        // Arguments that are given now decide.
         Some(_) => resumption(fleet, &stored, &brought).await,
         None => repetition(fleet, &stored, &brought),
     };
@@ -157,10 +176,9 @@ pub async fn sleep(fleet: &Rc<Fleet>, pane: &Rc<Pane>) -> Result<(), Error> {
         return Ok(());
     }
     let rest = pane.come_to_rest().await?;
-    let (mut stored, has_spoken) =
+    let (stored, has_spoken) =
         (pane.state().stored(), pane.state().running().is_some_and(Resident::has_spoken));
     let brought = stored.revival.as_ref().map(|it| Brought::by_running(fleet, it)).unwrap_or_default();
-    take_in_options(fleet, &mut stored, &rest.changed_options)?;
     // An agent stores no session until its first prompt, and is then given the same id again.
     let unspoken = |error: Error| {
         let revival = stored.revival.as_ref().filter(|it| !has_spoken && it.argv.is_some());
@@ -220,6 +238,7 @@ fn cure(stored: &Stored, error: &Error) -> String {
     match error.details.keys().next().map(String::as_str) {
         Some("variables") => format!("; `{restart} --new-env` gives it your present ones"),
         Some("arguments") => format!("; `{restart} -- ARGUMENTS` brings that"),
+        Some("option") => format!("; `{restart}` goes by its flags, and `-- ARGUMENTS` adds others"),
         _ if stored.record.is_shell || stored.revival.is_none() => String::new(),
         _ => format!("; `{restart} --fresh` starts anew"),
     }

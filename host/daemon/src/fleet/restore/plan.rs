@@ -9,9 +9,10 @@ use hive_os::process;
 use hive_protocol::methods::Origin;
 use hive_protocol::{Code, Error};
 
+use super::options::{Sequel, present_argv};
 use crate::base::{Environment, Surroundings, invalid, is_withheld, off_the_loop, random};
 use crate::fleet::{Fleet, NewPane};
-use crate::pane::{ChangedOptions, PaneState, Revival, Stored};
+use crate::pane::{PaneState, Revival, Stored};
 
 /// Runs the agent as a job of its own and leaves the user's shell behind it. Nothing is spliced into it.
 const AGENT_THEN_SHELL: &str = r#"trap : INT; "$@"; exec "${SHELL:-/bin/sh}""#;
@@ -44,8 +45,16 @@ impl Brought {
         Ok(fleet.vault.open(earlier)?)
     }
 
-    /// The flags of the command line `earlier` that come back, and the brought ones.
-    fn flags(&self, fleet: &Fleet, chosen: &Chosen<'_>, earlier: &[String]) -> Result<Vec<String>, Error> {
+    /// The agent's flags that come back, and the brought ones.
+    fn flags(
+        &self,
+        fleet: &Fleet,
+        chosen: &Chosen<'_>,
+        revival: &Revival,
+        sequel: Sequel,
+    ) -> Result<Vec<String>, Error> {
+        let earlier =
+            &present_argv(chosen, revival.argv.as_deref().unwrap_or_default(), &revival.options, sequel)?;
         let is_brought = |flag: &str| self.args.iter().any(|arg| flag_of(arg) == flag_of(flag));
         let lost: Vec<String> =
             chosen.lost_flags(earlier).into_iter().filter(|flag| !is_brought(flag)).collect();
@@ -72,33 +81,13 @@ impl Brought {
 /// The flags and the environment of a pane's agent, for another like it.
 pub fn as_it_runs(fleet: &Fleet, state: &PaneState) -> Result<(Vec<String>, Environment), Error> {
     let unknown = || Code::UnsupportedAgent.error("its agent runs inside another program");
-    let (revival, argv) = state.revival().and_then(|it| Some((it, it.argv.as_ref()?))).ok_or_else(unknown)?;
+    let revival = state.revival().filter(|it| it.argv.is_some()).ok_or_else(unknown)?;
     let (brought, registry) = (Brought::by_running(fleet, revival), fleet.fresh_registry_in(&revival.cwd));
     let chosen = choose(&registry, state.record().profile.as_deref(), revival)?;
-    Ok((brought.flags(fleet, &chosen, argv)?, brought.environment(fleet, &revival.surroundings)?))
-}
-
-/// As if it had been started with the options that it has now.
-pub fn take_in_options(fleet: &Fleet, stored: &mut Stored, changed: &ChangedOptions) -> Result<(), Error> {
-    let Some(revival) = stored.revival.as_mut().filter(|_| !changed.is_empty()) else { return Ok(()) };
-    let registry = fleet.fresh_registry_in(&revival.cwd);
-    let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
-    let (agent, Some(argv)) = (&chosen.entry.agent, &mut revival.argv) else { return Ok(()) };
-    for (id, value) in changed {
-        // An update may have taken the option away, which must not keep the agent from coming back.
-        let Ok(option) = agent.option(id) else { continue };
-        let own = argv.split_off(argv.len() - chosen.own_args(argv).len());
-        argv.extend(agent.with_option(&own, option, value.as_deref()));
-    }
-    Ok(())
-}
-
-/// As [`resumption`], for an agent that has ended: with the options that its screen showed last.
-pub async fn resumption_as_left(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
-    let shown = stored.revival.iter().flat_map(|revival| revival.options.clone());
-    let (changed, mut stored) = (shown.map(|(id, value)| (id, Some(value))).collect(), stored.clone());
-    take_in_options(fleet, &mut stored, &changed)?;
-    resumption(fleet, &stored, brought).await
+    Ok((
+        brought.flags(fleet, &chosen, revival, Sequel::Elsewhere)?,
+        brought.environment(fleet, &revival.surroundings)?,
+    ))
 }
 
 pub async fn resumption(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Result<NewPane, Error> {
@@ -109,13 +98,15 @@ pub async fn resumption(fleet: &Fleet, stored: &Stored, brought: &Brought) -> Re
         .session
         .as_ref()
         .ok_or_else(|| unknown(format!("the session of {agent} was not known exactly")))?;
-    let argv = revival.argv.as_ref().ok_or_else(|| unknown(format!("{agent} ran inside another program")))?;
+    if revival.argv.is_none() {
+        return Err(unknown(format!("{agent} ran inside another program")));
+    }
     let registry = fleet.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
-    let flags = brought.flags(fleet, &chosen, argv)?;
+    let flags = |sequel| brought.flags(fleet, &chosen, revival, sequel);
     let invocation = match stored.record.mode.is_terminal() {
-        true => chosen.resume_with(session, &flags),
-        false => chosen.load_with(session, &flags),
+        true => chosen.resume_with(session, &flags(Sequel::SameSession)?),
+        false => chosen.load_with(session, &flags(Sequel::Elsewhere)?),
     };
     let invocation = invocation.map_err(|error| unknown(error.to_string()))?;
     let env = brought.environment(fleet, &revival.surroundings)?;
@@ -144,7 +135,7 @@ pub fn start_as(
 ) -> Result<NewPane, Error> {
     let registry = fleet.fresh_registry_in(&revival.cwd);
     let chosen = choose(&registry, stored.record.profile.as_deref(), revival)?;
-    let args = brought.flags(fleet, &chosen, revival.argv.as_deref().unwrap_or_default())?;
+    let args = brought.flags(fleet, &chosen, revival, Sequel::Elsewhere)?;
     // Over ACP, the agent names a new session.
     let new_session = stored.record.mode.is_terminal().then_some(session);
     let invocation = chosen.invocation(&Launch { args, new_session, ..Launch::default() });
@@ -193,7 +184,7 @@ fn agent_pane(
     })
 }
 
-fn choose<'a>(
+pub fn choose<'a>(
     registry: &'a hive_catalog::Registry,
     profile: Option<&str>,
     revival: &Revival,

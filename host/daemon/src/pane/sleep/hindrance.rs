@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use hive_broker::process::{self, Process};
 use hive_core::conversation::{Body, Item};
-use hive_core::{Millis, plain};
+use hive_core::{Millis, Outcome, plain};
 use hive_os::process::{Session, descendants, restraints};
 use hive_protocol::{Code, Error};
 use tokio::time::{Instant, sleep};
 
-use super::ChangedOptions;
 use crate::base::{now, off_the_loop};
 use crate::pane::inspect::is_shell_at_its_prompt;
-use crate::pane::{Obstacle, Pane, PaneState, Resident};
+use crate::pane::{Obstacle, OptionChange, Pane, PaneState, Resident};
 
 /// For what follows a turn's end: its journal, its hooks, a status line.
 const AFTERMATH: Duration = Duration::from_secs(4);
@@ -26,7 +25,6 @@ pub struct Rest {
     session: String,
     turns: u64,
     last_request: Millis,
-    pub changed_options: ChangedOptions,
 }
 
 /// The processes of a pane, and how to tell the agent's own from its work.
@@ -71,13 +69,8 @@ impl PaneState {
         let session = resident.observed.exact_session().map(str::to_owned).ok_or_else(|| {
             Code::SessionUnknown.error(format!("it stays awake: its session is {}", resident.binding()))
         })?;
-        Ok(Rest {
-            pid: resident.pid,
-            session,
-            turns: verdict.turns_started,
-            last_request: self.last_request,
-            changed_options: resident.changed_options()?,
-        })
+        resident.check_keeps_options()?;
+        Ok(Rest { pid: resident.pid, session, turns: verdict.turns_started, last_request: self.last_request })
     }
 
     /// As [`PaneState::rest`], for one that nobody looks at. A person's shell, with its variables, is not ended unasked.
@@ -97,6 +90,23 @@ impl PaneState {
 }
 
 impl Resident {
+    /// Staying awake costs little, so only what is certain counts.
+    fn check_keeps_options(&self) -> Result<(), Error> {
+        let changes = self.changes_given(&self.detector.shown_options());
+        let lost = changes.iter().find(|(_, change)| match change {
+            OptionChange::Shown(_) => false,
+            // A turn that failed or was cut short may have stored nothing.
+            OptionChange::Stored => self.verdict().outcome != Some(Outcome::Finished),
+            OptionChange::Unknown => true,
+        });
+        match lost {
+            Some((id, _)) => {
+                Err(refusal(format!("its {id} may have been changed in the session, and would be lost")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// It is noted as it happens, since a new session's conversation no longer tells.
     pub(in crate::pane) fn note_use_of_tools(&mut self) {
         let (thread, started) = (&self.observed.conversation.main, self.started);

@@ -3,7 +3,6 @@
 //! The holder keeps the screen and the command that resumes the session, so no daemon needs to remember either.
 
 mod hindrance;
-mod options;
 mod waking;
 
 use std::rc::Rc;
@@ -17,7 +16,6 @@ use hive_protocol::{Code, Error, PaneId};
 use hive_term::Snapshot;
 
 use self::hindrance::Rest;
-pub use self::options::{ChangedOptions, OptionHistory};
 pub use self::waking::Waking;
 use super::{HOLDER_PATIENCE, Memory, Moved, Pane, PaneRecord, PaneState, Resident, Revival};
 use crate::base::{Chore, Store, now};
