@@ -24,16 +24,20 @@ pub(crate) fn check_relative(path: &str) -> Result<(), Denial> {
 
 enum Part {
     Name(String),
+    /// What stands before and after a lone star. Most globs are so, and a listing tries each on every name.
+    Around(String, String),
     Glob(GlobMatcher),
     AnyFolders,
 }
 
 impl Part {
     fn parse(text: &str) -> Result<Part, globset::Error> {
-        Ok(match text {
-            "**" => Part::AnyFolders,
-            _ if text.contains(['*', '?', '[', '{', '\\']) => Part::Glob(Glob::new(text)?.compile_matcher()),
-            _ => Part::Name(text.to_owned()),
+        let is_plain = |text: &str| !text.contains(['*', '?', '[', '{', '\\']);
+        Ok(match text.split_once('*') {
+            _ if text == "**" => Part::AnyFolders,
+            Some((start, end)) if is_plain(start) && is_plain(end) => Part::Around(start.into(), end.into()),
+            _ if is_plain(text) => Part::Name(text.to_owned()),
+            _ => Part::Glob(Glob::new(text)?.compile_matcher()),
         })
     }
 }
@@ -90,6 +94,9 @@ impl Pattern {
             let advanced = self.next_parts(positions).map(|(index, part)| match part {
                 Part::AnyFolders => 1 << index,
                 Part::Name(wanted) => u64::from(wanted == name) << (index + 1),
+                Part::Around(start, end) => {
+                    u64::from(name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))) << (index + 1)
+                }
                 Part::Glob(glob) => u64::from(glob.is_match(name)) << (index + 1),
             });
             self.skipping_empty_folders(advanced.fold(0, |all, one| all | one))

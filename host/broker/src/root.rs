@@ -187,24 +187,25 @@ impl Walk<'_> {
             return Ok(());
         }
         if let Some(name) = self.pattern.only_name_in(path) {
-            return self.child(dir, path, name);
+            return self.child(dir, path, name, false);
         }
         for entry in dir.entries()? {
-            if let Some(name) = entry?.file_name().to_str() {
-                self.child(dir, path, name)?;
+            let entry = entry?;
+            if let Some(name) = entry.file_name().to_str() {
+                self.child(dir, path, name, entry.file_type().is_ok_and(|it| it.is_file()))?;
             }
         }
         Ok(())
     }
 
-    fn child(&mut self, dir: &Dir, parent: &str, name: &str) -> Result<(), Denial> {
+    fn child(&mut self, dir: &Dir, parent: &str, name: &str, is_file: bool) -> Result<(), Denial> {
         self.visited += 1;
         if self.visited > MAX_VISITED {
             return Err(Denial::Limit(format!("the pattern passes more than {MAX_VISITED} files")));
         }
         let path = if parent.is_empty() { name.to_owned() } else { format!("{parent}/{name}") };
         let wanted_file = self.pattern.matches(&path) && self.root.allows(&path, Access::Facts);
-        let wanted_folder = self.pattern.reaches(&path) && self.root.reaches(&path);
+        let wanted_folder = !is_file && self.pattern.reaches(&path) && self.root.reaches(&path);
         if !wanted_file && !wanted_folder {
             return Ok(());
         }

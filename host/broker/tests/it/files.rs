@@ -150,3 +150,16 @@ fn a_setting_can_name_a_root_and_a_variable_a_database() {
     assert_eq!(located(&paths, "*.db", &[]), [three]);
     assert_eq!(located(&paths, "*.db", &[("OTHER", "/none")]).len(), 2);
 }
+
+#[test]
+fn a_star_stands_for_any_part_of_one_name() {
+    let home = Home::new();
+    for name in ["a", "aa", "aéa", "ab", "ba", "a-folder/a", ".a"] {
+        home.write(&format!("data/{name}"), "");
+    }
+    assert_eq!(home.find("data/a*a"), ["data/aa", "data/aéa"]);
+    assert_eq!(home.find("data/*a"), ["data/.a", "data/a", "data/aa", "data/aéa", "data/ba"]);
+    assert_eq!(home.find("data/*/*"), ["data/a-folder/a"]);
+    assert_eq!(home.find("data/{b,c}*"), ["data/ba"]);
+    assert_eq!(home.find("data/*b*"), ["data/ab", "data/ba"]);
+}
