@@ -2,9 +2,15 @@ mod events;
 mod reference;
 mod schema;
 
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixListener;
+
+use hive_protocol::client::Client;
 use hive_protocol::frame::{self, Request};
+use hive_protocol::methods::LeaseList;
 use hive_protocol::registry::CONTRACTS;
 use hive_protocol::{Code, PaneId};
+use serde_json::json;
 
 fn refusal(frame: &[u8]) -> (String, String) {
     let Err((id, error)) = Request::parse(frame) else { panic!("accepted {}", frame.escape_ascii()) };
@@ -72,4 +78,30 @@ fn pane_ids_are_read_from_strings_and_integers_and_written_as_strings() {
 fn no_method_is_registered_twice() {
     let names: std::collections::HashSet<_> = CONTRACTS.iter().map(|contract| contract.method).collect();
     assert_eq!(names.len(), CONTRACTS.len());
+}
+
+#[test]
+fn a_client_starts_a_list_again_that_was_dropped_between_two_pages() {
+    let folder = tempfile::tempdir().unwrap();
+    let client = Client::new(folder.path().join("socket"));
+    let listener = UnixListener::bind(client.socket()).unwrap();
+    let page = |id: &str, next: Option<u32>| {
+        let lease = json!({"id": id, "pane": 1, "task": "t1", "paths": [], "acquired": 0});
+        let mut page = json!({"leases": [lease], "truncated": next.is_some()});
+        next.into_iter().for_each(|next| page["next_offset"] = next.into());
+        json!({"result": page})
+    };
+    let dropped = json!({"error": Code::ResyncRequired.error("it is no longer kept")});
+    let replies = [page("stale", Some(1)), dropped, page("l1", Some(2)), page("l2", None)];
+    let daemon = std::thread::spawn(move || {
+        replies.map(|reply| {
+            let (mut socket, mut request) = (listener.accept().unwrap().0, String::new());
+            BufReader::new(&socket).read_line(&mut request).unwrap();
+            writeln!(socket, "{reply}").unwrap();
+            serde_json::from_str::<serde_json::Value>(&request).unwrap()["params"]["offset"].as_u64()
+        })
+    });
+    let leases = client.call(&LeaseList {}).unwrap().leases;
+    assert_eq!(leases.iter().map(|lease| &*lease.id).collect::<Vec<_>>(), ["l1", "l2"]);
+    assert_eq!(daemon.join().unwrap(), [None, Some(1), None, Some(2)]);
 }
