@@ -73,7 +73,7 @@ pub fn is_fresh(workspace: &Path, id: &str) -> Result<bool> {
     Ok(recorded.lines().eq(stamp(workspace, id)?.lines()) && borrowers(workspace, id)?.iter().all(has_it))
 }
 
-fn borrowers(workspace: &Path, id: &str) -> Result<Vec<PathBuf>> {
+pub fn borrowers(workspace: &Path, id: &str) -> Result<Vec<PathBuf>> {
     let mut plugins = children(&workspace.join(HOMES[0]))?;
     plugins.retain(|plugin| fs::read_to_string(plugin.join(BORROWED)).is_ok_and(|from| from.trim() == id));
     Ok(plugins)

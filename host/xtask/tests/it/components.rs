@@ -43,3 +43,17 @@ fn no_component_holds_a_path_of_its_builder() {
         }
     }
 }
+
+#[test]
+fn a_plugin_that_borrows_a_provider_has_the_lenders_hook_script_too() {
+    let script = |folder: &std::path::Path| fs::read_to_string(folder.join("hive.ts")).ok();
+    let mut compared = 0;
+    for id in components::ids(&workspace()).unwrap() {
+        let lenders = script(&components::folder(&workspace(), &id));
+        for borrower in components::borrowers(&workspace(), &id).unwrap() {
+            assert!(script(&borrower) == lenders, "copy hive.ts from {id} to {}", borrower.display());
+            compared += 1;
+        }
+    }
+    assert!(compared > 0);
+}
