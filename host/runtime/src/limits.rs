@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hive_core::plain;
 use wasmtime::ResourceLimiter;
 
 use crate::Fault;
@@ -102,13 +103,9 @@ pub(crate) fn at_most(count: usize, limit: usize, what: &str) -> Result<(), Faul
     if count > limit { Err(Fault::OverLimit(format!("more than {limit} {what}"))) } else { Ok(()) }
 }
 
-/// Cuts between characters, and marks the cut.
+/// As [`plain::cut`], without a copy of what fits.
 pub(crate) fn cut(text: String, bytes: usize) -> String {
-    const MARK: &str = "…";
-    if text.len() <= bytes {
-        return text;
-    }
-    [&text[..text.floor_char_boundary(bytes.saturating_sub(MARK.len()))], MARK].concat()
+    if text.len() <= bytes { text } else { plain::cut(&text, bytes) }
 }
 
 /// One budget for all of an instance's memories and tables.

@@ -78,6 +78,7 @@ pub use self::resident::Resident;
 pub use self::revival::Revival;
 pub use self::sleep::Waking;
 pub use self::state::PaneState;
+pub use self::status::CATCH_UP;
 pub use self::waits::{TurnWatch, Wait};
 use crate::base::now;
 

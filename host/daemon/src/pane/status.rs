@@ -1,9 +1,14 @@
 //! The one place that decides a pane's status.
 
+use std::time::Duration;
+
 use hive_core::Status;
 use hive_protocol::methods::AgentStatus;
 
 use super::PaneState;
+
+/// How long a provider gets to read a journal to its end, where the whole of it matters.
+pub const CATCH_UP: Duration = Duration::from_secs(30);
 
 impl PaneState {
     /// None without an agent.

@@ -18,10 +18,8 @@ use crate::fleet::restore::{Brought, Sequel, present_argv};
 use crate::fleet::{Caller, Fleet, Placement, limits};
 use crate::git::{self, Git};
 use crate::pane::setup::Site;
-use crate::pane::{Lineage, Pane, PaneRecord, PaneState};
+use crate::pane::{CATCH_UP, Lineage, Pane, PaneRecord, PaneState};
 
-/// For the journal to be read to its end.
-const CATCH_UP: Duration = Duration::from_secs(30);
 const GIT_PATIENCE: Duration = Duration::from_secs(10);
 const ARRIVAL_PAUSE: Duration = Duration::from_millis(250);
 const TOKEN: &str = "HIVE_TOKEN";

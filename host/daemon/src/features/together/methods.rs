@@ -9,15 +9,14 @@ use super::{Together, output, relay};
 use crate::base::{after_millis, invalid};
 use crate::features::Handle;
 use crate::fleet::Caller;
-use crate::pane::{PaneState, approvals};
+use crate::pane::{CATCH_UP, PaneState, approvals};
 
-/// Which turns are old is known only once the journal has been read.
-const CATCH_UP: Duration = Duration::from_secs(30);
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
 
 impl Handle<Together> for AgentConnect {
     async fn handle(self, together: &Rc<Together>, call: &impl Caller) -> Result<Connections, Error> {
         let pane = together.fleet.find(&self.pane)?;
+        // Which turns are old is known only once the journal has been read.
         call.while_connected(pane.within(CATCH_UP, |state| !state.is_catching_up())).await?;
         let to = together.fleet.find(&self.to)?;
         if let Some(agent) = pane.state().running().filter(|it| !it.entry.agent.caps.turn_signal) {

@@ -20,7 +20,7 @@ const JOURNAL_LAG: Duration = Duration::from_secs(3);
 /// The same for a turn that nobody can have interrupted. A busy machine holds some journals back this long.
 const LONGEST_JOURNAL_LAG: Duration = Duration::from_secs(15);
 /// After a crash of the daemon, even a reader that does not want to wait gives the provider this long.
-const CATCH_UP: Duration = Duration::from_secs(2);
+const SHORTEST_CATCH_UP: Duration = Duration::from_secs(2);
 /// Limit on prompts: bytes of a reply. The rest is cut.
 ///
 /// In bytes of JSON, so that the reply fits in a frame.
@@ -71,7 +71,7 @@ impl Pane {
     }
 
     async fn await_answer(&self, id: Option<&str>, deadline: Instant) -> Result<TurnReply, Error> {
-        self.within(CATCH_UP, |state| !state.is_catching_up()).await?;
+        self.within(SHORTEST_CATCH_UP, |state| !state.is_catching_up()).await?;
         let key = id.map(|id| {
             self.state().prompts.by_id(id).map(|it| it.key.clone()).ok_or_else(|| missing(self, id))
         });
