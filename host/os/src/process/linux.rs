@@ -10,6 +10,8 @@ use rustix::time::{ClockId, clock_gettime};
 use super::{Facts, MOST_OPEN_FILES, portable, variables, without_blanks};
 
 const HARD_LIMIT_COLUMN: usize = 47;
+/// A read that an `exec` has spoilt is followed by one that starts just after it.
+const MOST_READS: usize = 20;
 const LONGEST_EXEC: Duration = Duration::from_secs(5);
 
 pub(super) struct Stat {
@@ -36,8 +38,10 @@ pub(super) fn stat(pid: u32) -> Option<Stat> {
     let (name, rest) = text.split_once('(')?.1.rsplit_once(')')?;
     let fields: Vec<&str> = rest.split_whitespace().collect();
     let is_alive = !matches!(*fields.first()?, "Z" | "X");
-    let address = |index: usize| fields.get(index)?.parse::<usize>().ok().filter(|address| *address != 0);
-    let [code, environment, environment_end] = [23, 47, 48].map(address);
+    let number = |index: usize| fields.get(index)?.parse::<usize>().ok();
+    let [memory, code, start, end] = [20, 23, 47, 48].map(|index| number(index).unwrap_or(0));
+    // The kernel's own threads, and a process that is ending, have no code because they have no memory.
+    let is_loading = code == 0 && memory != 0;
     is_alive.then_some(Stat {
         pid,
         name: name.to_owned(),
@@ -46,9 +50,7 @@ pub(super) fn stat(pid: u32) -> Option<Stat> {
         session: fields.get(3)?.parse().ok()?,
         terminal: fields.get(4)?.parse().ok()?,
         start_ticks: fields.get(19)?.parse().ok()?,
-        environment_size: code
-            .and(environment_end.zip(environment))
-            .map(|(end, start)| end.saturating_sub(start)),
+        environment_size: (!is_loading).then(|| end.saturating_sub(start)),
     })
 }
 
@@ -93,15 +95,24 @@ pub(super) fn children(pid: u32) -> Vec<u32> {
 
 /// The environment that the process started with. During an `exec` it reads as empty or cut, so that is waited out.
 pub fn environment(pid: u32) -> BTreeMap<String, String> {
-    let deadline = Instant::now() + LONGEST_EXEC;
-    // Kernels that only imitate Linux tell no sizes.
-    let tells_sizes = || stat(std::process::id()).is_some_and(|own| own.environment_size.is_some());
-    loop {
-        let Ok(bytes) = fs::read(format!("/proc/{pid}/environ")) else { return BTreeMap::new() };
-        let is_whole = stat(pid).is_none_or(|stat| stat.environment_size == Some(bytes.len()));
-        if is_whole || !tells_sizes() || deadline < Instant::now() {
-            return variables(words(&bytes));
+    let mut bytes = Vec::new();
+    for _ in 0..MOST_READS {
+        bytes = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+        if loaded_environment_size(pid).is_none_or(|size| size == bytes.len()) {
+            break;
         }
+    }
+    variables(words(&bytes))
+}
+
+/// None if the process has ended, or the kernel only imitates Linux and tells no sizes.
+fn loaded_environment_size(pid: u32) -> Option<usize> {
+    let deadline = Instant::now() + LONGEST_EXEC;
+    loop {
+        if let Some(size) = stat(pid)?.environment_size {
+            return Some(size);
+        }
+        stat(std::process::id())?.environment_size.filter(|_| Instant::now() < deadline)?;
         std::thread::sleep(Duration::from_millis(1));
     }
 }
@@ -161,4 +172,19 @@ fn start_time(ticks: u64) -> SystemTime {
     let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
     let since_boot = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     now - uptime.saturating_sub(since_boot)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_thread_of_the_kernel_is_waited_for() {
+        const MAKER_OF_THREADS: u32 = 2;
+        let has_them = stat(MAKER_OF_THREADS).is_some_and(|stat| stat.name == "kthreadd");
+        let is_kernels =
+            |stat: &Stat| has_them && stat.parent == MAKER_OF_THREADS && stat.name.starts_with('k');
+        assert!(every_stat().filter(is_kernels).all(|stat| stat.environment_size == Some(0)));
+        assert!(loaded_environment_size(std::process::id()).is_some_and(|size| size > 0));
+    }
 }
