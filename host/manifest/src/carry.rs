@@ -32,10 +32,6 @@ impl LaunchOption {
         NEUTRAL_OPTIONS.contains(&self.id.as_str())
     }
 
-    fn is_set_by(&self, flag: &[String]) -> bool {
-        self.value_in(flag).is_some() || self.aliases.iter().any(|alias| alias == flag_of(&flag[0]))
-    }
-
     /// The value that a flag gives it, if the flag is its own.
     fn value_in<'a>(&'a self, flag: &'a [String]) -> Option<&'a str> {
         let named = self.values.iter().find(|(_, args)| args == flag).map(|(value, _)| value.as_str());
@@ -68,12 +64,12 @@ impl Agent {
     }
 
     pub fn sets(&self, args: &[String], option: &LaunchOption) -> bool {
-        self.pieces(args).any(|(flag, _)| option.is_set_by(flag))
+        self.pieces(args).any(|(flag, _)| self.is_set_by(flag, option))
     }
 
     /// The arguments up to any `--`, without those that set `option`, and with `value` for it.
     pub fn with_option(&self, args: &[String], option: &LaunchOption, value: Option<&str>) -> Vec<String> {
-        let others = self.pieces(args).map(|(flag, _)| flag).filter(|flag| !option.is_set_by(flag));
+        let others = self.pieces(args).map(|(flag, _)| flag).filter(|flag| !self.is_set_by(flag, option));
         others.flatten().cloned().chain(value.into_iter().flat_map(|value| option.args_for(value))).collect()
     }
 
@@ -104,6 +100,13 @@ impl Agent {
         let is_users =
             |(flag, is_carried): &(&[String], bool)| *is_carried || !self.lost_flags(flag).is_empty();
         self.pieces(args).filter(is_users).map(|(flag, _)| (flag, self.bearing(flag)))
+    }
+
+    /// A flag that lifts the prompts belongs to the option that can.
+    fn is_set_by(&self, flag: &[String], option: &LaunchOption) -> bool {
+        option.value_in(flag).is_some()
+            || option.aliases.iter().any(|alias| alias == flag_of(&flag[0]))
+            || (option.unattended.is_some() && self.bearing(flag) == Bearing::Lifting)
     }
 
     fn bearing(&self, flag: &[String]) -> Bearing {

@@ -137,6 +137,44 @@ fn a_mode_that_cannot_be_read_is_widened_by_nothing_but_a_persons_restart() {
     assert!(note.contains(why) && note.contains("restart"), "{note}");
     hive.ok(&["ctl", "restart", "rev"]);
     assert!(argv_after_a_turn(&hive, "rev").contains("--model=free"));
+
+    hive.keys("rev", "shift+tab");
+    say(&hive, "rev", "third");
+    reboot(&hive, &[]);
+    hive.ok(&["ctl", "restart", "rev", "--", "--model=plan"]);
+    let argv = argv_after_a_turn(&hive, "rev");
+    assert!(argv.contains("--model=plan") && !argv.contains("free"), "{argv}");
+    hive.call("agent.fork", json!({"target": "rev"}));
+}
+
+#[test]
+fn a_mode_that_no_rule_knows_is_not_taken_for_the_one_before_it() {
+    let hive = Hive::new();
+    install_with_mode(
+        &hive,
+        "",
+        "  options: {mode: {free: {all: [{phrase: ready}, {not: {phrase: custom}}]}}}",
+    );
+    rested(&hive, "rev", &["--unattended"]);
+    hive.keys("rev", "shift+tab");
+    say(&hive, "rev", "back at the first");
+    hive.call("agent.fork", json!({"target": "rev"}));
+    say(&hive, "rev", "custom");
+    hive.refused(&["ctl", "handoff", "rev", "--agent", "acme"], "CONFLICT");
+}
+
+#[test]
+fn keys_and_commands_that_change_no_mode_hold_nothing_up() {
+    let hive = Hive::new();
+    install(&hive, &[(MODEL, "    changedBy: [shift+tab]")]);
+    rested(&hive, "rev", &[]);
+    hive.keys("rev", "shift+tab");
+    say(&hive, "rev", "second");
+    hive.ok(&["ctl", "switch", "rev", "acp"]);
+    hive.send("rev", "/mode plan");
+    hive.send("rev", "say: third");
+    hive.read("rev");
+    hive.ok(&["ctl", "switch", "rev", "terminal"]);
 }
 
 #[test]

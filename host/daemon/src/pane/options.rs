@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hive_catalog::manifest::{LaunchOption, is_slash_command};
+use hive_core::rules::Input;
 use hive_term::InputModes;
 use hive_term::keys::Key;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,8 @@ pub type ChangedOptions = BTreeMap<String, OptionChange>;
 pub enum OptionChange {
     /// The screen showed this value.
     Shown(String),
+    /// It showed the first value again, while the session may have stored another.
+    Undone(String),
     /// Only the agent's session knows the value.
     Stored,
     Unknown,
@@ -39,7 +42,16 @@ impl OptionHistory {
 
 impl Resident {
     pub(super) fn note_shown_options(&mut self) {
-        for (id, value) in self.detector.shown_options() {
+        let (shown, OptionHistory { touched, last_shown, .. }) =
+            (self.detector.shown_options(), &mut self.options);
+        let is_missing = |id: &String| touched.contains_key(id) && !shown.contains_key(id);
+        // With nothing over the input box, it has a value that no rule knows.
+        if last_shown.keys().any(is_missing)
+            && matches!(self.detector.input(), Input::Ready | Input::Draft(_))
+        {
+            last_shown.retain(|id, _| !is_missing(id));
+        }
+        for (id, value) in shown {
             self.options.first_shown.entry(id.clone()).or_insert_with(|| value.clone());
             self.options.last_shown.insert(id, value);
         }
@@ -64,9 +76,20 @@ impl Resident {
 
     fn note_touched(&mut self, was_used: impl Fn(&str) -> bool) {
         let turns = self.verdict().turns_started;
-        let touched =
-            self.entry.agent.changeable_options().filter(|it| it.changed_by.iter().any(|way| was_used(way)));
-        self.options.touched.extend(touched.map(|option| (option.id.clone(), turns)));
+        let agent = &self.entry.agent;
+        // Over ACP, only hive's own command for the model and those that the agent has named do anything.
+        let works = |option: &LaunchOption, way: &str| {
+            let is_offered =
+                || agent.chat.commands.iter().any(|(name, _)| way.strip_prefix('/') == Some(name));
+            self.bridge.is_none() || option.is_neutral() || is_offered()
+        };
+        let touched = agent
+            .changeable_options()
+            .filter(|option| option.changed_by.iter().any(|way| was_used(way) && works(option, way)));
+        // What the manifest says of a key counts for more than what is usual.
+        let (declared, usual): (Vec<_>, Vec<_>) = touched.partition(|it| agent.option(&it.id).is_ok());
+        let touched = if declared.is_empty() { usual } else { declared };
+        self.options.touched.extend(touched.iter().map(|option| (option.id.clone(), turns)));
     }
 
     /// A dialog can hide what the screen showed before it.
@@ -79,9 +102,10 @@ impl Resident {
             let touched = self.options.touched.get(id);
             let can_be_stored = *is_remembered && self.bridge.is_none();
             let change = match shown.get(id) {
-                Some(value) if touched.is_some() || self.options.first_shown.get(id) != Some(value) => {
+                Some(value) if self.options.first_shown.get(id) != Some(value) => {
                     OptionChange::Shown(value.clone())
                 }
+                Some(value) if touched.is_some() => OptionChange::Undone(value.clone()),
                 _ if *touched? < self.verdict().turns_started && can_be_stored => OptionChange::Stored,
                 _ => OptionChange::Unknown,
             };

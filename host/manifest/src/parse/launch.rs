@@ -40,7 +40,7 @@ blocks! {
         "values"? Dictionary(&TEXTS), "Values, each with the arguments that replace the flag and the value.";
         "default"? Text, "Used when nothing is chosen.";
         "unattended"? Text, "Used when nothing is chosen and --unattended is given.";
-        "aliases"? TEXTS, "Other flags that set it.";
+        "aliases"? TEXTS, "Other flags that set it. Those of commands.carry.lifting count for the option that has an unattended value.";
         "changedBy"? TEXTS, "The slash commands and keys that change it inside a session: by default a slash and its id, and for mode also shift+tab. Unless detect.options shows the value or it is remembered, the agent then does not sleep, and for any but model and effort is not restored, forked or handed over.";
         "remembered"? Boolean, "A session that is resumed without its flag has the value of its last turn.";
         "list"? Map(&VALUE_LIST), "How to ask the program for the values. Without it, they are read from `--help`: quoted choices, possible values, and words in parentheses or between bars. They are suggestions, and are cached until the program's file changes.";

@@ -137,8 +137,16 @@ fn pi_wakes_with_its_model() {
 #[test]
 #[ignore = "needs the real CLI: cargo xtask lab"]
 fn codex_keeps_the_permissions_that_were_chosen_in_its_session() {
+    for flags in
+        [&["--unattended"][..], &["--", "--yolo"], &["--", "-s", "danger-full-access", "-a", "never"]]
+    {
+        codex_stays_narrowed(flags);
+    }
+}
+
+fn codex_stays_narrowed(flags: &[&str]) {
     let lab = Lab::new(Agent { id: "codex", ..Agent::USUAL });
-    lab.spawn("rev", &["--unattended"]);
+    lab.spawn("rev", flags);
     lab.converse("rev", "ready");
     for [keys, shown] in [
         ["/permissions", "› /permissions"],

@@ -148,12 +148,12 @@ fn request_for(
     let (record, Intent { target, name, key, .. }) = (state.record(), intent.clone());
     let inside =
         || Code::UnsupportedCapability.error("its agent runs inside another program, which may restrict it");
-    let (revival, argv) = state.revival().and_then(|it| Some((it, it.argv.as_ref()?))).ok_or_else(inside)?;
+    let revival = state.revival().filter(|it| it.argv.is_some()).ok_or_else(inside)?;
     let (brought, registry) = (Brought::by_running(fleet, revival), fleet.fresh_registry_in(&revival.cwd));
     let wish = Wish { agent: Some(&revival.agent), profile: record.profile.as_deref(), ..Wish::default() };
     let (chosen, access) =
         (registry.choose(&wish).map_err(refusal)?, record.confined.as_ref().map(|it| it.level));
-    let argv = &present_argv(&chosen, argv, &revival.options, Sequel::Elsewhere)?;
+    let argv = &present_argv(&chosen, revival, Sequel::Elsewhere)?;
     let mut env = fleet.vault.open(&target.surroundings)?;
     let site = Site::of(state).map_or_else(|| site_of(&chosen, &revival.cwd, &env, argv), Ok)?;
     let terms =

@@ -80,9 +80,11 @@ pub async fn restart(fleet: &Rc<Fleet>, pane: &Rc<Pane>, brought: Brought, fresh
     let mut stored = pane.state().stored();
     if let Some(revival) = &mut stored.revival {
         let registry = fleet.agents.at(&revival.cwd);
-        match choose(&registry, stored.record.profile.as_deref(), revival).ok().filter(|_| !fresh) {
-            Some(chosen) => options::keep_uncontested(&mut revival.options, &chosen, &brought.args),
-            None => revival.options.clear(),
+        if fresh {
+            revival.options.clear();
+        }
+        if let Ok(chosen) = choose(&registry, stored.record.profile.as_deref(), revival) {
+            options::make_way_for(&brought.args, &chosen, revival);
         }
     }
     start_again(fleet, pane, stored, brought, fresh).await
@@ -238,7 +240,7 @@ fn cure(stored: &Stored, error: &Error) -> String {
     match error.details.keys().next().map(String::as_str) {
         Some("variables") => format!("; `{restart} --new-env` gives it your present ones"),
         Some("arguments") => format!("; `{restart} -- ARGUMENTS` brings that"),
-        Some("option") => format!("; `{restart}` goes by its flags, and `-- ARGUMENTS` adds others"),
+        Some("options") => ", and without arguments goes by its earlier flags".to_owned(),
         _ if stored.record.is_shell || stored.revival.is_none() => String::new(),
         _ => format!("; `{restart} --fresh` starts anew"),
     }

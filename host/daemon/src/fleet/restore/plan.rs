@@ -53,8 +53,7 @@ impl Brought {
         revival: &Revival,
         sequel: Sequel,
     ) -> Result<Vec<String>, Error> {
-        let earlier =
-            &present_argv(chosen, revival.argv.as_deref().unwrap_or_default(), &revival.options, sequel)?;
+        let earlier = &present_argv(chosen, revival, sequel)?;
         let is_brought = |flag: &str| self.args.iter().any(|arg| flag_of(arg) == flag_of(flag));
         let lost: Vec<String> =
             chosen.lost_flags(earlier).into_iter().filter(|flag| !is_brought(flag)).collect();

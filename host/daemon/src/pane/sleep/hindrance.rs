@@ -94,7 +94,7 @@ impl Resident {
     fn check_keeps_options(&self) -> Result<(), Error> {
         let changes = self.changes_given(&self.detector.shown_options());
         let lost = changes.iter().find(|(_, change)| match change {
-            OptionChange::Shown(_) => false,
+            OptionChange::Shown(_) | OptionChange::Undone(_) => false,
             // A turn that failed or was cut short may have stored nothing.
             OptionChange::Stored => self.verdict().outcome != Some(Outcome::Finished),
             OptionChange::Unknown => true,
