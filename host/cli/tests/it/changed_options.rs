@@ -106,8 +106,9 @@ fn a_model_that_the_screen_shows_comes_back_after_sleep_and_after_a_reboot() {
 #[test]
 fn a_mode_that_the_screen_shows_holds_for_a_fork_a_handoff_and_a_restart() {
     let hive = Hive::new();
-    install_with_mode(&hive, "", "  options: {mode: {plan: {phrase: now planning}, free: {phrase: ready}}}");
+    install_with_mode(&hive, "", "  options: {mode: {plan: {phrase: now planning}}}");
     rested(&hive, "rev", &["--unattended"]);
+    hive.keys("rev", "shift+tab");
     say(&hive, "rev", "now planning");
     hive.call("agent.fork", json!({"target": "rev", "name": "fork"}));
     hive.ok(&["ctl", "handoff", "rev", "--agent", "acme", "--name", "heir"]);

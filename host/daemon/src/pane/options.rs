@@ -13,6 +13,7 @@ use super::Resident;
 /// Of one process, by the ids of the options.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OptionHistory {
+    /// Before anything was done to change it.
     first_shown: BTreeMap<String, String>,
     /// How many turns had started when a key or a command that changes it was last used.
     touched: BTreeMap<String, u64>,
@@ -52,7 +53,9 @@ impl Resident {
             last_shown.retain(|id, _| !is_missing(id));
         }
         for (id, value) in shown {
-            self.options.first_shown.entry(id.clone()).or_insert_with(|| value.clone());
+            if !self.options.touched.contains_key(&id) {
+                self.options.first_shown.entry(id.clone()).or_insert_with(|| value.clone());
+            }
             self.options.last_shown.insert(id, value);
         }
     }
