@@ -62,5 +62,7 @@ fn an_agent_out_of_view_notifies_the_terminal_once() {
     hive.send("rev", "run: true");
     sent("\x1b]777;notify;rev needs you;");
     hive.keys("rev", "Enter");
-    assert_eq!(sent("\x1b]777;notify;rev finished;").matches("]777;").count(), 2);
+    let raw = sent("\x1b]777;notify;rev finished;");
+    let titles: Vec<_> = raw.split("]777;notify;").skip(1).filter_map(|it| it.split(';').next()).collect();
+    assert_eq!(titles, ["rev needs you", "rev finished"]);
 }

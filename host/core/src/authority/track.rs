@@ -196,14 +196,14 @@ impl Track {
 
     fn hear(&mut self, mut claim: Claim, turns: &mut Turns) {
         let in_turn = self.status().is_some_and(|status| status != Status::Idle);
+        let earlier_doubt = self.claim.as_ref().filter(|_| in_turn).and_then(|last| last.not_before);
         claim.not_before = match claim.status {
             Status::Working if !in_turn => turns.hear_start(&mut self.told, claim.at),
+            Status::Working => turns.doubts_work(claim.at).or(earlier_doubt),
+            Status::Blocked => earlier_doubt,
             Status::Idle => {
                 turns.hear_end(&mut self.told, claim.at);
                 None
-            }
-            Status::Working | Status::Blocked => {
-                self.claim.as_ref().filter(|_| in_turn).and_then(|last| last.not_before)
             }
         };
         self.claim = Some(claim);

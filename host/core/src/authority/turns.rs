@@ -63,6 +63,12 @@ impl Turns {
         }
     }
 
+    /// A source that has not told of the last end works on, as after a dialog. That may be from before the end:
+    /// gives the time until which it must not be believed.
+    pub fn doubts_work(&self, at: Millis) -> Option<Millis> {
+        self.ended_at.map(|ended_at| ended_at + ECHO).filter(|until| !self.is_open() && at < *until)
+    }
+
     pub fn hear_end(&mut self, told: &mut u64, at: Millis) {
         if *told > self.started {
             // The turn came and went before any other source noticed it.

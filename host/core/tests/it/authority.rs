@@ -370,6 +370,20 @@ fn a_source_that_trails_neither_repeats_a_turn_nor_ends_the_next() {
 }
 
 #[test]
+fn work_after_a_dialog_that_trails_the_end_is_no_new_turn() {
+    let answered = [
+        start(0, Journal),
+        terminal(5, Reported::Blocked(WaitKind::Permission)),
+        end(900, Journal),
+        terminal(902, Reported::Working),
+    ];
+    let then = |step| [&answered[..], &[step]].concat();
+    check(&then(terminal(904, Reported::Done)), "working@0 blocked@5 idle@900", 1);
+    check(&then(start(950, Journal)), "working@0 blocked@5 idle@900 working@950", 1);
+    check(&answered, "working@0 blocked@5 idle@900 working@1400", 1);
+}
+
+#[test]
 fn start_up_dialogs_block_and_are_no_turns() {
     let id = Some("startup/trust");
     let steps = [
@@ -470,6 +484,14 @@ fn told(turns: &[(u64, u64)], lags: [u64; 4]) -> [Vec<Step>; 4] {
     sources
 }
 
+/// In the order of arrival, with a delay for each source.
+fn arriving(sources: [Vec<Step>; 4], delays: [u64; 4]) -> Vec<Step> {
+    let delayed = |(steps, delay): (Vec<Step>, u64)| steps.into_iter().map(move |(at, it)| (at + delay, it));
+    let mut steps: Vec<Step> = sources.into_iter().zip(delays).flat_map(delayed).collect();
+    steps.sort_by_key(|(now, _)| *now);
+    steps
+}
+
 fn turns() -> impl Strategy<Value = Vec<(u64, u64)>> {
     let span = || prop_oneof![20..200u64, 200..5000u64];
     prop::collection::vec((span(), span()), 1..8)
@@ -504,13 +526,25 @@ proptest! {
 
     #[test]
     fn each_turn_ends_once_however_many_sources_tell_of_it(turns in turns(), lags in prop::array::uniform4(0..150u64), delays in prop::array::uniform4(0..300u64)) {
-        let sources = told(&turns, lags).into_iter().zip(delays);
-        let mut steps: Vec<Step> = sources.flat_map(|(steps, delay)| steps.into_iter().map(move |(at, evidence)| (at + delay, evidence))).collect();
-        steps.sort_by_key(|(now, _)| *now);
-        let verdict = last(&steps);
+        let verdict = last(&arriving(told(&turns, lags), delays));
         let count = turns.len() as u64;
         prop_assert_eq!((verdict.status, verdict.turns_started, verdict.turns_ended), (Status::Idle, count, count));
         prop_assert_eq!(verdict.outcome, Some(Outcome::Finished));
+    }
+
+    #[test]
+    fn each_turn_ends_once_though_a_dialog_is_answered_at_its_end(turns in turns(), lags in prop::array::uniform4(0..150u64), delays in prop::array::uniform4(0..300u64)) {
+        let with_dialog = |(at, evidence): Step| match &evidence {
+            Evidence::Terminal { report, .. } if report.state == Reported::Done => vec![
+                terminal(at - 10, Reported::Blocked(WaitKind::Permission)),
+                terminal(at - 1, Reported::Working),
+                (at, evidence),
+            ],
+            _ => vec![(at, evidence)],
+        };
+        let verdict = last(&arriving(told(&turns, lags).map(|steps| steps.into_iter().flat_map(with_dialog).collect()), delays));
+        let count = turns.len() as u64;
+        prop_assert_eq!((verdict.status, verdict.turns_started, verdict.turns_ended), (Status::Idle, count, count));
     }
 
     #[test]
