@@ -4,6 +4,7 @@ use hive_catalog::Chosen;
 use hive_catalog::manifest::{Bearing, LaunchOption};
 use hive_protocol::{Code, Error};
 
+use crate::base::is_withheld;
 use crate::pane::{OptionChange, Revival};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +54,13 @@ pub fn make_way_for(args: &[String], chosen: &Chosen<'_>, revival: &mut Revival)
     let agent = &chosen.entry.agent;
     for option in agent.options.iter().filter(|option| agent.sets(args, option)) {
         revival.options.remove(&option.id);
-        revival.argv.iter_mut().for_each(|argv| set(chosen, argv, option, None));
+        let Some(argv) = &mut revival.argv else { continue };
+        let mut rest = argv.clone();
+        set(chosen, &mut rest, option, None);
+        // A value that may hold a key stays, to be compared with the one that is brought.
+        if argv.iter().all(|word| !is_withheld(word) || rest.contains(word)) {
+            *argv = rest;
+        }
     }
     revival.options.retain(|_, change| *change != OptionChange::Unknown);
     if present_argv(chosen, revival, Sequel::SameSession).is_err() {
