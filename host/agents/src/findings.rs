@@ -42,6 +42,12 @@ pub struct FailedTurn {
     pub at: Millis,
 }
 
+impl FailedTurn {
+    pub fn short_detail(&self) -> Option<String> {
+        self.detail.as_deref().map(Failure::detail)
+    }
+}
+
 /// Where several sessions could be the run's, only what holds for all of them is told.
 pub fn read(history: &History, agent: &Entry, run: &Run) -> Findings {
     let sessions = match &run.session {

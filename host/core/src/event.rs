@@ -166,6 +166,13 @@ pub struct Failure {
     pub goes_on: bool,
 }
 
+impl Failure {
+    /// An agent's own words on a failure, as hive passes them on.
+    pub fn detail(words: &str) -> String {
+        crate::plain::line(words, 1000)
+    }
+}
+
 /// `input` leaves out `cached` and `cache_write`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {

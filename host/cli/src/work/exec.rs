@@ -27,13 +27,12 @@ use tokio::time::{sleep, timeout};
 use super::{Access, when};
 use crate::failure::{Failure, TIMEOUT_EXIT};
 use crate::host;
-use crate::output::{Outcome, Output, shorten};
+use crate::output::{Outcome, Output};
 
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 /// Limit on tasks and schedules: bytes of each output that `hive exec` keeps. The rest is cut, and marked
 /// `truncated`.
 const MOST_KEPT_BYTES: u64 = 16 << 20;
-const LONGEST_DETAIL: usize = 1000;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -143,8 +142,8 @@ impl Arguments {
     }
 }
 
-fn why(FailedTurn { failure, detail, .. }: &FailedTurn) -> String {
-    let detail = detail.as_deref().map(|words| shorten(words, LONGEST_DETAIL));
+fn why(failed: &FailedTurn) -> String {
+    let (failure, detail) = (failed.failure, failed.short_detail());
     let reset = failure.resets_at.map(|at| format!("; it resets at {}", when::local_millis(at.0)));
     Cause::from(failure.cause).with_detail(detail.as_deref()) + &reset.unwrap_or_default()
 }

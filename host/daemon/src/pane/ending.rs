@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hive_core::conversation::Turn;
 use hive_core::event::Failure;
-use hive_core::{Millis, Outcome, Status, plain};
+use hive_core::{Millis, Outcome, Status};
 use serde::{Deserialize, Serialize};
 
 use super::{PaneState, Resident};
@@ -12,7 +12,6 @@ use crate::base::now;
 
 /// How long the journal may trail the other signs of a turn's end. Only it may know that the turn failed.
 const JOURNAL_LAG: Duration = Duration::from_secs(3);
-const LONGEST_DETAIL: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TurnEnd {
@@ -50,7 +49,7 @@ impl Resident {
         let turn = turn.or(last.filter(|last| detail.is_some() && last.detail == *detail));
         let failure = turn.and_then(|turn| turn.failure).or(*failure);
         let detail = turn.and_then(|turn| turn.detail.as_ref()).or(detail.as_ref());
-        Some(TurnEnd { outcome, failure, detail: detail.map(|it| plain::line(it, LONGEST_DETAIL)) })
+        Some(TurnEnd { outcome, failure, detail: detail.map(|it| Failure::detail(it)) })
     }
 
     /// The last turn that ended, once the journal has its end.

@@ -4,9 +4,9 @@
 use std::rc::Rc;
 
 use hive_agents::findings::{self, FailedTurn, Findings, Run};
+use hive_core::Millis;
 use hive_core::event::Failure;
 use hive_core::going_on::{self, RUN_CUT_OFF};
-use hive_core::{Millis, plain};
 use hive_protocol::methods::{AccessLevel, Cause, Origin};
 use hive_protocol::{Error, PaneId};
 use serde::{Deserialize, Serialize};
@@ -16,8 +16,6 @@ use super::{CLOSED, new_pane, outcome, plan};
 use crate::base::{Environment, now, off_the_loop, own_environment, record};
 use crate::fleet::{Fleet, restore};
 use crate::pane::{Pane, PaneRecord};
-
-const LONGEST_DETAIL: usize = 1000;
 
 /// What a worker was asked, and how it has fared. It is stored until the work has ended.
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,8 +56,7 @@ impl Shift {
 
     /// The error is for a failure that needs a person.
     fn pause_after(&mut self, failed: &FailedTurn, terminal: &str) -> Result<Pause, String> {
-        let detail = failed.detail.as_deref().map(|words| plain::line(words, LONGEST_DETAIL));
-        let why = Cause::from(failed.failure.cause).with_detail(detail.as_deref());
+        let why = Cause::from(failed.failure.cause).with_detail(failed.short_detail().as_deref());
         let was_in_vain = self.failure.replace(failed.failure).is_some_and(|it| failed.failure.repeats(&it));
         self.retries = if was_in_vain { self.retries + 1 } else { 0 };
         let until = failed.failure.resumes_at(failed.at.min(now()), self.retries);
