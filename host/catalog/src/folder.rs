@@ -3,11 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hive_config::Paths;
 use hive_config::files::{self, FileError, name_of};
+use hive_config::{LastGood, Paths};
 use hive_manifest::{Agent, MANIFEST_NAME, MAX_FILE_BYTES, Trust, parse_agent};
 
-use crate::last_good::LastGood;
 use crate::{Component, Entry, LoadError, Source, pins};
 
 /// Limit on manifests: bytes of a component. A larger one is refused.
@@ -74,9 +73,9 @@ pub(crate) fn load(
     let (entry, manifest) = read(paths, folder, source)?;
     let copy = Path::new(entry.id());
     if let (Some(provider), Some(component)) = (&entry.agent.provider, &entry.component) {
-        copies.keep(copy.join(&provider.component), component.bytes());
+        copies.keep(copy.join(&provider.component), &folder.join(&provider.component), component.bytes());
     }
-    copies.keep(copy.join(MANIFEST_NAME), &manifest);
+    copies.keep(copy.join(MANIFEST_NAME), &entry.file, &manifest);
     Ok(entry)
 }
 

@@ -11,7 +11,6 @@ mod entry;
 mod folder;
 mod import;
 mod install;
-mod last_good;
 mod ownership;
 mod pins;
 pub mod powers;

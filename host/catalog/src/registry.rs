@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hive_config::files::{self, name_of};
-use hive_config::{Paths, Settings};
+use hive_config::{LastGood, Paths, Settings};
 use hive_manifest::{Agent, Detection, Parsed, Problems, Recognizer, near_miss};
 
 use crate::builtin::BUILTINS;
 use crate::catalogs::{self, Catalog, Notes};
 use crate::detection::MANAGED;
-use crate::last_good::{LastGood, load_settings, recall_settings};
 use crate::{DetectionFile, Entry, Failure, LoadError, Source, folder, pins};
 
 /// A snapshot of the files. Loading never fails: what cannot be used is in [`Registry::failures`].
@@ -205,9 +204,9 @@ impl Registry {
             recognizer: Recognizer::default(),
             good: Good::default(),
         };
-        registry.good.settings = load_settings(paths).unwrap_or_else(|error| {
+        registry.good.settings = Settings::load_and_keep(paths).unwrap_or_else(|error| {
             registry.fail(&paths.settings(), Source::Installed, error.into());
-            recall_settings(paths).unwrap_or_else(|| earlier.settings.clone())
+            Settings::recall(paths).unwrap_or_else(|| earlier.settings.clone())
         });
         let (catalogs, unreadable) = Catalog::all(paths);
         registry.add_agents(&paths.agents(), Source::Installed, &catalogs, earlier);
@@ -286,7 +285,7 @@ impl Registry {
         found.retain(|file| DetectionFile::is_named_like_one(file));
         let read = |file: PathBuf| {
             let loaded = DetectionFile::read(&file)
-                .inspect(|loaded| copies.keep(&loaded.name, &loaded.bytes))
+                .inspect(|loaded| copies.keep(&loaded.name, &file, &loaded.bytes))
                 .map_err(|error| self.fail(&file, Source::Detection, error))
                 .or_else(|()| DetectionFile::read(&copies.path(name_of(&file))));
             let parsed =

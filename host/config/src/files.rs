@@ -96,12 +96,14 @@ pub struct ConfigLock {
 
 impl ConfigLock {
     pub fn take(paths: &Paths) -> Result<ConfigLock, FileError> {
-        let lock = || {
-            fs::create_dir_all(&paths.config)?;
-            let folder = File::open(&paths.config)?;
-            folder.lock()?;
-            Ok(ConfigLock { _folder: folder })
-        };
-        lock().map_err(FileError::at(&paths.config))
+        Ok(ConfigLock { _folder: lock_folder(&paths.config).map_err(FileError::at(&paths.config))? })
     }
+}
+
+/// Waits for the lock, which is held until the file is closed.
+pub(crate) fn lock_folder(path: &Path) -> io::Result<File> {
+    fs::create_dir_all(path)?;
+    let folder = File::open(path)?;
+    folder.lock()?;
+    Ok(folder)
 }

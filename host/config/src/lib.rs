@@ -3,6 +3,7 @@
 //! It knows no agent: to it, an agent is a name in a setting.
 
 pub mod files;
+mod last_good;
 mod lock;
 mod patch;
 mod paths;
@@ -14,6 +15,7 @@ mod text;
 mod toml_changes;
 pub mod user_files;
 
+pub use last_good::LastGood;
 pub use lock::Lock;
 pub use patch::PatchError;
 pub use paths::Paths;

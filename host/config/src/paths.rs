@@ -162,7 +162,7 @@ fn short_enough(folder: PathBuf) -> PathBuf {
     resolved(Path::new("/tmp")).join(format!("hive-{}-{}", user(), short_digest(&folder)))
 }
 
-fn short_digest(folder: &Path) -> String {
+pub(crate) fn short_digest(folder: &Path) -> String {
     Sha256::digest(folder.as_os_str().as_encoded_bytes())[..8]
         .iter()
         .map(|byte| format!("{byte:02x}"))

@@ -12,7 +12,7 @@ use toml_edit::DocumentMut;
 use crate::files::{self, ConfigLock, FileError};
 use crate::text::{MAX_BYTES, Mistake, decode};
 use crate::toml_changes::apply;
-use crate::{LinkedModule, NotifyVia, Paths, Seconds, Span};
+use crate::{LastGood, LinkedModule, NotifyVia, Paths, Seconds, Span};
 
 const VERSION: i64 = 1;
 
@@ -141,9 +141,20 @@ impl Settings {
         Ok(read(&paths.settings())?.settings)
     }
 
-    /// The settings in any file, and the text that they were read from.
-    pub fn with_text(file: &Path) -> Result<(Settings, String), SettingsError> {
-        read(file).map(|stored| (stored.settings, stored.document.to_string()))
+    /// As [`Settings::load`], and keeps a copy for [`Settings::recall`].
+    pub fn load_and_keep(paths: &Paths) -> Result<Settings, SettingsError> {
+        let Stored { settings, bytes, .. } = read(&paths.settings())?;
+        match paths.settings().exists() {
+            true => keep(paths, &bytes),
+            false => LastGood::of(paths, &paths.config).prune(&paths.config),
+        }
+        Ok(settings)
+    }
+
+    /// The settings as they were when they last loaded, or as hive last wrote them.
+    pub fn recall(paths: &Paths) -> Option<Settings> {
+        let copy = LastGood::of(paths, &paths.config).path(files::name_of(&paths.settings()));
+        read(&copy).ok().filter(|_| copy.exists()).map(|stored| stored.settings)
     }
 
     /// Changes the file under a lock. One that cannot be read is left as it is.
@@ -170,7 +181,7 @@ impl Settings {
         change: impl FnOnce(&mut Settings),
     ) -> Result<Settings, SettingsError> {
         let file = paths.settings();
-        let Stored { settings: before, mut document, uses_crlf } = read(&file)?;
+        let Stored { settings: before, mut document, bytes } = read(&file)?;
         let mut after = before.clone();
         change(&mut after);
         if after != before {
@@ -181,8 +192,10 @@ impl Settings {
             document.entry("version").or_insert(toml_edit::value(VERSION));
             apply(document.as_table_mut(), as_toml(&before)?.as_table(), as_toml(&after)?.as_table());
             let text = document.to_string();
+            let uses_crlf = bytes.windows(2).any(|pair| pair == b"\r\n");
             let text = if uses_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
             files::replace(&file, text.as_bytes())?;
+            keep(paths, text.as_bytes());
         }
         Ok(after)
     }
@@ -199,7 +212,12 @@ fn set_member(ids: &mut Vec<String>, id: &str, is_member: bool) {
 struct Stored {
     settings: Settings,
     document: DocumentMut,
-    uses_crlf: bool,
+    bytes: Vec<u8>,
+}
+
+fn keep(paths: &Paths, bytes: &[u8]) {
+    let file = paths.settings();
+    LastGood::of(paths, &paths.config).keep(files::name_of(&file), &file, bytes);
 }
 
 fn read(file: &Path) -> Result<Stored, SettingsError> {
@@ -215,5 +233,5 @@ fn read(file: &Path) -> Result<Stored, SettingsError> {
         });
     }
     let settings = toml_edit::de::from_str(&text).map_err(|error| invalid(error.message(), error.span()))?;
-    Ok(Stored { settings, document, uses_crlf: bytes.windows(2).any(|pair| pair == b"\r\n") })
+    Ok(Stored { settings, document, bytes })
 }

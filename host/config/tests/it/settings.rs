@@ -1,7 +1,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use hive_config::{Paths, Profile, Settings};
+use hive_config::{LastGood, Paths, Profile, Settings};
 use tempfile::TempDir;
 
 fn home() -> (TempDir, Paths) {
@@ -27,6 +27,18 @@ fn an_edit_keeps_comments_unknown_keys_and_a_link() {
         fs::read_to_string(&real).unwrap(),
         before.replace("['a']", "['a', \"b\"]").replace("'small'", "\"big\"")
     );
+}
+
+#[test]
+fn what_hive_wrote_last_outlives_a_slow_reader_and_a_broken_edit() {
+    let (_root, paths) = home();
+    Settings::update(&paths, |settings| settings.set_disabled("a", true)).unwrap();
+    let read_earlier = fs::read(paths.settings()).unwrap();
+    let latest = Settings::update(&paths, |settings| settings.set_disabled("b", true)).unwrap();
+    LastGood::of(&paths, &paths.config).keep("settings.toml", &paths.settings(), &read_earlier);
+    fs::write(paths.settings(), "disabled = [").unwrap();
+    assert!(Settings::load_and_keep(&paths).is_err());
+    assert_eq!(Settings::recall(&paths), Some(latest));
 }
 
 #[test]
