@@ -136,6 +136,11 @@ fn mark(resident: &Resident) -> (Option<u32>, u64) {
     (resident.pid, resident.verdict().turns_started)
 }
 
+/// A prompt is pending until its Enter is confirmed, and its turn can be over by then.
+fn has_begun(prompt: &Prompt, resident: &Resident) -> bool {
+    prompt.typed.is_some_and(|typed| resident.verdict().turns_started > typed.turns_before)
+}
+
 fn is_continuation(prompt: &Prompt) -> bool {
     prompt.key.starts_with(KEY_PREFIX)
 }
@@ -303,7 +308,7 @@ impl Pane {
 impl PaneState {
     /// The halt, while nothing is on its way past it.
     fn halt_at_rest(&self) -> Option<&Halt> {
-        let resident = self.running().filter(|_| self.prompts.due().is_none())?;
+        let resident = self.running().filter(|it| self.prompts.due().is_none_or(|due| has_begun(due, it)))?;
         self.prompts.holding().filter(|halt| !halt.has_turn_since(resident) && !self.is_busy())
     }
 
@@ -324,7 +329,8 @@ impl PaneState {
 
     /// Whether prompts wait that will not go as things stand.
     pub fn has_held_prompts(&self) -> bool {
-        self.halt_at_rest().is_some() && self.prompts.pending().next().is_some()
+        let waits = |prompt: &Prompt| self.running().is_some_and(|resident| !has_begun(prompt, resident));
+        self.halt_at_rest().is_some() && self.prompts.pending().any(waits)
     }
 
     /// Since when it stands at a usage limit, unless somebody has stopped it or let it go on.

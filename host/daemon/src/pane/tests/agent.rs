@@ -58,6 +58,8 @@ pub struct Agent {
     pub folds_enters: usize,
     /// The holder never gets what is sent to it.
     pub loses_input: bool,
+    /// The holder's receipts for input, while they are on their way.
+    pub late_receipts: Option<Vec<wire::Event>>,
     /// The holder has a screen that it sends only when asked.
     pub holds_screen_back: bool,
     /// None without a provider.
@@ -94,6 +96,10 @@ impl Agent {
         self.send(&wire::Event::Exited(Exit { code: Some(1), signal: None, at_ms: now().0 }));
     }
 
+    pub fn send_late_receipts(&mut self) {
+        self.late_receipts.take().iter().flatten().for_each(|receipt| self.send(receipt));
+    }
+
     pub fn record(&mut self, events: Vec<Event>) {
         self.journal.as_mut().unwrap().extend(events.clone());
         self.observe(Observation::Journal(events));
@@ -115,7 +121,11 @@ impl Agent {
                 let is_repeated = token.as_ref().is_some_and(|token| self.tokens.contains(token));
                 self.tokens.extend(token.clone());
                 let outcome = if is_repeated { InputOutcome::Repeated } else { InputOutcome::Accepted };
-                self.send(&wire::Event::InputAck { token, outcome });
+                let receipt = wire::Event::InputAck { token, outcome };
+                match &mut self.late_receipts {
+                    Some(late) => late.push(receipt),
+                    None => self.send(&receipt),
+                }
                 if !is_repeated {
                     self.read(
                         &String::from_utf8(bytes).unwrap().replace("\x1b[200~", "").replace("\x1b[201~", ""),

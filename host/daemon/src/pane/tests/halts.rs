@@ -200,6 +200,26 @@ async fn an_agent_that_continues_by_itself_is_told_to_only_if_it_does_not() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_turn_that_fails_before_its_enter_is_confirmed_shows_when_it_goes_on() {
+    let rig = Rig::with_provider().await;
+    rig.send("one").await;
+    rig.until_pasted("one").await;
+    rig.agent().late_receipts = Some(Vec::new());
+    rig.until(|rig| rig.agent().is_busy).await;
+    rig.agent().record(events(opening("one")));
+    rig.end_turn(failing(limit(60, false))).await;
+    let (early, pending) = (rig.pane.state().trouble(), rig.pane.state().prompts().pending().count());
+    assert_eq!((early.resumes_at_ms.is_some(), pending), (true, 1));
+    assert!(!rig.pane.state().has_held_prompts());
+
+    rig.agent().send_late_receipts();
+    rig.pass(1.0).await;
+    assert_eq!(rig.pane.state().trouble(), early);
+    rig.pass(60.0).await;
+    rig.finish_all(&["[hive]"]).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_passing_trouble_is_retried_ever_more_slowly_and_then_left_to_a_person() {
     let (rig, mut pauses) = (Rig::with_queue().await, Vec::new());
     for _ in 0..4 {
