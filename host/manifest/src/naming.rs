@@ -6,10 +6,10 @@ const TASK: &str = "{task}";
 const ANY: &str = "{any}";
 
 impl Agent {
-    /// The label of this agent's pane number `ordinal`, launched in `mode`.
-    pub fn pane_label(&self, ordinal: usize, mode: Option<&str>) -> String {
-        let Some(template) = &self.spawn.label else { return format!("{} #{ordinal}", self.label) };
-        let mut label = template.replace("{n}", &ordinal.to_string()).replace("{label}", &self.label);
+    /// The label of this agent's pane with that `id`, launched in `mode`.
+    pub fn pane_label(&self, id: u32, mode: Option<&str>) -> String {
+        let Some(template) = &self.spawn.label else { return format!("{} #{id}", self.label) };
+        let mut label = template.replace("{n}", &id.to_string()).replace("{label}", &self.label);
         if let (Some(suffix), Some(mode)) =
             (&self.spawn.label_mode, mode.filter(|mode| !matches!(*mode, "" | "default")))
         {

@@ -31,7 +31,7 @@ use tokio::task::JoinSet;
 
 pub use self::caller::{Caller, Unattended};
 pub use self::host::Attendant;
-pub use self::launch::NewPane;
+pub use self::launch::{Label, NewPane};
 use self::layout::Layout;
 pub use self::layout::Placement;
 use crate::base::{Environment, Locks, Program, Surroundings, store};

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::launch::{acp, advise, install_advice, refusal};
 use super::worktrees::Site;
-use super::{Caller, Fleet, NewPane, Placement, limits};
+use super::{Caller, Fleet, Label, NewPane, Placement, limits};
 use crate::base::{check_text, invalid, random};
 use crate::pane::{Confined, MAX_KEY_BYTES, Pane, PaneState, approvals, check_prompt, name};
 
@@ -118,15 +118,14 @@ async fn start(
         site.or_undo(call.while_connected(site.set_up(worktree.setup.as_deref())).await).await?;
     }
     let origin = site.origin.clone();
-    let ordinal = 1 + fleet.panes().iter().filter(|pane| pane.state().agent_id() == Some(&agent.id)).count();
-    let label = agent.pane_label(ordinal, agent.option("mode").ok().and_then(|mode| mode.value(&launch)));
+    let mode = agent.option("mode").ok().and_then(|mode| mode.value(&launch)).map(str::to_owned);
     let is_typed =
         is_acp || agent.caps.prompt_delivery == PromptDelivery::Typed || request.continues.is_some();
     let pane = NewPane {
         argv: invocation.argv,
         env: invocation.env,
         name: request.name,
-        label: Some(label),
+        label: Label::OfAgent { mode },
         agent: Some(agent.id.clone()),
         mode: request.mode,
         profile: request.profile,

@@ -29,7 +29,7 @@ const ESSENTIAL_VARIABLES: &[&str] = &["PATH", "HOME", "SHELL", "TERM", "USER", 
 blocks! {
     SPAWN "spawn" Ignored {
         "args"? TEXTS, "Always passed first.";
-        "label"? Text, "A pane's label. {n} is its number and {label} the agent's label.";
+        "label"? Text, "A pane's label. {n} is its id and {label} the agent's label.";
         "labelMode"? Text, "Appended when a mode is chosen, which is {mode}.";
         "titles"? TEXTS, "Templates of window titles. {task} names the pane and {any} is skipped.";
     }

@@ -30,7 +30,7 @@ pub struct NewPane {
     /// Set on top of the caller's environment.
     pub env: Vec<(String, String)>,
     pub name: Option<String>,
-    pub label: Option<String>,
+    pub label: Label,
     pub title: Option<String>,
     pub agent: Option<String>,
     /// The agent that it runs for one answer.
@@ -55,6 +55,17 @@ pub struct NewPane {
     pub replaces: Option<Stored>,
 }
 
+#[derive(Default)]
+pub enum Label {
+    #[default]
+    OfProgram,
+    /// As the agent's manifest has it, with the pane's id for its number.
+    OfAgent {
+        mode: Option<String>,
+    },
+    Given(String),
+}
+
 /// Stored while a holder starts, since it may come up after the next daemon has looked for it.
 #[derive(Serialize, Deserialize)]
 pub struct Starting {
@@ -76,7 +87,7 @@ impl Fleet {
     pub async fn launch(self: &Rc<Self>, mut new: NewPane) -> Result<Rc<Pane>, Error> {
         if let Some(Stored { record, .. }) = &new.replaces {
             let id = record.id;
-            (new.name, new.label) = (record.name.clone(), Some(record.label.clone()));
+            (new.name, new.label) = (record.name.clone(), Label::Given(record.label.clone()));
             let _ = std::fs::remove_file(self.places.holder_socket(id));
             return new.start(self, id).await;
         }
@@ -144,9 +155,11 @@ impl NewPane {
             id,
             terminal_id: random::hex(),
             name: self.name,
-            label: self
-                .label
-                .unwrap_or_else(|| self.argv[0].rsplit('/').next().unwrap_or_default().to_owned()),
+            label: match (self.label, agent) {
+                (Label::Given(label), _) => label,
+                (Label::OfAgent { mode }, Some(entry)) => entry.agent.pane_label(id.0, mode.as_deref()),
+                _ => self.argv[0].rsplit('/').next().unwrap_or_default().to_owned(),
+            },
             title: before.map_or(self.title, |it| it.title.clone()),
             closes_at_exit: before.map_or(self.closes_at_exit, |it| it.closes_at_exit),
             is_transient: before.map_or(self.is_transient, |it| it.is_transient),

@@ -15,7 +15,7 @@ use hive_term::{CaptureRange, CaptureRequest};
 use super::launch::advise;
 use super::one_shot::OneShot;
 use super::worktrees::{Site, setup};
-use super::{Fleet, NewPane};
+use super::{Fleet, Label, NewPane};
 use crate::base::{Job, invalid};
 use crate::git::worktree::Start;
 use crate::pane::{Confined, Pane, PaneState};
@@ -85,7 +85,7 @@ fn new_pane(run: OneShot, origin: Origin) -> NewPane {
         prompt_argument: Some(run.prompt),
         confined: Confined::at(Some(run.level), &run.agent, &origin.cwd),
         one_shot_of: Some(run.agent.clone()),
-        label: Some(run.agent),
+        label: Label::Given(run.agent),
         origin,
         ..NewPane::default()
     }

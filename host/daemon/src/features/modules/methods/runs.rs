@@ -9,7 +9,7 @@ use super::links::{fresh, refusal};
 use crate::features::Handle;
 use crate::features::modules::ui::check;
 use crate::features::modules::{ModulePane, Modules, Occasion};
-use crate::fleet::{Caller, NewPane, Placement};
+use crate::fleet::{Caller, Label, NewPane, Placement};
 
 impl Handle<Modules> for ModuleActionList {
     async fn handle(self, modules: &Rc<Modules>, _: &impl Caller) -> Result<ModuleActions, Error> {
@@ -82,7 +82,7 @@ impl Handle<Modules> for ModulePaneOpen {
         let pane = NewPane {
             argv: module.argv(entry),
             env: module.variables(&modules.fleet, &Occasion::pane(&entry.id)).map_err(refusal)?,
-            label: Some(if entry.title.is_empty() { &entry.id } else { &entry.title }.clone()),
+            label: Label::Given(if entry.title.is_empty() { &entry.id } else { &entry.title }.clone()),
             origin: call.complete(Origin { cwd: module.root.display().to_string(), ..Origin::default() }),
             placement,
             focus: true,
