@@ -58,7 +58,10 @@ fn offer_names(argument: Arg) -> Arg {
         "PROFILE" => {
             || Some(hive_config::Settings::load(&host::paths().ok()?).ok()?.profiles.into_keys().collect())
         }
-        "BRANCH" | "BRANCH|PATH" | "COMMIT" => branches,
+        "BRANCH" | "COMMIT" => || branches("%(refname:lstrip=2)"),
+        "BRANCH|PATH" => || branches("%(if)%(worktreepath)%(then)%(refname:lstrip=2)%(end)"),
+        "STATUSES" => || Some(crate::ctl::talk::statuses().map(|it| it.as_str().to_owned()).collect()),
+        "SETTING" => || Some(crate::config::names(&hive_config::Settings::load(&host::paths().ok()?).ok()?)),
         _ if argument.get_id() == "host" => {
             || Some(crate::remote::hosts::configured().ok()?.into_keys().collect())
         }
@@ -108,8 +111,8 @@ fn agent_ids() -> Option<Vec<String>> {
     Some(registry.entries().iter().map(|entry| entry.id().to_owned()).collect())
 }
 
-fn branches() -> Option<Vec<String>> {
+fn branches(format: &str) -> Option<Vec<String>> {
     let mut git = std::process::Command::new("git");
-    git.args(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).stdin(Stdio::null());
-    Some(String::from_utf8_lossy(&git.output().ok()?.stdout).lines().map(str::to_owned).collect())
+    git.args(["for-each-ref", "--format", format, "refs/heads"]).stdin(Stdio::null());
+    Some(String::from_utf8_lossy(&git.output().ok()?.stdout).split_whitespace().map(str::to_owned).collect())
 }

@@ -15,11 +15,13 @@ pub enum Verb {
     /// Print the settings, or one of them
     Get {
         /// Dots lead into tables, as in `profiles.work.agent`
+        #[arg(value_name = "SETTING")]
         key: Option<String>,
     },
     /// Change a setting
     Set {
         /// The setting's name; dots lead into tables, as in `profiles.work.agent`
+        #[arg(value_name = "SETTING")]
         key: String,
         /// Text or JSON; `null` removes the setting
         #[arg(allow_hyphen_values = true)]
@@ -95,9 +97,12 @@ fn show(key: &str, value: &Value) -> String {
     }
 }
 
+pub fn names(settings: &Settings) -> Vec<String> {
+    leaves("", &Value::Object(settings.to_json())).into_iter().map(|(name, _)| name).collect()
+}
+
 fn hint(settings: &Settings, key: &str) -> String {
-    let all = Value::Object(settings.to_json());
-    mistyped::hint(key, leaves("", &all).iter().map(|(key, _)| key.as_str()))
+    mistyped::hint(key, names(settings).iter().map(String::as_str))
 }
 
 fn leaves<'a>(key: &str, value: &'a Value) -> Vec<(String, &'a Value)> {

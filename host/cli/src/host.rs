@@ -135,6 +135,12 @@ impl Host {
 
 /// True once the new daemon listens; false if it found another one ahead of it.
 fn start_daemon(places: &Places) -> io::Result<bool> {
+    if !places.exists() {
+        let hint = mistyped::session_hint(&places.paths, &places.session);
+        if !hint.is_empty() {
+            eprintln!("warning: the session {} is new{hint}", places.session);
+        }
+    }
     let mut daemon = Command::new(hive_os::own::installed_program()?)
         .args(["server", "--detached", &format!("--session={}", places.session)])
         .env_remove("HIVE_TOKEN")

@@ -1,15 +1,13 @@
 //! What a person meant by a name that names nothing.
 
-use hive_catalog::manifest::near_miss;
-use hive_config::{Paths, Settings};
+pub use hive_catalog::manifest::did_you_mean as hint;
+use hive_config::{Paths, Places, Settings};
 use hive_protocol::client::Client;
 use hive_protocol::methods::PaneOverview;
 use hive_protocol::{Code, Error};
 
-/// The end of a message; empty if no name is close.
-pub fn hint<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let meant = near_miss(typed, known).filter(|meant| *meant != typed);
-    meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default()
+pub fn session_hint(paths: &Paths, typed: &str) -> String {
+    hint(typed, Places::all(paths).iter().map(|it| it.session.as_str()))
 }
 
 pub fn profile_hint(paths: &Paths, typed: &str) -> String {

@@ -47,7 +47,7 @@ pub use icon::Icon;
 pub use integration::{ExtraArgs, Filling, HookInstall, Integration, VariableTaken};
 pub use launch::{Choices, Invocation, Launch, LaunchError, flag_of};
 pub use parse::parse_agent;
-pub use problem::{Parsed, Problem, Problems, Severity, near_miss};
+pub use problem::{Parsed, Problem, Problems, Severity, did_you_mean, near_miss};
 pub use prompt::{PromptKeys, is_slash_command};
 pub use releases::Verified;
 pub use schema::{detection_schema, json_schema};

@@ -109,6 +109,12 @@ impl fmt::Display for Problems {
 
 impl std::error::Error for Problems {}
 
+/// The end of a message; empty if no name is close.
+pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let meant = near_miss(typed, known).filter(|meant| *meant != typed);
+    meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default()
+}
+
 /// The known word that `typed` most likely meant.
 pub fn near_miss<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -11,7 +11,7 @@ mod queue;
 pub mod start;
 mod stream;
 mod switch;
-mod talk;
+pub mod talk;
 mod workflow;
 mod workspaces;
 

@@ -2,6 +2,7 @@
 
 use std::io::Read as _;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -17,9 +18,10 @@ use super::Target;
 use crate::failure::{Failure, TIMEOUT_EXIT};
 use crate::host::Host;
 use crate::output::{Outcome, Output};
-use crate::{time, trouble};
+use crate::{ask, time, trouble};
 
 const REPLY_TIMEOUT_MS: u64 = 100_000;
+const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
 /// Give an agent a prompt; succeeds once its turn starts or the prompt is queued
 ///
@@ -148,7 +150,39 @@ pub fn read_prompt() -> Result<String, Failure> {
 }
 
 impl Read {
+    fn request(&self, timeout_ms: u64) -> AgentReply {
+        AgentReply {
+            through_reset: false,
+            pane: self.target.pane(),
+            timeout_ms,
+            prompt_id: self.prompt.clone(),
+        }
+    }
+
+    /// Tells a person why no reply comes while the agent does not work, until what this gives is dropped.
+    fn explain_wait(&self, host: &Host, output: Output) -> mpsc::Sender<()> {
+        let (client, look, (sender, waiting)) = (host.client.clone(), self.request(0), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut told = None;
+            while waiting.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
+                let stands = |it: &TurnReply| it.outcome.is_none() && it.status != Some(AgentStatus::Working);
+                let why = client.call(&look).ok().filter(stands).and_then(|reply| match reply.status {
+                    Some(AgentStatus::Blocked) => {
+                        Some(format!("{}; see `hive approve {}`", reply.note?, look.pane.0))
+                    }
+                    _ => reply.note,
+                });
+                if let Some(why) = why.as_ref().filter(|_| why != told) {
+                    output.remark(&format!("waiting, since {why}"));
+                }
+                told = why;
+            }
+        });
+        sender
+    }
+
     pub fn run(self, host: &Host, output: Output) -> Outcome {
+        let explaining = ask::is_attended().then(|| self.explain_wait(host, output));
         let left = countdown(if self.poll { 0 } else { self.timeout.unwrap_or(REPLY_TIMEOUT_MS) });
         let collect = |reader| {
             host.call_across_crashes(|| AgentCollect {
@@ -162,14 +196,9 @@ impl Read {
         // A token that only reads can still give the reply.
         let is_allowed =
             |reply: &Result<_, Failure>| !reply.as_ref().is_err_and(|it| it.code == "UNAUTHORIZED");
-        let reply = host.own_pane().map(collect).filter(is_allowed).unwrap_or_else(|| {
-            host.call_across_crashes(|| AgentReply {
-                through_reset: false,
-                pane: self.target.pane(),
-                timeout_ms: left(),
-                prompt_id: self.prompt.clone(),
-            })
-        })?;
+        let reply = host.own_pane().map(collect).filter(is_allowed);
+        let reply = reply.unwrap_or_else(|| host.call_across_crashes(|| self.request(left())))?;
+        drop(explaining);
         let TurnReply { outcome, text, truncated, note, status, question, trouble, .. } = reply;
         let final_status = match outcome {
             Some(_) => "turn",
@@ -244,10 +273,11 @@ pub fn countdown(timeout: u64) -> impl Fn() -> u64 {
     move || Duration::from_millis(timeout).saturating_sub(began.elapsed()).as_millis() as u64
 }
 
+pub fn statuses() -> impl Iterator<Item = AgentStatus> {
+    AgentStatus::ALL.into_iter().chain([AgentStatus::Unknown])
+}
+
 fn parse_status(text: &str) -> Result<AgentStatus, String> {
-    let status = AgentStatus::ALL
-        .into_iter()
-        .chain([AgentStatus::Unknown])
-        .find(|status| status.as_str().eq_ignore_ascii_case(text.trim()));
+    let status = statuses().find(|status| status.as_str().eq_ignore_ascii_case(text.trim()));
     status.ok_or_else(|| "a status is idle, working, blocked, done or unknown".into())
 }

@@ -1,5 +1,7 @@
 //! `hive history resume` and `fork`: a stored session in a new pane.
 
+use std::path::Path;
+
 use clap::Args;
 use hive_protocol::methods::{AgentSpawn, Continuation, PaneMode};
 use serde_json::json;
@@ -12,6 +14,7 @@ use crate::output::{Outcome, Output};
 use crate::work::Access;
 
 #[derive(Args)]
+#[command(mut_arg("cwd", |it| it.help("The folder to start in [default: the session's own]")))]
 pub struct Arguments {
     /// The id of the agent that stored the session
     agent: String,
@@ -63,6 +66,16 @@ impl Arguments {
             ));
         }
         // Agents look for a session from the folder in which it began.
+        if let Some(gone) =
+            session.cwd.as_ref().filter(|it| self.pane.cwd.is_none() && !Path::new(it).exists())
+        {
+            let advice =
+                "bring it back, as `hive worktree create BRANCH` does a worktree, or name another with --cwd";
+            return Err(Failure::new(
+                "BAD_REQUEST",
+                format!("the session's folder {gone} is gone; {advice}"),
+            ));
+        }
         self.pane.cwd = self.pane.cwd.take().or(session.cwd.map(Into::into));
         let request = AgentSpawn {
             agent: Some(entry.id().to_owned()),

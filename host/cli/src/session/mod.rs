@@ -43,7 +43,7 @@ pub fn run(verb: Verb, output: Output) -> Outcome {
 fn existing(name: &str) -> Result<Places, Failure> {
     let paths = host::paths()?;
     Some(Places::named(paths.clone(), name)?).filter(Places::exists).ok_or_else(|| {
-        let hint = crate::mistyped::hint(name, Places::all(&paths).iter().map(|it| it.session.as_str()));
+        let hint = crate::mistyped::session_hint(&paths, name);
         Failure::new("NOT_FOUND", format!("there is no session {name}; `hive session list` shows them{hint}"))
     })
 }

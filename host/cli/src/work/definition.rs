@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use hive_protocol::methods::{AutomationCreate, AutomationTarget, IfBusy, Misfire, Overlap, PaneOverview};
+use hive_protocol::PaneRef;
+use hive_protocol::methods::{AutomationCreate, AutomationTarget, IfBusy, Misfire, Overlap, PaneGet};
 
 use super::when::When;
 use super::{Access, Mode};
@@ -72,10 +73,7 @@ impl Definition {
             (*target, task.agent_id) = (AutomationTarget::NewWorker, self.agent);
         }
         if let Some(wanted) = self.pane {
-            let mut panes = host.call(&PaneOverview {})?.workspaces.into_iter().flat_map(|it| it.panes);
-            let found = panes.find(|it| it.pane.to_string() == wanted || it.name.as_ref() == Some(&wanted));
-            let found = found
-                .ok_or_else(|| Failure::new("TILE_NOT_FOUND", format!("no pane is called {wanted:?}")))?;
+            let found = host.call(&PaneGet { pane: Some(PaneRef(wanted)) })?.row.status;
             *target = AutomationTarget::ActiveAgent {
                 pane_id: found.pane,
                 terminal_id: None,

@@ -84,6 +84,28 @@ fn in_a_terminal_approve_shows_the_request_and_asks() {
 }
 
 #[test]
+fn who_waits_for_a_blocked_agent_is_told_to_answer() {
+    let hive = crate::work::repository();
+    hive.ok(&["new", "--agent", "acme", "--name", "rev", "--worktree", "topic"]);
+    let mut reader = UserTerminal::run(&hive, &["read", "rev"]);
+    reader.see("has had no turn");
+    let id = asking(&hive, "run: touch made");
+    reader.see("hive approve rev");
+    assert!(complaint(&hive, "land rev").1.contains("`hive approve 1`"));
+    hive.ok(&["approve", &id, "allow"]);
+    assert_eq!(reader.exit_code(), 0);
+}
+
+#[test]
+fn the_number_in_a_label_is_the_id_of_its_pane() {
+    let hive = Hive::new();
+    hive.shell("first");
+    let id = hive.ok(&["new", "--agent", "acme"])["tileId"].take();
+    let tile = hive.tiles().into_iter().find(|tile| tile["tileId"] == id).unwrap();
+    assert_eq!((id.as_str(), tile["label"].as_str()), (Some("2"), Some("Acme #2")));
+}
+
+#[test]
 fn approve_answers_a_question_by_its_number() {
     let hive = Hive::new();
     hive.agent("rev");
@@ -140,8 +162,10 @@ fn a_schedule_goes_by_its_name_and_a_setting_takes_a_unit() {
 
 #[test]
 fn a_mistyped_name_suggests_the_right_one() {
-    let hive = Hive::new();
-    hive.agent("review");
+    let hive = crate::work::repository();
+    hive.ok(&["new", "--agent", "acme", "--name", "review", "--worktree", "topic"]);
+    hive.wait("review", "idle");
+    hive.shell("sh");
     hive.ok(&["agents", "profile", "add", "work", "--agent", "acme"]);
     for (line, code, meant) in [
         ("read reveiw", 5, "did you mean review?"),
@@ -164,6 +188,11 @@ fn a_mistyped_name_suggests_the_right_one() {
         ("pane raed", 2, "did you mean read?"),
         ("theme lsit", 2, "did you mean list?"),
         ("call pane.raed", 2, "did you mean pane.read?"),
+        ("automation create job --every 2h --pane reveiw --prompt x", 5, "did you mean review?"),
+        ("land review --into mian", 1, "did you mean main?"),
+        ("new --agent acme --worktree other --base mian", 2, "did you mean main?"),
+        ("--session defalt ls", 0, "did you mean default?"),
+        ("session stop defalt", 0, ""),
         ("turns reveiw", 5, "did you mean review?"),
         ("read review --timeuot 1s", 2, "'--timeout'"),
     ] {

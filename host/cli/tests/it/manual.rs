@@ -33,6 +33,10 @@ fn bash_completes_commands_flags_and_live_names() {
         ("hive agents show acm", "acme"),
         ("hive new --worktree to", "topic"),
         ("hive land review --into to", "topic"),
+        ("hive worktree remove to", ""),
+        ("hive worktree remove ma", "main"),
+        ("hive config set sl", "sleep-after"),
+        ("hive ctl wait review --until b", "blocked"),
         ("hive --session other send r", ""),
         ("hive --host box send r", ""),
     ] {

@@ -252,6 +252,10 @@ fn a_stored_session_is_resumed_or_forked_in_its_own_folder() {
     hive.ok(&["history", "resume", "acme", id, "--name", "again"]);
     assert_eq!(own_session(&hive, "again", ".acme"), session);
     assert_eq!(facts(&hive, "again").cwd, Some(hive.path("elsewhere")));
+    hive.ok(&["ctl", "close", "again"]);
+    std::fs::remove_dir_all(hive.path("elsewhere")).unwrap();
+    assert!(hive.run(&["history", "resume", "acme", id]).json.to_string().contains("another with --cwd"));
+    assert!(hive.text(&["history", "fork", "--help"]).contains("the session's own"));
     for hostile in ["../../etc/passwd", "*", "$(touch oops)", ""] {
         assert_eq!(hive.run(&["history", "resume", "acme", hostile]).code, 1, "{hostile:?}");
     }

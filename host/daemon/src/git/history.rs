@@ -1,5 +1,6 @@
 //! Branches, commits and stashes. Each list comes with whether it was cut.
 
+use hive_catalog::manifest::did_you_mean;
 use hive_protocol::Error;
 use hive_protocol::methods::{BranchRow, CommitRow};
 
@@ -8,6 +9,12 @@ use super::{Git, Printed, text};
 const LONGEST_FIELD: usize = 4096;
 
 impl Git {
+    /// The end of a message about a name that is no branch.
+    pub async fn branch_hint(&self, typed: &str) -> String {
+        let (branches, _) = self.branches().await.unwrap_or_default();
+        did_you_mean(typed, branches.iter().map(|branch| branch.name.as_str()))
+    }
+
     pub async fn branches(&self) -> Result<(Vec<BranchRow>, bool), Error> {
         let format = "--format=%(refname:lstrip=2)%00%(HEAD)%00%(upstream:track,nobracket)%00%(subject)%00";
         let printed = self.run(["for-each-ref", "--sort=-committerdate", format, "refs/heads"]).await?;

@@ -33,7 +33,7 @@ impl Git {
             self.locate(worktree)?;
         }
         let work = if force { None } else { self.work_only_in(worktree).await? };
-        work.map_or(Ok(()), |work| Err(kept(worktree, &format!("it has {work}; force discards that"))))
+        work.map_or(Ok(()), |work| Err(kept(worktree, &format!("it has {work}; --force discards that"))))
     }
 
     /// Git's own removal refuses submodules, runs their filters, and can stop halfway. So it gets only the entry.

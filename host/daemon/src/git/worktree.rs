@@ -249,7 +249,8 @@ impl Git {
         let commit = if is_plain { self.commit(base).await.ok().flatten() } else { None };
         let Some(commit) = commit else {
             let start = &base[..base.floor_char_boundary(LONGEST_BRANCH)];
-            return Err(invalid(format!("the base {start:?} names no commit")));
+            let hint = self.branch_hint(start).await;
+            return Err(invalid(format!("the base {start:?} names no commit{hint}")));
         };
         match existing {
             Some(branch) if self.is_ancestor(&commit, branch).await? => Ok(None),

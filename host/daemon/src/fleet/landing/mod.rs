@@ -231,8 +231,11 @@ impl Landing<'_> {
 
     async fn base(&self) -> Result<String, Error> {
         let kind = if self.source == self.into { "heads" } else { "remotes" };
-        let tip = self.git.commit(&format!("refs/{kind}/{}", self.source)).await?;
-        tip.ok_or_else(|| unavailable(&format!("there is no branch {}", self.source)))
+        let Some(tip) = self.git.commit(&format!("refs/{kind}/{}", self.source)).await? else {
+            let hint = self.git.branch_hint(&self.into).await;
+            return Err(unavailable(&format!("there is no branch {}{hint}", self.source)));
+        };
+        Ok(tip)
     }
 
     async fn is_landed(&self, candidate: &Candidate) -> Result<bool, Error> {

@@ -35,7 +35,7 @@ pub async fn remove_worktree(fleet: &Fleet, git: &Git, folder: &Path, force: boo
         occupants.evict(fleet).await;
     } else {
         let check = |occupants: Occupants| match occupants.first() {
-            Some(who) => Err(kept(&worktree, &format!("{who}; force removes it all the same"))),
+            Some(who) => Err(kept(&worktree, &format!("{who}; --force removes it all the same"))),
             None if fleet.setups.is_wanted(&folder) => {
                 Err(kept(&worktree, "an agent is being started there"))
             }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use hive_protocol::methods::AgentStatus;
 use hive_protocol::{Code, Error, PaneId};
 use tokio::sync::OwnedMutexGuard;
 
@@ -29,6 +30,10 @@ impl Fleet {
 
     pub fn check_at_rest(&self, root: &Path, asker: Option<PaneId>) -> Result<(), Error> {
         match self.panes_in(root).iter().find(|pane| pane.is_at_work() && Some(pane.id) != asker) {
+            Some(pane) if pane.state().status() == Some(AgentStatus::Blocked) => Err(Code::AgentPaneBusy.error(format!(
+                "the agent in pane {0} is in a turn there, and waits for an answer; `hive approve {0}`, or `hive stop {0}`",
+                pane.id
+            ))),
             Some(pane) => Err(Code::AgentPaneBusy.error(format!(
                 "the agent in pane {0} is working there; wait for it, or `hive stop {0}`",
                 pane.id
