@@ -16,6 +16,7 @@ pub mod status;
 mod submodule;
 mod trust;
 pub mod unsaved;
+mod version;
 pub mod worktree;
 
 use std::ffi::{OsStr, OsString};
@@ -215,7 +216,10 @@ impl Git {
             Some(status) if finished.last_words.is_empty() => {
                 Err(self.failure(format!("git ended with {status}")))
             }
-            Some(_) => Err(self.failure(finished.last_words.trim_start_matches("fatal: "))),
+            Some(status) => {
+                let age = self.too_old_for(status).await;
+                Err(self.failure(age.as_deref().unwrap_or(finished.last_words.trim_start_matches("fatal: "))))
+            }
             None => Ok(Printed { bytes: finished.output, is_cut: true }),
         }
     }

@@ -103,6 +103,23 @@ fn git_gets_the_identity_and_the_config_of_the_command_that_asks() {
 }
 
 #[test]
+fn a_git_that_is_too_old_is_named_as_the_cause() {
+    let hive = repository!();
+    for (version, cause) in [("2.30.2", "needs Git 2.39 or later"), ("2.100.0 (vendor)", "unknown switch")] {
+        let answers = format!(
+            r#"case "$*" in
+                 *--version) echo 'git version {version}';;
+                 *"worktree list"*) echo 'unknown switch' >&2; exit 129;;
+                 *) exec /usr/bin/git "$@";;
+               esac"#
+        );
+        hive.script("git", &answers);
+        let said = hive.run(&["worktree", "list"]).json.to_string();
+        assert!(said.contains(cause), "{version}: {said}");
+    }
+}
+
+#[test]
 fn a_token_that_may_only_read_does_not_choose_gits_environment() {
     let mut hive = repository!();
     let token = hive.call("uhp.token.create", json!({"scopes": ["read"]}))["token"].take();
