@@ -333,10 +333,10 @@ impl PaneState {
         self.halt_at_rest().is_some() && self.prompts.pending().any(waits)
     }
 
-    /// Since when it stands at a usage limit, unless somebody has stopped it or let it go on.
+    /// Since when it stands at a usage limit with nothing being sent, unless somebody has stopped it or let it go on.
     pub fn at_limit_since(&self) -> Option<Millis> {
         let halt = self.halt_at_rest().filter(|it| matches!(it.stage, Stage::ForPerson | Stage::Until(_)))?;
-        (halt.end.failure?.cause == Cause::UsageLimit).then_some(halt.since)
+        (halt.end.failure?.cause == Cause::UsageLimit && !self.prompts.is_sending()).then_some(halt.since)
     }
 
     /// The pane that took over the turn that was cut off.

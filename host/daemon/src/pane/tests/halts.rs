@@ -211,10 +211,12 @@ async fn a_turn_that_fails_before_its_enter_is_confirmed_shows_when_it_goes_on()
     let (early, pending) = (rig.pane.state().trouble(), rig.pane.state().prompts().pending().count());
     assert_eq!((early.resumes_at_ms.is_some(), pending), (true, 1));
     assert!(!rig.pane.state().has_held_prompts());
+    assert_eq!(rig.pane.state().at_limit_since(), None, "a handoff would be refused, and not tried again");
 
     rig.agent().send_late_receipts();
     rig.pass(1.0).await;
     assert_eq!(rig.pane.state().trouble(), early);
+    assert!(rig.pane.state().at_limit_since().is_some());
     rig.pass(60.0).await;
     rig.finish_all(&["[hive]"]).await;
 }
