@@ -329,8 +329,7 @@ impl PaneState {
 
     /// Whether prompts wait that will not go as things stand.
     pub fn has_held_prompts(&self) -> bool {
-        let waits = |prompt: &Prompt| self.running().is_some_and(|resident| !has_begun(prompt, resident));
-        self.halt_at_rest().is_some() && self.prompts.pending().any(waits)
+        self.halt_at_rest().is_some() && !self.prompts.is_sending() && self.prompts.pending().next().is_some()
     }
 
     /// Since when it stands at a usage limit with nothing being sent, unless somebody has stopped it or let it go on.

@@ -203,14 +203,15 @@ async fn an_agent_that_continues_by_itself_is_told_to_only_if_it_does_not() {
 async fn a_turn_that_fails_before_its_enter_is_confirmed_shows_when_it_goes_on() {
     let rig = Rig::with_provider().await;
     rig.send("one").await;
+    rig.run(rig.pane.submit(Offer::queued("two".into(), None))).await.unwrap();
     rig.until_pasted("one").await;
     rig.agent().late_receipts = Some(Vec::new());
     rig.until(|rig| rig.agent().is_busy).await;
     rig.agent().record(events(opening("one")));
     rig.end_turn(failing(limit(60, false))).await;
     let (early, pending) = (rig.pane.state().trouble(), rig.pane.state().prompts().pending().count());
-    assert_eq!((early.resumes_at_ms.is_some(), pending), (true, 1));
-    assert!(!rig.pane.state().has_held_prompts());
+    assert_eq!((early.resumes_at_ms.is_some(), pending), (true, 2));
+    assert!(!rig.pane.state().has_held_prompts(), "a wait for that turn would end without it");
     assert_eq!(rig.pane.state().at_limit_since(), None, "a handoff would be refused, and not tried again");
 
     rig.agent().send_late_receipts();
@@ -218,7 +219,7 @@ async fn a_turn_that_fails_before_its_enter_is_confirmed_shows_when_it_goes_on()
     assert_eq!(rig.pane.state().trouble(), early);
     assert!(rig.pane.state().at_limit_since().is_some());
     rig.pass(60.0).await;
-    rig.finish_all(&["[hive]"]).await;
+    rig.finish_all(&["[hive]", "two"]).await;
 }
 
 #[tokio::test(start_paused = true)]
