@@ -84,13 +84,8 @@ impl<'a> Home<'a> {
     fn first_runs(&self) -> Result<[Timed; 2]> {
         self.hive(&["history", "list"])?;
         let first = |arguments| {
-            let mut best = Timed { time: Duration::MAX, mebibytes: 0, printed: Vec::new() };
-            for _ in 0..self.run.full_or_quick(3, 1) {
-                self.forget(&["cache/history", "state/usage"]);
-                let Timed { time, mebibytes, .. } = self.hive(arguments)?;
-                (best.time, best.mebibytes) = (best.time.min(time), best.mebibytes.max(mebibytes));
-            }
-            anyhow::Ok(best)
+            self.forget(&["cache/history", "state/usage"]);
+            self.hive(arguments)
         };
         Ok([first(&["usage"])?, first(&["history", "search", QUERIES[0].1])?])
     }
