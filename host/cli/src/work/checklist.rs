@@ -57,6 +57,10 @@ pub fn parse(text: &str) -> Result<Vec<Item>, String> {
                     outer.text += &text[outer.from.min(item_start)..item_start];
                 }
                 (line, counted) = (line + text[counted..range.start].matches('\n').count(), range.start);
+                let beside = text[range.start..].lines().next().and_then(|it| it.split_once(']'));
+                if beside.is_none_or(|(_, title)| title.trim().is_empty()) {
+                    return Err(format!("line {line}: the box has no title beside it"));
+                }
                 let after = lists.last().and_then(|(is_numbered, last)| last.filter(|_| *is_numbered));
                 let item = Item { line, is_checked, after: after.into_iter().collect(), ..Item::default() };
                 open.push(Open { item, from: range.end, text: String::new(), depth: lists.len() });
@@ -81,9 +85,6 @@ fn fill(mut item: Item, text: &str) -> Result<Item, String> {
     lines.next().unwrap_or_default().trim().clone_into(&mut item.title);
     let at = item.line;
     let refuse = |why: String| format!("line {at}: {why}");
-    if item.title.is_empty() {
-        return Err(refuse("the box has no title beside it".to_owned()));
-    }
     let (mut details, mut is_fenced) = (Vec::new(), false);
     while let Some(line) = lines.next() {
         is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
@@ -248,5 +249,11 @@ mod tests {
             assert!(parse(&format!("- [ ] One\n\n{stray}\n")).unwrap_err().starts_with("line 3"), "{stray}");
             assert_eq!(parse(&format!("- [ ] One\n\n```\n{stray}\n```\n")).unwrap().len(), 1);
         }
+    }
+
+    #[test]
+    fn a_bare_box_takes_no_title_from_beneath_its_child() {
+        let refusal = super::parse("- [ ]\n\t- [ ] Child\n\n  Later words\n").unwrap_err();
+        assert_eq!(refusal, "line 1: the box has no title beside it");
     }
 }
